@@ -1,0 +1,33 @@
+# GoogleTest and Google Benchmark: the installed ones where there are any, else a pinned release.
+
+include(FetchContent)
+
+# A function, so that these settings reach the fetched projects alone.
+function(strew_fetch name url sha256)
+  set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
+  set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+  set(BUILD_GMOCK OFF)
+  set(INSTALL_GTEST OFF)
+  set(BENCHMARK_ENABLE_INSTALL OFF)
+  set(BENCHMARK_ENABLE_TESTING OFF)
+  set(BENCHMARK_ENABLE_WERROR OFF)
+  FetchContent_Declare(${name} URL ${url} URL_HASH SHA256=${sha256} SYSTEM)
+  FetchContent_MakeAvailable(${name})
+endfunction()
+
+if(BUILD_TESTING)
+  find_package(GTest 1.12 CONFIG QUIET)
+  if(NOT GTest_FOUND)
+    strew_fetch(googletest https://github.com/google/googletest/archive/refs/tags/v1.14.0.tar.gz
+      8ad598c73ad796e0d8280b082cebd82a630d73e73cd3c70057938a6501bba5d7)
+  endif()
+endif()
+
+if(STREW_BUILD_BENCH)
+  find_package(benchmark 1.7 CONFIG QUIET)
+  if(NOT benchmark_FOUND)
+    strew_fetch(benchmark https://github.com/google/benchmark/archive/refs/tags/v1.8.3.tar.gz
+      6bc180a57d23d4d9515519f92b0c83d61b05b5bab188961f36ac7b06b0d9e9ce)
+  endif()
+endif()

@@ -1,0 +1,28 @@
+# Tests, examples and the benchmark. Only read when strew is the top-level project.
+
+option(BUILD_TESTING "Build the tests and the examples" ON)
+option(STREW_BUILD_BENCH "Build strew-bench" ${BUILD_TESTING})
+if(NOT BUILD_TESTING AND NOT STREW_BUILD_BENCH)
+  return()
+endif()
+
+set(STREW_DATA_DIR ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Real graphs; tests that need them skip without it")
+
+set(CMAKE_CXX_STANDARD 17 CACHE STRING "The C++ standard of the tests and the benchmark")
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(${CMAKE_CURRENT_LIST_DIR}/cuda.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/warnings.cmake)
+
+if(BUILD_TESTING)
+  enable_testing()
+endif()
+if(STREW_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()
+if(BUILD_TESTING)
+  add_subdirectory(examples)
+  add_subdirectory(tests)
+endif()

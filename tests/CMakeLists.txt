@@ -1,0 +1,21 @@
+include(GoogleTest)
+
+# Adds a GoogleTest program, with one ctest test for each of its cases.
+function(strew_add_test target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "PREFIX;LABEL" "SOURCES;LIBRARIES")
+  add_executable(${target} ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE strew::strew GTest::gtest_main ${arg_LIBRARIES})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  strew_enable_warnings(${target})
+  if(arg_LABEL)
+    set(properties PROPERTIES LABELS ${arg_LABEL})
+  endif()
+  gtest_discover_tests(${target} TEST_PREFIX "${arg_PREFIX}" NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 ${properties})
+endfunction()
+
+if(STREW_BUILD_BENCH AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/bench/CMakeLists.txt)
+  add_subdirectory(bench)
+endif()
+if(STREW_ENABLE_CUDA AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cuda/CMakeLists.txt)
+  add_subdirectory(cuda)
+endif()
