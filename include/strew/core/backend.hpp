@@ -1,0 +1,81 @@
+// The seam between the verbs and the back ends.
+#pragma once
+
+#include "grouping.hpp"
+#include "layout.hpp"
+#include "options.hpp"
+#include "traits.hpp"
+
+namespace strew::detail {
+
+/// A call whose shapes have been checked. The values of its ids have not.
+struct problem {
+  grouping how;
+  layout merged;
+  settings asked;
+};
+
+/// A back end specialises this for each of its policies, with:
+///
+///     static constexpr bool reaches_device;   // Whether arguments typed as device memory are welcome
+///     static void reduce(policy, problem, items, groups, reducer, writer);
+///     static void gather(policy, problem, per_group, groups, out);
+///     static auto make_plan(policy, grouping, settings, groups);
+///     static int64_t largest_id(policy, grouping, groups);   // At least -1
+///     template <group_kind Target> static void convert(policy, grouping, groups, out);
+///
+/// Items and outputs arrive as strided_batches, but for convert's, which is an array. Groups arrive as
+/// id_groups, equal_groups, or the inside of a plan.
+template <class Policy>
+struct backend;
+
+template <class Policy>
+using backend_size_t = decltype(sizeof(backend<Policy>));
+
+template <class Groups>
+using group_spec_t = decltype(std::declval<const Groups&>().spec());
+
+/// Plans keep their description private.
+template <class Groups>
+const auto& groups_inside(const Groups& groups) {
+  if constexpr (detected<group_spec_t, Groups>) {
+    return groups;
+  } else {
+    return *access::inside(groups);
+  }
+}
+
+/// A back end sets this for its plan.
+template <class T>
+inline constexpr bool is_plan = false;
+
+template <class Groups>
+inline constexpr bool is_groups = detected<group_spec_t, Groups> || is_plan<Groups>;
+
+// Each check gives one message, and returns false so that the caller can leave out what would fail after it.
+
+template <class Policy>
+constexpr bool check_policy() {
+  static_assert(detected<backend_size_t, Policy>,
+                "strew: the first argument must be a policy: strew::seq, strew::par, or, with <strew/cuda.cuh>, "
+                "strew::cuda::par or strew::cuda::par_nosync.");
+  return detected<backend_size_t, Policy>;
+}
+
+template <class Groups>
+constexpr bool check_groups_type() {
+  static_assert(
+      is_groups<Groups>,
+      "strew: expected groups: by_index, by_sorted_index, by_offsets, by_starts, by_lengths, by_size or a plan.");
+  return is_groups<Groups>;
+}
+
+template <class Policy, class... Arguments>
+constexpr bool check_reach() {
+  constexpr bool reachable = backend<Policy>::reaches_device || !(Arguments::on_device || ...);
+  static_assert(reachable,
+                "strew: a CPU policy cannot reach device memory. Use strew::cuda::par, or copy to the host.");
+  return reachable;
+}
+
+}  // namespace strew::detail

@@ -1,0 +1,82 @@
+// What strew throws. With exceptions off, it prints the same message and aborts.
+#pragma once
+
+#include <cstdio>
+#include <cstdlib>
+#include <initializer_list>
+#include <stdexcept>
+#include <string>
+
+#include "config.hpp"
+#include "traits.hpp"
+
+namespace strew {
+
+/// The base of all of strew's errors.
+class error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Ranks, extents or strides that do not fit together, or an output that overlaps an input or itself.
+class shape_error : public error {
+ public:
+  using error::error;
+};
+
+/// An id, offset or length with a value that is not allowed.
+class index_error : public error {
+ public:
+  index_error(const std::string& message, std::int64_t position) : error(message), position_(position) {}
+
+  /// Where the first bad entry stands, counting in row-major order.
+  std::int64_t position() const noexcept { return position_; }
+
+ private:
+  std::int64_t position_;
+};
+
+namespace detail {
+
+/// One piece of a message. Throwing sites pass a list of these, which keeps string building out of their code.
+class phrase {
+ public:
+  phrase(const char* text) : text_(text) {}                 // NOLINT(google-explicit-constructor)
+  phrase(const std::string& text) : text_(text.c_str()) {}  // NOLINT(google-explicit-constructor)
+  template <class T, std::enable_if_t<is_integer<T>, int> = 0>
+  phrase(T number)  // NOLINT(google-explicit-constructor)
+      : number_(static_cast<uint64_t>(number)), is_signed_(std::is_signed_v<T>) {}
+
+  void append_to(std::string& message) const {
+    if (text_ != nullptr) {
+      message += text_;
+    } else {
+      message += is_signed_ ? std::to_string(static_cast<int64_t>(number_)) : std::to_string(number_);
+    }
+  }
+
+ private:
+  const char* text_ = nullptr;
+  uint64_t number_ = 0;
+  bool is_signed_ = false;
+};
+
+template <class Error>
+[[noreturn]] void raise(const Error& what) {
+#if STREW_DETAIL_EXCEPTIONS
+  throw what;
+#else
+  std::fprintf(stderr, "%s\n", what.what());
+  std::abort();
+#endif
+}
+
+template <class Error, class... Details>
+[[noreturn]] STREW_DETAIL_NOINLINE void fail(std::initializer_list<phrase> phrases, Details... details) {
+  std::string message = "strew: ";
+  for (const phrase& each : phrases) each.append_to(message);
+  detail::raise(Error(message, details...));
+}
+
+}  // namespace detail
+}  // namespace strew

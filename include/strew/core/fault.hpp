@@ -1,0 +1,57 @@
+// What can be wrong with an id, an offset or a length. Both back ends report through here, so their errors are the
+// same.
+#pragma once
+
+#include "error.hpp"
+#include "grouping.hpp"
+
+namespace strew::detail {
+
+enum class fault_kind : int32_t {
+  none,
+  out_of_range,    // An id outside [0, bound)
+  out_of_order,    // An id or offset less than the one before it, which is `bound`
+  bad_offset,      // An offset outside [0, bound]
+  bad_length,      // A negative length, or one that takes the total past `bound`
+  short_lengths,   // The lengths add up to `value`, which is less than `bound`
+  items_left_out,  // The first or last offset is not `bound`, where every item needs a group
+};
+
+struct fault {
+  fault_kind kind = fault_kind::none;
+  int64_t position = 0;
+  int64_t value = 0;  // With the bits of the entry, if its type is unsigned
+  int64_t bound = 0;
+};
+
+/// The rule for one entry of an index, offsets or starts, given the entry before it (or itself, if it is the first).
+STREW_DETAIL_INLINE fault check_entry(group_kind kind, bool skip_out_of_range, int64_t items, int64_t groups,
+                                      int64_t previous, int64_t value) {
+  if (!is_per_item(kind)) {
+    if (!in_range(value, items + 1)) return {fault_kind::bad_offset, 0, value, items};
+  } else if (!skip_out_of_range && !in_range(value, groups)) {
+    return {fault_kind::out_of_range, 0, value, groups};
+  }
+  if (kind != group_kind::index && value < previous) return {fault_kind::out_of_order, 0, value, previous};
+  return {};
+}
+
+[[noreturn]] inline void report(const fault& found, const char* name, bool is_unsigned) {
+  const int64_t at = found.position;
+  const phrase value = is_unsigned ? phrase(static_cast<uint64_t>(found.value)) : phrase(found.value);
+  const phrase bound = found.bound == unknown_items ? phrase("2^62") : phrase(found.bound);
+  const auto fail_entry = [&](const char* before, const char* after) {
+    fail<index_error>({name, "[", at, "] = ", value, before, bound, after}, at);
+  };
+  switch (found.kind) {
+    case fault_kind::out_of_range: fail_entry(" is out of range: ids must be in [0, ", ")"); break;
+    case fault_kind::out_of_order: fail_entry(" is less than the ", " before it: the entries must be sorted"); break;
+    case fault_kind::bad_offset: fail_entry(" is out of range: it must be in [0, ", "]"); break;
+    case fault_kind::bad_length: fail_entry(" is negative, or takes the total past ", " items"); break;
+    case fault_kind::items_left_out: fail_entry(" leaves items in no group: it must be ", ""); break;
+    default: break;
+  }
+  fail<index_error>({name, " add up to ", value, " at ", name, "[", at, "], but there are ", bound, " items"}, at);
+}
+
+}  // namespace strew::detail

@@ -1,0 +1,120 @@
+// The ways to say which item goes to which group. None of them reads or copies its argument.
+//
+// The axes of an index (or of offsets, starts or lengths) line up with the items' leading axes, and its last axis is
+// the reduced one, unless options().dim(k) names another. On the other axes an extent of 1 broadcasts.
+#pragma once
+
+#include <optional>
+
+#include "array.hpp"
+#include "error.hpp"
+#include "geometry.hpp"
+
+namespace strew {
+namespace detail {
+
+enum class group_kind { index, sorted_index, offsets, starts, lengths, size };
+
+/// Whether there is an entry for each item, rather than for each group.
+STREW_DETAIL_INLINE constexpr bool is_per_item(group_kind kind) {
+  return kind == group_kind::index || kind == group_kind::sorted_index;
+}
+
+/// What shape checks need to know of any groups, a plan included.
+struct group_spec {
+  group_kind kind = group_kind::index;
+  geometry shape;
+  std::optional<int64_t> count;  // m, where the user or a plan states it
+  std::optional<int64_t> dim;    // a plan's
+  int64_t size = 0;              // of by_size
+};
+
+template <group_kind Kind, class Ids>
+struct id_groups {
+  static constexpr group_kind kind = Kind;
+  static constexpr bool on_device = Ids::on_device;
+
+  Ids ids;
+  std::optional<int64_t> count;
+
+  group_spec spec() const { return {Kind, ids.shape, count, std::nullopt, 0}; }
+};
+
+struct equal_groups {
+  static constexpr group_kind kind = group_kind::size;
+  static constexpr bool on_device = false;
+
+  int64_t size;
+  std::optional<int64_t> count;
+
+  group_spec spec() const { return {kind, geometry{}, count, std::nullopt, size}; }
+};
+
+inline int64_t checked_count(const char* what, int64_t count) {
+  if (!in_range(count, size_limit)) fail<shape_error>({what, " is ", count, ", but must be in [0, 2^62)"});
+  return count;
+}
+
+template <group_kind Kind, class Ids>
+auto make_groups(const Ids& ids, std::optional<int64_t> count = std::nullopt) {
+  using id_array = decltype(detail::as_input(ids));
+  static_assert(is_integer<typename id_array::value_type>,
+                "strew: ids, offsets and lengths must be of an integer type.");
+  if (count) checked_count("the number of groups", *count);
+  return id_groups<Kind, id_array>{detail::as_input(ids), count};
+}
+
+}  // namespace detail
+
+/// Item i goes to group index[i], in any order.
+template <class Index>
+auto by_index(const Index& index) {
+  return detail::make_groups<detail::group_kind::index>(index);
+}
+
+/// Likewise, stating the number of groups.
+template <class Index>
+auto by_index(const Index& index, std::int64_t m) {
+  return detail::make_groups<detail::group_kind::index>(index, m);
+}
+
+/// Item i goes to group index[i], and the ids do not decrease (COO).
+template <class Index>
+auto by_sorted_index(const Index& index) {
+  return detail::make_groups<detail::group_kind::sorted_index>(index);
+}
+
+template <class Index>
+auto by_sorted_index(const Index& index, std::int64_t m) {
+  return detail::make_groups<detail::group_kind::sorted_index>(index, m);
+}
+
+/// m + 1 entries: group g has the items from offsets[g] up to offsets[g + 1] (CSR). Other items belong to no group.
+template <class Offsets>
+auto by_offsets(const Offsets& offsets) {
+  return detail::make_groups<detail::group_kind::offsets>(offsets);
+}
+
+/// m entries: like offsets, but the last group runs to the end.
+template <class Starts>
+auto by_starts(const Starts& starts) {
+  return detail::make_groups<detail::group_kind::starts>(starts);
+}
+
+/// m entries that add up to the number of items.
+template <class Lengths>
+auto by_lengths(const Lengths& lengths) {
+  return detail::make_groups<detail::group_kind::lengths>(lengths);
+}
+
+/// Every group has k items.
+inline detail::equal_groups by_size(std::int64_t k) {
+  return {detail::checked_count("a group's size", k), std::nullopt};
+}
+
+/// Likewise, stating the number of groups, which make_plan needs.
+inline detail::equal_groups by_size(std::int64_t k, std::int64_t m) {
+  return {by_size(k).size, detail::checked_count("the number of groups", m)};
+}
+
+}  // namespace strew

@@ -1,0 +1,66 @@
+// The options of a call.
+#pragma once
+
+#include <optional>
+
+#include "view.hpp"
+
+namespace strew {
+namespace detail {
+
+struct settings {
+  std::optional<int64_t> dim;
+  bool include_self = false;
+  bool keep_empty = false;
+  bool skip_out_of_range = false;
+  bool any_order = false;
+  bool unchecked = false;
+  bool split_ties = false;
+
+  /// Whether out's old values matter, so that a call which fails must not have written to it.
+  bool accumulates() const { return include_self || keep_empty; }
+};
+
+}  // namespace detail
+
+/// Each member returns a changed copy: strew::options().dim(1).include_self().
+class options {
+ public:
+  /// The axis of the items that is reduced; negative counts from the end. By default it is the index's last.
+  [[nodiscard]] options dim(std::int64_t k) const {
+    options changed = *this;
+    changed.inside_.dim = k;
+    return changed;
+  }
+
+  /// out's old value is one more item, ahead of the others.
+  [[nodiscard]] options include_self() const { return with(&detail::settings::include_self); }
+
+  /// A group with no item keeps out's old value.
+  [[nodiscard]] options keep_empty() const { return with(&detail::settings::keep_empty); }
+
+  /// An id outside the range drops its item instead of being an error.
+  [[nodiscard]] options skip_out_of_range() const { return with(&detail::settings::skip_out_of_range); }
+
+  /// Floating-point bits may vary from run to run, where that is faster.
+  [[nodiscard]] options any_order() const { return with(&detail::settings::any_order); }
+
+  /// The caller vouches for ids and offsets. Shapes and overlap are still checked.
+  [[nodiscard]] options unchecked() const { return with(&detail::settings::unchecked); }
+
+  /// In the backward pass of min and max, tied items share the gradient evenly. Forward calls ignore it.
+  [[nodiscard]] options split_ties() const { return with(&detail::settings::split_ties); }
+
+ private:
+  friend detail::access;
+
+  options with(bool detail::settings::*flag) const {
+    options changed = *this;
+    changed.inside_.*flag = true;
+    return changed;
+  }
+
+  detail::settings inside_;
+};
+
+}  // namespace strew

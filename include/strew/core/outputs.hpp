@@ -1,0 +1,54 @@
+// Several outputs of one call.
+#pragma once
+
+#include "array.hpp"
+#include "tuple.hpp"
+
+namespace strew {
+namespace detail {
+
+template <class... Arrays>
+struct output_list {
+  static constexpr size_t count = sizeof...(Arrays);
+  static constexpr bool on_device = (Arrays::on_device || ...);
+
+  tuple<Arrays...> arrays;
+};
+
+template <class T>
+inline constexpr bool is_output_list = false;
+template <class... Arrays>
+inline constexpr bool is_output_list<output_list<Arrays...>> = true;
+
+template <class... A, class... B>
+output_list<A..., B...> operator+(const output_list<A...>& left, const output_list<B...>& right) {
+  return {unpack(left.arrays, [&](const A&... a) {
+    return unpack(right.arrays, [&](const B&... b) { return detail::tuple_of(a..., b...); });
+  })};
+}
+
+template <class Array>
+inline constexpr bool is_writable =
+    std::is_assignable_v<decltype(*std::declval<typename Array::iterator&>()), const typename Array::value_type&>;
+
+template <class Out>
+auto as_outputs(Out&& out) {
+  if constexpr (is_output_list<plain_t<Out>>) {
+    return out;
+  } else {
+    using out_array = decltype(detail::as_array(out));
+    static_assert(is_writable<out_array>, "strew: an output must be writable, not const.");
+    return output_list<out_array>{detail::tuple_of(detail::as_array(out))};
+  }
+}
+
+}  // namespace detail
+
+/// The outputs of a reducer that has several, such as outputs(values, positions) for argmax. Nested lists are
+/// flattened.
+template <class First, class... Rest>
+auto outputs(First&& first, Rest&&... rest) {
+  return (detail::as_outputs(first) + ... + detail::as_outputs(rest));
+}
+
+}  // namespace strew

@@ -1,0 +1,42 @@
+// The reverse of a reduction: each item gets its group's row.
+#pragma once
+
+#include "core/backend.hpp"
+#include "core/outputs.hpp"
+#include "core/rows.hpp"
+#include "core/shape_checks.hpp"
+
+namespace strew {
+namespace detail {
+
+template <class Policy, class Source, class Groups, class Out>
+void gather_arrays(const Policy& policy, const Source& per_group, const Groups& groups, const output_list<Out>& outs,
+                   const settings& asked) {
+  constexpr bool converts = is_castable<typename Out::value_type, typename Source::value_type>;
+  static_assert(converts, "strew: gather needs values that convert to out's type.");
+  if constexpr (check_reach<Policy, Source, Groups, Out>() && converts && is_writable<Out>) {
+    const Out& out = at<0>(outs.arrays);
+    const problem call = check_gather(
+        groups.spec(), asked,
+        {detail::footprint_of("out", out), detail::footprint_of("per_group", per_group), detail::footprint_of(groups)});
+    backend<Policy>::gather(policy, call, detail::batches_of(per_group, call.merged), groups,
+                            detail::batches_of(out, call.merged));
+  }
+}
+
+}  // namespace detail
+
+/// out[i] = per_group[group of i].
+///
+/// - Shapes: `out` has the place of reduce's items, and `per_group` that of its output.
+/// - An item that is skipped, or in no group, gets 0. include_self() and keep_empty() have no effect.
+/// - Throws and returns as reduce does. After an error, `out` is unspecified.
+template <class Policy, class Source, class Groups, class Out>
+void gather(const Policy& policy, const Source& per_group, const Groups& groups, Out&& out, const options& opts = {}) {
+  if constexpr (detail::check_policy<Policy>() && detail::check_groups_type<Groups>()) {
+    detail::gather_arrays(policy, detail::as_input(per_group), detail::groups_inside(groups), detail::as_outputs(out),
+                          detail::access::inside(opts));
+  }
+}
+
+}  // namespace strew

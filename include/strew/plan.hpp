@@ -1,0 +1,50 @@
+// Work on groups that can be done once for many calls.
+#pragma once
+
+#include "core/backend.hpp"
+#include "core/groups.hpp"
+
+namespace strew {
+
+/// The largest id plus one, or 0 if no id is 0 or more. The index may have any rank. Always waits for the result.
+template <class Policy, class Index>
+std::int64_t group_count(const Policy& policy, const Index& index) {
+  const auto groups = by_index(index, 0);
+  if constexpr (detail::check_policy<Policy>()) {
+    if constexpr (detail::check_reach<Policy, detail::plain_t<decltype(groups)>>()) {
+      const std::int64_t largest =
+          detail::backend<Policy>::largest_id(policy, detail::stand_alone(groups.spec(), {}), groups);
+      if (largest >= detail::size_limit - 1) {
+        detail::fail<error>(
+            {"index holds an id of ", largest, " or more, but the number of groups must be under 2^62"});
+      }
+      return largest + 1;
+    }
+  }
+  return 0;
+}
+
+/// Checks, sorts and copies the groups once. The plan serves as groups in any call under a policy of the same back end.
+///
+/// - An index that does not state its number of groups gets group_count(policy, index).
+/// - Of the options, dim(k), skip_out_of_range() and unchecked() apply. A plan of rank 1 may still be used along any
+/// axis.
+/// - Throws as reduce does, but that offsets and lengths meet the number of items only in the calls that use the plan.
+template <class Policy, class Groups>
+auto make_plan(const Policy& policy, const Groups& groups, const options& opts = {}) {
+  if constexpr (detail::check_policy<Policy>() && detail::check_groups_type<Groups>()) {
+    if constexpr (detail::is_plan<Groups>) {
+      return groups;
+    } else if constexpr (detail::check_reach<Policy, Groups>()) {
+      const detail::settings& asked = detail::access::inside(opts);
+      detail::group_spec spec = groups.spec();
+      if constexpr (detail::is_per_item(Groups::kind)) {
+        if (!spec.count) spec.count = strew::group_count(policy, groups.ids);
+      }
+      const detail::grouping how = detail::stand_alone(spec, asked);
+      return detail::backend<Policy>::make_plan(policy, how, asked, groups);
+    }
+  }
+}
+
+}  // namespace strew

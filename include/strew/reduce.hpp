@@ -1,0 +1,67 @@
+// The verb behind scatter, segment reductions and their kin.
+#pragma once
+
+#include "core/backend.hpp"
+#include "core/outputs.hpp"
+#include "core/rows.hpp"
+#include "core/shape_checks.hpp"
+#include "reducers/arithmetic.hpp"
+#include "reducers/contract.hpp"
+#include "reducers/writer.hpp"
+
+namespace strew {
+namespace detail {
+
+template <class Policy, class Items, class Groups, class Reducer, class... Outs, size_t... I>
+void reduce_bound(const Policy& policy, const Items& items, const Groups& groups, const tuple<Outs...>& outs,
+                  const Reducer& reducer, const settings& asked, std::index_sequence<I...> /*outputs*/) {
+  using traits = traits_of<Reducer>;
+  using first_out = typename plain_t<decltype(at<0>(outs))>::value_type;
+  const footprint arguments[] = {detail::footprint_of("out", at<I>(outs))..., detail::footprint_of("items", items),
+                                 detail::footprint_of(groups)};
+  const problem call = check_reduction(groups.spec(), asked, arguments, sizeof...(I), !traits::uses_values);
+  (check_holds_positions<typename Outs::value_type, (traits::position_outputs >> I & 1U) != 0>(call.how.items), ...);
+
+  const writer<strided_batches<typename Outs::iterator>...> out{
+      detail::tuple_of(detail::batches_of(at<I>(outs), call.merged)...),
+      make_write_rules<Reducer, first_out>(asked, call.how.items)};
+  backend<Policy>::reduce(policy, call, detail::batches_of(items, call.merged), groups, reducer, out);
+}
+
+template <class Policy, class Items, class Groups, class Reducer, class Out, class... Outs>
+void reduce_arrays(const Policy& policy, const Items& items, const Groups& groups, const output_list<Out, Outs...>& out,
+                   const Reducer& reducer, const settings& asked) {
+  using item = typename Items::value_type;
+  if constexpr (check_reach<Policy, Items, Groups, Out, Outs...>() && is_writable<Out> && (is_writable<Outs> && ...)) {
+    using bound = decltype(bind_reducer<item, typename Out::value_type>(reducer));
+    if constexpr (check_reducer<bound, item, typename Out::value_type, typename Outs::value_type...>()) {
+      detail::reduce_bound(policy, items, groups, out.arrays, bind_reducer<item, typename Out::value_type>(reducer),
+                           asked, std::index_sequence_for<Out, Outs...>{});
+    }
+  }
+}
+
+}  // namespace detail
+
+/// Reduces the items of each group into that group's row of `out`.
+///
+/// - Shapes: `out` has the items' shape, but for the reduced axis, where its extent is the number of groups.
+/// - Empty groups get the reducer's value for them. By default `out` is overwritten, and its old values are never read.
+/// - Throws shape_error if shapes disagree or `out` overlaps an input or itself, and index_error for a bad id or
+/// offset.
+///   After an error, `out` is untouched under include_self() or keep_empty(), and otherwise unspecified.
+/// - Returns when the policy says so: all but cuda::par_nosync wait for the result.
+///
+/// The reducer may be left out even where options follow.
+template <class Policy, class Items, class Groups, class Out, class Reducer = sum<>>
+void reduce(const Policy& policy, const Items& items, const Groups& groups, Out&& out, const Reducer& reducer = {},
+            const options& opts = {}) {
+  if constexpr (std::is_same_v<Reducer, options>) {
+    strew::reduce(policy, items, groups, out, sum<>{}, reducer);
+  } else if constexpr (detail::check_policy<Policy>() && detail::check_groups_type<Groups>()) {
+    detail::reduce_arrays(policy, detail::as_input(items), detail::groups_inside(groups), detail::as_outputs(out),
+                          reducer, detail::access::inside(opts));
+  }
+}
+
+}  // namespace strew

@@ -1,0 +1,11 @@
+// All built-in reducers.
+#pragma once
+
+#include "reducers/arithmetic.hpp"
+#include "reducers/extremum.hpp"
+#include "reducers/first_last.hpp"
+#include "reducers/if_empty.hpp"
+#include "reducers/logical.hpp"
+#include "reducers/mean.hpp"
+#include "reducers/monoid.hpp"
+#include "reducers/visit.hpp"

@@ -1,0 +1,105 @@
+// sum, prod and count.
+#pragma once
+
+#include "contract.hpp"
+
+namespace strew {
+namespace detail {
+
+template <class T, class Lanes = one_lane<>>
+struct sum_of : reducer_traits {
+  static constexpr bool needs_count = false;
+  static constexpr bool is_exact = std::is_integral_v<T>;
+  static constexpr bool keeps_single_item = true;
+  using accumulator = T;
+  using state = typename Lanes::template of<T>;
+
+  STREW_DETAIL_INLINE state identity() const { return cast<state>(0); }
+  template <class Value, class Position>
+  STREW_DETAIL_INLINE state lift(const Value& value, const Position& /*position*/) const {
+    return cast<state>(value);
+  }
+  STREW_DETAIL_INLINE state combine(const state& a, const state& b) const { return add(a, b); }
+  STREW_DETAIL_INLINE state finish(const state& total, int64_t /*count*/) const { return total; }
+
+  template <class Other>
+  STREW_DETAIL_INLINE sum_of<T, Other> across(Other /*lanes*/) const {
+    return {};
+  }
+};
+
+template <class T, class Lanes = one_lane<>>
+struct product_of : sum_of<T, Lanes> {
+  using state = typename Lanes::template of<T>;
+
+  STREW_DETAIL_INLINE state identity() const { return cast<state>(1); }
+  STREW_DETAIL_INLINE state combine(const state& a, const state& b) const { return multiply(a, b); }
+
+  template <class Other>
+  STREW_DETAIL_INLINE product_of<T, Other> across(Other /*lanes*/) const {
+    return {};
+  }
+};
+
+/// A sum of ones, to which out's old value adds in full.
+template <class T, class Lanes = one_lane<>>
+struct count_of : sum_of<T, Lanes> {
+  static constexpr bool uses_values = false;
+  using state = typename Lanes::template of<T>;
+
+  template <class Value, class Position>
+  STREW_DETAIL_INLINE state lift(const Value& /*value*/, const Position& /*position*/) const {
+    return cast<state>(1);
+  }
+  template <class Old>
+  STREW_DETAIL_INLINE state resume(const Old& old) const {
+    return cast<state>(old);
+  }
+
+  template <class Other>
+  STREW_DETAIL_INLINE count_of<T, Other> across(Other /*lanes*/) const {
+    return {};
+  }
+};
+
+template <template <class, class> class Bound, class Named, class Item, class Out>
+auto bind_arithmetic() {
+  if constexpr (check_numbers<Item, Out>()) {
+    return Bound<named_or_t<Named, wider_t<Item, Out>>, one_lane<>>{};
+  } else {
+    return refused{};
+  }
+}
+
+}  // namespace detail
+
+/// The sum; 0 for an empty group. It accumulates in T if that is named, else in the wider of the items' and out's
+/// types, and in at least float for half types. Integers wrap, and bool into bool is "or".
+template <class T = void>
+struct sum {
+  template <class Item, class Out>
+  auto bind() const {
+    return detail::bind_arithmetic<detail::sum_of, T, Item, Out>();
+  }
+};
+
+/// The product; 1 for an empty group. It accumulates as sum does.
+template <class T = void>
+struct prod {
+  template <class Item, class Out>
+  auto bind() const {
+    return detail::bind_arithmetic<detail::product_of, T, Item, Out>();
+  }
+};
+
+/// The number of items, whose values are not read. Where the items have columns, out may leave them out or have only
+/// one.
+template <class T = void>
+struct count {
+  template <class Item, class Out>
+  auto bind() const {
+    return detail::count_of<detail::named_or_t<T, std::conditional_t<std::is_integral_v<Out>, std::int64_t, double>>>{};
+  }
+};
+
+}  // namespace strew

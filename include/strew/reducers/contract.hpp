@@ -1,0 +1,174 @@
+// What a reducer is, and how the engine asks one for more than the minimum.
+//
+//     struct state;                                    // trivially copyable
+//     state identity() const;
+//     state lift(value, std::int64_t position) const;  // position is -1 for out's old value
+//     state combine(state, state) const;               // associative and commutative
+//     result finish(state, std::int64_t count) const;  // a tuple or struct for several outputs
+//
+// or `template <class Item, class Out> auto bind() const`, which returns such a struct.
+#pragma once
+
+#include "../core/number.hpp"
+#include "../core/rows.hpp"
+#include "../core/traits.hpp"
+#include "../core/tuple.hpp"
+
+namespace strew::detail {
+
+/// The built-in reducers derive from this and hide the members that they can better. They may also offer:
+///
+///     using accumulator = T;                   // With across(): the type that sizes the vectors
+///     auto across(Lanes) const;                // The same reducer on several columns at once
+///     state append(state, state later) const;  // combine, for when the order is known
+///     state resume(old) const;                 // In place of lift(old, -1)
+struct reducer_traits {
+  /// Whether finish depends on the count, if only to tell an empty group.
+  static constexpr bool needs_count = true;
+  /// Whether the result has the same bits however the items are bracketed.
+  static constexpr bool is_exact = false;
+  /// Whether combine prefers its left operand among values that tie, so that operands must keep their order.
+  static constexpr bool favours_left = false;
+  /// Whether a group of one item gives that item, so that include_self() leaves empty groups as they are.
+  static constexpr bool keeps_single_item = false;
+  static constexpr bool uses_values = true;
+  static constexpr bool uses_positions = false;
+  /// Bit k is set if output k is a position, which reads n where it is not that of an item.
+  static constexpr unsigned position_outputs = 0;
+};
+
+/// A user's reducer gets the defaults.
+template <class Reducer>
+using traits_of = std::conditional_t<std::is_base_of_v<reducer_traits, Reducer>, Reducer, reducer_traits>;
+
+template <class Reducer, class Item, class Out>
+using bind_t = decltype(std::declval<const Reducer&>().template bind<Item, Out>());
+
+template <class Item, class Out, class Reducer>
+auto bind_reducer(const Reducer& reducer) {
+  if constexpr (detected<bind_t, Reducer, Item, Out>) {
+    return reducer.template bind<Item, Out>();
+  } else {
+    return reducer;
+  }
+}
+
+/// What bind returns after its own static_assert has refused the types.
+struct refused {};
+
+template <class Reducer>
+using state_t = plain_t<decltype(std::declval<const Reducer&>().identity())>;
+template <class Reducer, class Item>
+using lift_t = decltype(std::declval<state_t<Reducer>&>() =
+                            std::declval<const Reducer&>().lift(std::declval<const Item&>(), int64_t{}));
+template <class Reducer, class State = state_t<Reducer>>
+using combine_t = decltype(std::declval<State&>() = std::declval<const Reducer&>().combine(
+                               std::declval<const State&>(), std::declval<const State&>()));
+template <class Reducer>
+using result_t =
+    plain_t<decltype(std::declval<const Reducer&>().finish(std::declval<const state_t<Reducer>&>(), int64_t{}))>;
+
+template <class Reducer>
+using append_t = decltype(&traits_of<Reducer>::append);
+template <class Reducer, class Old>
+using resume_t = decltype(std::declval<const traits_of<Reducer>&>().resume(std::declval<const Old&>()));
+template <class Reducer>
+using accumulator_t = typename traits_of<Reducer>::accumulator;
+
+/// Combines two states, where the items of `later` all come after those of `earlier`.
+template <class Reducer, class State>
+STREW_DETAIL_INLINE State append(const Reducer& reducer, const State& earlier, const State& later) {
+  if constexpr (detected<append_t, Reducer>) {
+    return reducer.append(earlier, later);
+  } else {
+    return reducer.combine(earlier, later);
+  }
+}
+
+/// A user's lift may take any type that the items convert to, without a warning from inside strew.
+#if defined(__GNUC__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
+#pragma GCC diagnostic ignored "-Wfloat-conversion"
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+#endif
+template <class Reducer, class Value, class Position>
+STREW_DETAIL_INLINE state_t<Reducer> lift(const Reducer& reducer, const Value& value, const Position& position) {
+  return reducer.lift(value, position);
+}
+#if defined(__GNUC__)
+#pragma GCC diagnostic pop
+#endif
+
+/// The state of out's old value.
+template <class Reducer, class Old>
+STREW_DETAIL_INLINE state_t<Reducer> resume(const Reducer& reducer, const Old& old) {
+  if constexpr (detected<resume_t, Reducer, Old>) {
+    return reducer.resume(old);
+  } else {
+    return detail::lift(reducer, old, int64_t{-1});
+  }
+}
+
+template <class Result, class First, class... Rest>
+constexpr bool result_fits_outputs() {
+  constexpr size_t outputs = 1 + sizeof...(Rest);
+  if constexpr (outputs == 1 && !is_tuple<Result>) {
+    return is_castable<First, Result>;
+  } else {
+    return count_parts<Result>() == outputs && (is_tuple<Result> || outputs <= max_parts);
+  }
+}
+
+template <unsigned Positions, class... Outs, size_t... I>
+constexpr bool positions_are_integers(std::index_sequence<I...> /*outputs*/) {
+  return (((Positions >> I & 1U) == 0 || is_integer<Outs>)&&...);
+}
+
+/// Stops at the first thing that is missing, with one message.
+template <class Reducer, class Item, class... Outs>
+constexpr bool check_reducer() {
+  constexpr bool never = sizeof(Reducer) == 0;
+  if constexpr (std::is_same_v<Reducer, refused>) {
+    return false;
+  } else if constexpr (!detected<state_t, Reducer>) {
+    static_assert(never,
+                  "strew: a reducer needs `state identity() const`, or a `bind<Item, Out>() const` that returns "
+                  "a reducer. To reduce with an operator, use strew::monoid(op, identity).");
+  } else if constexpr (!std::is_trivially_copyable_v<state_t<Reducer>>) {
+    static_assert(never, "strew: a reducer's state must be trivially copyable.");
+  } else if constexpr (!detected<lift_t, Reducer, Item>) {
+    static_assert(never,
+                  "strew: a reducer needs `state lift(value, std::int64_t position) const` for the items' type.");
+  } else if constexpr (!detected<combine_t, Reducer>) {
+    static_assert(never, "strew: a reducer needs `state combine(state, state) const`.");
+  } else if constexpr (!detected<result_t, Reducer>) {
+    static_assert(never, "strew: a reducer needs `finish(state, std::int64_t count) const`.");
+  } else if constexpr (!result_fits_outputs<result_t<Reducer>, Outs...>()) {
+    static_assert(never,
+                  "strew: the reducer's result does not fit the outputs, in number or in type. argmin and argmax "
+                  "need strew::outputs(values, positions).");
+  } else if constexpr (!positions_are_integers<traits_of<Reducer>::position_outputs, Outs...>(
+                           std::index_sequence_for<Outs...>{})) {
+    static_assert(never, "strew: positions must be of an integer type, as in strew::outputs(values, positions).");
+  } else {
+    return true;
+  }
+  return false;
+}
+
+/// The accumulator that the user named, or else the one that the reducer picks.
+template <class Named, class Picked>
+using named_or_t = std::conditional_t<std::is_void_v<Named>, Picked, compute_t<Named>>;
+
+/// Whether the arithmetic reducers take these types.
+template <class Item, class Out>
+constexpr bool check_numbers() {
+  constexpr bool fits = is_number<Item> && is_number<Out> && is_castable<Out, Item>;
+  static_assert(fits,
+                "strew: this reducer needs numbers, and a complex out for complex items. For other types use "
+                "strew::monoid or a reducer of your own.");
+  return fits;
+}
+
+}  // namespace strew::detail

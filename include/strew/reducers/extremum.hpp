@@ -1,0 +1,107 @@
+// min, max, argmin and argmax. NaN beats every number, and among ties (+0 and -0 are one) the first wins.
+#pragma once
+
+#include "contract.hpp"
+#include "picker.hpp"
+
+namespace strew {
+namespace detail {
+
+/// Whether `challenger` displaces `holder`.
+template <bool Largest, class T>
+STREW_DETAIL_INLINE auto beats(const T& challenger, const T& holder) {
+  // NOLINTNEXTLINE(misc-redundant-expression): false for NaN
+  const auto holder_is_number = holder == holder;
+  if constexpr (Largest) {
+    return both(!(challenger <= holder), holder_is_number);
+  } else {
+    return both(!(holder <= challenger), holder_is_number);
+  }
+}
+
+template <class T, bool Largest, class Lanes = one_lane<>>
+struct extremum_of : reducer_traits {
+  static constexpr bool is_exact = true;
+  static constexpr bool favours_left = std::is_floating_point_v<T>;
+  static constexpr bool keeps_single_item = true;
+  using accumulator = T;
+  using state = typename Lanes::template of<T>;
+
+  STREW_DETAIL_INLINE state identity() const {
+    constexpr T weakest = Largest ? lowest<T> : highest<T>;
+    return cast<state>(T{weakest});
+  }
+  template <class Value, class Position>
+  STREW_DETAIL_INLINE state lift(const Value& value, const Position& /*position*/) const {
+    return cast<state>(value);
+  }
+  STREW_DETAIL_INLINE state combine(const state& a, const state& b) const { return choose(beats<Largest>(b, a), b, a); }
+  STREW_DETAIL_INLINE state finish(const state& best, int64_t count) const { return count > 0 ? best : state{}; }
+
+  template <class Other>
+  STREW_DETAIL_INLINE extremum_of<T, Largest, Other> across(Other /*lanes*/) const {
+    return {};
+  }
+};
+
+template <class T, bool Largest, class Lanes = one_lane<>>
+struct arg_extremum_of : picker<T, Lanes> {
+  static constexpr unsigned position_outputs = 0b10;
+  using typename picker<T, Lanes>::state;
+
+  STREW_DETAIL_INLINE state identity() const {
+    return {extremum_of<T, Largest, Lanes>{}.identity(), this->after_all()};
+  }
+  STREW_DETAIL_INLINE state combine(const state& a, const state& b) const {
+    const auto wins_tie = both(b.position < a.position, !beats<Largest>(a.value, b.value));
+    return a.or_if(either(beats<Largest>(b.value, a.value), wins_tie), b);
+  }
+  STREW_DETAIL_INLINE state append(const state& a, const state& later) const {
+    return a.or_if(either(beats<Largest>(later.value, a.value), a.position == this->after_all()), later);
+  }
+  STREW_DETAIL_INLINE auto finish(const state& best, int64_t count) const {
+    return detail::tuple_of(extremum_of<T, Largest, Lanes>{}.finish(best.value, count), best.position);
+  }
+
+  template <class Other>
+  STREW_DETAIL_INLINE arg_extremum_of<T, Largest, Other> across(Other /*lanes*/) const {
+    return {};
+  }
+};
+
+template <template <class, bool, class> class Bound, bool Largest, class Named>
+struct extremum {
+  template <class Item, class Out>
+  auto bind() const {
+    static_assert(is_real<Item> && is_real<Out>,
+                  "strew: min, max, argmin and argmax need real numbers. For other types use strew::monoid or a "
+                  "reducer of your own.");
+    if constexpr (is_real<Item> && is_real<Out>) {
+      using type = named_or_t<Named, wider_t<Item, Out>>;
+      return Bound<std::conditional_t<std::is_same_v<type, bool>, uint8_t, type>, Largest, one_lane<>>{};
+    } else {
+      return refused{};
+    }
+  }
+};
+
+}  // namespace detail
+
+/// The least item; 0 for an empty group.
+template <class T = void>
+struct min : detail::extremum<detail::extremum_of, false, T> {};
+
+/// The greatest item; 0 for an empty group.
+template <class T = void>
+struct max : detail::extremum<detail::extremum_of, true, T> {};
+
+/// The least item and its position along the reduced axis, into outputs(values, positions). The position is n, the
+/// number of items, for an empty group and where out's old value wins.
+template <class T = void>
+struct argmin : detail::extremum<detail::arg_extremum_of, false, T> {};
+
+/// Likewise the greatest.
+template <class T = void>
+struct argmax : detail::extremum<detail::arg_extremum_of, true, T> {};
+
+}  // namespace strew

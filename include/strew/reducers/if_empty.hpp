@@ -1,0 +1,53 @@
+// Another result for empty groups.
+#pragma once
+
+#include "contract.hpp"
+
+namespace strew {
+namespace detail {
+
+/// Inherits the reducer's fast paths, whose vector forms never finish an empty group.
+template <class Reducer, class Out>
+struct if_empty_of : Reducer {
+  static constexpr bool needs_count = true;
+
+  Out fallback;
+
+  STREW_DETAIL_INLINE auto finish(const state_t<Reducer>& state, int64_t count) const {
+    auto result = Reducer::finish(state, count);
+    using result_type = decltype(result);
+    if constexpr (is_castable<Out, result_type>) {
+      return count > 0 ? cast<Out>(result) : fallback;
+    } else {
+      auto& value = detail::part<0, count_parts<result_type>()>(result);
+      if (count == 0) value = cast<plain_t<decltype(value)>>(fallback);
+      return result;
+    }
+  }
+};
+
+template <class Reducer, class Value>
+struct unbound_if_empty {
+  Reducer reducer;
+  Value fallback;
+
+  template <class Item, class Out>
+  auto bind() const {
+    using bound = decltype(bind_reducer<Item, Out>(reducer));
+    if constexpr (detected<result_t, bound>) {
+      return if_empty_of<bound, Out>{bind_reducer<Item, Out>(reducer), cast<Out>(fallback)};
+    } else {
+      return bind_reducer<Item, Out>(reducer);  // To be refused with its own message
+    }
+  }
+};
+
+}  // namespace detail
+
+/// Like `reducer`, but a group with no item gives `value` in the first output.
+template <class Reducer, class Value>
+detail::unbound_if_empty<Reducer, Value> if_empty(Reducer reducer, Value value) {
+  return {reducer, value};
+}
+
+}  // namespace strew

@@ -1,0 +1,96 @@
+// A reducer from an operator and its identity.
+#pragma once
+
+#include <functional>
+
+#include "contract.hpp"
+
+namespace strew {
+namespace detail {
+
+// The standard's function objects are host-only, and overflow in signed integers.
+template <class Op, template <class> class Standard>
+inline constexpr bool is_standard = false;
+template <class T, template <class> class Standard>
+inline constexpr bool is_standard<Standard<T>, Standard> = true;
+
+template <class Op, class T>
+STREW_DETAIL_INLINE T apply_operator([[maybe_unused]] const Op& op, const T& a, const T& b) {
+  if constexpr (is_number<T> && is_standard<Op, std::plus>) {
+    return cast<T>(add(cast<compute_t<T>>(a), cast<compute_t<T>>(b)));
+  } else if constexpr (is_number<T> && is_standard<Op, std::multiplies>) {
+    return cast<T>(multiply(cast<compute_t<T>>(a), cast<compute_t<T>>(b)));
+  } else if constexpr (is_standard<Op, std::plus>) {
+    return cast<T>(a + b);
+  } else if constexpr (is_standard<Op, std::multiplies>) {
+    return cast<T>(a * b);
+  } else if constexpr (is_standard<Op, std::bit_and>) {
+    return cast<T>(a & b);
+  } else if constexpr (is_standard<Op, std::bit_or>) {
+    return cast<T>(a | b);
+  } else if constexpr (is_standard<Op, std::bit_xor>) {
+    return cast<T>(a ^ b);
+  } else if constexpr (is_standard<Op, std::logical_and>) {
+    return cast<T>(static_cast<bool>(a) && static_cast<bool>(b));
+  } else if constexpr (is_standard<Op, std::logical_or>) {
+    return cast<T>(static_cast<bool>(a) || static_cast<bool>(b));
+  } else {
+    return cast<T>(op(a, b));
+  }
+}
+
+template <class Op, class T>
+struct monoid_of : reducer_traits {
+  static constexpr bool needs_count = false;
+  using state = T;
+
+  Op op;
+  T neutral;
+
+  STREW_DETAIL_INLINE state identity() const { return neutral; }
+  template <class Value, std::enable_if_t<is_castable<T, Value>, int> = 0>
+  STREW_DETAIL_INLINE state lift(const Value& value, int64_t /*position*/) const {
+    return cast<T>(value);
+  }
+  STREW_DETAIL_INLINE state combine(const state& a, const state& b) const { return detail::apply_operator(op, a, b); }
+  STREW_DETAIL_INLINE state finish(const state& total, int64_t /*count*/) const { return total; }
+};
+
+/// An identity written as 0 must not turn a sum of floats into one of ints, nor a floating out a bit operation into
+/// nonsense.
+template <class Identity, class Item, class Out>
+auto monoid_state() {
+  if constexpr (is_real<Identity> && is_real<Item>) {
+    using common = std::common_type_t<compute_t<Identity>, compute_t<Item>>;
+    if constexpr (is_real<Out> && std::is_integral_v<common> == std::is_integral_v<Out>) {
+      return type_tag<std::common_type_t<common, compute_t<Out>>>{};
+    } else {
+      return type_tag<common>{};
+    }
+  } else {
+    return type_tag<std::conditional_t<is_real<Identity> && is_complex<Item>, Item, Identity>>{};
+  }
+}
+
+template <class Op, class Identity>
+struct unbound_monoid {
+  Op op;
+  Identity identity;
+
+  template <class Item, class Out>
+  auto bind() const {
+    using state = typename decltype(monoid_state<Identity, Item, Out>())::type;
+    return monoid_of<Op, state>{{}, op, cast<state>(identity)};
+  }
+};
+
+}  // namespace detail
+
+/// Reduces with `op`, which is associative and commutative; an empty group gives `identity`. Real numbers accumulate in
+/// the common type of the identity and the items, other types in the identity's.
+template <class Op, class Identity>
+detail::unbound_monoid<Op, Identity> monoid(Op op, Identity identity) {
+  return {op, identity};
+}
+
+}  // namespace strew

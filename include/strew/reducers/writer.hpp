@@ -1,0 +1,113 @@
+// From a group's final state to its outputs: the one place that knows include_self(), keep_empty() and positions.
+#pragma once
+
+#include "../core/options.hpp"
+#include "../core/rows.hpp"
+#include "../core/tuple.hpp"
+#include "contract.hpp"
+
+namespace strew::detail {
+
+struct write_rules {
+  int64_t no_position;  // n
+  bool include_self;
+  bool keep_empty;
+
+  /// Whether every empty group gets the same result, whatever out holds.
+  STREW_DETAIL_INLINE bool overwrites() const { return !include_self && !keep_empty; }
+};
+
+template <class Reducer, class Out>
+inline constexpr bool can_resume = detected<lift_t, Reducer, Out>;
+
+template <class Reducer, class Out>
+write_rules make_write_rules(const settings& asked, int64_t items) {
+  if (asked.include_self && !can_resume<Reducer, Out>) {
+    fail<error>({"include_self() needs a reducer whose lift takes out's type"});
+  }
+  return {items, asked.include_self, asked.keep_empty || (asked.include_self && traits_of<Reducer>::keeps_single_item)};
+}
+
+/// Holds each output as strided_batches. Picking a batch gives a writer of strided_rows, which does the writing.
+template <class... Outputs>
+struct writer {
+  static constexpr size_t count = sizeof...(Outputs);
+  using each_output = std::index_sequence_for<Outputs...>;
+
+  tuple<Outputs...> outputs;
+  write_rules rules;
+
+  STREW_DETAIL_INLINE auto operator[](const batch_index& batch) const { return in_batch(batch, each_output{}); }
+
+  /// All that is needed to write one column of one group, which may be empty.
+  template <class Reducer>
+  STREW_DETAIL_INLINE void write(const Reducer& reducer, const state_t<Reducer>& state, int64_t items, int64_t group,
+                                 int64_t column) const {
+    if (items == 0 && rules.keep_empty) {
+      mark_no_position<Reducer>(group, column, each_output{});
+    } else if (rules.include_self) {
+      store<one_lane<>>(reducer, with_old<one_lane<>>(reducer, state, group, column), items + 1, group, column);
+    } else {
+      store<one_lane<>>(reducer, state, items, group, column);
+    }
+  }
+
+  /// Puts out's old value ahead of a state.
+  template <class Lanes, class Reducer, class State>
+  STREW_DETAIL_INLINE State with_old(const Reducer& reducer, const State& state, int64_t group, int64_t column) const {
+    using old_type = decltype(at<0>(outputs)[group].template load<Lanes>(column));
+    if constexpr (can_resume<Reducer, old_type>) {
+      return reducer.combine(detail::resume(reducer, at<0>(outputs)[group].template load<Lanes>(column)), state);
+    } else {
+      return state;  // make_write_rules has refused include_self().
+    }
+  }
+
+  /// Finishes a state and stores it, with no regard to the options.
+  template <class Lanes, class Reducer, class State>
+  STREW_DETAIL_INLINE void store(const Reducer& reducer, const State& state, int64_t items, int64_t group,
+                                 int64_t column) const {
+    store_parts<Lanes, Reducer>(reducer.finish(state, items), group, column, each_output{});
+  }
+
+  /// What goes into output I for a finished result.
+  template <size_t I, class Reducer, class Result>
+  STREW_DETAIL_INLINE auto output_value(const Result& result) const {
+    const auto value = detail::part<I, count>(result);
+    if constexpr (is_position<I, Reducer>) {
+      using position = plain_t<decltype(value)>;
+      const auto none = cast<position>(rules.no_position);
+      return choose(either(value < position{}, none < value), none, value);
+    } else {
+      return value;
+    }
+  }
+
+  template <size_t I, class Reducer>
+  static constexpr bool is_position = (traits_of<Reducer>::position_outputs >> I & 1U) != 0;
+
+ private:
+  template <size_t... I>
+  STREW_DETAIL_INLINE auto in_batch(const batch_index& batch, std::index_sequence<I...> /*outputs*/) const {
+    return writer<decltype(at<I>(outputs)[batch])...>{detail::tuple_of(at<I>(outputs)[batch]...), rules};
+  }
+
+  template <class Lanes, class Reducer, class Result, size_t... I>
+  STREW_DETAIL_INLINE void store_parts(const Result& result, int64_t group, int64_t column,
+                                       std::index_sequence<I...> /*outputs*/) const {
+    (at<I>(outputs)[group].template store<Lanes>(column, output_value<I, Reducer>(result)), ...);
+  }
+
+  template <size_t I, class Reducer>
+  STREW_DETAIL_INLINE void mark_no_position([[maybe_unused]] int64_t group, [[maybe_unused]] int64_t column) const {
+    if constexpr (is_position<I, Reducer>) at<I>(outputs)[group].template store<one_lane<>>(column, rules.no_position);
+  }
+
+  template <class Reducer, size_t... I>
+  STREW_DETAIL_INLINE void mark_no_position(int64_t group, int64_t column,
+                                            std::index_sequence<I...> /*outputs*/) const {
+    (mark_no_position<I, Reducer>(group, column), ...);
+  }
+};
+
+}  // namespace strew::detail
