@@ -1,0 +1,152 @@
+// No one loop is the fastest on every machine. A few cores are limited by the misses that each keeps in flight, and
+// gain from several streams and from prefetching; many cores are limited by the memory itself, where memcpy's
+// non-temporal stores help. So all are tried, and the best counts.
+#include "support/bandwidth.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <initializer_list>
+#include <limits>
+#include <memory>
+#include <stdexcept>
+#include <thread>
+#include <vector>
+
+#include "support/memory.hpp"
+
+namespace strew::bench {
+namespace {
+
+constexpr std::size_t line_bytes = 64;
+constexpr std::size_t prefetch_bytes = 2048;
+constexpr std::size_t max_streams = 8;
+constexpr int passes = 5;
+
+// Sixteen bytes: every target has such registers, and four loads a line outrun main memory.
+using word = std::uint64_t __attribute__((vector_size(16)));
+
+struct alignas(line_bytes) line {
+  word words[4];
+};
+
+// A loop reads or writes each of `count` lines once.
+using loop = void (*)(line* lines, std::size_t count);
+
+template <std::size_t Streams, bool Prefetch>
+void read(line* lines, std::size_t count) {
+  const std::size_t length = count / Streams;
+  word total{};
+  for (std::size_t i = 0; i < length; ++i) {
+#pragma GCC unroll 8
+    for (std::size_t stream = 0; stream < Streams; ++stream) {
+      const line* from = lines + stream * length + i;
+      if (Prefetch) __builtin_prefetch(from + prefetch_bytes / line_bytes, 0, 2);
+      total += (from->words[0] + from->words[1]) + (from->words[2] + from->words[3]);
+    }
+  }
+  lines->words[0] = total;  // or the compiler drops the loop
+}
+
+template <std::size_t Streams>
+void copy(line* lines, std::size_t count) {
+  const std::size_t length = count / 2 / Streams;
+  for (std::size_t i = 0; i < length; ++i) {
+#pragma GCC unroll 8
+    for (std::size_t stream = 0; stream < Streams; ++stream) {
+      line* from = lines + stream * length + i;
+      line* to = from + count / 2;
+      __builtin_prefetch(from + prefetch_bytes / line_bytes, 0, 2);
+      __builtin_prefetch(to + prefetch_bytes / line_bytes, 1, 2);
+      *to = *from;
+    }
+  }
+}
+
+void copy_with_memcpy(line* lines, std::size_t count) { std::memcpy(lines + count / 2, lines, count / 2 * line_bytes); }
+
+void fill(line* lines, std::size_t count) { std::memset(lines, 1, count * line_bytes); }
+
+double buffer_bytes() {
+  double bytes = 1 << 30;
+#ifdef _SC_LEVEL3_CACHE_SIZE
+  bytes = std::max(bytes, 8 * static_cast<double>(sysconf(_SC_LEVEL3_CACHE_SIZE)));
+#endif
+  return std::min(bytes, physical_memory() / 4);
+}
+
+// Runs `body(0)` … `body(threads - 1)` side by side, on OpenMP's threads where strew would use those.
+template <class Body>
+void on_threads(int threads, const Body& body) {
+#ifdef _OPENMP
+#pragma omp parallel for num_threads(threads) schedule(static, 1)
+  for (int thread = 0; thread < threads; ++thread) body(thread);
+#else
+  std::atomic<bool> all_started{false};  // keeps the cost of starting threads out of the time
+  std::vector<std::thread> others;
+  const auto finish = [&] {
+    for (std::thread& other : others) other.join();
+  };
+  try {
+    for (int thread = 1; thread < threads; ++thread) {
+      others.emplace_back([&, thread] {
+        while (!all_started) std::this_thread::yield();
+        body(thread);
+      });
+    }
+  } catch (...) {
+    all_started = true;
+    finish();
+    throw;
+  }
+  all_started = true;
+  body(0);
+  finish();
+#endif
+}
+
+// The seconds from the first thread's start to the last one's end, each running `body` over its own share.
+double time_pass(loop body, line* lines, std::size_t share, int threads) {
+  using clock = std::chrono::steady_clock;
+  std::vector<clock::time_point> starts(static_cast<std::size_t>(threads));
+  std::vector<clock::time_point> ends(starts.size());
+  on_threads(threads, [&](int thread) {
+    const auto k = static_cast<std::size_t>(thread);
+    starts[k] = clock::now();
+    body(lines + k * share, share);
+    ends[k] = clock::now();
+  });
+  const auto elapsed = *std::max_element(ends.begin(), ends.end()) - *std::min_element(starts.begin(), starts.end());
+  return std::chrono::duration<double>(elapsed).count();
+}
+
+}  // namespace
+
+memory_bandwidth measure_bandwidth(int threads) {
+  if (threads < 1) throw std::invalid_argument("the bandwidth needs at least one thread");
+  const auto shares = static_cast<std::size_t>(threads);
+  // Each stream gets an odd number of lines, so that the streams do not all compete for one set of the cache.
+  const std::size_t share =
+      (static_cast<std::size_t>(buffer_bytes()) / line_bytes / shares / max_streams | 1) * max_streams;
+  const std::unique_ptr<line[]> lines(new line[share * shares + prefetch_bytes / line_bytes]);
+  time_pass(fill, lines.get(), share, threads);  // a page lives near the thread that first touches it
+
+  const auto best_of = [&](std::initializer_list<loop> loops) {
+    double seconds = std::numeric_limits<double>::infinity();
+    for (const loop body : loops) seconds = std::min(seconds, time_pass(body, lines.get(), share, threads));
+    return static_cast<double>(share * shares * line_bytes) / seconds;
+  };
+  memory_bandwidth best{0, 0};
+  for (int pass = 0; pass < passes; ++pass) {
+    best.read = std::max(best.read, best_of({read<1, true>, read<4, false>, read<4, true>, read<max_streams, false>}));
+    best.copy = std::max(best.copy, best_of({copy<4>, copy_with_memcpy}));
+  }
+  return best;
+}
+
+}  // namespace strew::bench

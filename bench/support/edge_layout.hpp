@@ -1,0 +1,33 @@
+// How the lines of an edge list are written. The first edge decides, and every other must match it.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/text_file.hpp"
+
+namespace strew::bench {
+
+// Counted from 0.
+struct edge_columns {
+  std::size_t source;
+  std::size_t target;
+};
+
+struct edge_layout {
+  char separator;
+  std::size_t field_count;
+  edge_columns columns;
+  std::string first_id;  // every id must have its prefix
+};
+
+// A line without its comment. Empty if that leaves nothing but separators.
+std::string_view content_of(std::string_view line);
+
+// Skips titles and headers, and leaves the file at its first edge. Tells `notices` what it skipped and chose.
+edge_layout find_layout(text_file& file, std::optional<edge_columns> columns, std::vector<std::string>& notices);
+
+}  // namespace strew::bench

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+
+#include "support/edge_layout.hpp"
+#include "support/graph.hpp"
+#include "support/text_file.hpp"
+
+namespace strew::bench {
+
+// An edge a line: SNAP, CSV, TSV and their kin. Ids stay as they are, unless fewer than half of those up to the
+// largest occur; then they are renumbered in ascending order.
+graph read_edge_list(text_file& file, std::optional<edge_columns> columns);
+
+}  // namespace strew::bench

@@ -1,0 +1,32 @@
+// From a line to its fields, and from a field to a number.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace strew::bench {
+
+using fields = std::vector<std::string_view>;
+
+// As a separator, it stands for any run of spaces and tabs.
+inline constexpr char blanks = ' ';
+
+// Fields lose their padding and their double quotes, and a separator within quotes does not count. `result` is an
+// argument so that a loop over lines allocates once.
+void split(std::string_view line, char separator, fields& result);
+
+// Digits alone, with a value that fits.
+std::optional<std::int64_t> parse_natural(std::string_view text);
+
+std::string_view trimmed(std::string_view text);
+std::string lower_case(std::string_view text);
+bool starts_with(std::string_view text, std::string_view prefix);
+bool ends_with(std::string_view text, std::string_view suffix);
+
+// Input as a message shows it: in quotes, shortened, and without control characters.
+std::string excerpt(std::string_view text);
+
+}  // namespace strew::bench

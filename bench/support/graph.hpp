@@ -1,0 +1,32 @@
+// A graph as the benchmarks see it: each edge is an item, and either of its ends can be its group.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace strew::bench {
+
+struct grouping {
+  std::vector<std::int64_t> ids;  // each in [0, group_count)
+  std::int64_t group_count = 0;
+
+  std::int64_t item_count() const { return static_cast<std::int64_t>(ids.size()); }
+};
+
+struct graph {
+  grouping sources;
+  grouping targets;
+  std::vector<std::string> notices;  // each choice that the reader made, for the user to see
+};
+
+std::vector<std::int64_t> group_sizes(const grouping& groups);
+
+struct group_statistics {
+  std::int64_t largest = 0;
+  std::int64_t empty = 0;
+};
+
+group_statistics statistics_of(const grouping& groups);
+
+}  // namespace strew::bench

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "support/graph.hpp"
+#include "support/text_file.hpp"
+
+namespace strew::bench {
+
+// By its banner or, so that a lost banner is reported, by its name.
+bool is_matrix_market(text_file file);
+
+// A coordinate file: each entry is an edge from its row to its column, whatever its value. A symmetric,
+// skew-symmetric or hermitian file also gives the mirror image of each entry off the diagonal.
+graph read_matrix_market(text_file& file);
+
+}  // namespace strew::bench

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+namespace strew::bench {
+
+// In bytes. Sizes here are doubles, so that a product of absurd sizes cannot overflow.
+double physical_memory();
+
+// Throws if `bytes` cannot fit in this machine. Asking the allocator would not tell, because systems overcommit.
+void require_memory(double bytes, const std::string& purpose);
+
+}  // namespace strew::bench
