@@ -1,0 +1,35 @@
+# The C interface. compare.py builds this directory as a project of its own.
+cmake_minimum_required(VERSION 3.25)
+project(strew_c LANGUAGES CXX)
+
+set(STREW_C_KERNELS
+    float32-int64-sum float32-int64-mean float32-int64-max float32-int64-argmax
+    float32-int32-sum float32-int32-max
+    float64-int64-sum float64-int64-max
+    float16-int64-sum float16-int64-max
+    bfloat16-int64-sum bfloat16-int64-max
+    CACHE STRING "The kernels of the C interface, each as VALUE-ID-REDUCER")
+
+if(PROJECT_IS_TOP_LEVEL)
+  # As users get strew. OpenMP lets it share torch's threads instead of competing with them.
+  set(CMAKE_CXX_STANDARD 17)
+  add_compile_options(-O2)
+  find_package(OpenMP REQUIRED)
+  link_libraries(OpenMP::OpenMP_CXX)
+  add_subdirectory(../support support)
+endif()
+
+add_library(strew_c SHARED strew_c.cpp)
+foreach(kernel IN LISTS STREW_C_KERNELS)
+  string(REPLACE "-" ";" parts ${kernel})
+  list(POP_FRONT parts value id reducer)
+  configure_file(kernel.cpp.in kernels/${kernel}.cpp @ONLY)
+  target_sources(strew_c PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/kernels/${kernel}.cpp)
+endforeach()
+
+cmake_path(SET headers NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../../include)
+target_include_directories(strew_c PRIVATE ${headers})
+target_link_libraries(strew_c PRIVATE strew_bench_support)
+target_compile_definitions(strew_c PRIVATE STREW_C_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+# Hidden, so that calls within the library are as direct as in a program.
+set_target_properties(strew_c PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

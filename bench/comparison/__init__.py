@@ -1,0 +1,1 @@
+"""The parts of compare.py. Only library, peers, runner, verify and workload import torch."""
