@@ -1,0 +1,18 @@
+# strew is timed as most users build it. Coming later on the command line, this overrides Release's -O3.
+add_compile_options($<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O2>)
+
+add_subdirectory(support)
+add_subdirectory(capi EXCLUDE_FROM_ALL)
+
+# All of strew-bench but its devices and main(), so that tests can link it.
+add_library(strew_bench_tool STATIC tool/arguments.cpp tool/cases.cpp tool/problem.cpp tool/suite.cpp tool/table.cpp)
+target_link_libraries(strew_bench_tool PUBLIC strew_bench_support benchmark::benchmark)
+
+add_executable(strew-bench tool/cpu_device.cpp tool/main.cpp)
+target_link_libraries(strew-bench PRIVATE strew_bench_tool strew::strew)
+
+foreach(target strew_bench_support strew_bench_tool strew-bench strew_c)
+  strew_enable_warnings(${target})
+endforeach()
+
+add_custom_target(bench-run COMMAND strew-bench USES_TERMINAL)

@@ -1,0 +1,39 @@
+// Where the cases run. Everything else in strew-bench is the same for every device.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "support/bandwidth.hpp"
+#include "tool/cases.hpp"
+#include "tool/problem.hpp"
+
+namespace strew::bench {
+
+// One case, with its arguments and its plan made.
+class trial {
+ public:
+  virtual ~trial() = default;
+
+  // Makes the call once, and returns its seconds by the device's own clock.
+  virtual double run() = 0;
+
+  // Of the last run, in host memory.
+  virtual const results& fetch() = 0;
+};
+
+class device {
+ public:
+  virtual ~device() = default;
+
+  virtual std::string description() const = 0;
+
+  virtual memory_bandwidth measure_bandwidth() = 0;
+
+  // `data` outlives the trial.
+  virtual std::unique_ptr<trial> prepare(const problem& data, const timed_case& which) = 0;
+};
+
+std::unique_ptr<device> make_cpu_device(int threads);
+
+}  // namespace strew::bench

@@ -1,0 +1,18 @@
+strew_add_test(bench_test PREFIX bench.
+  SOURCES arguments_test.cpp check_test.cpp command_line_test.cpp edge_list_test.cpp generate_test.cpp
+          matrix_market_test.cpp text_file_test.cpp
+  LIBRARIES strew_bench_tool)
+
+strew_add_test(bench_data_test PREFIX bench. LABEL data SOURCES data_test.cpp LIBRARIES strew_bench_support)
+target_compile_definitions(bench_data_test PRIVATE STREW_DATA_DIR="${STREW_DATA_DIR}")
+
+foreach(target bench_test bench_data_test)
+  target_compile_definitions(${target} PRIVATE STREW_BENCH_PROGRAM="$<TARGET_FILE:strew-bench>")
+  add_dependencies(${target} strew-bench)
+endforeach()
+
+# The reader as a machine without zlib builds it.
+set(support ${PROJECT_SOURCE_DIR}/bench/support)
+strew_add_test(bench_no_zlib_test PREFIX bench.no_zlib.
+  SOURCES text_file_test.cpp ${support}/fields.cpp ${support}/memory.cpp ${support}/text_file.cpp)
+target_include_directories(bench_no_zlib_test PRIVATE ${PROJECT_SOURCE_DIR}/bench)

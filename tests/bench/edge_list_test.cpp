@@ -1,0 +1,113 @@
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "helpers.hpp"
+#include "support/read_graph.hpp"
+
+namespace strew::bench {
+namespace {
+
+graph read(const std::string& text, std::optional<edge_columns> columns = std::nullopt) {
+  return read_graph(text_file("g.txt", text), columns);
+}
+
+TEST(edge_list, reads_the_same_edges_however_they_were_saved) {
+  for (const char* text : {
+           "0 1\n2 0\n2 3\n",
+           "0\t1\r\n2\t0\r\n2\t3",
+           "  0   1\n2\t\t0 \n\n2 3\n",
+           "0,1\n2, 0\n,\n2,3,\n",
+           "0;1\n2;0\n2;3\n",
+           "0|1\n2|0\n2|3\n",
+           "\"0\",\"1\"\n\"2\",\"0\"\n2,3\n",
+           "0.0,1.0\n2.0,0.0\n2.0,3.0\n",
+           "\xef\xbb\xbf# a comment\n% another\n0 1 # the first\n// more\n2 0\n2 3\n",
+           "0.000000e+00 1.000000e+00\n2E+00 0.000000\n0.2e1 3\n",
+           "# ToNodeId\tFromNodeId\n1\t0\n0\t2\n3\t2\n",
+           "id_1,id_2\n0,1\n2,0\n2,3\n",
+           "Links, December 2024\n\nfrom;to\n0;1\n2;0\n2;3\n",
+           "Nodes: 4 Edges: 3\n0 1\n2 0\n2 3\n",
+           "sep=;\n0;1\n2;0\n2;3\n",
+           "0 1 0.5\n2 0 1\n2 3 -2e3\n",
+           "0 1 1.0\n2 0 1.0\n2 3 2.0\n",
+           "0;1;0,5\n2;0;1,5\n2;3;\n",
+           "\"a, b\",0,1\nc,2,0\nd,2,3\n",
+           ",source,target\n0,0,1\n1,2,0\n2,2,3\n",
+           "Target ID,Source ID\n1,0\n0,2\n3,2\n",
+           "DIRECTED\tcites\nNO_FEATURES\n9\tpaper:0\t|\tpaper:1\n8\tpaper:2\t|\tpaper:0\n7\tpaper:2\t|\tpaper:3\n",
+       }) {
+    SCOPED_TRACE(text);
+    const graph edges = read(text);
+    EXPECT_EQ(edges.sources.ids, (ids{0, 2, 2}));
+    EXPECT_EQ(edges.targets.ids, (ids{1, 0, 3}));
+    EXPECT_EQ(edges.sources.group_count, 4);
+    EXPECT_EQ(edges.targets.group_count, 4);
+  }
+}
+
+TEST(edge_list, names_the_line_and_the_cause_of_a_fault) {
+  const std::pair<const char*, const char*> faults[] = {
+      {"", "g.txt: the file holds no edges"},
+      {"# only this\n", "g.txt: the file holds no edges"},
+      {"0 1\n\n2\n", "g.txt:3: the first edge has 2 fields, but '2' has 1"},
+      {"0 1\n2 3 4\n", "g.txt:2: the first edge has 2 fields"},
+      {"0,1\n2;3\n", "g.txt:2: the first edge has 2 fields"},
+      {"0 1\n2 -3\n", "g.txt:2: '-3' is not an id"},
+      {"0 1\n2 3.5\n", "g.txt:2: '3.5' is not an id"},
+      {"0 1\n2 1.000\n", "g.txt:2: '1.000' is not an id"},
+      {"0 1\n2 1.2E+11\n", "g.txt:2: '1.2E+11' is not an id"},
+      {"0\t1\n1,234\t5\n", "g.txt:2: '1,234' is not an id"},
+      {"0,1\n2,\n", "g.txt:2: '' is not an id"},
+      {"0 1\n2 9223372036854775808\n", "g.txt:2: '9223372036854775808' is not an id"},
+      {"a,b\n0,1\na,b\n", "g.txt:3: 'a' is not an id"},
+      {"a,b\nNaN,1\n0,1\n", "g.txt:2: expected an edge"},
+      {"about 5\t1\n0\t1\n", "g.txt:1: expected an edge"},
+      {"\xef\xbc\x91,\xef\xbc\x92\n0,1\n", "g.txt:1: expected an edge"},
+      {"0\t1\n#N/A\t2\n", "g.txt:2: '#N/A' is not an id"},
+      {"0 1\n2 1.25e1\n", "g.txt:2: '1.25e1' is not an id"},
+      {"-1 0\n0 1\n", "g.txt:1: expected an edge"},
+      {"1 x\n0 1\n", "g.txt:1: expected an edge"},
+      {"1,234 5\n0 1\n", "g.txt:1: expected an edge"},
+      {"7\n0 1\n", "g.txt:1: expected an edge"},
+      {"alice bob\nbob carol\n", "g.txt:1: expected an edge"},
+      {"user:1 item:1\n", "g.txt:1: 'item:1' and the first id, 'user:1', differ in their prefix"},
+      {"0 1 5\n", "g.txt:1: more than two fields of '0 1 5' could be ids"},
+      {"# by hand\n3 2\n0 1\n1 2\n", "g.txt:2: this could be an edge, or the counts of nodes and edges"},
+      {"My graph\n3 2\n0 1\n1 2\n", "g.txt:2: this could be an edge, or the counts of nodes and edges"},
+  };
+  for (const auto& fault : faults) EXPECT_TRUE(contains(error_of([&] { read(fault.first); }), fault.second));
+}
+
+TEST(edge_list, takes_the_columns_that_it_is_given) {
+  const graph edges = read("1 7 0\n2 8 1\n", edge_columns{2, 0});
+  EXPECT_EQ(edges.sources.ids, (ids{0, 1}));
+  EXPECT_EQ(edges.targets.ids, (ids{1, 2}));
+  EXPECT_EQ(read("3 2\n0 1\n1 2\n", edge_columns{0, 1}).targets.ids, (ids{2, 1, 2}));
+  EXPECT_TRUE(contains(error_of([] { read("0 1\n", edge_columns{0, 2}); }), "g.txt:1: there is no column 3"));
+}
+
+TEST(edge_list, renumbers_sparse_ids_in_order_and_says_so) {
+  const graph edges = read("9223372036854775807 35\n35 1000\n");
+  EXPECT_EQ(edges.sources.ids, (ids{2, 0}));
+  EXPECT_EQ(edges.targets.ids, (ids{0, 1}));
+  EXPECT_EQ(edges.targets.group_count, 3);
+  EXPECT_TRUE(contains(edges.notices.at(0), "sparse (3 from 35 to 9223372036854775807)"));
+}
+
+TEST(edge_list, keeps_ids_with_few_gaps_and_keeps_repeated_edges) {
+  const graph edges = read("1 2\n1 2\n5 5\n");
+  EXPECT_EQ(edges.targets.ids, (ids{2, 2, 5}));
+  EXPECT_EQ(edges.targets.group_count, 6);
+  EXPECT_TRUE(edges.notices.empty());
+}
+
+TEST(edge_list, tells_what_it_skipped_chose_or_doubts) {
+  const graph edges = read("weight,a,b\n0.5,0,1\n");
+  EXPECT_EQ(edges.notices.at(0), "skipped line 1 as a header: 'weight,a,b'");
+  EXPECT_EQ(edges.notices.at(1), "the source is column 2 and the target column 3");
+  EXPECT_EQ(read("# Nodes: 2 Edges: 9\n0 1\n").notices.at(0), "a comment states 9 edges, but the file holds 1");
+}
+
+}  // namespace
+}  // namespace strew::bench

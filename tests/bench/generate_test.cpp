@@ -1,0 +1,21 @@
+#include "support/generate.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "helpers.hpp"
+
+namespace strew::bench {
+namespace {
+
+TEST(power_law, is_seeded_and_follows_its_exponent) {
+  const grouping groups = power_law(25'000, 4, 1);  // shares of 12, 6, 4 and 3 in 25
+  EXPECT_EQ(groups.ids, power_law(25'000, 4, 1).ids);
+  ids sizes = group_sizes(groups);
+  std::sort(sizes.begin(), sizes.end(), std::greater{});
+  const double expected[] = {12'000, 6'000, 4'000, 3'000};
+  for (std::size_t k = 0; k < 4; ++k) EXPECT_NEAR(static_cast<double>(sizes.at(k)), expected[k], 300);
+}
+
+}  // namespace
+}  // namespace strew::bench
