@@ -1,0 +1,115 @@
+// Every operation against the reference, on seeded random problems. The policies take turns.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "support/assertions.hpp"
+#include "support/generators.hpp"
+
+namespace strew_test {
+namespace {
+
+class properties : public testing::TestWithParam<const operation*> {
+ protected:
+  void SetUp() override {
+    for (const backend* policy : backends()) {
+      if (const std::string reason = policy->unavailable(); !reason.empty()) GTEST_SKIP() << reason;
+    }
+  }
+
+  static const operation& op() { return *GetParam(); }
+  static std::int64_t scaled(std::int64_t size) { return std::max<std::int64_t>(size / backends()[0]->slowdown(), 1); }
+
+  testing::AssertionResult agrees(const outline& sizes, const phrasing& how) {
+    problem task = random_problem(random, op(), sizes, how.kind);
+    maybe_use_old_values(random, op(), task);
+    const backend& where = *backends()[turn_++ % backends().size()];
+    staged_call call(where, op(), std::move(task), how);
+    return matches_reference(call, where);
+  }
+
+  // Dense arguments in most cases, since those take the tuned kernels.
+  phrasing mostly_dense(group_kind kind) {
+    phrasing how = random_phrasing(random, kind);
+    if (random.chance(0.6)) how.input_layout = how.groups_layout = how.out_layout = layout::dense;
+    how.expands_groups = false;
+    return how;
+  }
+
+  // Once by unsorted ids and once by a sorted kind of groups.
+  void expect_agreement(outline sizes) {
+    const group_kind sorted = random.one_of({group_kind::sorted_index, group_kind::sorted_index, group_kind::offsets,
+                                             group_kind::offsets, group_kind::starts, group_kind::lengths});
+    for (const group_kind kind : {group_kind::index, sorted}) {
+      sizes.drops_items = random.chance(0.3);
+      EXPECT_TRUE(agrees(sizes, mostly_dense(kind)));
+    }
+  }
+
+  random_source random{testing::UnitTest::GetInstance()->current_test_info()->name()};
+
+ private:
+  std::size_t turn_ = to_size(random.between(0, 99));
+};
+
+INSTANTIATE_TEST_SUITE_P(, properties, testing::ValuesIn(operations()),
+                         [](const auto& test) { return test.param->name; });
+
+TEST_P(properties, any_shape_layout_and_options) {
+  for (std::int64_t trial = 0; trial < scaled(300); ++trial) {
+    phrasing how = random_phrasing(random, random.chance(0.3) ? group_kind::index : random.one_of(group_kinds));
+    // A factor that is repeated along a group would overflow.
+    if (op().expected.values != sample::factors && random.chance(0.1)) {
+      how.input_layout = random.one_of({layout::broadcast_rows, layout::broadcast_columns});
+    }
+    ASSERT_TRUE(agrees(small_outline(random, op().id), how)) << "in trial " << trial;
+  }
+}
+
+TEST_P(properties, every_width) {
+  const std::int64_t step = backends()[0]->slowdown();
+  for (std::int64_t width = 1; width <= 300; width += width < 70 ? step : 23 * step) {
+    expect_agreement(rows(40, 7, width, skew::power_law));
+  }
+}
+
+// The next three are large enough for several threads or blocks, and for each way of dividing the work between them.
+class large_properties : public properties {};
+
+std::vector<const operation*> operations_with_wide_ids() {
+  std::vector<const operation*> all = operations();
+  all.erase(std::remove_if(all.begin(), all.end(), [](const operation* op) { return op->id.size < 4; }), all.end());
+  return all;
+}
+
+INSTANTIATE_TEST_SUITE_P(, large_properties, testing::ValuesIn(operations_with_wide_ids()),
+                         [](const auto& test) { return test.param->name; });
+
+TEST_P(large_properties, long_groups_are_cut_and_joined) {
+  expect_agreement(rows(scaled(120'000), 50, 1, skew::hub));
+  expect_agreement(rows(scaled(40'000), 1000, random.between(2, 7), skew::power_law));
+  expect_agreement(rows(scaled(9000), random.between(1, 3), random.between(8, 20), skew::uniform));
+  expect_agreement(rows(scaled(1500), 200, random.between(65, 90), skew::mostly_empty));
+}
+
+TEST_P(large_properties, more_groups_than_a_cache_holds) {
+  expect_agreement(rows(scaled(150'000), scaled(300'000), 1, random.one_of({skew::hub, skew::power_law})));
+  expect_agreement(rows(scaled(10'000), scaled(20'000), random.between(16, 18),
+                        random.one_of({skew::uniform, skew::hub, skew::mostly_empty})));
+}
+
+TEST_P(large_properties, batches) {
+  const std::int64_t n = scaled(10'000);
+  const std::int64_t many = scaled(4000);
+  expect_agreement({{3, n, 4}, {3, n, 1}, 1, 100, skew::hub});
+  expect_agreement({{many, 9, 3}, {random.one_of({std::int64_t{1}, many}), 9, 1}, 1, 4});
+  expect_agreement({{n, 5}, {n, 5}, 0, 300, skew::power_law});
+}
+
+}  // namespace
+}  // namespace strew_test

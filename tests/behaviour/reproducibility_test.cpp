@@ -1,0 +1,96 @@
+// Bits depend on the data, the shapes and the kind of groups; never on the run, the policy or the addresses.
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "support/assertions.hpp"
+#include "support/fixture.hpp"
+#include "support/generators.hpp"
+
+namespace strew_test {
+namespace {
+
+class reproducibility : public policy_test {
+ protected:
+  static std::vector<outline> outlines() {
+    const std::int64_t scale = where().slowdown();
+    return {rows(300, 5, 1, skew::uniform),          rows(60'000 / scale, 30, 1, skew::hub),
+            rows(20'000 / scale, 200, 3, skew::hub), rows(12'000 / scale, 9, 6, skew::power_law),
+            rows(6000 / scale, 4, 19, skew::hub),    rows(2000 / scale, 3, 70, skew::hub)};
+  }
+
+  static problem sensitive_problem(const outline& sizes, group_kind kind) {
+    random_source random("reproducibility");
+    problem task = random_problem(random, sum(), sizes, kind);
+    make_order_sensitive(random, task);
+    return task;
+  }
+
+  static tensor<number> result(const backend& policy, const problem& task, const phrasing& how) {
+    staged_call call(policy, sum(), task, how);
+    call.run(policy);
+    return call.outputs()[0];
+  }
+
+  static const operation& sum() { return find_operation("sum_float"); }
+};
+
+STREW_FOR_EACH_POLICY(reproducibility);
+
+TEST_P(reproducibility, the_data_of_these_tests_shows_a_change_of_order) {
+  for (const outline& sizes : outlines()) {
+    const problem task = sensitive_problem(sizes, group_kind::index);
+    problem reordered = task;
+    std::vector<number>& values = reordered.input.values;
+    std::vector<std::int64_t>& ids = reordered.groups.ids.values;
+    std::rotate(values.begin(), values.begin() + 101 * sizes.extents[1], values.end());
+    std::rotate(ids.begin(), ids.begin() + 101, ids.end());
+    EXPECT_FALSE(identical(result(where(), reordered, {}), result(where(), task, {}).values));
+  }
+}
+
+TEST_P(reproducibility, same_bits_under_every_policy) {
+  for (const outline& sizes : outlines()) {
+    for (const group_kind kind : {group_kind::index, group_kind::sorted_index, group_kind::offsets}) {
+      const problem task = sensitive_problem(sizes, kind);
+      for (const bool planned : {false, true}) {
+        EXPECT_TRUE(
+            identical(result(where(), task, {kind, planned}), result(*backends()[0], task, {kind, planned}).values))
+            << to_string(sizes.extents) << ", kind " << static_cast<int>(kind) << ", planned " << planned;
+      }
+    }
+  }
+}
+
+TEST_P(reproducibility, same_bits_at_any_alignment_and_strides) {
+  for (const outline& sizes : outlines()) {
+    for (const group_kind kind : {group_kind::index, group_kind::sorted_index, group_kind::offsets}) {
+      const problem task = sensitive_problem(sizes, kind);
+      phrasing how{kind};
+      const std::vector<number> expected = result(where(), task, how).values;
+      for (const layout style : writable_layouts) {
+        how.input_layout = how.groups_layout = how.out_layout = style;
+        EXPECT_TRUE(identical(result(where(), task, how), expected))
+            << to_string(sizes.extents) << ", kind " << static_cast<int>(kind) << ", " << name_of(style);
+      }
+    }
+  }
+}
+
+TEST_P(reproducibility, a_sum_that_cancels_has_the_same_bits_in_every_run) {
+  problem task{{{100'000}, {}}, {tensor<std::int64_t>::filled({100'000}, 0), 0, 1}, {}, {}};
+  for (int i = 0; i < 25'000; ++i) task.input.values.insert(task.input.values.end(), {1e16, 1, -1e16, 1});
+  for (const phrasing& how : phrasings_of(task.groups)) {
+    staged_call call(where(), find_operation("sum_double"), task, how);
+    call.run(where());
+    const std::vector<number> first = call.outputs()[0].values;
+    for (int run = 0; run < 3; ++run) {
+      call.run(where());
+      EXPECT_TRUE(identical(call.outputs()[0], first)) << call.description();
+    }
+  }
+}
+
+}  // namespace
+}  // namespace strew_test

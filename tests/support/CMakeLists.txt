@@ -1,0 +1,11 @@
+add_library(strew_test_support STATIC assertions.cpp generators.cpp operation.cpp placed_tensor.cpp staged_call.cpp)
+target_include_directories(strew_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(strew_test_support PUBLIC strew::strew GTest::gtest)
+strew_enable_warnings(strew_test_support)
+
+# Adds objects that go into test programs whole, as those that register tests or operations must.
+function(strew_add_test_objects target)
+  add_library(${target} OBJECT ${ARGN})
+  target_link_libraries(${target} PUBLIC strew_test_support)
+  strew_enable_warnings(${target})
+endfunction()

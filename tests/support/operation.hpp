@@ -1,0 +1,80 @@
+// A verb with its reducer and types fixed, behind a plain function. Kernels are the costly part of the build, so each
+// is compiled once, in behaviour/operations/, and every test that needs it finds it here by name.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/backend.hpp"
+#include "support/element_type.hpp"
+#include "support/placed_tensor.hpp"
+#include "support/reference.hpp"
+
+namespace strew_test {
+
+enum class group_kind { index, sorted_index, offsets, starts, lengths, size };
+
+inline const std::vector<group_kind> group_kinds{group_kind::index,  group_kind::sorted_index, group_kind::offsets,
+                                                 group_kind::starts, group_kind::lengths,      group_kind::size};
+
+inline bool takes_ids(group_kind kind) { return kind == group_kind::index || kind == group_kind::sorted_index; }
+
+struct raw_groups {
+  group_kind kind = group_kind::index;
+  raw_view entries;       // Ids, offsets, starts or lengths.
+  std::int64_t size = 0;  // For by_size.
+  std::optional<std::int64_t> count = std::nullopt;
+  bool planned = false;
+};
+
+struct raw_options : reference::old_values {
+  std::optional<int> dim;
+  bool skip_out_of_range = false;
+  bool any_order = false;
+  bool unchecked = false;
+};
+
+struct raw_call {
+  raw_view input;
+  raw_groups groups;
+  std::vector<raw_view> outs;
+  raw_options options;
+};
+
+// The random values that put a reducer to work, and keep its result independent of the order of evaluation.
+enum class sample {
+  addends,   // Sums are exact in float.
+  factors,   // Products are exact, and in range.
+  extremes,  // The smallest and largest of a group are anywhere in it, often tied, sometimes NaN or infinite.
+  flags,     // Zero or not, with one of the two so rare that single items decide.
+};
+
+struct oracle {
+  reference::fold fold;  // Empty for gather.
+  sample values = sample::addends;
+  bool divides = false;  // Then the last bits are free.
+};
+
+struct operation {
+  std::string name;
+  element_type input;
+  element_type id;
+  std::vector<element_type> outs;
+  oracle expected;
+  std::function<void(const backend&, const raw_call&)> run;
+
+  bool gathers() const { return !expected.fold; }
+};
+
+// Adds operations to the program, from a static object.
+struct operation_set {
+  operation_set(std::initializer_list<operation> members);
+};
+
+std::vector<const operation*> operations();
+const operation& find_operation(const std::string& name);
+
+}  // namespace strew_test

@@ -1,0 +1,71 @@
+// One problem can be put to the library in many ways, and all of them must give the reference's answer.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/backend.hpp"
+#include "support/operation.hpp"
+#include "support/placed_tensor.hpp"
+#include "support/reference.hpp"
+
+namespace strew_test {
+
+// What decides the answer.
+struct problem {
+  tensor<number> input;  // Items to reduce, or a row for each group to gather.
+  reference::grouping groups;
+  reference::old_values old_use;
+  std::vector<number> old;  // Of the first output. Without any, it starts poisoned.
+};
+
+enum class dim_style { implied_if_possible, from_the_front, from_the_end };
+
+// What must not.
+struct phrasing {
+  group_kind kind = group_kind::index;
+  bool planned = false;
+  bool states_count = false;
+  dim_style dim = dim_style::implied_if_possible;
+  bool expands_groups = false;  // To the items' whole shape, with strides of 0, as frameworks do.
+  bool any_order = false;
+  bool unchecked = false;
+  layout input_layout = layout::dense;
+  layout groups_layout = layout::dense;
+  layout out_layout = layout::dense;
+};
+
+bool can_express(group_kind kind, const reference::grouping& groups);
+
+// Each kind of groups that can express them, directly and through a plan.
+std::vector<phrasing> phrasings_of(const reference::grouping& groups);
+
+// A call whose arguments lie ready in a back end's memory.
+class staged_call {
+ public:
+  staged_call(const backend& owner, const operation& op, problem task, const phrasing& how);
+
+  // Starts from the old values each time.
+  void run(const backend& where);
+
+  std::vector<tensor<number>> outputs() const;
+  std::vector<tensor<number>> reference_outputs() const;
+  bool wrote_only_its_outputs() const;
+
+  const operation& op() const { return *op_; }
+  std::string description() const;
+
+ private:
+  void place_groups(const backend& owner, const shape& item_extents);
+
+  const operation* op_;
+  problem task_;
+  phrasing how_;
+  placed_tensor input_;
+  std::optional<placed_tensor> entries_;
+  std::vector<placed_tensor> outs_;
+  raw_call call_;
+};
+
+}  // namespace strew_test

@@ -1,0 +1,97 @@
+// Dense row-major arrays on the host: how tests state inputs and expected results.
+#pragma once
+
+#include <complex>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <numeric>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace strew_test {
+
+using shape = std::vector<std::int64_t>;
+
+// Stands for a value of any type, so that the reference and the generators are compiled once.
+using number = std::complex<double>;
+
+inline std::size_t to_size(std::int64_t value) { return static_cast<std::size_t>(value); }
+
+template <class Range>
+std::int64_t length(const Range& range) {
+  return static_cast<std::int64_t>(range.size());
+}
+
+inline std::int64_t element_count(const shape& extents) {
+  return std::accumulate(extents.begin(), extents.end(), std::int64_t{1}, std::multiplies<>{});
+}
+
+inline shape with_extent(shape extents, std::size_t axis, std::int64_t extent) {
+  extents[axis] = extent;
+  return extents;
+}
+
+inline shape row_major_strides(const shape& extents) {
+  shape strides(extents.size(), 1);
+  for (std::size_t k = extents.size(); k > 1; --k) strides[k - 2] = strides[k - 1] * extents[k - 1];
+  return strides;
+}
+
+// Where each element of a strided array lies, in row-major order.
+inline std::vector<std::int64_t> element_offsets(const shape& extents, const shape& strides) {
+  std::vector<std::int64_t> offsets{0};
+  for (std::size_t k = 0; k < extents.size(); ++k) {
+    std::vector<std::int64_t> next;
+    next.reserve(offsets.size() * to_size(extents[k]));
+    for (const std::int64_t offset : offsets) {
+      for (std::int64_t i = 0; i < extents[k]; ++i) next.push_back(offset + i * strides[k]);
+    }
+    offsets = std::move(next);
+  }
+  return offsets;
+}
+
+inline std::string to_string(const shape& extents) {
+  std::string text;
+  for (const std::int64_t extent : extents) text += (text.empty() ? "" : ", ") + std::to_string(extent);
+  return "[" + text + "]";
+}
+
+template <class T>
+struct tensor {
+  shape extents;
+  std::vector<T> values;
+
+  static tensor filled(const shape& extents, T value) {
+    return {extents, std::vector<T>(to_size(element_count(extents)), value)};
+  }
+
+  T& operator[](std::int64_t offset) { return values[to_size(offset)]; }
+  const T& operator[](std::int64_t offset) const { return values[to_size(offset)]; }
+};
+
+// The rank-1 slices of a tensor along `axis`, one for each coordinate of the other axes of `whole`. Where the tensor
+// has extent 1 and `whole` does not, slices repeat.
+class lanes {
+ public:
+  lanes(const shape& extents, std::size_t axis, const shape& whole) {
+    shape strides = row_major_strides(extents);
+    step_ = strides[axis];
+    for (std::size_t k = 0; k < extents.size(); ++k) {
+      if (extents[k] == 1) strides[k] = 0;
+    }
+    starts_ = element_offsets(with_extent(whole, axis, 1), strides);
+  }
+  lanes(const shape& extents, std::size_t axis) : lanes(extents, axis, extents) {}
+
+  std::int64_t count() const { return length(starts_); }
+  std::int64_t operator()(std::int64_t lane, std::int64_t i) const { return starts_[to_size(lane)] + i * step_; }
+
+ private:
+  std::vector<std::int64_t> starts_;
+  std::int64_t step_;
+};
+
+}  // namespace strew_test
