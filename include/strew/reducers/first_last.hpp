@@ -11,10 +11,11 @@ template <class T, bool Last, class Lanes = one_lane<>>
 struct end_item_of : picker<T, Lanes> {
   static constexpr bool needs_count = false;
   using typename picker<T, Lanes>::state;
+  using typename picker<T, Lanes>::value_lanes;
   using typename picker<T, Lanes>::position_lanes;
 
   STREW_DETAIL_INLINE state identity() const {
-    return {{}, Last ? cast<position_lanes>(-2) : this->after_all()};  // -1 is out's old value.
+    return {value_lanes{}, Last ? cast<position_lanes>(-2) : this->after_all()};  // -1 is out's old value.
   }
   STREW_DETAIL_INLINE state combine(const state& a, const state& b) const {
     return a.or_if(Last ? a.position < b.position : b.position < a.position, b);

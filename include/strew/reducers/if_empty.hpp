@@ -13,8 +13,8 @@ struct if_empty_of : Reducer {
 
   Out fallback;
 
-  STREW_DETAIL_INLINE auto finish(const state_t<Reducer>& state, int64_t count) const {
-    auto result = Reducer::finish(state, count);
+  STREW_DETAIL_INLINE auto finish(const state_t<Reducer>& total, int64_t count) const {
+    auto result = Reducer::finish(total, count);
     using result_type = decltype(result);
     if constexpr (is_castable<Out, result_type>) {
       return count > 0 ? cast<Out>(result) : fallback;

@@ -1,0 +1,46 @@
+// Runs a pass over every batch of a call: threads take whole batches if there are many, and else share each in turn.
+#pragma once
+
+#include <atomic>
+
+#include "../core/backend.hpp"
+#include "check.hpp"
+#include "result_stream.hpp"
+#include "scratch.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+/// All memory is taken, and the ids of a call that accumulates are checked, before anything is written.
+template <class Pass>
+STREW_DETAIL_NOINLINE void run_batches(const context& policy, const problem& call, const id_table& ids,
+                                       const kernel_set& kernels) {
+  const job work{call.merged, ids, kernels};
+  const int64_t batches = call.merged.batches;
+  const bool checks_itself = Pass::checks_first && batches == 1;
+  const bool must_check = call.merged.is_empty() || (call.asked.accumulates() && !checks_itself);
+  if (must_check && !ids.is_trusted && !call.asked.unchecked) check_ids(policy.threads, ids);
+  if (call.merged.is_empty()) return;
+
+  const team all = policy.threads.for_bytes(capped_product(batches, work.batch_bytes()));
+  const team for_one = all.for_bytes(work.batch_bytes());
+  const bool whole_batches = for_one.size() < least<int64_t>(all.size(), batches);
+  const team outer = all.limited_to(whole_batches ? batches : 1);
+  const team inner = whole_batches ? all.limited_to(1) : for_one;
+
+  arena measure;
+  static_cast<void>(Pass(work, inner, measure));
+  const scratch memory(policy, capped_product(outer.size(), measure.used()));
+  const addressing id_strides = call.merged.address(ids.how.ids);
+  std::atomic<bool> valid{true};
+  outer.for_parts(batches, [&](interval part, int worker) {
+    arena mine(memory.data() + worker * measure.used());
+    Pass pass(work, inner, mine);
+    for (int64_t b = part.first; b < part.last && valid; ++b) {
+      const batch_index batch = call.merged.locate(b);
+      if (!pass.run(batch, ids.line_at(id_strides.offset(batch)))) valid = false;
+    }
+  });
+  if (!valid) report_bad_ids(policy.threads, ids);
+}
+
+}  // namespace strew::detail::STREW_DETAIL_CPU

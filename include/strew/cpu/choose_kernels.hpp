@@ -1,0 +1,162 @@
+// Picks the inner loops for a call, by its types, its width and its strides.
+//
+// All of them add in the same order, but for fold_column, which is chosen by the shapes alone.
+#pragma once
+
+#include "fold_runs.hpp"
+#include "table_kernels.hpp"
+#include "vector_lanes.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+template <class Reducer>
+constexpr bool has_vector_form() {
+  if constexpr (detected<accumulator_t, Reducer>) {
+    return has_vectors<accumulator_t<Reducer>> && std::is_arithmetic_v<accumulator_t<Reducer>> &&
+           !std::is_same_v<accumulator_t<Reducer>, bool>;
+  } else {
+    return false;
+  }
+}
+
+template <class Array>
+inline constexpr bool moves_in_vectors = Array::is_addressable&& has_vectors<typename Array::value_type>;
+
+template <bool Sorted, class Items, class Reducer, class... Outputs>
+class kernel_chooser {
+  using call_type = typed_call<Items, Reducer, writer<Outputs...>>;
+  using each_output = std::index_sequence_for<Outputs...>;
+
+ public:
+  kernel_chooser(const call_type& call, const layout& merged, bool is_permuted)
+      : call_(call), merged_(merged), is_permuted_(is_permuted) {
+    set_.call = &call;
+    set_.finish_empty = &finish_empty<call_type>::run;
+    set_.state_bytes = sizeof(state_t<Reducer>);
+    set_.item_bytes = sizeof(typename Items::value_type);
+    set_.out_bytes = (int64_t{sizeof(typename Outputs::value_type)} + ...);
+    set_.needs_count = traits_of<Reducer>::needs_count;
+    set_.rules = call.out.rules;
+    list_dense_outputs(each_output{});
+    if constexpr (has_vector_form<Reducer>() && moves_in_vectors<Items> && (moves_in_vectors<Outputs> && ...)) {
+      with_best_isa([this](auto isa) { this->template choose_vectors<decltype(isa)>(); });
+    } else {
+      use_scalars<baseline_isa, one_lane<>>();
+    }
+  }
+
+  const kernel_set& kernels() const { return set_; }
+
+ private:
+  template <size_t... I>
+  void list_dense_outputs(std::index_sequence<I...> /*outputs*/) {
+    if constexpr (sizeof...(I) <= max_staged_outputs &&
+                  ((Outputs::is_addressable && std::is_trivially_copyable_v<typename Outputs::value_type>)&&...)) {
+      const auto& all = call_.out.outputs;
+      if (!((has_unit_columns(at<I>(all).strides) && at<I>(all).strides.row == merged_.width) && ...)) return;
+      ((set_.outputs[I] = {reinterpret_cast<std::byte*>(at<I>(all).first), sizeof(*at<I>(all).first),
+                           &at<I>(all).strides}),
+       ...);
+      set_.dense_outputs = sizeof...(I);
+    }
+  }
+
+  bool has_unit_columns(const addressing& strides) const { return merged_.width == 1 || strides.column == 1; }
+
+  template <size_t... I>
+  bool all_have_unit_columns(std::index_sequence<I...> /*outputs*/) const {
+    return has_unit_columns(call_.items.strides) && (has_unit_columns(at<I>(call_.out.outputs).strides) && ...);
+  }
+
+  template <class Isa, class Kernel, class Result, class... Args>
+  static void compile(Result (*&slot)(Args...)) {
+    slot = &Isa::template run<Kernel, Result, Args...>;
+  }
+
+  template <class Isa, class Lanes, int States>
+  void use_table() {
+    using frame = kernel_frame<call_type, Lanes, States>;
+    if constexpr (!Sorted) {
+      compile<Isa, fold_items<call_type, Lanes, States>>(set_.fold_items);
+      compile<Isa, clear_slots<call_type, Lanes, States>>(set_.clear);
+    }
+    compile<Isa, merge_slots<call_type, Lanes, States>>(set_.merge);
+    compile<Isa, finish_slots<call_type, Lanes, States>>(set_.finish);
+    set_.row_bytes = capped_product(divide_up(merged_.width, Lanes::count), sizeof(typename frame::state));
+  }
+
+  /// After use_table. A row of states is padded to whole blocks.
+  template <class Isa, class Lanes, int Block>
+  void use_block() {
+    if constexpr (Sorted) {
+      compile<Isa, fold_rows<call_type, Lanes, Block>>(set_.fold_runs);
+      set_.row_bytes = capped_product(divide_up(merged_.width, int64_t{Lanes::count} * Block) * Block,
+                                      sizeof(typename kernel_frame<call_type, Lanes>::state));
+    }
+  }
+
+  template <class Isa, class Lanes>
+  void use_scalars() {
+    if (merged_.width == 1) {
+      use_table<Isa, Lanes, 1>();
+      use_block<Isa, Lanes, 1>();
+    } else {
+      use_table<Isa, Lanes, 0>();
+      use_block<Isa, Lanes, 3>();
+    }
+  }
+
+#if STREW_DETAIL_SIMD
+  template <class Isa>
+  void choose_vectors() {
+    using accumulator = accumulator_t<Reducer>;
+    constexpr int lanes = Isa::vector_bytes / greatest<int>(sizeof(accumulator), 4);
+    constexpr bool uses_positions = traits_of<Reducer>::uses_positions;
+    // Positions are as wide as the values beside them, if they fit.
+    using position = std::conditional_t<sizeof(accumulator) == 8, int64_t, int32_t>;
+    using scalar = one_lane<std::conditional_t<uses_positions, position, int64_t>>;
+    using full = vector_lanes<Isa, lanes, position>;
+    using narrow = vector_lanes<Isa, greatest(lanes / 2, 2), position>;
+    constexpr bool is_tuned = STREW_DETAIL_AVX2 == 0 || Isa::vector_bytes > 16;  // Else few machines will run it.
+    constexpr int registers = sizeof(typename kernel_frame<call_type, full>::state) > Isa::vector_bytes ? 4 : 8;
+
+    if constexpr (uses_positions && sizeof(position) < 8) {
+      if (call_.item_count >= highest<position> - lanes) {
+        use_table<baseline_isa, one_lane<>, 0>();
+        return use_block<baseline_isa, one_lane<>, 3>();
+      }
+    }
+    const int64_t width = merged_.width;
+    const bool is_contiguous = all_have_unit_columns(each_output{});
+    if (is_contiguous && width >= lanes) {
+      use_table<Isa, full, 0>();
+      if constexpr (is_tuned) {
+        if (width <= 2 * lanes) return use_block<Isa, full, 2>();
+        if (width > 4 * lanes) return use_block<Isa, full, registers>();
+      }
+      return use_block<Isa, full, 4>();
+    }
+    if constexpr (Isa::vector_bytes > 16) {
+      if (is_contiguous && width == narrow::count) {
+        use_table<Isa, narrow, 1>();
+        return use_block<Isa, narrow, 1>();
+      }
+      if (is_contiguous && width > narrow::count) {
+        use_table<Isa, narrow, 0>();
+        return use_block<Isa, narrow, 2>();
+      }
+    }
+    use_scalars<baseline_isa, scalar>();
+    if constexpr (Sorted) {
+      if (merged_.full_width == 1 && !is_permuted_) compile<Isa, fold_column<call_type, full, scalar>>(set_.fold_runs);
+    }
+  }
+#endif
+
+  const call_type& call_;
+  const layout& merged_;
+  bool is_permuted_;
+  kernel_set set_{};
+};
+
+}  // namespace strew::detail::STREW_DETAIL_CPU

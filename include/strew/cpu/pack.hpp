@@ -1,0 +1,180 @@
+// A few numbers in one register, with the operations that the built-in reducers are written in.
+//
+// It wraps the vector types of GCC and Clang, which serve SSE2, AVX2 and NEON from one source. The wrapper keeps them
+// out of function signatures, where their size would change the calling convention.
+#pragma once
+
+#include "../core/number.hpp"
+#include "../core/tuple.hpp"
+#include "target.hpp"
+
+#if STREW_DETAIL_SIMD
+
+namespace strew::detail {
+namespace STREW_DETAIL_CPU {
+
+template <size_t Bytes>
+using signed_of_size =
+    std::conditional_t<Bytes == 1, std::int8_t,
+                       std::conditional_t<Bytes == 2, std::int16_t, std::conditional_t<Bytes == 4, int32_t, int64_t>>>;
+
+template <class T, int N>
+struct alignas(sizeof(T) * N) pack {
+  // NOLINTBEGIN(modernize-use-using): GCC drops these attributes from a dependent alias.
+  typedef T vector __attribute__((vector_size(sizeof(T) * N)));
+  typedef T unaligned __attribute__((vector_size(sizeof(T) * N), aligned(1), may_alias));
+  // NOLINTEND(modernize-use-using)
+  using mask = pack<signed_of_size<sizeof(T)>, N>;  // Each lane is all ones or all zeros.
+  using each_lane = std::make_index_sequence<static_cast<size_t>(N)>;
+
+  vector lanes;
+
+  STREW_DETAIL_INLINE static pack load(const void* from) { return {*static_cast<const unaligned*>(from)}; }
+  STREW_DETAIL_INLINE void store(void* to) const { *static_cast<unaligned*>(to) = lanes; }
+
+  STREW_DETAIL_INLINE static pack broadcast(T value) { return broadcast(value, each_lane{}); }
+  STREW_DETAIL_INLINE static pack iota() { return iota(each_lane{}); }
+
+  /// Lane i gets lane i ^ Distance.
+  template <size_t Distance>
+  STREW_DETAIL_INLINE pack exchanged() const {
+    return exchanged<Distance>(each_lane{});
+  }
+
+  /// Lanes First to First + M.
+  template <size_t First, int M>
+  STREW_DETAIL_INLINE pack<T, M> slice() const {
+    return slice<First>(typename pack<T, M>::each_lane{});
+  }
+
+  template <class U>
+  STREW_DETAIL_INLINE pack<U, N> converted() const {
+    return {__builtin_convertvector(lanes, typename pack<U, N>::vector)};
+  }
+
+  template <class U>
+  STREW_DETAIL_INLINE pack<U, N> reinterpreted() const {
+    return {reinterpret_cast<typename pack<U, N>::vector>(lanes)};
+  }
+
+  friend STREW_DETAIL_INLINE pack add(const pack& a, const pack& b) {
+    return unwrap({a.wrapping().lanes + b.wrapping().lanes});
+  }
+  friend STREW_DETAIL_INLINE pack multiply(const pack& a, const pack& b) {
+    return unwrap({a.wrapping().lanes * b.wrapping().lanes});
+  }
+  friend STREW_DETAIL_INLINE pack operator/(const pack& a, const pack& b) { return {a.lanes / b.lanes}; }
+  friend STREW_DETAIL_INLINE pack operator&(const pack& a, const pack& b) { return {a.lanes & b.lanes}; }
+  friend STREW_DETAIL_INLINE pack operator|(const pack& a, const pack& b) { return {a.lanes | b.lanes}; }
+  friend STREW_DETAIL_INLINE pack operator!(const pack& a) { return {~a.lanes}; }
+
+  // A comparison's own type has the size of the mask's, but may have another name.
+  friend STREW_DETAIL_INLINE mask operator==(const pack& a, const pack& b) {
+    return {reinterpret_cast<typename mask::vector>(a.lanes == b.lanes)};
+  }
+  friend STREW_DETAIL_INLINE mask operator<(const pack& a, const pack& b) {
+    return {reinterpret_cast<typename mask::vector>(a.lanes < b.lanes)};
+  }
+  friend STREW_DETAIL_INLINE mask operator<=(const pack& a, const pack& b) {
+    return {reinterpret_cast<typename mask::vector>(a.lanes <= b.lanes)};
+  }
+  friend STREW_DETAIL_INLINE mask operator!=(const pack& a, const pack& b) { return !(a == b); }
+
+  template <class M>
+  friend STREW_DETAIL_INLINE pack both(const pack& a, const pack<M, N>& b) {
+    return a & b.template converted<T>();
+  }
+  template <class M>
+  friend STREW_DETAIL_INLINE pack either(const pack& a, const pack<M, N>& b) {
+    return a | b.template converted<T>();
+  }
+  template <class M>
+  friend STREW_DETAIL_INLINE pack choose(const pack<M, N>& condition, const pack& if_true, const pack& if_false) {
+    return {condition.template converted<signed_of_size<sizeof(T)>>().lanes < 0 ? if_true.lanes : if_false.lanes};
+  }
+
+ private:
+  using wrapping_lane = typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>, type_tag<T>>::type;
+
+  STREW_DETAIL_INLINE auto wrapping() const { return reinterpreted<wrapping_lane>(); }
+  STREW_DETAIL_INLINE static pack unwrap(const pack<wrapping_lane, N>& a) { return a.template reinterpreted<T>(); }
+
+  // Compilers turn these initialisers into single instructions.
+  template <size_t... I>
+  STREW_DETAIL_INLINE static pack broadcast(T value, std::index_sequence<I...> /*lanes*/) {
+    return {vector{(static_cast<void>(I), value)...}};
+  }
+  template <size_t... I>
+  STREW_DETAIL_INLINE static pack iota(std::index_sequence<I...> /*lanes*/) {
+    return {vector{static_cast<T>(I)...}};
+  }
+  template <size_t Distance, size_t... I>
+  STREW_DETAIL_INLINE pack exchanged(std::index_sequence<I...> /*lanes*/) const {
+    return {vector{lanes[I ^ Distance]...}};
+  }
+  template <size_t First, size_t... I>
+  STREW_DETAIL_INLINE auto slice(std::index_sequence<I...> /*lanes*/) const {
+    using result = pack<T, static_cast<int>(sizeof...(I))>;
+    return result{typename result::vector{lanes[First + I]...}};
+  }
+};
+
+template <class T>
+inline constexpr bool is_pack = false;
+template <class T, int N>
+inline constexpr bool is_pack<pack<T, N>> = true;
+
+template <class To, class F, class... States>
+STREW_DETAIL_INLINE To map_packs(const F& f, const States&... states);
+
+template <class To, size_t I, class F, class... States>
+STREW_DETAIL_INLINE auto map_part(const F& f, const States&... states) {
+  using part_type = plain_t<decltype(detail::part<I, To::parts>(std::declval<To&>()))>;
+  return map_packs<part_type>(f, detail::part<I, To::parts>(states)...);
+}
+
+template <class To, size_t... I, class F, class... States>
+STREW_DETAIL_INLINE To map_parts(std::index_sequence<I...> /*parts*/, const F& f, const States&... states) {
+  return {map_part<To, I>(f, states...)...};
+}
+
+/// Applies f to the packs of some states side by side. A state is a pack, or a struct of `parts` states.
+template <class To, class F, class... States>
+STREW_DETAIL_INLINE To map_packs(const F& f, const States&... states) {
+  if constexpr ((is_pack<States> && ...)) {
+    return f(states...);
+  } else {
+    return map_parts<To>(std::make_index_sequence<To::parts>{}, f, states...);
+  }
+}
+
+}  // namespace STREW_DETAIL_CPU
+
+template <class T, int N, class From>
+struct caster<cpu::pack<T, N>, From> {
+  STREW_DETAIL_INLINE static cpu::pack<T, N> apply(const From& from) {
+    return cpu::pack<T, N>::broadcast(cast<T>(from));
+  }
+};
+
+template <class T, int N, class U>
+struct caster<cpu::pack<T, N>, cpu::pack<U, N>> {
+  using result = cpu::pack<T, N>;
+
+  STREW_DETAIL_INLINE static result apply(const cpu::pack<U, N>& from) {
+    if constexpr (std::is_integral_v<T> && std::is_floating_point_v<U>) {
+      return saturate(from, typename result::each_lane{});
+    } else {
+      return from.template converted<T>();
+    }
+  }
+
+  template <size_t... I>
+  STREW_DETAIL_INLINE static result saturate(const cpu::pack<U, N>& from, std::index_sequence<I...> /*lanes*/) {
+    return {typename result::vector{cast<T>(U{from.lanes[I]})...}};
+  }
+};
+
+}  // namespace strew::detail
+
+#endif

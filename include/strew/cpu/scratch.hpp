@@ -1,0 +1,70 @@
+// Scratch memory: one block from the policy's allocator, laid out by the code that uses it.
+#pragma once
+
+#include <cstddef>
+#include <new>
+
+#include "../core/error.hpp"
+#include "function_ref.hpp"
+#include "team.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+/// A policy with its types erased.
+struct context {
+  team threads;
+  function_ref<std::byte*(size_t bytes)> allocate;
+  function_ref<void(std::byte* block, size_t bytes)> deallocate;
+};
+
+STREW_DETAIL_ALWAYS_INLINE int64_t whole_lines(int64_t bytes) { return (bytes + cache_line - 1) & -cache_line; }
+
+/// Hands out arrays that start on cache lines. Without a block it only measures, so one piece of code gives both the
+/// size and the layout.
+class arena {
+ public:
+  arena() = default;
+  explicit arena(std::byte* block) : block_(block) {}
+
+  template <class T>
+  T* take(int64_t count) {
+    const int64_t start = used_;
+    used_ = capped_sum(used_, whole_lines(capped_product(count, sizeof(T))));
+    return block_ == nullptr ? nullptr : reinterpret_cast<T*>(block_ + start);
+  }
+
+  int64_t used() const { return used_; }
+
+ private:
+  std::byte* block_ = nullptr;
+  int64_t used_ = 0;
+};
+
+class scratch {
+ public:
+  scratch(const context& owner, int64_t bytes) : owner_(owner) {
+    if (bytes == 0) return;
+    if (bytes >= size_limit || static_cast<uint64_t>(bytes) > SIZE_MAX / 2) detail::raise(std::bad_alloc());
+    size_ = static_cast<size_t>(bytes + cache_line);
+    block_ = owner.allocate(size_);
+  }
+
+  ~scratch() {
+    if (block_ != nullptr) owner_.deallocate(block_, size_);
+  }
+
+  scratch(const scratch&) = delete;
+  scratch& operator=(const scratch&) = delete;
+
+  template <class T = std::byte>
+  T* data() const {
+    return reinterpret_cast<T*>(block_ + (0 - reinterpret_cast<std::uintptr_t>(block_)) % cache_line);
+  }
+
+ private:
+  const context& owner_;
+  std::byte* block_ = nullptr;
+  size_t size_ = 0;
+};
+
+}  // namespace strew::detail::STREW_DETAIL_CPU

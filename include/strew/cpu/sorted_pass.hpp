@@ -1,0 +1,186 @@
+// Reduces one batch of sorted groups.
+//
+// Each task takes the runs between two cuts. A group of at most one piece is folded in registers and written at once. A
+// longer one leaves a carry for each piece, and the carries are merged in order when all tasks are done. So a group's
+// bits depend on its own items alone, and the work does not grow with the threads but for a binary search a task.
+#pragma once
+
+#include <atomic>
+
+#include "check.hpp"
+#include "result_stream.hpp"
+#include "runs.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+template <class Runs>
+class sorted_pass {
+ public:
+  sorted_pass(const job& work, const team& threads, arena& memory)
+      : work_(work),
+        kernels_(work.kernels),
+        threads_(threads),
+        piece_(clamp(tuning::piece_values / work.merged.full_width, tuning::min_piece_items, tuning::max_piece_items)),
+        table_size_(clamp<int64_t>(tuning::run_table_bytes / kernels_.row_bytes, 1, tuning::block)),
+        table_bytes_(whole_lines(table_size_ * kernels_.row_bytes)),
+        worker_bytes_(table_bytes_ + work.staging_bytes()),
+        carry_count_(work.items() > piece_ ? 2 * divide_up(work.items(), piece_) : 0),
+        cuts_(memory.take<cut>(threads.task_count() + 1)),
+        worker_memory_(memory.take<std::byte>(capped_product(threads.size(), worker_bytes_))),
+        carries_(memory.take<carry>(carry_count_)),
+        carry_table_{memory.take<std::byte>(capped_product(carry_count_, kernels_.row_bytes)), kernels_.row_bytes,
+                     nullptr, 0} {}
+
+  /// Whether bad ids are always found before anything is written.
+  static constexpr bool checks_first = false;
+
+  /// Returns false for bad ids.
+  bool run(const batch_index& batch, const id_line& ids) {
+    const Runs runs(ids, work_.ids.how);
+    if (!runs.ends_are_valid()) return false;
+    if (runs.skips_items() && !work_.ids.is_trusted && !skipped_ends_are_valid(ids, runs)) return false;
+    if (work_.groups() == 0) return true;
+    if (!place_cuts(runs)) return false;
+
+    for (int64_t k = 0; k < carry_count_; ++k) carries_[k].items = 0;
+    std::atomic<bool> valid{true};
+    std::atomic<bool> has_carries{false};
+    threads_.for_each(threads_.task_count(), [&](int64_t k, int worker) {
+      task mine(*this, batch, work_.ids.order_of(ids), cuts_[k], cuts_[k + 1], worker_memory_ + worker * worker_bytes_);
+      if (!runs.scan(cuts_[k], cuts_[k + 1], [&](const run_block& block) { mine.fold(block); }) || !mine.close())
+        valid = false;
+      if (mine.has_carries) has_carries = true;
+    });
+    if (valid && has_carries) merge_carries(batch);
+    return valid;
+  }
+
+ private:
+  struct carry {
+    int64_t group;
+    int64_t items;  // 0 if the carry is unused
+  };
+
+  /// In each stretch of `piece_` items, at most one long group continues with a new piece, and one starts after that.
+  int64_t carry_slot(int64_t first_item, bool starts_group) const {
+    return first_item / piece_ * 2 + (starts_group ? 1 : 0);
+  }
+
+  class task {
+   public:
+    task(sorted_pass& pass, const batch_index& batch, const int64_t* order, const cut& from, const cut& to,
+         std::byte* memory)
+        : pass_(pass),
+          batch_(batch),
+          order_(order),
+          from_(from),
+          to_(to),
+          table_{memory, pass.kernels_.row_bytes, nullptr, 0},
+          results_(pass.work_, batch, memory + pass.table_bytes_, {from.group, to.group}) {}
+
+    void fold(const run_block& runs) {
+      int64_t counts[tuning::block];
+      for (int64_t first = 0; first < runs.size;) {
+        const int64_t limit = least(runs.size - first, pass_.table_size_);
+        const int64_t* bounds = runs.bounds + first;
+        int64_t size = 0;
+        if (!is_shared(runs.groups[first])) {
+          for (; size < limit && (counts[size] = bounds[size + 1] - bounds[size]) <= pass_.piece_; ++size) continue;
+          if (size > 0 && is_shared(runs.groups[first + size - 1])) --size;
+        }
+        if (size > 0) {
+          pass_.kernels_.fold_runs(pass_.kernels_.call, batch_, {bounds, size, order_}, table_);
+          results_.write({consecutive_slots(), runs.groups + first, counts, 0, size, false}, table_);
+        } else {
+          fold_pieces(runs.groups[first], {bounds[0], bounds[1]});
+        }
+        first += greatest<int64_t>(size, 1);
+      }
+    }
+
+    bool close() {
+      results_.close();
+      return is_valid_;
+    }
+
+    bool has_carries = false;
+
+   private:
+    bool is_shared(int64_t group) const { return (from_.inside && group == from_.group) || group == to_.group; }
+
+    void fold_pieces(int64_t group, interval items) {
+      const int64_t piece = pass_.piece_;
+      // Only unsorted ids can put a cut elsewhere, and then two tasks might claim one carry.
+      if (group == to_.group && items.size() % piece != 0) is_valid_ = false;
+      for (int64_t first = items.first; is_valid_ && first < items.last; first += piece) {
+        const int64_t bounds[] = {first, least(first + piece, items.last)};
+        const int64_t slot = pass_.carry_slot(first, first == items.first && !(from_.inside && group == from_.group));
+        pass_.kernels_.fold_runs(pass_.kernels_.call, batch_, {bounds, 1, order_}, pass_.carry_table_.from(slot));
+        pass_.carries_[slot] = {group, bounds[1] - bounds[0]};
+      }
+      if (group < to_.group) results_.leave_out(group);
+      has_carries = true;
+    }
+
+    sorted_pass& pass_;
+    const batch_index& batch_;
+    const int64_t* order_;
+    cut from_;
+    cut to_;
+    state_table table_;
+    result_stream results_;
+    bool is_valid_ = true;
+  };
+
+  bool skipped_ends_are_valid(const id_line& ids, const Runs& runs) const {
+    const auto is_valid = [&](interval part) {
+      return part.size() == 0 || first_fault(work_.ids.how, ids, part).kind == fault_kind::none;
+    };
+    return is_valid({0, runs.first().item}) && is_valid({runs.last().item, work_.items()});
+  }
+
+  bool place_cuts(const Runs& runs) {
+    const int64_t tasks = threads_.task_count();
+    const int64_t start = runs.first().item;
+    const int64_t path = runs.last().group + runs.last().item - start;
+    cuts_[0] = runs.first();
+    for (int64_t k = 1; k <= tasks; ++k) {
+      cuts_[k] = k < tasks ? runs.cut_at(start + share(path, tasks, k).first, piece_) : runs.last();
+      if (cuts_[k].group < cuts_[k - 1].group || cuts_[k].item < cuts_[k - 1].item) return false;
+    }
+    return true;
+  }
+
+  void merge_carries(const batch_index& batch) const {
+    const team threads = threads_.for_bytes(carry_count_ / 2 * kernels_.row_bytes);
+    threads.for_parts(carry_count_ / 2, [&](interval stretches, int /*worker*/) {
+      for (int64_t first = stretches.first * 2 + 1; first < stretches.last * 2; first += 2) {
+        carry whole = carries_[first];
+        if (whole.items == 0) continue;
+        const state_table total = carry_table_.from(first);
+        for (int64_t k = first + 1; k < carry_count_ && carries_[k].items > 0 && carries_[k].group == whole.group;
+             k += 2) {
+          kernels_.merge(kernels_.call, total, carry_table_.from(k), 1);
+          whole.items += carries_[k].items;
+        }
+        kernels_.finish(kernels_.call, {batch, nullptr}, {consecutive_slots(), &whole.group, &whole.items, 0, 1, false},
+                        total);
+      }
+    });
+  }
+
+  const job& work_;
+  const kernel_set& kernels_;
+  team threads_;
+  int64_t piece_;
+  int64_t table_size_;
+  int64_t table_bytes_;
+  int64_t worker_bytes_;
+  int64_t carry_count_;
+  cut* cuts_;
+  std::byte* worker_memory_;
+  carry* carries_;
+  state_table carry_table_;
+};
+
+}  // namespace strew::detail::STREW_DETAIL_CPU

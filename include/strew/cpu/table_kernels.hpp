@@ -1,0 +1,178 @@
+// The inner loops over a table of states: fold unsorted items into it, clear it, merge two, and finish its rows.
+#pragma once
+
+#include "kernel_frame.hpp"
+#include "team.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+template <class Call, class Lanes, int States>
+struct fold_items {
+  using frame = kernel_frame<Call, Lanes, States>;
+  using state = typename frame::state;
+
+  template <class Row>
+  STREW_DETAIL_ALWAYS_INLINE static void prefetch_row(const frame& f, const Row& row) {
+    constexpr int64_t step = columns_per_line<typename Call::items_type>;
+    if constexpr (States != 1) {
+      for (int64_t column = 0; column < f.width - 1; column += step) prefetch_column(row, column);
+    }
+    prefetch_column(row, f.width - 1);
+  }
+
+  template <bool InOrder>
+  STREW_DETAIL_ALWAYS_INLINE static bool fold(const frame& f, const batch_index& batch, const item_list list,
+                                              const state_table table) {
+    const auto items = f.call.items[batch];
+    const int64_t row_bytes = f.width * int64_t{sizeof(typename Call::items_type::value_type)};
+    const int64_t ahead =
+        clamp<int64_t>(tuning::prefetch_bytes / row_bytes, 2, InOrder ? tuning::block : 2 * tuning::prefetch_rows);
+    const int64_t last = InOrder ? f.call.item_count - 1 : list.size - 1;
+    for (int64_t k = 0; !InOrder && k < least(ahead, list.size); ++k) prefetch_row(f, items[list.positions[k]]);
+    bool complete = true;
+    for (int64_t k = 0; k < list.size; ++k) {
+      const int64_t position = InOrder ? list.first_position + k : list.positions[k];
+      const int64_t slot = list.slots[k];
+      if constexpr (InOrder) {
+        prefetch_ahead(list.slots + k);
+        if (!in_range(slot, list.table_size)) {
+          complete = false;
+          continue;
+        }
+      }
+      if (!InOrder || States != 1 || Lanes::count > 1) {
+        prefetch_row(f, items[InOrder ? least(position + ahead, last) : list.positions[least(k + ahead, last)]]);
+      }
+      const auto row = items[position];
+      state* states = table.row<state>(slot);
+      for (int64_t j = 0; j < f.states(); ++j) states[j] = f.with_item(states[j], row, f.column(j), position);
+      if (table.counts != nullptr) ++table.count(slot);
+    }
+    return complete;
+  }
+
+  STREW_DETAIL_ALWAYS_INLINE static bool run(const void* call, const batch_index& batch, const item_list& list,
+                                             const state_table& table) {
+    const frame f(call);
+    return list.positions == nullptr ? fold<true>(f, batch, list, table) : fold<false>(f, batch, list, table);
+  }
+};
+
+template <class Call, class Lanes, int States>
+struct clear_slots {
+  using frame = kernel_frame<Call, Lanes, States>;
+
+  STREW_DETAIL_ALWAYS_INLINE static void clear(const frame& f, const state_table& table, int64_t slot) {
+    for (int64_t j = 0; j < f.states(); ++j) table.row<typename frame::state>(slot)[j] = f.reducer.identity();
+    if (table.counts != nullptr) table.count(slot) = 0;
+  }
+
+  STREW_DETAIL_ALWAYS_INLINE static void run(const void* call, const state_table table, int64_t slots) {
+    const frame f(call);
+    for (int64_t slot = 0; slot < slots; ++slot) clear(f, table, slot);
+  }
+};
+
+template <class Call, class Lanes, int States>
+struct merge_slots {
+  using frame = kernel_frame<Call, Lanes, States>;
+  using state = typename frame::state;
+
+  STREW_DETAIL_ALWAYS_INLINE static void run(const void* call, const state_table into, const state_table later,
+                                             int64_t slots) {
+    const frame f(call);
+    for (int64_t slot = 0; slot < slots; ++slot) {
+      state* total = into.row<state>(slot);
+      for (int64_t j = 0; j < f.states(); ++j)
+        total[j] = detail::append(f.reducer, total[j], later.row<state>(slot)[j]);
+    }
+  }
+};
+
+template <class Iterator>
+STREW_DETAIL_ALWAYS_INLINE void redirect([[maybe_unused]] strided_rows<Iterator>& out,
+                                         [[maybe_unused]] std::byte* buffer) {
+  if constexpr (std::is_pointer_v<Iterator>) out.first = reinterpret_cast<Iterator>(buffer);
+}
+
+template <class Writer, size_t... I>
+STREW_DETAIL_ALWAYS_INLINE auto writer_for(const Writer& all, const destination& to,
+                                           std::index_sequence<I...> /*outputs*/) {
+  auto out = all[to.batch];
+  if (to.staging != nullptr) (redirect(at<I>(out.outputs), to.staging[I]), ...);
+  return out;
+}
+
+template <class Call, class Lanes, int States>
+struct finish_slots {
+  using frame = kernel_frame<Call, Lanes, States>;
+  using state = typename frame::state;
+
+  STREW_DETAIL_ALWAYS_INLINE static void run(const void* call, const destination& to, const result_list results,
+                                             const state_table table) {
+    const frame f(call);
+    const auto out = writer_for(f.call.out, to, typename Call::writer_type::each_output{});
+    // Old values are all read first, since the last state's columns may overlap those before.
+    for (int64_t k = 0; out.rules.include_self && k < results.size; ++k) {
+      state* states = table.row<state>(results.slots[k]);
+      for (int64_t j = 0; j < f.states(); ++j) {
+        states[j] =
+            out.template with_old<Lanes>(f.reducer, states[j], results.first_group + results.groups[k], f.column(j));
+      }
+    }
+    const int64_t self = out.rules.include_self ? 1 : 0;
+    for (int64_t k = 0; k < results.size; ++k) {
+      const int64_t slot = results.slots[k];
+      const int64_t group = results.first_group + results.groups[k];
+      const int64_t count = results.counts[k] + self;
+      for (int64_t j = 0; j < f.states(); ++j) {
+        out.template store<Lanes>(f.reducer, table.row<state>(slot)[j], count, group, f.column(j));
+      }
+      if (results.clear_slots) clear_slots<Call, Lanes, States>::clear(f, table, slot);
+    }
+  }
+};
+
+template <class Iterator, class Value>
+void fill_rows(const strided_rows<Iterator>& out, interval groups, int64_t width, const Value& result) {
+  const auto value = cast<iterator_value_t<Iterator>>(result);
+  const bool is_contiguous = width == 1 || out.column_stride == 1;
+  if (is_contiguous && out.row_stride == width) {
+    width *= groups.size();
+    groups.last = groups.first + 1;
+  }
+  for (int64_t group = groups.first; group < groups.last; ++group) {
+    const Iterator row = out[group].first;
+    constexpr int64_t lanes = greatest<int64_t>(cache_line / int64_t{sizeof(value)}, 1);
+    int64_t column = 0;
+    for (; is_contiguous && column + lanes <= width; column += lanes) {
+      for (int64_t k = 0; k < lanes; ++k) one_lane<>::store(row, column + k, 1, value);
+    }
+    for (; column < width; ++column) one_lane<>::store(row, column, is_contiguous ? 1 : out.column_stride, value);
+  }
+}
+
+template <class Call>
+struct finish_empty {
+  using reducer_type = typename Call::reducer_type;
+
+  static void run(const void* erased, const destination& to, int64_t first, int64_t last) {
+    run(*static_cast<const Call*>(erased), to, {first, last}, typename Call::writer_type::each_output{});
+  }
+
+  template <size_t... I>
+  static void run(const Call& call, const destination& to, interval groups, std::index_sequence<I...> outputs) {
+    const auto out = writer_for(call.out, to, outputs);
+    if (out.rules.overwrites()) {
+      const auto result = call.reducer.finish(call.reducer.identity(), 0);
+      (fill_rows(at<I>(out.outputs), groups, call.width, out.template output_value<I, reducer_type>(result)), ...);
+    } else if (!out.rules.keep_empty || traits_of<reducer_type>::position_outputs != 0) {
+      for (int64_t group = groups.first; group < groups.last; ++group) {
+        for (int64_t column = 0; column < call.width; ++column)
+          out.write(call.reducer, call.reducer.identity(), 0, group, column);
+      }
+    }
+  }
+};
+
+}  // namespace strew::detail::STREW_DETAIL_CPU

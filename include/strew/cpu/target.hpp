@@ -1,0 +1,135 @@
+// What this file is being compiled for, and which instruction set its kernels use at run time.
+#pragma once
+
+#include "../core/config.hpp"
+
+// nvcc's device pass sees host code too, and rejects vector types in it.
+#if (defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 9)) && !defined(STREW_NO_SIMD) && !defined(__CUDA_ARCH__)
+#define STREW_DETAIL_SIMD 1
+#else
+#define STREW_DETAIL_SIMD 0
+#endif
+
+#if STREW_DETAIL_SIMD && defined(__x86_64__) && defined(__AVX2__) && defined(__FMA__) && defined(__F16C__)
+#define STREW_DETAIL_AVX2 2  // Always
+#elif STREW_DETAIL_SIMD && defined(__x86_64__) && !defined(STREW_NO_DISPATCH)
+#define STREW_DETAIL_AVX2 1  // Where the processor has it
+#else
+#define STREW_DETAIL_AVX2 0
+#endif
+
+// The back end's namespace is named after every setting that changes its code, and the policies live in it. So the
+// linker never swaps a call's code for that of a file which was built with other flags.
+#if defined(__AVX512F__) || defined(__ARM_FEATURE_SVE)
+#define STREW_DETAIL_TAG_LEVEL 4
+#elif defined(__AVX2__) && defined(__FMA__) && defined(__F16C__)
+#define STREW_DETAIL_TAG_LEVEL 3
+#elif defined(__AVX__)
+#define STREW_DETAIL_TAG_LEVEL 2
+#elif defined(__SSE4_1__)
+#define STREW_DETAIL_TAG_LEVEL 1
+#else
+#define STREW_DETAIL_TAG_LEVEL 0
+#endif
+
+#if defined(STREW_NO_SIMD)
+#define STREW_DETAIL_TAG_SIMD _plain
+#elif defined(STREW_NO_DISPATCH)
+#define STREW_DETAIL_TAG_SIMD _fixed
+#else
+#define STREW_DETAIL_TAG_SIMD _dispatch
+#endif
+
+#if defined(_OPENMP)
+#define STREW_DETAIL_TAG_THREADS _openmp
+#else
+#define STREW_DETAIL_TAG_THREADS _pool
+#endif
+
+#define STREW_DETAIL_PASTE(a, b, c, d) cpu##a##b##c##d
+#define STREW_DETAIL_NAME(a, b, c, d) STREW_DETAIL_PASTE(a, b, c, d)
+#define STREW_DETAIL_CPU \
+  STREW_DETAIL_NAME(STREW_DETAIL_TAG_LEVEL, STREW_DETAIL_TAG_SIMD, STREW_DETAIL_TAG_THREADS, STREW_DETAIL_EXCEPTIONS)
+
+namespace strew::detail {
+namespace STREW_DETAIL_CPU {
+
+// An instruction set compiles a kernel by inlining it into its `run`.
+
+struct baseline_isa {
+  static constexpr int vector_bytes = 16;
+  static constexpr bool has_f16c = false;
+
+  template <class Kernel, class Result, class... Args>
+  static Result run(Args... args) {
+    return Kernel::run(args...);
+  }
+};
+
+#if STREW_DETAIL_AVX2
+#define STREW_DETAIL_TARGET_AVX2 __attribute__((target("avx2,fma,f16c")))
+
+struct avx2_isa {
+  static constexpr int vector_bytes = 32;
+  static constexpr bool has_f16c = true;
+
+  template <class Kernel, class Result, class... Args>
+  STREW_DETAIL_TARGET_AVX2 static Result run(Args... args) {
+    return Kernel::run(args...);
+  }
+};
+#endif
+
+inline bool uses_avx2() {
+#if STREW_DETAIL_AVX2 == 1
+  __builtin_cpu_init();  // In case of a call from a static constructor
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");  // No processor has these without F16C.
+#else
+  return STREW_DETAIL_AVX2 == 2;
+#endif
+}
+
+/// Returns f(isa) for the best instruction set that is available.
+template <class F>
+auto with_best_isa(const F& f) {
+#if STREW_DETAIL_AVX2 == 2
+  return f(avx2_isa{});
+#elif STREW_DETAIL_AVX2 == 1
+  return uses_avx2() ? f(avx2_isa{}) : f(baseline_isa{});
+#else
+  return f(baseline_isa{});
+#endif
+}
+
+inline constexpr int64_t cache_line = 64;
+
+STREW_DETAIL_ALWAYS_INLINE void prefetch([[maybe_unused]] const void* address) {
+#if defined(__GNUC__)
+  __builtin_prefetch(address);
+#endif
+}
+
+}  // namespace STREW_DETAIL_CPU
+
+namespace cpu = STREW_DETAIL_CPU;
+
+}  // namespace strew::detail
+
+namespace strew {
+inline namespace STREW_DETAIL_CPU {
+
+/// What the CPU kernels of this file run on: "avx2", "sse2", "neon", "generic" (other 16-byte vectors) or "scalar".
+inline const char* instruction_set() {
+  if (STREW_DETAIL_SIMD == 0) return "scalar";
+  if (detail::cpu::uses_avx2()) return "avx2";
+#if defined(__SSE2__)
+  return "sse2";
+#elif defined(__ARM_NEON)
+  return "neon";
+#else
+  return "generic";
+#endif
+}
+
+}  // namespace STREW_DETAIL_CPU
+}  // namespace strew

@@ -1,0 +1,65 @@
+// The CPU back end's tuning constants.
+#pragma once
+
+#include "target.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU::tuning {
+
+// These fix the order of additions. They may depend on shapes, but never on the machine or the number of threads.
+
+/// A sorted group is cut into pieces of about this many values, so that threads can share it.
+inline constexpr int64_t piece_values = 1 << 16;
+inline constexpr int64_t min_piece_items = 128;  // Bounds the carries at 1/64 of the rows
+inline constexpr int64_t max_piece_items = 4096;
+
+/// The states of one bucket of unsorted groups, sized to stay in a second-level cache while rows stream past.
+inline constexpr int64_t bucket_bytes = 256 << 10;
+
+/// Up to this size, a table that spills to the last-level cache is still cheaper than partitioning the items.
+inline constexpr int64_t whole_table_bytes = 4 << 20;
+
+/// A chunk of a bucket has a table of its own, which must be cleared and merged. These keep that a small share of the
+/// time, and the tables' memory to two ids an item.
+inline constexpr int64_t chunk_items_per_group = 4;
+inline constexpr int64_t table_bytes_per_item = 16;
+inline constexpr int64_t max_chunks = 64;
+
+/// Less work than this (some tens of microseconds) does not repay waking a thread.
+inline constexpr int64_t grain_bytes = 256 << 10;
+
+// These affect only speed.
+
+/// What an id, and the loop around a row, cost in bytes of streaming.
+inline constexpr int64_t item_overhead_bytes = 16;
+
+/// Spare tasks let the other threads make up for one that starts late.
+inline constexpr int64_t tasks_per_thread = 8;
+
+/// Ids are decoded, and runs and results are listed, this many at a time, on the stack.
+inline constexpr int64_t block = 512;
+
+/// The states of the runs that are folded before any is written, sized for the first-level cache.
+inline constexpr int64_t run_table_bytes = 8 << 10;
+
+/// How far ahead to prefetch: enough to cover the latency of memory, which hardware does not do across pages.
+inline constexpr int64_t prefetch_bytes = 4 << 10;
+inline constexpr int64_t prefetch_rows = 16;
+
+/// Outputs from this size would only flush the caches, so they bypass them, which also saves reading them first.
+inline constexpr int64_t streaming_bytes = 16 << 20;
+inline constexpr int64_t staging_bytes = 8 << 10;
+
+/// How long an idle thread polls before it sleeps: long enough to bridge the steps of one call.
+inline constexpr int spin_rounds = 2000;
+
+}  // namespace strew::detail::STREW_DETAIL_CPU::tuning
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+/// For a stream that is read in order. The address may lie past its end, so it is formed as an integer.
+STREW_DETAIL_ALWAYS_INLINE void prefetch_ahead(const void* address) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + tuning::prefetch_bytes));
+}
+
+}  // namespace strew::detail::STREW_DETAIL_CPU
