@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from time import perf_counter
 
 SAMPLE_SECONDS = 1e-3  # shorter calls are timed in batches
-CASE_SECONDS = 0.08  # quick cases get more rounds, up to this time
+CASE_SECONDS = 0.15  # further rounds are run while they fit in this time
 MAX_ROUNDS = 15
 
 
@@ -34,10 +34,10 @@ def interleave(
 ) -> dict[str, float]:
     """The best time of each call, over `rounds` rounds or more and its `earlier` time."""
     best = dict(earlier)
-    start = perf_counter()
-    done = 0
-    while done < rounds or (done < MAX_ROUNDS and perf_counter() - start < CASE_SECONDS):
+    deadline = perf_counter() + CASE_SECONDS
+    for done in range(max(rounds, MAX_ROUNDS)):
+        if done >= rounds and perf_counter() + sum(best.values()) > deadline:
+            break
         for name, call in calls.items():
             best[name] = min(best[name], seconds(call, math.ceil(SAMPLE_SECONDS / best[name])))
-        done += 1
     return best

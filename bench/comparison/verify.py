@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import torch
 
@@ -20,7 +20,7 @@ def blocks(data: Workload) -> Iterator[slice]:
 
 def require_agreement(data: Workload, ours: list[torch.Tensor], theirs: object, description: str) -> None:
     """The peers differ on empty groups, so there the expected value is 0 and the expected position n."""
-    their_outputs = theirs if isinstance(theirs, (tuple, list)) else [theirs]
+    their_outputs: Sequence[torch.Tensor] = theirs if isinstance(theirs, (tuple, list)) else [theirs]
     for kind, empty_value, mine, other in zip(("value", "position"), (0, data.n), ours, their_outputs, strict=False):
         mine, other = mine.view(data.m, -1), other.detach().view(data.m, -1)
         for block in blocks(data):

@@ -183,7 +183,7 @@ edge_layout find_layout(text_file& file, std::optional<edge_columns> columns, st
     }
     if (starts_like_number(line)) fail_as_no_edge(file, how_to_mark_a_title);
     headers.push_back(file);
-    names = line;
+    names = file.line();
   }
   if (headers.empty()) file.fail_whole("the file holds no edges");
   fail_as_no_edge(headers.front(), ", and no edge follows it");
