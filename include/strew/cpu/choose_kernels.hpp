@@ -39,7 +39,7 @@ class kernel_chooser {
     set_.rules = call.out.rules;
     list_dense_outputs(each_output{});
     if constexpr (has_vector_form<Reducer>() && moves_in_vectors<Items> && (moves_in_vectors<Outputs> && ...)) {
-      with_best_isa([this](auto isa) { this->template choose_vectors<decltype(isa)>(); });
+      with_best_isa([this](auto isa) { this->choose_vectors(isa); });
     } else {
       use_scalars<baseline_isa, one_lane<>>();
     }
@@ -108,7 +108,7 @@ class kernel_chooser {
 
 #if STREW_DETAIL_SIMD
   template <class Isa>
-  void choose_vectors() {
+  void choose_vectors(Isa /*isa*/) {
     using accumulator = accumulator_t<Reducer>;
     constexpr int lanes = Isa::vector_bytes / greatest<int>(sizeof(accumulator), 4);
     constexpr bool uses_positions = traits_of<Reducer>::uses_positions;

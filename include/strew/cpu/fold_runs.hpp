@@ -24,9 +24,8 @@ struct fold_rows {
                                              const state_table table, std::integer_sequence<int64_t, K...> /*block*/) {
     const auto items = f.call.items[batch];
     const int64_t last_item = f.call.item_count - 1;
-    const int64_t row_bytes = f.width * int64_t{sizeof(typename Call::items_type::value_type)};
-    const int64_t ahead =
-        greatest<int64_t>(runs.order != nullptr ? tuning::prefetch_rows : tuning::prefetch_bytes / row_bytes, 4);
+    const int64_t ahead = greatest<int64_t>(
+        runs.order != nullptr ? tuning::prefetch_rows : tuning::prefetch_bytes / f.item_row_bytes(), 4);
     for (int64_t r = 0; r < runs.size; ++r) {
       for (int64_t first = 0; first < f.states(); first += Block) {
         const int64_t columns[] = {f.column(first + K)...};
@@ -77,7 +76,7 @@ struct fold_column {
     }
   };
 
-  struct blend {
+  struct keep_lanes {
     typename position_lanes::mask take_first;
 
     template <class Pack>
@@ -124,7 +123,7 @@ struct fold_column {
         }
         const state lifted =
             f.reducer.lift(Lanes::load(from, 0, 1), add(cast<position_lanes>(i), position_lanes::iota()));
-        const state next = map_packs<state>(blend{position_lanes::iota() < cast<position_lanes>(end - i)}, lifted,
+        const state next = map_packs<state>(keep_lanes{position_lanes::iota() < cast<position_lanes>(end - i)}, lifted,
                                             f.reducer.identity());
         total = detail::append(f.reducer, total, keeps_order ? fold_lanes(f, next) : next);
         i += lanes;

@@ -53,11 +53,11 @@ id_source source_of(const Iterator& first) {
 
 /// Each entry is its own offset, so a stride of k gives the offsets of by_size(k).
 inline id_source counting_source() {
-  return {nullptr,
-          [](const void* /*origin*/, int64_t offset, int64_t stride, int64_t count, int64_t* into) {
-            for (int64_t i = 0; i < count; ++i) into[i] = offset + i * stride;
-          },
-          [](const void* /*origin*/, int64_t offset) { return offset; }};
+  const auto decode = [](const void* /*origin*/, int64_t offset, int64_t stride, int64_t count, int64_t* into) {
+    for (int64_t i = 0; i < count; ++i) into[i] = offset + i * stride;
+  };
+  const auto bits = [](const void* /*origin*/, int64_t offset) { return offset; };
+  return {nullptr, decode, bits};
 }
 
 /// The entries of one batch along the reduced axis.

@@ -3,7 +3,7 @@
 
 #include "../reducers/contract.hpp"
 #include "kernel_set.hpp"
-#include "tuning.hpp"
+#include "prefetch.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
@@ -48,6 +48,10 @@ struct kernel_frame {
 
   STREW_DETAIL_ALWAYS_INLINE int64_t column(int64_t k) const {
     return States == 1 ? 0 : least(k * Lanes::count, width - Lanes::count);
+  }
+
+  STREW_DETAIL_ALWAYS_INLINE int64_t item_row_bytes() const {
+    return width * int64_t{sizeof(typename Call::items_type::value_type)};
   }
 
   template <class Row>

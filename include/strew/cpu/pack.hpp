@@ -29,10 +29,36 @@ struct alignas(sizeof(T) * N) pack {
 
   vector lanes;
 
-  STREW_DETAIL_INLINE static pack load(const void* from) { return {*static_cast<const unaligned*>(from)}; }
+  pack() = default;
+  STREW_DETAIL_INLINE pack(const vector& value) : lanes(value) {}  // NOLINT(google-explicit-constructor)
+
+  // GCC does a trivial copy in 16-byte halves, which stalls the wider load that follows.
+  // NOLINTBEGIN(modernize-use-equals-default,bugprone-unhandled-self-assignment)
+  STREW_DETAIL_INLINE pack(const pack& other) : lanes(other.lanes) {}
+  STREW_DETAIL_INLINE pack& operator=(const pack& other) {
+    lanes = other.lanes;
+    return *this;
+  }
+  // NOLINTEND(modernize-use-equals-default,bugprone-unhandled-self-assignment)
+
+  STREW_DETAIL_INLINE static pack load(const void* from) {
+    pack loaded;
+    loaded.lanes = *static_cast<const unaligned*>(from);  // A reference to it would claim alignment.
+    return loaded;
+  }
   STREW_DETAIL_INLINE void store(void* to) const { *static_cast<unaligned*>(to) = lanes; }
 
-  STREW_DETAIL_INLINE static pack broadcast(T value) { return broadcast(value, each_lane{}); }
+  STREW_DETAIL_INLINE static pack broadcast(T value) {
+#if defined(__clang__)
+    return {value - vector{}};  // Unlike adding, this keeps -0.
+#else
+    // GCC would take the form above apart, lane by lane, before it learns that the kernel has registers this wide.
+    vector first{};
+    first[0] = value;
+    return {__builtin_shuffle(first, typename mask::vector{})};
+#endif
+  }
+
   STREW_DETAIL_INLINE static pack iota() { return iota(each_lane{}); }
 
   /// Lane i gets lane i ^ Distance.
@@ -44,7 +70,7 @@ struct alignas(sizeof(T) * N) pack {
   /// Lanes First to First + M.
   template <size_t First, int M>
   STREW_DETAIL_INLINE pack<T, M> slice() const {
-    return slice<First>(typename pack<T, M>::each_lane{});
+    return pack<T, M>::load(reinterpret_cast<const T*>(&lanes) + First);
   }
 
   template <class U>
@@ -54,7 +80,7 @@ struct alignas(sizeof(T) * N) pack {
 
   template <class U>
   STREW_DETAIL_INLINE pack<U, N> reinterpreted() const {
-    return {reinterpret_cast<typename pack<U, N>::vector>(lanes)};
+    return pack<U, N>::load(&lanes);
   }
 
   friend STREW_DETAIL_INLINE pack add(const pack& a, const pack& b) {
@@ -99,23 +125,17 @@ struct alignas(sizeof(T) * N) pack {
   STREW_DETAIL_INLINE auto wrapping() const { return reinterpreted<wrapping_lane>(); }
   STREW_DETAIL_INLINE static pack unwrap(const pack<wrapping_lane, N>& a) { return a.template reinterpreted<T>(); }
 
-  // Compilers turn these initialisers into single instructions.
-  template <size_t... I>
-  STREW_DETAIL_INLINE static pack broadcast(T value, std::index_sequence<I...> /*lanes*/) {
-    return {vector{(static_cast<void>(I), value)...}};
-  }
   template <size_t... I>
   STREW_DETAIL_INLINE static pack iota(std::index_sequence<I...> /*lanes*/) {
     return {vector{static_cast<T>(I)...}};
   }
   template <size_t Distance, size_t... I>
   STREW_DETAIL_INLINE pack exchanged(std::index_sequence<I...> /*lanes*/) const {
+#if defined(__clang__)
     return {vector{lanes[I ^ Distance]...}};
-  }
-  template <size_t First, size_t... I>
-  STREW_DETAIL_INLINE auto slice(std::index_sequence<I...> /*lanes*/) const {
-    using result = pack<T, static_cast<int>(sizeof...(I))>;
-    return result{typename result::vector{lanes[First + I]...}};
+#else
+    return {__builtin_shuffle(lanes, typename mask::vector{(I ^ Distance)...})};
+#endif
   }
 };
 

@@ -8,6 +8,7 @@
 
 #include "id_table.hpp"
 #include "kernel_set.hpp"
+#include "prefetch.hpp"
 #include "scratch.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {

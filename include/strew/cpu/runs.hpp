@@ -9,6 +9,7 @@
 
 #include "function_ref.hpp"
 #include "id_table.hpp"
+#include "prefetch.hpp"
 #include "team.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {

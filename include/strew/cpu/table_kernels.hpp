@@ -20,41 +20,65 @@ struct fold_items {
     prefetch_column(row, f.width - 1);
   }
 
-  template <bool InOrder>
-  STREW_DETAIL_ALWAYS_INLINE static bool fold(const frame& f, const batch_index& batch, const item_list list,
-                                              const state_table table) {
+  STREW_DETAIL_ALWAYS_INLINE static void prefetch_slot(const frame& f, const state_table& table, int64_t slot) {
+    // The slot has not been checked yet, so its address is formed as an integer.
+    const auto row = static_cast<uint64_t>(slot) * static_cast<uint64_t>(table.pitch);
+    for (int64_t j = 0; j < f.states(); j += greatest<int64_t>(cache_line / int64_t{sizeof(state)}, 1)) {
+      prefetch_at(table.states, row + static_cast<uint64_t>(j) * sizeof(state));
+    }
+  }
+
+  template <class Row>
+  STREW_DETAIL_ALWAYS_INLINE static void fold(const frame& f, const Row& row, int64_t position,
+                                              const state_table& table, int64_t slot) {
+    state* states = table.row<state>(slot);
+    for (int64_t j = 0; j < f.states(); ++j) states[j] = f.with_item(states[j], row, f.column(j), position);
+    if (table.counts != nullptr) ++table.count(slot);
+  }
+
+  /// The items stream past, and the table may be large.
+  STREW_DETAIL_ALWAYS_INLINE static bool fold_consecutive(const frame& f, const batch_index& batch,
+                                                          const item_list list, const state_table table) {
     const auto items = f.call.items[batch];
-    const int64_t row_bytes = f.width * int64_t{sizeof(typename Call::items_type::value_type)};
-    const int64_t ahead =
-        clamp<int64_t>(tuning::prefetch_bytes / row_bytes, 2, InOrder ? tuning::block : 2 * tuning::prefetch_rows);
-    const int64_t last = InOrder ? f.call.item_count - 1 : list.size - 1;
-    for (int64_t k = 0; !InOrder && k < least(ahead, list.size); ++k) prefetch_row(f, items[list.positions[k]]);
+    const int64_t ahead = greatest<int64_t>(tuning::prefetch_bytes / f.item_row_bytes(), 2);
+    const int64_t last_item = f.call.item_count - 1;
+    const int64_t last_prefetch =
+        list.table_size * table.pitch > tuning::near_table_bytes ? list.size - tuning::prefetch_rows : 0;
     bool complete = true;
     for (int64_t k = 0; k < list.size; ++k) {
-      const int64_t position = InOrder ? list.first_position + k : list.positions[k];
-      const int64_t slot = list.slots[k];
-      if constexpr (InOrder) {
-        prefetch_ahead(list.slots + k);
-        if (!in_range(slot, list.table_size)) {
-          complete = false;
-          continue;
-        }
+      const int64_t position = list.first_position + k;
+      prefetch_ahead(list.slots + k);
+      if (k < last_prefetch) prefetch_slot(f, table, list.slots[k + tuning::prefetch_rows]);
+      if constexpr (States != 1 || Lanes::count > 1) prefetch_row(f, items[least(position + ahead, last_item)]);
+      if (in_range(list.slots[k], list.table_size)) {
+        fold(f, items[position], position, table, list.slots[k]);
+      } else {
+        complete = false;
       }
-      if (!InOrder || States != 1 || Lanes::count > 1) {
-        prefetch_row(f, items[InOrder ? least(position + ahead, last) : list.positions[least(k + ahead, last)]]);
-      }
-      const auto row = items[position];
-      state* states = table.row<state>(slot);
-      for (int64_t j = 0; j < f.states(); ++j) states[j] = f.with_item(states[j], row, f.column(j), position);
-      if (table.counts != nullptr) ++table.count(slot);
     }
     return complete;
+  }
+
+  /// The items are far apart, and the table is in cache.
+  STREW_DETAIL_ALWAYS_INLINE static void fold_scattered(const frame& f, const batch_index& batch, const item_list list,
+                                                        const state_table table) {
+    const auto items = f.call.items[batch];
+    const int64_t ahead = clamp<int64_t>(tuning::prefetch_bytes / f.item_row_bytes(), 2, 2 * tuning::prefetch_rows);
+    const auto item = [&](int64_t k) { return items[list.positions[least(k, list.size - 1)]]; };
+    for (int64_t k = -ahead; k < list.size; ++k) {
+      if (States != 1 && ahead < tuning::page_prefetch_rows / 2)
+        prefetch_column(item(k + tuning::page_prefetch_rows), 0);
+      prefetch_row(f, item(k + ahead));
+      if (k >= 0) fold(f, items[list.positions[k]], list.positions[k], table, list.slots[k]);
+    }
   }
 
   STREW_DETAIL_ALWAYS_INLINE static bool run(const void* call, const batch_index& batch, const item_list& list,
                                              const state_table& table) {
     const frame f(call);
-    return list.positions == nullptr ? fold<true>(f, batch, list, table) : fold<false>(f, batch, list, table);
+    if (list.positions == nullptr) return fold_consecutive(f, batch, list, table);
+    fold_scattered(f, batch, list, table);
+    return true;
   }
 };
 

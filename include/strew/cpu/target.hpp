@@ -103,12 +103,6 @@ auto with_best_isa(const F& f) {
 
 inline constexpr int64_t cache_line = 64;
 
-STREW_DETAIL_ALWAYS_INLINE void prefetch([[maybe_unused]] const void* address) {
-#if defined(__GNUC__)
-  __builtin_prefetch(address);
-#endif
-}
-
 }  // namespace STREW_DETAIL_CPU
 
 namespace cpu = STREW_DETAIL_CPU;

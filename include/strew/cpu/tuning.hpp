@@ -12,11 +12,15 @@ inline constexpr int64_t piece_values = 1 << 16;
 inline constexpr int64_t min_piece_items = 128;  // Bounds the carries at 1/64 of the rows
 inline constexpr int64_t max_piece_items = 4096;
 
-/// The states of one bucket of unsorted groups, sized to stay in a second-level cache while rows stream past.
-inline constexpr int64_t bucket_bytes = 256 << 10;
+/// The states of one bucket of unsorted groups. Larger buckets find more of their rows on each page of the items, which
+/// saves more than the odd miss in the second-level cache costs.
+inline constexpr int64_t bucket_bytes = 1 << 20;
+inline constexpr int64_t min_buckets = 16;
 
-/// Up to this size, a table that spills to the last-level cache is still cheaper than partitioning the items.
+/// Up to this size, a table that spills to the last-level cache is still cheaper than partitioning the items. The limit
+/// is higher for rows narrower than a cache line, since each bucket would fetch the same lines again.
 inline constexpr int64_t whole_table_bytes = 4 << 20;
+inline constexpr int64_t whole_table_bytes_for_narrow_rows = 16 << 20;
 
 /// A chunk of a bucket has a table of its own, which must be cleared and merged. These keep that a small share of the
 /// time, and the tables' memory to two ids an item.
@@ -45,6 +49,12 @@ inline constexpr int64_t run_table_bytes = 8 << 10;
 inline constexpr int64_t prefetch_bytes = 4 << 10;
 inline constexpr int64_t prefetch_rows = 16;
 
+/// A scattered row's page is looked up well before its lines are wanted, since that takes as long again.
+inline constexpr int64_t page_prefetch_rows = 48;
+
+/// A table up to this size is near enough to need no prefetching.
+inline constexpr int64_t near_table_bytes = 256 << 10;
+
 /// Outputs from this size would only flush the caches, so they bypass them, which also saves reading them first.
 inline constexpr int64_t streaming_bytes = 16 << 20;
 inline constexpr int64_t staging_bytes = 8 << 10;
@@ -53,13 +63,3 @@ inline constexpr int64_t staging_bytes = 8 << 10;
 inline constexpr int spin_rounds = 2000;
 
 }  // namespace strew::detail::STREW_DETAIL_CPU::tuning
-
-namespace strew::detail::STREW_DETAIL_CPU {
-
-/// For a stream that is read in order. The address may lie past its end, so it is formed as an integer.
-STREW_DETAIL_ALWAYS_INLINE void prefetch_ahead(const void* address) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + tuning::prefetch_bytes));
-}
-
-}  // namespace strew::detail::STREW_DETAIL_CPU

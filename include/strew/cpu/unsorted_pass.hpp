@@ -32,8 +32,10 @@ struct bucket_scheme {
     // One table serves if it is small, or if it is not large and there are enough items to share out in chunks.
     const bool can_share = work.items() / 2 >= smallest_chunk();
     const bool is_small_call = capped_product(work.items(), item_bytes) < 2 * tuning::grain_bytes;
-    if (table_bytes() > (can_share ? tuning::whole_table_bytes : is_small_call ? tuning::bucket_bytes : 0)) {
-      const int64_t most = least(tuning::bucket_bytes / row_bytes, work.groups() / tuning::max_chunks);
+    const bool is_narrow = item_bytes < cache_line + tuning::item_overhead_bytes;
+    const int64_t whole_table = is_narrow ? tuning::whole_table_bytes_for_narrow_rows : tuning::whole_table_bytes;
+    if (table_bytes() > (can_share ? whole_table : is_small_call ? tuning::grain_bytes : 0)) {
+      const int64_t most = least(tuning::bucket_bytes / row_bytes, work.groups() / tuning::min_buckets);
       while (bits < partition::entry_bits && int64_t{2} << bits <= most) ++bits;
       groups = least(int64_t{1} << bits, groups);
       buckets = divide_up(work.groups(), groups);

@@ -35,7 +35,10 @@ struct extremum_of : reducer_traits {
   STREW_DETAIL_INLINE state lift(const Value& value, const Position& /*position*/) const {
     return cast<state>(value);
   }
-  STREW_DETAIL_INLINE state combine(const state& a, const state& b) const { return choose(beats<Largest>(b, a), b, a); }
+  STREW_DETAIL_INLINE state combine(const state& a, const state& b) const {
+    // The inner choice is one instruction, and keeps a NaN in a.
+    return choose(b != b, b, choose(Largest ? a < b : b < a, b, a));  // NOLINT(misc-redundant-expression)
+  }
   STREW_DETAIL_INLINE state finish(const state& best, int64_t count) const { return count > 0 ? best : state{}; }
 
   template <class Other>
@@ -48,6 +51,7 @@ template <class T, bool Largest, class Lanes = one_lane<>>
 struct arg_extremum_of : picker<T, Lanes> {
   static constexpr unsigned position_outputs = 0b10;
   using typename picker<T, Lanes>::state;
+  using typename picker<T, Lanes>::value_lanes;
 
   STREW_DETAIL_INLINE state identity() const {
     return {extremum_of<T, Largest, Lanes>{}.identity(), this->after_all()};
@@ -59,8 +63,8 @@ struct arg_extremum_of : picker<T, Lanes> {
   STREW_DETAIL_INLINE state append(const state& a, const state& later) const {
     return a.or_if(either(beats<Largest>(later.value, a.value), a.position == this->after_all()), later);
   }
-  STREW_DETAIL_INLINE auto finish(const state& best, int64_t count) const {
-    return detail::tuple_of(extremum_of<T, Largest, Lanes>{}.finish(best.value, count), best.position);
+  STREW_DETAIL_INLINE auto finish(const state& best, int64_t /*count*/) const {
+    return detail::tuple_of(choose(best.position == this->after_all(), value_lanes{}, best.value), best.position);
   }
 
   template <class Other>

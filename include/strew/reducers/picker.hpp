@@ -5,6 +5,19 @@
 
 namespace strew::detail {
 
+/// choose, for a condition that a CPU cannot predict: compilers would branch on it.
+template <class Condition, class T>
+STREW_DETAIL_INLINE T blend(const Condition& condition, const T& if_true, const T& if_false) {
+#if !defined(__CUDA_ARCH__)
+  if constexpr (std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8)) {
+    using bits = wrapping_t<T>;
+    const bits mask = bits{0} - static_cast<bits>(condition);
+    return bit_cast<T>(bit_cast<bits>(if_false) ^ ((bit_cast<bits>(if_true) ^ bit_cast<bits>(if_false)) & mask));
+  }
+#endif
+  return choose(condition, if_true, if_false);
+}
+
 /// A value and where it came from.
 template <class Value, class Position>
 struct located {
@@ -15,12 +28,13 @@ struct located {
 
   template <class Condition>
   STREW_DETAIL_INLINE located or_if(const Condition& condition, const located& other) const {
-    return {choose(condition, other.value, value), choose(condition, other.position, position)};
+    return {detail::blend(condition, other.value, value), detail::blend(condition, other.position, position)};
   }
 };
 
 template <class T, class Lanes>
 struct picker : reducer_traits {
+  static constexpr bool needs_count = false;
   static constexpr bool is_exact = true;
   static constexpr bool keeps_single_item = true;
   static constexpr bool uses_positions = true;
