@@ -1,6 +1,12 @@
 // strew: scatter and segment reductions. This header has everything for the CPU.
 #pragma once
 
+// Under a CPU policy, a user's reducer or iterator may be host-only. CUDA policies refuse those with an error instead.
+#if defined(__NVCC__)
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 20011, 20013, 20014, 20015
+#endif
+
 #include "convert.hpp"
 #include "core/half.hpp"
 #include "cpu/backend.hpp"
@@ -9,3 +15,7 @@
 #include "reduce.hpp"
 #include "reducers.hpp"
 #include "scatter.hpp"
+
+#if defined(__NVCC__)
+#pragma nv_diagnostic pop
+#endif

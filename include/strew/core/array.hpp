@@ -79,12 +79,18 @@ template <class Iterator>
 using device_pointer_t =
     std::enable_if_t<std::is_same_v<memory_t<decltype(&*std::declval<Iterator&>())>, device_memory>>;
 
+/// The CUDA back end sets this for iterators such as thrust::device_vector's.
+template <class Iterator, class = void>
+struct is_contiguous_on_device : std::false_type {};
+
 /// `size` elements from `first`. Iterators that are known to be pointers in disguise get the pointers' kernels.
 template <class Iterator>
 auto iterator_array(const Iterator& first, int64_t size) {
   const geometry shape = vector_geometry(size, 1);
   if constexpr (is_pointer_like<Iterator>) {
     return array<element_t<Iterator>*, memory_t<Iterator>>{detail::raw_pointer(first), shape};
+  } else if constexpr (is_contiguous_on_device<Iterator>::value) {
+    return detail::iterator_array(&*first, size);
   } else if constexpr (is_vector_iterator<Iterator>) {
     return array<decltype(&*first)>{size > 0 ? &*first : nullptr, shape};
   } else {

@@ -32,6 +32,19 @@ STREW_DETAIL_INLINE float round_to_odd(double value) {
 
 /// IEEE 754 binary16. NaNs come out quiet with their leading payload, as from the F16C instructions.
 struct binary16_format {
+#if defined(__CUDA_ARCH__)
+  STREW_DETAIL_INLINE static float widen(uint16_t bits) {
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+    return value;
+  }
+
+  STREW_DETAIL_INLINE static uint16_t narrow(float value) {
+    uint16_t bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+  }
+#else
   STREW_DETAIL_INLINE static float widen(uint16_t bits) {
     constexpr uint32_t rebias = (127U - 15U) << 23;
     const uint32_t magnitude = bits & 0x7fffU;
@@ -55,6 +68,7 @@ struct binary16_format {
     }
     return static_cast<uint16_t>(result | (bits >> 16 & 0x8000U));
   }
+#endif
 };
 
 /// The upper half of a float.

@@ -85,11 +85,11 @@ class kernel_chooser {
     set_.row_bytes = capped_product(divide_up(merged_.width, Lanes::count), sizeof(typename frame::state));
   }
 
-  /// After use_table. A row of states is padded to whole blocks.
+  /// After use_table. A row of states is padded to whole blocks, and blocks of one or two are for rows that fit.
   template <class Isa, class Lanes, int Block>
   void use_block() {
     if constexpr (Sorted) {
-      compile<Isa, fold_rows<call_type, Lanes, Block>>(set_.fold_runs);
+      compile<Isa, fold_rows<call_type, Lanes, Block, (Block <= 2)>>(set_.fold_runs);
       set_.row_bytes = capped_product(divide_up(merged_.width, int64_t{Lanes::count} * Block) * Block,
                                       sizeof(typename kernel_frame<call_type, Lanes>::state));
     }

@@ -1,0 +1,63 @@
+// The namespace that the CUDA back end lives in, and its tuning constants.
+#pragma once
+
+#if !defined(__CUDACC__)
+#error "strew: <strew/cuda.cuh> needs nvcc. For the CPU alone, include <strew/strew.hpp>."
+#endif
+
+#include <cuda_runtime.h>
+
+#include "../core/config.hpp"
+
+// Kernels, and all that leads to their launch, are in an inline namespace named after the architectures of the build.
+// Otherwise the linker would merge the copies from files that were built for different GPUs.
+#define STREW_DETAIL_SM_NAME(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) \
+  sm_##a##b##c##d##e##f##g##h##i##j##k##l##m##n##o##p
+#define STREW_DETAIL_SM_LIST(...) STREW_DETAIL_SM_NAME(__VA_ARGS__, , , , , , , , , , , , , , , , )
+#define STREW_DETAIL_ARCHITECTURES STREW_DETAIL_SM_LIST(__CUDA_ARCH_LIST__)
+
+#define STREW_DETAIL_DEVICE __device__ __forceinline__
+#define STREW_DETAIL_KERNEL __global__ __launch_bounds__(::strew::detail::gpu::block_size)
+
+namespace strew::detail::gpu {
+
+inline constexpr int warp_size = 32;
+inline constexpr int block_size = 256;
+
+/// The widest load or store of one thread.
+inline constexpr int vector_bytes = 16;
+
+/// Loads that a thread issues before it uses the first. Four of 16 bytes from 1,024 threads are the 64 KiB in flight
+/// that cover the latency of an SM's memory.
+inline constexpr int staged_loads = 4;
+
+// The constants below fix the order of additions, so nothing about the device may enter into them.
+
+/// From this width on a row of floats fills a memory sector, and threads can run across the columns.
+inline constexpr int wide_row = 8;
+
+/// The steps of the merge path in a chunk of wide rows. Short chunks give more threads, long ones fewer carries, so
+/// they grow as long as `elements_in_flight`, enough for the largest GPUs, are still worked on at once.
+inline constexpr int shortest_wide_chunk = 64;
+inline constexpr int longest_wide_chunk = 256;
+inline constexpr int64_t elements_in_flight = int64_t{1} << 20;
+
+/// The loads of each lane in a chunk of narrow rows.
+inline constexpr int narrow_rounds = 32;
+
+/// Carries are folded in a tree with this many children to a node.
+inline constexpr int carry_fan = 32;
+
+// The constants below choose between results that are the same, or that any_order() allows to differ.
+
+/// Sorting moves some 70 bytes an item. That outweighs atomics on rows up to this width.
+inline constexpr int widest_atomic_row = 8;
+
+/// With more groups for each item, clearing and reading a table of states costs more than sorting.
+inline constexpr int most_atomic_groups_per_item = 4;
+
+/// A small table is copied, as long as all copies hold no more than `spread_states`, to spread the atomics.
+inline constexpr int most_table_copies = 32;
+inline constexpr int64_t spread_states = int64_t{1} << 15;
+
+}  // namespace strew::detail::gpu

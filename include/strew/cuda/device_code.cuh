@@ -1,0 +1,94 @@
+// Refuses arguments that the device cannot use: host-only code when compiling, and host memory when called.
+//
+// Where a __host__ __device__ function calls a host function, nvcc only warns, and emits a kernel that does nothing.
+// From a __device__ function it is an error. So the functions here, which never run, make each of the user's calls.
+#pragma once
+
+#include <thrust/type_traits/is_contiguous_iterator.h>
+
+#include "../reducers.hpp"
+#include "context.cuh"
+#include "lanes.cuh"
+
+namespace strew::detail {
+
+template <class Iterator>
+struct is_contiguous_on_device<Iterator, device_pointer_t<Iterator>>
+    : std::bool_constant<thrust::is_contiguous_iterator<Iterator>::value> {};
+
+namespace gpu {
+
+template <class To, class From>
+__device__ void cast_needs_device_code([[maybe_unused]] const From& from) {
+  if constexpr (!(is_number<To> && is_number<From>)&&std::is_constructible_v<To, const From&>) {
+    static_cast<void>(static_cast<To>(from));
+  }
+}
+
+template <class Reducer, class Item>
+__device__ void needs_device_code(const Reducer& reducer, const Item& item) {
+  static_cast<void>(reducer.finish(reducer.combine(reducer.identity(), reducer.lift(item, int64_t{0})), int64_t{1}));
+}
+
+template <class Op>
+inline constexpr bool is_standard_operator =
+    is_standard<Op, std::plus> || is_standard<Op, std::multiplies> || is_standard<Op, std::bit_and> ||
+    is_standard<Op, std::bit_or> || is_standard<Op, std::bit_xor> || is_standard<Op, std::logical_and> ||
+    is_standard<Op, std::logical_or>;
+
+template <class Op, class T, class Item>
+__device__ void needs_device_code(const monoid_of<Op, T>& reducer, const Item& item) {
+  gpu::cast_needs_device_code<T>(item);
+  const T& value = reducer.neutral;
+  if constexpr (!is_standard_operator<Op>) {
+    static_cast<void>(reducer.op(value, value));
+  } else if constexpr (!is_number<T> && is_standard<Op, std::plus>) {
+    static_cast<void>(value + value);
+  } else if constexpr (!is_number<T> && is_standard<Op, std::multiplies>) {
+    static_cast<void>(value * value);
+  }
+}
+
+template <class Reducer, class Out, class Item>
+__device__ void needs_device_code(const if_empty_of<Reducer, Out>& reducer, const Item& item) {
+  gpu::needs_device_code(static_cast<const Reducer&>(reducer), item);
+}
+
+template <class Iterator>
+__device__ void needs_device_code(const Iterator& iterator) {
+  static_cast<void>(*(iterator + 1));
+}
+
+template <class Iterator>
+__device__ void needs_device_code(const strided_batches<Iterator>& array) {
+  gpu::needs_device_code(array.first);
+}
+
+template <class... Outputs, size_t... I>
+__device__ void outputs_need_device_code(const writer<Outputs...>& out, std::index_sequence<I...> /*outputs*/) {
+  (gpu::needs_device_code(detail::at<I>(out.outputs)), ...);
+}
+
+/// A kernel need only name this.
+template <class Items, class Reducer, class Out>
+__device__ void reduction_needs_device_code(const Items& items, const typename Items::value_type& item,
+                                            const Reducer& reducer, const result_t<Reducer>& result, const Out& out) {
+  gpu::cast_needs_device_code<typename plain_t<decltype(detail::at<0>(out.outputs))>::value_type>(
+      detail::part<0, Out::count>(result));
+  gpu::needs_device_code(items);
+  gpu::needs_device_code(reducer, item);
+  gpu::outputs_need_device_code(out, typename Out::each_output{});
+}
+
+inline namespace STREW_DETAIL_ARCHITECTURES {
+
+template <class Argument>
+void check_memory(const context& call, const char* name, const Argument& argument) {
+  for_each_array(argument, [&](const auto& array) {
+    if constexpr (plain_t<decltype(array)>::is_addressable) call.check_argument(name, array.first);
+  });
+}
+
+}  // namespace STREW_DETAIL_ARCHITECTURES
+}  // namespace gpu
+}  // namespace strew::detail

@@ -1,0 +1,112 @@
+// Takes any groups through one call: reads and checks their entries, and traces their path where it is needed.
+#pragma once
+
+#include "lengths.cuh"
+#include "plan.cuh"
+#include "sort.cuh"
+
+namespace strew::detail::gpu {
+inline namespace STREW_DETAIL_ARCHITECTURES {
+
+template <class Groups>
+constexpr bool is_kind(group_kind kind) {
+  if constexpr (std::is_same_v<Groups, plan_contents>) {
+    return false;
+  } else {
+    return Groups::kind == kind;
+  }
+}
+
+template <class Groups>
+class grouper {
+ public:
+  static constexpr bool is_plan = std::is_same_v<Groups, plan_contents>;
+  static constexpr bool is_unsorted = is_kind<Groups>(group_kind::index);
+  static constexpr bool has_ids = is_unsorted || is_kind<Groups>(group_kind::sorted_index);
+
+  /// What is to outlive the call, as in make_plan, is put in `lasting`.
+  grouper(context& call, const grouping& how, const Groups& groups, arena& lasting)
+      : call_(call),
+        how_(how),
+        groups_(groups),
+        lasting_(lasting),
+        source_(how, read()),
+        log_(needs_audit() ? open_audit(call, lasting) : audit{}) {}
+
+  grouper(context& call, const grouping& how, const Groups& groups) : grouper(call, how, groups, call.scratch) {}
+
+  entries& source() { return source_; }
+  const audit& log() const { return log_; }
+
+  /// Checks the entries on the way.
+  path route() {
+    if constexpr (is_plan) {
+      if (groups_.has_path()) return groups_.route;
+    }
+    path traced = allocate_path(lasting_, how_);
+    traced.entry = log_.verdict_gate();
+    if constexpr (is_unsorted) {
+      gpu::sort_and_trace(call_, source_, traced, log_);
+    } else {
+      gpu::trace(call_, {without_lengths(), 0}, traced, source_.kind == group_kind::lengths ? audit{} : log_);
+    }
+    return traced;
+  }
+
+  /// For a call that needs no path. Returns the entries, with lengths turned into offsets.
+  entries check() {
+    if (needs_audit()) gpu::check_all(call_, source_, log_);
+    return without_lengths();
+  }
+
+  /// Must come last. Throws, or reports to the status, as the policy says.
+  void finish() {
+    if (needs_audit()) gpu::close_audit(call_, how_, source_, log_);
+  }
+
+ private:
+  bool needs_audit() const {
+    if constexpr (is_plan) {
+      return !groups_.has_path();
+    } else {
+      return Groups::kind != group_kind::size;
+    }
+  }
+
+  integer_lines read() const {
+    if constexpr (is_plan) {
+      check_plan();
+      return groups_.copy;
+    } else if constexpr (Groups::kind == group_kind::size) {
+      return {};
+    } else {
+      return gpu::erase_type(call_, groups_.ids.first, how_);
+    }
+  }
+
+  entries without_lengths() {
+    if constexpr (is_plan || is_kind<Groups>(group_kind::lengths)) {
+      if (source_.kind == group_kind::lengths) return gpu::offsets_of_lengths(call_, source_, log_);
+    }
+    return source_;
+  }
+
+  void check_plan() const {
+    if (!call_.rehearses || call_.how.measured != nullptr) return;
+    if (groups_.memory == nullptr) fail<error>({"a plan that was made inside scratch_bytes serves only there"});
+    if (groups_.device != current_device()) {
+      fail<cuda_error>({"the plan was made on device ", groups_.device, ", but the current one is ", current_device()},
+                       cudaErrorInvalidDevice);
+    }
+  }
+
+  context& call_;
+  const grouping& how_;
+  const Groups& groups_;
+  arena& lasting_;
+  entries source_;
+  audit log_;
+};
+
+}  // namespace STREW_DETAIL_ARCHITECTURES
+}  // namespace strew::detail::gpu

@@ -1,0 +1,158 @@
+// Several columns in one thread: the Lanes of this back end, and when arrays allow them.
+#pragma once
+
+#include "../core/rows.hpp"
+#include "../reducers/writer.hpp"
+#include "config.cuh"
+
+namespace strew::detail::gpu {
+
+template <class T, int N>
+constexpr size_t pack_alignment() {
+  const size_t bytes = sizeof(T) * N;
+  return N == 1 ? alignof(T) : greatest(alignof(T), least<size_t>(bytes & (0 - bytes), vector_bytes));
+}
+
+/// N neighbouring columns, aligned so that they move in as few instructions as can be.
+template <class T, int N>
+struct alignas(pack_alignment<T, N>()) pack {
+  // Never constructs a T, whose constructors may be host-only or missing.
+  union {
+    T at[N];
+  };
+  STREW_DETAIL_DEVICE pack() {}  // NOLINT(modernize-use-equals-default): that could be deleted
+
+  STREW_DETAIL_DEVICE explicit pack(const T& value) {
+#pragma unroll
+    for (T& each : at) each = value;
+  }
+};
+
+/// Moves N columns at once. For more than one, the arrays must pass suits_lanes.
+template <int N>
+struct lanes {
+  static constexpr int count = N;
+  template <class T>
+  using of = pack<T, N>;
+
+  template <class Iterator>
+  STREW_DETAIL_DEVICE static auto load(const Iterator& row, int64_t column, [[maybe_unused]] int64_t stride) {
+    using values = of<iterator_value_t<Iterator>>;
+    if constexpr (N == 1) {
+      return values(one_lane<>::load(row, column, stride));
+    } else {
+      return *reinterpret_cast<const values*>(row + column);
+    }
+  }
+
+  template <class Iterator>
+  STREW_DETAIL_DEVICE static void store(const Iterator& row, int64_t column, [[maybe_unused]] int64_t stride,
+                                        const of<iterator_value_t<Iterator>>& values) {
+    if constexpr (N == 1) {
+      one_lane<>::store(row, column, stride, values.at[0]);
+    } else {
+      *reinterpret_cast<of<iterator_value_t<Iterator>>*>(row + column) = values;
+    }
+  }
+};
+
+template <class To, class From, int N>
+STREW_DETAIL_DEVICE pack<To, N> cast_each(const pack<From, N>& values) {
+  pack<To, N> result;
+#pragma unroll
+  for (int k = 0; k < N; ++k) result.at[k] = cast<To>(values.at[k]);
+  return result;
+}
+
+/// Calls f on each strided_batches that an argument reads or writes. Every kind of items has an overload.
+template <class Iterator, class F>
+void for_each_array(const strided_batches<Iterator>& array, const F& f) {
+  f(array);
+}
+
+template <class... Outputs, class F>
+void for_each_array(const writer<Outputs...>& out, const F& f) {
+  detail::unpack(out.outputs, [&](const Outputs&... outputs) { (f(outputs), ...); });
+}
+
+template <class Argument>
+inline constexpr bool holds_addressable_numbers = Argument::is_addressable&& is_number<typename Argument::value_type>;
+template <class... Outputs>
+inline constexpr bool holds_addressable_numbers<writer<Outputs...>> = (holds_addressable_numbers<Outputs> && ...);
+
+/// The most columns that one thread takes, each with a state of the given size: a vector of them, if registers allow.
+template <class Items, class Out>
+constexpr int most_lanes(size_t state_bytes) {
+  constexpr size_t most_state_bytes = 128;
+  constexpr size_t item_bytes = sizeof(typename Items::value_type);
+  if (!holds_addressable_numbers<Items> || !holds_addressable_numbers<Out> || item_bytes > vector_bytes) return 1;
+  size_t count = item_bytes == 1 ? 4 : vector_bytes / item_bytes;  // 16 bytes would need a register each.
+  while (count > 1 && count * state_bytes > most_state_bytes) count /= 2;
+  return static_cast<int>(count);
+}
+
+/// Whether every row of the argument is made of whole, aligned packs of N.
+template <int N, class Argument>
+bool suits_lanes(const Argument& argument, int64_t width) {
+  bool suits = width % N == 0;
+  for_each_array(argument, [&](const auto& array) {
+    constexpr size_t alignment = pack_alignment<typename plain_t<decltype(array)>::value_type, N>();
+    suits = suits && reinterpret_cast<std::uintptr_t>(array.first) % alignment == 0;
+    suits = suits && array.strides.column == 1 && array.strides.row % N == 0;
+    for (const int64_t stride : array.strides.batch) suits = suits && stride % N == 0;
+  });
+  return suits;
+}
+
+template <size_t I, class Lanes, class Reducer, class Out, class Results>
+STREW_DETAIL_DEVICE void store_output(const Out& out, const Results& results, int64_t group, int64_t column) {
+  const auto& rows = detail::at<I>(out.outputs);
+  using value = typename plain_t<decltype(rows)>::value_type;
+  pack<value, Lanes::count> values;
+#pragma unroll
+  for (int k = 0; k < Lanes::count; ++k) {
+    values.at[k] = cast<value>(out.template output_value<I, Reducer>(results.at[k]));
+  }
+  rows[group].template store<Lanes>(column, values);
+}
+
+template <class Lanes, class Reducer, class Out, class Results, size_t... I>
+STREW_DETAIL_DEVICE void store_outputs(const Out& out, const Results& results, int64_t group, int64_t column,
+                                       std::index_sequence<I...> /*outputs*/) {
+  (gpu::store_output<I, Lanes, Reducer>(out, results, group, column), ...);
+}
+
+/// writer::write for a pack of states, with one store for each output.
+template <class Out, class Reducer, class State, int N>
+STREW_DETAIL_DEVICE void write_pack(const Out& out, const Reducer& reducer, pack<State, N> states, int64_t items,
+                                    int64_t group, int64_t column) {
+  if constexpr (N == 1) {
+    out.write(reducer, states.at[0], items, group, column);
+  } else if (items == 0 && out.rules.keep_empty) {
+#pragma unroll
+    for (int k = 0; k < N; ++k) out.write(reducer, states.at[k], 0, group, column + k);
+  } else {
+    const auto& first = detail::at<0>(out.outputs);
+    if constexpr (can_resume<Reducer, typename plain_t<decltype(first)>::value_type>) {
+      if (out.rules.include_self) {
+        const auto old = first[group].template load<lanes<N>>(column);
+#pragma unroll
+        for (int k = 0; k < N; ++k) states.at[k] = reducer.combine(detail::resume(reducer, old.at[k]), states.at[k]);
+        ++items;
+      }
+    }
+    pack<result_t<Reducer>, N> results;
+#pragma unroll
+    for (int k = 0; k < N; ++k) results.at[k] = reducer.finish(states.at[k], items);
+    gpu::store_outputs<lanes<N>, Reducer>(out, results, group, column, typename Out::each_output{});
+  }
+}
+
+/// Drops the first of the staged values. A loop that does so needs no unrolling to keep them in registers.
+template <class T, int N>
+STREW_DETAIL_DEVICE void shift_down(T (&staged)[N]) {
+#pragma unroll
+  for (int k = 1; k < N; ++k) staged[k - 1] = staged[k];
+}
+
+}  // namespace strew::detail::gpu
