@@ -68,9 +68,7 @@ def parse_arguments() -> argparse.Namespace:
 
     group = parser.add_argument_group("timing")
     group.add_argument("--threads", type=positive, help="default: torch's")
-    group.add_argument(
-        "--rounds", type=positive, default=2, help="least timings of each side (default: 2; quick cases get more)"
-    )
+    group.add_argument("--rounds", type=positive, help="least timings of each side (default: 1 to 16, by their length)")
     group.add_argument("--all-peers", action="store_true", help="also run peers that a narrower case ruled out")
     group.add_argument("--against", type=Path, metavar="JSON", help="time strew alone; take peers' times from here")
 

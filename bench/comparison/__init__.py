@@ -1,1 +1,1 @@
-"""The parts of compare.py. Only library, peers, runner, verify and workload import torch."""
+"""The parts of compare.py. Only library, peers, runner, screen, verify and workload import torch."""

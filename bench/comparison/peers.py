@@ -81,15 +81,9 @@ def peers_for(data: Workload, operation: str, reducer: str) -> dict[str, Call]:
     return dict(coo_peers(data, reducer) if operation == "coo" else csr_peers(data, reducer))
 
 
-def supports(call: Call) -> bool:
-    """Makes the call once. False if torch has no kernel for its types; any other failure is raised."""
-    try:
-        call()
-    except RuntimeError as error:
-        if "not implemented for" in str(error):
-            return False
-        raise
-    return True
+def lacks_kernel(error: RuntimeError) -> bool:
+    """Whether a peer failed only because torch does not offer it for these types."""
+    return "not implemented for" in str(error)
 
 
 def versions() -> str:

@@ -19,18 +19,16 @@ from .cases import Case
 from .errors import ComparisonError
 from .library import Library
 from .report import HEADING, Report, Result, Setup
+from .screen import Screen, contenders
 from .workload import Workload, Workloads
 
-CONTENDER_MARGIN = 1.5  # a peer that takes this many times as long as the best is not timed again
-RETRY_SECONDS = 0.02  # a first timing under this is too noisy to drop a peer by, and cheap to repeat
-RETRY_FAULTS = 1000  # a first timing with more page faults than this paid for growing the heap
-ROW_WISE_WIDTH = 16  # torch changes algorithm below this width; from it on, a wider row never takes less time
+SLOW_SECONDS = 0.4  # by default, a case whose best peer takes this long gets one round instead of two
 
 
 @dataclass(frozen=True)
 class Settings:
     threads: int | None
-    rounds: int
+    rounds: int | None
     all_peers: bool
     verbose: bool
 
@@ -49,46 +47,6 @@ def processor_name() -> str:
     return next((line.split(":")[1].strip() for line in lines if line.startswith("model name")), platform.machine())
 
 
-class Screen:
-    """Times each peer once. Most of a full run would otherwise go to peers that cannot win."""
-
-    def __init__(self, all_peers: bool) -> None:
-        self._all_peers = all_peers
-        self._supported: dict[tuple[object, ...], bool] = {}
-        self._seconds_per_item: dict[tuple[str, ...], dict[str, float]] = {}
-
-    def _supports(self, case: Case, name: str, call: peers.Call) -> bool:
-        """The first call of a kernel is left untimed, since it may load a library or generate code."""
-        key = (name, case.reducer, case.input.types, case.input.width == 1)
-        if key not in self._supported:
-            self._supported[key] = peers.supports(call)
-        return self._supported[key]
-
-    def first_times(self, case: Case, data: Workload, calls: dict[str, peers.Call]) -> dict[str, float]:
-        """Leaves out a peer that took clearly longer an item on narrower rows than another takes on these."""
-        narrower: dict[str, float] = {}
-        if data.width >= ROW_WISE_WIDTH and not self._all_peers:
-            key = (case.operation, case.reducer, case.input.types, case.input.ids.name)
-            narrower = self._seconds_per_item.setdefault(key, {})
-        times: dict[str, float] = {}
-        for name in sorted(calls, key=lambda name: narrower.get(name, 0.0)):
-            ruled_out = times and narrower.get(name, 0.0) * data.n > CONTENDER_MARGIN * min(times.values())
-            if ruled_out or not self._supports(case, name, calls[name]):
-                continue
-            faults = timing.page_faults()
-            times[name] = timing.seconds(calls[name])
-            if times[name] < RETRY_SECONDS or timing.page_faults() > faults + RETRY_FAULTS:
-                times[name] = min(times[name], timing.seconds(calls[name]))
-            narrower[name] = times[name] / data.n
-        return times
-
-
-def contenders(times: dict[str, float]) -> list[str]:
-    """One timing of a very short call says little, so all such calls stay."""
-    limit = max(CONTENDER_MARGIN * min(times.values()), timing.SAMPLE_SECONDS)
-    return [name for name, time in times.items() if time <= limit]
-
-
 class Runner:
     def __init__(self, library: Library, settings: Settings) -> None:
         self._library = library
@@ -98,26 +56,25 @@ class Runner:
     def measure(self, case: Case, data: Workload, saved: Result | None) -> Result:
         groups, outputs = data.groups(case.operation), data.outputs(case.reducer)
         strew = self._library.prepare(case.operation, case.reducer, data.items, groups, outputs)
-        best = {"strew": timing.seconds(strew)}
+        strew()
         checksums = verify.checksums(data, outputs)
         calls: dict[str, peers.Call] = {"strew": strew}
+        best = {"strew": timing.seconds(strew)}
+
+        def check(peer: str, result: object) -> None:
+            verify.require_agreement(data, outputs, result, f"{case.name}: strew and {peer}")
 
         if saved:
             verify.require_checksums(checksums, saved.checksums, case.name)
-            peer_times, rounds_done = saved.peer_seconds, 1
+            peer_times = saved.peer_seconds
         else:
             candidates = peers.peers_for(data, case.operation, case.reducer)
-            peer_times, rounds_done = self._screen.first_times(case, data, candidates), 2
-            # The second round is also the check, which spares a call of each peer.
-            best["strew"] = min(best["strew"], timing.seconds(strew))
+            peer_times = self._screen.run(case, data, candidates, check)
             for name in contenders(peer_times):
-                data.peer_out.fill_(torch.nan)  # or the result of one peer could pass for that of the next
-                theirs, time = timing.timed(candidates[name])
-                verify.require_agreement(data, outputs, theirs, f"{case.name}: strew and {name}")
-                del theirs  # so that the next call reuses its memory
-                calls[name], best[name] = candidates[name], min(time, peer_times[name])
+                calls[name], best[name] = candidates[name], peer_times[name]
 
-        best = timing.interleave(calls, best, self._rounds - rounds_done)
+        rounds = self._rounds or (2 if min(peer_times.values()) < SLOW_SECONDS else 1)
+        best = timing.interleave(calls, best, rounds - 1)
         return Result(
             name=case.name,
             operation=case.operation,

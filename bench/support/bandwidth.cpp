@@ -26,7 +26,7 @@ namespace {
 constexpr std::size_t line_bytes = 64;
 constexpr std::size_t prefetch_bytes = 2048;
 constexpr std::size_t max_streams = 8;
-constexpr int passes = 5;
+constexpr int passes = 4;
 
 // Sixteen bytes: every target has such registers, and four loads a line outrun main memory.
 using word = std::uint64_t __attribute__((vector_size(16)));

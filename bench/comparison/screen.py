@@ -1,0 +1,71 @@
+"""Finds the peers worth timing again. Most of a full run would otherwise go to those that cannot win."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import torch
+
+from . import peers, timing
+from .cases import Case
+from .workload import Workload
+
+CONTENDER_MARGIN = 1.5  # a peer that takes this many times as long as the best is not timed again
+NOISY_SECONDS = 0.02  # one timing under this is too noisy to drop a peer by, and cheap to repeat
+HEAP_GROWTH_FAULTS = 1000  # a call with more page faults than this paid for growing the heap
+ROW_WISE_WIDTH = 16  # torch changes algorithm below this width; from it on, a wider row never takes less time
+
+
+def contenders(times: dict[str, float]) -> list[str]:
+    """One timing of a very short call says little, so all such calls stay."""
+    limit = max(CONTENDER_MARGIN * min(times.values()), timing.SAMPLE_SECONDS)
+    return [name for name, time in times.items() if time <= limit]
+
+
+class Screen:
+    def __init__(self, all_peers: bool) -> None:
+        self._all_peers = all_peers
+        self._warm: set[tuple[object, ...]] = set()
+        self._seconds_per_item: dict[tuple[str, ...], dict[str, float]] = {}
+
+    def run(
+        self, case: Case, data: Workload, calls: dict[str, peers.Call], check: Callable[[str, object], None]
+    ) -> dict[str, float]:
+        """Times each peer, and passes the name and result of each contender to `check`.
+
+        A peer is left out if it took longer an item on narrower rows than another takes on these.
+        """
+        narrower: dict[str, float] = {}
+        if data.width >= ROW_WISE_WIDTH and not self._all_peers:
+            key = (case.operation, case.reducer, case.input.types, case.input.ids.name)
+            narrower = self._seconds_per_item.setdefault(key, {})
+
+        times: dict[str, float] = {}
+        for name in sorted(calls, key=lambda name: narrower.get(name, 0.0)):
+            if times and narrower.get(name, 0.0) * data.n > max(min(times.values()), NOISY_SECONDS):
+                continue
+            data.peer_out.fill_(torch.nan)  # or the result of one peer could pass for that of the next
+            try:
+                result, times[name] = self._time(case, name, calls[name])
+            except RuntimeError as error:
+                if peers.lacks_kernel(error):
+                    continue
+                raise
+            narrower[name] = times[name] / data.n
+            if name in contenders(times):
+                check(name, result)
+            del result  # so that the next call reuses its memory
+        return times
+
+    def _time(self, case: Case, name: str, call: peers.Call) -> tuple[object, float]:
+        """Once, unless that timing may have been unfair."""
+        kernel = (name, case.reducer, case.input.types, case.input.width == 1)
+        cold = kernel not in self._warm  # its first call may load a library or generate code
+        self._warm.add(kernel)
+        faults = timing.page_faults()
+        result, time = timing.timed(call)
+        if not (cold or time < NOISY_SECONDS or timing.page_faults() - faults > HEAP_GROWTH_FAULTS):
+            return result, time
+        del result
+        result, again = timing.timed(call)
+        return result, min(time, again)
