@@ -2,47 +2,62 @@
 #pragma once
 
 #include "kernel_frame.hpp"
+#include "team.hpp"
 #include "vector_lanes.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-/// Lanes run across columns. A run is folded from first to last, once for each block of `Block` states.
-template <class Call, class Lanes, int Block>
+/// Lanes run across columns, and a run is folded from first to last into `Block` states. Wider rows take a pass for
+/// each block, over a few rows at a time, so that memory is still read in about its own order.
+template <class Call, class Lanes, int Block, bool OneBlock>
 struct fold_rows {
   using frame = kernel_frame<Call, Lanes, Block == 1 ? 1 : 0>;
   using state = typename frame::state;
+  using each_state = std::make_integer_sequence<int64_t, Block>;
   static constexpr int64_t states_per_line =
       greatest<int64_t>(columns_per_line<typename Call::items_type> / Lanes::count, 1);
 
-  STREW_DETAIL_ALWAYS_INLINE static void run(const void* call, const batch_index& batch, const run_list& runs,
-                                             const state_table& table) {
-    run(frame(call), batch, runs, table, std::make_integer_sequence<int64_t, Block>{});
+  template <class Items, int64_t... K>
+  STREW_DETAIL_ALWAYS_INLINE static void fold_block(const frame& f, const Items& items, const int64_t* order,
+                                                    interval run, int64_t ahead, int64_t first_state, bool resumes,
+                                                    state* stored, std::integer_sequence<int64_t, K...> /*block*/) {
+    const int64_t columns[] = {f.column(first_state + K)...};
+    state totals[] = {(static_cast<void>(K), f.reducer.identity())...};
+    if (resumes) ((totals[K] = stored[K]), ...);
+    for (int64_t i = run.first; i < run.last; ++i) {
+      const int64_t position = order == nullptr ? i : order[i];
+      const auto row = items[position];
+      if (order == nullptr && f.is_stream) {
+        ((K % states_per_line == 0 ? prefetch_stream_at(row, columns[K]) : void()), ...);
+      } else {
+        const int64_t next = least(i + ahead, f.last_item);
+        const auto later = items[order == nullptr ? next : order[next]];
+        ((K % states_per_line == 0 ? prefetch_column(later, columns[K]) : void()), ...);
+        if (Block > 1) prefetch_column(later, columns[Block - 1] + Lanes::count - 1);  // Rows need not start on a line.
+      }
+      ((totals[K] = f.with_item(totals[K], row, columns[K], position)), ...);
+    }
+    ((stored[K] = totals[K]), ...);
   }
 
-  template <int64_t... K>
-  STREW_DETAIL_ALWAYS_INLINE static void run(const frame& f, const batch_index& batch, const run_list runs,
-                                             const state_table table, std::integer_sequence<int64_t, K...> /*block*/) {
+  STREW_DETAIL_ALWAYS_INLINE static void run(const void* call, const batch_index& batch, const run_list runs,
+                                             const state_table table) {
+    const frame f(call);
     const auto items = f.call.items[batch];
-    const int64_t last_item = f.call.item_count - 1;
-    const int64_t ahead = greatest<int64_t>(
-        runs.order != nullptr ? tuning::prefetch_rows : tuning::prefetch_bytes / f.item_row_bytes(), 4);
+    const int64_t ahead = clamp<int64_t>(tuning::prefetch_bytes / f.item_row_bytes(), tuning::min_tile_rows,
+                                         runs.order != nullptr ? 2 * tuning::prefetch_rows : tuning::block);
     for (int64_t r = 0; r < runs.size; ++r) {
-      for (int64_t first = 0; first < f.states(); first += Block) {
-        const int64_t columns[] = {f.column(first + K)...};
-        state totals[] = {(static_cast<void>(K), f.reducer.identity())...};
-        for (int64_t i = runs.bounds[r], end = runs.bounds[r + 1]; i < end; ++i) {
-          int64_t position = i;
-          int64_t later = least(i + ahead, last_item);
-          if (runs.order != nullptr) {
-            position = runs.order[i];
-            later = runs.order[later];
-            prefetch_column(items[later], columns[Block - 1] + Lanes::count - 1);  // Rows need not start on a line.
+      const interval run{runs.bounds[r], runs.bounds[r + 1]};
+      if constexpr (OneBlock) {
+        fold_block(f, items, runs.order, run, ahead, 0, false, table.row<state>(r), each_state{});
+      } else {
+        const int64_t tile_rows = f.states() > Block ? ahead : run.size();
+        for (int64_t i = run.first; i < run.last; i += tile_rows) {
+          for (int64_t k = 0; k < f.states(); k += Block) {
+            fold_block(f, items, runs.order, {i, least(i + tile_rows, run.last)}, ahead, k, i > run.first,
+                       table.row<state>(r) + k, each_state{});
           }
-          ((K % states_per_line == 0 ? prefetch_column(items[later], columns[K]) : void()), ...);
-          const auto row = items[position];
-          ((totals[K] = f.with_item(totals[K], row, columns[K], position)), ...);
         }
-        ((table.row<state>(r)[first + K] = totals[K]), ...);
       }
     }
   }
@@ -117,7 +132,7 @@ struct fold_column {
         const value* from = reinterpret_cast<value*>(collected);
         if (i <= last_load) {
           from = first + i;
-          prefetch_ahead(from);
+          if (f.is_stream) prefetch_stream(from);
         } else {
           collect(f.call.items[batch], i, end - i, reinterpret_cast<value*>(collected));
         }

@@ -69,6 +69,11 @@ class id_line {
 
   int64_t offset() const { return offset_; }
 
+  /// Whether read() returns parts of one long array, which the reader does well to prefetch.
+  bool is_stream() const {
+    return source_->direct != nullptr && stride_ == 1 && size_ >= tuning::stream_bytes / int64_t{sizeof(int64_t)};
+  }
+
   /// Returns `count` entries from `first`: in place if possible, and else in `buffer`.
   const int64_t* read(int64_t first, int64_t count, int64_t* buffer) const {
     const int64_t stored = least(count, size_ - first);

@@ -18,6 +18,7 @@ struct typed_call {
   const Writer& out;
   int64_t item_count;
   int64_t width;
+  bool is_stream;  // Whether the items are many, and follow one another without gaps
 };
 
 template <class Lanes, class Reducer>
@@ -40,7 +41,11 @@ struct kernel_frame {
 
   // Kernels work on copies, which their stores cannot alias.
   STREW_DETAIL_ALWAYS_INLINE explicit kernel_frame(const void* erased)
-      : call(*static_cast<const Call*>(erased)), reducer(reducer_across<Lanes>(call.reducer)), width(call.width) {}
+      : call(*static_cast<const Call*>(erased)),
+        reducer(reducer_across<Lanes>(call.reducer)),
+        width(call.width),
+        last_item(call.item_count - 1),
+        is_stream(call.is_stream) {}
 
   STREW_DETAIL_ALWAYS_INLINE int64_t states() const {
     return States > 0 ? States : (width + Lanes::count - 1) / Lanes::count;
@@ -62,6 +67,8 @@ struct kernel_frame {
   const Call& call;
   const reducer_type reducer;
   const int64_t width;
+  const int64_t last_item;
+  const bool is_stream;
 };
 
 /// How many columns of such items share a cache line.
@@ -72,6 +79,11 @@ inline constexpr int64_t columns_per_line = greatest<int64_t>(cache_line / int64
 template <class Row>
 STREW_DETAIL_ALWAYS_INLINE void prefetch_column([[maybe_unused]] const Row& row, [[maybe_unused]] int64_t column) {
   if constexpr (std::is_pointer_v<decltype(row.first)>) prefetch(row.first + column * row.stride);
+}
+
+template <class Row>
+STREW_DETAIL_ALWAYS_INLINE void prefetch_stream_at([[maybe_unused]] const Row& row, [[maybe_unused]] int64_t column) {
+  if constexpr (std::is_pointer_v<decltype(row.first)>) prefetch_stream(row.first + column);
 }
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

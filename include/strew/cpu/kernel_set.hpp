@@ -47,6 +47,7 @@ struct item_list {
   int64_t first_position;
   int64_t size;
   int64_t table_size;
+  bool slots_are_stream = false;
 };
 
 /// Slot slots[k] holds counts[k] > 0 items, and is the result for group first_group + groups[k]. The groups ascend.

@@ -54,7 +54,7 @@ class partition {
     if (buckets_ == 1) {
       for (int64_t first = ranks.first; first < ranks.last; first += tuning::block) {
         const int64_t count = least(tuning::block, ranks.last - first);
-        sink({ids_->read(first, count, slots), nullptr, first, count, table_size});
+        sink({ids_->read(first, count, slots), nullptr, first, count, table_size, ids_->is_stream()});
       }
       return;
     }
@@ -81,14 +81,14 @@ class partition {
  private:
   /// Calls f(place in the tile, id) for the ids that are in range.
   template <class F>
-  STREW_DETAIL_ALWAYS_INLINE void for_ids(const id_line& ids, interval tile, const F& f) const {
+  STREW_DETAIL_ALWAYS_INLINE void for_ids(const id_line& ids, interval tile, bool prefetches, const F& f) const {
     const int64_t groups = how_.groups;
     int64_t buffer[tuning::block];
     for (int64_t first = 0; first < tile.size(); first += tuning::block) {
       const int64_t count = least(tuning::block, tile.size() - first);
       const int64_t* block = ids.read(tile.first + first, count, buffer);
       for (int64_t i = 0; i < count; ++i) {
-        prefetch_ahead(block + i);
+        if (prefetches && i % ids_per_line == 0) prefetch_stream(block + i);
         if (in_range(block[i], groups)) f(static_cast<uint32_t>(first + i), block[i]);
       }
     }
@@ -103,9 +103,9 @@ class partition {
     const int bits = bits_;
     const int64_t low_bits = (int64_t{1} << bits) - 1;
     for (int64_t b = 0; b < buckets_ + 2; ++b) starts[b] = 0;
-    for_ids(ids, items, [=](uint32_t /*place*/, int64_t id) { ++starts[(id >> bits) + 2]; });
+    for_ids(ids, items, ids.is_stream(), [=](uint32_t /*place*/, int64_t id) { ++starts[(id >> bits) + 2]; });
     for (int64_t b = 2; b < buckets_ + 2; ++b) starts[b] = static_cast<uint16_t>(starts[b] + starts[b - 1]);
-    for_ids(ids, items, [=](uint32_t place, int64_t id) {
+    for_ids(ids, items, false, [=](uint32_t place, int64_t id) {
       entries[starts[(id >> bits) + 1]++] = static_cast<uint32_t>(id & low_bits) << entry_bits | place;
     });
     return starts[buckets_] == items.size();

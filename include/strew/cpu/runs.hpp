@@ -59,6 +59,7 @@ class offset_runs {
   bool scan(const cut& from, const cut& to, run_sink sink) const {
     run_block runs;
     int64_t buffer[tuning::block];
+    const bool is_stream = offsets_.is_stream();
     int64_t previous = runs.bounds[0] = from.item;
     for (int64_t first = from.group; first < to.group; first += tuning::block) {
       const int64_t count = least(tuning::block, to.group - first);
@@ -66,6 +67,7 @@ class offset_runs {
       int64_t size = 0;
       bool descends = false;
       for (int64_t k = 0; k < count; previous = ends[k++]) {
+        if (is_stream && k % ids_per_line == 0) prefetch_stream(ends + k);
         runs.groups[size] = first + k;
         runs.bounds[size + 1] = ends[k];
         size += ends[k] != previous ? 1 : 0;
@@ -152,16 +154,17 @@ class index_runs {
   }
 
   /// Lists the positions at which the id changes, without a branch on that.
-  static int64_t find_ends(const int64_t* ids, int64_t count, int64_t first, int64_t* ends) {
+  int64_t find_ends(const int64_t* ids, int64_t count, int64_t first, int64_t* ends) const {
+    const bool is_stream = ids_.is_stream();
     int64_t size = 0;
     const auto step = [&](int64_t i) {
       ends[size] = first + i;
       size += ids[i] != ids[i - 1] ? 1 : 0;
     };
     int64_t i = 1;
-    for (; i + 4 <= count; i += 4) {
-      prefetch_ahead(ids + i);
-      step(i), step(i + 1), step(i + 2), step(i + 3);
+    for (; i + ids_per_line <= count; i += ids_per_line) {
+      if (is_stream) prefetch_stream(ids + i);
+      step(i), step(i + 1), step(i + 2), step(i + 3), step(i + 4), step(i + 5), step(i + 6), step(i + 7);
     }
     for (; i < count; ++i) step(i);
     return size;

@@ -41,15 +41,20 @@ struct fold_items {
                                                           const item_list list, const state_table table) {
     const auto items = f.call.items[batch];
     const int64_t ahead = greatest<int64_t>(tuning::prefetch_bytes / f.item_row_bytes(), 2);
-    const int64_t last_item = f.call.item_count - 1;
     const int64_t last_prefetch =
         list.table_size * table.pitch > tuning::near_table_bytes ? list.size - tuning::prefetch_rows : 0;
+    constexpr int64_t step = columns_per_line<typename Call::items_type>;
+    constexpr int64_t rows_per_line = States == 1 ? greatest<int64_t>(step / Lanes::count, 1) : 1;
     bool complete = true;
     for (int64_t k = 0; k < list.size; ++k) {
       const int64_t position = list.first_position + k;
-      prefetch_ahead(list.slots + k);
+      if (list.slots_are_stream && k % ids_per_line == 0) prefetch_stream(list.slots + k);
+      if (k % rows_per_line == 0) {
+        for (int64_t j = 0; f.is_stream && j < (States == 1 ? 1 : f.width); j += step)
+          prefetch_stream_at(items[position], j);
+        if (!f.is_stream) prefetch_row(f, items[least(position + ahead, f.last_item)]);
+      }
       if (k < last_prefetch) prefetch_slot(f, table, list.slots[k + tuning::prefetch_rows]);
-      if constexpr (States != 1 || Lanes::count > 1) prefetch_row(f, items[least(position + ahead, last_item)]);
       if (in_range(list.slots[k], list.table_size)) {
         fold(f, items[position], position, table, list.slots[k]);
       } else {

@@ -43,11 +43,18 @@ inline constexpr int64_t tasks_per_thread = 8;
 inline constexpr int64_t block = 512;
 
 /// The states of the runs that are folded before any is written, sized for the first-level cache.
-inline constexpr int64_t run_table_bytes = 8 << 10;
+inline constexpr int64_t run_table_bytes = 4 << 10;
 
 /// How far ahead to prefetch: enough to cover the latency of memory, which hardware does not do across pages.
 inline constexpr int64_t prefetch_bytes = 4 << 10;
 inline constexpr int64_t prefetch_rows = 16;
+
+/// How many pages of a stream are fetched at once, and the size from which an array counts as one.
+inline constexpr unsigned stream_pages = 8;
+inline constexpr int64_t stream_bytes = 1 << 20;
+
+/// States go back to memory after a tile of wide rows, which takes this many to pay for.
+inline constexpr int64_t min_tile_rows = 6;
 
 /// A scattered row's page is looked up well before its lines are wanted, since that takes as long again.
 inline constexpr int64_t page_prefetch_rows = 48;
@@ -57,7 +64,7 @@ inline constexpr int64_t near_table_bytes = 256 << 10;
 
 /// Outputs from this size would only flush the caches, so they bypass them, which also saves reading them first.
 inline constexpr int64_t streaming_bytes = 16 << 20;
-inline constexpr int64_t staging_bytes = 8 << 10;
+inline constexpr int64_t staging_bytes = 4 << 10;
 
 /// How long an idle thread polls before it sleeps: long enough to bridge the steps of one call.
 inline constexpr int spin_rounds = 2000;
