@@ -128,7 +128,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     settings = runner.Settings(arguments.threads, arguments.rounds, arguments.all_peers, arguments.verbose)
     results = runner.compare(chosen, library, settings, saved)
-    print("\n" + "\n".join(results.headlines()))
+    print("\n".join(results.headlines()))
     if arguments.json:
         results.save(arguments.json)
     if arguments.markdown:

@@ -9,7 +9,7 @@ import platform
 import sys
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
@@ -126,4 +126,11 @@ def compare(cases: Sequence[Case], library_path: Path, settings: Settings, saved
         for case in its_cases:
             report.results.append(runner.measure(case, data, earlier.get(case.name)))
             print(report.line(report.results[-1], settings.verbose), flush=True)
-    return report
+
+    # Other work on the machine can only lower a bandwidth, which would flatter every share of the floor.
+    read_again, copy_again = library.bandwidth(threads)
+    setup = replace(
+        setup, read_bandwidth=max(read_bandwidth, read_again), copy_bandwidth=max(copy_bandwidth, copy_again)
+    )
+    print(f"\nReading again: {read_again / 1e9:.1f} GB/s. The summary goes by the higher of the two.")
+    return Report(setup, report.results)

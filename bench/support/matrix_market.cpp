@@ -125,7 +125,7 @@ graph read_matrix_market(text_file& file) {
   }
   if (next_row(file, row)) file.fail("the file goes on after its " + std::to_string(entries) + " entries");
 
-  if (kind.mirrored) result.notices.push_back("one triangle is stored; added its mirror image");
+  if (kind.mirrored) result.notices.emplace_back("one triangle is stored; added its mirror image");
   return result;
 }
 

@@ -82,7 +82,7 @@ text_file::text_file(std::string name, std::string bytes) : name_(std::move(name
     bytes.erase(0, 3);
   } else if (starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff")) {
     if (bytes.size() % 2 != 0) fail_whole("the UTF-16 text is cut short");
-    bytes = narrowed_utf16(std::string_view(bytes).substr(2), bytes[0] == '\xfe');
+    bytes = narrowed_utf16(std::string_view{bytes}.substr(2), bytes[0] == '\xfe');
   }
   if (!bytes.empty() && bytes.back() == '\x1a') bytes.pop_back();  // DOS's end-of-file mark
   if (bytes.find('\0') != std::string::npos) {

@@ -26,7 +26,7 @@ class text_file {
   // Moves to the next line that is not blank. False at the end.
   bool next();
 
-  std::string_view line() const { return std::string_view(*text_).substr(begin_, end_ - begin_); }
+  std::string_view line() const { return {text_->data() + begin_, end_ - begin_}; }
   std::int64_t line_number() const { return line_number_; }
   const std::string& name() const { return name_; }
 

@@ -117,13 +117,13 @@ void print_help() {
 }  // namespace strew::bench
 
 int main(int argc, char** argv) {
-  using namespace strew::bench;
+  namespace bench = strew::bench;
   constexpr int usage_status = 2;
   try {
-    const benchmark_flags flags({argv + 1, argv + argc});
-    benchmark::Initialize(&argc, argv, print_help);
-    return run(parse_arguments({argv + 1, argv + argc}), flags);
-  } catch (const usage_error& error) {
+    const bench::benchmark_flags flags({argv + 1, argv + argc});
+    benchmark::Initialize(&argc, argv, bench::print_help);
+    return bench::run(bench::parse_arguments({argv + 1, argv + argc}), flags);
+  } catch (const bench::usage_error& error) {
     std::cerr << "strew-bench: " << error.what() << "\nstrew-bench --help lists the options.\n";
     return usage_status;
   } catch (const std::exception& error) {

@@ -12,10 +12,12 @@ suite::suite(device& target, const problem& data, double bandwidth)
 }
 
 void suite::add(const timed_case& which, std::optional<double> min_seconds) {
+#ifndef __clang_analyzer__  // it takes the registration for a leak, inside a header where no comment can tell it
   const auto body = [this, which](benchmark::State& state) { time(state, which); };
   auto* entry = benchmark::RegisterBenchmark(name_of(which).c_str(), body);
   entry->UseManualTime()->Unit(benchmark::kMillisecond);
   if (min_seconds) entry->MinTime(*min_seconds);
+#endif
 }
 
 void suite::prepare_and_check(const timed_case& which) {
