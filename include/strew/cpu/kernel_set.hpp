@@ -50,7 +50,7 @@ struct item_list {
   bool slots_are_stream = false;
 };
 
-/// Slot slots[k] holds counts[k] > 0 items, and is the result for group first_group + groups[k]. The groups ascend.
+/// Slot slots[k] holds counts[k] > 0 items, and is the result for group first_group + groups[k].
 struct result_list {
   const int64_t* slots;
   const int64_t* groups;

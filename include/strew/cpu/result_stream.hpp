@@ -84,6 +84,7 @@ class result_stream {
     }
   }
 
+  /// The groups ascend.
   void write(result_list results, const state_table& table) {
     while (results.size > 0) {
       result_list now = results;

@@ -4,12 +4,12 @@
 // they fall only a whole number of pieces from its start, so the order of additions does not depend on them.
 //
 // Nothing here trusts its input. A scan checks each entry that it reads against its two cuts, and returns false before
-// it passes on anything that another task might touch.
+// it passes on anything that another task might touch. Entries can be out of order only where they change.
 #pragma once
 
+#include "changes.hpp"
 #include "function_ref.hpp"
 #include "id_table.hpp"
-#include "prefetch.hpp"
 #include "team.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
@@ -58,23 +58,22 @@ class offset_runs {
 
   bool scan(const cut& from, const cut& to, run_sink sink) const {
     run_block runs;
-    int64_t buffer[tuning::block];
-    const bool is_stream = offsets_.is_stream();
+    change_list changes;
+    int64_t buffer[tuning::block + 1];
     int64_t previous = runs.bounds[0] = from.item;
+    if (!from.inside && offsets_[from.group] != from.item) return false;
     for (int64_t first = from.group; first < to.group; first += tuning::block) {
       const int64_t count = least(tuning::block, to.group - first);
-      const int64_t* ends = offsets_.read(first + 1, count, buffer);
-      int64_t size = 0;
+      const int64_t* offsets = offsets_.read(first, count + 1, buffer);
+      find_changes(offsets, count, offsets_.is_stream(), changes);
       bool descends = false;
-      for (int64_t k = 0; k < count; previous = ends[k++]) {
-        if (is_stream && k % ids_per_line == 0) prefetch_stream(ends + k);
-        runs.groups[size] = first + k;
-        runs.bounds[size + 1] = ends[k];
-        size += ends[k] != previous ? 1 : 0;
-        descends = either(descends, ends[k] < previous);
+      for (int64_t r = 0; r < changes.size; previous = runs.bounds[++r]) {
+        runs.groups[r] = first + changes.places[r];
+        runs.bounds[r + 1] = offsets[changes.places[r] + 1];
+        descends = either(descends, runs.bounds[r + 1] <= previous);
       }
       if (descends || previous > to.item) return false;
-      runs.size = size;
+      runs.size = changes.size;
       sink(runs);
       runs.restart();
     }
@@ -124,6 +123,7 @@ class index_runs {
     if (from.item == to.item) return true;
     if ((from.inside && ids_[from.item] != from.group) || (to.inside && ids_[to.item - 1] != to.group)) return false;
     run_block runs;
+    change_list changes;
     int64_t buffer[tuning::block + 1];
     int64_t previous = from.group - 1;
     runs.bounds[0] = from.item;
@@ -131,17 +131,16 @@ class index_runs {
       const int64_t count =
           least(tuning::block + 1, to.item - first);  // One more shows whether the last run ends here.
       const int64_t* ids = ids_.read(first, count, buffer);
-      int64_t size = find_ends(ids, count, first, runs.bounds + 1);
-      if (count <= tuning::block) runs.bounds[++size] = to.item;
-
-      // Ids can be out of order only where they change.
+      find_changes(ids, count - 1, ids_.is_stream(), changes);
+      if (count <= tuning::block) changes.places[changes.size++] = static_cast<uint16_t>(count - 1);
       bool descends = false;
-      for (int64_t r = 0; r < size; previous = runs.groups[r++]) {
-        runs.groups[r] = ids[runs.bounds[r + 1] - 1 - first];
+      for (int64_t r = 0; r < changes.size; previous = runs.groups[r++]) {
+        runs.groups[r] = ids[changes.places[r]];
+        runs.bounds[r + 1] = first + changes.places[r] + 1;
         descends = either(descends, runs.groups[r] <= previous);
       }
       if (descends || previous >= to.group + (to.inside ? 1 : 0)) return false;
-      runs.size = size;
+      runs.size = changes.size;
       sink(runs);
       runs.restart();
     }
@@ -151,23 +150,6 @@ class index_runs {
  private:
   int64_t start_of(int64_t group, int64_t limit) const {
     return first_where(first_.item, limit, [&](int64_t i) { return ids_[i] >= group; });
-  }
-
-  /// Lists the positions at which the id changes, without a branch on that.
-  int64_t find_ends(const int64_t* ids, int64_t count, int64_t first, int64_t* ends) const {
-    const bool is_stream = ids_.is_stream();
-    int64_t size = 0;
-    const auto step = [&](int64_t i) {
-      ends[size] = first + i;
-      size += ids[i] != ids[i - 1] ? 1 : 0;
-    };
-    int64_t i = 1;
-    for (; i + ids_per_line <= count; i += ids_per_line) {
-      if (is_stream) prefetch_stream(ids + i);
-      step(i), step(i + 1), step(i + 2), step(i + 3), step(i + 4), step(i + 5), step(i + 6), step(i + 7);
-    }
-    for (; i < count; ++i) step(i);
-    return size;
   }
 
   id_line ids_;

@@ -36,29 +36,36 @@ struct fold_items {
     if (table.counts != nullptr) ++table.count(slot);
   }
 
-  /// The items stream past, and the table may be large.
+  /// The items stream past, and the table may be large. Prefetches go out for a few rows at once, which leaves narrow
+  /// rows a short inner loop.
   STREW_DETAIL_ALWAYS_INLINE static bool fold_consecutive(const frame& f, const batch_index& batch,
                                                           const item_list list, const state_table table) {
     const auto items = f.call.items[batch];
+    const int64_t step =
+        States == 1 ? ids_per_line : clamp<int64_t>(4 * cache_line / f.item_row_bytes(), 1, ids_per_line);
     const int64_t ahead = greatest<int64_t>(tuning::prefetch_bytes / f.item_row_bytes(), 2);
-    const int64_t last_prefetch =
-        list.table_size * table.pitch > tuning::near_table_bytes ? list.size - tuning::prefetch_rows : 0;
-    constexpr int64_t step = columns_per_line<typename Call::items_type>;
-    constexpr int64_t rows_per_line = States == 1 ? greatest<int64_t>(step / Lanes::count, 1) : 1;
+    const bool is_far = list.table_size * table.pitch > tuning::near_table_bytes;
     bool complete = true;
-    for (int64_t k = 0; k < list.size; ++k) {
-      const int64_t position = list.first_position + k;
-      if (list.slots_are_stream && k % ids_per_line == 0) prefetch_stream(list.slots + k);
-      if (k % rows_per_line == 0) {
-        for (int64_t j = 0; f.is_stream && j < (States == 1 ? 1 : f.width); j += step)
-          prefetch_stream_at(items[position], j);
-        if (!f.is_stream) prefetch_row(f, items[least(position + ahead, f.last_item)]);
+    for (int64_t first = 0; first < list.size; first += step) {
+      const int64_t last = least(first + step, list.size);
+      if (list.slots_are_stream) prefetch_stream(list.slots + first);
+      if (f.is_stream) {
+        for (int64_t j = 0; j < (last - first) * f.width; j += columns_per_line<typename Call::items_type>) {
+          prefetch_stream_at(items[list.first_position + first], j);
+        }
+      } else if (States != 1) {
+        for (int64_t k = first; k < last; ++k)
+          prefetch_row(f, items[least(list.first_position + k + ahead, f.last_item)]);
       }
-      if (k < last_prefetch) prefetch_slot(f, table, list.slots[k + tuning::prefetch_rows]);
-      if (in_range(list.slots[k], list.table_size)) {
-        fold(f, items[position], position, table, list.slots[k]);
-      } else {
-        complete = false;
+      if (is_far && first + tuning::prefetch_rows + step <= list.size) {
+        for (int64_t k = 0; k < step; ++k) prefetch_slot(f, table, list.slots[first + tuning::prefetch_rows + k]);
+      }
+      for (int64_t k = first; k < last; ++k) {
+        if (in_range(list.slots[k], list.table_size)) {
+          fold(f, items[list.first_position + k], list.first_position + k, table, list.slots[k]);
+        } else {
+          complete = false;
+        }
       }
     }
     return complete;
@@ -175,6 +182,8 @@ void fill_rows(const strided_rows<Iterator>& out, interval groups, int64_t width
     constexpr int64_t lanes = greatest<int64_t>(cache_line / int64_t{sizeof(value)}, 1);
     int64_t column = 0;
     for (; is_contiguous && column + lanes <= width; column += lanes) {
+      if constexpr (std::is_pointer_v<Iterator>)
+        prefetch(row + least(column + tuning::prefetch_rows * lanes, width - 1));
       for (int64_t k = 0; k < lanes; ++k) one_lane<>::store(row, column + k, 1, value);
     }
     for (; column < width; ++column) one_lane<>::store(row, column, is_contiguous ? 1 : out.column_stride, value);

@@ -14,7 +14,7 @@ inline constexpr int64_t max_piece_items = 4096;
 
 /// The states of one bucket of unsorted groups. Larger buckets find more of their rows on each page of the items, which
 /// saves more than the odd miss in the second-level cache costs.
-inline constexpr int64_t bucket_bytes = 1 << 20;
+inline constexpr int64_t bucket_bytes = 512 << 10;
 inline constexpr int64_t min_buckets = 16;
 
 /// Up to this size, a table that spills to the last-level cache is still cheaper than partitioning the items. The limit
@@ -61,6 +61,9 @@ inline constexpr int64_t page_prefetch_rows = 48;
 
 /// A table up to this size is near enough to need no prefetching.
 inline constexpr int64_t near_table_bytes = 256 << 10;
+
+/// Up to this size, writing a row twice costs less than looking at its group.
+inline constexpr int64_t narrow_output_bytes = 32;
 
 /// Outputs from this size would only flush the caches, so they bypass them, which also saves reading them first.
 inline constexpr int64_t streaming_bytes = 16 << 20;

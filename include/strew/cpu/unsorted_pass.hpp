@@ -41,7 +41,9 @@ struct bucket_scheme {
       buckets = divide_up(work.groups(), groups);
     }
     constexpr int64_t countable = 1 << 30;  // A chunk has under twice its least size, and counts in 32 bits.
-    chunk_items = least(greatest(smallest_chunk(), work.items() / tuning::max_chunks), countable);
+    const int64_t tasks =
+        buckets > 1 ? least(buckets, tuning::max_chunks) : tuning::max_chunks;  // Average buckets stay whole.
+    chunk_items = least(greatest(smallest_chunk(), work.items() / tasks), countable);
   }
 
   /// A power of two, which most numbers of threads share evenly.
@@ -101,6 +103,8 @@ class unsorted_pass {
                   [&](const item_list& list) { complete &= kernels_.fold_items(kernels_.call, batch, list, states); });
       if (!complete && !may_skip) {
         valid = false;
+      } else if (!is_chunk && is_sparse(bucket)) {
+        finish_touched(batch, bucket, states);
       } else if (!is_chunk) {
         finish(batch, bucket, {0, groups.size()}, {own, own + 1}, worker);
       }
@@ -145,6 +149,30 @@ class unsorted_pass {
       const chunk& head = chunks_[first];
       finish(batch, head.bucket, share(groups_of(head.bucket).size(), head.siblings, task - first),
              {own_tables_ + first, own_tables_ + first + head.siblings}, worker);
+    });
+  }
+
+  /// Whether it is quicker to treat all groups as empty first, and then to find the others from the items.
+  bool is_sparse(int64_t bucket) const {
+    const bool fill_is_cheap = kernels_.rules.keep_empty ||
+                               (kernels_.rules.overwrites() && work_.out_row_bytes() <= tuning::narrow_output_bytes);
+    return is_counted_ && fill_is_cheap && items_.size(bucket) < groups_of(bucket).size() / 2;
+  }
+
+  void finish_touched(const batch_index& batch, int64_t bucket, const state_table& states) const {
+    const interval groups = groups_of(bucket);
+    kernels_.finish_empty(kernels_.call, {batch, nullptr}, groups.first, groups.last);
+    items_.list(bucket, {0, items_.size(bucket)}, groups.size(), [&](const item_list& list) {
+      int64_t used[tuning::block];
+      int64_t counts[tuning::block];
+      int64_t listed = 0;
+      for (int64_t k = 0; k < list.size; ++k) {
+        if (!in_range(list.slots[k], groups.size())) continue;
+        used[listed] = list.slots[k];
+        counts[listed] = std::exchange(states.count(list.slots[k]), 0U);  // So that a group is listed once
+        listed += counts[listed] > 0 ? 1 : 0;
+      }
+      kernels_.finish(kernels_.call, {batch, nullptr}, {used, used, counts, groups.first, listed, true}, states);
     });
   }
 

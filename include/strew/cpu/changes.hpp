@@ -1,0 +1,68 @@
+// Finds where a sequence of ids or offsets changes, with no branch on the values. That is where runs end.
+#pragma once
+
+#include "prefetch.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+/// Places in a block, with room for a whole vector after the last.
+struct change_list {
+  int64_t size = 0;
+  uint16_t places[tuning::block + ids_per_line];
+};
+
+#if STREW_DETAIL_AVX2
+/// For each mask of eight bits, which are set and how many.
+struct set_bits {
+  uint16_t places[256][8] = {};
+  uint8_t count[256] = {};
+
+  constexpr set_bits() {
+    for (int mask = 0; mask < 256; ++mask) {
+      for (uint16_t bit = 0; bit < 8; ++bit) {
+        if ((mask >> bit & 1) != 0) places[mask][count[mask]++] = bit;
+      }
+    }
+  }
+};
+
+/// Does whole lines of values, and returns how many values that is.
+STREW_DETAIL_TARGET_AVX2 inline int64_t find_changes_avx2(const int64_t* values, int64_t count, bool is_stream,
+                                                          change_list& found) {
+  using four_values = int64_t __attribute__((vector_size(32), aligned(1), may_alias));
+  using four_signs = double __attribute__((vector_size(32)));
+  using eight_places = uint16_t __attribute__((vector_size(16), aligned(1), may_alias));
+  static constexpr set_bits table;
+  int64_t size = 0;
+  int64_t i = 0;
+  for (eight_places first = {}; i + 8 <= count; i += 8, first += 8) {
+    if (is_stream) prefetch_stream(values + i);
+    const auto* here = reinterpret_cast<const four_values*>(values + i);
+    const auto* next = reinterpret_cast<const four_values*>(values + i + 1);
+    const int same = __builtin_ia32_movmskpd256(reinterpret_cast<four_signs>(here[0] == next[0])) |
+                     __builtin_ia32_movmskpd256(reinterpret_cast<four_signs>(here[1] == next[1])) << 4;
+    *reinterpret_cast<eight_places*>(found.places + size) =
+        *reinterpret_cast<const eight_places*>(table.places[same ^ 0xff]) + first;
+    size += table.count[same ^ 0xff];
+  }
+  found.size = size;
+  return i;
+}
+#endif
+
+/// Lists each i below `count`, which is at most a block, for which values[i] differs from values[i + 1].
+inline void find_changes(const int64_t* values, int64_t count, [[maybe_unused]] bool is_stream, change_list& found) {
+  found.size = 0;
+  int64_t i = 0;
+#if STREW_DETAIL_AVX2
+  if (uses_avx2()) i = find_changes_avx2(values, count, is_stream, found);
+#endif
+  int64_t size = found.size;
+  for (; i < count; ++i) {
+    found.places[size] = static_cast<uint16_t>(i);
+    size += values[i] != values[i + 1] ? 1 : 0;
+  }
+  found.size = size;
+}
+
+}  // namespace strew::detail::STREW_DETAIL_CPU
