@@ -63,6 +63,14 @@ struct strided_rows {
   STREW_DETAIL_INLINE strided_row<Iterator> operator[](int64_t row) const {
     return {detail::advanced(first, row * row_stride), column_stride};
   }
+
+  /// Calls f(pointer, offset) for the memory behind an element, if it has any. The row need not exist.
+  template <class F>
+  STREW_DETAIL_INLINE void locate([[maybe_unused]] int64_t row, [[maybe_unused]] int64_t column, [[maybe_unused]] const F& f) const {
+    if constexpr (is_addressable) {
+      f(first, static_cast<uint64_t>(row) * static_cast<uint64_t>(row_stride) + static_cast<uint64_t>(column * column_stride));
+    }
+  }
 };
 
 template <class Iterator>

@@ -49,16 +49,20 @@ constexpr bool may_become(group_kind kind) {
   }
 }
 
+template <class Groups>
+constexpr item_order order_of() {
+  if (std::is_same_v<Groups, host_plan>) return item_order::by_plan;
+  if (may_become<Groups>(group_kind::index)) return item_order::by_ids;
+  return may_become<Groups>(group_kind::offsets) ? item_order::by_runs : item_order::by_runs_or_ids;
+}
+
 template <class Groups, class Items, class Reducer, class... Outputs>
 void reduce_table(const context& policy, const problem& call, const id_table& ids, const Items& items,
                   const Reducer& reducer, const writer<Outputs...>& out) {
   constexpr bool is_sorted = !may_become<Groups>(group_kind::index);
-  const int64_t width = call.merged.width;
-  const bool is_stream =
-      items.strides.row == width && (width == 1 || items.strides.column == 1) &&
-      capped_product(call.how.items * width, sizeof(typename Items::value_type)) >= tuning::stream_bytes;
-  const typed_call<Items, Reducer, writer<Outputs...>> typed{items, reducer, out, call.how.items, width, is_stream};
-  const kernel_chooser<is_sorted, Items, Reducer, Outputs...> chosen(typed, call.merged, ids.order != nullptr);
+  constexpr item_order order = order_of<Groups>();
+  const typed_call<Items, Reducer, writer<Outputs...>> typed{items, reducer, out, call.how.items, call.merged.width};
+  const kernel_chooser<order, Items, Reducer, Outputs...> chosen(typed, call.merged, ids.order != nullptr);
   if constexpr (!is_sorted) run_batches<unsorted_pass>(policy, call, ids, chosen.kernels());
   if constexpr (may_become<Groups>(group_kind::sorted_index)) {
     if (is_per_item(ids.how.kind)) run_batches<sorted_pass<index_runs>>(policy, call, ids, chosen.kernels());

@@ -5,7 +5,7 @@
 
 #include "../core/backend.hpp"
 #include "check.hpp"
-#include "result_stream.hpp"
+#include "job.hpp"
 #include "scratch.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
@@ -16,10 +16,10 @@ STREW_DETAIL_NOINLINE void run_batches(const context& policy, const problem& cal
                                        const kernel_set& kernels) {
   const job work{call.merged, ids, kernels};
   const int64_t batches = call.merged.batches;
-  const bool checks_itself = Pass::checks_first && batches == 1;
-  const bool must_check = call.merged.is_empty() || (call.asked.accumulates() && !checks_itself);
-  if (must_check && !ids.is_trusted && !call.asked.unchecked) check_ids(policy.threads, ids);
-  if (call.merged.is_empty()) return;
+  const auto check = [&] {
+    if (!ids.is_trusted && !call.asked.unchecked) check_ids(policy.threads, ids);
+  };
+  if (call.merged.is_empty()) return check();
 
   const team all = policy.threads.for_bytes(capped_product(batches, work.batch_bytes()));
   const team for_one = all.for_bytes(work.batch_bytes());
@@ -28,7 +28,8 @@ STREW_DETAIL_NOINLINE void run_batches(const context& policy, const problem& cal
   const team inner = whole_batches ? all.limited_to(1) : for_one;
 
   arena measure;
-  static_cast<void>(Pass(work, inner, measure));
+  const bool checks_itself = Pass(work, inner, measure).checks_first() && batches == 1;
+  if (call.asked.accumulates() && !checks_itself) check();
   const scratch memory(policy, capped_product(outer.size(), measure.used()));
   const addressing id_strides = call.merged.address(ids.how.ids);
   std::atomic<bool> valid{true};

@@ -1,4 +1,4 @@
-// Finds where a sequence of ids or offsets changes, with no branch on the values. That is where runs end.
+// Looks at the steps in a block of ids or offsets, with no branch on the values.
 #pragma once
 
 #include "prefetch.hpp"
@@ -27,7 +27,7 @@ struct set_bits {
 };
 
 /// Does whole lines of values, and returns how many values that is.
-STREW_DETAIL_TARGET_AVX2 inline int64_t find_changes_avx2(const int64_t* values, int64_t count, bool is_stream,
+STREW_DETAIL_TARGET_AVX2 inline int64_t find_changes_avx2(const int64_t* values, int64_t count,
                                                           change_list& found) {
   using four_values = int64_t __attribute__((vector_size(32), aligned(1), may_alias));
   using four_signs = double __attribute__((vector_size(32)));
@@ -36,7 +36,7 @@ STREW_DETAIL_TARGET_AVX2 inline int64_t find_changes_avx2(const int64_t* values,
   int64_t size = 0;
   int64_t i = 0;
   for (eight_places first = {}; i + 8 <= count; i += 8, first += 8) {
-    if (is_stream) prefetch_stream(values + i);
+    prefetch_stream(values + i);
     const auto* here = reinterpret_cast<const four_values*>(values + i);
     const auto* next = reinterpret_cast<const four_values*>(values + i + 1);
     const int same = __builtin_ia32_movmskpd256(reinterpret_cast<four_signs>(here[0] == next[0])) |
@@ -51,11 +51,11 @@ STREW_DETAIL_TARGET_AVX2 inline int64_t find_changes_avx2(const int64_t* values,
 #endif
 
 /// Lists each i below `count`, which is at most a block, for which values[i] differs from values[i + 1].
-inline void find_changes(const int64_t* values, int64_t count, [[maybe_unused]] bool is_stream, change_list& found) {
+inline void find_changes(const int64_t* values, int64_t count, change_list& found) {
   found.size = 0;
   int64_t i = 0;
 #if STREW_DETAIL_AVX2
-  if (uses_avx2()) i = find_changes_avx2(values, count, is_stream, found);
+  if (uses_avx2()) i = find_changes_avx2(values, count, found);
 #endif
   int64_t size = found.size;
   for (; i < count; ++i) {
@@ -63,6 +63,29 @@ inline void find_changes(const int64_t* values, int64_t count, [[maybe_unused]] 
     size += values[i] != values[i + 1] ? 1 : 0;
   }
   found.size = size;
+}
+
+struct step_bits {
+  STREW_DETAIL_ALWAYS_INLINE static int64_t run(const int64_t* values, int64_t count) {
+    constexpr uint64_t sign = uint64_t{1} << 63;
+    uint64_t steps = 0;
+    uint64_t ends = 0;  // A step can wrap only if one of them is negative.
+    const auto look_at = [&](int64_t i) {
+      steps |= static_cast<uint64_t>(values[i + 1]) - static_cast<uint64_t>(values[i]);
+      ends |= static_cast<uint64_t>(values[i + 1]);
+    };
+    if (count == tuning::block) {  // A fixed count is vectorised even at -O2.
+      for (int64_t i = 0; i < tuning::block; ++i) look_at(i);
+    } else {
+      for (int64_t i = 0; i < count; ++i) look_at(i);
+    }
+    return ((steps | ends) & sign) != 0 ? -1 : static_cast<int64_t>(steps);
+  }
+};
+
+/// A bound on the `count` steps from values[0], which is not negative, within a factor of two. -1 if one descends.
+inline int64_t step_bound(const int64_t* values, int64_t count) {
+  return with_best_isa([&](auto isa) { return decltype(isa)::template run<step_bits, int64_t>(values, count); });
 }
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

@@ -3,7 +3,9 @@
 // All of them add in the same order, but for fold_column, which is chosen by the shapes alone.
 #pragma once
 
-#include "fold_runs.hpp"
+#include "fold_column.hpp"
+#include "fold_items.hpp"
+#include "fold_rows.hpp"
 #include "table_kernels.hpp"
 #include "vector_lanes.hpp"
 
@@ -22,8 +24,14 @@ constexpr bool has_vector_form() {
 template <class Array>
 inline constexpr bool moves_in_vectors = Array::is_addressable&& has_vectors<typename Array::value_type>;
 
-template <bool Sorted, class Items, class Reducer, class... Outputs>
+/// What a call's groups give the kernels. A plan gives runs, which may come with an order.
+enum class item_order { by_ids, by_runs_or_ids, by_runs, by_plan };
+
+template <item_order Order, class Items, class Reducer, class... Outputs>
 class kernel_chooser {
+  static constexpr bool is_sorted = Order != item_order::by_ids;
+  static constexpr bool may_fold_in_place = (Order == item_order::by_ids || Order == item_order::by_runs_or_ids) &&
+      traits_of<Reducer>::state_is_result && ((Outputs::is_addressable && std::is_same_v<state_t<Reducer>, typename Outputs::value_type>) && ...);
   using call_type = typed_call<Items, Reducer, writer<Outputs...>>;
   using each_output = std::index_sequence_for<Outputs...>;
 
@@ -36,29 +44,29 @@ class kernel_chooser {
     set_.item_bytes = sizeof(typename Items::value_type);
     set_.out_bytes = (int64_t{sizeof(typename Outputs::value_type)} + ...);
     set_.needs_count = traits_of<Reducer>::needs_count;
+    set_.finishes_any_group = call.out.rules.overwrites() && traits_of<Reducer>::vectors_finish_empty;
     set_.rules = call.out.rules;
-    list_dense_outputs(each_output{});
+    list_outputs(each_output{});
     if constexpr (has_vector_form<Reducer>() && moves_in_vectors<Items> && (moves_in_vectors<Outputs> && ...)) {
       with_best_isa([this](auto isa) { this->choose_vectors(isa); });
     } else {
       use_scalars<baseline_isa, one_lane<>>();
     }
-  }
+    // Vectors in a table are aligned, and those in out need not be.
+    set_.states_are_results = may_fold_in_place && merged.full_width == 1;
+}
 
   const kernel_set& kernels() const { return set_; }
 
  private:
   template <size_t... I>
-  void list_dense_outputs(std::index_sequence<I...> /*outputs*/) {
+  void list_outputs(std::index_sequence<I...> /*outputs*/) {
     if constexpr (sizeof...(I) <= max_staged_outputs &&
                   ((Outputs::is_addressable && std::is_trivially_copyable_v<typename Outputs::value_type>)&&...)) {
       const auto& all = call_.out.outputs;
-      if (!((has_unit_columns(at<I>(all).strides) && at<I>(all).strides.row == merged_.width) && ...)) return;
-      ((set_.outputs[I] = {reinterpret_cast<std::byte*>(at<I>(all).first), sizeof(*at<I>(all).first),
-                           &at<I>(all).strides}),
-       ...);
-      set_.dense_outputs = sizeof...(I);
-    }
+      ((set_.outputs[I] = {reinterpret_cast<std::byte*>(at<I>(all).first), sizeof(*at<I>(all).first), &at<I>(all).strides}), ...);
+      if (((has_unit_columns(at<I>(all).strides) && at<I>(all).strides.row == merged_.width) && ...)) set_.dense_outputs = sizeof...(I);
+  }
   }
 
   bool has_unit_columns(const addressing& strides) const { return merged_.width == 1 || strides.column == 1; }
@@ -76,7 +84,7 @@ class kernel_chooser {
   template <class Isa, class Lanes, int States>
   void use_table() {
     using frame = kernel_frame<call_type, Lanes, States>;
-    if constexpr (!Sorted) {
+    if constexpr (!is_sorted || (may_fold_in_place && States == 1 && Lanes::count == 1)) {
       compile<Isa, fold_items<call_type, Lanes, States>>(set_.fold_items);
       compile<Isa, clear_slots<call_type, Lanes, States>>(set_.clear);
     }
@@ -88,8 +96,8 @@ class kernel_chooser {
   /// After use_table. A row of states is padded to whole blocks, and blocks of one or two are for rows that fit.
   template <class Isa, class Lanes, int Block>
   void use_block() {
-    if constexpr (Sorted) {
-      compile<Isa, fold_rows<call_type, Lanes, Block, (Block <= 2)>>(set_.fold_runs);
+    if constexpr (is_sorted) {
+      compile<Isa, fold_rows<call_type, Lanes, Block, Order == item_order::by_plan>>(set_.fold_runs);
       set_.row_bytes = capped_product(divide_up(merged_.width, int64_t{Lanes::count} * Block) * Block,
                                       sizeof(typename kernel_frame<call_type, Lanes>::state));
     }
@@ -147,7 +155,7 @@ class kernel_chooser {
       }
     }
     use_scalars<baseline_isa, scalar>();
-    if constexpr (Sorted) {
+    if constexpr (is_sorted) {
       if (merged_.full_width == 1 && !is_permuted_) compile<Isa, fold_column<call_type, full, scalar>>(set_.fold_runs);
     }
   }

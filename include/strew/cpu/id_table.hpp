@@ -69,15 +69,13 @@ class id_line {
 
   int64_t offset() const { return offset_; }
 
-  /// Whether read() returns parts of one long array, which the reader does well to prefetch.
-  bool is_stream() const {
-    return source_->direct != nullptr && stride_ == 1 && size_ >= tuning::stream_bytes / int64_t{sizeof(int64_t)};
-  }
+  /// Whether read() needs no buffer for the stored entries.
+  bool is_direct() const { return source_->direct != nullptr && stride_ == 1; }
 
   /// Returns `count` entries from `first`: in place if possible, and else in `buffer`.
   const int64_t* read(int64_t first, int64_t count, int64_t* buffer) const {
     const int64_t stored = least(count, size_ - first);
-    if (source_->direct != nullptr && stride_ == 1 && stored == count) return source_->direct + offset_ + first;
+    if (is_direct() && stored == count) return source_->direct + offset_ + first;
     if (stored > 0) source_->decode(source_->origin, offset_ + first * stride_, stride_, stored, buffer);
     if (stored < count) buffer[stored] = end_;
     return buffer;

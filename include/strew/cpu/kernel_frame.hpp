@@ -18,7 +18,6 @@ struct typed_call {
   const Writer& out;
   int64_t item_count;
   int64_t width;
-  bool is_stream;  // Whether the items are many, and follow one another without gaps
 };
 
 template <class Lanes, class Reducer>
@@ -30,6 +29,21 @@ STREW_DETAIL_ALWAYS_INLINE auto reducer_across(const Reducer& reducer) {
   }
 }
 
+template <class Iterator>
+STREW_DETAIL_ALWAYS_INLINE void redirect([[maybe_unused]] strided_rows<Iterator>& out,
+                                         [[maybe_unused]] std::byte* buffer) {
+  if constexpr (std::is_pointer_v<Iterator>) out.first = reinterpret_cast<Iterator>(buffer);
+}
+
+template <class Writer, size_t... I>
+STREW_DETAIL_ALWAYS_INLINE auto writer_for(const Writer& all, const destination& to,
+                                           std::index_sequence<I...> /*outputs*/) {
+  auto out = all[to.batch];
+  if (to.staging != nullptr) (redirect(at<I>(out.outputs), to.staging[I]), ...);
+  ((at<I>(out.outputs).first = at<I>(out.outputs)[to.first_group].first), ...);
+  return out;
+}
+
 /// A row of a table is a number of states, each for Lanes::count columns. If those do not divide the width, the last
 /// state moves back to end with the row: some columns are then computed twice, and no load or store needs a mask.
 ///
@@ -39,13 +53,18 @@ struct kernel_frame {
   using reducer_type = decltype(reducer_across<Lanes>(std::declval<const typename Call::reducer_type&>()));
   using state = state_t<reducer_type>;
 
+  static constexpr int64_t item_bytes = sizeof(typename Call::items_type::value_type);
+  static constexpr int64_t columns_per_line = greatest<int64_t>(cache_line / item_bytes, 1);
+
   // Kernels work on copies, which their stores cannot alias.
   STREW_DETAIL_ALWAYS_INLINE explicit kernel_frame(const void* erased)
       : call(*static_cast<const Call*>(erased)),
         reducer(reducer_across<Lanes>(call.reducer)),
-        width(call.width),
-        last_item(call.item_count - 1),
-        is_stream(call.is_stream) {}
+        width(States == 1 ? Lanes::count : call.width) {}
+
+  STREW_DETAIL_ALWAYS_INLINE auto writer(const destination& to) const {
+    return writer_for(call.out, to, typename Call::writer_type::each_output{});
+  }
 
   STREW_DETAIL_ALWAYS_INLINE int64_t states() const {
     return States > 0 ? States : (width + Lanes::count - 1) / Lanes::count;
@@ -55,8 +74,9 @@ struct kernel_frame {
     return States == 1 ? 0 : least(k * Lanes::count, width - Lanes::count);
   }
 
-  STREW_DETAIL_ALWAYS_INLINE int64_t item_row_bytes() const {
-    return width * int64_t{sizeof(typename Call::items_type::value_type)};
+  /// How many rows of items are in flight when the prefetches run a steady distance ahead.
+  STREW_DETAIL_ALWAYS_INLINE int64_t rows_ahead(int64_t at_least, int64_t at_most) const {
+    return clamp(tuning::prefetch_bytes / (width * item_bytes), at_least, at_most);
   }
 
   template <class Row>
@@ -67,23 +87,6 @@ struct kernel_frame {
   const Call& call;
   const reducer_type reducer;
   const int64_t width;
-  const int64_t last_item;
-  const bool is_stream;
 };
-
-/// How many columns of such items share a cache line.
-template <class Items>
-inline constexpr int64_t columns_per_line = greatest<int64_t>(cache_line / int64_t{sizeof(typename Items::value_type)},
-                                                              1);
-
-template <class Row>
-STREW_DETAIL_ALWAYS_INLINE void prefetch_column([[maybe_unused]] const Row& row, [[maybe_unused]] int64_t column) {
-  if constexpr (std::is_pointer_v<decltype(row.first)>) prefetch(row.first + column * row.stride);
-}
-
-template <class Row>
-STREW_DETAIL_ALWAYS_INLINE void prefetch_stream_at([[maybe_unused]] const Row& row, [[maybe_unused]] int64_t column) {
-  if constexpr (std::is_pointer_v<decltype(row.first)>) prefetch_stream(row.first + column);
-}
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

@@ -1,15 +1,15 @@
 // The line between the scheduling, which is compiled once, and the inner loops, which are compiled for each call's
 // types.
 //
-// Every reduction has two steps. Items are folded into a table that has a row of states for each of some groups and
-// fits in a cache. Then rows of that table are finished into the outputs.
+// In general a reduction has two steps. Items are folded into a table that has a row of states for each of some groups
+// and fits in a cache. Then rows of that table are finished into the outputs. Short sorted groups skip the table.
 #pragma once
 
 #include <cstddef>
 
 #include "../core/layout.hpp"
 #include "../reducers/writer.hpp"
-#include "target.hpp"
+#include "tuning.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
@@ -18,6 +18,14 @@ struct state_table {
   int64_t pitch;
   std::byte* counts;  // Null if nobody needs them
   int64_t count_pitch;
+
+  /// Rows without gaps, each followed by its count if there are any.
+  STREW_DETAIL_ALWAYS_INLINE static state_table packed(std::byte* states, int64_t row_bytes, bool is_counted) {
+    if (!is_counted) return {states, row_bytes, nullptr, 0};
+    const int64_t unit = clamp<int64_t>(row_bytes & -row_bytes, sizeof(uint32_t), cache_line);  // Keeps both aligned
+    const int64_t count_at = divide_up(row_bytes, unit) * unit;
+    return {states, count_at + unit, states == nullptr ? nullptr : states + count_at, count_at + unit};
+  }
 
   template <class State>
   STREW_DETAIL_ALWAYS_INLINE State* row(int64_t slot) const {
@@ -33,11 +41,13 @@ struct state_table {
   }
 };
 
-/// Run r is the items from bounds[r] up to bounds[r + 1], at least one, and goes to slot r.
+/// Run r is the items from bounds[r] up to bounds[r + 1]. It goes to slot r, or else is finished as group groups[r].
 struct run_list {
   const int64_t* bounds;
+  const int64_t* groups;
   int64_t size;
   const int64_t* order;  // If not null, item i stands at order[i].
+  bool finishes;
 };
 
 /// Item k goes to slots[k], unless that is outside the table.
@@ -47,29 +57,40 @@ struct item_list {
   int64_t first_position;
   int64_t size;
   int64_t table_size;
-  bool slots_are_stream = false;
+  
 };
 
-/// Slot slots[k] holds counts[k] > 0 items, and is the result for group first_group + groups[k].
+/// Slot slots[k] holds counts[k] items, and is the result for group groups[k].
 struct result_list {
   const int64_t* slots;
   const int64_t* groups;
   const int64_t* counts;
-  int64_t first_group;
   int64_t size;
-  bool clear_slots;
 };
 
-/// A batch of the outputs, or else buffers that stand in for them.
+/// 0, 1, 2, ...: the slots of a table that is used in order.
+inline const int64_t* consecutive_slots() {
+  struct numbers {
+    int64_t values[tuning::block] = {};
+    constexpr numbers() {
+      for (int64_t k = 0; k < tuning::block; ++k) values[k] = k;
+    }
+  };
+  static constexpr numbers table;
+  return table.values;
+}
+
+/// A batch of the outputs, or else buffers that stand in for them. Groups are counted from `first_group`.
 struct destination {
   const batch_index& batch;
-  std::byte* const* staging;
+  std::byte* const* staging = nullptr;
+  int64_t first_group = 0;
 };
 
 inline constexpr size_t max_staged_outputs = 8;
 
-/// An output whose rows follow one another without gaps.
-struct dense_output {
+/// An output that is in memory.
+struct raw_output {
   std::byte* first;
   int64_t element_bytes;
   const addressing* strides;
@@ -78,11 +99,12 @@ struct dense_output {
 struct kernel_set {
   const void* call;  // The items, the reducer and the outputs, which only the kernels understand
 
-  /// Overwrites the slots.
-  void (*fold_runs)(const void* call, const batch_index&, const run_list&, const state_table&);
+  /// Overwrites the slots. If it finishes the runs, it needs only the first, to work in.
+  void (*fold_runs)(const void* call, const destination&, const run_list&, const state_table&);
   /// Appends to the slots and their counts. Returns false if it has left an item out.
   bool (*fold_items)(const void* call, const batch_index&, const item_list&, const state_table&);
-  void (*clear)(const void* call, const state_table&, int64_t slots);
+  /// Passes over slots outside the table.
+  void (*clear)(const void* call, const state_table&, const int64_t* slots, int64_t size, int64_t table_size);
   void (*merge)(const void* call, const state_table& into, const state_table& later, int64_t slots);
   void (*finish)(const void* call, const destination&, const result_list&, const state_table&);
   void (*finish_empty)(const void* call, const destination&, int64_t first_group, int64_t last_group);
@@ -92,10 +114,12 @@ struct kernel_set {
   int64_t item_bytes;   // For one column
   int64_t out_bytes;    // For one column of all outputs
   bool needs_count;
+  bool finishes_any_group;  // Whether finish and fold_runs may be given empty ones
+  bool states_are_results;  // Whether out can serve as the table
   write_rules rules;
 
-  size_t dense_outputs;  // 0 unless all are
-  dense_output outputs[max_staged_outputs];
+  size_t dense_outputs;  // Their number if the rows of each follow one another without gaps, and else 0
+  raw_output outputs[max_staged_outputs];
 };
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

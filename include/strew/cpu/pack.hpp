@@ -61,11 +61,13 @@ struct alignas(sizeof(T) * N) pack {
 
   STREW_DETAIL_INLINE static pack iota() { return iota(each_lane{}); }
 
-  /// Lane i gets lane i ^ Distance.
-  template <size_t Distance>
-  STREW_DETAIL_INLINE pack exchanged() const {
-    return exchanged<Distance>(each_lane{});
+  /// Lanes i and i + Distance make a pair. Each pair gets the earlier (or later) lane of that pair here, then in `other`.
+  template <size_t Distance, bool Later>
+  STREW_DETAIL_INLINE pack paired(const pack& other) const {
+    return paired<Distance, Later ? Distance : 0>(other, each_lane{});
   }
+
+  STREW_DETAIL_INLINE T operator[](int64_t lane) const { return lanes[lane]; }
 
   /// Lanes First to First + M.
   template <size_t First, int M>
@@ -129,12 +131,12 @@ struct alignas(sizeof(T) * N) pack {
   STREW_DETAIL_INLINE static pack iota(std::index_sequence<I...> /*lanes*/) {
     return {vector{static_cast<T>(I)...}};
   }
-  template <size_t Distance, size_t... I>
-  STREW_DETAIL_INLINE pack exchanged(std::index_sequence<I...> /*lanes*/) const {
+  template <size_t Distance, size_t Offset, size_t... I>
+  STREW_DETAIL_INLINE pack paired(const pack& other, std::index_sequence<I...> /*lanes*/) const {
 #if defined(__clang__)
-    return {vector{lanes[I ^ Distance]...}};
+    return {vector{((I & Distance) == 0 ? lanes[(I & ~Distance) + Offset] : other.lanes[(I & ~Distance) + Offset])...}};
 #else
-    return {__builtin_shuffle(lanes, typename mask::vector{(I ^ Distance)...})};
+    return {__builtin_shuffle(lanes, other.lanes, typename mask::vector{((I & ~Distance) + Offset + ((I & Distance) == 0 ? 0 : N))...})};
 #endif
   }
 };

@@ -10,6 +10,7 @@
 #include "changes.hpp"
 #include "function_ref.hpp"
 #include "id_table.hpp"
+#include "kernel_set.hpp"
 #include "team.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
@@ -21,16 +22,13 @@ struct cut {
   bool inside;  // Whether some of this group's items are among them
 };
 
-/// Run r is the items from bounds[r] up to bounds[r + 1], at least one, of group groups[r].
+/// Run r is the items from bounds[r] up to bounds[r + 1], of group first_group + groups[r]. The groups ascend.
 struct run_block {
-  int64_t size = 0;
-  int64_t groups[tuning::block + 1];
-  int64_t bounds[tuning::block + 2];
-
-  void restart() {
-    bounds[0] = bounds[size];
-    size = 0;
-  }
+  const int64_t* bounds;
+  const int64_t* groups;
+  int64_t first_group;
+  int64_t size;
+  int64_t longest;  // At most
 };
 
 using run_sink = function_ref<void(const run_block&)>;
@@ -56,36 +54,58 @@ class offset_runs {
     return {group, start(group) + whole_pieces, whole_pieces > 0};
   }
 
+  /// Passes empty groups on, unless they are most.
   bool scan(const cut& from, const cut& to, run_sink sink) const {
-    run_block runs;
-    change_list changes;
+    const auto pass_part = [&](int64_t group, int64_t first, int64_t last) {
+      const int64_t bounds[] = {first, last};
+      if (first < last) sink({bounds, consecutive_slots(), group, 1, last - first});
+    };
+    int64_t first = from.group;
+    int64_t previous = from.item;
+    if (from.inside && from.group < to.group) {
+      previous = offsets_[++first];
+      if (previous <= from.item || previous > to.item) return false;
+      pass_part(from.group, from.item, previous);
+    } else if (!from.inside && offsets_[first] != previous) {
+      return false;
+    }
     int64_t buffer[tuning::block + 1];
-    int64_t previous = runs.bounds[0] = from.item;
-    if (!from.inside && offsets_[from.group] != from.item) return false;
-    for (int64_t first = from.group; first < to.group; first += tuning::block) {
+    for (; first < to.group; first += tuning::block) {
       const int64_t count = least(tuning::block, to.group - first);
       const int64_t* offsets = offsets_.read(first, count + 1, buffer);
-      find_changes(offsets, count, offsets_.is_stream(), changes);
-      bool descends = false;
-      for (int64_t r = 0; r < changes.size; previous = runs.bounds[++r]) {
-        runs.groups[r] = first + changes.places[r];
-        runs.bounds[r + 1] = offsets[changes.places[r] + 1];
-        descends = either(descends, runs.bounds[r + 1] <= previous);
-      }
-      if (descends || previous > to.item) return false;
-      runs.size = changes.size;
-      sink(runs);
-      runs.restart();
+      const bool is_sparse = offsets[count] < previous + count / 2;
+      if (offsets[count] > to.item) return false;
+      if (is_sparse ? !pass_occupied(offsets, first, count, sink) : !pass_all(offsets, first, count, sink)) return false;
+      previous = offsets[count];
     }
-    if (previous == to.item) return true;
-    if (!to.inside) return false;
-    runs.groups[0] = to.group;
-    runs.bounds[runs.size = 1] = to.item;
-    sink(runs);
+    if (previous < to.item && !to.inside) return false;
+    pass_part(to.group, previous, to.item);
     return true;
   }
 
- private:
+private:
+  static bool pass_all(const int64_t* offsets, int64_t first_group, int64_t count, run_sink sink) {
+    for (int64_t i = 0; i < count; i += ids_per_line) prefetch_stream(offsets + i);
+    const int64_t longest = step_bound(offsets, count);
+    if (longest >= 0) sink({offsets, consecutive_slots(), first_group, count, longest});
+    return longest >= 0;
+  }
+
+  static bool pass_occupied(const int64_t* offsets, int64_t first_group, int64_t count, run_sink sink) {
+    change_list changes;
+    find_changes(offsets, count, changes);
+    int64_t groups[tuning::block];
+    int64_t bounds[tuning::block + 1];
+    int64_t previous = bounds[0] = offsets[0];
+    for (int64_t r = 0; r < changes.size; ++r) {
+      groups[r] = changes.places[r];
+      const int64_t end = bounds[r + 1] = offsets[groups[r] + 1];
+      if (end < std::exchange(previous, end)) return false;
+    }
+    sink({bounds, groups, first_group, changes.size, previous - offsets[0]});
+    return true;
+  }
+
   id_line offsets_;
   cut first_;
   cut last_;
@@ -122,27 +142,51 @@ class index_runs {
   bool scan(const cut& from, const cut& to, run_sink sink) const {
     if (from.item == to.item) return true;
     if ((from.inside && ids_[from.item] != from.group) || (to.inside && ids_[to.item - 1] != to.group)) return false;
-    run_block runs;
     change_list changes;
     int64_t buffer[tuning::block + 1];
+    int64_t groups[tuning::block + 1];
+    int64_t bounds[tuning::block + 2];
     int64_t previous = from.group - 1;
-    runs.bounds[0] = from.item;
+    bounds[0] = from.item;
     for (int64_t first = from.item; first < to.item; first += tuning::block) {
-      const int64_t count =
-          least(tuning::block + 1, to.item - first);  // One more shows whether the last run ends here.
+      // One more shows whether the last run ends here.
+      const int64_t count = least(tuning::block + 1, to.item - first);
       const int64_t* ids = ids_.read(first, count, buffer);
-      find_changes(ids, count - 1, ids_.is_stream(), changes);
+      find_changes(ids, count - 1, changes);
       if (count <= tuning::block) changes.places[changes.size++] = static_cast<uint16_t>(count - 1);
-      bool descends = false;
-      for (int64_t r = 0; r < changes.size; previous = runs.groups[r++]) {
-        runs.groups[r] = ids[changes.places[r]];
-        runs.bounds[r + 1] = first + changes.places[r] + 1;
-        descends = either(descends, runs.groups[r] <= previous);
+      const int64_t size = changes.size;
+      for (int64_t r = 0; r < size; ++r) {
+        const int64_t place = changes.places[r];
+        const int64_t group = groups[r] = ids[place];
+        bounds[r + 1] = first + place + 1;
+        if (group <= std::exchange(previous, group)) return false;
       }
-      if (descends || previous >= to.group + (to.inside ? 1 : 0)) return false;
-      runs.size = changes.size;
-      sink(runs);
-      runs.restart();
+      if (previous >= to.group + (to.inside ? 1 : 0)) return false;
+      sink({bounds, groups, 0, size, bounds[size] - bounds[0]});
+      bounds[0] = bounds[size];
+    }
+    return true;
+  }
+
+ /// Like scan, but passes the groups of at most a block of items to `short_groups`, whole and with their ids.
+  bool scan_items(const cut& from, const cut& to, run_sink sink, function_ref<void(const item_list&)> short_groups) const {
+    int64_t buffer[tuning::block + 1];
+    for (cut at = from; at.item < to.item;) {
+      const int64_t count = least(tuning::block + 1, to.item - at.item);
+      const int64_t* ids = ids_.read(at.item, count, buffer);
+      for (int64_t i = 0; i < count; i += ids_per_line) prefetch_stream(ids + i);
+      if (ids[0] < at.group || step_bound(ids, count - 1) < 0 || ids[count - 1] >= to.group + (to.inside ? 1 : 0)) return false;
+      int64_t size = at.inside ? 0 : count;
+      while ((count > tuning::block || to.inside) && size > 0 && ids[size - 1] == ids[count - 1]) --size;
+      if (size > 0) {
+        short_groups({ids, nullptr, at.item, size, last_.group});
+        at = {ids[size - 1] + 1, at.item + size, false};
+        continue;
+      }
+      const int64_t end = first_where(at.item + 1, to.item, [&](int64_t i) { return ids_[i] > ids[0]; });
+      const cut next = end == to.item ? to : cut{ids[0] + 1, end, false};
+      if (next.group > to.group || !scan(at, next, sink)) return false;
+      at = next;
     }
     return true;
   }

@@ -20,6 +20,8 @@ class sorted_pass {
       : work_(work),
         kernels_(work.kernels),
         threads_(threads),
+        // Finding the runs of tiny groups of one column would cost more than folding them.
+        is_in_place_(std::is_same_v<Runs, index_runs> && kernels_.states_are_results && work.items() / tuning::tiny_group_items < work.groups()),
         piece_(clamp(tuning::piece_values / work.merged.full_width, tuning::min_piece_items, tuning::max_piece_items)),
         table_size_(clamp<int64_t>(tuning::run_table_bytes / kernels_.row_bytes, 1, tuning::block)),
         table_bytes_(whole_lines(table_size_ * kernels_.row_bytes)),
@@ -32,7 +34,7 @@ class sorted_pass {
                      nullptr, 0} {}
 
   /// Whether bad ids are always found before anything is written.
-  static constexpr bool checks_first = false;
+  static bool checks_first() { return false; }
 
   /// Returns false for bad ids.
   bool run(const batch_index& batch, const id_line& ids) {
@@ -47,8 +49,7 @@ class sorted_pass {
     std::atomic<bool> has_carries{false};
     threads_.for_each(threads_.task_count(), [&](int64_t k, int worker) {
       task mine(*this, batch, work_.ids.order_of(ids), cuts_[k], cuts_[k + 1], worker_memory_ + worker * worker_bytes_);
-      if (!runs.scan(cuts_[k], cuts_[k + 1], [&](const run_block& block) { mine.fold(block); }) || !mine.close())
-        valid = false;
+      if (!mine.run(runs)) valid = false;
       if (mine.has_carries) has_carries = true;
     });
     if (valid && has_carries) merge_carries(batch);
@@ -76,25 +77,38 @@ class sorted_pass {
           from_(from),
           to_(to),
           table_{memory, pass.kernels_.row_bytes, nullptr, 0},
-          results_(pass.work_, batch, memory + pass.table_bytes_, {from.group, to.group}) {}
+          results_(pass.work_, batch, pass.is_in_place_ ? nullptr : memory + pass.table_bytes_, {from.group, to.group}) {}
+
+    /// Returns false for bad ids.
+    bool run(const Runs& runs) {
+      const auto sink = [&](const run_block& block) { fold(block); };
+      if constexpr (std::is_same_v<Runs, index_runs>) {
+        if (pass_.is_in_place_) return runs.scan_items(from_, to_, sink, [&](const item_list& items) { fold_in_place(items); }) && close();
+      }
+      return runs.scan(from_, to_, sink) && close();
+    }
+
+    bool has_carries = false;
+
+   private:
+    bool is_shared(int64_t group) const { return (from_.inside && group == from_.group) || group == to_.group; }
 
     void fold(const run_block& runs) {
-      int64_t counts[tuning::block];
+      const auto is_short = [&](int64_t r) { return runs.bounds[r + 1] - runs.bounds[r] <= pass_.piece_; };
+      const auto group = [&](int64_t r) { return runs.first_group + runs.groups[r]; };
       for (int64_t first = 0; first < runs.size;) {
-        const int64_t limit = least(runs.size - first, pass_.table_size_);
-        const int64_t* bounds = runs.bounds + first;
-        int64_t size = 0;
-        if (!is_shared(runs.groups[first])) {
-          for (; size < limit && (counts[size] = bounds[size + 1] - bounds[size]) <= pass_.piece_; ++size) continue;
-          if (size > 0 && is_shared(runs.groups[first + size - 1])) --size;
+        int64_t last = first;
+        if (!is_shared(group(first))) {
+          if (runs.longest <= pass_.piece_) last = runs.size;
+          while (last < runs.size && is_short(last)) ++last;
+          if (last > first && is_shared(group(last - 1))) --last;
         }
-        if (size > 0) {
-          pass_.kernels_.fold_runs(pass_.kernels_.call, batch_, {bounds, size, order_}, table_);
-          results_.write({consecutive_slots(), runs.groups + first, counts, 0, size, false}, table_);
+        if (last > first) {
+          fold_whole(runs.bounds + first, runs.groups + first, runs.first_group, last - first);
         } else {
-          fold_pieces(runs.groups[first], {bounds[0], bounds[1]});
+          fold_pieces(group(first), {runs.bounds[first], runs.bounds[first + 1]});
         }
-        first += greatest<int64_t>(size, 1);
+        first = greatest(last, first + 1);
       }
     }
 
@@ -103,10 +117,29 @@ class sorted_pass {
       return is_valid_;
     }
 
-    bool has_carries = false;
+    void fold_in_place(const item_list& items) {
+      const kernel_set& kernels = pass_.kernels_;
+      const state_table out = pass_.work_.out_as_table(batch_);
+      results_.fill_up_to(items.slots[items.size - 1] + 1);
+      if (pass_.work_.clears_in_place()) kernels.clear(kernels.call, out, items.slots, items.size, items.table_size);
+      kernels.fold_items(kernels.call, batch_, items, out);
+    }
 
-   private:
-    bool is_shared(int64_t group) const { return (from_.inside && group == from_.group) || group == to_.group; }
+    void fold_whole(const int64_t* bounds, const int64_t* groups, int64_t first_group, int64_t size) {
+      const kernel_set& kernels = pass_.kernels_;
+      if (kernels.finishes_any_group) {
+        return results_.write(groups, first_group, size, [&](const destination& to, interval part) {
+          kernels.fold_runs(kernels.call, to, {bounds + part.first, groups + part.first, part.size(), order_, true}, table_);
+        });
+      }
+      int64_t counts[tuning::block];
+      for (int64_t first = 0; first < size; first += pass_.table_size_) {
+        const int64_t count = least(size - first, pass_.table_size_);
+        kernels.fold_runs(kernels.call, {batch_}, {bounds + first, nullptr, count, order_, false}, table_);
+        for (int64_t r = 0; r < count; ++r) counts[r] = bounds[first + r + 1] - bounds[first + r];
+        results_.finish(table_, counts, groups + first, first_group, count, false);
+      }
+    }
 
     void fold_pieces(int64_t group, interval items) {
       const int64_t piece = pass_.piece_;
@@ -115,7 +148,7 @@ class sorted_pass {
       for (int64_t first = items.first; is_valid_ && first < items.last; first += piece) {
         const int64_t bounds[] = {first, least(first + piece, items.last)};
         const int64_t slot = pass_.carry_slot(first, first == items.first && !(from_.inside && group == from_.group));
-        pass_.kernels_.fold_runs(pass_.kernels_.call, batch_, {bounds, 1, order_}, pass_.carry_table_.from(slot));
+        pass_.kernels_.fold_runs(pass_.kernels_.call, {batch_}, {bounds, nullptr, 1, order_, false}, pass_.carry_table_.from(slot));
         pass_.carries_[slot] = {group, bounds[1] - bounds[0]};
       }
       if (group < to_.group) results_.leave_out(group);
@@ -163,7 +196,7 @@ class sorted_pass {
           kernels_.merge(kernels_.call, total, carry_table_.from(k), 1);
           whole.items += carries_[k].items;
         }
-        kernels_.finish(kernels_.call, {batch, nullptr}, {consecutive_slots(), &whole.group, &whole.items, 0, 1, false},
+        kernels_.finish(kernels_.call, {batch}, {consecutive_slots(), &whole.group, &whole.items, 1},
                         total);
       }
     });
@@ -172,6 +205,7 @@ class sorted_pass {
   const job& work_;
   const kernel_set& kernels_;
   team threads_;
+  bool is_in_place_;
   int64_t piece_;
   int64_t table_size_;
   int64_t table_bytes_;

@@ -51,6 +51,18 @@
 #define STREW_DETAIL_CPU \
   STREW_DETAIL_NAME(STREW_DETAIL_TAG_LEVEL, STREW_DETAIL_TAG_SIMD, STREW_DETAIL_TAG_THREADS, STREW_DETAIL_EXCEPTIONS)
 
+// For the inner loops. Like any function there, a lambda must dissolve into its kernel.
+#if defined(__GNUC__) && !defined(__CUDA_ARCH__)
+#define STREW_DETAIL_INLINE_LAMBDA __attribute__((always_inline))
+#else
+#define STREW_DETAIL_INLINE_LAMBDA
+#endif
+#if STREW_DETAIL_SIMD && !defined(__CUDACC__)
+#define STREW_DETAIL_UNROLL _Pragma("GCC unroll 8")
+#else
+#define STREW_DETAIL_UNROLL
+#endif
+
 namespace strew::detail {
 namespace STREW_DETAIL_CPU {
 

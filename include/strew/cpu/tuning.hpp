@@ -12,15 +12,19 @@ inline constexpr int64_t piece_values = 1 << 16;
 inline constexpr int64_t min_piece_items = 128;  // Bounds the carries at 1/64 of the rows
 inline constexpr int64_t max_piece_items = 4096;
 
+/// Sorted groups that have fewer items than this on average are folded item by item, where out can be the table.
+inline constexpr int64_t tiny_group_items = 3;
+
 /// The states of one bucket of unsorted groups. Larger buckets find more of their rows on each page of the items, which
 /// saves more than the odd miss in the second-level cache costs.
 inline constexpr int64_t bucket_bytes = 512 << 10;
 inline constexpr int64_t min_buckets = 16;
 
 /// Up to this size, a table that spills to the last-level cache is still cheaper than partitioning the items. The limit
-/// is higher for rows narrower than a cache line, since each bucket would fetch the same lines again.
+/// is higher for narrow rows, which memory delivers slowly unless they are read in order.
 inline constexpr int64_t whole_table_bytes = 4 << 20;
-inline constexpr int64_t whole_table_bytes_for_narrow_rows = 16 << 20;
+inline constexpr int64_t whole_table_bytes_for_narrow_rows = 24 << 20;
+inline constexpr int64_t narrow_row_bytes = 128;
 
 /// A chunk of a bucket has a table of its own, which must be cleared and merged. These keep that a small share of the
 /// time, and the tables' memory to two ids an item.
@@ -36,6 +40,9 @@ inline constexpr int64_t grain_bytes = 256 << 10;
 /// What an id, and the loop around a row, cost in bytes of streaming.
 inline constexpr int64_t item_overhead_bytes = 16;
 
+/// Partitioning costs several times as much as folding into a whole table, so it takes this many threads to a chunk.
+inline constexpr int64_t threads_to_partition = 4;
+
 /// Spare tasks let the other threads make up for one that starts late.
 inline constexpr int64_t tasks_per_thread = 8;
 
@@ -48,10 +55,7 @@ inline constexpr int64_t run_table_bytes = 4 << 10;
 /// How far ahead to prefetch: enough to cover the latency of memory, which hardware does not do across pages.
 inline constexpr int64_t prefetch_bytes = 4 << 10;
 inline constexpr int64_t prefetch_rows = 16;
-
-/// How many pages of a stream are fetched at once, and the size from which an array counts as one.
-inline constexpr unsigned stream_pages = 8;
-inline constexpr int64_t stream_bytes = 1 << 20;
+inline constexpr int64_t slot_prefetch_rows = 48;
 
 /// States go back to memory after a tile of wide rows, which takes this many to pay for.
 inline constexpr int64_t min_tile_rows = 6;
@@ -60,7 +64,7 @@ inline constexpr int64_t min_tile_rows = 6;
 inline constexpr int64_t page_prefetch_rows = 48;
 
 /// A table up to this size is near enough to need no prefetching.
-inline constexpr int64_t near_table_bytes = 256 << 10;
+inline constexpr int64_t near_table_bytes = 1 << 20;
 
 /// Up to this size, writing a row twice costs less than looking at its group.
 inline constexpr int64_t narrow_output_bytes = 32;

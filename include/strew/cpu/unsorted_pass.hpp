@@ -1,58 +1,18 @@
 // Reduces one batch of unsorted groups.
 //
-// Consecutive groups form buckets whose states fit in a cache, and the items are partitioned by bucket, unless there is
-// only one. A task folds a bucket's items into a table, in order, and writes the results. A bucket with many items is
-// cut into chunks, each with a table of its own, and these are merged in order when all tasks are done. Buckets and
-// chunks follow from the shapes and the ids, so neither the bits nor the total work depend on the threads.
+// The items are partitioned by bucket, unless there is only one. A task folds a bucket's items into a table, in order,
+// and writes the results. Each chunk of a bucket has a table of its own, and these are merged in order when all tasks
+// are done. Where a group's state is its result and no bucket is cut, out itself is the table.
 #pragma once
 
 #include <atomic>
+#include <cstring>
 
+#include "bucket_scheme.hpp"
 #include "partition.hpp"
 #include "result_stream.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
-
-struct bucket_scheme {
-  int bits = 0;
-  int64_t groups;  // In a full bucket
-  int64_t buckets;
-  int64_t chunk_items;  // At least, in a bucket that is cut
-
-  explicit bucket_scheme(const job& work) : groups(work.groups()), buckets(1) {
-    const int64_t row_bytes = capped_product(work.merged.full_width, work.kernels.state_bytes);
-    const int64_t item_bytes =
-        capped_sum(capped_product(work.merged.full_width, work.kernels.item_bytes), tuning::item_overhead_bytes);
-    const auto table_bytes = [&] { return capped_product(groups, row_bytes); };
-    const auto smallest_chunk = [&] {
-      return greatest(
-          greatest(capped_product(groups, tuning::chunk_items_per_group), table_bytes() / tuning::table_bytes_per_item),
-          divide_up(tuning::grain_bytes, item_bytes));
-    };
-    // One table serves if it is small, or if it is not large and there are enough items to share out in chunks.
-    const bool can_share = work.items() / 2 >= smallest_chunk();
-    const bool is_small_call = capped_product(work.items(), item_bytes) < 2 * tuning::grain_bytes;
-    const bool is_narrow = item_bytes < cache_line + tuning::item_overhead_bytes;
-    const int64_t whole_table = is_narrow ? tuning::whole_table_bytes_for_narrow_rows : tuning::whole_table_bytes;
-    if (table_bytes() > (can_share ? whole_table : is_small_call ? tuning::grain_bytes : 0)) {
-      const int64_t most = least(tuning::bucket_bytes / row_bytes, work.groups() / tuning::min_buckets);
-      while (bits < partition::entry_bits && int64_t{2} << bits <= most) ++bits;
-      groups = least(int64_t{1} << bits, groups);
-      buckets = divide_up(work.groups(), groups);
-    }
-    constexpr int64_t countable = 1 << 30;  // A chunk has under twice its least size, and counts in 32 bits.
-    const int64_t tasks =
-        buckets > 1 ? least(buckets, tuning::max_chunks) : tuning::max_chunks;  // Average buckets stay whole.
-    chunk_items = least(greatest(smallest_chunk(), work.items() / tasks), countable);
-  }
-
-  /// A power of two, which most numbers of threads share evenly.
-  int64_t chunks_for(int64_t items) const {
-    int64_t chunks = 1;
-    while (chunks * 2 <= items / chunk_items) chunks *= 2;
-    return chunks;
-  }
-};
 
 class unsorted_pass {
  public:
@@ -60,31 +20,33 @@ class unsorted_pass {
       : work_(work),
         kernels_(work.kernels),
         threads_(threads),
-        scheme_(work),
+        scheme_(work, threads.size()),
         items_(work.ids.how, scheme_.bits, scheme_.buckets, threads, memory),
+        
         // Counts also let a sparse table be finished without reading it all.
         is_counted_(kernels_.needs_count || !kernels_.rules.overwrites() || work.items() < work.groups()),
         // A narrow row shares its cache line with its count.
-        inline_counts_(is_counted_ && kernels_.row_bytes <= 8),
-        pitch_(inline_counts_ ? 2 * greatest<int64_t>(kernels_.row_bytes, sizeof(uint32_t)) : kernels_.row_bytes),
+        is_packed_(!is_counted_ || kernels_.row_bytes <= 16),
+        pitch_(is_packed_ ? state_table::packed(nullptr, kernels_.row_bytes, is_counted_).pitch : kernels_.row_bytes),
         states_bytes_(whole_lines(capped_product(scheme_.groups, pitch_))),
-        table_bytes_(capped_sum(states_bytes_, is_counted_ && !inline_counts_ ? whole_lines(scheme_.groups * 4) : 0)) {
-    const int64_t most_chunks =
-        scheme_.buckets == 1 ? scheme_.chunks_for(work.items()) : work.items() / scheme_.chunk_items;
-    const int64_t chunks = most_chunks > 1 ? most_chunks : 0;
-    own_tables_ = scheme_.buckets > 1 ? threads.size() : chunks == 0 ? 1 : 0;
+        table_bytes_(capped_sum(states_bytes_, is_packed_ ? 0 : whole_lines(scheme_.groups * 4))) {
+    if (scheme_.is_in_place) return;
+    const int64_t chunks = scheme_.most_chunks();
+    own_tables_ = scheme_.cuts_all() ? 0 : least<int64_t>(threads.size(), scheme_.buckets);
     chunks_ = memory.take<chunk>(chunks);
     is_clear_ = memory.take<bool>(own_tables_);
     tables_ = memory.take<std::byte>(capped_product(own_tables_ + chunks, table_bytes_));
     staging_ = memory.take<std::byte>(capped_product(threads.size(), work.staging_bytes()));
   }
 
-  static constexpr bool checks_first = true;
+  /// Whether bad ids are always found before anything is written.
+  bool checks_first() const { return !scheme_.is_in_place || scheme_.buckets > 1; }
 
-  /// Returns false for bad ids, before it has written anything.
+  /// Returns false for bad ids.
   bool run(const batch_index& batch, const id_line& ids) {
     const bool may_skip = work_.ids.how.skip_out_of_range;
     if (!items_.build(ids) && !may_skip) return false;
+    if (scheme_.is_in_place) return fold_in_place(batch) || may_skip;
     const int64_t chunks = list_chunks();
     for (int64_t k = 0; k < own_tables_; ++k) is_clear_[k] = false;
 
@@ -93,14 +55,12 @@ class unsorted_pass {
       const bool is_chunk = task < chunks;
       const int64_t bucket = is_chunk ? chunks_[task].bucket : task - chunks;
       if (!is_chunk && scheme_.chunks_for(items_.size(bucket)) > 1) return;
-      const int64_t own = own_tables_ > 1 ? worker : 0;
+      const int64_t own = own_tables_ == scheme_.buckets ? bucket : worker;
       const state_table states = table(is_chunk ? own_tables_ + task : own);
-      if (is_chunk || !std::exchange(is_clear_[own], true)) kernels_.clear(kernels_.call, states, scheme_.groups);
+      if (is_chunk || !std::exchange(is_clear_[own], true)) clear(states, scheme_.groups);
 
       const interval groups = groups_of(bucket);
-      bool complete = true;
-      items_.list(bucket, is_chunk ? chunks_[task].ranks : interval{0, items_.size(bucket)}, groups.size(),
-                  [&](const item_list& list) { complete &= kernels_.fold_items(kernels_.call, batch, list, states); });
+      const bool complete = fold(batch, bucket, is_chunk ? chunks_[task].ranks : all_ranks(bucket), states);
       if (!complete && !may_skip) {
         valid = false;
       } else if (!is_chunk && is_sparse(bucket)) {
@@ -124,10 +84,53 @@ class unsorted_pass {
     return {bucket * scheme_.groups, least((bucket + 1) * scheme_.groups, work_.groups())};
   }
 
+  interval all_ranks(int64_t bucket) const { return {0, items_.size(bucket)}; }
+
   state_table table(int64_t number) const {
     std::byte* states = tables_ + number * table_bytes_;
-    if (inline_counts_) return {states, pitch_, states + pitch_ / 2, pitch_};
-    return {states, pitch_, is_counted_ ? states + states_bytes_ : nullptr, sizeof(uint32_t)};
+    if (is_packed_) return state_table::packed(states, kernels_.row_bytes, is_counted_);
+    return {states, pitch_, states + states_bytes_, sizeof(uint32_t)};
+  }
+
+  /// Narrow rows are cleared faster by copying the first few.
+  void clear(const state_table& states, int64_t slots) const {
+    const int64_t step = is_packed_ && pitch_ < cache_line ? least(slots, tuning::block) : 0;
+    for (int64_t first = 0; first < slots; first += tuning::block) {
+      const int64_t size = least(tuning::block, slots - first);
+      if (first > 0 && step > 0) {
+        std::memcpy(states.from(first).states, states.states, static_cast<size_t>(size * pitch_));
+      } else {
+        kernels_.clear(kernels_.call, states.from(first), consecutive_slots(), size, size);
+      }
+    }
+  }
+
+  bool fold(const batch_index& batch, int64_t bucket, interval ranks, const state_table& states) const {
+    bool complete = true;
+    items_.list(bucket, ranks, groups_of(bucket).size(),
+                [&](const item_list& list) { complete &= kernels_.fold_items(kernels_.call, batch, list, states); });
+    return complete;
+  }
+
+  bool fold_in_place(const batch_index& batch) const {
+    const auto fill = [&](interval groups, int /*worker*/) { kernels_.finish_empty(kernels_.call, {batch}, groups.first, groups.last); };
+    if (scheme_.buckets == 1 && kernels_.rules.overwrites()) {
+      // A small table is best left in this thread's cache.
+      threads_.limited_to(work_.groups() * kernels_.out_bytes / tuning::near_table_bytes).for_parts(work_.groups(), fill);
+    }
+    std::atomic<bool> complete{true};
+    threads_.for_each(scheme_.buckets, [&](int64_t bucket, int worker) {
+      const interval groups = groups_of(bucket);
+      const state_table states = work_.out_as_table(batch).from(groups.first);
+      if (scheme_.buckets > 1) fill(groups, worker);
+      if (work_.clears_in_place()) {
+        items_.list(bucket, all_ranks(bucket), groups.size(), [&](const item_list& list) {
+          kernels_.clear(kernels_.call, states, list.slots, list.size, list.table_size);
+        });
+      }
+      if (!fold(batch, bucket, all_ranks(bucket), states)) complete = false;
+    });
+    return complete;
   }
 
   int64_t list_chunks() {
@@ -135,7 +138,9 @@ class unsorted_pass {
     for (int64_t bucket = 0; bucket < scheme_.buckets; ++bucket) {
       const int64_t chunks = scheme_.chunks_for(items_.size(bucket));
       for (int64_t k = 0; chunks > 1 && k < chunks; ++k) {
-        chunks_[size++] = {bucket, share(items_.size(bucket), chunks, k), k == 0 ? chunks : 0};
+        interval ranks = share(scheme_.cuts_all() ? work_.items() : items_.size(bucket), chunks, k);
+        if (scheme_.cuts_all()) ranks = {k == 0 ? 0 : chunks_[size - 1].ranks.last, items_.rank_at(bucket, ranks.last)};
+        chunks_[size++] = {bucket, ranks, k == 0 ? chunks : 0};
       }
     }
     return size;
@@ -161,18 +166,21 @@ class unsorted_pass {
 
   void finish_touched(const batch_index& batch, int64_t bucket, const state_table& states) const {
     const interval groups = groups_of(bucket);
-    kernels_.finish_empty(kernels_.call, {batch, nullptr}, groups.first, groups.last);
-    items_.list(bucket, {0, items_.size(bucket)}, groups.size(), [&](const item_list& list) {
+    kernels_.finish_empty(kernels_.call, {batch}, groups.first, groups.last);
+    items_.list(bucket, all_ranks(bucket), groups.size(), [&](const item_list& list) {
       int64_t used[tuning::block];
       int64_t counts[tuning::block];
-      int64_t listed = 0;
-      for (int64_t k = 0; k < list.size; ++k) {
-        if (!in_range(list.slots[k], groups.size())) continue;
-        used[listed] = list.slots[k];
-        counts[listed] = std::exchange(states.count(list.slots[k]), 0U);  // So that a group is listed once
-        listed += counts[listed] > 0 ? 1 : 0;
+      for (int64_t k = 0; k < list.size;) {
+        int64_t listed = 0;
+        for (const int64_t last = least(k + tuning::block, list.size); k < last; ++k) {
+          if (!in_range(list.slots[k], groups.size())) continue;
+          used[listed] = list.slots[k];
+          counts[listed] = std::exchange(states.count(list.slots[k]), 0U);  // So that a group is listed once
+          listed += counts[listed] > 0 ? 1 : 0;
+        }
+        kernels_.finish(kernels_.call, {batch, nullptr, groups.first}, {used, used, counts, listed}, states);
+        kernels_.clear(kernels_.call, states, used, listed, groups.size());
       }
-      kernels_.finish(kernels_.call, {batch, nullptr}, {used, used, counts, groups.first, listed, true}, states);
     });
   }
 
@@ -184,26 +192,27 @@ class unsorted_pass {
     const bool is_reused = tables.size() == 1 && scheme_.buckets > 1;
     const int64_t step =
         tables.size() == 1 ? tuning::block : clamp<int64_t>(tuning::run_table_bytes / pitch_, 1, tuning::block);
-    int64_t used[tuning::block];
+    const bool is_sparse = items_.size(bucket) < groups_of(bucket).size() && pitch_ > cache_line / 2;
+    const bool is_copied = kernels_.states_are_results && kernels_.dense_outputs > 0 && !is_counted_ && !is_reused;
     int64_t counts[tuning::block];
+    for (int64_t k = 0; k < least(step, slots.size()); ++k) counts[k] = 1;
     for (int64_t first = slots.first; first < slots.last; first += step) {
       const int64_t size = least(step, slots.last - first);
       const state_table total = table(tables.first).from(first);
-      for (int64_t k = 0; k < size; ++k) counts[k] = is_counted_ ? total.count(k) : 1;
+      for (int64_t k = 0; is_counted_ && k < size; ++k) counts[k] = total.count(k);
       for (int64_t t = tables.first + 1; t < tables.last; ++t) {
         const state_table later = table(t).from(first);
         kernels_.merge(kernels_.call, total, later, size);
         for (int64_t k = 0; is_counted_ && k < size; ++k) counts[k] += later.count(k);
       }
-      int64_t listed = 0;
-      for (int64_t k = 0; k < size; ++k) {
-        used[listed] = k;
-        counts[listed] = counts[k];
-        listed += counts[listed] > 0 ? 1 : 0;
+      if (is_copied) {
+        std::memcpy(work_.out_as_table(batch).from(first_group + first).states, total.states, static_cast<size_t>(size * pitch_));
+        continue;
       }
-      results.write({used, used, counts, first_group + first, listed, is_reused}, total);
+      const result_list written = results.finish(total, counts, consecutive_slots(), first_group + first, size, is_sparse);
+      if (is_reused) kernels_.clear(kernels_.call, total, written.slots, written.size, size);
     }
-    results.close();
+    if (!is_copied) results.close();
   }
 
   const job& work_;
@@ -211,16 +220,17 @@ class unsorted_pass {
   team threads_;
   bucket_scheme scheme_;
   partition items_;
+  
   bool is_counted_;
-  bool inline_counts_;
+  bool is_packed_;
   int64_t pitch_;
   int64_t states_bytes_;
   int64_t table_bytes_;
-  int64_t own_tables_;  // The workers' come first, then one for each chunk.
-  chunk* chunks_;
-  bool* is_clear_;
-  std::byte* tables_;
-  std::byte* staging_;
+  int64_t own_tables_ = 0;  // The workers' come first, then one for each chunk.
+  chunk* chunks_ = nullptr;
+  bool* is_clear_ = nullptr;
+  std::byte* tables_ = nullptr;
+  std::byte* staging_ = nullptr;
 };
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

@@ -11,6 +11,7 @@ struct sum_of : reducer_traits {
   static constexpr bool needs_count = false;
   static constexpr bool is_exact = std::is_integral_v<T>;
   static constexpr bool keeps_single_item = true;
+  static constexpr bool state_is_result = true;
   using accumulator = T;
   using state = typename Lanes::template of<T>;
 

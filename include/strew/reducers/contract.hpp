@@ -31,6 +31,10 @@ struct reducer_traits {
   static constexpr bool favours_left = false;
   /// Whether a group of one item gives that item, so that include_self() leaves empty groups as they are.
   static constexpr bool keeps_single_item = false;
+  /// Whether finish returns the state of a group that has items, and out's old value lifts to itself.
+  static constexpr bool state_is_result = false;
+  /// Whether the form from across() gives the right result for an empty group.
+  static constexpr bool vectors_finish_empty = true;
   static constexpr bool uses_values = true;
   static constexpr bool uses_positions = false;
   /// Bit k is set if output k is a position, which reads n where it is not that of an item.

@@ -24,6 +24,7 @@ struct extremum_of : reducer_traits {
   static constexpr bool is_exact = true;
   static constexpr bool favours_left = std::is_floating_point_v<T>;
   static constexpr bool keeps_single_item = true;
+  static constexpr bool state_is_result = true;
   using accumulator = T;
   using state = typename Lanes::template of<T>;
 

@@ -6,10 +6,11 @@
 namespace strew {
 namespace detail {
 
-/// Inherits the reducer's fast paths, whose vector forms never finish an empty group.
+/// Inherits the reducer's fast paths.
 template <class Reducer, class Out>
 struct if_empty_of : Reducer {
   static constexpr bool needs_count = true;
+  static constexpr bool vectors_finish_empty = false;
 
   Out fallback;
 

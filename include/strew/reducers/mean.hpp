@@ -12,6 +12,7 @@ namespace detail {
 template <class T, bool ByRoot, class Lanes = one_lane<>>
 struct scaled_sum_of : sum_of<T, Lanes> {
   static constexpr bool needs_count = true;
+  static constexpr bool state_is_result = false;
   using state = typename Lanes::template of<T>;
 
   STREW_DETAIL_INLINE state finish(const state& total, int64_t count) const {

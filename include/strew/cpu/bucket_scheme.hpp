@@ -1,0 +1,93 @@
+// How unsorted items are divided: by their groups into buckets, and within a bucket into chunks.
+//
+// Only chunks affect the order of additions, so they must not depend on the threads. There are two plans:
+// - If a table of all groups is not large, the shapes say where the items are cut into chunks, and every bucket is cut
+//   there. Buckets are then only a way to employ more threads than there are chunks.
+// - Else the shapes give buckets that fit in a cache, and those with many items are cut, which balances a hub.
+#pragma once
+
+#include "job.hpp"
+#include "partition.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+class bucket_scheme {
+ public:
+  int bits = 0;
+  int64_t groups;  // In a full bucket
+  int64_t buckets = 1;
+  bool is_in_place = false;  // Whether out is the table
+
+  bucket_scheme(const job& work, int threads)
+      : groups(work.groups()),
+        items_(work.items()),
+        row_bytes_(capped_product(work.merged.full_width, work.kernels.state_bytes)),
+        item_bytes_(capped_product(work.merged.full_width, work.kernels.item_bytes)) {
+    const bool is_narrow = item_bytes_ <= tuning::narrow_row_bytes;
+    const bool is_small_call = items_ < 2 * grain_items();
+    const bool is_column = work.merged.full_width == 1;
+    const int64_t least_half = is_column ? 2 * groups : is_narrow ? groups : smallest_chunk();
+    const bool can_halve = !is_small_call && items_ / 2 >= least_half;
+    if (can_halve && table_bytes() <= (is_narrow ? tuning::whole_table_bytes_for_narrow_rows : tuning::whole_table_bytes)) {
+      const int64_t chunk_items = least(greatest(smallest_chunk(), items_ / tuning::max_chunks), countable);
+      chunks_in_all_ = greatest<int64_t>(whole_chunks(items_, chunk_items), 2);
+      if (threads >= chunks_in_all_ * tuning::threads_to_partition) split(threads / chunks_in_all_);
+    } else if (!can_halve && items_ <= countable && (is_column || is_small_call)) {
+      chunks_in_all_ = 1;
+      is_in_place = work.kernels.states_are_results;
+      const int64_t whole_table = is_small_call ? tuning::grain_bytes : tuning::whole_table_bytes;
+      const bool has_threads = !is_small_call && threads >= tuning::threads_to_partition;
+      if (has_threads || (!is_in_place && table_bytes() > whole_table)) split(tuning::min_buckets);
+    } else {
+      split(tuning::min_buckets);
+      // Average buckets stay whole.
+      chunk_items_ = least(greatest(smallest_chunk(), items_ / least(buckets, tuning::max_chunks)), countable);
+    }
+  }
+
+  /// Whether all buckets are cut, and at the same positions.
+  bool cuts_all() const { return chunks_in_all_ > 1; }
+
+  /// For a bucket with that many items; 1 if it is not cut.
+  int64_t chunks_for(int64_t items) const { return chunks_in_all_ > 0 ? chunks_in_all_ : whole_chunks(items, chunk_items_); }
+
+  /// In all buckets that are cut.
+  int64_t most_chunks() const {
+    if (chunks_in_all_ > 0) return cuts_all() ? chunks_in_all_ * buckets : 0;
+    return items_ / chunk_items_ > 1 ? items_ / chunk_items_ : 0;
+  }
+
+ private:
+  static constexpr int64_t countable = 1 << 30;  // A chunk has under twice its least size, and counts in 32 bits.
+
+  /// A power of two, which most numbers of threads share evenly.
+  static int64_t whole_chunks(int64_t items, int64_t chunk_items) {
+    int64_t chunks = 1;
+    while (chunks * 2 <= items / chunk_items) chunks *= 2;
+    return chunks;
+  }
+
+  int64_t table_bytes() const { return capped_product(groups, row_bytes_); }
+  int64_t grain_items() const { return divide_up(tuning::grain_bytes, capped_sum(item_bytes_, tuning::item_overhead_bytes)); }
+
+  int64_t smallest_chunk() const {
+    const int64_t to_repay_table = greatest(capped_product(groups, tuning::chunk_items_per_group), table_bytes() / tuning::table_bytes_per_item);
+    return greatest(to_repay_table, grain_items());
+  }
+
+  void split(int64_t at_least) {
+    const int64_t all = groups;
+    const int64_t most = least(tuning::bucket_bytes / row_bytes_, all / at_least);
+    while (bits < partition::entry_bits && int64_t{2} << bits <= most) ++bits;
+    groups = least(int64_t{1} << bits, all);
+    buckets = all == 0 ? 1 : divide_up(all, groups);
+  }
+
+  int64_t items_;
+  int64_t row_bytes_;
+  int64_t item_bytes_;
+  int64_t chunks_in_all_ = 0;  // 0 if it depends on the bucket
+  int64_t chunk_items_ = 0;    // At least, where it does
+};
+
+}  // namespace strew::detail::STREW_DETAIL_CPU

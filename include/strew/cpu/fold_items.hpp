@@ -1,0 +1,102 @@
+// The inner loop for unsorted groups: each item is folded into its group's row of a table.
+#pragma once
+
+#include "kernel_frame.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+template <class Call, class Lanes, int States>
+class fold_items {
+  using frame = kernel_frame<Call, Lanes, States>;
+  using state = typename frame::state;
+
+  template <class Items>
+  STREW_DETAIL_ALWAYS_INLINE static void prefetch_item(const frame& f, const Items& items, int64_t item) {
+    for (int64_t column = 0; column < f.width; column += frame::columns_per_line) {
+      items.locate(item, column, prefetcher{});
+    }
+  }
+
+  STREW_DETAIL_ALWAYS_INLINE static void prefetch_slot(const frame& f, const state_table& table, int64_t slot) {
+    const auto row = static_cast<uint64_t>(slot) * static_cast<uint64_t>(table.pitch);  // The slot is not checked yet.
+    for (int64_t j = 0; j < f.states(); j += greatest<int64_t>(cache_line / int64_t{sizeof(state)}, 1)) {
+      prefetch(table.states, row + static_cast<uint64_t>(j) * sizeof(state));
+    }
+  }
+
+  template <class Items>
+  STREW_DETAIL_ALWAYS_INLINE static void fold(const frame& f, const Items& items, int64_t position,
+                                              const state_table& table, int64_t slot, bool counts) {
+    const auto row = items[position];
+    state* states = table.row<state>(slot);
+    for (int64_t j = 0; j < f.states(); ++j) states[j] = f.with_item(states[j], row, f.column(j), position);
+    if (counts) ++table.count(slot);
+  }
+
+  /// The items stream past, and the table may be large. Scattered writes confuse the hardware's prefetcher.
+  STREW_DETAIL_ALWAYS_INLINE static bool fold_consecutive(const frame& f, const batch_index& batch,
+                                                          const item_list list, const state_table table, bool counts) {
+    const auto items = f.call.items[batch];
+    const int64_t ahead = f.rows_ahead(2, tuning::block);
+    const int64_t slots_ahead = f.rows_ahead(2, tuning::slot_prefetch_rows);
+    const bool is_far = list.table_size * table.pitch > tuning::near_table_bytes;
+    const auto fold_next = [&](int64_t k) STREW_DETAIL_INLINE_LAMBDA {
+      if (!STREW_DETAIL_LIKELY(in_range(list.slots[k], list.table_size))) return false;
+      fold(f, items, list.first_position + k, table, list.slots[k], counts);
+      return true;
+    };
+    bool complete = true;
+    int64_t k = 0;
+    if constexpr (States == 1) {
+      constexpr int64_t step = clamp<int64_t>(frame::columns_per_line / Lanes::count, 1, ids_per_line);
+      for (; k + step + slots_ahead <= list.size; k += step) {
+        prefetch_stream(list.slots + k);
+        prefetch_item(f, items, list.first_position + k + ahead);
+        if (is_far) {
+          STREW_DETAIL_UNROLL
+          for (int64_t j = 0; j < step; ++j) prefetch_slot(f, table, list.slots[k + j + slots_ahead]);
+        }
+        STREW_DETAIL_UNROLL
+        for (int64_t j = 0; j < step; ++j) complete &= fold_next(k + j);
+      }
+    }
+    for (; k < list.size; ++k) {
+      if constexpr (States != 1) {
+        prefetch_stream(list.slots + k);
+        prefetch_item(f, items, list.first_position + k + ahead);
+        if (is_far) prefetch_slot(f, table, list.slots[least(k + slots_ahead, list.size - 1)]);
+      }
+      complete &= fold_next(k);
+    }
+    return complete;
+  }
+
+  /// The items are far apart, and the table is in cache.
+  STREW_DETAIL_ALWAYS_INLINE static void fold_scattered(const frame& f, const batch_index& batch, const item_list list,
+                                                        const state_table table) {
+    const auto items = f.call.items[batch];
+    const int64_t ahead = f.rows_ahead(2, 2 * tuning::prefetch_rows);
+    const bool prefetches_pages = States != 1 && ahead < tuning::page_prefetch_rows / 2;
+    const int64_t last = list.size - 1;
+    for (int64_t k = -ahead; k <= last; ++k) {
+      if (prefetches_pages) items.locate(list.positions[least(k + tuning::page_prefetch_rows, last)], 0, prefetcher{});
+      const int64_t later = list.positions[least(k + ahead, last)];
+      prefetch_item(f, items, later);
+      if (States != 1) items.locate(later, f.width - 1, prefetcher{});  // A row need not start on a line.
+      if (k >= 0) fold(f, items, list.positions[k], table, list.slots[k], table.counts != nullptr);
+    }
+  }
+
+ public:
+  STREW_DETAIL_ALWAYS_INLINE static bool run(const void* call, const batch_index& batch, const item_list& list,
+                                             const state_table& table) {
+    const frame f(call);
+    if (list.positions != nullptr) {
+      fold_scattered(f, batch, list, table);
+      return true;
+    }
+    return fold_consecutive(f, batch, list, table, table.counts != nullptr);
+  }
+};
+
+}  // namespace strew::detail::STREW_DETAIL_CPU
