@@ -24,7 +24,7 @@ struct alignas(pack_alignment<T, N>()) pack {
 
   STREW_DETAIL_DEVICE explicit pack(const T& value) {
 #pragma unroll
-    for (T& each : at) each = value;
+    for (int k = 0; k < N; ++k) at[k] = value;  // With a range-for, nvcc keeps the pack in local memory.
   }
 };
 

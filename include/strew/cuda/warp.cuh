@@ -31,7 +31,7 @@ STREW_DETAIL_DEVICE T shuffle(const T& value, int source) {
   uint32_t words[count] = {};
   std::memcpy(words, static_cast<const void*>(&value), sizeof(T));
 #pragma unroll
-  for (uint32_t& word : words) word = __shfl_sync(all_lanes, word, source);
+  for (int k = 0; k < count; ++k) words[k] = __shfl_sync(all_lanes, words[k], source);
   T result = value;
   std::memcpy(static_cast<void*>(&result), words, sizeof(T));
   return result;

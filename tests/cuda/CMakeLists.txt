@@ -1,0 +1,56 @@
+# Tests labelled `cuda` need a device or a simulator, and skip without one. Those labelled `nvcc` only compile.
+
+# Device code is optimised regardless. Optimising these files' host code would only slow the build.
+set(CMAKE_CUDA_FLAGS_RELEASE -O0)
+
+add_compile_definitions(STREW_TEST_POLICIES="cuda/policies.cuh")
+set_source_files_properties(${STREW_OPERATION_SOURCES} ${STREW_DIRECT_TEST_SOURCES} PROPERTIES LANGUAGE CUDA)
+set_source_files_properties(thrust_test.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
+include_directories(SYSTEM ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+
+strew_add_test_objects(cuda_backend backend.cu)
+target_link_libraries(cuda_backend PUBLIC strew::cuda ${CMAKE_DL_LIBS})
+strew_add_test_objects(cuda_operations ${STREW_OPERATION_SOURCES})
+
+strew_add_test(cuda_test PREFIX cuda. LABEL cuda
+  SOURCES ${STREW_DIRECT_TEST_SOURCES} kernels_test.cpp memory_test.cu streams_test.cu thrust_test.cu
+  LIBRARIES behaviour_cases behaviour_properties cuda_backend cuda_operations)
+strew_add_test(cuda_large_test PREFIX cuda. LABEL large LIBRARIES behaviour_large cuda_backend cuda_operations)
+
+# Prints a hash of many sums, for comparison between runs and devices.
+add_executable(cuda_bits bits.cpp)
+target_link_libraries(cuda_bits PRIVATE cuda_backend cuda_operations)
+strew_enable_warnings(cuda_bits)
+
+add_subdirectory(mixed_architectures)
+
+if(NOT STREW_TEST_TOOLCHAIN)
+  return()
+endif()
+
+set(nvcc ${CMAKE_CUDA_COMPILER} -std=c++17 -I${PROJECT_SOURCE_DIR}/include)
+if(CMAKE_CUDA_HOST_COMPILER)
+  list(APPEND nvcc -ccbin ${CMAKE_CUDA_HOST_COMPILER})
+endif()
+
+function(add_nvcc_test name script)
+  add_test(NAME cuda.${name}
+    COMMAND ${CMAKE_COMMAND} "-DCOMPILE=${nvcc}" ${ARGN} -P ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  set_tests_properties(cuda.${name} PROPERTIES LABELS nvcc)
+endfunction()
+
+file(GLOB misuses CONFIGURE_DEPENDS misuse/*.cu)
+foreach(source IN LISTS misuses)
+  cmake_path(GET source STEM misuse)
+  add_nvcc_test(must_not_compile.${misuse} must_not_compile.cmake -DSOURCE=${source})
+endforeach()
+
+add_nvcc_test(compile_time compile_time.cmake)
+
+# Every built-in reducer for the oldest and the reference architecture, and one of each kernel for some others.
+add_nvcc_test(no_warnings_or_spills.sm_75 no_warnings_or_spills.cmake -DARCHITECTURE=75 -DALL_REDUCERS=1)
+add_nvcc_test(no_warnings_or_spills.sm_90 no_warnings_or_spills.cmake -DARCHITECTURE=90 -DALL_REDUCERS=1)
+add_nvcc_test(no_warnings_or_spills.sm_80 no_warnings_or_spills.cmake -DARCHITECTURE=80 -DALL_REDUCERS=0)
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
+  add_nvcc_test(no_warnings_or_spills.sm_120 no_warnings_or_spills.cmake -DARCHITECTURE=120 -DALL_REDUCERS=0)
+endif()

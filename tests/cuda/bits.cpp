@@ -1,0 +1,40 @@
+// Prints a hash of sums whose bits change with nearly any change of order, in which one group spans many blocks.
+// It must be the same in every run and on every device, unless the argument is --any-order.
+
+#include <cinttypes>
+#include <cstdint>
+#include <cstdio>
+#include <cstring>
+#include <string>
+
+#include "support/generators.hpp"
+
+int main(int argc, char** argv) {
+  using namespace strew_test;
+  const backend& where = *backends()[0];
+  if (const std::string reason = where.unavailable(); !reason.empty()) {
+    std::fprintf(stderr, "%s\n", reason.c_str());
+    return 1;
+  }
+  const operation& sum = find_operation("sum_float");
+  random_source random("bits");
+  std::uint64_t hash = 0;
+  for (const outline& sizes : {rows(100'000, 50, 1, skew::hub), rows(30'000, 50, 4, skew::hub),
+                               rows(20'000, 50, 19, skew::hub), rows(12'000, 50, 64, skew::hub)}) {
+    for (const group_kind kind : {group_kind::index, group_kind::offsets}) {
+      problem task = random_problem(random, sum, sizes, kind);
+      make_order_sensitive(random, task);
+      phrasing how{kind};
+      how.any_order = argc > 1 && std::string(argv[1]) == "--any-order";
+      staged_call call(where, sum, std::move(task), how);
+      call.run(where);
+      const tensor<number> sums = call.outputs()[0];
+      for (const number& value : sums.values) {
+        std::uint64_t bits = 0;
+        std::memcpy(&bits, &value, sizeof(bits));
+        hash = (hash ^ (hash >> 29) ^ bits) * 0x9e3779b97f4a7c15;
+      }
+    }
+  }
+  std::printf("%016" PRIx64 "\n", hash);
+}

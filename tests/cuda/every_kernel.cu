@@ -1,0 +1,41 @@
+// Instantiates each kernel of strew, and with ALL_REDUCERS, for each built-in reducer.
+
+#include <cstdint>
+#include <strew/cuda.cuh>
+
+// Not strew's to answer for.
+extern template void strew::detail::gpu::radix_sort(context&, sort_buffers<std::uint32_t>&, std::uint32_t, int);
+
+using strew::view;
+using strew::cuda::par;
+
+template <class T, class... Reducers>
+void scatter_with(view<T> items, view<int> ids, view<T> out, Reducers... reducers) {
+  (strew::scatter(par, items, ids, out, reducers), ...);
+}
+
+void every_kernel(view<float> floats, view<int> ints) {
+  scatter_with(floats, ints, floats, strew::sum{});
+  strew::gather(par, floats, strew::make_plan(par, strew::by_lengths(ints)), floats);
+  strew::lengths_from_sorted_index(par, ints, ints);
+  strew::group_count(par, ints);
+}
+
+#if ALL_REDUCERS
+void every_reducer(view<float> floats, view<strew::half> halves, view<double> doubles, view<int> ints,
+                   view<std::int64_t> longs) {
+  scatter_with(floats, ints, floats, strew::prod{}, strew::sqrt_n{}, strew::max{}, strew::count{}, strew::first{},
+               strew::any{});
+  scatter_with(halves, ints, halves, strew::mean{}, strew::last{});
+  scatter_with(doubles, ints, doubles, strew::if_empty(strew::min{}, 1));
+  scatter_with(ints, ints, ints, strew::mean{}, strew::all{});
+  strew::scatter(par, floats, ints, strew::outputs(floats, longs), strew::argmin{});
+  strew::scatter(par, halves, ints, strew::outputs(halves, longs), strew::argmax{});
+}
+#endif
+
+// Host-only code is fine under a CPU policy, in a CUDA file too.
+void on_the_cpu(view<float> floats) {
+  strew::reduce(strew::seq, floats, strew::by_size(2), floats,
+                strew::monoid([](float a, float b) { return a + b; }, 0));
+}

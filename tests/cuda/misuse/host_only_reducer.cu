@@ -1,0 +1,14 @@
+// Stops at: calling a __host__ function.*combine.* from a __device__ function
+
+#include <strew/cuda.cuh>
+
+struct total {
+  STREW_HOST_DEVICE float identity() const { return 0; }
+  STREW_HOST_DEVICE float lift(float value, std::int64_t) const { return value; }
+  float combine(float a, float b) const { return a + b; }
+  STREW_HOST_DEVICE float finish(float state, std::int64_t) const { return state; }
+};
+
+void misuse(strew::view<float> items, strew::view<float> out) {
+  strew::reduce(strew::cuda::par, items, strew::by_size(2), out, strew::if_empty(total{}, 1));
+}
