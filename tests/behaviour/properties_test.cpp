@@ -78,7 +78,7 @@ TEST_P(properties, every_width) {
   }
 }
 
-// The next three are large enough for several threads or blocks, and for each way of dividing the work between them.
+// These are large enough for several threads or blocks, and for each way of dividing the work between them.
 class large_properties : public properties {};
 
 std::vector<const operation*> operations_with_wide_ids() {
@@ -97,10 +97,17 @@ TEST_P(large_properties, long_groups_are_cut_and_joined) {
   expect_agreement(rows(scaled(1500), 200, random.between(65, 90), skew::mostly_empty));
 }
 
-TEST_P(large_properties, more_groups_than_a_cache_holds) {
-  expect_agreement(rows(scaled(150'000), scaled(300'000), 1, random.one_of({skew::hub, skew::power_law})));
-  expect_agreement(rows(scaled(10'000), scaled(20'000), random.between(16, 18),
-                        random.one_of({skew::uniform, skew::hub, skew::mostly_empty})));
+TEST_P(large_properties, many_short_and_empty_groups) {
+  expect_agreement(rows(scaled(50'000), scaled(70'000), random.between(1, 2), skew::uniform));
+  expect_agreement(rows(scaled(3000), scaled(8000), random.between(16, 18), skew::power_law));
+}
+
+TEST_P(large_properties, more_states_than_a_cache_holds) {
+  const std::int64_t states = scaled(4'400'000 / std::max<std::int64_t>(4, static_cast<std::int64_t>(op().input.size)));
+  const std::int64_t width = random.one_of({1, 1, 3, 5, 17, 70});
+  outline sizes = rows(scaled(std::max<std::int64_t>(150'000 / width, 6000)), states / width, width, skew::hub);
+  sizes.drops_items = random.chance(0.3);
+  EXPECT_TRUE(agrees(sizes, mostly_dense(group_kind::index)));
 }
 
 TEST_P(large_properties, batches) {

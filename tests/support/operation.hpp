@@ -66,6 +66,7 @@ struct operation {
   oracle expected;
   std::function<void(const backend&, const raw_call&)> run;
 
+  bool ends_with_position() const { return expected.values == sample::extremes && outs.size() == 2; }
   bool gathers() const { return !expected.fold; }
 };
 

@@ -42,9 +42,8 @@ class placed_tensor {
  public:
   placed_tensor(const backend& owner, const element_type& type, const shape& extents, layout style);
 
-  // Under a broadcast, the last value that lands on an element stays.
+  // All of the values, or none. Under a broadcast, the last one that lands on an element stays.
   void write(const std::vector<number>& values);
-  void poison() { write({}); }
 
   tensor<number> read() const;
   bool gaps_are_intact() const;

@@ -24,9 +24,9 @@ struct grouping {
   bool holds(std::int64_t id) const { return id >= 0 && id < count; }
 };
 
-// What becomes of the values that the first output holds before the call.
+// What becomes of the values that the outputs hold before the call.
 struct old_values {
-  bool include_self = false;
+  bool include_self = false;  // The first output's.
   bool keep_empty = false;
 };
 
@@ -43,8 +43,9 @@ struct group {
 using results = std::array<number, 3>;  // One for each output.
 using fold = std::function<results(const group&)>;
 
+// Under keep_empty, an empty group leaves its outputs alone, but for one that `ends_with_position`.
 inline void reduce(const tensor<number>& items, const grouping& groups, std::vector<tensor<number>>& outs,
-                   const fold& fold_group, old_values old = {}) {
+                   const fold& fold_group, old_values old = {}, bool ends_with_position = false) {
   const std::int64_t n = items.extents[groups.axis];
   const lanes item_at(items.extents, groups.axis);
   const lanes id_at(groups.ids.extents, groups.axis, items.extents);
@@ -63,8 +64,9 @@ inline void reduce(const tensor<number>& items, const grouping& groups, std::vec
     for (std::int64_t g = 0; g < groups.count; ++g) {
       const group& current = by_id[to_size(g)];
       const results result = fold_group(current);
-      const bool keeps_first = old.keep_empty && current.members.empty();
-      for (std::size_t k = keeps_first ? 1 : 0; k < outs.size(); ++k) outs[k][out_at(lane, g)] = result.at(k);
+      const bool stays = old.keep_empty && current.members.size() == (old.include_self ? 1 : 0);
+      const std::size_t first_written = stays ? outs.size() - (ends_with_position ? 1 : 0) : 0;
+      for (std::size_t k = first_written; k < outs.size(); ++k) outs[k][out_at(lane, g)] = result.at(k);
     }
   }
 }

@@ -10,6 +10,8 @@ namespace {
 
 using reference::grouping;
 
+constexpr double other_old_value = 77;  // In outputs after the first.
+
 std::int64_t item_count(const grouping& groups) { return groups.ids.extents[groups.axis]; }
 
 bool has_one_lane(const grouping& groups) {
@@ -155,7 +157,7 @@ void staged_call::place_groups(const backend& owner, const shape& item_extents) 
 
 void staged_call::run(const backend& where) {
   outs_[0].write(task_.old);
-  for (std::size_t k = 1; k < outs_.size(); ++k) outs_[k].poison();
+  for (std::size_t k = 1; k < outs_.size(); ++k) outs_[k].write(std::vector<number>(task_.old.size(), other_old_value));
   op_->run(where, call_);
 }
 
@@ -167,12 +169,12 @@ std::vector<tensor<number>> staged_call::outputs() const {
 }
 
 std::vector<tensor<number>> staged_call::reference_outputs() const {
-  std::vector<tensor<number>> values(outs_.size(), tensor<number>::filled(call_.outs[0].extents, 0));
+  std::vector<tensor<number>> values(outs_.size(), tensor<number>::filled(call_.outs[0].extents, other_old_value));
   if (!task_.old.empty()) values[0].values = task_.old;
   if (op_->gathers()) {
     reference::gather(task_.input, task_.groups, values[0]);
   } else {
-    reference::reduce(task_.input, task_.groups, values, op_->expected.fold, task_.old_use);
+    reference::reduce(task_.input, task_.groups, values, op_->expected.fold, task_.old_use, op_->ends_with_position());
   }
   return values;
 }

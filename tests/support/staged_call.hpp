@@ -17,7 +17,7 @@ struct problem {
   tensor<number> input;  // Items to reduce, or a row for each group to gather.
   reference::grouping groups;
   reference::old_values old_use;
-  std::vector<number> old;  // Of the first output. Without any, it starts poisoned.
+  std::vector<number> old;  // Of the first output. Without any, the outputs start poisoned.
 };
 
 enum class dim_style { implied_if_possible, from_the_front, from_the_end };

@@ -108,7 +108,7 @@ TEST_P(conversions, ids_need_groups_that_cover_the_items) {
 TEST_P(conversions, refuse_an_output_of_the_wrong_length) {
   EXPECT_TRUE(throws_shape_error(converting(offsets_from_lengths, {1, 1, 1}, 3), {"3"}));
   EXPECT_TRUE(throws_shape_error(converting(lengths_from_offsets, {0, 1, 2}, 3), {"3"}));
-  EXPECT_TRUE(throws_shape_error(converting(offsets_from_ids, {}, 0), {"offsets"}));
+  EXPECT_TRUE(throws_shape_error(converting(offsets_from_ids, {}, 0), {"out", "offset"}));
 }
 
 TEST_P(conversions, refuse_a_result_that_does_not_fit) {

@@ -1,0 +1,69 @@
+// How much scratch a call takes, and what happens when there is none.
+
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <new>
+#include <string>
+
+#include "cpu/backend.hpp"
+#include "cpu/paths.hpp"
+#include "support/assertions.hpp"
+
+namespace strew_test {
+namespace {
+
+constexpr std::int64_t threads = 4;
+
+TEST(scratch, is_a_few_ids_an_item_and_a_few_states_an_output) {
+  constexpr std::int64_t n = 40'000;
+  constexpr std::int64_t width = 64;
+  constexpr std::int64_t state_bytes = 16;
+  random_source random("scratch");
+  for (const std::int64_t m : {4, 500}) {
+    const std::int64_t allowed = 4 * 8 * n + 4 * state_bytes * m * width + threads * 65'536;
+    ASSERT_LT(allowed, n * width * 2) << "the bound must rule out a copy of the rows, even of halves";
+    for (const group_kind kind : {group_kind::index, group_kind::sorted_index, group_kind::offsets}) {
+      const problem task = random_problem(random, find_operation("sum_float"), rows(n, m, width, skew::hub), kind);
+      for (const char* name : {"mean_half", "argmax_float"}) {
+        const cpu_backend policy = cpu_backend::custom(threads, run_in_order);
+        phrasing how{kind};
+        how.input_layout = m == 4 ? layout::transposed : layout::dense;
+        staged_call call(policy, find_operation(name), task, how);
+        call.run(policy);
+        EXPECT_LE(policy.meter().peak, to_size(allowed)) << call.description();
+      }
+    }
+  }
+}
+
+TEST(scratch, that_runs_out_loses_neither_old_values_nor_memory) {
+  const operation& mean = find_operation("mean_float");
+  random_source random("failing");
+  std::int64_t failures = 0;
+  for (const outline& sizes : cpu_paths()) {
+    for (const group_kind kind : {group_kind::index, group_kind::sorted_index, group_kind::lengths}) {
+      problem task = random_problem(random, mean, sizes, kind);
+      task.old_use.include_self = random.chance(0.5);
+      task.old_use.keep_empty = !task.old_use.include_self;
+      task.old.assign(to_size(element_count(with_extent(sizes.extents, sizes.axis, sizes.group_count))), 42);
+
+      const cpu_backend policy = cpu_backend::custom(threads, run_in_order);
+      scratch_meter& meter = policy.meter();
+      staged_call call(policy, mean, task, {kind, random.chance(0.3)});
+      ASSERT_TRUE(matches_reference(call, policy));
+
+      const std::int64_t requests = meter.requests;
+      for (meter.failing_request = 0; meter.failing_request < requests; ++meter.failing_request, ++failures) {
+        meter.requests = 0;
+        EXPECT_THROW(call.run(policy), std::bad_alloc) << call.description();
+        EXPECT_TRUE(identical(call.outputs()[0], task.old)) << call.description();
+        EXPECT_EQ(meter.in_use, 0U) << call.description();
+      }
+    }
+  }
+  EXPECT_GT(failures, 0);
+}
+
+}  // namespace
+}  // namespace strew_test

@@ -1,0 +1,38 @@
+// Outputs large enough to be written past the caches.
+
+#include <gtest/gtest.h>
+
+#include <cstdint>
+
+#include "cpu/backend.hpp"
+#include "strew/cpu/tuning.hpp"
+#include "support/assertions.hpp"
+#include "support/generators.hpp"
+
+namespace strew_test {
+namespace {
+
+constexpr std::int64_t floats = strew::detail::cpu::tuning::streaming_bytes / 4 + 1000;
+
+testing::AssertionResult agrees(const char* name, const outline& sizes, group_kind kind, layout out_layout) {
+  random_source random(name);
+  const cpu_backend policy = cpu_backend::threads(3);
+  phrasing how{kind};
+  how.out_layout = out_layout;
+  staged_call call(policy, find_operation(name), random_problem(random, find_operation(name), sizes, kind), how);
+  return matches_reference(call, policy);
+}
+
+TEST(streaming, of_reductions) {
+  EXPECT_TRUE(agrees("sum_float", rows(20'000, floats / 16, 16, skew::power_law), group_kind::offsets, layout::dense));
+  EXPECT_TRUE(agrees("mean_float", rows(20'000, floats / 9, 9, skew::hub), group_kind::index, layout::misaligned));
+  EXPECT_TRUE(agrees("argmax_float", rows(5000, floats / 70, 70, skew::hub), group_kind::sorted_index, layout::padded));
+}
+
+TEST(streaming, of_gathers) {
+  EXPECT_TRUE(agrees("gather_float", rows(floats / 16, 99, 16, skew::hub), group_kind::index, layout::dense));
+  EXPECT_TRUE(agrees("gather_float", rows(floats / 9, 99, 9, skew::hub), group_kind::offsets, layout::misaligned));
+}
+
+}  // namespace
+}  // namespace strew_test

@@ -1,0 +1,198 @@
+// Where work runs and how it is shared; nested and concurrent calls. Built with and without OpenMP.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <stdexcept>
+#include <thread>
+#include <vector>
+
+#include "cpu/backend.hpp"
+#include "strew/strew.hpp"
+#include "support/assertions.hpp"
+
+namespace strew_test {
+namespace {
+
+// Counts items, and shows the position of each to a hook.
+struct probe {
+  const task_function* hook;
+
+  static int identity() { return 0; }
+  int lift(int /*value*/, std::int64_t position) const {
+    (*hook)(position);
+    return 1;
+  }
+  static int combine(int a, int b) { return a + b; }
+  static int finish(int state, std::int64_t /*count*/) { return state; }
+};
+
+void do_nothing(std::int64_t /*position*/) {}
+
+class threads : public testing::Test {
+ protected:
+  static constexpr int n = 400'000;
+
+  threads() { ids.front() = 0; }
+
+  // One group has all items but the first.
+  template <class Policy, class Groups>
+  bool counts_right(const Policy& policy, const Groups& groups, const task_function& hook = do_nothing) const {
+    std::vector<int> counts(2);
+    strew::reduce(policy, ids, groups, counts, probe{&hook});
+    return counts == std::vector<int>{1, n - 1};
+  }
+
+  template <class Check>
+  void for_sorted_and_unsorted(Check check) const {
+    check(strew::by_index(ids));
+    check(strew::by_sorted_index(ids));
+  }
+
+  std::vector<int> ids = std::vector<int>(n, 1);
+};
+
+TEST_F(threads, seq_and_one_thread_stay_with_the_caller) {
+  std::atomic<int> elsewhere{0};
+  const task_function hook = [&, caller = std::this_thread::get_id()](std::int64_t) {
+    if (std::this_thread::get_id() != caller) ++elsewhere;
+  };
+  for_sorted_and_unsorted([&](const auto& groups) {
+    EXPECT_TRUE(counts_right(strew::seq, groups, hook));
+    EXPECT_TRUE(counts_right(strew::par.threads(1), groups, hook));
+  });
+  EXPECT_EQ(elsewhere, 0);
+}
+
+TEST_F(threads, par_works_on_one_group_with_several_at_once) {
+  for_sorted_and_unsorted([&](const auto& groups) {
+    std::mutex mutex;
+    std::condition_variable arrival;
+    std::set<std::thread::id> present;
+    bool met = true;
+    const task_function wait_for_company = [&](std::int64_t) {
+      std::unique_lock lock(mutex);
+      if (!present.insert(std::this_thread::get_id()).second) return;
+      arrival.notify_all();
+      met &= arrival.wait_for(lock, std::chrono::minutes(1), [&] { return present.size() >= 2; });
+    };
+    EXPECT_TRUE(counts_right(strew::par.threads(3), groups, wait_for_company));
+    EXPECT_TRUE(met);
+  });
+}
+
+// Each task stalls at its first item until all later tasks are done, as if its thread had lost its core. It then holds
+// the share that no other could take from it.
+TEST_F(threads, a_hub_is_shared_among_all_tasks) {
+  constexpr int count = 4;
+  for_sorted_and_unsorted([&](const auto& groups) {
+    std::vector<int> shares(count);
+    std::size_t current = 0;
+    std::function<void()> run_later_tasks;
+    const auto executor = [&](std::int64_t tasks, const task_function& task) {
+      std::int64_t next = 0;
+      run_later_tasks = [&] {
+        const std::size_t stalled = current;
+        while (next < tasks) {
+          current = to_size(next % count);
+          task(next++);
+        }
+        current = stalled;
+      };
+      run_later_tasks();
+    };
+    const task_function stall = [&](std::int64_t) {
+      if (shares[current]++ == 0) run_later_tasks();
+    };
+    EXPECT_TRUE(counts_right(strew::par.on(executor).threads(count), groups, stall));
+    EXPECT_GT(*std::min_element(shares.begin(), shares.end()), 0);
+    EXPECT_LE(*std::max_element(shares.begin(), shares.end() - 1), 3 * n / count / 2);
+  });
+}
+
+TEST_F(threads, an_executor_is_not_copied_and_may_have_threads_of_its_own) {
+  struct pool {
+    void operator()(std::int64_t count, const task_function& task) {
+      ++*batches;
+      std::atomic<std::int64_t> next{0};
+      const auto work = [&] {
+        for (std::int64_t i = next++; i < count; i = next++) task(i);
+      };
+      std::thread first(work);
+      std::thread second(work);
+      first.join();
+      second.join();
+    }
+    std::unique_ptr<int> batches = std::make_unique<int>(0);
+  } executor;
+  scratch_meter meter;
+  const auto policy = strew::par.with(metered_allocator<char>(meter)).on(executor).threads(4);
+  for_sorted_and_unsorted([&](const auto& groups) { EXPECT_TRUE(counts_right(policy, groups)); });
+  EXPECT_GE(*executor.batches, 2);
+  EXPECT_GT(meter.requests, 0);
+  EXPECT_FALSE(meter.used_by_another_thread);
+}
+
+TEST_F(threads, fewer_than_one_is_an_error) {
+  EXPECT_TRUE(throws_error([] { static_cast<void>(strew::par.threads(0)); }, {"threads", "0"}));
+  EXPECT_TRUE(throws_error([] { static_cast<void>(strew::par.threads(-2)); }, {"threads", "-2"}));
+}
+
+TEST_F(threads, a_reducer_may_throw) {
+  const task_function hook = [](std::int64_t position) {
+    if (position % 100'000 == 99'999) throw std::domain_error("from a reducer");
+  };
+  for_sorted_and_unsorted([&](const auto& groups) {
+    EXPECT_THROW(counts_right(strew::par.threads(3), groups, hook), std::domain_error);
+    EXPECT_TRUE(counts_right(strew::par.threads(3), groups));
+  });
+}
+
+TEST_F(threads, calls_may_be_nested) {
+  const auto policy = strew::par.threads(3);
+  for_sorted_and_unsorted([&](const auto& groups) {
+    std::atomic<int> right{0};
+    const task_function call_again = [&](std::int64_t position) {
+      if (position % (n / 8) == 0 && counts_right(policy, groups)) ++right;
+    };
+    EXPECT_TRUE(counts_right(policy, groups, call_again));
+    EXPECT_EQ(right, 8);
+  });
+}
+
+TEST_F(threads, calls_may_be_concurrent_and_share_a_plan) {
+  const strew::plan plan = strew::make_plan(strew::par, strew::by_index(ids, 2));
+  std::atomic<int> right{0};
+  std::vector<std::thread> callers;
+  for (int count = 2; count < 6; ++count) {
+    callers.emplace_back([&, policy = strew::par.threads(count)] {
+      for (int round = 0; round < 5; ++round) {
+        if (counts_right(policy, plan) && counts_right(policy, strew::by_index(ids))) ++right;
+      }
+    });
+  }
+  for (std::thread& caller : callers) caller.join();
+  EXPECT_EQ(right, 4 * 5);
+}
+
+#ifdef _OPENMP
+TEST_F(threads, calls_may_come_from_an_openmp_region) {
+  std::atomic<int> right{0};
+#pragma omp parallel for num_threads(3)
+  for (int i = 0; i < 6; ++i) {
+    if (counts_right(strew::par.threads(2), strew::by_index(ids))) ++right;
+  }
+  EXPECT_EQ(right, 6);
+}
+#endif
+
+}  // namespace
+}  // namespace strew_test
