@@ -1,0 +1,6 @@
+foreach(example IN ITEMS custom_reducer quickstart)
+  add_executable(example_${example} ${example}.cpp)
+  set_target_properties(example_${example} PROPERTIES OUTPUT_NAME ${example})
+  target_link_libraries(example_${example} PRIVATE strew::strew)
+  strew_enable_warnings(example_${example})
+endforeach()

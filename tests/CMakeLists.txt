@@ -1,5 +1,7 @@
 include(GoogleTest)
 
+option(STREW_TEST_TOOLCHAIN "Also test packaging, and the library under other compiler flags" ON)
+
 # Adds a GoogleTest program, with one ctest test for each of its cases.
 function(strew_add_test target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "PREFIX;LABEL" "SOURCES;LIBRARIES")
@@ -13,6 +15,20 @@ function(strew_add_test target)
   gtest_discover_tests(${target} TEST_PREFIX "${arg_PREFIX}" NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 ${properties})
 endfunction()
 
+find_package(OpenMP QUIET COMPONENTS CXX)
+
+add_subdirectory(support)
+add_subdirectory(behaviour)
+add_subdirectory(cpu)
+
+strew_add_test(vocabulary_test SOURCES core/half_test.cpp core/view_test.cpp reducers/visit_test.cpp
+  LIBRARIES strew_test_support)
+
+add_subdirectory(examples)
+if(STREW_TEST_TOOLCHAIN)
+  add_subdirectory(package)
+  add_subdirectory(toolchain)
+endif()
 if(STREW_BUILD_BENCH AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/bench/CMakeLists.txt)
   add_subdirectory(bench)
 endif()

@@ -1,0 +1,41 @@
+# Promises about compiling and linking. The flags are those of GCC and Clang.
+
+# Runs a script of this directory, which finds the start of a compiler's command line in COMPILE.
+function(add_script_test name script)
+  set(compile ${CMAKE_CXX_COMPILER} -std=c++${CMAKE_CXX_STANDARD} -I${PROJECT_SOURCE_DIR}/include)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} "-DCOMPILE=${compile}" ${ARGN} -P ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  set_tests_properties(${name} PROPERTIES LABELS toolchain)
+endfunction()
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
+foreach(header IN LISTS headers)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
+  file(CONFIGURE OUTPUT ${source} CONTENT "#include <${header}>\n#include <${header}>\n")
+  add_test(NAME header_alone.${header} COMMAND ${CMAKE_CXX_COMPILER} -std=c++${CMAKE_CXX_STANDARD}
+    -I${PROJECT_SOURCE_DIR}/include ${STREW_WARNINGS} -Werror -fsyntax-only ${source})
+  set_tests_properties(header_alone.${header} PROPERTIES LABELS toolchain)
+endforeach()
+
+add_script_test(macros_are_prefixed macros_are_prefixed.cmake -DINCLUDE_DIR=${PROJECT_SOURCE_DIR}/include)
+
+file(GLOB misuses CONFIGURE_DEPENDS misuse/*.cpp)
+foreach(source IN LISTS misuses)
+  cmake_path(GET source STEM misuse)
+  add_script_test(must_not_compile.${misuse} must_not_compile.cmake -DSOURCE=${source})
+endforeach()
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND UNIX)
+  foreach(reducer IN ITEMS sum argmax)
+    foreach(groups IN ITEMS by_index by_offsets)
+      add_script_test(compile_time.${reducer}_${groups} compile_time.cmake -DREDUCER=${reducer} -DGROUPS=${groups})
+    endforeach()
+  endforeach()
+endif()
+
+add_executable(no_exceptions no_exceptions.cpp)
+target_link_libraries(no_exceptions PRIVATE strew::strew)
+target_compile_options(no_exceptions PRIVATE -fno-exceptions -O0)
+strew_enable_warnings(no_exceptions)
+add_script_test(no_exceptions.prints_and_aborts prints_and_aborts.cmake -DPROGRAM=$<TARGET_FILE:no_exceptions>)
+
+add_subdirectory(mixed_flags)
