@@ -1,5 +1,6 @@
 #include "capi/strew_c.h"
 
+#include <map>
 #include <stdexcept>
 #include <strew/strew.hpp>
 #include <string>
@@ -78,11 +79,10 @@ int strew_openmp_threads() {
 #endif
 }
 
-int strew_measure_bandwidth(int threads, double* read, double* copy) {
+int strew_read_bandwidth(int threads, double* bandwidth) {
   return status_of([&] {
-    const auto measured = strew::bench::measure_bandwidth(threads);
-    *read = measured.read;
-    *copy = measured.copy;
+    thread_local std::map<int, strew::bench::bandwidth_meter> meters;
+    *bandwidth = meters.try_emplace(threads, threads).first->second.read();
   });
 }
 

@@ -47,8 +47,8 @@ STREW_C_API const char* strew_compiler(void);
 /* Returns the thread count of the OpenMP runtime that the library is bound to, or 0 without OpenMP. */
 STREW_C_API int strew_openmp_threads(void);
 
-/* In bytes a second, as strew-bench measures it. The floor goes by `read`. */
-STREW_C_API int strew_measure_bandwidth(int threads, double* read, double* copy);
+/* Bytes a second that the threads read from memory just now, as strew-bench measures it. */
+STREW_C_API int strew_read_bandwidth(int threads, double* bandwidth);
 
 struct strew_graph {
   const int64_t* ids; /* the target of each edge; valid until this thread reads another graph */

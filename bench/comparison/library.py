@@ -50,7 +50,7 @@ class Library:
         self._c.strew_last_error.restype = c_char_p
         self._c.strew_instruction_set.restype = c_char_p
         self._c.strew_compiler.restype = c_char_p
-        self._c.strew_measure_bandwidth.argtypes = (c_int, POINTER(c_double), POINTER(c_double))
+        self._c.strew_read_bandwidth.argtypes = (c_int, POINTER(c_double))
         self._c.strew_read_graph.argtypes = (c_char_p, POINTER(GraphIds))
         self.instruction_set: str = self._c.strew_instruction_set().decode()
         self.compiler: str = self._c.strew_compiler().decode()
@@ -69,11 +69,11 @@ class Library:
                     "against the other's; build it with OpenMP, by a compiler that uses the same runtime (set CXX)"
                 )
 
-    def bandwidth(self, threads: int) -> tuple[float, float]:
-        """Bytes a second, reading and copying."""
-        read, copy = c_double(), c_double()
-        self._check(self._c.strew_measure_bandwidth(threads, byref(read), byref(copy)))
-        return read.value, copy.value
+    def bandwidth(self) -> float:
+        """Bytes a second that torch's threads read from memory just now."""
+        read = c_double()
+        self._check(self._c.strew_read_bandwidth(torch.get_num_threads(), byref(read)))
+        return read.value
 
     def read_graph(self, path: Path) -> tuple[torch.Tensor, int]:
         """The target of each edge, and the number of nodes."""

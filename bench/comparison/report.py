@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 from .errors import ComparisonError
 
@@ -18,8 +18,6 @@ HEADING = f"{'case':<58}{'strew ms':>10}  {'best peer':<26}{'peer ms':>10}{'rati
 class Setup:
     processor: str
     threads: int
-    read_bandwidth: float  # bytes a second; the floor goes by this
-    copy_bandwidth: float  # counting bytes read and bytes written
     compiler: str
     instruction_set: str
     peers: str
@@ -27,8 +25,7 @@ class Setup:
 
     def describe(self) -> str:
         text = (
-            f"{self.processor}, {self.threads} threads, {self.read_bandwidth / 1e9:.1f} GB/s reading "
-            f"(which sets the floor), {self.copy_bandwidth / 1e9:.1f} GB/s copying. "
+            f"{self.processor}, {self.threads} threads. "
             f"strew: {self.compiler}, {self.instruction_set}. Peers: {self.peers}."
         )
         return text + (" The peers' times are SAVED from an earlier run." if self.peer_times_saved else "")
@@ -45,6 +42,8 @@ class Result:
     items: int
     groups: int
     floor_bytes: int  # items, ids or offsets, and outputs, once each
+    floor_share: float  # above 1 where the data stays in cache, or where writes overlap with reads
+    bandwidth: float  # bytes a second, read from memory just before
     seconds: float
     peer_seconds: dict[str, float]
     checksums: list[float]
@@ -84,16 +83,12 @@ class Report:
         except (ValueError, KeyError, TypeError) as error:
             raise ComparisonError(f"{path} was not written by --json: {error!r}") from error
 
-    def floor_share(self, result: Result) -> float:
-        """Above 1 where the data stays in cache, or where writes overlap with reads."""
-        return result.floor_bytes / self.setup.read_bandwidth / result.seconds
-
     def line(self, result: Result, every_peer: bool = False) -> str:
         fastest_first = sorted(result.peer_seconds.items(), key=lambda peer: peer[1])
         (best, time), others = fastest_first[0], fastest_first[1:] if every_peer else []
         return (
             f"{result.name:<58}{result.seconds * 1e3:>10.4f}  {best:<26}{time * 1e3:>10.4f}"
-            f"{result.ratio:>7.2f}×{self.floor_share(result):>7.0%}"
+            f"{result.ratio:>7.2f}×{result.floor_share:>7.0%}"
         ) + "".join(f"\n{'':<70}{name:<26}{time * 1e3:>10.4f}" for name, time in others)
 
     def hub_ratios(self) -> dict[str, float]:
@@ -110,9 +105,14 @@ class Report:
             f"of {len(self.results)} cases, {sum(r.ratio < 1 for r in self.results)} of them under 1×",
             f"Worst case: {worst.ratio:.2f}× ({worst.name}, against {worst.best_peer})",
         ]
+        bandwidths = [result.bandwidth / 1e9 for result in self.results]
+        lines.append(
+            f"Read bandwidth, measured beside each case: {median(bandwidths):.0f} GB/s in the median, "
+            f"from {min(bandwidths):.0f} to {max(bandwidths):.0f}"
+        )
         for operation in ("csr", "coo"):
             wide = [r for r in self.results if r.operation == operation and r.width >= FLOOR_WIDTH]
-            if shares := {r.name: self.floor_share(r) for r in wide if r.source != "tiny"}:
+            if shares := {r.name: r.floor_share for r in wide if r.source != "tiny"}:
                 name = min(shares, key=shares.__getitem__)
                 lines.append(
                     f"Share of the floor, {operation.upper()} from width {FLOOR_WIDTH}: "

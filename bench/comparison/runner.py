@@ -6,10 +6,11 @@ import ctypes
 import gc
 import itertools
 import platform
+import statistics
 import sys
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
@@ -18,10 +19,11 @@ from . import peers, timing, verify
 from .cases import Case
 from .errors import ComparisonError
 from .library import Library
-from .report import HEADING, Report, Result, Setup
+from .report import FLOOR_WIDTH, HEADING, Report, Result, Setup
 from .screen import Screen, contenders
 from .workload import Workload, Workloads
 
+FLOOR_ROUNDS = 3
 SLOW_SECONDS = 0.4  # by default, a case whose best peer takes this long gets one round instead of two
 
 
@@ -53,6 +55,15 @@ class Runner:
         self._rounds = settings.rounds
         self._screen = Screen(settings.all_peers)
 
+    def _against_floor(self, case: Case, strew: peers.Call, floor_bytes: int) -> tuple[float, float]:
+        """The share of the floor and its bandwidth, which can drift twofold in seconds on a shared machine."""
+        pairs = []
+        for _ in range(FLOOR_ROUNDS if case.operation != "scatter" and case.input.width >= FLOOR_WIDTH else 1):
+            bandwidth = self._library.bandwidth()
+            strew()  # refills the caches, as for any repeated call
+            pairs.append((floor_bytes / bandwidth / timing.seconds(strew), bandwidth))
+        return statistics.median_low(pairs)
+
     def measure(self, case: Case, data: Workload, saved: Result | None) -> Result:
         groups, outputs = data.groups(case.operation), data.outputs(case.reducer)
         strew = self._library.prepare(case.operation, case.reducer, data.items, groups, outputs)
@@ -75,6 +86,8 @@ class Runner:
 
         rounds = self._rounds or (2 if min(peer_times.values()) < SLOW_SECONDS else 1)
         best = timing.interleave(calls, best, rounds - 1)
+        floor_bytes = sum(tensor.nbytes for tensor in [data.items, groups, *outputs])
+        floor_share, bandwidth = self._against_floor(case, strew, floor_bytes)
         return Result(
             name=case.name,
             operation=case.operation,
@@ -84,7 +97,9 @@ class Runner:
             source=case.input.ids.name,
             items=data.n,
             groups=data.m,
-            floor_bytes=sum(tensor.nbytes for tensor in [data.items, groups, *outputs]),
+            floor_bytes=floor_bytes,
+            floor_share=floor_share,
+            bandwidth=bandwidth,
             seconds=best.pop("strew"),
             peer_seconds=peer_times | best,
             checksums=checksums,
@@ -104,12 +119,9 @@ def compare(cases: Sequence[Case], library_path: Path, settings: Settings, saved
     warnings.filterwarnings("ignore", message=".* is in beta")
     library = Library(library_path)
     library.use_threads(threads)
-    read_bandwidth, copy_bandwidth = library.bandwidth(threads)
     setup = Setup(
         processor=processor_name(),
         threads=threads,
-        read_bandwidth=read_bandwidth,
-        copy_bandwidth=copy_bandwidth,
         compiler=library.compiler,
         instruction_set=library.instruction_set,
         peers=saved.setup.peers if saved else peers.versions(),
@@ -126,11 +138,4 @@ def compare(cases: Sequence[Case], library_path: Path, settings: Settings, saved
         for case in its_cases:
             report.results.append(runner.measure(case, data, earlier.get(case.name)))
             print(report.line(report.results[-1], settings.verbose), flush=True)
-
-    # Other work on the machine can only lower a bandwidth, which would flatter every share of the floor.
-    read_again, copy_again = library.bandwidth(threads)
-    setup = replace(
-        setup, read_bandwidth=max(read_bandwidth, read_again), copy_bandwidth=max(copy_bandwidth, copy_again)
-    )
-    print(f"\nReading again: {read_again / 1e9:.1f} GB/s. The summary goes by the higher of the two.")
-    return Report(setup, report.results)
+    return report

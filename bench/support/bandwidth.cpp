@@ -21,25 +21,27 @@
 #include "support/memory.hpp"
 
 namespace strew::bench {
-namespace {
-
-constexpr std::size_t line_bytes = 64;
-constexpr std::size_t prefetch_bytes = 2048;
-constexpr std::size_t max_streams = 8;
-constexpr int passes = 4;
 
 // Sixteen bytes: every target has such registers, and four loads a line outrun main memory.
 using word = std::uint64_t __attribute__((vector_size(16)));
 
-struct alignas(line_bytes) line {
+struct alignas(64) bandwidth_meter::line {
   word words[4];
 };
+
+namespace {
+
+using line = bandwidth_meter::line;
+constexpr std::size_t line_bytes = sizeof(line);
+constexpr std::size_t prefetch_bytes = 4096;
+constexpr std::size_t max_streams = 8;
+constexpr int passes = 4;
 
 // A loop reads or writes each of `count` lines once.
 using loop = void (*)(line* lines, std::size_t count);
 
 template <std::size_t Streams, bool Prefetch>
-void read(line* lines, std::size_t count) {
+void read_loop(line* lines, std::size_t count) {
   const std::size_t length = count / Streams;
   word total{};
   for (std::size_t i = 0; i < length; ++i) {
@@ -54,7 +56,7 @@ void read(line* lines, std::size_t count) {
 }
 
 template <std::size_t Streams>
-void copy(line* lines, std::size_t count) {
+void copy_loop(line* lines, std::size_t count) {
   const std::size_t length = count / 2 / Streams;
   for (std::size_t i = 0; i < length; ++i) {
 #pragma GCC unroll 8
@@ -73,7 +75,7 @@ void copy_with_memcpy(line* lines, std::size_t count) { std::memcpy(lines + coun
 void fill(line* lines, std::size_t count) { std::memset(lines, 1, count * line_bytes); }
 
 double buffer_bytes() {
-  double bytes = 1 << 30;
+  double bytes = 256 << 20;
 #ifdef _SC_LEVEL3_CACHE_SIZE
   bytes = std::max(bytes, 8 * static_cast<double>(sysconf(_SC_LEVEL3_CACHE_SIZE)));
 #endif
@@ -125,27 +127,44 @@ double time_pass(loop body, line* lines, std::size_t share, int threads) {
   return std::chrono::duration<double>(elapsed).count();
 }
 
+double best_bandwidth(std::initializer_list<loop> loops, line* lines, std::size_t share, int threads) {
+  double seconds = std::numeric_limits<double>::infinity();
+  for (const loop body : loops) seconds = std::min(seconds, time_pass(body, lines, share, threads));
+  return static_cast<double>(share * line_bytes) * threads / seconds;
+}
+
+// Each stream gets an odd number of lines, so that the streams do not all compete for one set of the cache.
+std::size_t lines_for_each(int threads) {
+  if (threads < 1) throw std::invalid_argument("the bandwidth needs at least one thread");
+  const auto lines = static_cast<std::size_t>(buffer_bytes() / threads) / line_bytes;
+  return (lines / max_streams | 1) * max_streams;
+}
+
 }  // namespace
 
-memory_bandwidth measure_bandwidth(int threads) {
-  if (threads < 1) throw std::invalid_argument("the bandwidth needs at least one thread");
-  const auto shares = static_cast<std::size_t>(threads);
-  // Each stream gets an odd number of lines, so that the streams do not all compete for one set of the cache.
-  const std::size_t share =
-      (static_cast<std::size_t>(buffer_bytes()) / line_bytes / shares / max_streams | 1) * max_streams;
-  const std::unique_ptr<line[]> lines(new line[share * shares + prefetch_bytes / line_bytes]);
-  time_pass(fill, lines.get(), share, threads);  // a page lives near the thread that first touches it
+bandwidth_meter::bandwidth_meter(int threads)
+    : threads_(threads),
+      share_(lines_for_each(threads)),
+      lines_(new line[share_ * static_cast<std::size_t>(threads) + prefetch_bytes / line_bytes]) {
+  time_pass(fill, lines_.get(), share_, threads_);  // a page lives near the thread that first touches it
+}
 
-  const auto best_of = [&](std::initializer_list<loop> loops) {
-    double seconds = std::numeric_limits<double>::infinity();
-    for (const loop body : loops) seconds = std::min(seconds, time_pass(body, lines.get(), share, threads));
-    return static_cast<double>(share * shares * line_bytes) / seconds;
-  };
+bandwidth_meter::~bandwidth_meter() = default;
+
+double bandwidth_meter::read() const {
+  return best_bandwidth({read_loop<1, true>, read_loop<4, true>, read_loop<max_streams, false>}, lines_.get(), share_,
+                        threads_);
+}
+
+double bandwidth_meter::copy() const {
+  return best_bandwidth({copy_loop<4>, copy_with_memcpy}, lines_.get(), share_, threads_);
+}
+
+memory_bandwidth measure_bandwidth(int threads) {
+  const bandwidth_meter meter(threads);
   memory_bandwidth best{0, 0};
-  for (int pass = 0; pass < passes; ++pass) {
-    best.read = std::max(best.read, best_of({read<1, true>, read<4, false>, read<4, true>, read<max_streams, false>}));
-    best.copy = std::max(best.copy, best_of({copy<4>, copy_with_memcpy}));
-  }
+  for (int pass = 0; pass < passes; ++pass)
+    best = {std::max(best.read, meter.read()), std::max(best.copy, meter.copy())};
   return best;
 }
 

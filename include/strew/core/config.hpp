@@ -28,6 +28,13 @@
 #endif
 #define STREW_DETAIL_INLINE STREW_HOST_DEVICE STREW_DETAIL_ALWAYS_INLINE
 
+// Stops the compiler from turning the branch that it is in into a conditional move.
+#if defined(__GNUC__) && !defined(__CUDA_ARCH__)
+#define STREW_DETAIL_KEEP_BRANCH() __asm__ volatile("")
+#else
+#define STREW_DETAIL_KEEP_BRANCH() static_cast<void>(0)
+#endif
+
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
 #define STREW_DETAIL_EXCEPTIONS 1
 #else

@@ -66,12 +66,19 @@ struct strided_rows {
 
   /// Calls f(pointer, offset) for the memory behind an element, if it has any. The row need not exist.
   template <class F>
-  STREW_DETAIL_INLINE void locate([[maybe_unused]] int64_t row, [[maybe_unused]] int64_t column, [[maybe_unused]] const F& f) const {
+  STREW_DETAIL_INLINE void locate([[maybe_unused]] int64_t row, [[maybe_unused]] int64_t column,
+                                  [[maybe_unused]] const F& f) const {
     if constexpr (is_addressable) {
-      f(first, static_cast<uint64_t>(row) * static_cast<uint64_t>(row_stride) + static_cast<uint64_t>(column * column_stride));
+      f(first,
+        static_cast<uint64_t>(row) * static_cast<uint64_t>(row_stride) + static_cast<uint64_t>(column * column_stride));
     }
   }
 };
+
+template <class T>
+inline constexpr bool is_strided = false;
+template <class Iterator>
+inline constexpr bool is_strided<strided_rows<Iterator>> = true;
 
 template <class Iterator>
 struct strided_batches {

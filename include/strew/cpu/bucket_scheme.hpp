@@ -28,7 +28,8 @@ class bucket_scheme {
     const bool is_column = work.merged.full_width == 1;
     const int64_t least_half = is_column ? 2 * groups : is_narrow ? groups : smallest_chunk();
     const bool can_halve = !is_small_call && items_ / 2 >= least_half;
-    if (can_halve && table_bytes() <= (is_narrow ? tuning::whole_table_bytes_for_narrow_rows : tuning::whole_table_bytes)) {
+    if (can_halve &&
+        table_bytes() <= (is_narrow ? tuning::whole_table_bytes_for_narrow_rows : tuning::whole_table_bytes)) {
       const int64_t chunk_items = least(greatest(smallest_chunk(), items_ / tuning::max_chunks), countable);
       chunks_in_all_ = greatest<int64_t>(whole_chunks(items_, chunk_items), 2);
       if (threads >= chunks_in_all_ * tuning::threads_to_partition) split(threads / chunks_in_all_);
@@ -49,7 +50,9 @@ class bucket_scheme {
   bool cuts_all() const { return chunks_in_all_ > 1; }
 
   /// For a bucket with that many items; 1 if it is not cut.
-  int64_t chunks_for(int64_t items) const { return chunks_in_all_ > 0 ? chunks_in_all_ : whole_chunks(items, chunk_items_); }
+  int64_t chunks_for(int64_t items) const {
+    return chunks_in_all_ > 0 ? chunks_in_all_ : whole_chunks(items, chunk_items_);
+  }
 
   /// In all buckets that are cut.
   int64_t most_chunks() const {
@@ -68,10 +71,13 @@ class bucket_scheme {
   }
 
   int64_t table_bytes() const { return capped_product(groups, row_bytes_); }
-  int64_t grain_items() const { return divide_up(tuning::grain_bytes, capped_sum(item_bytes_, tuning::item_overhead_bytes)); }
+  int64_t grain_items() const {
+    return divide_up(tuning::grain_bytes, capped_sum(item_bytes_, tuning::item_overhead_bytes));
+  }
 
   int64_t smallest_chunk() const {
-    const int64_t to_repay_table = greatest(capped_product(groups, tuning::chunk_items_per_group), table_bytes() / tuning::table_bytes_per_item);
+    const int64_t to_repay_table =
+        greatest(capped_product(groups, tuning::chunk_items_per_group), table_bytes() / tuning::table_bytes_per_item);
     return greatest(to_repay_table, grain_items());
   }
 

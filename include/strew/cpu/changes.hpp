@@ -27,8 +27,7 @@ struct set_bits {
 };
 
 /// Does whole lines of values, and returns how many values that is.
-STREW_DETAIL_TARGET_AVX2 inline int64_t find_changes_avx2(const int64_t* values, int64_t count,
-                                                          change_list& found) {
+STREW_DETAIL_TARGET_AVX2 inline int64_t find_changes_avx2(const int64_t* values, int64_t count, change_list& found) {
   using four_values = int64_t __attribute__((vector_size(32), aligned(1), may_alias));
   using four_signs = double __attribute__((vector_size(32)));
   using eight_places = uint16_t __attribute__((vector_size(16), aligned(1), may_alias));

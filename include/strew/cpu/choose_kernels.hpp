@@ -30,8 +30,9 @@ enum class item_order { by_ids, by_runs_or_ids, by_runs, by_plan };
 template <item_order Order, class Items, class Reducer, class... Outputs>
 class kernel_chooser {
   static constexpr bool is_sorted = Order != item_order::by_ids;
-  static constexpr bool may_fold_in_place = (Order == item_order::by_ids || Order == item_order::by_runs_or_ids) &&
-      traits_of<Reducer>::state_is_result && ((Outputs::is_addressable && std::is_same_v<state_t<Reducer>, typename Outputs::value_type>) && ...);
+  static constexpr bool may_fold_in_place =
+      (Order == item_order::by_ids || Order == item_order::by_runs_or_ids) && traits_of<Reducer>::state_is_result &&
+      ((Outputs::is_addressable && std::is_same_v<state_t<Reducer>, typename Outputs::value_type>)&&...);
   using call_type = typed_call<Items, Reducer, writer<Outputs...>>;
   using each_output = std::index_sequence_for<Outputs...>;
 
@@ -54,7 +55,7 @@ class kernel_chooser {
     }
     // Vectors in a table are aligned, and those in out need not be.
     set_.states_are_results = may_fold_in_place && merged.full_width == 1;
-}
+  }
 
   const kernel_set& kernels() const { return set_; }
 
@@ -64,9 +65,12 @@ class kernel_chooser {
     if constexpr (sizeof...(I) <= max_staged_outputs &&
                   ((Outputs::is_addressable && std::is_trivially_copyable_v<typename Outputs::value_type>)&&...)) {
       const auto& all = call_.out.outputs;
-      ((set_.outputs[I] = {reinterpret_cast<std::byte*>(at<I>(all).first), sizeof(*at<I>(all).first), &at<I>(all).strides}), ...);
-      if (((has_unit_columns(at<I>(all).strides) && at<I>(all).strides.row == merged_.width) && ...)) set_.dense_outputs = sizeof...(I);
-  }
+      ((set_.outputs[I] = {reinterpret_cast<std::byte*>(at<I>(all).first), sizeof(*at<I>(all).first),
+                           &at<I>(all).strides}),
+       ...);
+      if (((has_unit_columns(at<I>(all).strides) && at<I>(all).strides.row == merged_.width) && ...))
+        set_.dense_outputs = sizeof...(I);
+    }
   }
 
   bool has_unit_columns(const addressing& strides) const { return merged_.width == 1 || strides.column == 1; }

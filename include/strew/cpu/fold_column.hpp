@@ -86,7 +86,8 @@ class fold_column {
     }
   }
 
- STREW_DETAIL_ALWAYS_INLINE static state with_last(const frame& f, const state& total, const value* from, interval rest) {
+  STREW_DETAIL_ALWAYS_INLINE static state with_last(const frame& f, const state& total, const value* from,
+                                                    interval rest) {
     return detail::append(f.reducer, total, first_lanes(f, lift(f, from, rest.first), rest.size()));
   }
 
@@ -127,7 +128,8 @@ class fold_column {
         partials[r] = with_last(f, total, rest.first > last_load ? collected : items.first + rest.first, rest);
       }
       const state totals = fold_lanes(f, partials, 1);
-      const auto total = [&](int64_t r) STREW_DETAIL_INLINE_LAMBDA { return map_packs<scalar_state>(one_of_lanes{r}, totals); };
+      const auto total = [&](int64_t r)
+                             STREW_DETAIL_INLINE_LAMBDA { return map_packs<scalar_state>(one_of_lanes{r}, totals); };
       if (runs.finishes) {
         STREW_DETAIL_UNROLL
         for (int64_t r = 0; r < count; ++r) {

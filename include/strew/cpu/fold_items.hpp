@@ -26,26 +26,27 @@ class fold_items {
 
   template <class Items>
   STREW_DETAIL_ALWAYS_INLINE static void fold(const frame& f, const Items& items, int64_t position,
-                                              const state_table& table, int64_t slot, bool counts) {
+                                              const state_table& table, int64_t slot) {
     const auto row = items[position];
     state* states = table.row<state>(slot);
     for (int64_t j = 0; j < f.states(); ++j) states[j] = f.with_item(states[j], row, f.column(j), position);
-    if (counts) ++table.count(slot);
+    if (table.counts != nullptr) ++table.count(slot);
   }
 
   /// The items stream past, and the table may be large. Scattered writes confuse the hardware's prefetcher.
-  STREW_DETAIL_ALWAYS_INLINE static bool fold_consecutive(const frame& f, const batch_index& batch,
-                                                          const item_list list, const state_table table, bool counts) {
-    const auto items = f.call.items[batch];
+  template <class Items>
+  STREW_DETAIL_ALWAYS_INLINE static bool fold_consecutive(const frame& f, const Items items, const item_list list,
+                                                          const state_table table) {
     const int64_t ahead = f.rows_ahead(2, tuning::block);
-    const int64_t slots_ahead = f.rows_ahead(2, tuning::slot_prefetch_rows);
-    const bool is_far = list.table_size * table.pitch > tuning::near_table_bytes;
-    const auto fold_next = [&](int64_t k) STREW_DETAIL_INLINE_LAMBDA {
-      if (!STREW_DETAIL_LIKELY(in_range(list.slots[k], list.table_size))) return false;
-      fold(f, items, list.first_position + k, table, list.slots[k], counts);
-      return true;
-    };
+    const bool is_far = !list.ascends && list.table_size * table.pitch > tuning::near_table_bytes;
+    const int64_t slots_ahead = is_far ? f.rows_ahead(2, tuning::slot_prefetch_rows) : 0;
     bool complete = true;
+    const auto fold_next = [&](int64_t k) STREW_DETAIL_INLINE_LAMBDA {
+      if (STREW_DETAIL_LIKELY(in_range(list.slots[k], list.table_size)))
+        return fold(f, items, list.first_position + k, table, list.slots[k]);
+      STREW_DETAIL_KEEP_BRANCH();
+      complete = false;
+    };
     int64_t k = 0;
     if constexpr (States == 1) {
       constexpr int64_t step = clamp<int64_t>(frame::columns_per_line / Lanes::count, 1, ids_per_line);
@@ -57,7 +58,7 @@ class fold_items {
           for (int64_t j = 0; j < step; ++j) prefetch_slot(f, table, list.slots[k + j + slots_ahead]);
         }
         STREW_DETAIL_UNROLL
-        for (int64_t j = 0; j < step; ++j) complete &= fold_next(k + j);
+        for (int64_t j = 0; j < step; ++j) fold_next(k + j);
       }
     }
     for (; k < list.size; ++k) {
@@ -66,7 +67,7 @@ class fold_items {
         prefetch_item(f, items, list.first_position + k + ahead);
         if (is_far) prefetch_slot(f, table, list.slots[least(k + slots_ahead, list.size - 1)]);
       }
-      complete &= fold_next(k);
+      fold_next(k);
     }
     return complete;
   }
@@ -83,7 +84,7 @@ class fold_items {
       const int64_t later = list.positions[least(k + ahead, last)];
       prefetch_item(f, items, later);
       if (States != 1) items.locate(later, f.width - 1, prefetcher{});  // A row need not start on a line.
-      if (k >= 0) fold(f, items, list.positions[k], table, list.slots[k], table.counts != nullptr);
+      if (k >= 0) fold(f, items, list.positions[k], table, list.slots[k]);
     }
   }
 
@@ -95,7 +96,20 @@ class fold_items {
       fold_scattered(f, batch, list, table);
       return true;
     }
-    return fold_consecutive(f, batch, list, table, table.counts != nullptr);
+    const auto items = f.call.items[batch];
+    if constexpr (States == 1 && Lanes::count == 1 && is_strided<plain_t<decltype(items)>>) {
+      // Each instruction counts here, so the usual strides get a loop of their own.
+      constexpr bool is_counted = traits_of<typename Call::reducer_type>::needs_count;
+      const state_table plain = state_table::packed(table.states, sizeof(state), false);
+      const state_table counted = state_table::packed(table.states, sizeof(state), true);
+      const decltype(items) dense{items.first, 1, 0};
+      if (items.row_stride == 1) {
+        if (is_counted && table == counted) return fold_consecutive(f, dense, list, counted);
+        if ((!is_counted || traits_of<typename Call::reducer_type>::state_is_result) && table == plain)
+          return fold_consecutive(f, dense, list, plain);
+      }
+    }
+    return fold_consecutive(f, items, list, table);
   }
 };
 

@@ -26,9 +26,12 @@ struct job {
   /// For kernels whose states are results. All groups start as empty ones, and those with items may need clearing then.
   state_table out_as_table(const batch_index& batch) const {
     const raw_output& out = kernels.outputs[0];
-    return {out.first + out.strides->offset(batch) * out.element_bytes, out.strides->row * out.element_bytes, nullptr, 0};
+    return {out.first + out.strides->offset(batch) * out.element_bytes, out.strides->row * out.element_bytes, nullptr,
+            0};
   }
-  bool clears_in_place() const { return !kernels.rules.include_self && (kernels.rules.keep_empty || kernels.needs_count); }
+  bool clears_in_place() const {
+    return !kernels.rules.include_self && (kernels.rules.keep_empty || kernels.needs_count);
+  }
 
   /// How many groups are staged at once; 0 if results go straight to the outputs.
   int64_t window() const {

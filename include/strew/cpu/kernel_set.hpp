@@ -19,12 +19,17 @@ struct state_table {
   std::byte* counts;  // Null if nobody needs them
   int64_t count_pitch;
 
+  /// Of a row that is followed by its count, both aligned.
+  static constexpr int64_t counted_pitch(int64_t row_bytes) {
+    const int64_t unit = clamp<int64_t>(row_bytes & -row_bytes, sizeof(uint32_t), cache_line);
+    return divide_up(row_bytes, unit) * unit + unit;
+  }
+
   /// Rows without gaps, each followed by its count if there are any.
   STREW_DETAIL_ALWAYS_INLINE static state_table packed(std::byte* states, int64_t row_bytes, bool is_counted) {
     if (!is_counted) return {states, row_bytes, nullptr, 0};
-    const int64_t unit = clamp<int64_t>(row_bytes & -row_bytes, sizeof(uint32_t), cache_line);  // Keeps both aligned
-    const int64_t count_at = divide_up(row_bytes, unit) * unit;
-    return {states, count_at + unit, states == nullptr ? nullptr : states + count_at, count_at + unit};
+    const int64_t pitch = counted_pitch(row_bytes);
+    return {states, pitch, states + pitch - sizeof(uint32_t), pitch};
   }
 
   template <class State>
@@ -34,6 +39,10 @@ struct state_table {
 
   STREW_DETAIL_ALWAYS_INLINE uint32_t& count(int64_t slot) const {
     return *reinterpret_cast<uint32_t*>(counts + slot * count_pitch);
+  }
+
+  STREW_DETAIL_ALWAYS_INLINE bool operator==(const state_table& other) const {
+    return states == other.states && pitch == other.pitch && counts == other.counts && count_pitch == other.count_pitch;
   }
 
   state_table from(int64_t slot) const {
@@ -57,7 +66,7 @@ struct item_list {
   int64_t first_position;
   int64_t size;
   int64_t table_size;
-  
+  bool ascends = false;
 };
 
 /// Slot slots[k] holds counts[k] items, and is the result for group groups[k].
@@ -103,7 +112,7 @@ struct kernel_set {
   void (*fold_runs)(const void* call, const destination&, const run_list&, const state_table&);
   /// Appends to the slots and their counts. Returns false if it has left an item out.
   bool (*fold_items)(const void* call, const batch_index&, const item_list&, const state_table&);
-  /// Passes over slots outside the table.
+  /// If the table has no counts, slots outside it are passed over.
   void (*clear)(const void* call, const state_table&, const int64_t* slots, int64_t size, int64_t table_size);
   void (*merge)(const void* call, const state_table& into, const state_table& later, int64_t slots);
   void (*finish)(const void* call, const destination&, const result_list&, const state_table&);

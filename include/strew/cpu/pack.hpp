@@ -61,10 +61,11 @@ struct alignas(sizeof(T) * N) pack {
 
   STREW_DETAIL_INLINE static pack iota() { return iota(each_lane{}); }
 
-  /// Lanes i and i + Distance make a pair. Each pair gets the earlier (or later) lane of that pair here, then in `other`.
+  /// Lanes i and i + Distance make a pair. Each pair gets the earlier (or later) lane of that pair here, then in
+  /// `other`.
   template <size_t Distance, bool Later>
   STREW_DETAIL_INLINE pack paired(const pack& other) const {
-    return paired<Distance, Later ? Distance : 0>(other, each_lane{});
+    return paired < Distance, Later ? Distance : 0 > (other, each_lane{});
   }
 
   STREW_DETAIL_INLINE T operator[](int64_t lane) const { return lanes[lane]; }
@@ -136,7 +137,8 @@ struct alignas(sizeof(T) * N) pack {
 #if defined(__clang__)
     return {vector{((I & Distance) == 0 ? lanes[(I & ~Distance) + Offset] : other.lanes[(I & ~Distance) + Offset])...}};
 #else
-    return {__builtin_shuffle(lanes, other.lanes, typename mask::vector{((I & ~Distance) + Offset + ((I & Distance) == 0 ? 0 : N))...})};
+    return {__builtin_shuffle(lanes, other.lanes,
+                              typename mask::vector{((I & ~Distance) + Offset + ((I & Distance) == 0 ? 0 : N))...})};
 #endif
   }
 };

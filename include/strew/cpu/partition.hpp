@@ -94,7 +94,6 @@ class partition {
  private:
   static constexpr uint32_t place_mask = (1U << entry_bits) - 1;
 
-
   /// Calls f(place in the tile, id) for the ids that are in range.
   template <class F>
   STREW_DETAIL_ALWAYS_INLINE void for_ids(const id_line& ids, interval tile, bool prefetches, const F& f) const {

@@ -32,18 +32,20 @@ class result_stream {
       if (window_ > 0) {
         while (first_group + groups[part.first] >= window_last()) flush_window();
         const int64_t limit = window_last() - first_group;
-        part.last = first_where(part.first, least(size, part.first + window_), [&](int64_t k) { return groups[k] >= limit; });
+        part.last =
+            first_where(part.first, least(size, part.first + window_), [&](int64_t k) { return groups[k] >= limit; });
       }
       fill_gaps(groups + part.first, first_group, part.size());
       store(target(first_group), part);
     }
   }
 
-  /// Finishes at most a block of a table's slots. Slot k holds counts[k] items, and is the result for group first_group + groups[k].
-  /// Returns those that it has looked at, which are all that have items.
-  result_list finish(const state_table& table, const int64_t* counts, const int64_t* groups, int64_t first_group, int64_t size, bool is_sparse) {
+  /// Finishes at most a block of a table's slots. Slot k holds counts[k] items, and is the result for group first_group
+  /// + groups[k]. Returns those that it has looked at, which are all that have items.
+  result_list finish(const state_table& table, const int64_t* counts, const int64_t* groups, int64_t first_group,
+                     int64_t size, bool is_sparse) {
     result_list results{consecutive_slots(), groups, counts, size};
-    
+
     if (is_sparse || !kernels_.finishes_any_group) {
       results = {kept_slots_, kept_groups_, kept_counts_, 0};
       for (int64_t k = 0; k < size; ++k) {
@@ -55,7 +57,8 @@ class result_stream {
     }
     write(results.groups, first_group, results.size, [&](const destination& to, interval part) {
       const int64_t k = part.first;
-      kernels_.finish(kernels_.call, to, {results.slots + k, results.groups + k, results.counts + k, part.size()}, table);
+      kernels_.finish(kernels_.call, to, {results.slots + k, results.groups + k, results.counts + k, part.size()},
+                      table);
     });
     return results;
   }
@@ -83,10 +86,9 @@ class result_stream {
   int64_t row_bytes(size_t output) const { return work_.merged.width * kernels_.outputs[output].element_bytes; }
   int64_t window_last() const { return least(window_first_ + window_, last_); }
   destination target(int64_t first_group) const {
-    return window_ > 0 ? destination{batch_, staging_, first_group - window_first_} : destination{batch_, nullptr, first_group};
+    return window_ > 0 ? destination{batch_, staging_, first_group - window_first_}
+                       : destination{batch_, nullptr, first_group};
   }
-
-  
 
   void fill_gaps(const int64_t* groups, int64_t first_group, int64_t size) {
     const int64_t last = first_group + groups[size - 1] + 1;

@@ -75,7 +75,8 @@ class offset_runs {
       const int64_t* offsets = offsets_.read(first, count + 1, buffer);
       const bool is_sparse = offsets[count] < previous + count / 2;
       if (offsets[count] > to.item) return false;
-      if (is_sparse ? !pass_occupied(offsets, first, count, sink) : !pass_all(offsets, first, count, sink)) return false;
+      if (is_sparse ? !pass_occupied(offsets, first, count, sink) : !pass_all(offsets, first, count, sink))
+        return false;
       previous = offsets[count];
     }
     if (previous < to.item && !to.inside) return false;
@@ -83,7 +84,7 @@ class offset_runs {
     return true;
   }
 
-private:
+ private:
   static bool pass_all(const int64_t* offsets, int64_t first_group, int64_t count, run_sink sink) {
     for (int64_t i = 0; i < count; i += ids_per_line) prefetch_stream(offsets + i);
     const int64_t longest = step_bound(offsets, count);
@@ -168,18 +169,20 @@ class index_runs {
     return true;
   }
 
- /// Like scan, but passes the groups of at most a block of items to `short_groups`, whole and with their ids.
-  bool scan_items(const cut& from, const cut& to, run_sink sink, function_ref<void(const item_list&)> short_groups) const {
+  /// Like scan, but passes the groups of at most a block of items to `short_groups`, whole and with their ids.
+  bool scan_items(const cut& from, const cut& to, run_sink sink,
+                  function_ref<void(const item_list&)> short_groups) const {
     int64_t buffer[tuning::block + 1];
     for (cut at = from; at.item < to.item;) {
       const int64_t count = least(tuning::block + 1, to.item - at.item);
       const int64_t* ids = ids_.read(at.item, count, buffer);
       for (int64_t i = 0; i < count; i += ids_per_line) prefetch_stream(ids + i);
-      if (ids[0] < at.group || step_bound(ids, count - 1) < 0 || ids[count - 1] >= to.group + (to.inside ? 1 : 0)) return false;
+      if (ids[0] < at.group || step_bound(ids, count - 1) < 0 || ids[count - 1] >= to.group + (to.inside ? 1 : 0))
+        return false;
       int64_t size = at.inside ? 0 : count;
       while ((count > tuning::block || to.inside) && size > 0 && ids[size - 1] == ids[count - 1]) --size;
       if (size > 0) {
-        short_groups({ids, nullptr, at.item, size, last_.group});
+        short_groups({ids, nullptr, at.item, size, last_.group, true});
         at = {ids[size - 1] + 1, at.item + size, false};
         continue;
       }

@@ -21,7 +21,8 @@ class sorted_pass {
         kernels_(work.kernels),
         threads_(threads),
         // Finding the runs of tiny groups of one column would cost more than folding them.
-        is_in_place_(std::is_same_v<Runs, index_runs> && kernels_.states_are_results && work.items() / tuning::tiny_group_items < work.groups()),
+        is_in_place_(std::is_same_v<Runs, index_runs> && kernels_.states_are_results &&
+                     work.items() / tuning::tiny_group_items < work.groups()),
         piece_(clamp(tuning::piece_values / work.merged.full_width, tuning::min_piece_items, tuning::max_piece_items)),
         table_size_(clamp<int64_t>(tuning::run_table_bytes / kernels_.row_bytes, 1, tuning::block)),
         table_bytes_(whole_lines(table_size_ * kernels_.row_bytes)),
@@ -77,13 +78,15 @@ class sorted_pass {
           from_(from),
           to_(to),
           table_{memory, pass.kernels_.row_bytes, nullptr, 0},
-          results_(pass.work_, batch, pass.is_in_place_ ? nullptr : memory + pass.table_bytes_, {from.group, to.group}) {}
+          results_(pass.work_, batch, pass.is_in_place_ ? nullptr : memory + pass.table_bytes_,
+                   {from.group, to.group}) {}
 
     /// Returns false for bad ids.
     bool run(const Runs& runs) {
       const auto sink = [&](const run_block& block) { fold(block); };
       if constexpr (std::is_same_v<Runs, index_runs>) {
-        if (pass_.is_in_place_) return runs.scan_items(from_, to_, sink, [&](const item_list& items) { fold_in_place(items); }) && close();
+        if (pass_.is_in_place_)
+          return runs.scan_items(from_, to_, sink, [&](const item_list& items) { fold_in_place(items); }) && close();
       }
       return runs.scan(from_, to_, sink) && close();
     }
@@ -129,7 +132,8 @@ class sorted_pass {
       const kernel_set& kernels = pass_.kernels_;
       if (kernels.finishes_any_group) {
         return results_.write(groups, first_group, size, [&](const destination& to, interval part) {
-          kernels.fold_runs(kernels.call, to, {bounds + part.first, groups + part.first, part.size(), order_, true}, table_);
+          kernels.fold_runs(kernels.call, to, {bounds + part.first, groups + part.first, part.size(), order_, true},
+                            table_);
         });
       }
       int64_t counts[tuning::block];
@@ -148,7 +152,8 @@ class sorted_pass {
       for (int64_t first = items.first; is_valid_ && first < items.last; first += piece) {
         const int64_t bounds[] = {first, least(first + piece, items.last)};
         const int64_t slot = pass_.carry_slot(first, first == items.first && !(from_.inside && group == from_.group));
-        pass_.kernels_.fold_runs(pass_.kernels_.call, {batch_}, {bounds, nullptr, 1, order_, false}, pass_.carry_table_.from(slot));
+        pass_.kernels_.fold_runs(pass_.kernels_.call, {batch_}, {bounds, nullptr, 1, order_, false},
+                                 pass_.carry_table_.from(slot));
         pass_.carries_[slot] = {group, bounds[1] - bounds[0]};
       }
       if (group < to_.group) results_.leave_out(group);
@@ -196,8 +201,7 @@ class sorted_pass {
           kernels_.merge(kernels_.call, total, carry_table_.from(k), 1);
           whole.items += carries_[k].items;
         }
-        kernels_.finish(kernels_.call, {batch}, {consecutive_slots(), &whole.group, &whole.items, 1},
-                        total);
+        kernels_.finish(kernels_.call, {batch}, {consecutive_slots(), &whole.group, &whole.items, 1}, total);
       }
     });
   }

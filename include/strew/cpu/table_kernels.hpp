@@ -10,16 +10,20 @@ template <class Call, class Lanes, int States>
 struct clear_slots {
   using frame = kernel_frame<Call, Lanes, States>;
 
-  STREW_DETAIL_ALWAYS_INLINE static void clear(const frame& f, const state_table& table, int64_t slot) {
-    for (int64_t j = 0; j < f.states(); ++j) table.row<typename frame::state>(slot)[j] = f.reducer.identity();
-    if (table.counts != nullptr) table.count(slot) = 0;
-  }
-
-  STREW_DETAIL_ALWAYS_INLINE static void run(const void* call, const state_table table, const int64_t* slots, int64_t size, int64_t table_size) {
+  STREW_DETAIL_ALWAYS_INLINE static void run(const void* call, const state_table table, const int64_t* slots,
+                                             int64_t size, int64_t table_size) {
     const frame f(call);
-    for (int64_t k = 0; k < size; ++k) {
-      if (in_range(slots[k], table_size)) clear(f, table, slots[k]);
+    const auto clear = [&](int64_t slot) STREW_DETAIL_INLINE_LAMBDA {
+      if (!STREW_DETAIL_LIKELY(in_range(slot, table_size))) return;
+      for (int64_t j = 0; j < f.states(); ++j) table.row<typename frame::state>(slot)[j] = f.reducer.identity();
+    };
+    if constexpr (States == 1) {
+      STREW_DETAIL_UNROLL
+      for (int64_t k = 0; k < size; ++k) clear(slots[k]);
+    } else {
+      for (int64_t k = 0; k < size; ++k) clear(slots[k]);
     }
+    for (int64_t k = 0; table.counts != nullptr && k < size; ++k) table.count(slots[k]) = 0;
   }
 };
 
@@ -43,7 +47,8 @@ struct merge_slots {
     }
     for (; slot < slots; ++slot) {
       state* total = into.row<state>(slot);
-      for (int64_t j = 0; j < f.states(); ++j) total[j] = detail::append(f.reducer, total[j], later.row<state>(slot)[j]);
+      for (int64_t j = 0; j < f.states(); ++j)
+        total[j] = detail::append(f.reducer, total[j], later.row<state>(slot)[j]);
     }
   }
 };
@@ -53,7 +58,8 @@ struct finish_slots {
   using frame = kernel_frame<Call, Lanes, States>;
   using state = typename frame::state;
 
-  STREW_DETAIL_ALWAYS_INLINE static void run(const void* call, const destination& to, const result_list& listed, const state_table& stored) {
+  STREW_DETAIL_ALWAYS_INLINE static void run(const void* call, const destination& to, const result_list& listed,
+                                             const state_table& stored) {
     const frame f(call);
     const result_list results = listed;
     const state_table table = stored;
@@ -70,7 +76,8 @@ struct finish_slots {
       const state* states = table.row<state>(results.slots[k]);
       const int64_t group = results.groups[k];
       const int64_t count = results.counts[k] + self;
-      for (int64_t j = 0; j < f.states(); ++j) out.template store<Lanes>(f.reducer, states[j], count, group, f.column(j));
+      for (int64_t j = 0; j < f.states(); ++j)
+        out.template store<Lanes>(f.reducer, states[j], count, group, f.column(j));
     }
   }
 };
@@ -88,8 +95,7 @@ void fill_rows(const strided_rows<Iterator>& out, interval groups, int64_t width
     constexpr int64_t lanes = greatest<int64_t>(cache_line / int64_t{sizeof(value)}, 1);
     int64_t column = 0;
     for (; is_contiguous && column + lanes <= width; column += lanes) {
-      if constexpr (std::is_pointer_v<Iterator>)
-        prefetch_stream(row + column);
+      if constexpr (std::is_pointer_v<Iterator>) prefetch_stream(row + column);
       for (int64_t k = 0; k < lanes; ++k) one_lane<>::store(row, column + k, 1, value);
     }
     for (; column < width; ++column) one_lane<>::store(row, column, is_contiguous ? 1 : out.column_stride, value);

@@ -22,12 +22,12 @@ class unsorted_pass {
         threads_(threads),
         scheme_(work, threads.size()),
         items_(work.ids.how, scheme_.bits, scheme_.buckets, threads, memory),
-        
+
         // Counts also let a sparse table be finished without reading it all.
         is_counted_(kernels_.needs_count || !kernels_.rules.overwrites() || work.items() < work.groups()),
         // A narrow row shares its cache line with its count.
         is_packed_(!is_counted_ || kernels_.row_bytes <= 16),
-        pitch_(is_packed_ ? state_table::packed(nullptr, kernels_.row_bytes, is_counted_).pitch : kernels_.row_bytes),
+        pitch_(is_packed_ && is_counted_ ? state_table::counted_pitch(kernels_.row_bytes) : kernels_.row_bytes),
         states_bytes_(whole_lines(capped_product(scheme_.groups, pitch_))),
         table_bytes_(capped_sum(states_bytes_, is_packed_ ? 0 : whole_lines(scheme_.groups * 4))) {
     if (scheme_.is_in_place) return;
@@ -113,10 +113,13 @@ class unsorted_pass {
   }
 
   bool fold_in_place(const batch_index& batch) const {
-    const auto fill = [&](interval groups, int /*worker*/) { kernels_.finish_empty(kernels_.call, {batch}, groups.first, groups.last); };
+    const auto fill = [&](interval groups, int /*worker*/) {
+      kernels_.finish_empty(kernels_.call, {batch}, groups.first, groups.last);
+    };
     if (scheme_.buckets == 1 && kernels_.rules.overwrites()) {
       // A small table is best left in this thread's cache.
-      threads_.limited_to(work_.groups() * kernels_.out_bytes / tuning::near_table_bytes).for_parts(work_.groups(), fill);
+      threads_.limited_to(work_.groups() * kernels_.out_bytes / tuning::near_table_bytes)
+          .for_parts(work_.groups(), fill);
     }
     std::atomic<bool> complete{true};
     threads_.for_each(scheme_.buckets, [&](int64_t bucket, int worker) {
@@ -206,10 +209,12 @@ class unsorted_pass {
         for (int64_t k = 0; is_counted_ && k < size; ++k) counts[k] += later.count(k);
       }
       if (is_copied) {
-        std::memcpy(work_.out_as_table(batch).from(first_group + first).states, total.states, static_cast<size_t>(size * pitch_));
+        std::memcpy(work_.out_as_table(batch).from(first_group + first).states, total.states,
+                    static_cast<size_t>(size * pitch_));
         continue;
       }
-      const result_list written = results.finish(total, counts, consecutive_slots(), first_group + first, size, is_sparse);
+      const result_list written =
+          results.finish(total, counts, consecutive_slots(), first_group + first, size, is_sparse);
       if (is_reused) kernels_.clear(kernels_.call, total, written.slots, written.size, size);
     }
     if (!is_copied) results.close();
@@ -220,7 +225,7 @@ class unsorted_pass {
   team threads_;
   bucket_scheme scheme_;
   partition items_;
-  
+
   bool is_counted_;
   bool is_packed_;
   int64_t pitch_;

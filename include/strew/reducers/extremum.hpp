@@ -19,6 +19,18 @@ STREW_DETAIL_INLINE auto beats(const T& challenger, const T& holder) {
   }
 }
 
+/// choose, for a condition on which a CPU does well to branch.
+template <class Condition, class T>
+STREW_DETAIL_INLINE T choose_rarely(const Condition& condition, const T& if_true, const T& if_false) {
+  if constexpr (std::is_same_v<Condition, bool>) {
+    if (STREW_DETAIL_LIKELY(!condition)) return if_false;
+    STREW_DETAIL_KEEP_BRANCH();
+    return if_true;
+  } else {
+    return choose(condition, if_true, if_false);
+  }
+}
+
 template <class T, bool Largest, class Lanes = one_lane<>>
 struct extremum_of : reducer_traits {
   static constexpr bool is_exact = true;
@@ -38,7 +50,7 @@ struct extremum_of : reducer_traits {
   }
   STREW_DETAIL_INLINE state combine(const state& a, const state& b) const {
     // The inner choice is one instruction, and keeps a NaN in a.
-    return choose(b != b, b, choose(Largest ? a < b : b < a, b, a));  // NOLINT(misc-redundant-expression)
+    return choose_rarely(b != b, b, choose(Largest ? a < b : b < a, b, a));  // NOLINT(misc-redundant-expression)
   }
   STREW_DETAIL_INLINE state finish(const state& best, int64_t count) const { return count > 0 ? best : state{}; }
 
