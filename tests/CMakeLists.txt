@@ -15,6 +15,9 @@ function(strew_add_test target)
   gtest_discover_tests(${target} TEST_PREFIX "${arg_PREFIX}" NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 ${properties})
 endfunction()
 
+# Optimising GoogleTest's macros costs time and tests nothing. What holds kernels or runs long asks for more.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
+
 find_package(OpenMP QUIET COMPONENTS CXX)
 
 add_subdirectory(support)
@@ -29,9 +32,9 @@ if(STREW_TEST_TOOLCHAIN)
   add_subdirectory(package)
   add_subdirectory(toolchain)
 endif()
-if(STREW_BUILD_BENCH AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/bench/CMakeLists.txt)
+if(STREW_BUILD_BENCH)
   add_subdirectory(bench)
 endif()
-if(STREW_ENABLE_CUDA AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cuda/CMakeLists.txt)
+if(STREW_ENABLE_CUDA)
   add_subdirectory(cuda)
 endif()

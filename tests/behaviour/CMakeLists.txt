@@ -6,6 +6,9 @@
 strew_add_test_objects(behaviour_properties properties_test.cpp reproducibility_test.cpp)
 strew_add_test_objects(behaviour_cases edge_cases_test.cpp errors_test.cpp overlap_test.cpp)
 strew_add_test_objects(behaviour_large large_test.cpp)
+foreach(target IN ITEMS behaviour_properties behaviour_cases)
+  target_compile_options(${target} PRIVATE -fno-sanitize=all) # The library is not in them.
+endforeach()
 
 file(GLOB operations CONFIGURE_DEPENDS operations/*.cpp)
 file(GLOB direct_tests CONFIGURE_DEPENDS direct/*.cpp)

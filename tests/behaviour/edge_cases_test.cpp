@@ -140,6 +140,12 @@ TEST_P(edge_cases, include_self_is_one_more_item_ahead_of_the_others) {
   EXPECT_TRUE(gives("min_uint32_or_99", example{{5}, {0}, 2}.including({7, 8}), {5, 8}));
 }
 
+TEST_P(edge_cases, a_later_batch_does_not_meet_the_zero_of_an_empty_group) {
+  const values first_batch{-8, -inf};
+  EXPECT_TRUE(gives("max_float", example{{-8}, {0}, 2}.keeping({-inf, -inf}), first_batch));
+  EXPECT_TRUE(gives("max_float", example{{-9, -4}, {0, 1}, 2}.including(first_batch), {-8, -4}));
+}
+
 TEST_P(edge_cases, keep_empty_touches_only_groups_with_items) {
   const example given{{2, 4}, {1, 1}, 3};
   EXPECT_TRUE(gives("mean_float", given.keeping({-0.0, nan, 7}), {-0.0, 3, 7}));
@@ -190,6 +196,20 @@ TEST_P(edge_cases, half_types_round_once) {
 TEST_P(edge_cases, a_named_accumulator_is_used) {
   EXPECT_TRUE(gives("sum_float_in_double", one_group(values{0x1p24} + values(4096, 1)), {16781312}));
   EXPECT_TRUE(gives("sum_float_in_double", one_group({0x1p30, 1, -0x1p30}), {1}));
+}
+
+TEST_P(edge_cases, a_sum_that_cancels_has_the_same_bits_in_every_run) {
+  problem task{{{100'000}, {}}, {tensor<std::int64_t>::filled({100'000}, 0), 0, 1}, {}, {}};
+  for (int i = 0; i < 25'000; ++i) task.input.values.insert(task.input.values.end(), {1e16, 1, -1e16, 1});
+  for (const phrasing& how : phrasings_of(task.groups)) {
+    staged_call call(where(), find_operation("sum_double"), task, how);
+    call.run(where());
+    const std::vector<number> first = call.outputs()[0].values;
+    for (int run = 0; run < 3; ++run) {
+      call.run(where());
+      EXPECT_TRUE(identical(call.outputs()[0], first)) << call.description();
+    }
+  }
 }
 
 TEST_P(edge_cases, dropped_items_are_neither_counted_nor_read) {

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -51,6 +52,24 @@ class properties : public testing::TestWithParam<const operation*> {
     }
   }
 
+  // From mostly empty groups to long ones, with about `values` in the larger of the items and the output. Takes one in
+  // `step` of the shapes, from a random start.
+  void expect_agreement_at_every_density(std::int64_t values, std::int64_t step) {
+    std::vector<outline> shapes;
+    for (const double items_per_group : {0.1, 1.0, 3.0, 10.0, 1000.0}) {
+      for (const std::int64_t width : {1, 2, 4, 16}) {
+        const double most_rows = static_cast<double>(values) / static_cast<double>(width);
+        const double m = std::ceil(most_rows / std::max(items_per_group, 1.0));
+        shapes.push_back(rows(std::llround(m * items_per_group), std::llround(m), width,
+                              random.chance(0.7) ? skew::uniform : skew::power_law));
+      }
+    }
+    step = std::min(step, length(shapes));
+    for (std::int64_t k = random.between(0, step - 1); k < length(shapes); k += step) {
+      expect_agreement(shapes[to_size(k)]);
+    }
+  }
+
   random_source random{testing::UnitTest::GetInstance()->current_test_info()->name()};
 
  private:
@@ -95,6 +114,17 @@ TEST_P(large_properties, long_groups_are_cut_and_joined) {
   expect_agreement(rows(scaled(40'000), 1000, random.between(2, 7), skew::power_law));
   expect_agreement(rows(scaled(9000), random.between(1, 3), random.between(8, 20), skew::uniform));
   expect_agreement(rows(scaled(1500), 200, random.between(65, 90), skew::mostly_empty));
+}
+
+TEST_P(large_properties, every_density_in_small_calls) {
+  expect_agreement_at_every_density(2000, backends()[0]->slowdown());
+}
+
+// A step that is coprime to the number of widths reaches all of them.
+TEST_P(large_properties, every_density) {
+  const bool is_common = op().name == "sum_float" || op().name == "mean_float" || op().name == "max_float" ||
+                         op().name == "argmax_float" || op().name == "gather_float";
+  expect_agreement_at_every_density(scaled(100'000), (is_common ? 1 : 7) * backends()[0]->slowdown());
 }
 
 TEST_P(large_properties, many_short_and_empty_groups) {

@@ -78,19 +78,5 @@ TEST_P(reproducibility, same_bits_at_any_alignment_and_strides) {
   }
 }
 
-TEST_P(reproducibility, a_sum_that_cancels_has_the_same_bits_in_every_run) {
-  problem task{{{100'000}, {}}, {tensor<std::int64_t>::filled({100'000}, 0), 0, 1}, {}, {}};
-  for (int i = 0; i < 25'000; ++i) task.input.values.insert(task.input.values.end(), {1e16, 1, -1e16, 1});
-  for (const phrasing& how : phrasings_of(task.groups)) {
-    staged_call call(where(), find_operation("sum_double"), task, how);
-    call.run(where());
-    const std::vector<number> first = call.outputs()[0].values;
-    for (int run = 0; run < 3; ++run) {
-      call.run(where());
-      EXPECT_TRUE(identical(call.outputs()[0], first)) << call.description();
-    }
-  }
-}
-
 }  // namespace
 }  // namespace strew_test

@@ -1,33 +1,46 @@
 add_compile_definitions(STREW_TEST_POLICIES="cpu/policies.hpp")
 
-strew_add_test_objects(cpu_backend backend.cpp)
-strew_add_test_objects(cpu_operations ${STREW_OPERATION_SOURCES})
+strew_add_test_objects(cpu_paths
+  positions_test.cpp same_bits_test.cpp scratch_test.cpp streaming_test.cpp table_sizes_test.cpp)
+target_compile_options(cpu_paths PRIVATE -fno-sanitize=all) # The library is not in them.
 
-strew_add_test(cpu_test PREFIX cpu.
-  SOURCES ${STREW_DIRECT_TEST_SOURCES} host_arguments_test.cpp instruction_set_test.cpp positions_test.cpp
-          same_bits_test.cpp scratch_test.cpp streaming_test.cpp threads_test.cpp
-  LIBRARIES behaviour_cases behaviour_properties cpu_backend cpu_operations)
-strew_add_test(cpu_large_test PREFIX cpu. LABEL large LIBRARIES behaviour_large cpu_backend cpu_operations)
+# The rest holds kernels. Only the basic operations get the -O2 of users, which takes half as long again to compile.
+add_compile_options("$<$<NOT:$<CONFIG:Debug>>:-O1;-fstrict-aliasing>")
+
+set(basic_operations ${PROJECT_SOURCE_DIR}/tests/behaviour/operations/basic.cpp)
+set(other_operations ${STREW_OPERATION_SOURCES})
+list(REMOVE_ITEM other_operations ${basic_operations})
+
+strew_add_test_objects(cpu_backend backend.cpp)
+strew_add_test_objects(cpu_operations ${other_operations})
+strew_add_test_objects(cpu_basic_operations ${basic_operations})
+if(NOT STREW_SANITIZE)
+  target_compile_options(cpu_basic_operations PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
+endif()
+strew_add_test_objects(cpu_interface
+  ${STREW_DIRECT_TEST_SOURCES} host_arguments_test.cpp instruction_set_test.cpp threads_test.cpp)
+
+# Of the inline functions that objects share, the linker keeps the first copy.
+set(operations cpu_basic_operations cpu_operations cpu_backend)
+strew_add_test(cpu_test PREFIX cpu. LIBRARIES ${operations} cpu_interface cpu_paths behaviour_cases behaviour_properties)
+strew_add_test(cpu_large_test PREFIX cpu. LABEL large LIBRARIES ${operations} behaviour_large)
 strew_add_test(cpu_allocator_test PREFIX cpu. SOURCES allocator_test.cpp)
 
-if(NOT STREW_TEST_TOOLCHAIN)
-  return()
-endif()
-
 # The properties of the basic operations, with the library configured another way.
-function(add_configuration name)
-  strew_add_test(cpu_${name}_test PREFIX cpu.${name}.
-    SOURCES ../behaviour/operations/basic.cpp ${ARGN}
+function(add_configuration name macro)
+  strew_add_test(cpu_${name}_test PREFIX cpu.${name}. SOURCES ${basic_operations} instruction_set_test.cpp ${ARGN}
     LIBRARIES behaviour_properties cpu_backend)
+  target_compile_definitions(cpu_${name}_test PRIVATE ${macro})
 endfunction()
 
-add_configuration(no_dispatch instruction_set_test.cpp)
-target_compile_definitions(cpu_no_dispatch_test PRIVATE STREW_NO_DISPATCH)
+# Without vector kernels, every check of the sanitizers is affordable.
+add_configuration(no_simd STREW_NO_SIMD)
+target_compile_options(cpu_no_simd_test PRIVATE ${STREW_ALL_SANITIZER_CHECKS})
 
-add_configuration(no_simd instruction_set_test.cpp)
-target_compile_definitions(cpu_no_simd_test PRIVATE STREW_NO_SIMD)
-
-if(OpenMP_CXX_FOUND)
-  add_configuration(openmp threads_test.cpp)
-  target_link_libraries(cpu_openmp_test PRIVATE OpenMP::OpenMP_CXX)
+# Kernels do not depend on where their threads come from, so one configuration also stands for OpenMP.
+if(STREW_TEST_TOOLCHAIN AND OpenMP_CXX_FOUND)
+  add_configuration(no_dispatch_openmp STREW_NO_DISPATCH threads_test.cpp)
+  target_link_libraries(cpu_no_dispatch_openmp_test PRIVATE OpenMP::OpenMP_CXX)
+elseif(STREW_TEST_TOOLCHAIN)
+  add_configuration(no_dispatch STREW_NO_DISPATCH)
 endif()

@@ -37,6 +37,19 @@ TEST(scratch, is_a_few_ids_an_item_and_a_few_states_an_output) {
   }
 }
 
+TEST(scratch, holds_no_copy_of_narrow_ids) {
+  constexpr std::int64_t n = 1'000'000;
+  const operation& max = find_operation("max_float");
+  ASSERT_EQ(max.id.size, 4U);
+  random_source random("ids");
+  for (const group_kind kind : {group_kind::index, group_kind::sorted_index}) {
+    const cpu_backend policy = cpu_backend::custom(threads, run_in_order);
+    staged_call call(policy, max, random_problem(random, max, rows(n, 100, 1, skew::uniform), kind), {kind});
+    call.run(policy);
+    EXPECT_LT(policy.meter().peak, to_size(n)) << call.description();
+  }
+}
+
 TEST(scratch, that_runs_out_loses_neither_old_values_nor_memory) {
   const operation& mean = find_operation("mean_float");
   random_source random("failing");

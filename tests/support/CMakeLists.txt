@@ -1,6 +1,8 @@
 add_library(strew_test_support STATIC assertions.cpp generators.cpp operation.cpp placed_tensor.cpp staged_call.cpp)
 target_include_directories(strew_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(strew_test_support PUBLIC strew::strew GTest::gtest)
+# The reference and the generators take most of the tests' running time, in any configuration.
+target_compile_options(strew_test_support PRIVATE -O2 -fno-sanitize=all)
 strew_enable_warnings(strew_test_support)
 
 # Adds objects that go into test programs whole, as those that register tests or operations must.
