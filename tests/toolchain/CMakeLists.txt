@@ -3,7 +3,8 @@
 # Runs a script of this directory, which finds the start of a compiler's command line in COMPILE.
 function(add_script_test name script)
   set(compile ${CMAKE_CXX_COMPILER} -std=c++${CMAKE_CXX_STANDARD} -I${PROJECT_SOURCE_DIR}/include)
-  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} "-DCOMPILE=${compile}" ${ARGN} -P ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  add_test(NAME ${name}
+    COMMAND ${CMAKE_COMMAND} "-DCOMPILE=${compile}" ${ARGN} -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${script})
   set_tests_properties(${name} PROPERTIES LABELS toolchain)
 endfunction()
 
@@ -34,7 +35,7 @@ endif()
 
 add_executable(no_exceptions no_exceptions.cpp)
 target_link_libraries(no_exceptions PRIVATE strew::strew)
-target_compile_options(no_exceptions PRIVATE -fno-exceptions -O0)
+target_compile_options(no_exceptions PRIVATE -fno-exceptions)
 strew_enable_warnings(no_exceptions)
 add_script_test(no_exceptions.prints_and_aborts prints_and_aborts.cmake -DPROGRAM=$<TARGET_FILE:no_exceptions>)
 

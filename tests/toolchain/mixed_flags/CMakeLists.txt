@@ -20,6 +20,8 @@ add_flavour(openmp)
 add_flavour(scalar -DSTREW_NO_SIMD)
 add_flavour(plain)
 
+add_script_test(no_global_state no_global_state.cmake -DNM=${CMAKE_NM} -DOBJECT=$<TARGET_OBJECTS:mixed_flags_plain>)
+
 if(OpenMP_CXX_FOUND)
   target_link_libraries(mixed_flags_openmp PUBLIC OpenMP::OpenMP_CXX)
 endif()
