@@ -2,7 +2,7 @@
 
 execute_process(COMMAND ${NM} --demangle --format=sysv ${OBJECT} OUTPUT_VARIABLE table COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX REPLACE "[][;]" " " table "${table}") # CMake's lists trip over these.
-string(REPLACE "\n" ";" variables "${table}")
+string(REGEX MATCHALL "[^\n]+" variables "${table}")
 list(FILTER variables INCLUDE REGEX "\\|\\.t?(bss|data)[^|]*$")
 list(FILTER variables EXCLUDE REGEX "\\|\\.data\\.rel\\.ro")
 list(FILTER variables INCLUDE REGEX "strew::")
@@ -10,6 +10,7 @@ list(FILTER variables INCLUDE REGEX "strew::")
 if(NOT variables MATCHES "thread_pool")
   message(FATAL_ERROR "the search did not even find the thread pool")
 endif()
+list(FILTER variables EXCLUDE REGEX "::(seq|par) *\\|") # These are constexpr, wherever GCC puts them.
 list(FILTER variables EXCLUDE REGEX "thread_pool::|hardware_threads")
 if(variables)
   list(JOIN variables "\n" variables)

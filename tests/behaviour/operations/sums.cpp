@@ -10,7 +10,7 @@ namespace {
 
 using std::int32_t, std::int64_t, std::int8_t, std::uint32_t, std::uint64_t;
 using strew::half;
-using complex = std::complex<float>;
+using complex_float = std::complex<float>;
 
 reference::results sum_saturated_to_int32(const reference::group& g) {
   const double sum = reference::sum(g)[0].real();
@@ -25,7 +25,7 @@ const operation_set sums{
     reduction<int32_t, int32_t, int32_t>("sum_int32", strew::sum{}, {reference::sum}),
     reduction<int64_t, int8_t, int64_t>("sum_int8_to_int64", strew::sum{}, {reference::sum}),
     reduction<int32_t, bool, bool>("sum_bool", strew::sum{}, {reference::any, sample::flags}),
-    reduction<int32_t, complex, complex>("sum_complex", strew::sum{}, {reference::sum}),
+    reduction<int32_t, complex_float, complex_float>("sum_complex", strew::sum{}, {reference::sum}),
 };
 
 }  // namespace
