@@ -63,12 +63,29 @@ struct carries {
   template <class Reducer>
   STREW_DETAIL_DEVICE bool look_back(const Reducer& reducer, int64_t batch, int64_t begin, int64_t end, int64_t column,
                                      State& state, int64_t& items) const {
+    const int64_t first = batch * nodes + begin;
+    int64_t slot = batch * nodes + end - 1;
+    // Most groups began in the nearest node. Past that one, loads run ahead, or a hub would wait for each in turn.
+    int stage = 1;
 #pragma unroll 1
-    for (int64_t slot = batch * nodes + end - 1; slot >= batch * nodes + begin; --slot) {
-      const tally count = tallies[slot];
-      state = reducer.combine(tails[slot * width + column], state);
-      items += count.items();
-      if (count.is_bounded()) return true;
+    while (slot >= first) {
+      pack<tally, staged_loads> counts;
+      pack<State, staged_loads> earlier;
+#pragma unroll
+      for (int s = 0; s < staged_loads; ++s) {
+        if (s >= stage) break;
+        counts.at[s] = tallies[slot - s];
+        earlier.at[s] = tails[(slot - s) * width + column];
+      }
+#pragma unroll
+      for (int s = 0; s < staged_loads; ++s) {
+        if (s >= stage) break;
+        state = reducer.combine(earlier.at[s], state);
+        items += counts.at[s].items();
+        if (counts.at[s].is_bounded()) return true;
+      }
+      slot -= stage;
+      stage = static_cast<int>(least<int64_t>(slot - first + 1, staged_loads));
     }
     return false;
   }

@@ -32,7 +32,11 @@ STREW_DETAIL_DEVICE row_move find_move(const gather_job& job, int64_t line, cons
   if (row >= job.rows) return {-1, -1};
   if (job.route.words == nullptr) {
     const int64_t id = ids[row];
-    return {row, job.log.admits(job.source, {line, row}, id) ? id : -1};
+    if (job.log.is_on()) {
+      const bool follows = job.source.kind == group_kind::sorted_index && row > 0;
+      job.log.check(job.source, {line, row}, follows ? ids[row - 1] : id, id);
+    }
+    return {row, in_range(id, job.source.groups) ? id : -1};
   }
   const path_line steps = job.route[line];
   const path_step step = steps[row];
@@ -83,10 +87,8 @@ void gather_groups(context& call, const problem& task, const Source& per_group, 
   gpu::check_memory(call, "out", out);
 
   gather_job job{merged, lines_of_batches(task), groups.source(), {}, {}, task.how.items};
-  if constexpr (grouper<Groups>::is_unsorted) {
+  if constexpr (grouper<Groups>::has_ids) {
     job.log = groups.log();
-  } else if constexpr (grouper<Groups>::has_ids) {
-    groups.check();
   } else {
     job.route = groups.route();
     job.rows = job.route.steps();

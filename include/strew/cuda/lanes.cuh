@@ -1,6 +1,8 @@
 // Several columns in one thread: the Lanes of this back end, and when arrays allow them.
 #pragma once
 
+#include <cstring>
+
 #include "../core/rows.hpp"
 #include "../reducers/writer.hpp"
 #include "config.cuh"
@@ -50,6 +52,13 @@ struct lanes {
                                         const of<iterator_value_t<Iterator>>& values) {
     if constexpr (N == 1) {
       one_lane<>::store(row, column, stride, values.at[0]);
+    } else if constexpr (alignof(of<iterator_value_t<Iterator>>) == sizeof(uint4)) {
+      // nvcc may split a plain store into one for each column, as it does for values that were chosen at run time.
+      uint4 words[sizeof(values) / sizeof(uint4)];
+      std::memcpy(words, static_cast<const void*>(&values), sizeof(values));
+#pragma unroll
+      for (size_t k = 0; k < sizeof(values) / sizeof(uint4); ++k)
+        __stwb(reinterpret_cast<uint4*>(row + column) + k, words[k]);
     } else {
       *reinterpret_cast<of<iterator_value_t<Iterator>>*>(row + column) = values;
     }

@@ -111,6 +111,9 @@ struct marks {
 
 inline constexpr int trace_steps = block_size * word_steps;
 
+/// Left to itself, ptxas spills a few registers to fit more blocks on an SM.
+inline constexpr int resident_trace_blocks = 2;
+
 /// Sets flags[s] for the marks in [begin, end), where s counts from `first_step`, and checks their entries.
 STREW_DETAIL_DEVICE void flag_marks(const marks& given, const path& route, const audit& log, int64_t begin, int64_t end,
                                     int64_t first_step, uint8_t* flags) {
@@ -152,7 +155,7 @@ STREW_DETAIL_DEVICE lane_mask pack_flags(const uint64_t* flags) {
 /// A block makes trace_steps of the path, a word for each thread. It finds its marks by a binary search at either end.
 /// Even among bad entries, neighbouring blocks agree where they meet, so that every entry is checked.
 template <class Lazy = void>
-STREW_DETAIL_KERNEL void trace_path(marks given, path route, audit log) {
+__global__ __launch_bounds__(block_size, resident_trace_blocks) void trace_path(marks given, path route, audit log) {
   __shared__ uint64_t flags[block_size][word_steps / 8];
   __shared__ int64_t ends[2];
   __shared__ int warp_marks[block_size / warp_size];
