@@ -21,12 +21,12 @@ constexpr std::string_view spreadsheet_errors[] = {"#N/A", "#REF!", "#DIV/0!", "
 constexpr const char* how_to_mark_a_title = "; if it is a title, put # before it";
 
 [[noreturn]] void fail_as_no_edge(const text_file& file, const char* ending) {
-  file.fail("expected an edge, two ids that are integers from 0 to 2^63 - 1, but found " + excerpt(file.line()) +
+  file.fail(std::string("expected an edge, two ids that are each ") + id_rule + ", but found " + excerpt(file.line()) +
             ending);
 }
 
 bool starts_comment(std::string_view text) {
-  if (!starts_with(text, "#")) return starts_with(text, "%") || starts_with(text, "//");
+  if (!starts_with(text, "#")) return starts_with(text, "%") || starts_with(text, "//") || starts_with(text, "```");
   return std::none_of(std::begin(spreadsheet_errors), std::end(spreadsheet_errors),
                       [&](std::string_view error) { return starts_with(text, error); });
 }

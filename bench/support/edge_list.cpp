@@ -26,7 +26,7 @@ std::optional<std::int64_t> stated_edge_count(text_file file) {
 
 node_id read_id(const text_file& file, std::string_view field) {
   const auto id = parse_node_id(field);
-  if (!id) file.fail(excerpt(field) + " is not an id, which is an integer from 0 to 2^63 - 1");
+  if (!id) file.fail(excerpt(field) + " is not an id, which is " + id_rule);
   return *id;
 }
 
@@ -34,8 +34,12 @@ void read_edges(text_file& file, const edge_layout& layout, graph& result) {
   const std::string_view prefix = read_id(file, layout.first_id).prefix;
   const auto number_of = [&](std::string_view field) {
     const node_id id = read_id(file, field);
-    if (id.prefix != prefix)
-      file.fail(excerpt(field) + " and the first id, " + excerpt(layout.first_id) + ", differ in their prefix");
+    if (id.prefix != prefix) {
+      file.fail(excerpt(field) + " and the first id, " + excerpt(layout.first_id) +
+                ", differ in their prefix; ids are read from columns " + std::to_string(layout.columns.source + 1) +
+                " and " + std::to_string(layout.columns.target + 1) + " of " + excerpt(file.line()) +
+                " (see --columns)");
+    }
     return id.number;
   };
   fields row;

@@ -49,7 +49,8 @@ banner read_banner(text_file& file) {
   const std::string line = lower_case(file.line());
   fields words;
   split(line, blanks, words);
-  if (words.size() != 5 || words[1] != "matrix") file.fail("expected '%%MatrixMarket matrix FORMAT FIELD SYMMETRY'");
+  if (words.size() != 5 || words[1] != "matrix")
+    file.fail("expected '%%MatrixMarket matrix FORMAT FIELD SYMMETRY', but found " + excerpt(file.line()));
   const std::string_view format = words[2], field = words[3], symmetry = words[4];
 
   if (format == "array") file.fail("a dense array holds no ids; a graph needs the coordinate format");
@@ -88,7 +89,8 @@ graph read_matrix_market(text_file& file) {
   const banner kind = read_banner(file);
 
   fields row;
-  if (!next_row(file, row) || row.size() != 3) file.fail("expected the counts of rows, columns and entries");
+  if (!next_row(file, row)) file.fail("expected the counts of rows, columns and entries, but the file ends");
+  if (row.size() != 3) file.fail("expected the counts of rows, columns and entries, but found " + excerpt(file.line()));
   const std::int64_t rows = read_count(file, row[0]);
   const std::int64_t columns = read_count(file, row[1]);
   const std::int64_t entries = read_count(file, row[2]);

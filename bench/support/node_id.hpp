@@ -6,6 +6,9 @@
 
 namespace strew::bench {
 
+// For messages. "1,234" and "1.234" could be two fields or a fraction, so they are refused.
+inline constexpr const char* id_rule = "an integer from 0 to 2^63 - 1 with no thousands separator";
+
 struct node_id {
   std::string_view prefix;
   std::int64_t number;

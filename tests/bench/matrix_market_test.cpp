@@ -7,10 +7,10 @@
 namespace strew::bench {
 namespace {
 
-graph read(const std::string& rest) { return read_graph(text_file("m.txt", "%%MatrixMarket matrix " + rest)); }
+graph read_matrix(const std::string& rest) { return read_graph(text_file("m.txt", "%%MatrixMarket matrix " + rest)); }
 
 TEST(matrix_market, counts_from_zero_and_keeps_the_stated_shape) {
-  const graph edges = read("Coordinate REAL General\r\n% note\r\n\r\n 2 50 2\r\n2 1 .5\r\n1  40 0\r\n");
+  const graph edges = read_matrix("Coordinate REAL General\r\n% note\r\n\r\n 2 50 2\r\n2 1 .5\r\n1  40 0\r\n");
   EXPECT_EQ(edges.sources.ids, (ids{1, 0}));
   EXPECT_EQ(edges.targets.ids, (ids{0, 39}));
   EXPECT_EQ(edges.sources.group_count, 2);
@@ -20,14 +20,14 @@ TEST(matrix_market, counts_from_zero_and_keeps_the_stated_shape) {
 TEST(matrix_market, mirrors_all_but_the_diagonal) {
   for (const char* rest :
        {"coordinate pattern symmetric\n3 3 2\n3 1\n2 2\n", "coordinate complex hermitian\n3 3 2\n3 1 1 1\n2 2 1 0\n"}) {
-    EXPECT_EQ(read(rest).sources.ids, (ids{2, 0, 1}));
-    EXPECT_EQ(read(rest).targets.ids, (ids{0, 2, 1}));
+    EXPECT_EQ(read_matrix(rest).sources.ids, (ids{2, 0, 1}));
+    EXPECT_EQ(read_matrix(rest).targets.ids, (ids{0, 2, 1}));
   }
 }
 
 TEST(matrix_market, names_the_line_and_the_cause_of_a_fault) {
   const std::pair<const char*, const char*> faults[] = {
-      {"coordinate real\n", "m.txt:1: expected '%%MatrixMarket matrix FORMAT FIELD SYMMETRY'"},
+      {"coordinate real\n", "m.txt:1: expected '%%MatrixMarket matrix FORMAT FIELD SYMMETRY', but found '%%"},
       {"array real general\n1 1\n5\n", "m.txt:1: a dense array holds no ids"},
       {"coordinate text general\n", "m.txt:1: unknown field 'text'"},
       {"coordinate real lower\n", "m.txt:1: unknown symmetry 'lower'"},
@@ -43,7 +43,7 @@ TEST(matrix_market, names_the_line_and_the_cause_of_a_fault) {
       {"coordinate pattern symmetric\n2 2 2\n2 1\n1 2\n", "m.txt:4: entries lie on both sides of the diagonal"},
       {"coordinate pattern general\n1 900000000000000000 1\n1 1\n", "m.txt:2: a matrix of this size would take"},
   };
-  for (const auto& fault : faults) EXPECT_TRUE(contains(error_of([&] { read(fault.first); }), fault.second));
+  for (const auto& fault : faults) EXPECT_TRUE(contains(error_of([&] { read_matrix(fault.first); }), fault.second));
 }
 
 TEST(matrix_market, is_not_taken_for_an_edge_list) {
