@@ -11,6 +11,16 @@ target_link_libraries(strew_bench_tool PUBLIC strew_bench_support benchmark::ben
 add_executable(strew-bench tool/cpu_device.cpp tool/main.cpp)
 target_link_libraries(strew-bench PRIVATE strew_bench_tool strew::strew)
 
+if(STREW_ENABLE_CUDA)
+  add_subdirectory(tool/cuda)
+  target_link_libraries(strew-bench PRIVATE strew_bench_cuda)
+
+  # Only a simulator can run it, so only counters/run builds it.
+  add_executable(strew-counters EXCLUDE_FROM_ALL counters/counters.cu)
+  target_link_libraries(strew-counters PRIVATE strew_bench_tool strew::cuda ${CMAKE_DL_LIBS})
+  strew_enable_warnings(strew-counters)
+endif()
+
 foreach(target strew_bench_support strew_bench_tool strew-bench strew_c)
   strew_enable_warnings(${target})
 endforeach()

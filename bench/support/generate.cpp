@@ -40,4 +40,15 @@ grouping power_law(std::int64_t items, std::int64_t groups, double exponent) {
   return result;
 }
 
+grouping uniform(std::int64_t items, std::int64_t groups, double hub_share) {
+  require_memory(8 * static_cast<double>(items) + 8 * static_cast<double>(groups), "the generated graph");
+  std::mt19937_64 random(1);
+  grouping result{std::vector<std::int64_t>(static_cast<std::size_t>(items)), groups};
+  for (std::int64_t& id : result.ids) {
+    const bool is_hub = static_cast<double>(random() >> 11) * 0x1p-53 < hub_share;
+    id = is_hub ? groups / 2 : static_cast<std::int64_t>(random() % static_cast<std::uint64_t>(groups));
+  }
+  return result;
+}
+
 }  // namespace strew::bench

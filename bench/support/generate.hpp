@@ -9,4 +9,7 @@ namespace strew::bench {
 // Ids in no order, whose k-th likeliest group has a probability proportional to k^-exponent. Seeded.
 grouping power_law(std::int64_t items, std::int64_t groups, double exponent);
 
+// Ids in no order: the middle group with a probability of `hub_share`, else any group alike. Seeded.
+grouping uniform(std::int64_t items, std::int64_t groups, double hub_share);
+
 }  // namespace strew::bench

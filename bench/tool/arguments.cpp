@@ -18,22 +18,27 @@ const std::string_view usage = R"(Usage: strew-bench [options]
 
 Times strew on a graph. Each edge is an item, a row of floats, and its target is its group. Every result is checked
 against a plain loop first. The floor of a case is the bytes that it must read and write once, over the bandwidth
-of the best streaming read loop, measured in this run. A case that fits in cache, or writes much, can pass 100%.
+measured in this run: that of the best streaming read loop, or on a GPU that of a copy. A case that fits in cache, or
+writes much, can pass 100%.
 
-Input (by default, a generated power-law graph):
+Input (by default, a generated graph):
   --graph FILE         an edge list (SNAP, CSV, TSV) or a Matrix Market file, gzipped or not
   --columns S,T        the columns of an edge list's source and target, from 1, where the file leaves it open
   --group-by END       source or target (default: target)
   --items N            edges to generate (default: 1000000)
   --groups M           nodes to generate (default: 100000)
+  --skew KIND          of the generated groups: zipf (exponent 0.8, the default), uniform, or hub (90% in one)
   --describe           print what was read, and stop
 
 Cases (lists are separated by commas):
   --operations LIST    scatter (unsorted ids), coo (sorted ids), csr (offsets), plan (unsorted ids through a plan
-                       made beforehand), gather (default: all)
+                       made beforehand), gather, any_order (scatter under that option; default: all, this last
+                       one only on a GPU)
   --reducers LIST      sum, mean, max, argmax (default: all)
   --widths LIST        floats in a row (default: 1,16,64,128)
-  --threads K          (default: one for each core)
+  --device NAME        cpu (the default) or cuda. On a GPU, peers do the sums too: cuSPARSE's SpMM, a plain atomicAdd
+                       kernel, and at width 1 CUB's segmented reduce and Thrust's reduce_by_key
+  --threads K          of the CPU (default: one for each core)
   --bandwidth GB/S     take this bandwidth instead of measuring it
 
 Examples:
@@ -112,6 +117,7 @@ struct valued_flag {
 };
 
 constexpr std::array<std::string_view, 2> end_names{"source", "target"};
+constexpr std::array<std::string_view, 2> device_names{"cpu", "cuda"};
 
 constexpr valued_flag valued_flags[] = {
     {"--graph", [](arguments& a, value v) { a.graph_path = std::string(v.text); }},
@@ -119,6 +125,8 @@ constexpr valued_flag valued_flags[] = {
     {"--group-by", [](arguments& a, value v) { a.group_by_source = v.choice(end_names) == 0; }},
     {"--items", [](arguments& a, value v) { a.items = v.positive(); }},
     {"--groups", [](arguments& a, value v) { a.groups = v.positive(); }},
+    {"--skew", [](arguments& a, value v) { a.spread = static_cast<skew>(v.choice(skew_names)); }},
+    {"--device", [](arguments& a, value v) { a.on_cuda = v.choice(device_names) == 1; }},
     {"--operations",
      [](arguments& a, value v) {
        a.operations = v.list([](value part) { return static_cast<operation>(part.choice(operation_names)); });
@@ -141,9 +149,11 @@ const valued_flag& find_flag(std::string_view name) {
 }
 
 // A flag that would have no effect is a mistake worth hearing about.
-void reject_idle_flags(const std::vector<std::string_view>& given, bool has_file) {
+void reject_idle_flags(const std::vector<std::string_view>& given, const arguments& args) {
+  const bool has_file = args.graph_path.has_value();
   for (const std::string_view name : given) {
-    if (has_file && (name == "--items" || name == "--groups")) {
+    if (args.on_cuda && name == "--threads") throw usage_error("--threads cannot go with --device cuda");
+    if (has_file && (name == "--items" || name == "--groups" || name == "--skew")) {
       throw usage_error(std::string(name) + " is for the generated graph, and cannot go with --graph");
     }
     if (!has_file && (name == "--columns" || name == "--group-by"))
@@ -178,7 +188,10 @@ arguments parse_arguments(const std::vector<std::string_view>& words) {
     given.push_back(flag.name);
     flag.apply(result, {flag.name, text});
   }
-  reject_idle_flags(given, result.graph_path.has_value());
+  reject_idle_flags(given, result);
+  if (result.on_cuda && std::find(given.begin(), given.end(), "--operations") == given.end()) {
+    result.operations.insert(result.operations.begin() + 1, operation::any_order);
+  }
   return result;
 }
 

@@ -7,7 +7,7 @@ namespace strew::bench {
 std::string name_of(const timed_case& which) {
   std::string name(operation_names[static_cast<std::size_t>(which.op)]);
   if (which.reducer) name.append("/").append(reduction_names[static_cast<std::size_t>(*which.reducer)]);
-  return name + "/" + std::to_string(which.width);
+  return name + "/" + std::to_string(which.width) + (which.peer.empty() ? "" : "/" + which.peer);
 }
 
 std::vector<timed_case> combine(const std::vector<operation>& operations, const std::vector<reduction>& reducers,

@@ -10,8 +10,9 @@
 
 namespace strew::bench {
 
-enum class operation { scatter, coo, csr, plan, gather };
-inline constexpr std::array<std::string_view, 5> operation_names{"scatter", "coo", "csr", "plan", "gather"};
+enum class operation { scatter, coo, csr, plan, gather, any_order };
+inline constexpr std::array<std::string_view, 6> operation_names{"scatter", "coo",    "csr",
+                                                                 "plan",    "gather", "any_order"};
 
 enum class reduction { sum, mean, max, argmax };
 inline constexpr std::array<std::string_view, 4> reduction_names{"sum", "mean", "max", "argmax"};
@@ -20,9 +21,10 @@ struct timed_case {
   operation op;
   std::optional<reduction> reducer;  // none for gather
   std::int64_t width;
+  std::string peer = {};  // empty for strew
 };
 
-// As in "csr/max/16" and "gather/16".
+// As in "csr/max/16", "gather/16" and "csr/sum/1/CUB".
 std::string name_of(const timed_case& which);
 
 // Every combination, width by width, so that the cases that share their data are neighbours.

@@ -6,7 +6,9 @@
 #include <string>
 
 #include "support/bandwidth.hpp"
+#include "tool/call_strew.hpp"
 #include "tool/device.hpp"
+#include "tool/table.hpp"
 
 namespace strew::bench {
 namespace {
@@ -19,42 +21,16 @@ class cpu_trial final : public trial {
   }
 
   double run() override {
+    const call_arguments given{view(data_.index),   view(data_.sorted_index), view(data_.offsets),
+                               data_.values.data(), results_.values.data(),   results_.positions.data()};
     const auto start = std::chrono::steady_clock::now();
-    call();
+    call_strew(policy_, case_, given, plan_);
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }
 
   const results& fetch() override { return results_; }
 
  private:
-  template <class T>
-  view<T> rows(T* first, std::int64_t count) const {
-    return view(first, {count, case_.width});
-  }
-
-  void call() {
-    if (!case_.reducer) {
-      return gather(policy_, rows(data_.values.data(), data_.groups), by_index(data_.index),
-                    rows(results_.values.data(), data_.items));
-    }
-    const auto out = rows(results_.values.data(), data_.groups);
-    switch (*case_.reducer) {
-      case reduction::sum: return reduce_into(out, sum{});
-      case reduction::mean: return reduce_into(out, mean{});
-      case reduction::max: return reduce_into(out, max{});
-      case reduction::argmax: return reduce_into(outputs(out, rows(results_.positions.data(), data_.groups)), argmax{});
-    }
-  }
-
-  template <class Out, class Reducer>
-  void reduce_into(const Out& out, Reducer reducer) const {
-    const auto items = rows(data_.values.data(), data_.items);
-    if (plan_) return strew::reduce(policy_, items, *plan_, out, reducer);
-    if (case_.op == operation::coo) return segment_coo(policy_, items, data_.sorted_index, out, reducer);
-    if (case_.op == operation::csr) return segment_csr(policy_, items, data_.offsets, out, reducer);
-    scatter(policy_, items, data_.index, out, reducer);
-  }
-
   const problem& data_;
   timed_case case_;
   decltype(par.threads(1)) policy_;
@@ -75,7 +51,10 @@ class cpu_device final : public device {
     return text;
   }
 
-  memory_bandwidth measure_bandwidth() override { return bench::measure_bandwidth(threads_); }
+  floor_bandwidth measure_bandwidth() override {
+    const memory_bandwidth measured = bench::measure_bandwidth(threads_);
+    return {measured.read, "reading (which sets the floor), " + one_decimal(measured.copy / 1e9) + " GB/s copying"};
+  }
 
   std::unique_ptr<trial> prepare(const problem& data, const timed_case& which) override {
     return std::make_unique<cpu_trial>(data, which, threads_);

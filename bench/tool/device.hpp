@@ -3,8 +3,8 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
-#include "support/bandwidth.hpp"
 #include "tool/cases.hpp"
 #include "tool/problem.hpp"
 
@@ -22,18 +22,29 @@ class trial {
   virtual const results& fetch() = 0;
 };
 
+struct floor_bandwidth {
+  double bytes_per_second;
+  std::string how;  // what follows the figure when it is printed
+};
+
 class device {
  public:
   virtual ~device() = default;
 
   virtual std::string description() const = 0;
 
-  virtual memory_bandwidth measure_bandwidth() = 0;
+  virtual floor_bandwidth measure_bandwidth() = 0;
+
+  // The other libraries that can do a case here.
+  virtual std::vector<std::string> peers(const timed_case& /*which*/) const { return {}; }
 
   // `data` outlives the trial.
   virtual std::unique_ptr<trial> prepare(const problem& data, const timed_case& which) = 0;
 };
 
 std::unique_ptr<device> make_cpu_device(int threads);
+
+// Exists only in a build with CUDA, which defines STREW_BENCH_HAS_CUDA.
+std::unique_ptr<device> make_cuda_device();
 
 }  // namespace strew::bench

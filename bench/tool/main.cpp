@@ -5,8 +5,9 @@
 #include <exception>
 #include <iomanip>
 #include <iostream>
+#include <memory>
 #include <optional>
-#include <sstream>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -25,6 +26,7 @@ namespace strew::bench {
 namespace {
 
 constexpr double power_law_exponent = 0.8;
+constexpr double hub_share = 0.9;
 constexpr double default_min_seconds = 0.1;  // Google Benchmark's own half second would make a run take minutes
 
 // What strew-bench needs to know of Google Benchmark's flags, which that library does not reveal.
@@ -46,18 +48,18 @@ void report(std::ostream& out, const std::string& key, const std::string& text) 
   benchmark::AddCustomContext(key, text);
 }
 
-std::string one_decimal(double number) {
-  std::ostringstream text;
-  text << std::fixed << std::setprecision(1) << number;
-  return text.str();
+grouping generate(const arguments& args, std::ostream& out) {
+  if (args.spread == skew::zipf) {
+    report(out, "graph", "generated, power law with exponent " + one_decimal(power_law_exponent));
+    return power_law(args.items, args.groups, power_law_exponent);
+  }
+  const bool has_hub = args.spread == skew::hub;
+  report(out, "graph", has_hub ? "generated, uniform but for a hub" : "generated, uniform");
+  return uniform(args.items, args.groups, has_hub ? hub_share : 0);
 }
 
 grouping load(const arguments& args, std::ostream& out) {
-  if (!args.graph_path) {
-    grouping generated = power_law(args.items, args.groups, power_law_exponent);
-    report(out, "graph", "generated, power law with exponent " + one_decimal(power_law_exponent));
-    return generated;
-  }
+  if (!args.graph_path) return generate(args, out);
   graph edges = read_graph(*args.graph_path, args.columns);
   report(out, "graph", *args.graph_path + ", grouped by " + (args.group_by_source ? "source" : "target"));
   for (const std::string& notice : edges.notices) out << "notice:    " << notice << '\n';
@@ -71,16 +73,19 @@ std::string describe(const grouping& groups) {
          std::to_string(statistics.largest) + ", " + one_decimal(100 * empty_share) + "% empty";
 }
 
-double floor_bandwidth(const arguments& args, device& target, std::ostream& out) {
-  if (args.bandwidth) {
-    report(out, "bandwidth", one_decimal(*args.bandwidth / 1e9) + " GB/s, as given");
-    return *args.bandwidth;
-  }
-  const memory_bandwidth measured = target.measure_bandwidth();
-  report(out, "bandwidth",
-         one_decimal(measured.read / 1e9) + " GB/s reading (which sets the floor), " +
-             one_decimal(measured.copy / 1e9) + " GB/s copying");
-  return measured.read;
+std::unique_ptr<device> make_device(const arguments& args) {
+  if (!args.on_cuda) return make_cpu_device(args.threads);
+#ifdef STREW_BENCH_HAS_CUDA
+  return make_cuda_device();
+#else
+  throw std::runtime_error("this build has no CUDA: configure it with -DSTREW_ENABLE_CUDA=ON");
+#endif
+}
+
+double find_bandwidth(const arguments& args, device& target, std::ostream& out) {
+  const auto [speed, how] = args.bandwidth ? floor_bandwidth{*args.bandwidth, "as given"} : target.measure_bandwidth();
+  report(out, "bandwidth", one_decimal(speed / 1e9) + " GB/s " + how);
+  return speed;
 }
 
 int run(const arguments& args, const benchmark_flags& flags) {
@@ -92,14 +97,17 @@ int run(const arguments& args, const benchmark_flags& flags) {
   const std::int64_t largest_width = *std::max_element(args.widths.begin(), args.widths.end());
   require_memory(peak_bytes(groups, largest_width), "width " + std::to_string(largest_width) + " (see --widths)");
 
-  const auto target = make_cpu_device(args.threads);
+  const auto target = make_device(args);
   report(out, "device", target->description());
-  const double bandwidth = floor_bandwidth(args, *target, out);
+  const double bandwidth = find_bandwidth(args, *target, out);
 
   const problem data(std::move(groups), largest_width);
   suite cases(*target, data, bandwidth);
+  const auto min_seconds = flags.own_min_time ? std::nullopt : std::optional(default_min_seconds);
   for (const timed_case& which : combine(args.operations, args.reducers, args.widths)) {
-    cases.add(which, flags.own_min_time ? std::nullopt : std::optional(default_min_seconds));
+    cases.add(which, min_seconds);
+    for (const std::string& peer : target->peers(which))
+      cases.add({which.op, which.reducer, which.width, peer}, min_seconds);
   }
   table_reporter table;
   const std::size_t matched = benchmark::RunSpecifiedBenchmarks(flags.own_format ? nullptr : &table);

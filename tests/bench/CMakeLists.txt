@@ -16,3 +16,19 @@ set(support ${PROJECT_SOURCE_DIR}/bench/support)
 strew_add_test(bench_no_zlib_test PREFIX bench.no_zlib.
   SOURCES text_file_test.cpp ${support}/fields.cpp ${support}/memory.cpp ${support}/text_file.cpp)
 target_include_directories(bench_no_zlib_test PRIVATE ${PROJECT_SOURCE_DIR}/bench)
+
+if(STREW_ENABLE_CUDA)
+  strew_add_test(bench_cuda_test PREFIX bench. LABEL cuda SOURCES cuda_test.cpp LIBRARIES strew_bench_support)
+  target_compile_definitions(bench_cuda_test PRIVATE STREW_BENCH_PROGRAM="$<TARGET_FILE:strew-bench>")
+  add_dependencies(bench_cuda_test strew-bench)
+
+  # For LD_PRELOAD under a simulator. It takes the runtime from the program.
+  get_target_property(definitions strew_bench_cuda COMPILE_DEFINITIONS)
+  if(STREW_BENCH_HAS_CUSPARSE IN_LIST definitions)
+    target_compile_definitions(bench_cuda_test PRIVATE STREW_BENCH_HAS_CUSPARSE)
+    add_library(fake_cusparse MODULE fake_cusparse.cpp)
+    target_include_directories(fake_cusparse SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+    strew_enable_warnings(fake_cusparse)
+    add_dependencies(bench_cuda_test fake_cusparse)
+  endif()
+endif()

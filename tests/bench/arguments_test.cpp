@@ -42,6 +42,9 @@ TEST(arguments, says_what_is_wrong) {
       {"--reducers sum,median", "--reducers takes sum, mean, max or argmax, not 'median'"},
       {"--bandwidth nan", "--bandwidth takes a positive number of GB/s, not 'nan'"},
       {"--graph g --columns 2,2", "--columns takes two different columns, as in 1,2, not '2,2'"},
+      {"--device gpu", "--device takes cpu or cuda, not 'gpu'"},
+      {"--device cuda --threads 2", "--threads cannot go with --device cuda"},
+      {"--graph g --skew hub", "--skew is for the generated graph, and cannot go with --graph"},
       {"--columns 1,2", "--columns needs --graph"},
       {"--graph g --items 5", "--items is for the generated graph, and cannot go with --graph"},
   };

@@ -17,5 +17,11 @@ TEST(power_law, is_seeded_and_follows_its_exponent) {
   for (std::size_t k = 0; k < 4; ++k) EXPECT_NEAR(static_cast<double>(sizes.at(k)), expected[k], 300);
 }
 
+TEST(uniform, gives_the_hub_its_share) {
+  const ids sizes = group_sizes(uniform(20'000, 4, 0.6));
+  const double expected[] = {2'000, 2'000, 14'000, 2'000};
+  for (std::size_t k = 0; k < 4; ++k) EXPECT_NEAR(static_cast<double>(sizes.at(k)), expected[k], 300);
+}
+
 }  // namespace
 }  // namespace strew::bench

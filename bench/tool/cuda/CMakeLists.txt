@@ -1,0 +1,15 @@
+add_library(strew_bench_cuda STATIC device.cpp peers.cu strew.cu)
+target_link_libraries(strew_bench_cuda PRIVATE strew_bench_tool strew::cuda)
+target_include_directories(strew_bench_cuda SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+target_compile_definitions(strew_bench_cuda INTERFACE STREW_BENCH_HAS_CUDA)
+strew_enable_warnings(strew_bench_cuda)
+
+# Not through FindCUDAToolkit, so that a toolkit with no more than nvcc and the runtime serves.
+find_library(STREW_CUSPARSE cusparse HINTS ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT} PATH_SUFFIXES lib64 lib)
+if(STREW_CUSPARSE)
+  target_sources(strew_bench_cuda PRIVATE cusparse.cpp)
+  target_link_libraries(strew_bench_cuda PRIVATE ${STREW_CUSPARSE})
+  target_compile_definitions(strew_bench_cuda PRIVATE STREW_BENCH_HAS_CUSPARSE)
+else()
+  message(STATUS "cuSPARSE was not found, so strew-bench goes without that peer")
+endif()

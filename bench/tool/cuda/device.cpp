@@ -1,0 +1,98 @@
+// The current CUDA device, and which peer can do which case.
+#include "tool/device.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+
+#include "tool/cuda/trial.hpp"
+
+namespace strew::bench {
+namespace {
+
+struct peer {
+  const char* name;
+  std::vector<operation> operations;
+  bool takes_rows;  // CUB and Thrust reduce scalars; a strided iterator over rows would make them easy to beat
+  std::unique_ptr<trial> (*make)(const cuda_problem&, const timed_case&);
+};
+
+std::vector<peer> all_peers() {
+  return {{"atomicAdd", {operation::any_order, operation::coo}, true, make_atomic_trial},
+          {"CUB", {operation::csr}, false, make_cub_trial},
+          {"Thrust", {operation::coo}, false, make_thrust_trial},
+#ifdef STREW_BENCH_HAS_CUSPARSE
+          {"cuSPARSE", {operation::csr, operation::coo, operation::plan}, true, make_cusparse_trial}
+#endif
+  };
+}
+
+cudaDeviceProp first_device() {
+  cudaDeviceProp properties{};
+  require(cudaGetDeviceProperties(&properties, 0), "looking for a CUDA device");
+  return properties;
+}
+
+class cuda_device final : public device {
+ public:
+  cuda_device() {
+    // Like the peers' scratch, strew's is not handed back to the driver between calls.
+    cudaMemPool_t pool = nullptr;
+    std::uint64_t kept = std::numeric_limits<std::uint64_t>::max();
+    require(cudaDeviceGetDefaultMemPool(&pool, 0), "finding the memory pool");
+    require(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept), "setting up the memory pool");
+  }
+
+  std::string description() const override {
+    return std::string(properties_.name) + ", sm_" + std::to_string(10 * properties_.major + properties_.minor) + ", " +
+           std::to_string(properties_.multiProcessorCount) + " SMs, CUDA " + std::to_string(CUDART_VERSION / 1000) +
+           "." + std::to_string(CUDART_VERSION % 1000 / 10);
+  }
+
+  floor_bandwidth measure_bandwidth() override {
+    constexpr std::size_t most_bytes = std::size_t{1} << 30;
+    constexpr int passes = 10;
+    const device_array<char> from(std::min(most_bytes, properties_.totalGlobalMem / 8));
+    const device_array<char> to(from.size());
+    from.clear();
+    const auto copy = [&] {
+      require(cudaMemcpyAsync(to.data(), from.data(), from.bytes(), cudaMemcpyDeviceToDevice), "copying");
+    };
+    double best = std::numeric_limits<double>::infinity();
+    for (int pass = 0; pass < passes; ++pass) best = std::min(best, clock_.seconds(copy));
+    return {2 * static_cast<double>(from.bytes()) / best, "copying, reads and writes counted (which sets the floor)"};
+  }
+
+  std::vector<std::string> peers(const timed_case& which) const override {
+    std::vector<std::string> names;
+    for (const peer& other : peers_) {
+      const bool has_operation = std::count(other.operations.begin(), other.operations.end(), which.op) > 0;
+      if (has_operation && which.reducer == reduction::sum && (other.takes_rows || which.width == 1)) {
+        names.emplace_back(other.name);
+      }
+    }
+    return names;
+  }
+
+  std::unique_ptr<trial> prepare(const problem& data, const timed_case& which) override {
+    if (!data_ || &data_->host != &data) data_.emplace(cuda_problem{data, clock_});
+    for (const peer& other : peers_) {
+      if (which.peer == other.name) return other.make(*data_, which);
+    }
+    return make_strew_trial(*data_, which);
+  }
+
+ private:
+  cudaDeviceProp properties_ = first_device();
+  stopwatch clock_{static_cast<std::size_t>(properties_.l2CacheSize)};
+  std::vector<peer> peers_ = all_peers();
+  std::optional<cuda_problem> data_;
+};
+
+}  // namespace
+
+std::unique_ptr<device> make_cuda_device() { return std::make_unique<cuda_device>(); }
+
+}  // namespace strew::bench

@@ -1,0 +1,124 @@
+// The peers that are compiled here: a plain atomicAdd kernel, CUB's segmented reduce and Thrust's reduce_by_key.
+#include <thrust/reduce.h>
+#include <thrust/system/cuda/execution_policy.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cub/device/device_segmented_reduce.cuh>
+#include <list>
+
+#include "tool/cuda/trial.hpp"
+
+namespace strew::bench {
+namespace {
+
+using std::int64_t;
+
+// A thread for each value, as in torch_scatter.
+__global__ void add_atomically(const float* items, const int64_t* ids, int64_t values, int64_t width, float* out) {
+  const int64_t k = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (k < values) atomicAdd(out + ids[k / width] * width + k % width, items[k]);
+}
+
+class atomic_trial final : public cuda_trial {
+ public:
+  using cuda_trial::cuda_trial;
+
+ private:
+  void call() override {
+    constexpr unsigned block = 256;
+    const int64_t values = data_.host.items * case_.width;
+    const auto blocks = static_cast<unsigned>(values / block + 1);
+    const auto& ids = case_.op == operation::coo ? data_.sorted_index : data_.index;
+    values_.clear();
+    add_atomically<<<blocks, block>>>(data_.values.data(), ids.data(), values, case_.width, values_.data());
+    require(cudaGetLastError(), "launching the atomicAdd kernel");
+  }
+};
+
+class cub_trial final : public cuda_trial {
+ public:
+  cub_trial(const cuda_problem& data, const timed_case& which) : cuda_trial(data, which) {
+    scratch_ = device_array<char>(std::max<std::size_t>(sum(), 1));
+  }
+
+ private:
+  void call() override { sum(); }
+
+  // Without scratch, it only tells how much it needs.
+  std::size_t sum() const {
+    std::size_t bytes = scratch_.bytes();
+    const int64_t* offsets = data_.offsets.data();
+    require(cub::DeviceSegmentedReduce::Sum(scratch_.data(), bytes, data_.values.data(), values_.data(),
+                                            static_cast<int>(data_.host.groups), offsets, offsets + 1),
+            "CUB's segmented reduce");
+    return bytes;
+  }
+
+  device_array<char> scratch_;
+};
+
+// Keeps what Thrust frees for its next call.
+class caching_allocator {
+ public:
+  using value_type = char;
+
+  char* allocate(std::ptrdiff_t bytes) {
+    const auto size = static_cast<std::size_t>(bytes);
+    auto block = std::find_if(free_.begin(), free_.end(), [&](const auto& each) { return each.size() == size; });
+    if (block == free_.end()) block = free_.emplace(free_.end(), size);
+    lent_.splice(lent_.end(), free_, block);
+    return block->data();
+  }
+
+  void deallocate(char* memory, std::size_t /*bytes*/) {
+    free_.splice(free_.end(), lent_,
+                 std::find_if(lent_.begin(), lent_.end(), [&](const auto& each) { return each.data() == memory; }));
+  }
+
+ private:
+  std::list<device_array<char>> free_;
+  std::list<device_array<char>> lent_;
+};
+
+// Its results leave out the empty groups. Putting them in their places is not counted against it.
+class thrust_trial final : public cuda_trial {
+ public:
+  using cuda_trial::cuda_trial;
+
+  const results& fetch() override {
+    const std::vector<int64_t> keys = keys_.read();
+    const std::vector<float> sums = values_.read();
+    results_.values.assign(sums.size(), 0);
+    for (std::size_t k = 0; k < runs_; ++k) results_.values.at(static_cast<std::size_t>(keys[k])) = sums[k];
+    return results_;
+  }
+
+ private:
+  void call() override {
+    const int64_t* ids = data_.sorted_index.data();
+    const auto ends = thrust::reduce_by_key(thrust::cuda::par_nosync(allocator_), ids, ids + data_.host.items,
+                                            data_.values.data(), keys_.data(), values_.data());
+    runs_ = static_cast<std::size_t>(ends.first - keys_.data());
+  }
+
+  caching_allocator allocator_;
+  device_array<int64_t> keys_{values_.size()};
+  std::size_t runs_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<trial> make_atomic_trial(const cuda_problem& data, const timed_case& which) {
+  return std::make_unique<atomic_trial>(data, which);
+}
+
+std::unique_ptr<trial> make_cub_trial(const cuda_problem& data, const timed_case& which) {
+  return std::make_unique<cub_trial>(data, which);
+}
+
+std::unique_ptr<trial> make_thrust_trial(const cuda_problem& data, const timed_case& which) {
+  return std::make_unique<thrust_trial>(data, which);
+}
+
+}  // namespace strew::bench

@@ -1,0 +1,29 @@
+#include <string>
+
+#include "program.hpp"
+
+namespace strew::bench {
+namespace {
+
+int occurrences(const std::string& text, const std::string& part) {
+  int count = 0;
+  for (auto at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
+  return count;
+}
+
+TEST(on_cuda, checks_and_times_every_case_and_peer) {
+  const outcome run = run_program("--device cuda --items 3000 --groups 900 --widths 1,12" + briefly);
+  if (contains(run.err, "looking for a CUDA device failed")) GTEST_SKIP() << run.err;
+  ASSERT_EQ(run.status, 0) << run.err;
+  EXPECT_EQ(occurrences(run.out, "%\n"), 2 * (5 * 4 + 1)) << run.out;
+  EXPECT_EQ(occurrences(run.out, "atomicAdd, "), 2 * 2);
+  EXPECT_EQ(occurrences(run.out, "CUB, "), 1);
+  EXPECT_EQ(occurrences(run.out, "Thrust, "), 1);
+#ifdef STREW_BENCH_HAS_CUSPARSE
+  EXPECT_EQ(occurrences(run.out, "cuSPARSE, "), 2 * 3);
+#endif
+  EXPECT_TRUE(contains(run.out, "in geometric mean"));
+}
+
+}  // namespace
+}  // namespace strew::bench
