@@ -24,6 +24,13 @@ strew_enable_warnings(cuda_bits)
 
 add_subdirectory(mixed_architectures)
 
+# All that runs on a device.
+add_custom_target(cuda_tests)
+add_dependencies(cuda_tests cuda_test cuda_large_test cuda_bits cuda_mixed_architectures)
+if(STREW_BUILD_BENCH)
+  add_dependencies(cuda_tests bench_cuda_test)
+endif()
+
 if(NOT STREW_TEST_TOOLCHAIN)
   return()
 endif()
@@ -47,10 +54,6 @@ endforeach()
 
 add_nvcc_test(compile_time compile_time.cmake)
 
-# Every built-in reducer for the oldest and the reference architecture, and one of each kernel for some others.
-add_nvcc_test(no_warnings_or_spills.sm_75 no_warnings_or_spills.cmake -DARCHITECTURE=75 -DALL_REDUCERS=1)
+# Every built-in reducer for one architecture, and one of each kernel for the oldest. .ci/cuda_toolkits has more.
 add_nvcc_test(no_warnings_or_spills.sm_90 no_warnings_or_spills.cmake -DARCHITECTURE=90 -DALL_REDUCERS=1)
-add_nvcc_test(no_warnings_or_spills.sm_80 no_warnings_or_spills.cmake -DARCHITECTURE=80 -DALL_REDUCERS=0)
-if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
-  add_nvcc_test(no_warnings_or_spills.sm_120 no_warnings_or_spills.cmake -DARCHITECTURE=120 -DALL_REDUCERS=0)
-endif()
+add_nvcc_test(no_warnings_or_spills.sm_75 no_warnings_or_spills.cmake -DARCHITECTURE=75 -DALL_REDUCERS=0)

@@ -1,4 +1,4 @@
-// Stops at: calling a .*__host__ function.* from a __device__ function
+// Stops at: calling a .*__host__ function.* from a __(device|global)__ function
 
 #include <deque>
 #include <strew/cuda.cuh>

@@ -1,4 +1,4 @@
-// Stops at: calling a __host__ function.*combine.* from a __device__ function
+// Stops at: calling a __host__ function.*combine.* from a __(device|global)__ function
 
 #include <strew/cuda.cuh>
 
