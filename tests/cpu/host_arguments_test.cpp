@@ -59,7 +59,7 @@ TEST(host_arguments, iterators_may_give_proxies) {
 }
 
 TEST(host_arguments, a_monoid_takes_a_lambda_with_captures) {
-  const int modulus = 7;
+  int modulus = 7;
   const auto times = [modulus](int a, int b) { return a * b % modulus; };
   ints products(3);
   strew::segment_csr(strew::par, ints{3, 4, 5, 6}, ints{0, 3, 3, 4}, products, strew::monoid(times, 1));
