@@ -16,9 +16,8 @@ void gather_arrays(const Policy& policy, const Source& per_group, const Groups& 
   static_assert(converts, "strew: gather needs values that convert to out's type.");
   if constexpr (check_reach<Policy, Source, Groups, Out>() && converts && is_writable<Out>) {
     const Out& out = at<0>(outs.arrays);
-    const problem call = check_gather(
-        groups.spec(), asked,
-        {detail::footprint_of("out", out), detail::footprint_of("per_group", per_group), detail::footprint_of(groups)});
+    const problem call = check_gather(groups.spec(), asked, detail::footprint_of("out", out),
+                                      detail::footprint_of("per_group", per_group), detail::footprint_of(groups));
     backend<Policy>::gather(policy, call, detail::batches_of(per_group, call.merged), groups,
                             detail::batches_of(out, call.merged));
   }

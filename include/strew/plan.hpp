@@ -6,22 +6,30 @@
 
 namespace strew {
 
-/// The largest id plus one, or 0 if no id is 0 or more. The index may have any rank. Always waits for the result.
-template <class Policy, class Index>
-std::int64_t group_count(const Policy& policy, const Index& index) {
-  const auto groups = by_index(index, 0);
-  if constexpr (detail::check_policy<Policy>()) {
-    if constexpr (detail::check_reach<Policy, detail::plain_t<decltype(groups)>>()) {
-      const std::int64_t largest =
-          detail::backend<Policy>::largest_id(policy, detail::stand_alone(groups.spec(), {}), groups);
-      if (largest >= detail::size_limit - 1) {
-        detail::fail<error>(
-            {"index holds an id of ", largest, " or more, but the number of groups must be under 2^62"});
+namespace detail {
+
+template <class Policy, class Groups>
+int64_t count_groups(const Policy& policy, const Groups& groups) {
+  if constexpr (check_policy<Policy>()) {
+    if constexpr (check_reach<Policy, Groups>()) {
+      const id_groups<group_kind::index, decltype(groups.ids)> index{groups.ids, 0, groups.padding};
+      const int64_t largest = backend<Policy>::largest_id(policy, stand_alone(index.spec(), {}), index);
+      if (largest >= size_limit - 1) {
+        fail<error>({"index holds an id of ", largest, " or more, but the number of groups must be under 2^62"});
       }
       return largest + 1;
     }
   }
   return 0;
+}
+
+}  // namespace detail
+
+/// The largest id plus one, or 0 if no id is 0 or more. The index may have any rank, and padding does not count. Always
+/// waits for the result.
+template <class Policy, class Index>
+std::int64_t group_count(const Policy& policy, const Index& index) {
+  return detail::count_groups(policy, by_index(index));
 }
 
 /// Checks, sorts and copies the groups once. The plan serves as groups in any call under a policy of the same back end.
@@ -39,7 +47,7 @@ auto make_plan(const Policy& policy, const Groups& groups, const options& opts =
       const detail::settings& asked = detail::access::inside(opts);
       detail::group_spec spec = groups.spec();
       if constexpr (detail::is_per_item(Groups::kind)) {
-        if (!spec.count) spec.count = strew::group_count(policy, groups.ids);
+        if (!spec.count) spec.count = detail::count_groups(policy, groups);
       }
       const detail::grouping how = detail::stand_alone(spec, asked);
       return detail::backend<Policy>::make_plan(policy, how, asked, groups);

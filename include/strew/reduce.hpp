@@ -5,6 +5,8 @@
 #include "core/outputs.hpp"
 #include "core/rows.hpp"
 #include "core/shape_checks.hpp"
+#include "items/place.hpp"
+#include "items/weighted.hpp"
 #include "reducers/arithmetic.hpp"
 #include "reducers/contract.hpp"
 #include "reducers/writer.hpp"
@@ -13,19 +15,33 @@ namespace strew {
 namespace detail {
 
 template <class Policy, class Items, class Groups, class Reducer, class... Outs, size_t... I>
-void reduce_bound(const Policy& policy, const Items& items, const Groups& groups, const tuple<Outs...>& outs,
+void reduce_bound(const Policy& policy, Items items, const Groups& groups, const tuple<Outs...>& outs,
                   const Reducer& reducer, const settings& asked, std::index_sequence<I...> /*outputs*/) {
+  static_assert(sizeof...(Outs) < max_arguments / 2, "strew: there are too many outputs.");
   using traits = traits_of<Reducer>;
   using first_out = typename plain_t<decltype(at<0>(outs))>::value_type;
-  const footprint arguments[] = {detail::footprint_of("out", at<I>(outs))..., detail::footprint_of("items", items),
-                                 detail::footprint_of(groups)};
-  const problem call = check_reduction(groups.spec(), asked, arguments, sizeof...(I), !traits::uses_values);
+  const group_spec spec = groups.spec();
+  detail::place_items(policy, items, spec, at<0>(outs).shape, asked);
+  argument_list arguments;
+  (arguments.add_rows(detail::footprint_of("out", at<I>(outs))), ...);
+  detail::list_inputs(items, arguments);
+  arguments.add(detail::footprint_of(groups));
+  const problem call = check_reduction(spec, asked, items.shape, arguments, sizeof...(I), !traits::uses_values);
   (check_holds_positions<typename Outs::value_type, (traits::position_outputs >> I & 1U) != 0>(call.how.items), ...);
 
   const writer<strided_batches<typename Outs::iterator>...> out{
       detail::tuple_of(detail::batches_of(at<I>(outs), call.merged)...),
       make_write_rules<Reducer, first_out>(asked, call.how.items)};
-  backend<Policy>::reduce(policy, call, detail::batches_of(items, call.merged), groups, reducer, out);
+  backend<Policy>::reduce(policy, call, items, groups, reducer, out);
+}
+
+template <class Reducer, class Items>
+auto items_for(const Items& items) {
+  if constexpr (wants_weights<Reducer>) {
+    return detail::keeping_weights(detail::as_items(items, "items"));
+  } else {
+    return detail::as_items(items, "items");
+  }
 }
 
 template <class Policy, class Items, class Groups, class Reducer, class Out, class... Outs>
@@ -45,6 +61,7 @@ void reduce_arrays(const Policy& policy, const Items& items, const Groups& group
 
 /// Reduces the items of each group into that group's row of `out`.
 ///
+/// - The items are an array, or the lazy items of items.hpp.
 /// - Shapes: `out` has the items' shape, but for the reduced axis, where its extent is the number of groups.
 /// - Empty groups get the reducer's value for them. By default `out` is overwritten, and its old values are never read.
 /// - Throws shape_error if shapes disagree or `out` overlaps an input or itself, and index_error for a bad id or
@@ -59,8 +76,8 @@ void reduce(const Policy& policy, const Items& items, const Groups& groups, Out&
   if constexpr (std::is_same_v<Reducer, options>) {
     strew::reduce(policy, items, groups, out, sum<>{}, reducer);
   } else if constexpr (detail::check_policy<Policy>() && detail::check_groups_type<Groups>()) {
-    detail::reduce_arrays(policy, detail::as_input(items), detail::groups_inside(groups), detail::as_outputs(out),
-                          reducer, detail::access::inside(opts));
+    detail::reduce_arrays(policy, detail::items_for<Reducer>(items), detail::groups_inside(groups),
+                          detail::as_outputs(out), reducer, detail::access::inside(opts));
   }
 }
 

@@ -9,3 +9,4 @@
 #include "reducers/mean.hpp"
 #include "reducers/monoid.hpp"
 #include "reducers/visit.hpp"
+#include "reducers/weighted_mean.hpp"

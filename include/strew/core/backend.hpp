@@ -20,12 +20,14 @@ struct problem {
 ///     static constexpr bool reaches_device;   // Whether arguments typed as device memory are welcome
 ///     static void reduce(policy, problem, items, groups, reducer, writer);
 ///     static void gather(policy, problem, per_group, groups, out);
+///     static void sum_rows(policy, problem, items, out);     // out[i] = the sum of item i's columns
 ///     static auto make_plan(policy, grouping, settings, groups);
-///     static int64_t largest_id(policy, grouping, groups);   // At least -1
+///     static int64_t largest_id(policy, grouping, groups);     // At least -1
+///     static int64_t covered_items(policy, grouping, groups);  // Where offsets or lengths end, in their longest line
 ///     template <group_kind Target> static void convert(policy, grouping, groups, out);
 ///
-/// Items and outputs arrive as strided_batches, but for convert's, which is an array. Groups arrive as
-/// id_groups, equal_groups, or the inside of a plan.
+/// Items arrive as a description that has been placed (items/stored.hpp). Other arrays arrive as strided_batches, but
+/// for convert's. Groups arrive as id_groups, equal_groups, or the inside of a plan.
 template <class Policy>
 struct backend;
 

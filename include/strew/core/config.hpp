@@ -62,6 +62,12 @@ STREW_DETAIL_INLINE constexpr T greatest(T a, T b) {
   return a < b ? b : a;
 }
 
+template <class T, class... Rest>
+constexpr T greatest_of(T first, Rest... rest) {
+  ((first = first < rest ? rest : first), ...);
+  return first;
+}
+
 template <class T>
 STREW_DETAIL_INLINE constexpr T clamp(T value, T low, T high) {
   return detail::least(detail::greatest(value, low), high);

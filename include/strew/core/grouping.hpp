@@ -11,6 +11,15 @@ namespace strew::detail {
 /// The number of items where only offsets or lengths are at hand, as in make_plan.
 inline constexpr int64_t unknown_items = size_limit;
 
+inline const char* argument_name(group_kind kind) {
+  switch (kind) {
+    case group_kind::offsets: return "offsets";
+    case group_kind::starts: return "starts";
+    case group_kind::lengths: return "lengths";
+    default: return "index";
+  }
+}
+
 /// Groups as a back end sees them.
 struct grouping {
   group_kind kind;
@@ -20,6 +29,8 @@ struct grouping {
   int64_t groups;
   int64_t size;  // Of by_size
   bool skip_out_of_range;
+  std::optional<int64_t> padding = std::nullopt;  // An id that drops its item, and is never an error
+  const char* name = argument_name(kind);
 
   /// Whether the grouping differs from one place to the next along another axis than the reduced one.
   bool varies_along(int k) const { return k != axis && ids.varies_along(k); }
@@ -66,15 +77,6 @@ struct grouping {
   }
 };
 
-inline const char* argument_name(group_kind kind) {
-  switch (kind) {
-    case group_kind::offsets: return "offsets";
-    case group_kind::starts: return "starts";
-    case group_kind::lengths: return "lengths";
-    default: return "index";
-  }
-}
-
 inline int resolve_axis(int64_t dim, int rank) {
   if (dim < -rank || dim >= rank) {
     fail<shape_error>({"dim is ", dim, ", but must be in [", -rank, ", ", rank, ") for rank ", rank});
@@ -110,10 +112,18 @@ inline void check_entry_count(const grouping& how) {
   }
 }
 
+/// The number of items, for the kinds of groups that tell it without being read.
+inline std::optional<int64_t> stated_item_count(const group_spec& spec, int axis, int64_t groups) {
+  if (spec.kind == group_kind::size) return capped_product(spec.size, groups);
+  if (!is_per_item(spec.kind)) return std::nullopt;
+  return spec.shape.extent[spec.shape.rank == 1 ? 0 : axis];
+}
+
 /// For a call on items of the given shape that fall into `groups` groups along `axis`.
 inline grouping line_up(const group_spec& spec, const settings& asked, const geometry& items, int axis,
                         int64_t groups) {
-  grouping how{spec.kind, spec.shape, axis, items.extent[axis], groups, spec.size, asked.skip_out_of_range};
+  grouping how{spec.kind,   spec.shape, axis, items.extent[axis], groups, spec.size, asked.skip_out_of_range,
+               spec.padding};
   if (spec.shape.rank == 1) {
     how.ids.rank = axis + 1;
     for (int k = 0; k <= axis; ++k) {
@@ -139,7 +149,7 @@ inline grouping line_up(const group_spec& spec, const settings& asked, const geo
 inline grouping stand_alone(const group_spec& spec, const settings& asked) {
   const int axis = spec.shape.rank == 1 ? 0 : resolve_axis(asked.dim.value_or(-1), spec.shape.rank);
   const int64_t entries = spec.shape.extent[axis];
-  grouping how{spec.kind, spec.shape, axis, unknown_items, entries, spec.size, asked.skip_out_of_range};
+  grouping how{spec.kind, spec.shape, axis, unknown_items, entries, spec.size, asked.skip_out_of_range, spec.padding};
   if (spec.kind == group_kind::offsets) how.groups = greatest<int64_t>(entries - 1, 0);
   if (spec.kind == group_kind::size || is_per_item(spec.kind)) {
     if (!spec.count) fail<shape_error>({"the number of groups is needed here: state it, as in by_size(k, m)"});

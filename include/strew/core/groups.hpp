@@ -27,6 +27,7 @@ struct group_spec {
   std::optional<int64_t> count;  // m, where the user or a plan states it
   std::optional<int64_t> dim;    // a plan's
   int64_t size = 0;              // of by_size
+  std::optional<int64_t> padding = std::nullopt;
 };
 
 template <group_kind Kind, class Ids>
@@ -36,8 +37,15 @@ struct id_groups {
 
   Ids ids;
   std::optional<int64_t> count;
+  std::optional<int64_t> padding;
 
-  group_spec spec() const { return {Kind, ids.shape, count, std::nullopt, 0}; }
+  group_spec spec() const { return {Kind, ids.shape, count, std::nullopt, 0, padding}; }
+};
+
+template <class Ids>
+struct padded_ids {
+  Ids ids;
+  int64_t padding;
 };
 
 struct equal_groups {
@@ -61,10 +69,26 @@ auto make_groups(const Ids& ids, std::optional<int64_t> count = std::nullopt) {
   static_assert(is_integer<typename id_array::value_type>,
                 "strew: ids, offsets and lengths must be of an integer type.");
   if (count) checked_count("the number of groups", *count);
-  return id_groups<Kind, id_array>{detail::as_input(ids), count};
+  return id_groups<Kind, id_array>{detail::as_input(ids), count, std::nullopt};
+}
+
+/// Padding may stand anywhere, so padded ids are never taken to be sorted.
+template <group_kind Kind, class Ids>
+auto make_groups(const padded_ids<Ids>& padded, std::optional<int64_t> count = std::nullopt) {
+  static_assert(is_per_item(Kind), "strew: only ids can be padded, not offsets, starts or lengths.");
+  auto groups = detail::make_groups<group_kind::index>(padded.ids, count);
+  groups.padding = padded.padding;
+  return groups;
 }
 
 }  // namespace detail
+
+/// Serves as ids or as an index. Items with the id k are left out, also of the count; k need not be in range.
+/// A padded index is never required to be sorted.
+template <class Ids, class Integer, std::enable_if_t<detail::is_integer<Integer>, int> = 0>
+auto padded(const Ids& ids, Integer k) {
+  return detail::padded_ids<decltype(detail::as_input(ids))>{detail::as_input(ids), detail::to_int64(k)};
+}
 
 /// Item i goes to group index[i], in any order.
 template <class Index>

@@ -37,6 +37,8 @@ struct layout {
   /// The width if strides were no obstacle to merging. Whatever fixes the order of additions must go by this.
   int64_t full_width = 1;
 
+  unsigned weight_axes = 0;  // Bit k is set if weights vary along axis k, and no ids of the items do.
+
   int axis = 0;
   int column_axis = -1;
   int batch_rank = 0;
@@ -65,8 +67,10 @@ struct layout {
   }
 };
 
-/// `shape` gives the extents, and `arrays` are all that the call steps through along the columns.
-inline layout make_layout(const geometry& shape, const grouping& how, const geometry* const* arrays, size_t count) {
+/// `shape` gives the extents, and `arrays` are all that the call steps through along the columns. Bit k of `batch_axes`
+/// keeps axis k out of them.
+inline layout make_layout(const geometry& shape, const grouping& how, const geometry* const* arrays, size_t count,
+                          unsigned batch_axes = 0) {
   layout merged;
   merged.axis = how.axis;
   const auto continues_columns = [&](int k) {
@@ -81,7 +85,7 @@ inline layout make_layout(const geometry& shape, const grouping& how, const geom
   for (int k = shape.rank - 1; k >= 0; --k) {
     const int64_t extent = shape.extent[k];
     if (k == how.axis || extent == 1) continue;
-    const bool is_shared = k > how.axis && extent > 0 && !how.varies_along(k);
+    const bool is_shared = k > how.axis && extent > 0 && !how.varies_along(k) && (batch_axes >> k & 1U) == 0;
     if (is_shared) merged.full_width *= extent;
     if (is_shared && (merged.column_axis < 0 || continues_columns(k))) {
       if (merged.column_axis < 0) merged.column_axis = k;

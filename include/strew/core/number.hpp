@@ -158,6 +158,17 @@ STREW_DETAIL_INLINE T add(const T& a, const T& b) {
 }
 
 template <class T>
+STREW_DETAIL_INLINE T subtract(const T& a, const T& b) {
+  if constexpr (is_complex<T>) {
+    return {a.re - b.re, a.im - b.im};
+  } else if constexpr (std::is_integral_v<T>) {
+    return static_cast<T>(static_cast<wrapping_t<T>>(a) - static_cast<wrapping_t<T>>(b));
+  } else {
+    return a - b;
+  }
+}
+
+template <class T>
 STREW_DETAIL_INLINE T multiply(const T& a, const T& b) {
   if constexpr (is_complex<T>) {
     return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};

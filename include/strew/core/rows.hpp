@@ -2,12 +2,21 @@
 //
 // How many columns move at once is up to a `Lanes` type from the back end, which also tells reducers what to compute
 // in.
+//
+// Lazy items are read in the same way, as items[batch][i].load<Lanes>(column). With the batch picked, all items offer:
+//
+//     bool has(i);                // False if item i is dropped. Its row must then not be asked for.
+//     void locate(i, column, f);  // Calls f(pointer, offset) for the memory behind an element. Any i will do.
+//     void locate_entries(i, f);  // Likewise for the item's ids and weights
+//
+// and before that, the members of strided_batches.
 #pragma once
 
 #include "array.hpp"
 #include "layout.hpp"
 #include "number.hpp"
 #include "overlap.hpp"
+#include "weighted_value.hpp"
 
 namespace strew::detail {
 
@@ -33,6 +42,21 @@ struct one_lane {
   STREW_DETAIL_INLINE static void store(const Iterator& row, int64_t column, int64_t stride, const T& value) {
     *detail::advanced(row, column * stride) = cast<iterator_value_t<Iterator>>(value);
   }
+
+  template <class F, class... Values>
+  STREW_DETAIL_INLINE static auto apply(const F& f, const Values&... values) {
+    return f(values...);
+  }
+
+  template <class T>
+  STREW_DETAIL_INLINE static weighted_value<T> with_weight(const T& product, const T& weight) {
+    return {product, weight};
+  }
+
+  template <class T>
+  STREW_DETAIL_INLINE static T first(const T& values) {
+    return values;
+  }
 };
 
 template <class Iterator>
@@ -51,11 +75,19 @@ struct strided_row {
   }
 };
 
+/// What the type of some items tells.
 template <class Iterator>
-struct strided_rows {
+struct array_traits {
   using value_type = iterator_value_t<Iterator>;
-  static constexpr bool is_addressable = std::is_pointer_v<Iterator>;
+  using lane_types = type_list<value_type>;  // All that pass through lanes on the way to a value
+  static constexpr bool is_addressable = std::is_pointer_v<Iterator>;  // Whether all arrays with columns are in memory
+  static constexpr bool is_indirect = false;  // Whether rows are looked up, and so may be dropped
+  static constexpr bool has_weights = false;
+  static constexpr int64_t column_bytes = sizeof(value_type);  // In the widest array
+};
 
+template <class Iterator>
+struct strided_rows : array_traits<Iterator> {
   Iterator first;
   int64_t row_stride;
   int64_t column_stride;
@@ -64,11 +96,15 @@ struct strided_rows {
     return {detail::advanced(first, row * row_stride), column_stride};
   }
 
-  /// Calls f(pointer, offset) for the memory behind an element, if it has any. The row need not exist.
+  STREW_DETAIL_INLINE static constexpr bool has(int64_t /*row*/) { return true; }
+
+  template <class F>
+  STREW_DETAIL_INLINE void locate_entries(int64_t /*row*/, const F& /*f*/) const {}
+
   template <class F>
   STREW_DETAIL_INLINE void locate([[maybe_unused]] int64_t row, [[maybe_unused]] int64_t column,
                                   [[maybe_unused]] const F& f) const {
-    if constexpr (is_addressable) {
+    if constexpr (std::is_pointer_v<Iterator>) {
       f(first,
         static_cast<uint64_t>(row) * static_cast<uint64_t>(row_stride) + static_cast<uint64_t>(column * column_stride));
     }
@@ -81,31 +117,41 @@ template <class Iterator>
 inline constexpr bool is_strided<strided_rows<Iterator>> = true;
 
 template <class Iterator>
-struct strided_batches {
-  using value_type = iterator_value_t<Iterator>;
-  static constexpr bool is_addressable = std::is_pointer_v<Iterator>;
-
+struct strided_batches : array_traits<Iterator> {
   Iterator first;
   addressing strides;
 
   STREW_DETAIL_INLINE strided_rows<Iterator> operator[](const batch_index& batch) const {
-    return {detail::advanced(first, strides.offset(batch)), strides.row, strides.column};
+    return {{}, detail::advanced(first, strides.offset(batch)), strides.row, strides.column};
   }
+
+  /// Calls f on each array that has columns.
+  template <class F>
+  void for_each_array(const F& f) const {
+    f(*this);
+  }
+
+  bool has_unit_columns() const { return strides.column == 1; }
 };
 
 template <class Iterator, class Memory>
 strided_batches<Iterator> batches_of(const array<Iterator, Memory>& source, const layout& merged) {
   // An empty array may have a null pointer, on which no arithmetic is allowed.
-  return {source.first, source.shape.size() == 0 ? addressing{} : merged.address(source.shape)};
+  return {{}, source.first, source.shape.size() == 0 ? addressing{} : merged.address(source.shape)};
+}
+
+template <class Iterator>
+footprint footprint_of(const char* name, [[maybe_unused]] const Iterator& first, const geometry& shape) {
+  if constexpr (std::is_pointer_v<Iterator>) {
+    return {name, first, sizeof(*first), &shape};
+  } else {
+    return {name, nullptr, 0, &shape};
+  }
 }
 
 template <class Iterator, class Memory>
 footprint footprint_of(const char* name, const array<Iterator, Memory>& source) {
-  if constexpr (std::is_pointer_v<Iterator>) {
-    return {name, source.first, sizeof(*source.first), &source.shape};
-  } else {
-    return {name, nullptr, 0, &source.shape};
-  }
+  return detail::footprint_of(name, source.first, source.shape);
 }
 
 template <group_kind Kind, class Ids>

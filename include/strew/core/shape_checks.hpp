@@ -1,6 +1,7 @@
 // Checks the shapes and the memory of a call's arguments against one another. None of it depends on their types.
 #pragma once
 
+#include "arguments.hpp"
 #include "backend.hpp"
 #include "grouping.hpp"
 #include "layout.hpp"
@@ -8,9 +9,6 @@
 #include "overlap.hpp"
 
 namespace strew::detail {
-
-/// The most arrays that one call may have.
-inline constexpr size_t max_arguments = 32;
 
 /// Whether `array` has the extents of `shape`, but for `extent` along `axis`.
 inline bool has_shape(const geometry& array, const geometry& shape, int axis, int64_t extent) {
@@ -38,41 +36,46 @@ inline grouping line_up_arguments(const group_spec& spec, const settings& asked,
 }
 
 /// A count is the same in all columns, so its output may have only one, or no axes for them.
-inline geometry without_spare_columns(geometry items, const geometry& out, const grouping& how) {
+inline geometry without_spare_columns(geometry items, const geometry& out, const grouping& how, unsigned id_axes) {
   for (int k = items.rank - 1; k >= 0; --k) {
-    if (k == how.axis || how.varies_along(k)) continue;
+    if (k == how.axis || how.varies_along(k) || (id_axes >> k & 1U) != 0) continue;
     if (k >= out.rank && k == items.rank - 1) --items.rank;
     if (k < out.rank && out.extent[k] == 1) items.extent[k] = 1;
   }
   return items;
 }
 
-/// The last of the `count` arguments is the ids, which are the same in all columns.
-inline problem merge_axes(const geometry& shape, const grouping& how, const settings& asked, const footprint* arguments,
-                          size_t count) {
-  const geometry* arrays[max_arguments];
-  for (size_t k = 0; k + 1 < count; ++k) arrays[k] = arguments[k].shape;
-  return {how, make_layout(shape, how, arrays, count - 1), asked};
+inline problem merge_axes(const geometry& shape, const grouping& how, const settings& asked,
+                          const argument_list& arguments) {
+  layout merged = make_layout(shape, how, arguments.with_columns, arguments.with_columns_size,
+                              arguments.id_axes | arguments.weight_axes);
+  merged.weight_axes = arguments.weight_axes & ~arguments.id_axes;
+  return {how, merged, asked};
 }
 
-/// `arguments` are the outputs, the items and the ids.
-inline problem check_reduction(const group_spec& spec, const settings& asked, const footprint* arguments,
-                               size_t outputs, bool only_counts) {
-  const footprint& items = arguments[outputs];
-  const grouping how = line_up_arguments(spec, asked, items, arguments[0]);
-  const geometry shape = only_counts ? without_spare_columns(*items.shape, *arguments[0].shape, how) : *items.shape;
-  for (size_t k = 0; k < outputs; ++k) check_row_for_each_group(arguments[k], items, shape, how);
-  check_overlap(arguments, outputs, outputs + 2);
-  return merge_axes(shape, how, asked, arguments, outputs + 2);
+/// The first `outputs` of the arguments are written.
+inline problem check_reduction(const group_spec& spec, const settings& asked, const geometry& item_shape,
+                               const argument_list& arguments, size_t outputs, bool only_counts) {
+  const footprint items{"items", nullptr, 0, &item_shape};
+  const footprint& out = arguments.all[0];
+  const grouping how = line_up_arguments(spec, asked, items, out);
+  const geometry shape =
+      only_counts ? without_spare_columns(item_shape, *out.shape, how, arguments.id_axes) : item_shape;
+  for (size_t k = 0; k < outputs; ++k) check_row_for_each_group(arguments.all[k], items, shape, how);
+  check_overlap(arguments.all, outputs, arguments.size);
+  return merge_axes(shape, how, asked, arguments);
 }
 
-/// `arguments` are the output, the array with a row for each group, and the ids.
-inline problem check_gather(const group_spec& spec, const settings& asked, const footprint (&arguments)[3]) {
-  const geometry& shape = *arguments[0].shape;
-  const grouping how = line_up_arguments(spec, asked, arguments[0], arguments[1]);
-  check_row_for_each_group(arguments[1], arguments[0], shape, how);
-  check_overlap(arguments, 1, 3);
-  return merge_axes(shape, how, asked, arguments, 3);
+inline problem check_gather(const group_spec& spec, const settings& asked, const footprint& out,
+                            const footprint& per_group, const footprint& ids) {
+  const grouping how = line_up_arguments(spec, asked, out, per_group);
+  check_row_for_each_group(per_group, out, *out.shape, how);
+  argument_list arguments;
+  arguments.add_rows(out);
+  arguments.add_rows(per_group);
+  arguments.add(ids);
+  check_overlap(arguments.all, 1, arguments.size);
+  return merge_axes(*out.shape, how, asked, arguments);
 }
 
 template <class Out, bool IsPosition>

@@ -24,6 +24,15 @@ struct type_tag {
   using type = T;
 };
 
+template <class... T>
+struct type_list {
+  template <class... U>
+  type_list<T..., U...> operator+(type_list<U...> /*more*/) const;
+};
+
+template <class... Lists>
+using joined_t = decltype((Lists{} + ...));
+
 template <class T>
 inline constexpr bool is_integer = std::is_integral_v<T> && !std::is_same_v<std::remove_cv_t<T>, bool>;
 

@@ -8,46 +8,15 @@
 #include "choose_kernels.hpp"
 #include "convert.hpp"
 #include "gather.hpp"
-#include "plan.hpp"
+#include "lookups.hpp"
+#include "planes.hpp"
 #include "policy.hpp"
 #include "sorted_pass.hpp"
+#include "sum_rows.hpp"
 #include "unsorted_pass.hpp"
 
 namespace strew::detail {
 namespace STREW_DETAIL_CPU {
-
-template <group_kind Kind, class Ids>
-id_table table_of(const grouping& how, const id_groups<Kind, Ids>& groups) {
-  return {how, source_of(groups.ids.first)};
-}
-
-inline id_table table_of(const grouping& how, const equal_groups& /*groups*/) { return {how, counting_source()}; }
-
-/// Calls f with the groups as an index, offsets or starts.
-template <class Groups>
-void with_id_table(const context& policy, const grouping& how, const Groups& groups,
-                   function_ref<void(const id_table&)> f) {
-  if constexpr (std::is_same_v<Groups, host_plan>) {
-    f(plan_table(policy.threads, groups, how));
-  } else if constexpr (Groups::kind == group_kind::size) {
-    f(equal_groups_table(how));
-  } else if constexpr (Groups::kind == group_kind::lengths) {
-    const scratch offsets(policy, capped_product(offset_count(how), sizeof(int64_t)));
-    f(offsets_of_lengths(policy.threads, table_of(how, groups), offsets.data<int64_t>()));
-  } else {
-    f(table_of(how, groups));
-  }
-}
-
-/// Whether such groups can come out of with_id_table as that kind. Only the passes that a call can take are compiled.
-template <class Groups>
-constexpr bool may_become(group_kind kind) {
-  if constexpr (std::is_same_v<Groups, host_plan>) {
-    return kind != group_kind::index;
-  } else {
-    return is_per_item(Groups::kind) ? kind == Groups::kind : kind == group_kind::offsets;
-  }
-}
 
 template <class Groups>
 constexpr item_order order_of() {
@@ -56,19 +25,27 @@ constexpr item_order order_of() {
   return may_become<Groups>(group_kind::offsets) ? item_order::by_runs : item_order::by_runs_or_ids;
 }
 
+template <class Groups>
+void run_passes(const context& policy, const problem& call, const id_table& ids, const kernel_set& kernels) {
+  if constexpr (may_become<Groups>(group_kind::index)) run_batches<unsorted_pass>(policy, call, ids, kernels);
+  if constexpr (may_become<Groups>(group_kind::sorted_index)) {
+    if (is_per_item(ids.how.kind)) run_batches<sorted_pass<index_runs>>(policy, call, ids, kernels);
+  }
+  if constexpr (may_become<Groups>(group_kind::offsets)) {
+    if (!is_per_item(ids.how.kind)) run_batches<sorted_pass<offset_runs>>(policy, call, ids, kernels);
+  }
+}
+
 template <class Groups, class Items, class Reducer, class... Outputs>
 void reduce_table(const context& policy, const problem& call, const id_table& ids, const Items& items,
                   const Reducer& reducer, const writer<Outputs...>& out) {
-  constexpr bool is_sorted = !may_become<Groups>(group_kind::index);
-  constexpr item_order order = order_of<Groups>();
   const typed_call<Items, Reducer, writer<Outputs...>> typed{items, reducer, out, call.how.items, call.merged.width};
-  const kernel_chooser<order, Items, Reducer, Outputs...> chosen(typed, call.merged, ids.order != nullptr);
-  if constexpr (!is_sorted) run_batches<unsorted_pass>(policy, call, ids, chosen.kernels());
-  if constexpr (may_become<Groups>(group_kind::sorted_index)) {
-    if (is_per_item(ids.how.kind)) run_batches<sorted_pass<index_runs>>(policy, call, ids, chosen.kernels());
-  }
-  if constexpr (may_become<Groups>(group_kind::offsets)) {
-    if (!is_per_item(ids.how.kind)) run_batches<sorted_pass<offset_runs>>(policy, call, ids, chosen.kernels());
+  const kernel_chooser<order_of<Groups>(), Items, Reducer, Outputs...> chosen(typed, call.merged, ids.order != nullptr);
+  if constexpr (Items::has_weights) {
+    const planes fused(call, chosen.kernels());
+    run_passes<Groups>(policy, fused.call(), ids, fused.kernels());
+  } else {
+    run_passes<Groups>(policy, call, ids, chosen.kernels());
   }
 }
 
@@ -79,8 +56,10 @@ struct host_backend {
   static void reduce(const Policy& chosen, const problem& call, const Items& items, const Groups& groups,
                      const Reducer& reducer, const Writer& out) {
     access::inside(chosen).use([&](const context& policy) {
-      with_id_table(policy, call.how, groups,
-                    [&](const id_table& ids) { reduce_table<Groups>(policy, call, ids, items, reducer, out); });
+      with_id_table(policy, call.how, call.asked, groups, [&](const id_table& ids) {
+        with_rows(policy, call, items,
+                  [&](const auto& rows) { reduce_table<Groups>(policy, call, ids, rows, reducer, out); });
+      });
     });
   }
 
@@ -91,24 +70,51 @@ struct host_backend {
       return gather_rows(per_group[batch], out[batch], call.merged.width, list);
     };
     access::inside(chosen).use([&](const context& policy) {
-      with_id_table(policy, call.how, groups, [&](const id_table& ids) {
+      with_id_table(policy, call.how, call.asked, groups, [&](const id_table& ids) {
         run_gather(policy.threads, call, ids, sizeof(typename Out::value_type), kernel);
       });
     });
   }
 
+  template <class Policy, class Items, class Out>
+  static void sum_rows(const Policy& chosen, const problem& call, const Items& items, const Out& out) {
+    access::inside(chosen).use([&](const context& policy) {
+      with_rows(policy, call, items, [&](const auto& rows) {
+        using rows_type = plain_t<decltype(rows)>;
+        const auto kernel = choose_sum_rows<rows_type, Out>(rows, call.merged.width);
+        run_sum_rows(policy.threads, call, rows_type::column_bytes, [&](const batch_index& batch, interval part) {
+          kernel(&rows, &out, &batch, call.merged.width, part);
+        });
+      });
+    });
+  }
+
+  template <class Policy, class Groups>
+  static int64_t covered_items(const Policy& chosen, const grouping& how, const Groups& groups) {
+    int64_t covered = 0;
+    access::inside(chosen).use([&](const context& policy) {
+      with_id_table(policy, how, {}, groups, [&](const id_table& offsets) {
+        for (int64_t line = 0; line < how.lines(); ++line) covered = greatest(covered, offsets.line(line)[how.groups]);
+      });
+    });
+    return covered;
+  }
+
   template <class Policy, class Groups>
   static plan make_plan(const Policy& chosen, const grouping& how, const settings& asked, const Groups& groups) {
     std::optional<plan> made;
-    access::inside(chosen).use([&](const context& policy) { made = build_plan(policy, table_of(how, groups), asked); });
+    access::inside(chosen).use([&](const context& policy) {
+      made = build_plan(policy, without_padding(policy.threads, table_of(how, groups), asked), asked);
+    });
     return *made;
   }
 
   template <class Policy, class Groups>
   static int64_t largest_id(const Policy& chosen, const grouping& how, const Groups& groups) {
     int64_t largest = -1;
-    access::inside(chosen).use(
-        [&](const context& policy) { largest = cpu::largest_id(policy.threads, table_of(how, groups)); });
+    access::inside(chosen).use([&](const context& policy) {
+      largest = cpu::largest_id(policy.threads, table_of(how, groups).hiding_padding());
+    });
     return largest;
   }
 

@@ -1,4 +1,4 @@
-// Looks at the steps in a block of ids or offsets, with no branch on the values.
+// Looks over a block of ids or offsets, with no branch on the values.
 #pragma once
 
 #include "prefetch.hpp"
@@ -64,21 +64,43 @@ inline void find_changes(const int64_t* values, int64_t count, change_list& foun
   found.size = size;
 }
 
+/// Calls f(i) for each i below `count`. A whole block has a fixed count, which is vectorised even at -O2.
+template <class F>
+STREW_DETAIL_ALWAYS_INLINE void for_block(int64_t count, const F& f) {
+  if (count == tuning::block) {
+    for (int64_t i = 0; i < tuning::block; ++i) f(i);
+  } else {
+    for (int64_t i = 0; i < count; ++i) f(i);
+  }
+}
+
+inline constexpr uint64_t sign_bit = uint64_t{1} << 63;
+
+struct range_bits {
+  STREW_DETAIL_ALWAYS_INLINE static bool run(const int64_t* values, int64_t count, int64_t limit) {
+    uint64_t bits = 0;
+    for_block(count, [&](int64_t i) STREW_DETAIL_INLINE_LAMBDA {
+      const auto value = static_cast<uint64_t>(values[i]);
+      bits |= value | (static_cast<uint64_t>(limit - 1) - value);
+    });
+    return (bits & sign_bit) == 0;
+  }
+};
+
+inline bool all_in_range(const int64_t* values, int64_t count, int64_t limit) {
+  for (int64_t i = 0; i < count; i += ids_per_line) prefetch_stream(values + i);
+  return with_best_isa([&](auto isa) { return decltype(isa)::template run<range_bits, bool>(values, count, limit); });
+}
+
 struct step_bits {
   STREW_DETAIL_ALWAYS_INLINE static int64_t run(const int64_t* values, int64_t count) {
-    constexpr uint64_t sign = uint64_t{1} << 63;
     uint64_t steps = 0;
     uint64_t ends = 0;  // A step can wrap only if one of them is negative.
-    const auto look_at = [&](int64_t i) {
+    for_block(count, [&](int64_t i) STREW_DETAIL_INLINE_LAMBDA {
       steps |= static_cast<uint64_t>(values[i + 1]) - static_cast<uint64_t>(values[i]);
       ends |= static_cast<uint64_t>(values[i + 1]);
-    };
-    if (count == tuning::block) {  // A fixed count is vectorised even at -O2.
-      for (int64_t i = 0; i < tuning::block; ++i) look_at(i);
-    } else {
-      for (int64_t i = 0; i < count; ++i) look_at(i);
-    }
-    return ((steps | ends) & sign) != 0 ? -1 : static_cast<int64_t>(steps);
+    });
+    return ((steps | ends) & sign_bit) != 0 ? -1 : static_cast<int64_t>(steps);
   }
 };
 

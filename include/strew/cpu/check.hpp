@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "../core/fault.hpp"
+#include "changes.hpp"
 #include "id_table.hpp"
 #include "team.hpp"
 
@@ -19,8 +20,10 @@ inline fault first_fault(const grouping& how, const id_line& ids, interval part)
   for (int64_t first = part.first; first < part.last; first += tuning::block) {
     const int64_t count = least(tuning::block, part.last - first);
     const int64_t* entries = ids.read(first, count, buffer);
+    if (!is_sorted && all_in_range(entries, count, limit)) continue;
     for (int64_t i = 0; i < count; previous = entries[i++]) {
-      if (in_range(entries[i], limit) && (!is_sorted || entries[i] >= previous)) continue;
+      if ((in_range(entries[i], limit) && (!is_sorted || entries[i] >= previous)) || entries[i] == how.padding)
+        continue;
       fault found = check_entry(how.kind, how.skip_out_of_range, how.items, how.groups, previous, entries[i]);
       found.position = first + i;
       if (found.kind != fault_kind::none) return found;
@@ -44,7 +47,7 @@ class fault_collector {
   }
 
   void throw_if_any() const {
-    if (first_.kind != fault_kind::none) report(first_, argument_name(table_.how.kind), table_.source.is_unsigned);
+    if (first_.kind != fault_kind::none) report(first_, table_.how.name, table_.source.is_unsigned);
   }
 
  private:
@@ -68,10 +71,19 @@ STREW_DETAIL_NOINLINE inline void check_ids(const team& threads, const id_table&
   faults.throw_if_any();
 }
 
+/// Kernels cannot tell padding from a bad id, so a padded index is checked first, and then skips both.
+inline id_table without_padding(const team& threads, const id_table& table, const settings& asked) {
+  if (!table.how.padding) return table;
+  if (!asked.unchecked) check_ids(threads, table);
+  id_table checked = table.hiding_padding();
+  checked.how.skip_out_of_range = checked.is_trusted = true;
+  return checked;
+}
+
 /// For when a kernel has met a bad entry.
 [[noreturn]] inline void report_bad_ids(const team& threads, const id_table& table) {
   check_ids(threads, table);
-  fail<error>({argument_name(table.how.kind), " changed during the call"});
+  fail<error>({table.how.name, " changed during the call"});
 }
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

@@ -21,9 +21,6 @@ constexpr bool has_vector_form() {
   }
 }
 
-template <class Array>
-inline constexpr bool moves_in_vectors = Array::is_addressable&& has_vectors<typename Array::value_type>;
-
 /// What a call's groups give the kernels. A plan gives runs, which may come with an order.
 enum class item_order { by_ids, by_runs_or_ids, by_runs, by_plan };
 
@@ -42,7 +39,7 @@ class kernel_chooser {
     set_.call = &call;
     set_.finish_empty = &finish_empty<call_type>::run;
     set_.state_bytes = sizeof(state_t<Reducer>);
-    set_.item_bytes = sizeof(typename Items::value_type);
+    set_.item_bytes = Items::column_bytes;
     set_.out_bytes = (int64_t{sizeof(typename Outputs::value_type)} + ...);
     set_.needs_count = traits_of<Reducer>::needs_count;
     set_.finishes_any_group = call.out.rules.overwrites() && traits_of<Reducer>::vectors_finish_empty;
@@ -55,6 +52,8 @@ class kernel_chooser {
     }
     // Vectors in a table are aligned, and those in out need not be.
     set_.states_are_results = may_fold_in_place && merged.full_width == 1;
+    // Clearing the groups that have items takes their ids for it, and cannot tell which items are dropped.
+    if (Items::is_indirect && set_.clears_in_place()) set_.states_are_results = false;
   }
 
   const kernel_set& kernels() const { return set_; }
@@ -68,16 +67,15 @@ class kernel_chooser {
       ((set_.outputs[I] = {reinterpret_cast<std::byte*>(at<I>(all).first), sizeof(*at<I>(all).first),
                            &at<I>(all).strides}),
        ...);
-      if (((has_unit_columns(at<I>(all).strides) && at<I>(all).strides.row == merged_.width) && ...))
+      if (((has_unit_columns(at<I>(all), merged_.width) && at<I>(all).strides.row == merged_.width) && ...))
         set_.dense_outputs = sizeof...(I);
     }
   }
 
-  bool has_unit_columns(const addressing& strides) const { return merged_.width == 1 || strides.column == 1; }
-
   template <size_t... I>
   bool all_have_unit_columns(std::index_sequence<I...> /*outputs*/) const {
-    return has_unit_columns(call_.items.strides) && (has_unit_columns(at<I>(call_.out.outputs).strides) && ...);
+    return has_unit_columns(call_.items, merged_.width) &&
+           (has_unit_columns(at<I>(call_.out.outputs), merged_.width) && ...);
   }
 
   template <class Isa, class Kernel, class Result, class... Args>
@@ -159,7 +157,7 @@ class kernel_chooser {
       }
     }
     use_scalars<baseline_isa, scalar>();
-    if constexpr (is_sorted) {
+    if constexpr (is_sorted && is_strided<decltype(call_.items[batch_index{}])>) {
       if (merged_.full_width == 1 && !is_permuted_) compile<Isa, fold_column<call_type, full, scalar>>(set_.fold_runs);
     }
   }

@@ -130,13 +130,16 @@ class fold_column {
       const state totals = fold_lanes(f, partials, 1);
       const auto total = [&](int64_t r)
                              STREW_DETAIL_INLINE_LAMBDA { return map_packs<scalar_state>(one_of_lanes{r}, totals); };
-      if (runs.finishes) {
+      if (runs.finishes()) {
         STREW_DETAIL_UNROLL
         for (int64_t r = 0; r < count; ++r) {
           out.template store<OneLane>(scalar.reducer, total(r), bounds[r + 1] - bounds[r], runs.groups[first + r], 0);
         }
       } else {
-        for (int64_t r = 0; r < count; ++r) *table.row<scalar_state>(first + r) = total(r);
+        for (int64_t r = 0; r < count; ++r) {
+          *table.row<scalar_state>(first + r) = total(r);
+          runs.counts[first + r] = bounds[r + 1] - bounds[r];
+        }
       }
     }
   }

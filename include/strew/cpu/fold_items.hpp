@@ -9,13 +9,7 @@ template <class Call, class Lanes, int States>
 class fold_items {
   using frame = kernel_frame<Call, Lanes, States>;
   using state = typename frame::state;
-
-  template <class Items>
-  STREW_DETAIL_ALWAYS_INLINE static void prefetch_item(const frame& f, const Items& items, int64_t item) {
-    for (int64_t column = 0; column < f.width; column += frame::columns_per_line) {
-      items.locate(item, column, prefetcher{});
-    }
-  }
+  using items_type = typename Call::items_type;
 
   STREW_DETAIL_ALWAYS_INLINE static void prefetch_slot(const frame& f, const state_table& table, int64_t slot) {
     const auto row = static_cast<uint64_t>(slot) * static_cast<uint64_t>(table.pitch);  // The slot is not checked yet.
@@ -27,6 +21,7 @@ class fold_items {
   template <class Items>
   STREW_DETAIL_ALWAYS_INLINE static void fold(const frame& f, const Items& items, int64_t position,
                                               const state_table& table, int64_t slot) {
+    if (!STREW_DETAIL_LIKELY(items.has(position))) return;
     const auto row = items[position];
     state* states = table.row<state>(slot);
     for (int64_t j = 0; j < f.states(); ++j) states[j] = f.with_item(states[j], row, f.column(j), position);
@@ -37,9 +32,10 @@ class fold_items {
   template <class Items>
   STREW_DETAIL_ALWAYS_INLINE static bool fold_consecutive(const frame& f, const Items items, const item_list list,
                                                           const state_table table) {
-    const int64_t ahead = f.rows_ahead(2, tuning::block);
+    const int64_t ahead =
+        rows_ahead<items_type>(f.width, 2, items_type::is_indirect ? 2 * tuning::prefetch_rows : tuning::block);
     const bool is_far = !list.ascends && list.table_size * table.pitch > tuning::near_table_bytes;
-    const int64_t slots_ahead = is_far ? f.rows_ahead(2, tuning::slot_prefetch_rows) : 0;
+    const int64_t slots_ahead = is_far ? rows_ahead<items_type>(f.width, 2, tuning::slot_prefetch_rows) : 0;
     bool complete = true;
     const auto fold_next = [&](int64_t k) STREW_DETAIL_INLINE_LAMBDA {
       if (STREW_DETAIL_LIKELY(in_range(list.slots[k], list.table_size)))
@@ -48,11 +44,12 @@ class fold_items {
       complete = false;
     };
     int64_t k = 0;
-    if constexpr (States == 1) {
-      constexpr int64_t step = clamp<int64_t>(frame::columns_per_line / Lanes::count, 1, ids_per_line);
+    constexpr bool shares_lines = States == 1 && !items_type::is_indirect;
+    if constexpr (shares_lines) {
+      constexpr int64_t step = clamp<int64_t>(columns_per_line<items_type> / Lanes::count, 1, ids_per_line);
       for (; k + step + slots_ahead <= list.size; k += step) {
         prefetch_stream(list.slots + k);
-        prefetch_item(f, items, list.first_position + k + ahead);
+        prefetch_row<items_type>(items, list.first_position + k + ahead, f.width);
         if (is_far) {
           STREW_DETAIL_UNROLL
           for (int64_t j = 0; j < step; ++j) prefetch_slot(f, table, list.slots[k + j + slots_ahead]);
@@ -62,9 +59,9 @@ class fold_items {
       }
     }
     for (; k < list.size; ++k) {
-      if constexpr (States != 1) {
+      if constexpr (!shares_lines) {
         prefetch_stream(list.slots + k);
-        prefetch_item(f, items, list.first_position + k + ahead);
+        prefetch_row<items_type>(items, list.first_position + k + ahead, f.width);
         if (is_far) prefetch_slot(f, table, list.slots[least(k + slots_ahead, list.size - 1)]);
       }
       fold_next(k);
@@ -76,14 +73,15 @@ class fold_items {
   STREW_DETAIL_ALWAYS_INLINE static void fold_scattered(const frame& f, const batch_index& batch, const item_list list,
                                                         const state_table table) {
     const auto items = f.call.items[batch];
-    const int64_t ahead = f.rows_ahead(2, 2 * tuning::prefetch_rows);
-    const bool prefetches_pages = States != 1 && ahead < tuning::page_prefetch_rows / 2;
+    const int64_t ahead = rows_ahead<items_type>(f.width, 2, 2 * tuning::prefetch_rows);
+    const bool prefetches_pages = !items_type::is_indirect && States != 1 && ahead < tuning::page_prefetch_rows / 2;
     const int64_t last = list.size - 1;
     for (int64_t k = -ahead; k <= last; ++k) {
-      if (prefetches_pages) items.locate(list.positions[least(k + tuning::page_prefetch_rows, last)], 0, prefetcher{});
+      const int64_t much_later = list.positions[least(k + ahead + tuning::page_prefetch_rows, last)];
+      items.locate_entries(much_later, prefetcher{});
+      if (prefetches_pages) items.locate(much_later, 0, prefetcher{});
       const int64_t later = list.positions[least(k + ahead, last)];
-      prefetch_item(f, items, later);
-      if (States != 1) items.locate(later, f.width - 1, prefetcher{});  // A row need not start on a line.
+      prefetch_row<items_type>(items, later, f.width, true);
       if (k >= 0) fold(f, items, list.positions[k], table, list.slots[k]);
     }
   }
@@ -102,7 +100,7 @@ class fold_items {
       constexpr bool is_counted = traits_of<typename Call::reducer_type>::needs_count;
       const state_table plain = state_table::packed(table.states, sizeof(state), false);
       const state_table counted = state_table::packed(table.states, sizeof(state), true);
-      const decltype(items) dense{items.first, 1, 0};
+      const decltype(items) dense{{}, items.first, 1, 0};
       if (items.row_stride == 1) {
         if (is_counted && table == counted) return fold_consecutive(f, dense, list, counted);
         if ((!is_counted || traits_of<typename Call::reducer_type>::state_is_result) && table == plain)

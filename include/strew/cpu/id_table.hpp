@@ -14,6 +14,7 @@ struct id_source {
   int64_t (*bits)(const void* origin, int64_t offset) = nullptr;  // Unsaturated, for messages
   const int64_t* direct = nullptr;                                // Where no decoding is needed
   bool is_unsigned = false;
+  std::optional<int64_t> hidden = std::nullopt;  // An entry that reads as -1
 };
 
 template <class Iterator>
@@ -77,6 +78,9 @@ class id_line {
     const int64_t stored = least(count, size_ - first);
     if (is_direct() && stored == count) return source_->direct + offset_ + first;
     if (stored > 0) source_->decode(source_->origin, offset_ + first * stride_, stride_, stored, buffer);
+    if (const std::optional<int64_t> hidden = source_->hidden) {
+      for (int64_t i = 0; i < stored; ++i) buffer[i] = buffer[i] == *hidden ? -1 : buffer[i];
+    }
     if (stored < count) buffer[stored] = end_;
     return buffer;
   }
@@ -104,6 +108,14 @@ struct id_table {
 
   id_line line_at(int64_t offset) const { return {source, offset, how.ids.stride[how.axis], entries(), how.items}; }
   id_line line(int64_t number) const { return line_at(how.line_offset(number, how.ids.stride)); }
+
+  id_table hiding_padding() const {
+    id_table table = *this;
+    if (how.padding.value_or(-1) < 0) return table;
+    table.source.hidden = how.padding;
+    table.source.direct = nullptr;
+    return table;
+  }
 
   const int64_t* order_of(const id_line& ids) const {
     return order == nullptr || how.items == 0 ? nullptr : order + ids.offset() / entries() * how.items;

@@ -23,14 +23,11 @@ struct job {
     return capped_sum(capped_product(items(), item), capped_product(groups(), out_row_bytes()));
   }
 
-  /// For kernels whose states are results. All groups start as empty ones, and those with items may need clearing then.
+  /// For kernels whose states are results.
   state_table out_as_table(const batch_index& batch) const {
     const raw_output& out = kernels.outputs[0];
     return {out.first + out.strides->offset(batch) * out.element_bytes, out.strides->row * out.element_bytes, nullptr,
             0};
-  }
-  bool clears_in_place() const {
-    return !kernels.rules.include_self && (kernels.rules.keep_empty || kernels.needs_count);
   }
 
   /// How many groups are staged at once; 0 if results go straight to the outputs.

@@ -53,9 +53,6 @@ struct kernel_frame {
   using reducer_type = decltype(reducer_across<Lanes>(std::declval<const typename Call::reducer_type&>()));
   using state = state_t<reducer_type>;
 
-  static constexpr int64_t item_bytes = sizeof(typename Call::items_type::value_type);
-  static constexpr int64_t columns_per_line = greatest<int64_t>(cache_line / item_bytes, 1);
-
   // Kernels work on copies, which their stores cannot alias.
   STREW_DETAIL_ALWAYS_INLINE explicit kernel_frame(const void* erased)
       : call(*static_cast<const Call*>(erased)),
@@ -72,11 +69,6 @@ struct kernel_frame {
 
   STREW_DETAIL_ALWAYS_INLINE int64_t column(int64_t k) const {
     return States == 1 ? 0 : least(k * Lanes::count, width - Lanes::count);
-  }
-
-  /// How many rows of items are in flight when the prefetches run a steady distance ahead.
-  STREW_DETAIL_ALWAYS_INLINE int64_t rows_ahead(int64_t at_least, int64_t at_most) const {
-    return clamp(tuning::prefetch_bytes / (width * item_bytes), at_least, at_most);
   }
 
   template <class Row>

@@ -50,13 +50,21 @@ struct state_table {
   }
 };
 
-/// Run r is the items from bounds[r] up to bounds[r + 1]. It goes to slot r, or else is finished as group groups[r].
+/// Run r is the items from bounds[r] up to bounds[r + 1]. Either it is finished as group groups[r], or it goes to slot
+/// r, and the number of its items that are not dropped to counts[r].
 struct run_list {
   const int64_t* bounds;
   const int64_t* groups;
+  int64_t* counts;
   int64_t size;
   const int64_t* order;  // If not null, item i stands at order[i].
-  bool finishes;
+
+  STREW_DETAIL_ALWAYS_INLINE bool finishes() const { return groups != nullptr; }
+
+  run_list part(int64_t first, int64_t last) const {
+    return {bounds + first, finishes() ? groups + first : nullptr, finishes() ? nullptr : counts + first, last - first,
+            order};
+  }
 };
 
 /// Item k goes to slots[k], unless that is outside the table.
@@ -67,6 +75,15 @@ struct item_list {
   int64_t size;
   int64_t table_size;
   bool ascends = false;
+
+  item_list part(int64_t first, int64_t last) const {
+    return {slots + first,
+            positions == nullptr ? nullptr : positions + first,
+            first_position + first,
+            last - first,
+            table_size,
+            ascends};
+  }
 };
 
 /// Slot slots[k] holds counts[k] items, and is the result for group groups[k].
@@ -129,6 +146,9 @@ struct kernel_set {
 
   size_t dense_outputs;  // Their number if the rows of each follow one another without gaps, and else 0
   raw_output outputs[max_staged_outputs];
+
+  /// Where out is the table, all groups start as empty ones. This is whether those with items must then be cleared.
+  bool clears_in_place() const { return !rules.include_self && (rules.keep_empty || needs_count); }
 };
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

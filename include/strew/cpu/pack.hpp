@@ -70,6 +70,16 @@ struct alignas(sizeof(T) * N) pack {
 
   STREW_DETAIL_INLINE T operator[](int64_t lane) const { return lanes[lane]; }
 
+  /// The sum of the lanes, pairwise.
+  template <size_t Distance = 1>
+  STREW_DETAIL_INLINE T total() const {
+    if constexpr (Distance < N) {
+      return add(paired<Distance, false>(*this), paired<Distance, true>(*this)).template total<2 * Distance>();
+    } else {
+      return lanes[0];
+    }
+  }
+
   /// Lanes First to First + M.
   template <size_t First, int M>
   STREW_DETAIL_INLINE pack<T, M> slice() const {

@@ -90,7 +90,7 @@ inline plan build_plan(const context& policy, const id_table& source, const sett
   if (how.kind == group_kind::lengths) {
     store_offsets(offsets_of_lengths, source);
   } else if (how.kind != group_kind::size) {
-    if (!asked.unchecked) check_ids(policy.threads, source);
+    if (!asked.unchecked && !source.is_trusted) check_ids(policy.threads, source);
     const bool is_unsorted = how.kind == group_kind::index;
     made->ids = uninitialised_ids(how.lines() * source.entries());
     copy_ids(policy.threads, source, made->ids.get(), is_unsorted ? std::optional(how.groups) : std::nullopt);
@@ -115,7 +115,7 @@ inline id_table plan_table(const team& threads, const host_plan& stored, const g
   for (int64_t line = 0; !is_per_item(how.kind) && stored.entries > 0 && line < how.lines(); ++line) {
     const id_line offsets = table.line(line);
     const int64_t last = offsets[stored.entries - 1];
-    if (how.kind == group_kind::lengths && last != how.items) {
+    if (how.kind == group_kind::lengths && last != how.items && how.items != unknown_items) {
       const int64_t past = first_where(0, how.groups, [&](int64_t g) { return offsets[g + 1] > how.items; });
       fault found = check_total(how, last);
       if (past < how.groups) found = {fault_kind::bad_length, past, offsets[past + 1] - offsets[past], how.items};

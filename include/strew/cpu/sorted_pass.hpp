@@ -45,7 +45,7 @@ class sorted_pass {
     if (work_.groups() == 0) return true;
     if (!place_cuts(runs)) return false;
 
-    for (int64_t k = 0; k < carry_count_; ++k) carries_[k].items = 0;
+    for (int64_t k = 0; k < carry_count_; ++k) carries_[k].group = -1;
     std::atomic<bool> valid{true};
     std::atomic<bool> has_carries{false};
     threads_.for_each(threads_.task_count(), [&](int64_t k, int worker) {
@@ -59,8 +59,8 @@ class sorted_pass {
 
  private:
   struct carry {
-    int64_t group;
-    int64_t items;  // 0 if the carry is unused
+    int64_t group;  // -1 if the carry is unused
+    int64_t items;
   };
 
   /// In each stretch of `piece_` items, at most one long group continues with a new piece, and one starts after that.
@@ -124,7 +124,7 @@ class sorted_pass {
       const kernel_set& kernels = pass_.kernels_;
       const state_table out = pass_.work_.out_as_table(batch_);
       results_.fill_up_to(items.slots[items.size - 1] + 1);
-      if (pass_.work_.clears_in_place()) kernels.clear(kernels.call, out, items.slots, items.size, items.table_size);
+      if (kernels.clears_in_place()) kernels.clear(kernels.call, out, items.slots, items.size, items.table_size);
       kernels.fold_items(kernels.call, batch_, items, out);
     }
 
@@ -132,15 +132,15 @@ class sorted_pass {
       const kernel_set& kernels = pass_.kernels_;
       if (kernels.finishes_any_group) {
         return results_.write(groups, first_group, size, [&](const destination& to, interval part) {
-          kernels.fold_runs(kernels.call, to, {bounds + part.first, groups + part.first, part.size(), order_, true},
+          kernels.fold_runs(kernels.call, to, {bounds + part.first, groups + part.first, nullptr, part.size(), order_},
                             table_);
         });
       }
       int64_t counts[tuning::block];
       for (int64_t first = 0; first < size; first += pass_.table_size_) {
         const int64_t count = least(size - first, pass_.table_size_);
-        kernels.fold_runs(kernels.call, {batch_}, {bounds + first, nullptr, count, order_, false}, table_);
-        for (int64_t r = 0; r < count; ++r) counts[r] = bounds[first + r + 1] - bounds[first + r];
+        kernels.fold_runs(kernels.call, {batch_}, {bounds + first, nullptr, counts, count, order_}, table_);
+
         results_.finish(table_, counts, groups + first, first_group, count, false);
       }
     }
@@ -152,9 +152,10 @@ class sorted_pass {
       for (int64_t first = items.first; is_valid_ && first < items.last; first += piece) {
         const int64_t bounds[] = {first, least(first + piece, items.last)};
         const int64_t slot = pass_.carry_slot(first, first == items.first && !(from_.inside && group == from_.group));
-        pass_.kernels_.fold_runs(pass_.kernels_.call, {batch_}, {bounds, nullptr, 1, order_, false},
+        pass_.kernels_.fold_runs(pass_.kernels_.call, {batch_},
+                                 {bounds, nullptr, &pass_.carries_[slot].items, 1, order_},
                                  pass_.carry_table_.from(slot));
-        pass_.carries_[slot] = {group, bounds[1] - bounds[0]};
+        pass_.carries_[slot].group = group;
       }
       if (group < to_.group) results_.leave_out(group);
       has_carries = true;
@@ -194,14 +195,17 @@ class sorted_pass {
     threads.for_parts(carry_count_ / 2, [&](interval stretches, int /*worker*/) {
       for (int64_t first = stretches.first * 2 + 1; first < stretches.last * 2; first += 2) {
         carry whole = carries_[first];
-        if (whole.items == 0) continue;
+        if (whole.group < 0) continue;
         const state_table total = carry_table_.from(first);
-        for (int64_t k = first + 1; k < carry_count_ && carries_[k].items > 0 && carries_[k].group == whole.group;
-             k += 2) {
+        for (int64_t k = first + 1; k < carry_count_ && carries_[k].group == whole.group; k += 2) {
           kernels_.merge(kernels_.call, total, carry_table_.from(k), 1);
           whole.items += carries_[k].items;
         }
-        kernels_.finish(kernels_.call, {batch}, {consecutive_slots(), &whole.group, &whole.items, 1}, total);
+        if (whole.items == 0) {
+          kernels_.finish_empty(kernels_.call, {batch}, whole.group, whole.group + 1);
+        } else {
+          kernels_.finish(kernels_.call, {batch}, {consecutive_slots(), &whole.group, &whole.items, 1}, total);
+        }
       }
     });
   }

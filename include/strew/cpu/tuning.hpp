@@ -57,6 +57,9 @@ inline constexpr int64_t prefetch_bytes = 4 << 10;
 inline constexpr int64_t prefetch_rows = 16;
 inline constexpr int64_t slot_prefetch_rows = 48;
 
+/// The rows that are read again for each set of weights, sized for the second-level cache.
+inline constexpr int64_t plane_tile_bytes = 64 << 10;
+
 /// States go back to memory after a tile of wide rows, which takes this many to pay for.
 inline constexpr int64_t min_tile_rows = 6;
 

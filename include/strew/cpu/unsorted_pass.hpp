@@ -126,7 +126,7 @@ class unsorted_pass {
       const interval groups = groups_of(bucket);
       const state_table states = work_.out_as_table(batch).from(groups.first);
       if (scheme_.buckets > 1) fill(groups, worker);
-      if (work_.clears_in_place()) {
+      if (kernels_.clears_in_place()) {
         items_.list(bucket, all_ranks(bucket), groups.size(), [&](const item_list& list) {
           kernels_.clear(kernels_.call, states, list.slots, list.size, list.table_size);
         });

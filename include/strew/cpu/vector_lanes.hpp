@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../core/number.hpp"
+#include "../core/weighted_value.hpp"
 #include "pack.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
@@ -12,6 +13,22 @@ inline constexpr bool has_vectors = STREW_DETAIL_SIMD != 0 && is_real<T> && size
                                     !std::is_same_v<T, long double> && !std::is_same_v<T, wchar_t> &&
                                     !std::is_same_v<T, char16_t> && !std::is_same_v<T, char32_t>;
 
+template <class Types>
+inline constexpr bool all_have_vectors = false;
+template <class... T>
+inline constexpr bool all_have_vectors<type_list<T...>> = (has_vectors<T> && ...);
+
+/// Whether the types of some items or an output allow vector_lanes. Their strides must too.
+template <class Array>
+inline constexpr bool moves_in_vectors = Array::is_addressable&& all_have_vectors<typename Array::lane_types>;
+
+template <class Array>
+bool has_unit_columns(const Array& all, int64_t width) {
+  bool has = true;
+  all.for_each_array([&](const auto& array) { has = has && array.has_unit_columns(); });
+  return has || width == 1;
+}
+
 template <class Isa, int N, class Position>
 struct vector_lanes;
 
@@ -20,7 +37,7 @@ struct vector_lanes;
 #if STREW_DETAIL_AVX2
 // These cannot be forced inline into code without a target, so they take references. They are inlined once that code
 // is.
-struct f16c {
+struct avx2_only {
   using halves = pack<short, 8>;
   static constexpr int to_nearest = 0;
 
@@ -37,6 +54,17 @@ struct f16c {
   STREW_DETAIL_TARGET_AVX2 static void narrow(const pack<float, 4>& from, void* to) {
     halves{__builtin_ia32_vcvtps2ph(from.lanes, to_nearest)}.slice<0, 4>().store(to);
   }
+
+#if !defined(__clang__)
+  // GCC takes several steps for the portable form.
+  STREW_DETAIL_TARGET_AVX2 static void widen(const pack<uint8_t, 8>& from, pack<int32_t, 8>& to) {
+    const pack<int64_t, 2>::vector low = {pack<int64_t, 1>::load(&from).lanes[0], 0};
+    to.lanes = __builtin_ia32_pmovzxbd256(reinterpret_cast<pack<char, 16>::vector>(low));
+  }
+  STREW_DETAIL_TARGET_AVX2 static void widen(const pack<uint16_t, 8>& from, pack<int32_t, 8>& to) {
+    to.lanes = __builtin_ia32_pmovzxwd256(halves::load(&from).lanes);
+  }
+#endif
 };
 #endif
 
@@ -69,7 +97,7 @@ struct vector_lanes {
       choose(values != values, of<uint32_t>{bits >> 16 | 0x40U}, rounded).template converted<uint16_t>().store(to);
 #if STREW_DETAIL_AVX2
     } else if constexpr (std::is_same_v<native_t<T>, half> && std::is_same_v<U, float> && Isa::has_f16c && N >= 4) {
-      f16c::narrow(values, to);
+      avx2_only::narrow(values, to);
 #endif
     } else if constexpr (is_float16<T> || std::is_same_v<T, bool>) {
       for (int k = 0; k < N; ++k) to[k] = cast<T>(U{values.lanes[k]});
@@ -83,9 +111,60 @@ struct vector_lanes {
     }
   }
 
+  /// Lane by lane, in a loop that compilers vectorise where they can.
+  template <class F, class... Packs>
+  STREW_DETAIL_INLINE static auto apply(const F& f, const Packs&... values) {
+    using result = typename F::result_type;
+    using lane = std::conditional_t<std::is_same_v<result, bool>, uint8_t, result>;
+    lane results[N];
+    for (int k = 0; k < N; ++k) results[k] = f(values[k]...);
+    return of<lane>::load(results);
+  }
+
+  template <class T>
+  STREW_DETAIL_INLINE static weighted_value<of<T>> with_weight(const of<T>& product, const of<T>& weight) {
+    return {product, weight};
+  }
+
+  template <class T>
+  STREW_DETAIL_INLINE static T first(const of<T>& values) {
+    return values[0];
+  }
+
+  STREW_DETAIL_INLINE static of<float> broadcast(float value) { return of<float>::broadcast(value); }
+  STREW_DETAIL_INLINE static of<float> broadcast(half value) {
+    const auto bits = of<uint16_t>::broadcast(value.bits);
+    return load_half(&bits);
+  }
+
+  /// Of a quantised row. For 4 bits, the column is even.
+  template <int Bits>
+  STREW_DETAIL_INLINE static of<float> load_codes(const uint8_t* row, int64_t column) {
+    if constexpr (Bits == 8) {
+      return widen(of<uint8_t>::load(row + column)).template converted<float>();
+    } else {
+      uint32_t word = 0;  // The scale and the bias follow, so four bytes are there.
+      for (int k = 0; k < 4; ++k) word |= uint32_t{row[(column >> 1) + k]} << (8 * k);
+      const of<uint32_t> codes{of<uint32_t>::broadcast(word).lanes >> of<uint32_t>::iota().lanes * 4 & 0xfU};
+      return codes.template reinterpreted<int32_t>().template converted<float>();
+    }
+  }
+
  private:
+  template <class T>
+  STREW_DETAIL_INLINE static of<int32_t> widen(const of<T>& values) {
+#if STREW_DETAIL_AVX2 && !defined(__clang__)
+    if constexpr (Isa::vector_bytes == 32 && N == 8) {
+      of<int32_t> wide;
+      avx2_only::widen(values, wide);
+      return wide;
+    }
+#endif
+    return values.template converted<int32_t>();
+  }
+
   STREW_DETAIL_INLINE static of<uint32_t> load_bits(const void* from) {
-    return of<uint16_t>::load(from).template converted<uint32_t>();
+    return widen(of<uint16_t>::load(from)).template reinterpreted<uint32_t>();
   }
 
   STREW_DETAIL_INLINE static of<float> as_floats(const of<uint32_t>& bits) {
@@ -96,7 +175,7 @@ struct vector_lanes {
 #if STREW_DETAIL_AVX2
     if constexpr (Isa::has_f16c && N >= 4) {
       of<float> values;
-      f16c::widen(from, values);
+      avx2_only::widen(from, values);
       return values;
     }
 #endif

@@ -19,7 +19,7 @@ struct backend<gpu::policy<Source>> {
                      const Reducer& reducer, const Out& out) {
     gpu::run(where, !task.asked.unchecked, [&](gpu::context& call) {
       gpu::grouper<Groups> given(call, task.how, groups);
-      gpu::reduce_groups(call, task, items, given, reducer, out);
+      gpu::reduce_groups(call, task, items.batches(task.merged), given, reducer, out);
       given.finish();
     });
   }

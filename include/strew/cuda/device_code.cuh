@@ -30,12 +30,6 @@ __device__ void needs_device_code(const Reducer& reducer, const Item& item) {
   static_cast<void>(reducer.finish(reducer.combine(reducer.identity(), reducer.lift(item, int64_t{0})), int64_t{1}));
 }
 
-template <class Op>
-inline constexpr bool is_standard_operator =
-    is_standard<Op, std::plus> || is_standard<Op, std::multiplies> || is_standard<Op, std::bit_and> ||
-    is_standard<Op, std::bit_or> || is_standard<Op, std::bit_xor> || is_standard<Op, std::logical_and> ||
-    is_standard<Op, std::logical_or>;
-
 template <class Op, class T, class Item>
 __device__ void needs_device_code(const monoid_of<Op, T>& reducer, const Item& item) {
   gpu::cast_needs_device_code<T>(item);

@@ -121,7 +121,8 @@ template <class Iterator>
 integer_lines copy_lines(const context& call, const Iterator& first, const grouping& how, int64_t* out) {
   const layout lines = layout_of_lines(how);
   const int64_t length = how.ids.extent[how.axis];
-  call.launch(evaluate_lines<Iterator>, lines.batches * length, {first, lines.address(how.ids)}, lines, length, out);
+  call.launch(evaluate_lines<Iterator>, lines.batches * length, {{}, first, lines.address(how.ids)}, lines, length,
+              out);
   integer_lines copy = packed_lines(out, lines.batches, length);
   copy.is_signed = std::is_signed_v<iterator_value_t<Iterator>>;
   return copy;

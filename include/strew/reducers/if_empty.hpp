@@ -43,6 +43,9 @@ struct unbound_if_empty {
   }
 };
 
+template <class Reducer, class Value>
+inline constexpr bool wants_weights<unbound_if_empty<Reducer, Value>> = wants_weights<Reducer>;
+
 }  // namespace detail
 
 /// Like `reducer`, but a group with no item gives `value` in the first output.

@@ -1,43 +1,11 @@
 // A reducer from an operator and its identity.
 #pragma once
 
-#include <functional>
-
+#include "../core/operators.hpp"
 #include "contract.hpp"
 
 namespace strew {
 namespace detail {
-
-// The standard's function objects are host-only, and overflow in signed integers.
-template <class Op, template <class> class Standard>
-inline constexpr bool is_standard = false;
-template <class T, template <class> class Standard>
-inline constexpr bool is_standard<Standard<T>, Standard> = true;
-
-template <class Op, class T>
-STREW_DETAIL_INLINE T apply_operator([[maybe_unused]] const Op& op, const T& a, const T& b) {
-  if constexpr (is_number<T> && is_standard<Op, std::plus>) {
-    return cast<T>(add(cast<compute_t<T>>(a), cast<compute_t<T>>(b)));
-  } else if constexpr (is_number<T> && is_standard<Op, std::multiplies>) {
-    return cast<T>(multiply(cast<compute_t<T>>(a), cast<compute_t<T>>(b)));
-  } else if constexpr (is_standard<Op, std::plus>) {
-    return cast<T>(a + b);
-  } else if constexpr (is_standard<Op, std::multiplies>) {
-    return cast<T>(a * b);
-  } else if constexpr (is_standard<Op, std::bit_and>) {
-    return cast<T>(a & b);
-  } else if constexpr (is_standard<Op, std::bit_or>) {
-    return cast<T>(a | b);
-  } else if constexpr (is_standard<Op, std::bit_xor>) {
-    return cast<T>(a ^ b);
-  } else if constexpr (is_standard<Op, std::logical_and>) {
-    return cast<T>(static_cast<bool>(a) && static_cast<bool>(b));
-  } else if constexpr (is_standard<Op, std::logical_or>) {
-    return cast<T>(static_cast<bool>(a) || static_cast<bool>(b));
-  } else {
-    return cast<T>(op(a, b));
-  }
-}
 
 template <class Op, class T>
 struct monoid_of : reducer_traits {

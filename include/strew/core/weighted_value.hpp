@@ -1,0 +1,21 @@
+// An item that brings its weight along, for the reducers that divide by the weights.
+#pragma once
+
+namespace strew::detail {
+
+template <class T>
+struct weighted_value {
+  T product;
+  T weight;
+};
+
+template <class T>
+inline constexpr bool is_weighted_value = false;
+template <class T>
+inline constexpr bool is_weighted_value<weighted_value<T>> = true;
+
+/// Whether a reducer, before it is bound, asks weighted items for such values.
+template <class Reducer>
+inline constexpr bool wants_weights = false;
+
+}  // namespace strew::detail

@@ -1,0 +1,50 @@
+// Readies the look-ups of lazy items: checks the ids of gathered ones, and finds the groups of expanded ones.
+#pragma once
+
+#include "gather.hpp"
+#include "group_tables.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+/// Writes each item's group, or -1.
+inline void number_items(const team& threads, const problem& call, const id_table& groups, const geometry& placed,
+                         int64_t* ids) {
+  const addressing strides = call.merged.address(placed);
+  run_gather(threads, call, groups, sizeof(int64_t), [&](const batch_index& batch, const item_list& list) {
+    int64_t* line = ids + strides.offset(batch);
+    bool complete = true;
+    for (int64_t k = 0; k < list.size; ++k) {
+      const bool has_group = in_range(list.slots[k], list.table_size);
+      line[list.positions == nullptr ? list.first_position + k : list.positions[k]] = has_group ? list.slots[k] : -1;
+      complete = both(complete, has_group);
+    }
+    return complete;
+  });
+}
+
+/// Calls f with the items in the form that kernels read. Throws for a bad id before it does.
+template <class Items, class F>
+void with_rows(const context& policy, const problem& call, Items items, const F& f) {
+  const auto prepare = [&](arena& memory, bool only_measures) {
+    items.for_each_lookup([&](auto& node) {
+      if constexpr (plain_t<decltype(node)>::is_expanded) {
+        auto* ids = memory.take<int64_t>(node.id_count());
+        if (only_measures) return;
+        with_id_table(policy, node.how, call.asked, node.groups(), [&](const id_table& groups) {
+          number_items(policy.threads, node.numbering(call.asked), groups, node.placed.shape, ids);
+        });
+        node.ids = ids;
+      } else if (!only_measures && !call.asked.unchecked) {
+        check_ids(policy.threads, table_of(node.as_index(call.asked), node.ids));
+      }
+    });
+  };
+  arena measure;
+  prepare(measure, true);
+  const scratch memory(policy, measure.used());
+  arena ids(memory.data());
+  prepare(ids, false);
+  f(items.batches(call.merged));
+}
+
+}  // namespace strew::detail::STREW_DETAIL_CPU

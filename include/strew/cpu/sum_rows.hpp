@@ -1,0 +1,83 @@
+// Adds up the columns of each item. Work is cut by items, and lanes run across columns.
+#pragma once
+
+#include "../core/backend.hpp"
+#include "prefetch.hpp"
+#include "team.hpp"
+#include "vector_lanes.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+template <class Items, class Out, class Lanes>
+class sum_rows {
+  using value = compute_t<typename Items::value_type>;
+  using values = typename Lanes::template of<value>;
+  static constexpr int64_t lanes = Lanes::count;
+
+  template <class Row>
+  STREW_DETAIL_ALWAYS_INLINE static value total(const Row& row, int64_t width) {
+    values sum = cast<values>(value{});
+    int64_t column = 0;
+    for (; column + lanes <= width; column += lanes) sum = add(sum, cast<values>(row.template load<Lanes>(column)));
+    if constexpr (lanes == 1) {
+      return sum;
+    } else {
+      if (column < width) {  // The last vector ends with the row, and leaves out the columns that it has again.
+        using mask = typename values::mask;
+        const auto is_new = cast<mask>(column - (width - lanes)) <= mask::iota();
+        sum = add(sum, choose(is_new, cast<values>(row.template load<Lanes>(width - lanes)), cast<values>(value{})));
+      }
+      return sum.total();
+    }
+  }
+
+ public:
+  STREW_DETAIL_ALWAYS_INLINE static void run(const Items* all_items, const Out* all_outs, const batch_index* batch,
+                                             int64_t width, interval part) {
+    const auto items = (*all_items)[*batch];
+    const auto out = (*all_outs)[*batch];
+    const int64_t ahead = rows_ahead<Items>(width, 2, tuning::prefetch_rows);
+    for (int64_t i = part.first; i < part.last; ++i) {
+      prefetch_row<Items>(items, i + ahead, width);
+      out[i].template store<one_lane<>>(0, items.has(i) ? total(items[i], width) : value{});
+    }
+  }
+};
+
+template <class Items, class Out>
+auto choose_sum_rows([[maybe_unused]] const Items& items, [[maybe_unused]] int64_t width) {
+  using kernel = void (*)(const Items*, const Out*, const batch_index*, int64_t, interval);
+  kernel chosen = &baseline_isa::run<sum_rows<Items, Out, one_lane<>>, void>;
+#if STREW_DETAIL_SIMD
+  if constexpr (moves_in_vectors<Items>) {
+    with_best_isa([&](auto isa) {
+      using isa_type = decltype(isa);
+      constexpr int lanes = isa_type::vector_bytes / sizeof(typename Items::value_type);
+      if (width < lanes || !has_unit_columns(items, width)) return;
+      chosen = &isa_type::template run<sum_rows<Items, Out, vector_lanes<isa_type, lanes, int32_t>>, void>;
+    });
+  }
+#endif
+  return chosen;
+}
+
+/// The batches of a few items are done together, since heads share their rows' pages and ids.
+inline void run_sum_rows(const team& threads, const problem& call, int64_t column_bytes,
+                         function_ref<void(const batch_index&, interval)> kernel) {
+  const layout& merged = call.merged;
+  const int64_t row_bytes = capped_sum(capped_product(merged.width, 2 * column_bytes), tuning::item_overhead_bytes);
+  const int64_t tile = merged.batches == 1
+                           ? size_limit
+                           : greatest<int64_t>(tuning::plane_tile_bytes / greatest(row_bytes, cache_line), 1);
+  const int64_t tiles = divide_up(call.how.items, tile);
+  threads.for_bytes(capped_product(merged.batches * call.how.items, row_bytes))
+      .for_line_parts(tiles == 1 ? merged.batches : 1, call.how.items, [&](int64_t line, interval part) {
+        if (tiles == 1) return kernel(merged.locate(line), part);
+        for (int64_t first = part.first; first < part.last; first += tile) {
+          for (int64_t b = 0; b < merged.batches; ++b)
+            kernel(merged.locate(b), {first, least(first + tile, part.last)});
+        }
+      });
+}
+
+}  // namespace strew::detail::STREW_DETAIL_CPU

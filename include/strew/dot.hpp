@@ -1,0 +1,92 @@
+// A product for each item: attention scores, SDDMM, and the gradient of weights.
+#pragma once
+
+#include "core/backend.hpp"
+#include "core/outputs.hpp"
+#include "items/place.hpp"
+#include "items/transformed.hpp"
+#include "items/weighted.hpp"
+
+namespace strew {
+namespace detail {
+
+/// In at least the precision of out.
+template <class T>
+struct times : lane_function {
+  template <class A, class B>
+  STREW_DETAIL_INLINE T operator()(const A& a, const B& b) const {
+    return on_lanes<one_lane<>>(a, b);
+  }
+
+  template <class Lanes, class A, class B>
+  STREW_DETAIL_INLINE static auto on_lanes(const A& a, const B& b) {
+    using values = typename Lanes::template of<T>;
+    return multiply(cast<values>(a), cast<values>(b));
+  }
+};
+
+/// `arguments` has the output, then the items' inputs. The last axis holds the columns, unless it is the only one.
+inline problem check_dot(const geometry& shape, int axis, const settings& asked, const argument_list& arguments) {
+  geometry rows = shape;
+  const int last = shape.rank - 1;
+  if (last > 0) rows.extent[last] = 1;
+  const geometry& out = *arguments.all[0].shape;
+  if (last > 0 && out.rank == last) rows.rank = last;
+  if (!same_extents(out, rows)) {
+    fail<shape_error>(
+        {"out has shape ", to_text(out), " and the items ", to_text(shape), ": they must agree but for the last axis"});
+  }
+  if (last > 0 && ((arguments.id_axes | arguments.weight_axes) >> last & 1U) != 0) {
+    fail<shape_error>(
+        {"dot needs weights and groups that are the same all along the last axis; use strew::transformed"});
+  }
+  check_overlap(arguments.all, 1, arguments.size);
+  const grouping how{group_kind::size, {}, axis, shape.extent[axis], shape.extent[axis], 1, asked.skip_out_of_range};
+  layout merged = make_layout(rows, how, nullptr, 0, ~0U);
+  merged.column_axis = last > 0 ? last : -1;
+  merged.width = merged.full_width = last > 0 ? shape.extent[last] : 1;
+  return {how, merged, asked};
+}
+
+template <class Policy, class A, class B, class Out>
+void dot_items(const Policy& policy, const A& a, const B& b, const output_list<Out>& outs, const settings& asked) {
+  using value = typename Out::value_type;
+  constexpr bool are_numbers =
+      is_number<typename A::value_type> && is_number<typename B::value_type> && is_number<value>;
+  static_assert(are_numbers, "strew: dot needs numbers.");
+  if constexpr (check_reach<Policy, A, B, Out>() && is_writable<Out> && are_numbers) {
+    using product = product_t<product_t<typename A::value_type, typename B::value_type>, value>;
+    static_assert(is_castable<value, product>, "strew: dot needs a complex out for complex items.");
+    const Out& out = at<0>(outs.arrays);
+    auto products = detail::make_transformed(times<product>{}, a, b);
+    const int rank = products.rank();
+    const int axis = resolve_axis(asked.dim.value_or(0), rank);
+    if (rank > 1 && axis == rank - 1)
+      fail<shape_error>({"dim is axis ", axis, ", which is the one that dot sums over"});
+    products.place({axis, products.count(axis).value_or(axis < out.shape.rank ? out.shape.extent[axis] : 0), asked});
+
+    argument_list arguments;
+    arguments.add_rows(detail::footprint_of("out", out));
+    detail::list_inputs(products, arguments);
+    const problem call = check_dot(products.shape, axis, asked, arguments);
+    backend<Policy>::sum_rows(policy, call, products, detail::batches_of(out, call.merged));
+  }
+}
+
+}  // namespace detail
+
+/// out[i] = the sum of a[i] * b[i] over the last axis, for arrays or lazy items. Complex numbers are not conjugated.
+///
+/// - Shapes: [n, d] gives [n], [n, heads, d] gives [n, heads], and [n] gives [n]; `out` may keep the last axis, with
+///   extent 1. Items run along axis 0, or along dim(k).
+/// - An item that is dropped on either side gives 0. include_self() and keep_empty() have no effect.
+/// - Throws and returns as reduce does. After an error, `out` is unspecified.
+template <class Policy, class A, class B, class Out>
+void dot(const Policy& policy, const A& items_a, const B& items_b, Out&& out, const options& opts = {}) {
+  if constexpr (detail::check_policy<Policy>()) {
+    detail::dot_items(policy, detail::as_items(items_a, "items_a"), detail::as_items(items_b, "items_b"),
+                      detail::as_outputs(out), detail::access::inside(opts));
+  }
+}
+
+}  // namespace strew

@@ -1,0 +1,77 @@
+// The names for reductions of looked-up and weighted items. Each is reduce on lazy items, and has its contract.
+#pragma once
+
+#include "items.hpp"
+#include "reduce.hpp"
+
+namespace strew {
+
+/// Reduces table[ids[i]] into the bag of i. Any groups serve as bags, and `ids` may be padded().
+template <class Policy, class Table, class Ids, class Groups, class Out, class Reducer = sum<>,
+          std::enable_if_t<detail::is_groups<Groups>, int> = 0>
+void embedding_bag(const Policy& policy, const Table& table, const Ids& ids, const Groups& groups, Out&& out,
+                   const Reducer& reducer = {}, const options& opts = {}) {
+  strew::reduce(policy, gathered(table, ids), groups, out, reducer, opts);
+}
+
+/// Likewise weights[i] * table[ids[i]].
+template <class Policy, class Table, class Ids, class Weights, class Groups, class Out, class Reducer = sum<>,
+          std::enable_if_t<!detail::is_groups<Weights>, int> = 0>
+void embedding_bag(const Policy& policy, const Table& table, const Ids& ids, const Weights& weights,
+                   const Groups& groups, Out&& out, const Reducer& reducer = {}, const options& opts = {}) {
+  strew::reduce(policy, weighted(gathered(table, ids), weights), groups, out, reducer, opts);
+}
+
+/// Reduces data[ids[i]] into out[sorted_index[i]]. With sum, mean and sqrt_n, these are TensorFlow's SparseSegment
+/// operations. `out` states the number of segments; where TensorFlow infers it, that is group_count(policy,
+/// sorted_index).
+template <class Policy, class Data, class Ids, class Index, class Out, class Reducer = sum<>>
+void sparse_segment(const Policy& policy, const Data& data, const Ids& ids, const Index& sorted_index, Out&& out,
+                    const Reducer& reducer = {}, const options& opts = {}) {
+  strew::reduce(policy, gathered(data, ids), by_sorted_index(sorted_index), out, reducer, opts);
+}
+
+namespace detail {
+
+/// Weights of shape [t, n], on the axes of items that have gained a leading one.
+inline geometry weights_across(const geometry& weights, int axis) {
+  geometry placed{axis + 1, {weights.extent[0]}, {weights.stride[0]}};
+  for (int k = 1; k <= axis; ++k) {
+    placed.extent[k] = k == axis ? weights.extent[1] : 1;
+    placed.stride[k] = k == axis ? weights.stride[1] : 0;
+  }
+  return placed;
+}
+
+}  // namespace detail
+
+/// Reduces weights[i] * src[i] into out[index[i]].
+///
+/// Weights of shape [t, n] give t results from one pass over src: [n, d] goes to [t, m, d]. dim(k) names an axis of
+/// src.
+template <class Policy, class Src, class Weights, class Index, class Out, class Reducer = sum<>>
+void weighted_scatter(const Policy& policy, const Src& src, const Weights& weights, const Index& index, Out&& out,
+                      const Reducer& reducer = {}, const options& opts = {}) {
+  if constexpr (std::is_same_v<Reducer, options>) {
+    strew::weighted_scatter(policy, src, weights, index, out, sum<>{}, reducer);
+  } else {
+    auto items = detail::as_items(src, "src");
+    auto factors = detail::as_input(weights);
+    auto groups = by_index(index);
+    int axis = detail::reduced_axis(groups.spec(), detail::access::inside(opts), items.rank());
+    const detail::geometry given = factors.shape;
+    const auto count = items.count(axis);
+    if (given.rank > 2 || (count && given.extent[given.rank - 1] != *count)) {
+      detail::fail<shape_error>({"weights has shape ", detail::to_text(given),
+                                 ", but must be [n] or [t, n] for n = ", count.value_or(0), " items"});
+    }
+    if (given.rank == 2) {
+      items.repeat(given.extent[0]);
+      factors.shape = detail::weights_across(given, ++axis);
+      if (groups.ids.shape.rank > 1) groups.ids.shape = detail::with_leading_axis(groups.ids.shape, 1, 0);
+    }
+    strew::reduce(policy, detail::make_weighted(items, factors, given.rank == 1), groups, out, reducer, opts.dim(axis));
+  }
+}
+
+}  // namespace strew

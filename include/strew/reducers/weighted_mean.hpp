@@ -1,0 +1,91 @@
+// weighted_mean and weighted_sqrt_n: sums of weighted items that are scaled by the weights, as in TensorFlow.
+#pragma once
+
+#include <cmath>
+
+#include "../core/weighted_value.hpp"
+#include "mean.hpp"
+
+namespace strew {
+namespace detail {
+
+template <class T>
+struct weighted_total {
+  T products;
+  T weights;  // Or their squares
+};
+
+template <class T, bool ByRoot, class Lanes = one_lane<>>
+struct weighted_mean_of : reducer_traits {
+  static constexpr bool needs_count = false;
+  static constexpr bool keeps_single_item = true;
+  using accumulator = T;
+  using values = typename Lanes::template of<T>;
+  using state = weighted_total<values>;
+
+  STREW_DETAIL_INLINE state identity() const { return {cast<values>(0), cast<values>(0)}; }
+
+  /// Out's old value has the weight 1.
+  template <class Value, class Position>
+  STREW_DETAIL_INLINE state lift(const Value& value, const Position& /*position*/) const {
+    if constexpr (is_weighted_value<Value>) {
+      const auto weight = cast<values>(value.weight);
+      return {cast<values>(value.product), ByRoot ? multiply(weight, weight) : weight};
+    } else {
+      return {cast<values>(value), cast<values>(1)};
+    }
+  }
+
+  STREW_DETAIL_INLINE state combine(const state& a, const state& b) const {
+    return {add(a.products, b.products), add(a.weights, b.weights)};
+  }
+
+  STREW_DETAIL_INLINE values finish(const state& total, int64_t /*count*/) const {
+    const T weights = Lanes::first(total.weights);  // All lanes hold the same.
+    return weights == 0 ? cast<values>(0) : divide(total.products, ByRoot ? std::sqrt(weights) : weights);
+  }
+
+  template <class Other>
+  STREW_DETAIL_INLINE weighted_mean_of<T, ByRoot, Other> across(Other /*lanes*/) const {
+    return {};
+  }
+};
+
+template <class Named, bool ByRoot>
+struct scaled_by_weights {
+  template <class Item, class Out>
+  auto bind() const {
+    if constexpr (is_weighted_value<Item>) {
+      using product = decltype(Item::product);
+      static_assert(is_real<product> && is_real<Out>, "strew: weighted_mean and weighted_sqrt_n need real numbers.");
+      if constexpr (is_real<product> && is_real<Out>) {
+        using type = named_or_t<Named, wider_t<product, Out>>;
+        return weighted_mean_of<std::conditional_t<std::is_integral_v<type>, double, type>, ByRoot>{};
+      } else {
+        return refused{};
+      }
+    } else {
+      return bind_scaled_sum<Named, ByRoot, Item, Out>();
+    }
+  }
+};
+
+}  // namespace detail
+
+/// For weighted(items, w): the sum of w * x over the sum of w, or 0 where that is 0. For other items, it is mean.
+template <class T = void>
+struct weighted_mean : detail::scaled_by_weights<T, false> {};
+
+/// Likewise over the square root of the sum of w * w. For other items, it is sqrt_n.
+template <class T = void>
+struct weighted_sqrt_n : detail::scaled_by_weights<T, true> {};
+
+namespace detail {
+
+template <class T>
+inline constexpr bool wants_weights<weighted_mean<T>> = true;
+template <class T>
+inline constexpr bool wants_weights<weighted_sqrt_n<T>> = true;
+
+}  // namespace detail
+}  // namespace strew
