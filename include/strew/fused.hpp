@@ -43,9 +43,27 @@ inline geometry weights_across(const geometry& weights, int axis) {
   return placed;
 }
 
+template <class Index>
+auto index_or_groups(const Index& index) {
+  if constexpr (is_groups<Index>) {
+    return index;
+  } else {
+    return by_index(index);
+  }
+}
+
+/// Groups of rank 1 serve along any axis.
+template <class Groups>
+void add_leading_axis(Groups& /*groups*/) {}
+
+template <group_kind Kind, class Ids>
+void add_leading_axis(id_groups<Kind, Ids>& groups) {
+  if (groups.ids.shape.rank > 1) groups.ids.shape = with_leading_axis(groups.ids.shape, 1, 0);
+}
+
 }  // namespace detail
 
-/// Reduces weights[i] * src[i] into out[index[i]].
+/// Reduces weights[i] * src[i] into out[index[i]]. Any groups, or a plan of rank 1, may stand for the index.
 ///
 /// Weights of shape [t, n] give t results from one pass over src: [n, d] goes to [t, m, d]. dim(k) names an axis of
 /// src.
@@ -57,8 +75,8 @@ void weighted_scatter(const Policy& policy, const Src& src, const Weights& weigh
   } else {
     auto items = detail::as_items(src, "src");
     auto factors = detail::as_input(weights);
-    auto groups = by_index(index);
-    int axis = detail::reduced_axis(groups.spec(), detail::access::inside(opts), items.rank());
+    auto groups = detail::index_or_groups(index);
+    int axis = detail::reduced_axis(detail::groups_inside(groups).spec(), detail::access::inside(opts), items.rank());
     const detail::geometry given = factors.shape;
     const auto count = items.count(axis);
     if (given.rank > 2 || (count && given.extent[given.rank - 1] != *count)) {
@@ -68,7 +86,7 @@ void weighted_scatter(const Policy& policy, const Src& src, const Weights& weigh
     if (given.rank == 2) {
       items.repeat(given.extent[0]);
       factors.shape = detail::weights_across(given, ++axis);
-      if (groups.ids.shape.rank > 1) groups.ids.shape = detail::with_leading_axis(groups.ids.shape, 1, 0);
+      detail::add_leading_axis(groups);
     }
     strew::reduce(policy, detail::make_weighted(items, factors, given.rank == 1), groups, out, reducer, opts.dim(axis));
   }

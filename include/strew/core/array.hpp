@@ -34,6 +34,8 @@ auto as_array(T&& argument) {
     return access::inside(argument);
   } else if constexpr (is_array_like<T>) {
     return detail::as_array(view(argument));
+  } else {
+    return array<int*>{};  // A stand-in, so that no other error follows
   }
 }
 

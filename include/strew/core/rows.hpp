@@ -43,6 +43,11 @@ struct one_lane {
     *detail::advanced(row, column * stride) = cast<iterator_value_t<Iterator>>(value);
   }
 
+  template <class T>
+  STREW_DETAIL_INLINE static T broadcast(const T& value) {
+    return value;
+  }
+
   template <class F, class... Values>
   STREW_DETAIL_INLINE static auto apply(const F& f, const Values&... values) {
     return f(values...);

@@ -141,10 +141,11 @@ class kernel_chooser {
     if (is_contiguous && width >= lanes) {
       use_table<Isa, full, 0>();
       if constexpr (is_tuned) {
-        if (width <= 2 * lanes) return use_block<Isa, full, 2>();
-        if (width > 4 * lanes) return use_block<Isa, full, registers>();
+        if (width > 6 * lanes) return use_block<Isa, full, registers>();
+        return width > 2 * lanes ? use_block<Isa, full, 4>() : use_block<Isa, full, 2>();
+      } else {
+        return use_block<Isa, full, 3>();
       }
-      return use_block<Isa, full, 4>();
     }
     if constexpr (Isa::vector_bytes > 16) {
       if (is_contiguous && width == narrow::count) {

@@ -9,7 +9,7 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-/// `MayPermute` is whether the runs may come with an order.
+/// A row has at least Block - 2 whole states. `MayPermute` is whether the runs may come with an order.
 template <class Call, class Lanes, int Block, bool MayPermute>
 class fold_rows {
   using frame = kernel_frame<Call, Lanes, Block == 1 ? 1 : 0>;
@@ -29,6 +29,7 @@ class fold_rows {
     const int64_t ahead =
         rows_ahead<items_type>(f.width, tuning::min_tile_rows, jumps ? 2 * tuning::prefetch_rows : tuning::block);
     const int64_t states = is_one_block ? 1 : f.states();
+    const int64_t last_block = greatest<int64_t>(states - Block, 0);
     const int64_t tile_rows = states > Block ? ahead : size_limit;
 
     for (int64_t r = 0; r < runs.size; ++r) {
@@ -39,7 +40,10 @@ class fold_rows {
       do {
         tile = {tile.last, is_one_block ? run.last : least(tile.last + tile_rows, run.last)};
         for (int64_t k = 0; k < states; k += Block) {
-          const int64_t columns[] = {f.column(k + K)...};
+          // The last block moves back to end with the row. All but two of its columns are then a constant step apart.
+          const int64_t first_state = is_one_block ? 0 : least(k, last_block);
+          const int64_t columns[] = {K < Block - 2 || K == 0 ? (first_state + K) * Lanes::count
+                                                             : f.column(first_state + K)...};
           state totals[] = {(static_cast<void>(K), f.reducer.identity())...};
           if (tile.first > run.first) ((totals[K] = stored[k + K]), ...);
 
@@ -62,7 +66,8 @@ class fold_rows {
           if (runs.finishes() && tile.last == run.last) {
             (out.template store<Lanes>(f.reducer, totals[K], count, runs.groups[r], columns[K]), ...);
           } else {
-            ((stored[k + K] = totals[K]), ...);
+            state* const block = stored + (tile.last == run.last ? first_state : k);
+            ((block[K] = totals[K]), ...);
           }
         }
       } while (tile.last < run.last);

@@ -41,6 +41,11 @@ struct avx2_only {
   using halves = pack<short, 8>;
   static constexpr int to_nearest = 0;
 
+  template <class T, int N>
+  STREW_DETAIL_TARGET_AVX2 static void broadcast(T value, pack<T, N>& to) {
+    to.lanes = value - typename pack<T, N>::vector{};
+  }
+
   STREW_DETAIL_TARGET_AVX2 static void widen(const void* from, pack<float, 8>& to) {
     to.lanes = __builtin_ia32_vcvtph2ps256(halves::load(from).lanes);
   }
@@ -131,9 +136,20 @@ struct vector_lanes {
     return values[0];
   }
 
-  STREW_DETAIL_INLINE static of<float> broadcast(float value) { return of<float>::broadcast(value); }
+  template <class T>
+  STREW_DETAIL_INLINE static of<T> broadcast(T value) {
+#if STREW_DETAIL_AVX2
+    if constexpr (Isa::vector_bytes == 32) {
+      of<T> values;
+      avx2_only::broadcast(value, values);
+      return values;
+    }
+#endif
+    return of<T>::broadcast(value);
+  }
+
   STREW_DETAIL_INLINE static of<float> broadcast(half value) {
-    const auto bits = of<uint16_t>::broadcast(value.bits);
+    const auto bits = broadcast(value.bits);
     return load_half(&bits);
   }
 
@@ -143,9 +159,10 @@ struct vector_lanes {
     if constexpr (Bits == 8) {
       return widen(of<uint8_t>::load(row + column)).template converted<float>();
     } else {
-      uint32_t word = 0;  // The scale and the bias follow, so four bytes are there.
-      for (int k = 0; k < 4; ++k) word |= uint32_t{row[(column >> 1) + k]} << (8 * k);
-      const of<uint32_t> codes{of<uint32_t>::broadcast(word).lanes >> of<uint32_t>::iota().lanes * 4 & 0xfU};
+      const uint8_t* bytes = row + (column >> 1);  // The scale and the bias follow, so four are there.
+      const uint32_t word =
+          uint32_t{bytes[0]} | uint32_t{bytes[1]} << 8 | uint32_t{bytes[2]} << 16 | uint32_t{bytes[3]} << 24;
+      const of<uint32_t> codes{broadcast(word).lanes >> of<uint32_t>::iota().lanes * 4 & 0xfU};
       return codes.template reinterpreted<int32_t>().template converted<float>();
     }
   }

@@ -16,7 +16,7 @@ struct weighted_row {
   template <class Lanes>
   STREW_DETAIL_INLINE auto load(int64_t column) const {
     using values = typename Lanes::template of<T>;
-    const values weights = cast<values>(weight);
+    const values weights = Lanes::broadcast(weight);
     const values product = multiply(cast<values>(row.template load<Lanes>(column)), weights);
     if constexpr (KeepsWeight) {
       return Lanes::with_weight(product, weights);
