@@ -23,7 +23,6 @@ using std::int64_t;
 
 constexpr double sector_bytes = 32;
 
-// With this many items to a group, a warp's stores of scalars fill the least of their sectors.
 constexpr double default_group_size = 20;
 
 const auto reset_counters = reinterpret_cast<void (*)()>(dlsym(RTLD_DEFAULT, "ptxsim_reset_counters"));
