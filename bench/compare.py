@@ -9,24 +9,27 @@ The peers install with one line; the script also needs CMake and a C++17 compile
 While tuning, time strew alone against the peers' times of such a run:
 
     ./peers/bin/python bench/compare.py --against all.json --operations csr --reducers max --widths 16,64
+    ./peers/bin/python bench/compare.py --against all.json --families fused --match 'bag/.*/64/.*/zipf-40$'
 
 Both sides run in one process, on the same data and threads, interleaved, once their results agree. A time is the
-best of its rounds. strew is built with -O2 and no -m flag, and runs with default options and no plan. Peers get
-preallocated outputs where they take them, and an allocator that keeps freed memory.
+best of its rounds. strew is built with -O2 and no -m flag, and runs with default options and no plan unless
+the case says so. Peers get preallocated outputs where they take them, and an allocator that keeps freed memory.
 """
 
 from __future__ import annotations
 
 import argparse
 import importlib.util
+import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from comparison import build, cases, report
 from comparison.errors import ComparisonError
+from comparison.families import FAMILIES
 
-DEFAULT_GRAPH_DIRECTORY = build.REPOSITORY.parent / "shared" / "data" / "graphs"
+DATA = build.REPOSITORY.parent / "shared" / "data"
 
 
 def positive(text: str) -> int:
@@ -45,25 +48,35 @@ def list_of(choices: Sequence[str]) -> Callable[[str], list[str]]:
     return parse
 
 
+def pattern(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a regular expression: {error}") from error
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 
     group = parser.add_argument_group("cases", "Each filter is a comma-separated list, and all must match.")
     for flag, choices in [
-        ("--operations", cases.OPERATIONS),
-        ("--reducers", cases.REDUCERS),
+        ("--families", list(FAMILIES)),
+        ("--operations", [name for family in FAMILIES.values() for name in family.operations]),
+        ("--reducers", list(dict.fromkeys(name for family in FAMILIES.values() for name in family.reducers))),
         ("--types", list(cases.TYPES)),
         ("--distributions", cases.DISTRIBUTIONS),
     ]:
         group.add_argument(flag, type=list_of(choices), metavar="LIST", help=", ".join(choices))
     group.add_argument("--widths", type=lambda text: [positive(w) for w in text.split(",")], metavar="LIST")
-    group.add_argument(
-        "--graphs",
-        type=lambda text: text.split(","),
-        metavar="LIST",
-        help="graph files, or parts of names in the graph directory; adds to --distributions",
-    )
-    group.add_argument("--graph-directory", type=Path, metavar="DIR", help=f"default: {DEFAULT_GRAPH_DIRECTORY}")
+    for kind, flag in [("graph", "--graphs"), ("bag", "--bag-files")]:
+        group.add_argument(
+            flag,
+            type=lambda text: text.split(","),
+            metavar="LIST",
+            help=f"{kind} files, or parts of names in the {kind} directory; adds to --distributions",
+        )
+        group.add_argument(f"--{kind}-directory", type=Path, metavar="DIR", help=f"default: {DATA / f'{kind}s'}")
+    group.add_argument("--match", type=pattern, metavar="REGEX", help="searched for in the names that --list prints")
     group.add_argument("--list", action="store_true", help="name the chosen cases and stop")
 
     group = parser.add_argument_group("timing")
@@ -85,23 +98,40 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def choose_cases(arguments: argparse.Namespace) -> list[cases.Case]:
-    distributions = arguments.distributions or ([] if arguments.graphs else cases.DISTRIBUTIONS)
-    graphs = []
-    if arguments.graphs or "graphs" in distributions:
-        directory = arguments.graph_directory or DEFAULT_GRAPH_DIRECTORY
-        if arguments.graphs or arguments.graph_directory or directory.is_dir():
-            graphs = cases.find_graphs(directory, arguments.graphs)
-        else:
-            print(f"no real graphs: {directory} is missing (see --graph-directory)", file=sys.stderr)
-    chosen = [
-        case
-        for case in cases.table(distributions, graphs)
-        if case.operation in (arguments.operations or cases.OPERATIONS)
-        and case.reducer in (arguments.reducers or cases.REDUCERS)
-        and case.input.types in (arguments.types or cases.TYPES)
-        and (not arguments.widths or case.input.width in arguments.widths)
-    ]
+def choose_files(kind: str, names: list[str] | None, directory: Path | None, wants_all: bool) -> list[cases.File]:
+    if not names and not wants_all:
+        return []
+    default = DATA / f"{kind}s"
+    if not (names or directory or default.is_dir()):
+        print(f"no real {kind}s: {default} is missing (see --{kind}-directory)", file=sys.stderr)
+        return []
+    return [cases.File(path, holds_bags=kind == "bag") for path in cases.find_files(directory or default, names)]
+
+
+def choose_cases(arguments: argparse.Namespace) -> dict[str, list[cases.Case]]:
+    """By family."""
+    distributions = arguments.distributions or ([] if arguments.graphs or arguments.bag_files else cases.DISTRIBUTIONS)
+    sources = cases.Sources(
+        distributions,
+        choose_files("graph", arguments.graphs, arguments.graph_directory, "graphs" in distributions),
+        choose_files("bag", arguments.bag_files, arguments.bag_directory, "bag-files" in distributions),
+    )
+
+    def is_wanted(case: cases.Case) -> bool:
+        filters = [
+            (arguments.operations, case.operation),
+            (arguments.reducers, case.reducer),
+            (arguments.types, case.input.types),
+            (arguments.widths, case.input.width),
+        ]
+        matches = not arguments.match or bool(arguments.match.search(case.name))
+        return matches and all(not allowed or value in allowed for allowed, value in filters)
+
+    chosen = {
+        name: wanted
+        for name in arguments.families or FAMILIES
+        if (wanted := list(filter(is_wanted, FAMILIES[name].cases(sources))))
+    }
     if not chosen:
         raise ComparisonError("no case matches the filters; --list alone names them all")
     return chosen
@@ -110,7 +140,7 @@ def choose_cases(arguments: argparse.Namespace) -> list[cases.Case]:
 def run(arguments: argparse.Namespace) -> None:
     chosen = choose_cases(arguments)
     if arguments.list:
-        print("\n".join(case.name for case in chosen))
+        print("\n".join(case.name for its_cases in chosen.values() for case in its_cases))
         return
     for path in filter(None, [arguments.json, arguments.markdown]):
         if not path.parent.is_dir():
@@ -119,7 +149,8 @@ def run(arguments: argparse.Namespace) -> None:
 
     if not arguments.build_only and not all(map(importlib.util.find_spec, ["torch", "torch_scatter"])):
         raise ComparisonError("this Python lacks torch or torch_scatter; --help says how to install them")
-    library = arguments.library or build.build_library(chosen, arguments.build_directory, arguments.jobs)
+    kernels = {kernel for name in chosen for case in chosen[name] for kernel in FAMILIES[name].kernels(case)}
+    library = arguments.library or build.build_library(kernels, arguments.build_directory, arguments.jobs)
     if arguments.build_only:
         print(library)
         return
@@ -128,7 +159,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     settings = runner.Settings(arguments.threads, arguments.rounds, arguments.all_peers, arguments.verbose)
     results = runner.compare(chosen, library, settings, saved)
-    print("\n".join(results.headlines()))
+    print(results.text(), end="")
     if arguments.json:
         results.save(arguments.json)
     if arguments.markdown:

@@ -2,13 +2,12 @@
 cmake_minimum_required(VERSION 3.25)
 project(strew_c LANGUAGES CXX)
 
+# A name is a header of verbs/, then the template arguments of its function. The default has each verb and form once.
 set(STREW_C_KERNELS
-    float32-int64-sum float32-int64-mean float32-int64-max float32-int64-argmax
-    float32-int32-sum float32-int32-max
-    float64-int64-sum float64-int64-max
-    float16-int64-sum float16-int64-max
-    bfloat16-int64-sum bfloat16-int64-max
-    CACHE STRING "The kernels of the C interface, each as VALUE-ID-REDUCER")
+    reduce-stored-float32-int64-argmax reduce-gathered-quantized8-int32-mean
+    reduce-weighted_gathered-float16-int64-sum reduce-relu_message-float32-int64-sum
+    weighted_scatter-float32-int64-sum dot-expanded-gathered-float32-int64 make_plan-int64 quantize-float32-quantized4
+    CACHE STRING "The kernels of the C interface")
 
 if(PROJECT_IS_TOP_LEVEL)
   # As users get strew. OpenMP lets it share torch's threads instead of competing with them.
@@ -21,8 +20,10 @@ endif()
 
 add_library(strew_c SHARED strew_c.cpp)
 foreach(kernel IN LISTS STREW_C_KERNELS)
-  string(REPLACE "-" ";" parts ${kernel})
-  list(POP_FRONT parts value id reducer)
+  string(REPLACE "-" ";" arguments ${kernel})
+  list(POP_FRONT arguments verb)
+  list(TRANSFORM arguments PREPEND strew_)
+  list(JOIN arguments ", " arguments)
   configure_file(kernel.cpp.in kernels/${kernel}.cpp @ONLY)
   target_sources(strew_c PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/kernels/${kernel}.cpp)
 endforeach()

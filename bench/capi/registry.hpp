@@ -2,19 +2,40 @@
 // they compile in parallel and a build can leave out those that it does not need.
 #pragma once
 
-#include "capi/strew_c.h"
+#include <array>
+#include <stdexcept>
+#include <vector>
 
 namespace strew::capi {
 
+// The enumerators that a verb's kernels are compiled for, in the order of their template arguments.
+using signature = std::array<int, 4>;
+
+template <class Call>
 struct kernel {
-  strew_type value_type;
-  strew_type id_type;
-  strew_reducer reducer;
-  void (*run)(const strew_reduction&);
+  signature serves;
+  void (*run)(const Call&);
 };
 
+template <class Call>
+std::vector<kernel<Call>>& kernels() {
+  static std::vector<kernel<Call>> all;
+  return all;
+}
+
 struct registration {
-  explicit registration(const kernel& entry);
+  template <class Call>
+  registration(const signature& serves, void (*run)(const Call&)) {
+    kernels<Call>().push_back({serves, run});
+  }
 };
+
+template <class Call>
+void run_kernel(const signature& wanted, const Call& call) {
+  for (const kernel<Call>& entry : kernels<Call>()) {
+    if (entry.serves == wanted) return entry.run(call);
+  }
+  throw std::invalid_argument("this build has no kernel for these items, types and reducer; see STREW_C_KERNELS");
+}
 
 }  // namespace strew::capi

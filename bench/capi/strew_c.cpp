@@ -1,40 +1,23 @@
 #include "capi/strew_c.h"
 
+#include <exception>
 #include <map>
-#include <stdexcept>
 #include <strew/strew.hpp>
 #include <string>
-#include <vector>
+#include <utility>
 
 #ifdef _OPENMP
 #include <omp.h>
 #endif
 
+#include "capi/arguments.hpp"
 #include "capi/registry.hpp"
 #include "support/bandwidth.hpp"
+#include "support/read_bags.hpp"
 #include "support/read_graph.hpp"
 
 namespace strew::capi {
 namespace {
-
-std::vector<kernel>& kernels() {
-  static std::vector<kernel> all;
-  return all;
-}
-
-const kernel& kernel_of(const strew_reduction& call) {
-  if (call.out.type != call.items.type) throw std::invalid_argument("out must have the type of the items");
-  if (call.groups.width != 1) throw std::invalid_argument("groups must have width 1");
-  if (call.reducer == strew_argmax && !call.positions && call.out.data) {
-    throw std::invalid_argument("argmax needs positions");
-  }
-  for (const kernel& entry : kernels()) {
-    if (entry.value_type == call.items.type && entry.id_type == call.groups.type && entry.reducer == call.reducer) {
-      return entry;
-    }
-  }
-  throw std::invalid_argument("this build has no kernel for these types and this reducer; see STREW_C_KERNELS");
-}
 
 thread_local std::string last_error;
 
@@ -50,16 +33,53 @@ int status_of(Body body) {
   }
 }
 
+template <class Call>
+int status_of_kernel(const signature& wanted, const Call* call) {
+  return status_of([&] { run_kernel(wanted, *call); });
+}
+
+// A call with no ids at all runs in the kernel for 64-bit ones.
+int id_type(const strew_array& first, const strew_array& second) {
+  if (first.rank > 0) return first.type;
+  return second.rank > 0 ? second.type : strew_int64;
+}
+
+strew_graph kept(bench::graph read) {
+  thread_local bench::graph graph;
+  thread_local std::string notices;
+  graph = std::move(read);
+  notices.clear();
+  for (const std::string& notice : graph.notices) notices += notice + '\n';
+  return {graph.sources.ids.data(),  graph.targets.ids.data(),  graph.targets.item_count(),
+          graph.sources.group_count, graph.targets.group_count, notices.c_str()};
+}
+
 }  // namespace
-
-registration::registration(const kernel& entry) { kernels().push_back(entry); }
-
 }  // namespace strew::capi
 
+using strew::capi::id_type;
 using strew::capi::status_of;
+using strew::capi::status_of_kernel;
 
-int strew_reduce(const strew_reduction* reduction) {
-  return status_of([&] { strew::capi::kernel_of(*reduction).run(*reduction); });
+int strew_reduce(const strew_reduce_call* call) {
+  const strew_items& items = call->items;
+  return status_of_kernel({items.form, items.values.type, id_type(items.ids, call->groups.ids), call->reducer}, call);
+}
+
+int strew_weighted_scatter(const strew_weighted_scatter_call* call) {
+  return status_of_kernel({call->src.type, call->index.type, call->reducer}, call);
+}
+
+int strew_dot(const strew_dot_call* call) {
+  return status_of_kernel({call->a.form, call->b.form, call->a.values.type, id_type(call->a.ids, call->b.ids)}, call);
+}
+
+int strew_make_plan(const strew_make_plan_call* call) { return status_of_kernel({call->index.type}, call); }
+
+void strew_free_plan(strew_plan* plan) { delete plan; }
+
+int strew_quantize(const strew_quantize_call* call) {
+  return status_of_kernel({call->table.type, call->out.type}, call);
 }
 
 const char* strew_last_error() { return strew::capi::last_error.c_str(); }
@@ -87,9 +107,9 @@ int strew_read_bandwidth(int threads, double* bandwidth) {
 }
 
 int strew_read_graph(const char* path, strew_graph* graph) {
-  return status_of([&] {
-    thread_local strew::bench::grouping targets;
-    targets = strew::bench::read_graph(path).targets;
-    *graph = {targets.ids.data(), targets.item_count(), targets.group_count};
-  });
+  return status_of([&] { *graph = strew::capi::kept(strew::bench::read_graph(path)); });
+}
+
+int strew_read_bags(const char* path, strew_graph* graph) {
+  return status_of([&] { *graph = strew::capi::kept(strew::bench::read_bags(path)); });
 }

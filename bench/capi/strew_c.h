@@ -1,6 +1,8 @@
 /* A plain C interface to strew, for callers such as Python's ctypes.
  *
- * Unless it says otherwise, a function returns 0, or else 1 and leaves a message for strew_last_error(). */
+ * Unless it says otherwise, a function returns 0, or else 1 and leaves a message for strew_last_error(). A verb runs
+ * under strew::par with default options, and fails if the build has no kernel for its arguments. What is optional is
+ * left out by leaving it zero. */
 #ifndef STREW_C_H
 #define STREW_C_H
 
@@ -12,30 +14,114 @@
 extern "C" {
 #endif
 
-enum strew_type { strew_float32, strew_float64, strew_float16, strew_bfloat16, strew_int32, strew_int64 };
-enum strew_grouping { strew_by_index, strew_by_sorted_index, strew_by_offsets };
+enum strew_type {
+  strew_float32,
+  strew_float64,
+  strew_float16,
+  strew_bfloat16,
+  strew_int32,
+  strew_int64,
+  strew_quantized8,
+  strew_quantized4
+};
+
+enum strew_grouping {
+  strew_by_index,
+  strew_by_sorted_index,
+  strew_by_offsets,
+  strew_by_starts,
+  strew_by_size,
+  strew_by_plan
+};
+
 enum strew_reducer { strew_sum, strew_mean, strew_max, strew_argmax };
 
-/* Contiguous and row-major. */
+enum strew_form {
+  strew_stored,            /* values[i] */
+  strew_gathered,          /* values[ids[i]] */
+  strew_weighted_gathered, /* weights[i] * values[ids[i]] */
+  strew_relu_message,      /* relu(values[ids[i]] + addend[i]) */
+  strew_expanded           /* values[group of i], where ids holds the groups' offsets */
+};
+
+enum { strew_max_rank = 8 };
+
+/* Strides count elements. A quantised table has the extents of its floats, and packed rows whatever its strides. */
 struct strew_array {
   void* data;
   int type; /* a strew_type */
-  int64_t rows;
-  int64_t width;
+  int rank;
+  int64_t extents[strew_max_rank];
+  int64_t strides[strew_max_rank];
 };
 
-struct strew_reduction {
-  struct strew_array items;
-  struct strew_array groups; /* ids or offsets, of width 1 */
-  struct strew_array out;    /* of the items' type */
-  int64_t* positions;        /* shaped like out; only for strew_argmax */
-  int grouping;              /* a strew_grouping */
-  int reducer;               /* a strew_reducer */
+/* Weights, addend and a verb's output have the type of the values, or float32 if those are quantised. */
+struct strew_items {
+  int form; /* a strew_form, which says what else is read */
+  struct strew_array values;
+  struct strew_array ids;
+  struct strew_array weights;
+  struct strew_array addend;
+  const int64_t* padding; /* optional: the id whose items are left out */
+};
+
+struct strew_plan;
+
+struct strew_groups {
+  int grouping;                  /* a strew_grouping */
+  struct strew_array ids;        /* the index, offsets or starts, of the same type as the items' ids */
+  int64_t size;                  /* for strew_by_size */
+  const struct strew_plan* plan; /* for strew_by_plan */
+};
+
+struct strew_reduce_call {
   int threads;
+  struct strew_items items;
+  struct strew_groups groups;
+  struct strew_array out;
+  struct strew_array positions; /* int64; only for strew_argmax */
+  int reducer;                  /* a strew_reducer */
 };
 
-/* strew::reduce under strew::par, with default options. Fails if the build has no kernel for these types. */
-STREW_C_API int strew_reduce(const struct strew_reduction* reduction);
+STREW_C_API int strew_reduce(const struct strew_reduce_call* call);
+
+struct strew_weighted_scatter_call {
+  int threads;
+  struct strew_array src;
+  struct strew_array weights; /* [n] or [t, n] */
+  struct strew_array index;
+  struct strew_array out;
+  struct strew_array positions;
+  int reducer;
+};
+
+STREW_C_API int strew_weighted_scatter(const struct strew_weighted_scatter_call* call);
+
+struct strew_dot_call {
+  int threads;
+  struct strew_items a;
+  struct strew_items b; /* with values and ids of a's types */
+  struct strew_array out;
+};
+
+STREW_C_API int strew_dot(const struct strew_dot_call* call);
+
+struct strew_make_plan_call {
+  int threads;
+  struct strew_array index;
+  int64_t group_count;
+  struct strew_plan** plan; /* receives the plan, which strew_free_plan frees */
+};
+
+STREW_C_API int strew_make_plan(const struct strew_make_plan_call* call);
+STREW_C_API void strew_free_plan(struct strew_plan* plan);
+
+struct strew_quantize_call {
+  struct strew_array table;
+  struct strew_array out; /* quantised, with the table's extents */
+};
+
+STREW_C_API int strew_quantize(const struct strew_quantize_call* call);
 
 /* The message of this thread's last failure. */
 STREW_C_API const char* strew_last_error(void);
@@ -50,14 +136,21 @@ STREW_C_API int strew_openmp_threads(void);
 /* Bytes a second that the threads read from memory just now, as strew-bench measures it. */
 STREW_C_API int strew_read_bandwidth(int threads, double* bandwidth);
 
+/* The arrays are valid until this thread reads another file. */
 struct strew_graph {
-  const int64_t* ids; /* the target of each edge; valid until this thread reads another graph */
-  int64_t items;
-  int64_t groups;
+  const int64_t* sources;
+  const int64_t* targets;
+  int64_t edges;
+  int64_t source_count;
+  int64_t target_count;
+  const char* notices; /* a line for each choice that the reader made */
 };
 
 /* Reads a file as strew-bench --graph does. */
 STREW_C_API int strew_read_graph(const char* path, struct strew_graph* graph);
+
+/* Reads a file with a bag of ids on each line, as an edge from each id to its bag. */
+STREW_C_API int strew_read_bags(const char* path, struct strew_graph* graph);
 
 #ifdef __cplusplus
 }

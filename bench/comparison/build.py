@@ -1,4 +1,4 @@
-"""Builds the C interface outside the source tree, with only the kernels that the chosen cases call."""
+"""Builds the C interface outside the source tree, with only the kernels that are needed."""
 
 from __future__ import annotations
 
@@ -7,10 +7,9 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection
 from pathlib import Path
 
-from .cases import TYPES, Case
 from .errors import ComparisonError
 
 REPOSITORY = Path(__file__).resolve().parents[2]
@@ -29,14 +28,13 @@ def cmake(*arguments: str | Path) -> None:
         raise ComparisonError(f"the C interface did not build:\n{result.stdout}")
 
 
-def build_library(cases: Sequence[Case], directory: Path | None, jobs: int | None) -> Path:
+def build_library(kernels: Collection[str], directory: Path | None, jobs: int | None) -> Path:
     if not shutil.which("cmake"):
         raise ComparisonError("cmake is needed to build the C interface; install it or pass --library")
     directory = directory or default_directory()
-    kernels = sorted({"-".join([*TYPES[case.input.types], case.reducer]) for case in cases})
     print(f"updating {len(kernels)} kernel(s) in {directory}", file=sys.stderr)
     # Flags are cleared because an activated conda environment exports -march in CXXFLAGS.
-    options = ["-DCMAKE_CXX_FLAGS=", f"-DSTREW_C_KERNELS={';'.join(kernels)}"]
+    options = ["-DCMAKE_CXX_FLAGS=", f"-DSTREW_C_KERNELS={';'.join(sorted(kernels))}"]
     if shutil.which("ninja") and not (directory / "CMakeCache.txt").exists():
         options.append("-GNinja")
     cmake("-S", REPOSITORY / "bench" / "capi", "-B", directory, *options)

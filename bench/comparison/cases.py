@@ -1,49 +1,49 @@
-"""The table of cases: what is compared, with no data yet."""
+"""What a case is, with no data yet, and what a family of cases brings."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from .errors import ComparisonError
 
-OPERATIONS = ("scatter", "coo", "csr")
-REDUCERS = ("sum", "mean", "max", "argmax")
-DISTRIBUTIONS = ("uniform", "zipf", "hub", "few", "sparse", "tiny", "graphs")
-
-# The types of values and of ids, as torch and the C interface both name them.
+# The types of values and of ids, as torch and the C interface both name them. torch holds quantised tables as bytes.
 TYPES = {
     "float": ("float32", "int64"),
     "double": ("float64", "int64"),
     "int32-ids": ("float32", "int32"),
     "half": ("float16", "int64"),
     "bfloat16": ("bfloat16", "int64"),
+    "quantized8": ("quantized8", "int64"),
+    "quantized4": ("quantized4", "int64"),
 }
 
+DISTRIBUTIONS = ("uniform", "zipf", "hub", "few", "sparse", "tiny", "graphs", "bag-files")
 ITEMS_BY_WIDTH = {1: 8_000_000, 4: 4_000_000, 16: 2_000_000, 64: 1_000_000, 128: 1_000_000, 300: 500_000}
 GROUPS = 200_000
-GRAPH_WIDTHS = (1, 16, 64, 128)
-
-# Types other than float run on a few cases, with uniform groups.
-OTHER_TYPE_WIDTHS = (1, 64)
-OTHER_TYPE_REDUCERS = ("sum", "max")
 
 
 @dataclass(frozen=True)
 class Generated:
     """Ids drawn from a distribution."""
 
-    name: str
+    distribution: str
     items: int
     groups: int
+    suffix: str = ""  # tells apart the cases that differ only in these sizes
+
+    @property
+    def name(self) -> str:
+        return self.distribution + self.suffix
 
 
 @dataclass(frozen=True)
-class Graph:
-    """The second id of each edge of a file, in the file's order."""
+class File:
+    """The edges of a graph or the ids of bags, in the file's order."""
 
     path: Path
+    holds_bags: bool = False
 
     @property
     def name(self) -> str:
@@ -54,9 +54,10 @@ class Graph:
 class Input:
     """The data that several cases share."""
 
-    ids: Generated | Graph
+    ids: Generated | File
     width: int
     types: str = "float"
+    weight_rows: int = 0  # t, for weights of shape [t, n]
 
 
 @dataclass(frozen=True)
@@ -70,42 +71,34 @@ class Case:
         return f"{self.operation}/{self.reducer}/{self.input.width}/{self.input.types}/{self.input.ids.name}"
 
 
-def generated(distribution: str, items: int) -> Generated:
-    if distribution == "sparse":
-        # Ten times more groups than items. With all the items the output would take up to 6 GB, and 12 more for
-        # positions; with a twentieth of them it is half as large as the items of the other distributions.
-        return Generated(distribution, items // 20, items // 2)
-    return Generated(distribution, items, 16 if distribution == "few" else GROUPS)
+@dataclass(frozen=True)
+class Sources:
+    """The ids that were asked for."""
+
+    distributions: Sequence[str]
+    graphs: Sequence[File]
+    bag_files: Sequence[File]
 
 
-def inputs(distributions: Sequence[str], graphs: Sequence[Path]) -> Iterator[Input]:
-    """Widths ascend for each source of ids, so that a narrow case can rule out slow peers for the wider ones."""
-    for distribution in distributions:
-        if distribution == "tiny":  # the cost of a call
-            yield Input(Generated(distribution, 1000, 100), 16)
-        elif distribution != "graphs":
-            yield from (Input(generated(distribution, items), width) for width, items in ITEMS_BY_WIDTH.items())
-    yield from (Input(Graph(path), width) for path in graphs for width in GRAPH_WIDTHS)
-    if "uniform" in distributions:
-        for types in (name for name in TYPES if name != "float"):
-            yield from (Input(generated("uniform", ITEMS_BY_WIDTH[w]), w, types) for w in OTHER_TYPE_WIDTHS)
+@dataclass(frozen=True)
+class Family:
+    """The part that needs no torch. The rest is the class Trials of the module `name`.trials: see trial.py."""
+
+    name: str
+    title: str
+    operations: Sequence[str]
+    reducers: Sequence[str]
+    # Widths ascend for each source of ids, so that a narrow case can rule out slow peers for the wider ones.
+    cases: Callable[[Sources], Iterator[Case]]
+    kernels: Callable[[Case], list[str]]  # as capi/CMakeLists.txt names them
 
 
-def table(distributions: Sequence[str], graphs: Sequence[Path]) -> list[Case]:
-    return [
-        Case(data, operation, reducer)
-        for data in inputs(distributions, graphs)
-        for operation in OPERATIONS
-        for reducer in (REDUCERS if data.types == "float" else OTHER_TYPE_REDUCERS)
-    ]
-
-
-def find_graphs(directory: Path, wanted: Sequence[str] | None) -> list[Path]:
+def find_files(directory: Path, wanted: Sequence[str] | None) -> list[Path]:
     """Every file of `directory`, or the files that `wanted` gives by path or by a part of their name."""
     available = sorted(path for path in directory.glob("*") if path.is_file())
     if wanted is None:
         if not available:
-            raise ComparisonError(f"{directory} holds no graph")
+            raise ComparisonError(f"{directory} holds no file")
         return available
     found: list[Path] = []
     for name in wanted:

@@ -3,47 +3,169 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable
+import sys
+import weakref
+from collections.abc import Callable, Sequence
 from ctypes import POINTER, byref, c_char_p, c_double, c_int, c_int64, c_void_p
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import torch
 
+from .cases import File
 from .errors import ComparisonError
 
 # In the order of the header's enumerations.
-TYPES = (torch.float32, torch.float64, torch.float16, torch.bfloat16, torch.int32, torch.int64)
-GROUPINGS = ("scatter", "coo", "csr")
+TYPES = ("float32", "float64", "float16", "bfloat16", "int32", "int64", "quantized8", "quantized4")
+GROUPINGS = ("index", "sorted_index", "offsets", "starts", "size", "plan")
 REDUCERS = ("sum", "mean", "max", "argmax")
+FORMS = ("stored", "gathered", "weighted_gathered", "relu_message", "expanded")
+Axes = c_int64 * 8
+
+
+@dataclass(frozen=True)
+class Quantized:
+    """A table in one of FBGEMM's row-wise layouts."""
+
+    packed: torch.Tensor  # contiguous bytes, [rows, bytes in a row]
+    bits: int
+    width: int
+
+    @staticmethod
+    def row_bytes(bits: int, width: int) -> int:
+        return width + 8 if bits == 8 else (width + 1) // 2 + 4
+
+
+Table: TypeAlias = torch.Tensor | Quantized
 
 
 class Array(ctypes.Structure):
-    _fields_ = (("data", c_void_p), ("type", c_int), ("rows", c_int64), ("width", c_int64))
+    # ctypes keeps what is assigned to a pointer alive, in every structure that this one is copied into.
+    _fields_ = (
+        ("data", POINTER(ctypes.c_char)),
+        ("type", c_int),
+        ("rank", c_int),
+        ("extents", Axes),
+        ("strides", Axes),
+    )
 
     @classmethod
-    def of(cls, tensor: torch.Tensor) -> Array:
-        width = tensor.shape[1] if tensor.dim() == 2 else 1
-        return cls(tensor.data_ptr(), TYPES.index(tensor.dtype), len(tensor), width)
+    def of(cls, source: Table | None) -> Array:
+        if source is None:
+            return cls()
+        if isinstance(source, Quantized):
+            tensor, name, shape = source.packed, f"quantized{source.bits}", (len(source.packed), source.width)
+        else:
+            tensor, name, shape = source, str(source.dtype).removeprefix("torch."), source.shape
+        return cls(
+            pointer_to(tensor.data_ptr(), tensor), TYPES.index(name), len(shape), Axes(*shape), Axes(*tensor.stride())
+        )
 
 
-class Reduction(ctypes.Structure):
+def pointer_to(address: int, owner: object) -> object:
+    """A pointer that keeps `owner` alive."""
+    target = ctypes.c_char.from_address(address)
+    vars(target)["owner"] = owner
+    return ctypes.pointer(target)
+
+
+class Items(ctypes.Structure):
     _fields_ = (
-        ("items", Array),
-        ("groups", Array),
-        ("out", Array),
-        ("positions", c_void_p),
-        ("grouping", c_int),
-        ("reducer", c_int),
+        ("form", c_int),
+        ("values", Array),
+        ("ids", Array),
+        ("weights", Array),
+        ("addend", Array),
+        ("padding", POINTER(c_int64)),
+    )
+
+    @classmethod
+    def of(
+        cls,
+        form: str,
+        values: Table,
+        ids: torch.Tensor | None = None,
+        *,
+        weights: torch.Tensor | None = None,
+        addend: torch.Tensor | None = None,
+        padding: int | None = None,
+    ) -> Items:
+        arrays = map(Array.of, (values, ids, weights, addend))
+        return cls(FORMS.index(form), *arrays, None if padding is None else ctypes.pointer(c_int64(padding)))
+
+
+class Groups(ctypes.Structure):
+    _fields_ = (("grouping", c_int), ("ids", Array), ("size", c_int64), ("plan", POINTER(ctypes.c_char)))
+
+    @classmethod
+    def of(cls, grouping: str, ids: torch.Tensor | None = None, *, size: int = 0) -> Groups:
+        return cls(GROUPINGS.index(grouping), Array.of(ids), size)
+
+
+class ReduceCall(ctypes.Structure):
+    _fields_ = (
         ("threads", c_int),
+        ("items", Items),
+        ("groups", Groups),
+        ("out", Array),
+        ("positions", Array),
+        ("reducer", c_int),
     )
 
 
-class GraphIds(ctypes.Structure):
-    _fields_ = (("ids", c_void_p), ("items", c_int64), ("groups", c_int64))
+class WeightedScatterCall(ctypes.Structure):
+    _fields_ = (
+        ("threads", c_int),
+        ("src", Array),
+        ("weights", Array),
+        ("index", Array),
+        ("out", Array),
+        ("positions", Array),
+        ("reducer", c_int),
+    )
+
+
+class DotCall(ctypes.Structure):
+    _fields_ = (("threads", c_int), ("a", Items), ("b", Items), ("out", Array))
+
+
+class MakePlanCall(ctypes.Structure):
+    _fields_ = (("threads", c_int), ("index", Array), ("group_count", c_int64), ("plan", POINTER(c_void_p)))
+
+
+class QuantizeCall(ctypes.Structure):
+    _fields_ = (("table", Array), ("out", Array))
+
+
+class Graph(ctypes.Structure):
+    _fields_ = (
+        ("sources", c_void_p),
+        ("targets", c_void_p),
+        ("edges", c_int64),
+        ("source_count", c_int64),
+        ("target_count", c_int64),
+        ("notices", c_char_p),
+    )
+
+
+@dataclass(frozen=True)
+class Edges:
+    sources: torch.Tensor
+    targets: torch.Tensor
+    source_count: int
+    target_count: int
+
+
+def values_and_positions(outputs: Sequence[torch.Tensor]) -> tuple[Array, Array]:
+    return Array.of(outputs[0]), Array.of(outputs[1] if len(outputs) > 1 else None)
 
 
 class Library:
-    """Loaded after torch, so that its OpenMP calls bind to the runtime that torch brought."""
+    """Loaded after torch, so that its OpenMP calls bind to the runtime that torch brought.
+
+    reduce, weighted_scatter and dot return the call, with its arguments packed beforehand and kept alive.
+    """
 
     def __init__(self, path: Path) -> None:
         self._c = ctypes.CDLL(str(path.resolve()))
@@ -51,13 +173,21 @@ class Library:
         self._c.strew_instruction_set.restype = c_char_p
         self._c.strew_compiler.restype = c_char_p
         self._c.strew_read_bandwidth.argtypes = (c_int, POINTER(c_double))
-        self._c.strew_read_graph.argtypes = (c_char_p, POINTER(GraphIds))
         self.instruction_set: str = self._c.strew_instruction_set().decode()
         self.compiler: str = self._c.strew_compiler().decode()
 
     def _check(self, status: int) -> None:
         if status != 0:
             raise ComparisonError(self._c.strew_last_error().decode(errors="replace"))
+
+    def _prepare(self, verb: str, arguments: ctypes.Structure) -> Callable[[], None]:
+        function, argument = self._c[f"strew_{verb}"], byref(arguments)
+
+        def call() -> None:
+            if status := function(argument):
+                self._check(status)
+
+        return call
 
     def use_threads(self, threads: int) -> None:
         """Sets torch's thread count, and makes sure that the library sees it, which takes a shared runtime."""
@@ -75,31 +205,50 @@ class Library:
         self._check(self._c.strew_read_bandwidth(torch.get_num_threads(), byref(read)))
         return read.value
 
-    def read_graph(self, path: Path) -> tuple[torch.Tensor, int]:
-        """The target of each edge, and the number of nodes."""
-        graph = GraphIds()
-        self._check(self._c.strew_read_graph(bytes(path), byref(graph)))
-        ids = torch.empty(graph.items, dtype=torch.int64)
-        ctypes.memmove(ids.data_ptr(), graph.ids, ids.nbytes)
-        return ids, graph.groups
+    def read(self, file: File) -> Edges:
+        """A bag file has an edge from each id to its bag."""
+        graph = Graph()
+        reader = self._c.strew_read_bags if file.holds_bags else self._c.strew_read_graph
+        self._check(reader(bytes(file.path), byref(graph)))
+        for notice in graph.notices.decode(errors="replace").splitlines():
+            print(f"{file.name}: {notice}", file=sys.stderr)
+        sources, targets = (torch.empty(graph.edges, dtype=torch.int64) for _ in range(2))
+        ctypes.memmove(sources.data_ptr(), graph.sources, sources.nbytes)
+        ctypes.memmove(targets.data_ptr(), graph.targets, targets.nbytes)
+        return Edges(sources, targets, graph.source_count, graph.target_count)
 
-    def prepare(
-        self, operation: str, reducer: str, items: torch.Tensor, groups: torch.Tensor, outputs: list[torch.Tensor]
-    ) -> Callable[[], None]:
-        """A call with its arguments packed beforehand. The tensors must be contiguous, and outlive it."""
-        reduction = Reduction(
-            Array.of(items),
-            Array.of(groups),
-            Array.of(outputs[0]),
-            outputs[1].data_ptr() if len(outputs) > 1 else None,
-            GROUPINGS.index(operation),
-            REDUCERS.index(reducer),
-            torch.get_num_threads(),
+    def reduce(self, items: Items, groups: Groups, outputs: Sequence[torch.Tensor], reducer: str) -> Callable[[], None]:
+        outs = values_and_positions(outputs)
+        return self._prepare(
+            "reduce", ReduceCall(torch.get_num_threads(), items, groups, *outs, REDUCERS.index(reducer))
         )
-        function, argument = self._c.strew_reduce, byref(reduction)
 
-        def call() -> None:
-            if status := function(argument):
-                self._check(status)
+    def weighted_scatter(
+        self,
+        src: torch.Tensor,
+        weights: torch.Tensor,
+        index: torch.Tensor,
+        outputs: Sequence[torch.Tensor],
+        reducer: str,
+    ) -> Callable[[], None]:
+        arrays = (*map(Array.of, (src, weights, index)), *values_and_positions(outputs))
+        call = WeightedScatterCall(torch.get_num_threads(), *arrays, REDUCERS.index(reducer))
+        return self._prepare("weighted_scatter", call)
 
-        return call
+    def dot(self, a: Items, b: Items, out: torch.Tensor) -> Callable[[], None]:
+        return self._prepare("dot", DotCall(torch.get_num_threads(), a, b, Array.of(out)))
+
+    def make_plan(self, index: torch.Tensor, group_count: int) -> Groups:
+        plan = c_void_p()
+        self._prepare(
+            "make_plan", MakePlanCall(torch.get_num_threads(), Array.of(index), group_count, ctypes.pointer(plan))
+        )()
+        assert plan.value
+        weakref.finalize(plan, self._c.strew_free_plan, c_void_p(plan.value))
+        return Groups(GROUPINGS.index("plan"), plan=pointer_to(plan.value, plan))
+
+    def quantize(self, table: torch.Tensor, bits: int) -> Quantized:
+        rows, width = table.shape
+        out = Quantized(torch.empty(rows, Quantized.row_bytes(bits, width), dtype=torch.uint8), bits, width)
+        self._prepare("quantize", QuantizeCall(Array.of(table), Array.of(out)))()
+        return out

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from statistics import geometric_mean, median
 
 from .errors import ComparisonError
+from .families import FAMILIES
 
 FLOOR_WIDTH = 16  # from this width, sorted groups should run near the memory floor
-HEADING = f"{'case':<58}{'strew ms':>10}  {'best peer':<26}{'peer ms':>10}{'ratio':>8}{'floor':>7}"
+HEADING = f"{'case':<72}{'strew ms':>10}  {'best peer':<34}{'peer ms':>10}{'ratio':>8}{'floor':>7}"
 
 
 @dataclass(frozen=True)
@@ -41,12 +42,14 @@ class Result:
     source: str  # the distribution or the graph
     items: int
     groups: int
-    floor_bytes: int  # items, ids or offsets, and outputs, once each
+    floor_bytes: int  # inputs and outputs, once each
     floor_share: float  # above 1 where the data stays in cache, or where writes overlap with reads
     bandwidth: float  # bytes a second, read from memory just before
     seconds: float
     peer_seconds: dict[str, float]
     checksums: list[float]
+    family: str = "core"
+    twin_seconds: dict[str, float] = field(default_factory=dict)  # of other calls of strew with the same result
 
     @property
     def best_peer(self) -> str:
@@ -86,10 +89,18 @@ class Report:
     def line(self, result: Result, every_peer: bool = False) -> str:
         fastest_first = sorted(result.peer_seconds.items(), key=lambda peer: peer[1])
         (best, time), others = fastest_first[0], fastest_first[1:] if every_peer else []
+        others += ((f"(strew's {name})", time) for name, time in result.twin_seconds.items())
         return (
-            f"{result.name:<58}{result.seconds * 1e3:>10.4f}  {best:<26}{time * 1e3:>10.4f}"
+            f"{result.name:<72}{result.seconds * 1e3:>10.4f}  {best:<34}{time * 1e3:>10.4f}"
             f"{result.ratio:>7.2f}×{result.floor_share:>7.0%}"
-        ) + "".join(f"\n{'':<70}{name:<26}{time * 1e3:>10.4f}" for name, time in others)
+        ) + "".join(f"\n{'':<84}{name:<34}{time * 1e3:>10.4f}" for name, time in others)
+
+    def by_family(self) -> dict[str, Report]:
+        """A report for each family, by its title."""
+        names = dict.fromkeys(result.family for result in self.results)
+        return {
+            FAMILIES[name].title: Report(self.setup, [r for r in self.results if r.family == name]) for name in names
+        }
 
     def hub_ratios(self) -> dict[str, float]:
         """strew's time with a hub over its time with uniform groups, by the hub case's name."""
@@ -124,6 +135,13 @@ class Report:
                 f"Time with a hub over uniform: {geometric_mean(hubs.values()):.2f}× in geometric mean, "
                 f"{hubs[name]:.2f}× at worst ({name})"
             )
+        for twin in dict.fromkeys(name for result in self.results for name in result.twin_seconds):
+            ratios = {r.name: r.seconds / r.twin_seconds[twin] for r in self.results if twin in r.twin_seconds}
+            name = max(ratios, key=ratios.__getitem__)
+            lines.append(
+                f"Time over strew's own {twin} call: {geometric_mean(ratios.values()):.2f}× in geometric mean, "
+                f"{ratios[name]:.2f}× at worst ({name})"
+            )
         return lines
 
     def table_by(self, title: str, key: Callable[[Result], object]) -> str:
@@ -136,11 +154,24 @@ class Report:
         ]
         return markdown_table([title, *operations], rows)
 
+    def text(self) -> str:
+        return "".join(
+            f"\n{title}\n" + "".join(f"  {line}\n" for line in part.headlines())
+            for title, part in self.by_family().items()
+        )
+
     def markdown(self) -> str:
         parts = [
             self.setup.describe(),
-            "\n".join(f"- {line}" for line in self.headlines()),
             "Each cell is the best peer's time over strew's: the geometric mean, and in brackets the worst case.",
+        ]
+        for title, part in self.by_family().items():
+            parts += [f"## {title}", *part.sections()]
+        return "\n\n".join(parts) + "\n"
+
+    def sections(self) -> list[str]:
+        parts = [
+            "\n".join(f"- {line}" for line in self.headlines()),
             self.table_by("reducer", lambda result: result.reducer),
             self.table_by("width", lambda result: result.width),
             self.table_by("groups", lambda result: result.source),
@@ -149,4 +180,4 @@ class Report:
         if losses := sorted((result for result in self.results if result.ratio < 1), key=lambda r: r.ratio):
             rows = [[r.name, r.best_peer, f"{r.ratio:.2f}×"] for r in losses]
             parts.append(markdown_table(["where a peer wins", "peer", "ratio"], rows))
-        return "\n\n".join(parts) + "\n"
+        return parts

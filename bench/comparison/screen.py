@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 import torch
 
-from . import peers, timing
+from . import timing
 from .cases import Case
-from .workload import Workload
+from .trial import Call, Trial
 
 CONTENDER_MARGIN = 1.5  # a peer that takes this many times as long as the best is not timed again
 NOISY_SECONDS = 0.02  # one timing under this is too noisy to drop a peer by, and cheap to repeat
@@ -22,6 +22,11 @@ def contenders(times: dict[str, float]) -> list[str]:
     return [name for name, time in times.items() if time <= limit]
 
 
+def lacks_kernel(error: RuntimeError) -> bool:
+    """Whether a peer failed only because torch does not offer it for these types."""
+    return "not implemented for" in str(error)
+
+
 class Screen:
     def __init__(self, all_peers: bool) -> None:
         self._all_peers = all_peers
@@ -29,35 +34,35 @@ class Screen:
         self._seconds_per_item: dict[tuple[str, ...], dict[str, float]] = {}
 
     def run(
-        self, case: Case, data: Workload, calls: dict[str, peers.Call], check: Callable[[str, object], None]
+        self, case: Case, trial: Trial, calls: dict[str, Call], check: Callable[[str, object], None]
     ) -> dict[str, float]:
         """Times each peer, and passes the name and result of each contender to `check`.
 
         A peer is left out if it took longer an item on narrower rows than another takes on these.
         """
         narrower: dict[str, float] = {}
-        if data.width >= ROW_WISE_WIDTH and not self._all_peers:
+        if case.input.width >= ROW_WISE_WIDTH and not self._all_peers:
             key = (case.operation, case.reducer, case.input.types, case.input.ids.name)
             narrower = self._seconds_per_item.setdefault(key, {})
 
         times: dict[str, float] = {}
         for name in sorted(calls, key=lambda name: narrower.get(name, 0.0)):
-            if times and narrower.get(name, 0.0) * data.n > max(min(times.values()), NOISY_SECONDS):
+            if times and narrower.get(name, 0.0) * trial.items > max(min(times.values()), NOISY_SECONDS):
                 continue
-            data.peer_out.fill_(torch.nan)  # or the result of one peer could pass for that of the next
+            trial.peer_out.fill_(torch.nan)  # or the result of one peer could pass for that of the next
             try:
                 result, times[name] = self._time(case, name, calls[name])
             except RuntimeError as error:
-                if peers.lacks_kernel(error):
+                if lacks_kernel(error):
                     continue
                 raise
-            narrower[name] = times[name] / data.n
+            narrower[name] = times[name] / trial.items
             if name in contenders(times):
                 check(name, result)
             del result  # so that the next call reuses its memory
         return times
 
-    def _time(self, case: Case, name: str, call: peers.Call) -> tuple[object, float]:
+    def _time(self, case: Case, name: str, call: Call) -> tuple[object, float]:
         """Once, unless that timing may have been unfair."""
         kernel = (name, case.reducer, case.input.types, case.input.width == 1)
         cold = kernel not in self._warm  # its first call may load a library or generate code

@@ -8,23 +8,26 @@ from collections.abc import Iterator, Sequence
 import torch
 
 from .errors import ComparisonError
-from .workload import Workload
+from .trial import Trial
 
 BLOCK_ELEMENTS = 1 << 18  # keeps the temporaries of a check in cache
 
 
-def blocks(data: Workload) -> Iterator[slice]:
-    rows = max(1, BLOCK_ELEMENTS // data.width)
-    return (slice(first, first + rows) for first in range(0, data.m, rows))
+def blocks(rows: torch.Tensor) -> Iterator[slice]:
+    step = max(1, BLOCK_ELEMENTS // rows.shape[1])
+    return (slice(first, first + step) for first in range(0, len(rows), step))
 
 
-def require_agreement(data: Workload, ours: list[torch.Tensor], theirs: object, description: str) -> None:
+def require_agreement(trial: Trial, theirs: object, description: str) -> None:
     """The peers differ on empty groups, so there the expected value is 0 and the expected position n."""
     their_outputs: Sequence[torch.Tensor] = theirs if isinstance(theirs, (tuple, list)) else [theirs]
-    for kind, empty_value, mine, other in zip(("value", "position"), (0, data.n), ours, their_outputs, strict=False):
-        mine, other = mine.view(data.m, -1), other.detach().view(data.m, -1)
-        for block in blocks(data):
-            counts = data.counts[block, None]
+    m = len(trial.counts)
+    for kind, empty_value, mine, other in zip(
+        ("value", "position"), (0, trial.items), trial.outputs, their_outputs, strict=False
+    ):
+        mine, other = mine.view(m, -1), other.detach().view(m, -1)
+        for block in blocks(mine):
+            counts = trial.counts[block, None]
             actual, expected = mine[block], other[block].to(mine.dtype)
             empty = (counts[:, 0] == 0).nonzero()[:, 0]
             expected = expected.index_fill(0, empty, empty_value)
@@ -47,12 +50,11 @@ def tolerance(expected: torch.Tensor, counts: torch.Tensor) -> torch.Tensor | in
     return scale * (2 * torch.finfo(expected.dtype).eps)
 
 
-def checksums(data: Workload, outputs: list[torch.Tensor]) -> list[float]:
+def checksums(trial: Trial) -> list[float]:
     """For each output, the sum of its magnitudes, weighted by group so that a misplaced row changes it."""
-    weights = (torch.arange(data.m) % 251 + 1).double()
-    return [
-        sum(float(out.view(data.m, -1)[b].double().abs().sum(1) @ weights[b]) for b in blocks(data)) for out in outputs
-    ]
+    weights = (torch.arange(len(trial.counts)) % 251 + 1).double()
+    matrices = (out.view(len(weights), -1) for out in trial.outputs)
+    return [sum(float(rows[b].double().abs().sum(1) @ weights[b]) for b in blocks(rows)) for rows in matrices]
 
 
 def require_checksums(actual: list[float], saved: list[float], name: str) -> None:

@@ -6,26 +6,21 @@ groups strew's value, nor for the look-ups, the matrix or the types of ids that 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-
 import torch
 import torch_scatter
 
+from ..trial import Peers
 from .workload import Workload
-
-# Returns the values, or a tuple that begins with the values and the positions.
-Call = Callable[[], object]
-Peers = Iterator[tuple[str, Call]]
 
 
 def start_value(reducer: str) -> float:
     return -torch.inf if reducer in ("max", "argmax") else 0.0
 
 
-def scatter_peers(data: Workload, index: torch.Tensor, reducer: str) -> Peers:
-    items, out, start = data.items, data.peer_out, start_value(reducer)
+def reduce_by_index(items: torch.Tensor, index: torch.Tensor, out: torch.Tensor, reducer: str) -> Peers:
+    start = start_value(reducer)
     # torch recognises an expanded index, and then reduces whole rows.
-    wide = index.long() if data.width == 1 else index.long()[:, None].expand_as(items)
+    wide = index.long() if items.dim() == 1 else index.long()[:, None].expand_as(items)
     if reducer == "sum":  # torch_scatter's scatter_sum is scatter_add_
         yield "scatter_add_", lambda: out.zero_().scatter_add_(0, wide, items)
         yield "index_add_", lambda: out.zero_().index_add_(0, index, items)
@@ -41,17 +36,23 @@ def scatter_peers(data: Workload, index: torch.Tensor, reducer: str) -> Peers:
 
 
 def coo_peers(data: Workload, reducer: str) -> Peers:
-    yield from scatter_peers(data, data.sorted_index, reducer)
+    yield from reduce_by_index(data.items, data.sorted_index, data.peer_out, reducer)
     items, index, out, start = data.items, data.sorted_index.long(), data.peer_out, start_value(reducer)
     segment = getattr(torch_scatter, f"segment_{reducer.removeprefix('arg')}_coo")
     yield "torch_scatter.segment_coo", lambda: segment(items, index, out.fill_(start))
 
 
-def csr_peers(data: Workload, reducer: str) -> Peers:
-    items, out, name = data.items, data.peer_out, reducer.removeprefix("arg")
-    rows, matrix, identity = items.view(data.n, data.width), data.matrix, data.identity
-    offsets, short_offsets = data.offsets.long(), data.offsets.int()
-
+def reduce_by_offsets(
+    items: torch.Tensor,
+    offsets: torch.Tensor,
+    identity: torch.Tensor,
+    matrix: torch.Tensor,
+    out: torch.Tensor,
+    reducer: str,
+) -> Peers:
+    """`identity` and `matrix` are as a Workload has them."""
+    rows, name = items.view(len(items), -1), reducer.removeprefix("arg")
+    offsets, short_offsets = offsets.long(), offsets.int()
     mode = ("sum", "mean", "max").index(name)
 
     def bag() -> tuple[torch.Tensor, torch.Tensor]:
@@ -61,7 +62,7 @@ def csr_peers(data: Workload, reducer: str) -> Peers:
     yield "embedding_bag", bag
 
     if reducer == "sum":
-        product = torch.addmv if data.width == 1 else torch.addmm
+        product = torch.addmv if items.dim() == 1 else torch.addmm
         yield "sparse product", lambda: product(out, matrix, items, beta=0, out=out)
     if reducer == "argmax":
         # The operator behind sparse.mm finds positions when a gradient is wanted.
@@ -75,16 +76,9 @@ def csr_peers(data: Workload, reducer: str) -> Peers:
     yield "torch_scatter.segment_csr", lambda: segment(items, offsets, out)
 
 
-def peers_for(data: Workload, operation: str, reducer: str) -> dict[str, Call]:
+def peers_for(data: Workload, operation: str, reducer: str) -> Peers:
     if operation == "scatter":
-        return dict(scatter_peers(data, data.index, reducer))
-    return dict(coo_peers(data, reducer) if operation == "coo" else csr_peers(data, reducer))
-
-
-def lacks_kernel(error: RuntimeError) -> bool:
-    """Whether a peer failed only because torch does not offer it for these types."""
-    return "not implemented for" in str(error)
-
-
-def versions() -> str:
-    return f"torch {torch.__version__}, torch_scatter {torch_scatter.__version__}"
+        return reduce_by_index(data.items, data.index, data.peer_out, reducer)
+    if operation == "coo":
+        return coo_peers(data, reducer)
+    return reduce_by_offsets(data.items, data.offsets, data.identity, data.matrix, data.peer_out, reducer)

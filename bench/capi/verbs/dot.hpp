@@ -1,0 +1,13 @@
+#pragma once
+
+#include "capi/arguments.hpp"
+
+namespace strew::capi {
+
+template <strew_form A, strew_form B, strew_type Value, strew_type Id>
+void run_dot(const strew_dot_call& call) {
+  dot(par.threads(call.threads), items_of<A, Value, Id>(call.a), items_of<B, Value, Id>(call.b),
+      output<unpacked(Value)>("out", call.out));
+}
+
+}  // namespace strew::capi

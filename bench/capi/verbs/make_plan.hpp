@@ -1,0 +1,13 @@
+#pragma once
+
+#include "capi/arguments.hpp"
+
+namespace strew::capi {
+
+template <strew_type Id>
+void run_make_plan(const strew_make_plan_call& call) {
+  const auto groups = by_index(input<Id>("index", call.index), call.group_count);
+  *call.plan = new strew_plan{make_plan(par.threads(call.threads), groups)};
+}
+
+}  // namespace strew::capi

@@ -1,0 +1,1 @@
+"""Scatter, COO and CSR reductions of stored items."""

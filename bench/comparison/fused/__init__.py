@@ -1,0 +1,1 @@
+"""Bags, message passing and weighted scatter."""
