@@ -1,0 +1,72 @@
+#!/usr/bin/env python3
+"""Checks strew's embedding bags and quantisers against torch's, on small seeded random cases.
+
+It needs torch, CMake and a C++17 compiler with OpenMP. The status is 1 after a mismatch, which is printed with the
+arguments that repeat it.
+"""
+
+from __future__ import annotations
+
+import argparse
+import importlib.util
+import random
+import sys
+from pathlib import Path
+
+from comparison import build
+from comparison.errors import ComparisonError
+from torch_checks.variants import BAG_VARIANTS, QUANTIZER_KERNELS
+
+CHECKS = ("bags", "quantizers")
+MISMATCHES_SHOWN = 10
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--only", choices=CHECKS)
+    parser.add_argument("--cases", type=int, default=5000, help="of each check (default: %(default)s)")
+    parser.add_argument("--seed", type=int, default=0, help="of the first case; the others count on from it")
+    parser.add_argument("--library", type=Path, metavar="FILE", help="a built libstrew_c; by default it is built")
+    parser.add_argument("--build-directory", type=Path, metavar="DIR", help="default: under ~/.cache/strew")
+    parser.add_argument("--jobs", type=int, help="parallel compilations (default: one a core)")
+    arguments = parser.parse_args()
+    if arguments.cases < 1 or arguments.seed < 0:
+        parser.error("--cases must be positive, and --seed not negative")
+    return arguments
+
+
+def run(arguments: argparse.Namespace) -> bool:
+    if not importlib.util.find_spec("torch"):
+        raise ComparisonError("this Python lacks torch; compare.py --help says how to install it")
+    names = [arguments.only] if arguments.only else CHECKS
+    kernels = {"bags": [variant.kernel for variant in BAG_VARIANTS], "quantizers": QUANTIZER_KERNELS}
+    needed = {kernel for name in names for kernel in kernels[name]}
+    path = arguments.library or build.build_library(needed, arguments.build_directory, arguments.jobs)
+
+    import torch
+    from comparison.library import Library
+    from torch_checks import bags, quantizers
+
+    library, passed = Library(path), True
+    for name in names:
+        check = bags.check if name == "bags" else quantizers.check
+        mismatches = 0
+        for seed in range(arguments.seed, arguments.seed + arguments.cases):
+            torch.manual_seed(seed)
+            try:
+                mismatch = check(library, random.Random(seed))
+            except ComparisonError as error:
+                mismatch = f"strew failed: {error}"
+            mismatches += mismatch is not None
+            if mismatch and mismatches <= MISMATCHES_SHOWN:
+                print(f"--only {name} --seed {seed} --cases 1: {mismatch}")
+        print(f"{name}: {mismatches} mismatches with torch {torch.__version__} in {arguments.cases} cases")
+        passed = passed and mismatches == 0
+    return passed
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(0 if run(parse_arguments()) else 1)
+    except (ComparisonError, OSError) as error:
+        sys.exit(f"check_against_torch.py: {error}")
