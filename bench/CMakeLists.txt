@@ -3,6 +3,7 @@ add_compile_options($<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O2>)
 
 add_subdirectory(support)
 add_subdirectory(capi EXCLUDE_FROM_ALL)
+add_subdirectory(memory)
 
 # All of strew-bench but its devices and main(), so that tests can link it.
 add_library(strew_bench_tool STATIC tool/arguments.cpp tool/cases.cpp tool/problem.cpp tool/suite.cpp tool/table.cpp)
