@@ -35,7 +35,6 @@ using line = bandwidth_meter::line;
 constexpr std::size_t line_bytes = sizeof(line);
 constexpr std::size_t prefetch_bytes = 4096;
 constexpr std::size_t max_streams = 8;
-constexpr int passes = 4;
 
 // A loop reads or writes each of `count` lines once.
 using loop = void (*)(line* lines, std::size_t count);
@@ -158,14 +157,6 @@ double bandwidth_meter::read() const {
 
 double bandwidth_meter::copy() const {
   return best_bandwidth({copy_loop<4>, copy_with_memcpy}, lines_.get(), share_, threads_);
-}
-
-memory_bandwidth measure_bandwidth(int threads) {
-  const bandwidth_meter meter(threads);
-  memory_bandwidth best{0, 0};
-  for (int pass = 0; pass < passes; ++pass)
-    best = {std::max(best.read, meter.read()), std::max(best.copy, meter.copy())};
-  return best;
 }
 
 }  // namespace strew::bench

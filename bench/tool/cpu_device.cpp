@@ -52,9 +52,12 @@ class cpu_device final : public device {
   }
 
   floor_bandwidth measure_bandwidth() override {
-    const memory_bandwidth measured = bench::measure_bandwidth(threads_);
-    return {measured.read, "reading (which sets the floor), " + one_decimal(measured.copy / 1e9) + " GB/s copying"};
+    meter_.emplace(threads_);
+    return {meter_->read(), "reading (measured again after each case, for its floor), " +
+                                one_decimal(meter_->copy() / 1e9) + " GB/s copying"};
   }
+
+  std::optional<double> current_bandwidth() override { return meter_ ? std::optional(meter_->read()) : std::nullopt; }
 
   std::unique_ptr<trial> prepare(const problem& data, const timed_case& which) override {
     return std::make_unique<cpu_trial>(data, which, threads_);
@@ -62,6 +65,7 @@ class cpu_device final : public device {
 
  private:
   int threads_;
+  std::optional<bandwidth_meter> meter_;
 };
 
 }  // namespace

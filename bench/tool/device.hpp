@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,9 @@ class device {
   virtual std::string description() const = 0;
 
   virtual floor_bandwidth measure_bandwidth() = 0;
+
+  // Where the bandwidth was measured and may drift, as that of a shared CPU does: its value at this moment.
+  virtual std::optional<double> current_bandwidth() { return std::nullopt; }
 
   // The other libraries that can do a case here.
   virtual std::vector<std::string> peers(const timed_case& /*which*/) const { return {}; }

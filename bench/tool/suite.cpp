@@ -36,8 +36,9 @@ void suite::time(benchmark::State& state, const timed_case& which) {
   while (state.KeepRunning()) state.SetIterationTime(current_->run());
 
   const double bytes = floor_bytes(which, size_);
+  const double bandwidth = device_.current_bandwidth().value_or(bandwidth_);
   state.counters[speed_counter] = {bytes, benchmark::Counter::kIsIterationInvariantRate};
-  state.counters[floor_counter] = {bytes / bandwidth_, benchmark::Counter::kIsIterationInvariantRate};
+  state.counters[floor_counter] = {bytes / bandwidth, benchmark::Counter::kIsIterationInvariantRate};
 }
 
 }  // namespace strew::bench

@@ -50,6 +50,8 @@ struct summing_device final : device {
     double run() override { return seconds; }
     const results& fetch() override { return sums; }
   };
+  std::optional<double> drifted;
+  std::optional<double> current_bandwidth() override { return drifted; }
   std::string description() const override { return "sums only"; }
   floor_bandwidth measure_bandwidth() override { return {120'000, ""}; }
   std::unique_ptr<trial> prepare(const problem& /*data*/, const timed_case& which) override {
@@ -81,6 +83,15 @@ TEST(check, times_a_right_result_and_reports_a_wrong_one) {
   EXPECT_TRUE(contains(table, "scatter   max           1  WRONG RESULT\n"));
   ASSERT_EQ(cases.failures().size(), 1U);
   EXPECT_EQ(cases.failures()[0], "scatter/max/1: the value at row 2, column 0 is 9, but a plain loop gives 4");
+}
+
+TEST(floor, follows_a_bandwidth_that_drifts) {
+  summing_device target;
+  target.drifted = 60'000;
+  const problem data = small_problem();
+  suite cases(target, data, target.measure_bandwidth().bytes_per_second);
+  cases.add({operation::scatter, reduction::sum, 1}, 0.01);
+  EXPECT_TRUE(contains(table_of_registered_cases(), " 50%\n"));
 }
 
 TEST(table, compares_each_case_with_its_best_peer) {
