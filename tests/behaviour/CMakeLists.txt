@@ -3,7 +3,7 @@
 # Most tests reach the library through operations, know no policy's type, and are compiled here, once. Each back end
 # compiles STREW_OPERATION_SOURCES and STREW_DIRECT_TEST_SOURCES with its own compiler and STREW_TEST_POLICIES.
 
-strew_add_test_objects(behaviour_properties properties_test.cpp reproducibility_test.cpp)
+strew_add_test_objects(behaviour_properties lazy_properties_test.cpp properties_test.cpp reproducibility_test.cpp)
 strew_add_test_objects(behaviour_cases edge_cases_test.cpp errors_test.cpp overlap_test.cpp)
 strew_add_test_objects(behaviour_large large_test.cpp)
 foreach(target IN ITEMS behaviour_properties behaviour_cases)

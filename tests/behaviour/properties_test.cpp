@@ -28,6 +28,7 @@ class properties : public testing::TestWithParam<const operation*> {
 
   testing::AssertionResult agrees(const outline& sizes, const phrasing& how) {
     problem task = random_problem(random, op(), sizes, how.kind);
+    if (takes_ids(how.kind) && random.chance(0.15)) pad(random, task.groups, op().id);
     maybe_use_old_values(random, op(), task);
     const backend& where = *backends()[turn_++ % backends().size()];
     staged_call call(where, op(), std::move(task), how);

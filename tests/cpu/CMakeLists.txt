@@ -7,7 +7,8 @@ target_compile_options(cpu_paths PRIVATE -fno-sanitize=all) # The library is not
 # The rest holds kernels. Only the basic operations get the -O2 of users, which takes half as long again to compile.
 add_compile_options("$<$<NOT:$<CONFIG:Debug>>:-O1;-fstrict-aliasing>")
 
-set(basic_operations ${PROJECT_SOURCE_DIR}/tests/behaviour/operations/basic.cpp)
+set(basic_operations ${STREW_OPERATION_SOURCES})
+list(FILTER basic_operations INCLUDE REGEX "/basic[^/]*$")
 set(other_operations ${STREW_OPERATION_SOURCES})
 list(REMOVE_ITEM other_operations ${basic_operations})
 

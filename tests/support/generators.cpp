@@ -163,14 +163,30 @@ outline small_outline(random_source& random, const element_type& id) {
   return sizes;
 }
 
-problem random_problem(random_source& random, const operation& op, outline sizes, group_kind kind) {
+grouping random_grouping(random_source& random, outline sizes, group_kind kind, const element_type& id) {
   fit_to_kind(sizes, kind);
+  return random_groups(random, sizes, kind, id);
+}
+
+problem random_problem(random_source& random, const operation& op, const outline& sizes, group_kind kind) {
   problem task;
-  task.groups = random_groups(random, sizes, kind, op.id);
-  task.input.extents = op.gathers() ? with_extent(sizes.extents, sizes.axis, sizes.group_count) : sizes.extents;
-  task.input.values =
-      random_values({random, op, sizes.extents[sizes.axis], sizes.group_count}, element_count(task.input.extents));
+  task.groups = random_grouping(random, sizes, kind, op.id);
+  const std::int64_t n = task.groups.ids.extents[sizes.axis];
+  const std::int64_t m = task.groups.count;
+  task.input.extents = with_extent(sizes.extents, sizes.axis, op.gathers() ? m : n);
+  task.input.values = random_values({random, op, n, m}, element_count(task.input.extents));
   return task;
+}
+
+void pad(random_source& random, grouping& groups, const element_type& id) {
+  const std::int64_t m = groups.count;
+  const std::int64_t outside = random.one_of(outside_ids(group_kind::index, id, m));
+  const std::int64_t padding = random.one_of({std::int64_t{0}, m / 3, std::max<std::int64_t>(m - 1, 0), outside});
+  const double share = random.one_of({0.0, 0.1, 0.5});
+  for (std::int64_t& entry : groups.ids.values) {
+    if (random.chance(share)) entry = padding;
+  }
+  groups.padding = padding;
 }
 
 void maybe_use_old_values(random_source& random, const operation& op, problem& task) {
@@ -180,11 +196,13 @@ void maybe_use_old_values(random_source& random, const operation& op, problem& t
   task.old = random_values({random, op, 2, 1}, element_count(out_extents));
 }
 
+double order_sensitive_value(random_source& random) {
+  const double mantissa = random.fraction() / 3 - 1.0 / 6;
+  return std::ldexp(mantissa, static_cast<int>(random.between(-8, 8)));
+}
+
 void make_order_sensitive(random_source& random, problem& task) {
-  const auto draw = [&] {
-    return std::ldexp(random.fraction() / 3 - 1.0 / 6, static_cast<int>(random.between(-8, 8)));
-  };
-  for (number& value : task.input.values) value = {draw(), draw()};
+  for (number& value : task.input.values) value = {order_sensitive_value(random), order_sensitive_value(random)};
 }
 
 phrasing random_phrasing(random_source& random, group_kind kind) {

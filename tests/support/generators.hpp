@@ -33,13 +33,18 @@ outline rows(std::int64_t n, std::int64_t m, std::int64_t width, skew spread);
 // Up to a few thousand elements, of any rank, that ids and offsets of type `id` can describe.
 outline small_outline(random_source& random, const element_type& id);
 
-// The outline may shrink a little to suit `kind`.
-problem random_problem(random_source& random, const operation& op, outline sizes, group_kind kind);
+// In both, the outline may shrink a little to suit `kind`.
+reference::grouping random_grouping(random_source& random, outline sizes, group_kind kind, const element_type& id);
+problem random_problem(random_source& random, const operation& op, const outline& sizes, group_kind kind);
+
+// Makes one id the padding, in range or not, and strews it among the others.
+void pad(random_source& random, reference::grouping& groups, const element_type& id);
 
 // Makes the call include or keep old values, in half of the cases.
 void maybe_use_old_values(random_source& random, const operation& op, problem& task);
 
 // Values with full mantissas and scattered exponents: nearly any change in the order of a sum changes its bits.
+double order_sensitive_value(random_source& random);
 void make_order_sensitive(random_source& random, problem& task);
 
 phrasing random_phrasing(random_source& random, group_kind kind);

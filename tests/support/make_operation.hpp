@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -36,32 +38,52 @@ inline strew::options typed_options(const raw_options& raw) {
   return options;
 }
 
+// Calls use(ids), with the ids padded if `padding` is set.
 template <class Id, class Use>
-void with_groups(const raw_groups& raw, Use use) {
+auto with_ids(const raw_view& raw, const std::optional<std::int64_t>& padding, Use use) {
+  const auto ids = typed<const Id>(raw);
+  return padding ? use(strew::padded(ids, *padding)) : use(ids);
+}
+
+template <class Id>
+auto typed_index(const raw_groups& raw) {
+  return with_ids<Id>(raw.entries, raw.padding, [&](const auto& ids) {
+    return raw.count ? strew::by_index(ids, *raw.count) : strew::by_index(ids);
+  });
+}
+
+template <class Id, class Use>
+void with_runs(const raw_groups& raw, Use use) {
   if (raw.kind == group_kind::size) {
     return use(raw.count ? strew::by_size(raw.size, *raw.count) : strew::by_size(raw.size));
   }
   const auto entries = typed<const Id>(raw.entries);
   switch (raw.kind) {
-    case group_kind::index: return use(raw.count ? strew::by_index(entries, *raw.count) : strew::by_index(entries));
-    case group_kind::sorted_index:
-      return use(raw.count ? strew::by_sorted_index(entries, *raw.count) : strew::by_sorted_index(entries));
     case group_kind::offsets: return use(strew::by_offsets(entries));
     case group_kind::starts: return use(strew::by_starts(entries));
     default: return use(strew::by_lengths(entries));
   }
 }
 
-// Runs verb(policy, groups, options) with the policy of `where` and the groups of `call`.
+template <class Id, class Use>
+void with_groups(const raw_groups& raw, Use use) {
+  if (raw.kind == group_kind::index) return use(typed_index<Id>(raw));
+  if (raw.kind != group_kind::sorted_index) return with_runs<Id>(raw, use);
+  with_ids<Id>(raw.entries, raw.padding, [&](const auto& ids) {
+    use(raw.count ? strew::by_sorted_index(ids, *raw.count) : strew::by_sorted_index(ids));
+  });
+}
+
+// Runs call_verb(policy, groups, options) with the policy of `where` and the groups of `call`.
 template <class Id, class Verb>
-void run_verb(const backend& where, const raw_call& call, Verb verb) {
+void run_verb(const backend& where, const raw_call& call, Verb call_verb) {
   const strew::options options = typed_options(call.options);
   with_policy(where, [&](const auto& policy) {
     with_groups<Id>(call.groups, [&](const auto& groups) {
       if (call.groups.planned) {
-        verb(policy, strew::make_plan(policy, groups, options), options);
+        call_verb(policy, strew::make_plan(policy, groups, options), options);
       } else {
-        verb(policy, groups, options);
+        call_verb(policy, groups, options);
       }
     });
   });

@@ -11,6 +11,14 @@ std::map<std::string, operation>& registry() {
   return by_name;
 }
 
+std::vector<const operation*> select(bool lazy) {
+  std::vector<const operation*> chosen;
+  for (const auto& entry : registry()) {
+    if (entry.second.lazy.has_value() == lazy) chosen.push_back(&entry.second);
+  }
+  return chosen;
+}
+
 }  // namespace
 
 operation_set::operation_set(std::initializer_list<operation> members) {
@@ -19,11 +27,8 @@ operation_set::operation_set(std::initializer_list<operation> members) {
   }
 }
 
-std::vector<const operation*> operations() {
-  std::vector<const operation*> all;
-  for (const auto& entry : registry()) all.push_back(&entry.second);
-  return all;
-}
+std::vector<const operation*> operations() { return select(false); }
+std::vector<const operation*> lazy_operations() { return select(true); }
 
 const operation& find_operation(const std::string& name) {
   const auto found = registry().find(name);

@@ -28,6 +28,7 @@ struct raw_groups {
   std::int64_t size = 0;  // For by_size.
   std::optional<std::int64_t> count = std::nullopt;
   bool planned = false;
+  std::optional<std::int64_t> padding = std::nullopt;
 };
 
 struct raw_options : reference::old_values {
@@ -37,11 +38,21 @@ struct raw_options : reference::old_values {
   bool unchecked = false;
 };
 
+// A node of lazy items. The operation knows which kind it is.
+struct raw_items {
+  raw_view array;                      // Values, bytes, ids or weights.
+  std::vector<raw_items> inputs = {};  // The table, or what is weighted or transformed.
+  raw_groups groups = {};              // Those of expanded items; of gathered ones, only the padding.
+  raw_options plan_options = {};
+  std::int64_t width = 0;  // Of a quantised table.
+};
+
 struct raw_call {
   raw_view input;
   raw_groups groups;
   std::vector<raw_view> outs;
   raw_options options;
+  std::vector<raw_items> lazy = {};  // Instead of the input: one, or the two of dot.
 };
 
 // The random values that put a reducer to work, and keep its result independent of the order of evaluation.
@@ -56,6 +67,30 @@ struct oracle {
   reference::fold fold;  // Empty for gather.
   sample values = sample::addends;
   bool divides = false;  // Then the last bits are free.
+  bool sees_weights = false;
+};
+
+// The kinds of groups that share kernels. Lazy operations are compiled for one family each.
+enum class family { index, sorted_index, runs, plans, any };
+
+enum class node_kind { stored, quantized8, quantized4, gathered, expanded, weighted, transformed };
+
+// The type of some lazy items.
+struct recipe {
+  node_kind kind;
+  element_type type;  // Of the node's own array.
+  std::vector<recipe> inputs = {};
+  family groups = family::any;  // Of expanded items.
+  std::function<double(double, double)> function =
+      nullptr;  // Of transformed ones; with one input, it ignores the second.
+};
+
+enum class verb { reduce, weighted_scatter, dot };
+
+struct lazy_form {
+  recipe items;  // For dot, the products.
+  family groups;
+  verb call = verb::reduce;
 };
 
 struct operation {
@@ -65,6 +100,7 @@ struct operation {
   std::vector<element_type> outs;
   oracle expected;
   std::function<void(const backend&, const raw_call&)> run;
+  std::optional<lazy_form> lazy = std::nullopt;
 
   bool ends_with_position() const { return expected.values == sample::extremes && outs.size() == 2; }
   bool gathers() const { return !expected.fold; }
@@ -75,7 +111,8 @@ struct operation_set {
   operation_set(std::initializer_list<operation> members);
 };
 
-std::vector<const operation*> operations();
+std::vector<const operation*> operations();  // Those on arrays.
+std::vector<const operation*> lazy_operations();
 const operation& find_operation(const std::string& name);
 
 }  // namespace strew_test

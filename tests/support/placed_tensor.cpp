@@ -47,14 +47,14 @@ placed_tensor::placed_tensor(const backend& owner, const element_type& type, con
   for (const std::int64_t offset : offsets) byte_offsets_.push_back(to_size(origin + offset) * type.size);
 
   bytes_ = to_size(end) * type.size;
-  memory_ = owner.allocate(bytes_);
-  view_.data = static_cast<std::byte*>(memory_.get()) + to_size(origin) * type.size;
+  view_.memory = owner.allocate(bytes_);
+  view_.data = static_cast<std::byte*>(view_.memory.get()) + to_size(origin) * type.size;
 }
 
 void placed_tensor::write(const std::vector<number>& values) {
   std::vector<std::byte> bytes(bytes_, poison_byte);
   for (std::size_t i = 0; i < values.size(); ++i) type_.store(values[i], &bytes[byte_offsets_.at(i)]);
-  owner_->upload(memory_.get(), bytes.data(), bytes_);
+  owner_->upload(view_.memory.get(), bytes.data(), bytes_);
 }
 
 tensor<number> placed_tensor::read() const {
@@ -73,8 +73,14 @@ bool placed_tensor::gaps_are_intact() const {
 
 std::vector<std::byte> placed_tensor::download() const {
   std::vector<std::byte> bytes(bytes_);
-  owner_->download(bytes.data(), memory_.get(), bytes_);
+  owner_->download(bytes.data(), view_.memory.get(), bytes_);
   return bytes;
+}
+
+raw_view placed(const backend& owner, const element_type& type, const tensor<number>& input, layout style) {
+  placed_tensor memory(owner, type, input.extents, style);
+  memory.write(input.values);
+  return memory.view();
 }
 
 }  // namespace strew_test

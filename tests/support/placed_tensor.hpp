@@ -35,6 +35,7 @@ struct raw_view {
   void* data = nullptr;
   shape extents;
   shape strides;
+  std::shared_ptr<void> memory = nullptr;  // If set, what keeps the data alive.
 };
 
 // Every byte that was given no value is 0xff: a NaN, a bad id or a bad bool to whoever reads it.
@@ -56,8 +57,11 @@ class placed_tensor {
   element_type type_;
   std::vector<std::size_t> byte_offsets_;  // Of each element, from the start of the memory.
   std::size_t bytes_ = 0;
-  std::shared_ptr<void> memory_;
   raw_view view_;
 };
+
+// For an input that needs no more than placing.
+raw_view placed(const backend& owner, const element_type& type, const tensor<number>& input,
+                layout style = layout::dense);
 
 }  // namespace strew_test

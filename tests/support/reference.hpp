@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -20,8 +21,12 @@ struct grouping {
   tensor<std::int64_t> ids;  // Of the items' rank; an extent of 1 broadcasts.
   std::size_t axis = 0;
   std::int64_t count = 0;
+  std::optional<std::int64_t> padding = std::nullopt;
 
-  bool holds(std::int64_t id) const { return id >= 0 && id < count; }
+  bool holds(std::int64_t id) const { return id >= 0 && id < count && id != padding; }
+  bool has_bad_ids() const {
+    return std::any_of(ids.values.begin(), ids.values.end(), [&](auto id) { return !holds(id) && id != padding; });
+  }
 };
 
 // What becomes of the values that the outputs hold before the call.
@@ -102,6 +107,19 @@ inline results floor_mean(const group& g) { return {std::floor(mean(g)[0].real()
 inline results sqrt_n(const group& g) { return {g.members.empty() ? number{} : sum(g)[0] / std::sqrt(size_of(g))}; }
 inline results first(const group& g) { return {g.members.empty() ? number{} : g.members.front().value}; }
 inline results last(const group& g) { return {g.members.empty() ? number{} : g.members.back().value}; }
+
+// The imaginary part of a member is its weight, and the old value weighs 1.
+inline results scaled_by_weights(const group& g, bool by_root) {
+  double weights = 0;
+  for (const member& item : g.members) {
+    const double weight = item.position == g.nowhere ? 1 : item.value.imag();
+    weights += by_root ? weight * weight : weight;
+  }
+  return {weights == 0 ? 0 : sum(g)[0].real() / (by_root ? std::sqrt(weights) : weights)};
+}
+
+inline results weighted_mean(const group& g) { return scaled_by_weights(g, false); }
+inline results weighted_sqrt_n(const group& g) { return scaled_by_weights(g, true); }
 
 // The old value is added to, not counted.
 inline results count(const group& g) {

@@ -78,10 +78,33 @@ void drop_trailing_unit_axes(raw_view& view, std::size_t axis) {
   }
 }
 
+std::string describe(const raw_items& items) {
+  const raw_view& array = items.array.extents.empty() ? items.groups.entries : items.array;
+  std::string text = "(" + to_string(array.extents) + " with strides " + to_string(array.strides);
+  if (items.groups.padding) text += " padded by " + std::to_string(*items.groups.padding);
+  for (const raw_items& input : items.inputs) text += " " + describe(input);
+  return text + ")";
+}
+
+int dim_for(std::size_t axis, std::size_t rank, dim_style style) {
+  return static_cast<int>(axis) - (style == dim_style::from_the_end ? static_cast<int>(rank) : 0);
+}
+
+// An id for each element, which puts the dropped ones in no group.
+grouping without_dropped(const grouping& groups, const tensor<number>& present) {
+  grouping masked{{present.extents, broadcast_offsets(groups.ids.extents, present.extents)}, groups.axis, groups.count};
+  for (std::int64_t i = 0; i < length(present.values); ++i) {
+    const std::int64_t id = groups.ids[masked.ids[i]];
+    masked.ids[i] = groups.holds(id) && present[i] != 0.0 ? id : -1;
+  }
+  return masked;
+}
+
 }  // namespace
 
 bool can_express(group_kind kind, const grouping& groups) {
   const auto& ids = groups.ids.values;
+  if (groups.padding) return takes_ids(kind);
   switch (kind) {
     case group_kind::index: return true;
     case group_kind::starts:
@@ -102,11 +125,42 @@ std::vector<phrasing> phrasings_of(const grouping& groups) {
   return all;
 }
 
+staged_groups stage_groups(const backend& owner, const element_type& id, const grouping& groups,
+                           const shape& item_extents, const phrasing& how) {
+  const std::size_t axis = groups.axis;
+  raw_groups raw;
+  raw.kind = how.kind;
+  raw.planned = how.planned;
+  raw.padding = groups.padding;
+  if (how.states_count || how.planned) raw.count = groups.count;
+
+  bool states_dim = how.dim != dim_style::implied_if_possible;
+  if (raw.kind == group_kind::size) {
+    raw.size = item_count(groups) / groups.count;
+    states_dim |= axis != 0;
+  } else {
+    raw_view& view = raw.entries = placed(owner, id, as_numbers(entries_of(raw.kind, groups)), how.groups_layout);
+    if (how.expands_groups) {
+      expand(view, item_extents, axis);
+    } else if (states_dim && has_one_lane(groups)) {
+      view = raw_view{view.data, {view.extents[axis]}, {view.strides[axis]}, view.memory};
+    } else if (!how.planned || how.dim != dim_style::from_the_end) {  // A plan counts from the end of its own axes.
+      drop_trailing_unit_axes(view, axis);
+    }
+    states_dim |= view.extents.size() != axis + 1;
+  }
+  if (!states_dim) return {raw, std::nullopt};
+  return {raw, dim_for(axis, item_extents.size(), how.dim)};
+}
+
 staged_call::staged_call(const backend& owner, const operation& op, problem task, const phrasing& how)
-    : op_(&op), task_(std::move(task)), how_(how), input_(owner, op.input, task_.input.extents, how.input_layout) {
-  input_.write(task_.input.values);
-  task_.input = input_.read();  // As rounded and broadcast.
-  call_.input = input_.view();
+    : op_(&op), task_(std::move(task)), how_(how) {
+  if (!task_.lazy) {
+    placed_tensor input(owner, op.input, task_.input.extents, how.input_layout);
+    input.write(task_.input.values);
+    task_.input = input.read();  // As rounded and broadcast.
+    call_.input = input.view();
+  }
 
   const grouping& groups = task_.groups;
   const shape item_extents = with_extent(task_.input.extents, groups.axis, item_count(groups));
@@ -116,43 +170,34 @@ staged_call::staged_call(const backend& owner, const operation& op, problem task
   }
 
   static_cast<reference::old_values&>(call_.options) = task_.old_use;
-  call_.options.skip_out_of_range = takes_ids(how.kind) && drops_items(groups);
+  call_.options.skip_out_of_range = takes_ids(how.kind) && groups.has_bad_ids();
   call_.options.any_order = how.any_order;
   call_.options.unchecked = how.unchecked;
   place_groups(owner, item_extents);
+  if (task_.lazy) use_lazy_items(*task_.lazy);
 }
 
-void staged_call::place_groups(const backend& owner, const shape& item_extents) {
-  const grouping& groups = task_.groups;
-  const std::size_t axis = groups.axis;
-  raw_groups& raw = call_.groups;
-  raw.kind = how_.kind;
-  raw.planned = how_.planned;
-  if (how_.states_count || how_.planned) raw.count = groups.count;
-
-  bool states_dim = how_.dim != dim_style::implied_if_possible;
-  if (raw.kind == group_kind::size) {
-    raw.size = item_count(groups) / groups.count;
-    states_dim |= axis != 0;
-  } else {
-    const tensor<std::int64_t> entries = entries_of(raw.kind, groups);
-    std::vector<number> values;
-    values.reserve(entries.values.size());
-    for (const std::int64_t entry : entries.values) values.emplace_back(static_cast<double>(entry));
-    entries_.emplace(owner, op_->id, entries.extents, how_.groups_layout).write(values);
-
-    raw_view& view = raw.entries = entries_->view();
-    if (how_.expands_groups) {
-      expand(view, item_extents, axis);
-    } else if (states_dim && has_one_lane(groups)) {
-      view = raw_view{view.data, {view.extents[axis]}, {view.strides[axis]}};
-    } else if (!how_.planned || how_.dim != dim_style::from_the_end) {  // A plan counts from the end of its own axes.
-      drop_trailing_unit_axes(view, axis);
-    }
-    states_dim |= view.extents.size() != axis + 1;
+void staged_call::place_groups(const backend& owner, shape item_extents) {
+  grouping groups = task_.groups;
+  if (task_.lazy && task_.lazy->has_weight_axis) {
+    item_extents.erase(item_extents.begin());
+    groups.ids.extents.erase(groups.ids.extents.begin());
+    --groups.axis;
   }
-  const int origin = how_.dim == dim_style::from_the_end ? static_cast<int>(item_extents.size()) : 0;
-  if (states_dim) call_.options.dim = static_cast<int>(axis) - origin;
+  const staged_groups staged = stage_groups(owner, op_->id, groups, item_extents, how_);
+  call_.groups = staged.raw;
+  call_.options.dim = staged.dim;
+}
+
+void staged_call::use_lazy_items(const staged_items& items) {
+  call_.options.skip_out_of_range |= items.has_bad_ids;
+  if (op_->lazy->call != verb::dot) return call_.lazy.push_back(items.raw);
+
+  // To the reference, dot is a sum along the last axis into one group.
+  call_.lazy = items.raw.inputs;
+  call_.options.dim = dim_for(items.axis, task_.input.extents.size(), how_.dim);
+  if (items.axis == 0 && how_.dim == dim_style::implied_if_possible) call_.options.dim.reset();
+  if (!how_.states_count) drop_trailing_unit_axes(call_.outs[0], task_.groups.axis - 1);
 }
 
 void staged_call::run(const backend& where) {
@@ -169,12 +214,13 @@ std::vector<tensor<number>> staged_call::outputs() const {
 }
 
 std::vector<tensor<number>> staged_call::reference_outputs() const {
-  std::vector<tensor<number>> values(outs_.size(), tensor<number>::filled(call_.outs[0].extents, other_old_value));
+  std::vector<tensor<number>> values(outs_.size(), tensor<number>::filled(outs_[0].view().extents, other_old_value));
   if (!task_.old.empty()) values[0].values = task_.old;
   if (op_->gathers()) {
     reference::gather(task_.input, task_.groups, values[0]);
   } else {
-    reference::reduce(task_.input, task_.groups, values, op_->expected.fold, task_.old_use, op_->ends_with_position());
+    const grouping groups = task_.lazy ? without_dropped(task_.groups, task_.lazy->present) : task_.groups;
+    reference::reduce(task_.input, groups, values, op_->expected.fold, task_.old_use, op_->ends_with_position());
   }
   return values;
 }
@@ -187,10 +233,12 @@ std::string staged_call::description() const {
   constexpr std::array kinds{"by_index", "by_sorted_index", "by_offsets", "by_starts", "by_lengths", "by_size"};
   const raw_options& options = call_.options;
   std::ostringstream text;
-  text << op_->name << " of " << to_string(call_.input.extents) << ' ' << name_of(how_.input_layout) << ", "
+  text << op_->name << " of " << to_string(task_.input.extents) << ' '
+       << (task_.lazy ? describe(task_.lazy->raw) : name_of(how_.input_layout)) << ", "
        << (how_.planned ? "a plan " : "") << kinds.at(static_cast<std::size_t>(how_.kind)) << ' '
        << to_string(call_.groups.entries.extents) << " with strides " << to_string(call_.groups.entries.strides)
        << ", into " << to_string(call_.outs[0].extents) << ' ' << name_of(how_.out_layout);
+  if (call_.groups.padding) text << ", the index padded by " << *call_.groups.padding;
   if (options.dim) text << " dim(" << *options.dim << ')';
   if (options.include_self) text << " include_self()";
   if (options.keep_empty) text << " keep_empty()";

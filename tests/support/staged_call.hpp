@@ -12,12 +12,22 @@
 
 namespace strew_test {
 
+// Lazy items that lie ready in a back end's memory.
+struct staged_items {
+  raw_items raw;
+  tensor<number> present;  // For each element, 1, or 0 if it is dropped.
+  std::size_t axis = 0;
+  bool has_bad_ids = false;
+  bool has_weight_axis = false;  // Whether the first axis is the t of weighted_scatter, which its other arguments lack.
+};
+
 // What decides the answer.
 struct problem {
   tensor<number> input;  // Items to reduce, or a row for each group to gather.
   reference::grouping groups;
   reference::old_values old_use;
-  std::vector<number> old;  // Of the first output. Without any, the outputs start poisoned.
+  std::vector<number> old;                          // Of the first output. Without any, the outputs start poisoned.
+  std::optional<staged_items> lazy = std::nullopt;  // What the library gets instead of the input.
 };
 
 enum class dim_style { implied_if_possible, from_the_front, from_the_end };
@@ -41,6 +51,14 @@ bool can_express(group_kind kind, const reference::grouping& groups);
 // Each kind of groups that can express them, directly and through a plan.
 std::vector<phrasing> phrasings_of(const reference::grouping& groups);
 
+struct staged_groups {
+  raw_groups raw;
+  std::optional<int> dim;  // What the call must say.
+};
+
+staged_groups stage_groups(const backend& owner, const element_type& id, const reference::grouping& groups,
+                           const shape& item_extents, const phrasing& how);
+
 // A call whose arguments lie ready in a back end's memory.
 class staged_call {
  public:
@@ -57,13 +75,12 @@ class staged_call {
   std::string description() const;
 
  private:
-  void place_groups(const backend& owner, const shape& item_extents);
+  void place_groups(const backend& owner, shape item_extents);
+  void use_lazy_items(const staged_items& items);
 
   const operation* op_;
   problem task_;
   phrasing how_;
-  placed_tensor input_;
-  std::optional<placed_tensor> entries_;
   std::vector<placed_tensor> outs_;
   raw_call call_;
 };

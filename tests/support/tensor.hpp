@@ -72,6 +72,23 @@ struct tensor {
   const T& operator[](std::int64_t offset) const { return values[to_size(offset)]; }
 };
 
+inline tensor<number> as_numbers(const tensor<std::int64_t>& integers) {
+  tensor<number> numbers{integers.extents, {}};
+  numbers.values.reserve(integers.values.size());
+  for (const std::int64_t value : integers.values) numbers.values.emplace_back(static_cast<double>(value));
+  return numbers;
+}
+
+// For each element of `whole`, where it lies in a tensor whose extents of 1, and missing last axes, broadcast.
+inline std::vector<std::int64_t> broadcast_offsets(shape extents, const shape& whole) {
+  extents.resize(whole.size(), 1);
+  shape strides = row_major_strides(extents);
+  for (std::size_t k = 0; k < extents.size(); ++k) {
+    if (extents[k] == 1) strides[k] = 0;
+  }
+  return element_offsets(whole, strides);
+}
+
 // The rank-1 slices of a tensor along `axis`, one for each coordinate of the other axes of `whole`. Where the tensor
 // has extent 1 and `whole` does not, slices repeat.
 class lanes {
