@@ -18,7 +18,13 @@ constexpr std::int64_t largest_id = std::numeric_limits<std::int32_t>::max() - 1
 constexpr std::size_t lines_beyond_chance = 16;
 
 std::string_view content(const text_file& file) {
-  return trimmed(file.line().substr(0, file.line().find_first_of("#%")));
+  const std::string_view line = file.line();
+  const std::size_t mark = std::min(line.find_first_of("#%"), line.size());
+  for (const char* error : {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}) {
+    if (starts_with(line.substr(mark), error)) file.fail(excerpt(error) + " is a spreadsheet's error, not an id");
+  }
+  const bool starts_field = mark == 0 || line[mark - 1] == ' ' || line[mark - 1] == '\t';  // "5%" is no comment
+  return trimmed(starts_field ? line.substr(0, mark) : line);
 }
 
 // One for the whole file, so that "7 1,234" is refused instead of being read as three ids.
