@@ -45,5 +45,6 @@ class Pool:
     def rows(self, count: int, width: int) -> torch.Tensor:
         if (missing := count * width - len(self._values)) > 0:
             more = torch.empty(missing).random_(-self._steps, self._steps + 1, generator=self._random)
-            self._values = torch.cat([self._values, more.div_(self._steps)])
+            more /= self._steps
+            self._values = torch.cat([self._values, more]) if len(self._values) else more
         return self._values[: count * width].view(count, width)
