@@ -38,23 +38,32 @@ struct quantizer {
   }
 };
 
-template <int Bits, class Row>
-quantizer<Bits> quantizer_for(const Row& row, int64_t width, int64_t number) {
-  float low = width == 0 ? 0 : highest<float>;
-  float high = -low;
+struct value_range {
+  float low = highest<float>;
+  float high = lowest<float>;
   bool has_nan = false;
-  for (int64_t column = 0; column < width; ++column) {
+
+  /// Keeps its own end where +0 meets -0.
+  value_range with(const value_range& other) const {
+    return {least(low, other.low), greatest(high, other.high), has_nan || other.has_nan};
+  }
+};
+
+/// The sign of a zero bias depends on the order, which is FBGEMM's: eight lanes, each backwards, and then the rest.
+template <class Row>
+value_range range_of(const Row& row, int64_t width) {
+  const auto of = [&](int64_t column) {
     const auto value = cast<float>(row.template load<one_lane<>>(column));
-    has_nan = has_nan || std::isnan(value);
-    low = least(low, value);
-    high = greatest(high, value);
+    return value_range{value, value, std::isnan(value)};
+  };
+  constexpr int64_t lanes = 8;
+  const int64_t whole = width / lanes * lanes;
+  value_range range = width == 0 ? value_range{0, 0} : value_range{};
+  for (int64_t lane = 0; lane < lanes; ++lane) {
+    for (int64_t column = whole - lanes + lane; column >= 0; column -= lanes) range = range.with(of(column));
   }
-  const quantizer<Bits> chosen(low, high);
-  if (has_nan || !chosen.is_finite()) {
-    fail<error>({"row ", number, " of the table cannot be quantised: it holds NaN, or its range overflows a ",
-                 Bits == 8 ? "float" : "half"});
-  }
-  return chosen;
+  for (int64_t column = whole; column < width; ++column) range = range.with(of(column));
+  return range;
 }
 
 template <int Bits, class Table, class Bytes>
@@ -76,7 +85,12 @@ void quantize(const Table& table, Bytes&& bytes) {
   const strided_rows<typename Table::iterator> source{
       {}, table.first, width == 0 ? 0 : table.shape.stride[0], table.shape.stride[1]};
   for (int64_t r = 0; r < rows; ++r) {
-    const quantizer<Bits> chosen = detail::quantizer_for<Bits>(source[r], width, r);
+    const value_range range = detail::range_of(source[r], width);
+    const quantizer<Bits> chosen(range.low, range.high);
+    if (range.has_nan || !chosen.is_finite()) {
+      fail<error>({"row ", r, " of the table cannot be quantised: it holds NaN, or its range overflows a ",
+                   Bits == 8 ? "float" : "half"});
+    }
     uint8_t* row = reinterpret_cast<uint8_t*>(out.first) + r * format::row_bytes(width);
     for (int64_t column = 0; column < width; ++column) {
       const uint8_t code = chosen.code(cast<float>(source[r].template load<one_lane<>>(column)));
