@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/outputs.hpp"
 #include "items/quantized.hpp"
 
 namespace strew {
