@@ -4,7 +4,8 @@
 # compiles STREW_OPERATION_SOURCES and STREW_DIRECT_TEST_SOURCES with its own compiler and STREW_TEST_POLICIES.
 
 strew_add_test_objects(behaviour_properties lazy_properties_test.cpp properties_test.cpp reproducibility_test.cpp)
-strew_add_test_objects(behaviour_cases edge_cases_test.cpp errors_test.cpp overlap_test.cpp)
+strew_add_test_objects(behaviour_cases
+  edge_cases_test.cpp errors_test.cpp lazy_edge_cases_test.cpp lazy_errors_test.cpp overlap_test.cpp)
 strew_add_test_objects(behaviour_large large_test.cpp)
 foreach(target IN ITEMS behaviour_properties behaviour_cases)
   target_compile_options(${target} PRIVATE -fno-sanitize=all) # The library is not in them.

@@ -9,6 +9,7 @@
 #include "cpu/backend.hpp"
 #include "cpu/paths.hpp"
 #include "support/assertions.hpp"
+#include "support/lazy_problem.hpp"
 
 namespace strew_test {
 namespace {
@@ -37,6 +38,25 @@ TEST(scratch, is_a_few_ids_an_item_and_a_few_states_an_output) {
   }
 }
 
+TEST(scratch, holds_no_lazy_items) {
+  constexpr std::int64_t n = 8000;
+  constexpr std::int64_t m = 8;
+  constexpr std::int64_t width = 128;
+  constexpr std::int64_t t = 2;
+  constexpr std::int64_t state_bytes = 16;
+  constexpr std::int64_t allowed = 4 * 8 * n + 4 * state_bytes * t * m * width + threads * 65'536;
+  static_assert(allowed < n * width, "the bound must rule out a copy of the rows, even of bytes");
+  random_source random("lazy");
+  for (const operation* op : lazy_operations()) {
+    const cpu_backend policy = cpu_backend::custom(threads, run_in_order);
+    const phrasing how{random_kind(random, op->lazy->groups), op->lazy->groups == family::plans};
+    staged_call call(policy, *op, random_lazy_problem(random, policy, *op, rows(n, m, width, skew::hub), how, {}, t),
+                     how);
+    call.run(policy);
+    EXPECT_LE(policy.meter().peak, to_size(allowed)) << call.description();
+  }
+}
+
 TEST(scratch, holds_no_copy_of_narrow_ids) {
   constexpr std::int64_t n = 1'000'000;
   const operation& max = find_operation("max_float");
@@ -50,32 +70,46 @@ TEST(scratch, holds_no_copy_of_narrow_ids) {
   }
 }
 
+// Fails each of the call's requests for memory in turn, and returns their number.
+std::int64_t fail_each_request(const cpu_backend& policy, const operation& op, problem task, const phrasing& how,
+                               bool includes_self) {
+  task.old_use = {includes_self, !includes_self};
+  task.old.assign(to_size(element_count(with_extent(task.input.extents, task.groups.axis, task.groups.count))), 42);
+  staged_call call(policy, op, task, how);
+  EXPECT_TRUE(matches_reference(call, policy));
+
+  scratch_meter& meter = policy.meter();
+  const std::int64_t requests = meter.requests;
+  for (meter.failing_request = 0; meter.failing_request < requests; ++meter.failing_request) {
+    meter.requests = 0;
+    EXPECT_THROW(call.run(policy), std::bad_alloc) << call.description();
+    EXPECT_TRUE(identical(call.outputs()[0], task.old)) << call.description();
+    EXPECT_EQ(meter.in_use, 0U) << call.description();
+  }
+  return requests;
+}
+
 TEST(scratch, that_runs_out_loses_neither_old_values_nor_memory) {
   const operation& mean = find_operation("mean_float");
   random_source random("failing");
   std::int64_t failures = 0;
   for (const outline& sizes : cpu_paths()) {
     for (const group_kind kind : {group_kind::index, group_kind::sorted_index, group_kind::lengths}) {
-      problem task = random_problem(random, mean, sizes, kind);
-      task.old_use.include_self = random.chance(0.5);
-      task.old_use.keep_empty = !task.old_use.include_self;
-      task.old.assign(to_size(element_count(with_extent(sizes.extents, sizes.axis, sizes.group_count))), 42);
-
-      const cpu_backend policy = cpu_backend::custom(threads, run_in_order);
-      scratch_meter& meter = policy.meter();
-      staged_call call(policy, mean, task, {kind, random.chance(0.3)});
-      ASSERT_TRUE(matches_reference(call, policy));
-
-      const std::int64_t requests = meter.requests;
-      for (meter.failing_request = 0; meter.failing_request < requests; ++meter.failing_request, ++failures) {
-        meter.requests = 0;
-        EXPECT_THROW(call.run(policy), std::bad_alloc) << call.description();
-        EXPECT_TRUE(identical(call.outputs()[0], task.old)) << call.description();
-        EXPECT_EQ(meter.in_use, 0U) << call.description();
-      }
+      const problem task = random_problem(random, mean, sizes, kind);
+      const phrasing how{kind, random.chance(0.3)};
+      failures += fail_each_request(cpu_backend::custom(threads, run_in_order), mean, task, how, random.chance(0.5));
     }
   }
   EXPECT_GT(failures, 0);
+}
+
+TEST(scratch, that_runs_out_for_expanded_items_loses_nothing) {
+  const operation& op = find_operation("transformed_expanded_sum");
+  const cpu_backend policy = cpu_backend::custom(threads, run_in_order);
+  const phrasing how{group_kind::lengths};
+  random_source random("expanded");
+  const problem task = random_lazy_problem(random, policy, op, rows(20'000, 5, 3, skew::hub), how, {}, 0);
+  EXPECT_GT(fail_each_request(policy, op, task, how, true), 1);
 }
 
 }  // namespace

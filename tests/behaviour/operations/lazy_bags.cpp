@@ -10,6 +10,7 @@ using strew::bfloat16, strew::half;
 using float_rows = gathered<stored<float>, int64_t>;
 
 const operation_set bags{
+    lazy_reduction<embedding_bag<float_rows>, family::runs, float>("bag_sum", strew::sum{}, {reference::sum}),
     lazy_reduction<embedding_bag<gathered<stored<half>, int32_t>>, family::runs, half>(
         "bag_mean_half", strew::mean{}, {reference::mean, sample::addends, true}),
     lazy_reduction<embedding_bag<gathered<quantized8, uint16_t>>, family::plans, float>(

@@ -36,7 +36,8 @@ const operation_set messages{
     lazy_reduction<reduce<weighted<float_rows, float>>, family::index, float>("message_sum", strew::sum{},
                                                                               {reference::sum}),
     lazy_reduction<reduce<transformed<relu_of_difference, float_rows, expanded<stored<float>, int32_t, family::index>>>,
-                   family::index, float>("transformed_pair_max", strew::max{}, {reference::max, sample::extremes}),
+                   family::index, float>("transformed_pair_max_or_minus_one", strew::if_empty(strew::max{}, -1),
+                                         {reference::if_empty(reference::max, -1), sample::extremes}),
     lazy_reduction<reduce<transformed<affine, expanded<stored<half>, int64_t, family::runs>>>, family::runs, float>(
         "transformed_expanded_sum", strew::sum{}, {reference::sum}),
     lazy_reduction<reduce<nested_rows>, family::index, int32_t>("nested_last_int8", strew::last{}, {reference::last}),
