@@ -1,8 +1,9 @@
 # Tests, examples and the benchmark. Only read when strew is the top-level project.
 
-option(BUILD_TESTING "Build the tests and the examples" ON)
+option(BUILD_TESTING "Build the tests" ON)
+option(STREW_BUILD_EXAMPLES "Build the examples" ${BUILD_TESTING})
 option(STREW_BUILD_BENCH "Build strew-bench" ${BUILD_TESTING})
-if(NOT BUILD_TESTING AND NOT STREW_BUILD_BENCH)
+if(NOT BUILD_TESTING AND NOT STREW_BUILD_EXAMPLES AND NOT STREW_BUILD_BENCH)
   return()
 endif()
 
@@ -23,7 +24,9 @@ endif()
 if(STREW_BUILD_BENCH)
   add_subdirectory(bench)
 endif()
-if(BUILD_TESTING)
+if(STREW_BUILD_EXAMPLES)
   add_subdirectory(examples)
+endif()
+if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

@@ -24,10 +24,9 @@ add_subdirectory(support)
 add_subdirectory(behaviour)
 add_subdirectory(cpu)
 
-strew_add_test(vocabulary_test SOURCES core/half_test.cpp core/view_test.cpp reducers/visit_test.cpp
+strew_add_test(vocabulary_test SOURCES core/half_test.cpp core/view_test.cpp quantize_test.cpp reducers/visit_test.cpp
   LIBRARIES strew_test_support)
 
-add_subdirectory(examples)
 if(STREW_TEST_TOOLCHAIN)
   add_subdirectory(package)
   add_subdirectory(toolchain)
@@ -37,4 +36,7 @@ if(STREW_BUILD_BENCH)
 endif()
 if(STREW_ENABLE_CUDA)
   add_subdirectory(cuda)
+endif()
+if(STREW_BUILD_EXAMPLES)
+  add_subdirectory(examples)
 endif()

@@ -1,0 +1,7 @@
+// The embedding layer on the CPU.
+
+#include "embedding_layer.hpp"
+
+#include <vector>
+
+int main() { run_layer<std::vector>(strew::par); }
