@@ -176,6 +176,13 @@ STREW_DETAIL_INLINE T multiply(const T& a, const T& b) {
     return a && b;
   } else if constexpr (std::is_integral_v<T>) {
     return static_cast<T>(static_cast<wrapping_t<T>>(a) * static_cast<wrapping_t<T>>(b));
+#if defined(__CUDA_ARCH__)
+    // These are never fused with an addition, which might happen in one kernel and not in another.
+  } else if constexpr (std::is_same_v<T, float>) {
+    return __fmul_rn(a, b);
+  } else if constexpr (std::is_same_v<T, double>) {
+    return __dmul_rn(a, b);
+#endif
   } else {
     return a * b;
   }

@@ -6,7 +6,7 @@
 // Lazy items are read in the same way, as items[batch][i].load<Lanes>(column). With the batch picked, all items offer:
 //
 //     bool has(i);                // False if item i is dropped. Its row must then not be asked for.
-//     void locate(i, column, f);  // Calls f(pointer, offset) for the memory behind an element. Any i will do.
+//     void locate(i, f);          // For prefetching: calls f(row_address) for each array of item i. Any i will do.
 //     void locate_entries(i, f);  // Likewise for the item's ids and weights
 //
 // and before that, the members of strided_batches.
@@ -80,6 +80,12 @@ struct strided_row {
   }
 };
 
+/// Where a row would start, if it exists. A column takes `Bits`, and `Trailer` bytes follow the last.
+template <int64_t Bits, int64_t Trailer = 0>
+struct row_address {
+  uint64_t start;
+};
+
 /// What the type of some items tells.
 template <class Iterator>
 struct array_traits {
@@ -107,11 +113,10 @@ struct strided_rows : array_traits<Iterator> {
   STREW_DETAIL_INLINE void locate_entries(int64_t /*row*/, const F& /*f*/) const {}
 
   template <class F>
-  STREW_DETAIL_INLINE void locate([[maybe_unused]] int64_t row, [[maybe_unused]] int64_t column,
-                                  [[maybe_unused]] const F& f) const {
+  STREW_DETAIL_INLINE void locate([[maybe_unused]] int64_t row, [[maybe_unused]] const F& f) const {
     if constexpr (std::is_pointer_v<Iterator>) {
-      f(first,
-        static_cast<uint64_t>(row) * static_cast<uint64_t>(row_stride) + static_cast<uint64_t>(column * column_stride));
+      const uint64_t offset = static_cast<uint64_t>(row) * (static_cast<uint64_t>(row_stride) * sizeof(*first));
+      f(row_address<8 * sizeof(*first)>{reinterpret_cast<std::uintptr_t>(first) + offset});
     }
   }
 };

@@ -3,6 +3,7 @@
 // All of them add in the same order, but for fold_column, which is chosen by the shapes alone.
 #pragma once
 
+#include "../reducers/arithmetic.hpp"
 #include "fold_column.hpp"
 #include "fold_items.hpp"
 #include "fold_rows.hpp"
@@ -30,6 +31,9 @@ class kernel_chooser {
   static constexpr bool may_fold_in_place =
       (Order == item_order::by_ids || Order == item_order::by_runs_or_ids) && traits_of<Reducer>::state_is_result &&
       ((Outputs::is_addressable && std::is_same_v<state_t<Reducer>, typename Outputs::value_type>)&&...);
+  // Rows that are looked up are often in cache.
+  static constexpr bool gains_from_avx512 =
+      is_sorted && Items::is_indirect && traits_of<Reducer>::uses_values && std::is_base_of_v<sum_of<float>, Reducer>;
   using call_type = typed_call<Items, Reducer, writer<Outputs...>>;
   using each_output = std::index_sequence_for<Outputs...>;
 
@@ -95,12 +99,19 @@ class kernel_chooser {
     set_.row_bytes = capped_product(divide_up(merged_.width, Lanes::count), sizeof(typename frame::state));
   }
 
-  /// After use_table. A row of states is padded to whole blocks, and blocks of one or two are for rows that fit.
-  template <class Isa, class Lanes, int Block>
-  void use_block() {
+  /// After use_table. The last block may reach past the row, which is padded for it.
+  template <class Isa, class Lanes, int... Blocks>
+  void use_blocks() {
     if constexpr (is_sorted) {
-      compile<Isa, fold_rows<call_type, Lanes, Block, Order == item_order::by_plan>>(set_.fold_runs);
-      set_.row_bytes = capped_product(divide_up(merged_.width, int64_t{Lanes::count} * Block) * Block,
+      block_kernel* next = set_.blocks;
+      ((compile<Isa, fold_rows<call_type, Lanes, Blocks, Order == item_order::by_plan>>(next->fold),
+        next++->states = Blocks),
+       ...);
+      set_.row_states = divide_up(merged_.width, Lanes::count);
+      const int64_t smallest = next[-1].states;
+      set_.is_one_block =
+          set_.row_states <= smallest || ((Blocks - 1 <= set_.row_states && set_.row_states <= Blocks) || ...);
+      set_.row_bytes = capped_product(divide_up(set_.row_states, smallest) * smallest,
                                       sizeof(typename kernel_frame<call_type, Lanes>::state));
     }
   }
@@ -109,10 +120,10 @@ class kernel_chooser {
   void use_scalars() {
     if (merged_.width == 1) {
       use_table<Isa, Lanes, 1>();
-      use_block<Isa, Lanes, 1>();
+      use_blocks<Isa, Lanes, 1>();
     } else {
       use_table<Isa, Lanes, 0>();
-      use_block<Isa, Lanes, 3>();
+      use_blocks<Isa, Lanes, 3>();
     }
   }
 
@@ -128,38 +139,50 @@ class kernel_chooser {
     using full = vector_lanes<Isa, lanes, position>;
     using narrow = vector_lanes<Isa, greatest(lanes / 2, 2), position>;
     constexpr bool is_tuned = STREW_DETAIL_AVX2 == 0 || Isa::vector_bytes > 16;  // Else few machines will run it.
-    constexpr int registers = sizeof(typename kernel_frame<call_type, full>::state) > Isa::vector_bytes ? 4 : 8;
 
     if constexpr (uses_positions && sizeof(position) < 8) {
       if (call_.item_count >= highest<position> - lanes) {
         use_table<baseline_isa, one_lane<>, 0>();
-        return use_block<baseline_isa, one_lane<>, 3>();
+        return use_blocks<baseline_isa, one_lane<>, 3>();
       }
     }
     const int64_t width = merged_.width;
     const bool is_contiguous = all_have_unit_columns(each_output{});
+#if STREW_DETAIL_AVX2
+    if constexpr (is_tuned && gains_from_avx512) {
+      using wide = vector_lanes<avx512_isa, 2 * lanes, position>;
+      if (is_contiguous && width >= 2 * wide::count && avx512_isa::is_available()) {
+        use_table<avx512_isa, wide, 0>();
+        return use_blocks<avx512_isa, wide, 8, 4, 2>();
+      }
+    }
+#endif
     if (is_contiguous && width >= lanes) {
       use_table<Isa, full, 0>();
-      if constexpr (is_tuned) {
-        if (width > 6 * lanes) return use_block<Isa, full, registers>();
-        return width > 2 * lanes ? use_block<Isa, full, 4>() : use_block<Isa, full, 2>();
+      if constexpr (!is_tuned) {
+        return use_blocks<Isa, full, 2>();
+      } else if constexpr (sizeof(typename kernel_frame<call_type, full>::state) > Isa::vector_bytes) {
+        return use_blocks<Isa, full, 4, 2>();
+      } else if constexpr (Items::is_indirect) {  // Each pass over a row would look it up again.
+        return use_blocks<Isa, full, 16, 8, 4, 2>();
       } else {
-        return use_block<Isa, full, 3>();
+        return use_blocks<Isa, full, 8, 4, 2>();
       }
     }
     if constexpr (Isa::vector_bytes > 16) {
       if (is_contiguous && width == narrow::count) {
         use_table<Isa, narrow, 1>();
-        return use_block<Isa, narrow, 1>();
+        return use_blocks<Isa, narrow, 1>();
       }
       if (is_contiguous && width > narrow::count) {
         use_table<Isa, narrow, 0>();
-        return use_block<Isa, narrow, 2>();
+        return use_blocks<Isa, narrow, 2>();
       }
     }
     use_scalars<baseline_isa, scalar>();
     if constexpr (is_sorted && is_strided<decltype(call_.items[batch_index{}])>) {
-      if (merged_.full_width == 1 && !is_permuted_) compile<Isa, fold_column<call_type, full, scalar>>(set_.fold_runs);
+      if (merged_.full_width == 1 && !is_permuted_)
+        compile<Isa, fold_column<call_type, full, scalar>>(set_.blocks[0].fold);
     }
   }
 #endif

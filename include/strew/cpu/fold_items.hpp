@@ -46,10 +46,10 @@ class fold_items {
     int64_t k = 0;
     constexpr bool shares_lines = States == 1 && !items_type::is_indirect;
     if constexpr (shares_lines) {
-      constexpr int64_t step = clamp<int64_t>(columns_per_line<items_type> / Lanes::count, 1, ids_per_line);
+      constexpr int64_t step = clamp<int64_t>(cache_line / items_type::column_bytes / Lanes::count, 1, ids_per_line);
       for (; k + step + slots_ahead <= list.size; k += step) {
         prefetch_stream(list.slots + k);
-        prefetch_row<items_type>(items, list.first_position + k + ahead, f.width);
+        prefetch_row(items, list.first_position + k + ahead, f.width);
         if (is_far) {
           STREW_DETAIL_UNROLL
           for (int64_t j = 0; j < step; ++j) prefetch_slot(f, table, list.slots[k + j + slots_ahead]);
@@ -61,7 +61,7 @@ class fold_items {
     for (; k < list.size; ++k) {
       if constexpr (!shares_lines) {
         prefetch_stream(list.slots + k);
-        prefetch_row<items_type>(items, list.first_position + k + ahead, f.width);
+        prefetch_row(items, list.first_position + k + ahead, f.width);
         if (is_far) prefetch_slot(f, table, list.slots[least(k + slots_ahead, list.size - 1)]);
       }
       fold_next(k);
@@ -78,10 +78,10 @@ class fold_items {
     const int64_t last = list.size - 1;
     for (int64_t k = -ahead; k <= last; ++k) {
       const int64_t much_later = list.positions[least(k + ahead + tuning::page_prefetch_rows, last)];
-      items.locate_entries(much_later, prefetcher{});
-      if (prefetches_pages) items.locate(much_later, 0, prefetcher{});
+      items.locate_entries(much_later, first_column);
+      if (prefetches_pages) items.locate(much_later, first_column);
       const int64_t later = list.positions[least(k + ahead, last)];
-      prefetch_row<items_type>(items, later, f.width, true);
+      prefetch_row(items, later, f.width, true);
       if (k >= 0) fold(f, items, list.positions[k], table, list.slots[k]);
     }
   }

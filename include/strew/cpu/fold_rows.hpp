@@ -1,22 +1,29 @@
 // The inner loop for sorted groups.
 //
-// Lanes run across columns, and a run is folded from first to last into `Block` states, which stay in registers. Wider
-// rows take a pass for each block, over a tile of a few rows, so that memory is still read in about its own order.
+// Lanes run across columns, and a run is folded from first to last into a block of states, which stay in registers.
 #pragma once
 
 #include "kernel_frame.hpp"
-#include "team.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-/// A row has at least Block - 2 whole states. `MayPermute` is whether the runs may come with an order.
+/// Keeps sums of this and a constant inside their loop, where they are part of an address. Hoisted, each takes a
+/// register.
+STREW_DETAIL_ALWAYS_INLINE int64_t unhoisted(int64_t value) {
+#if STREW_DETAIL_SIMD
+  __asm__ volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
+/// All but the last two of the block's states must be whole ones. `MayPermute` is whether runs may come with an order.
 template <class Call, class Lanes, int Block, bool MayPermute>
 class fold_rows {
   using frame = kernel_frame<Call, Lanes, Block == 1 ? 1 : 0>;
   using state = typename frame::state;
   using items_type = typename Call::items_type;
-  static constexpr bool is_one_block = Block <= 2;  // Small blocks are only chosen for rows that fit.
-  static constexpr int64_t states_per_line = greatest<int64_t>(columns_per_line<items_type> / Lanes::count, 1);
+  static constexpr int64_t columns = Block * Lanes::count;
+  static constexpr int64_t streamed_rows_ahead = rows_ahead<items_type>(columns, 2, tuning::block);
 
   template <int64_t... K>
   STREW_DETAIL_ALWAYS_INLINE static void run(const frame& f, const destination& to, const run_list runs,
@@ -26,52 +33,46 @@ class fold_rows {
     const int64_t* const order = MayPermute ? runs.order : nullptr;
     const int64_t last_item = f.call.item_count - 1;
     const bool jumps = items_type::is_indirect || order != nullptr;
-    const int64_t ahead =
-        rows_ahead<items_type>(f.width, tuning::min_tile_rows, jumps ? 2 * tuning::prefetch_rows : tuning::block);
-    const int64_t states = is_one_block ? 1 : f.states();
-    const int64_t last_block = greatest<int64_t>(states - Block, 0);
-    const int64_t tile_rows = states > Block ? ahead : size_limit;
+    const int64_t ahead = jumps ? tuning::lookups_ahead : streamed_rows_ahead;
+    const int64_t first_state = Block == 1 ? 0 : runs.first_state;
+    const int64_t last_columns[] = {f.column(first_state + Block - 2), f.column(first_state + Block - 1)};
+    const auto column = [&](int64_t first, int64_t k) STREW_DETAIL_INLINE_LAMBDA {
+      return k < Block - 2 ? first + k * Lanes::count : last_columns[k - (Block - 2)];
+    };
 
+    const int64_t start = first_state * Lanes::count;
+    const column_prefetcher<(Block - 1) * Lanes::count + 1> block{start, least(columns, f.width - start),
+                                                                  jumps && columns > 1};
+
+    int64_t i = runs.bounds[0];
     for (int64_t r = 0; r < runs.size; ++r) {
-      const interval run{runs.bounds[r], runs.bounds[r + 1]};
-      state* const stored = table.row<state>(runs.finishes() ? 0 : r);
-      int64_t count = run.size();
-      interval tile{run.first, run.first};
-      do {
-        tile = {tile.last, is_one_block ? run.last : least(tile.last + tile_rows, run.last)};
-        for (int64_t k = 0; k < states; k += Block) {
-          // The last block moves back to end with the row. All but two of its columns are then a constant step apart.
-          const int64_t first_state = is_one_block ? 0 : least(k, last_block);
-          const int64_t columns[] = {K < Block - 2 || K == 0 ? (first_state + K) * Lanes::count
-                                                             : f.column(first_state + K)...};
-          state totals[] = {(static_cast<void>(K), f.reducer.identity())...};
-          if (tile.first > run.first) ((totals[K] = stored[k + K]), ...);
+      const int64_t end = runs.bounds[r + 1];
+      int64_t count = end - i;
+      state totals[] = {(static_cast<void>(K), f.reducer.identity())...};
+      if (Block > 1 && !STREW_DETAIL_LIKELY(!runs.resumes)) ((totals[K] = table.row<state>(r)[first_state + K]), ...);
 
-          for (int64_t i = tile.first; i < tile.last; ++i) {
-            if (order != nullptr && k == 0)
-              items.locate_entries(order[least(i + ahead + tuning::page_prefetch_rows, last_item)], prefetcher{});
-            const int64_t later = order == nullptr ? i + ahead : order[least(i + ahead, last_item)];
-            ((K % states_per_line == 0 ? items.locate(later, columns[K], prefetcher{}) : void()), ...);
-            // A row need not start on a line, and its end is not the start of the next.
-            if (jumps && Block > 1) items.locate(later, columns[Block - 1] + Lanes::count - 1, prefetcher{});
-            const int64_t position = order == nullptr ? i : order[i];
-            if (!STREW_DETAIL_LIKELY(items.has(position))) {
-              if (k == 0) --count;
-              continue;
-            }
-            const auto row = items[position];
-            ((totals[K] = f.with_item(totals[K], row, columns[K], position)), ...);
-          }
-
-          if (runs.finishes() && tile.last == run.last) {
-            (out.template store<Lanes>(f.reducer, totals[K], count, runs.groups[r], columns[K]), ...);
-          } else {
-            state* const block = stored + (tile.last == run.last ? first_state : k);
-            ((block[K] = totals[K]), ...);
-          }
+      for (; i < end; ++i) {
+        const int64_t first = unhoisted(start);
+        if (order != nullptr) items.locate_entries(order[least(i + 2 * ahead, last_item)], first_column);
+        if (columns > 1 || order != nullptr)
+          items.locate(order == nullptr ? i + ahead : order[least(i + ahead, last_item)], block);
+        const int64_t position = order == nullptr ? i : order[i];
+        if (STREW_DETAIL_LIKELY(items.has(position))) {
+          const auto row = items[position];
+          ((totals[K] = f.with_item(totals[K], row, column(first, K), position)), ...);
+        } else {
+          --count;
         }
-      } while (tile.last < run.last);
-      if (!runs.finishes()) runs.counts[r] = count;
+      }
+
+      if (STREW_DETAIL_LIKELY(runs.finishes())) {
+        const int64_t first = unhoisted(start);
+        const int64_t group = runs.groups[r];
+        (out.template store<Lanes>(f.reducer, totals[K], count, group, column(first, K)), ...);
+      } else {
+        ((table.row<state>(r)[first_state + K] = totals[K]), ...);
+        runs.counts[r] = count;
+      }
     }
   }
 

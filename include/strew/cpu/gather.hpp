@@ -33,7 +33,7 @@ bool gather_rows(const Source source, const Out out, int64_t width, const item_l
   for (int64_t k = 0; k < list.size; ++k) {
     const auto to = out[list.positions == nullptr ? list.first_position + k : list.positions[k]];
     const int64_t later = list.slots[least(k + tuning::prefetch_rows, list.size - 1)];
-    if (width > 1) source.locate(later, 0, prefetcher{});
+    if (width > 1) source.locate(later, first_column);
     if (in_range(list.slots[k], list.table_size)) {
       copy_row(source[list.slots[k]], to, width);
     } else {

@@ -57,7 +57,9 @@ struct run_list {
   const int64_t* groups;
   int64_t* counts;
   int64_t size;
-  const int64_t* order;  // If not null, item i stands at order[i].
+  const int64_t* order;     // If not null, item i stands at order[i].
+  int64_t first_state = 0;  // Of the block that a kernel folds
+  bool resumes = false;     // Whether the slots hold earlier items
 
   STREW_DETAIL_ALWAYS_INLINE bool finishes() const { return groups != nullptr; }
 
@@ -122,11 +124,19 @@ struct raw_output {
   const addressing* strides;
 };
 
+struct block_kernel {
+  void (*fold)(const void* call, const destination&, const run_list&, const state_table&);
+  int64_t states;
+};
+
 struct kernel_set {
   const void* call;  // The items, the reducer and the outputs, which only the kernels understand
 
-  /// Overwrites the slots. If it finishes the runs, it needs only the first, to work in.
-  void (*fold_runs)(const void* call, const destination&, const run_list&, const state_table&);
+  /// For fold_runs. The blocks get smaller, and a null kernel follows the last.
+  block_kernel blocks[5];
+  int64_t row_states;
+  bool is_one_block;
+
   /// Appends to the slots and their counts. Returns false if it has left an item out.
   bool (*fold_items)(const void* call, const batch_index&, const item_list&, const state_table&);
   /// If the table has no counts, slots outside it are passed over.

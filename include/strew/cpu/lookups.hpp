@@ -3,6 +3,7 @@
 
 #include "gather.hpp"
 #include "group_tables.hpp"
+#include "plain_lines.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
@@ -38,13 +39,13 @@ void with_rows(const context& policy, const problem& call, Items items, const F&
         check_ids(policy.threads, table_of(node.as_index(call.asked), node.ids));
       }
     });
+    return line_flattener(policy.threads, memory)(items.batches(call.merged), call.how.items);
   };
   arena measure;
   prepare(measure, true);
   const scratch memory(policy, measure.used());
   arena ids(memory.data());
-  prepare(ids, false);
-  f(items.batches(call.merged));
+  f(prepare(ids, false));
 }
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

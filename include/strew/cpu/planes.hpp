@@ -6,6 +6,7 @@
 #pragma once
 
 #include "../core/backend.hpp"
+#include "fold_runs.hpp"
 #include "id_table.hpp"
 #include "kernel_set.hpp"
 
@@ -28,7 +29,10 @@ class planes {
     tile_items_ =
         greatest<int64_t>(tuning::plane_tile_bytes / greatest(call.merged.width * inner.item_bytes, cache_line), 1);
     outer_.call = this;
-    outer_.fold_runs = fold_runs;
+    outer_.blocks[0] = {fold_all_blocks, 1};
+    outer_.blocks[1] = {};
+    outer_.row_states = 1;
+    outer_.is_one_block = true;
     outer_.fold_items = fold_items;
     outer_.clear = clear;
     outer_.merge = merge;
@@ -59,14 +63,15 @@ class planes {
     return batch;
   }
 
-  static void fold_runs(const void* erased, const destination& to, const run_list& runs, const state_table& table) {
+  static void fold_all_blocks(const void* erased, const destination& to, const run_list& runs,
+                              const state_table& table) {
     const planes& all = self(erased);
     for (int64_t first = 0; first < runs.size;) {
       const auto is_past_tile = [&](int64_t r) { return runs.bounds[r] - runs.bounds[first] >= all.tile_items_; };
       const int64_t last = first_where(first + 1, runs.size, is_past_tile);
       for (int64_t plane = 0; plane < all.count_; ++plane) {
-        all.inner_.fold_runs(all.inner_.call, {all.in_plane(to.batch, plane), nullptr, to.first_group},
-                             runs.part(first, last), all.in_plane(runs.finishes() ? table : table.from(first), plane));
+        fold_runs(all.inner_, {all.in_plane(to.batch, plane), nullptr, to.first_group}, runs.part(first, last),
+                  all.in_plane(runs.finishes() ? table : table.from(first), plane));
       }
       first = last;
     }

@@ -1,16 +1,21 @@
 // Hints that memory will be read soon. A hint may point anywhere, so addresses are formed as integers.
 #pragma once
 
+#include "../core/rows.hpp"
 #include "tuning.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-template <class T>
-STREW_DETAIL_ALWAYS_INLINE void prefetch([[maybe_unused]] const T* array, [[maybe_unused]] uint64_t element) {
+STREW_DETAIL_ALWAYS_INLINE void prefetch([[maybe_unused]] uint64_t address) {
 #if defined(__GNUC__)
-  const auto address = reinterpret_cast<std::uintptr_t>(array) + static_cast<std::uintptr_t>(element * sizeof(T));
-  __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void*>(static_cast<std::uintptr_t>(address)));
 #endif
+}
+
+template <class T>
+STREW_DETAIL_ALWAYS_INLINE void prefetch(const T* array, uint64_t element) {
+  prefetch(reinterpret_cast<std::uintptr_t>(array) + element * sizeof(T));
 }
 
 /// For an array that is read in order, once for each of its lines.
@@ -19,28 +24,41 @@ STREW_DETAIL_ALWAYS_INLINE void prefetch_stream(const T* here) {
   prefetch(here, tuning::prefetch_bytes / sizeof(T));
 }
 
-struct prefetcher {
-  template <class T>
-  STREW_DETAIL_ALWAYS_INLINE void operator()(const T* array, uint64_t element) const {
-    prefetch(array, element);
+/// Fetches some columns of a row. `Known` of them, unless it is 0, stand for all but the last, in a loop that unrolls.
+template <int64_t Known = 0>
+struct column_prefetcher {
+  int64_t first;
+  int64_t count;
+  bool jumps;  // A row need not start on a line, so unless the next is read too, its end is fetched as well.
+
+  template <int64_t Bits, int64_t Trailer>
+  STREW_DETAIL_ALWAYS_INLINE void operator()(row_address<Bits, Trailer> row) const {
+    const auto bytes = [](int64_t columns) STREW_DETAIL_INLINE_LAMBDA {
+      return Bits < 8 ? static_cast<uint64_t>(columns) / 2 : static_cast<uint64_t>(columns * (Bits / 8));
+    };
+    const uint64_t start = row.start + bytes(first);
+    if constexpr (Known > 0) {
+      STREW_DETAIL_UNROLL
+      for (uint64_t at = 0; at <= (Known * Bits - 1) / 8; at += cache_line) prefetch(start + at);
+    } else {
+      for (uint64_t at = 0; at < bytes(count); at += cache_line) prefetch(start + at);
+    }
+    if (jumps) prefetch(start + bytes(count) + Trailer - 1);
   }
 };
 
-template <class Items>
-inline constexpr int64_t columns_per_line = greatest<int64_t>(cache_line / Items::column_bytes, 1);
+inline constexpr column_prefetcher<1> first_column{0, 1, false};
 
 /// How many rows of such items are in flight when the prefetches run a steady distance ahead.
 template <class Items>
-STREW_DETAIL_ALWAYS_INLINE int64_t rows_ahead(int64_t width, int64_t at_least, int64_t at_most) {
+STREW_DETAIL_ALWAYS_INLINE constexpr int64_t rows_ahead(int64_t width, int64_t at_least, int64_t at_most) {
   return clamp(tuning::prefetch_bytes / greatest<int64_t>(width * Items::column_bytes, 1), at_least, at_most);
 }
 
-/// A row need not start on a line, so where the one before has not been read, its end is fetched too.
-template <class Items, class Rows>
+template <class Rows>
 STREW_DETAIL_ALWAYS_INLINE void prefetch_row(const Rows& rows, int64_t item, int64_t width,
-                                             bool jumps = Items::is_indirect) {
-  for (int64_t column = 0; column < width; column += columns_per_line<Items>) rows.locate(item, column, prefetcher{});
-  if (jumps && width > 1) rows.locate(item, width - 1, prefetcher{});
+                                             bool jumps = Rows::is_indirect) {
+  rows.locate(item, column_prefetcher<>{0, width, jumps && width > 1});
 }
 
 inline constexpr int64_t ids_per_line = cache_line / int64_t{sizeof(int64_t)};

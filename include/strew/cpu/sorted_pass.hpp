@@ -8,6 +8,7 @@
 #include <atomic>
 
 #include "check.hpp"
+#include "fold_runs.hpp"
 #include "result_stream.hpp"
 #include "runs.hpp"
 
@@ -132,14 +133,13 @@ class sorted_pass {
       const kernel_set& kernels = pass_.kernels_;
       if (kernels.finishes_any_group) {
         return results_.write(groups, first_group, size, [&](const destination& to, interval part) {
-          kernels.fold_runs(kernels.call, to, {bounds + part.first, groups + part.first, nullptr, part.size(), order_},
-                            table_);
+          fold_runs(kernels, to, {bounds + part.first, groups + part.first, nullptr, part.size(), order_}, table_);
         });
       }
       int64_t counts[tuning::block];
       for (int64_t first = 0; first < size; first += pass_.table_size_) {
         const int64_t count = least(size - first, pass_.table_size_);
-        kernels.fold_runs(kernels.call, {batch_}, {bounds + first, nullptr, counts, count, order_}, table_);
+        fold_runs(kernels, {batch_}, {bounds + first, nullptr, counts, count, order_}, table_);
 
         results_.finish(table_, counts, groups + first, first_group, count, false);
       }
@@ -152,9 +152,8 @@ class sorted_pass {
       for (int64_t first = items.first; is_valid_ && first < items.last; first += piece) {
         const int64_t bounds[] = {first, least(first + piece, items.last)};
         const int64_t slot = pass_.carry_slot(first, first == items.first && !(from_.inside && group == from_.group));
-        pass_.kernels_.fold_runs(pass_.kernels_.call, {batch_},
-                                 {bounds, nullptr, &pass_.carries_[slot].items, 1, order_},
-                                 pass_.carry_table_.from(slot));
+        fold_runs(pass_.kernels_, {batch_}, {bounds, nullptr, &pass_.carries_[slot].items, 1, order_},
+                  pass_.carry_table_.from(slot));
         pass_.carries_[slot].group = group;
       }
       if (group < to_.group) results_.leave_out(group);

@@ -36,9 +36,10 @@ class sum_rows {
                                              int64_t width, interval part) {
     const auto items = (*all_items)[*batch];
     const auto out = (*all_outs)[*batch];
-    const int64_t ahead = rows_ahead<Items>(width, 2, tuning::prefetch_rows);
+    const int64_t ahead = Items::is_indirect ? rows_ahead<Items>(width / 2, 4, tuning::lookups_ahead)
+                                             : rows_ahead<Items>(width, 2, tuning::block);
     for (int64_t i = part.first; i < part.last; ++i) {
-      prefetch_row<Items>(items, i + ahead, width);
+      prefetch_row(items, i + ahead, width);
       out[i].template store<one_lane<>>(0, items.has(i) ? total(items[i], width) : value{});
     }
   }

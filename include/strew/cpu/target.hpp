@@ -90,6 +90,28 @@ struct avx2_isa {
     return Kernel::run(args...);
   }
 };
+
+#define STREW_DETAIL_TARGET_AVX512 __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,avx2,fma,f16c")))
+
+/// Only for the few kernels that are bound by their instructions, and only in addition to AVX2.
+struct avx512_isa {
+  static constexpr int vector_bytes = 64;
+  static constexpr bool has_f16c = true;
+
+  static bool is_available() {
+#if defined(STREW_NO_DISPATCH)
+    return STREW_DETAIL_TAG_LEVEL == 4;
+#else
+    return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+           __builtin_cpu_supports("avx512vl");
+#endif
+  }
+
+  template <class Kernel, class Result, class... Args>
+  STREW_DETAIL_TARGET_AVX512 static Result run(Args... args) {
+    return Kernel::run(args...);
+  }
+};
 #endif
 
 inline bool uses_avx2() {

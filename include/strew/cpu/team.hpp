@@ -25,6 +25,42 @@ inline interval share(int64_t total, int64_t parts, int64_t k) {
   return {start(k), start(k + 1)};
 }
 
+/// Each worker starts on its own stretch of the tasks, and then helps with the others. So in call after call, a thread
+/// mostly works on memory that is in its own caches.
+class task_queues {
+ public:
+  task_queues(int64_t tasks, int workers) : workers_(workers), size_(least(workers, most_queues)) {
+    for (int k = 0; k < size_; ++k) {
+      const interval own = share(tasks, size_, k);
+      queues_[k].next.store(own.first, std::memory_order_relaxed);
+      queues_[k].last = own.last;
+    }
+  }
+
+  void drain(int worker, function_ref<void(int64_t, int)> f) {
+    for (int k = 0; k < size_; ++k) {
+      queue& tasks = queues_[(worker * size_ / workers_ + k) % size_];
+      for (int64_t task = 0; tasks.next < tasks.last && (task = tasks.next++) < tasks.last;) f(task, worker);
+    }
+  }
+
+  void cancel() {
+    for (int k = 0; k < size_; ++k) queues_[k].next = queues_[k].last;
+  }
+
+ private:
+  static constexpr int most_queues = 64;
+
+  struct alignas(cache_line) queue {
+    std::atomic<int64_t> next;
+    int64_t last;
+  };
+
+  int workers_;
+  int size_;
+  queue queues_[most_queues];
+};
+
 class team {
  public:
   team(int size, launcher launch) : size_(size), launch_(launch) {}
@@ -45,24 +81,23 @@ class team {
       for (int64_t task = 0; task < tasks; ++task) f(task, 0);
       return;
     }
-    std::atomic<int64_t> next{0};
-    const auto drain = [&](int worker) {
-      for (int64_t task = next++; task < tasks; task = next++) f(task, worker);
-    };
+    const int workers = limited_to(tasks).size();
+    task_queues queues(tasks, workers);
+    const auto drain = [&](int worker) { queues.drain(worker, f); };
 #if STREW_DETAIL_EXCEPTIONS
     std::atomic<bool> failed{false};
     std::exception_ptr failure;
-    launch_(limited_to(tasks).size(), [&](int worker) {
+    launch_(workers, [&](int worker) {
       try {
         drain(worker);
       } catch (...) {
-        next = tasks;
+        queues.cancel();
         if (!failed.exchange(true)) failure = std::current_exception();
       }
     });
     if (failure) std::rethrow_exception(failure);
 #else
-    launch_(limited_to(tasks).size(), drain);
+    launch_(workers, drain);
 #endif
   }
 

@@ -60,8 +60,11 @@ inline constexpr int64_t slot_prefetch_rows = 48;
 /// The rows that are read again for each set of weights, sized for the second-level cache.
 inline constexpr int64_t plane_tile_bytes = 64 << 10;
 
-/// States go back to memory after a tile of wide rows, which takes this many to pay for.
-inline constexpr int64_t min_tile_rows = 6;
+/// Rows that are looked up may each miss the translation buffer too.
+inline constexpr int64_t lookups_ahead = 24;
+
+/// Rows that are wider than the registers are folded this many at a time.
+inline constexpr int64_t tile_items = 32;
 
 /// A scattered row's page is looked up well before its lines are wanted, since that takes as long again.
 inline constexpr int64_t page_prefetch_rows = 48;
@@ -73,7 +76,7 @@ inline constexpr int64_t near_table_bytes = 1 << 20;
 inline constexpr int64_t narrow_output_bytes = 32;
 
 /// Outputs from this size would only flush the caches, so they bypass them, which also saves reading them first.
-inline constexpr int64_t streaming_bytes = 16 << 20;
+inline constexpr int64_t streaming_bytes = 32 << 20;
 inline constexpr int64_t staging_bytes = 4 << 10;
 
 /// How long an idle thread polls before it sleeps: long enough to bridge the steps of one call.

@@ -4,6 +4,7 @@
 #include "../core/number.hpp"
 #include "../core/weighted_value.hpp"
 #include "pack.hpp"
+#include "x86.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
@@ -34,45 +35,6 @@ struct vector_lanes;
 
 #if STREW_DETAIL_SIMD
 
-#if STREW_DETAIL_AVX2
-// These cannot be forced inline into code without a target, so they take references. They are inlined once that code
-// is.
-struct avx2_only {
-  using halves = pack<short, 8>;
-  static constexpr int to_nearest = 0;
-
-  template <class T, int N>
-  STREW_DETAIL_TARGET_AVX2 static void broadcast(T value, pack<T, N>& to) {
-    to.lanes = value - typename pack<T, N>::vector{};
-  }
-
-  STREW_DETAIL_TARGET_AVX2 static void widen(const void* from, pack<float, 8>& to) {
-    to.lanes = __builtin_ia32_vcvtph2ps256(halves::load(from).lanes);
-  }
-  STREW_DETAIL_TARGET_AVX2 static void widen(const void* from, pack<float, 4>& to) {
-    const pack<int64_t, 2>::vector low = {pack<int64_t, 1>::load(from).lanes[0], 0};
-    to.lanes = __builtin_ia32_vcvtph2ps(reinterpret_cast<halves::vector>(low));
-  }
-  STREW_DETAIL_TARGET_AVX2 static void narrow(const pack<float, 8>& from, void* to) {
-    halves{__builtin_ia32_vcvtps2ph256(from.lanes, to_nearest)}.store(to);
-  }
-  STREW_DETAIL_TARGET_AVX2 static void narrow(const pack<float, 4>& from, void* to) {
-    halves{__builtin_ia32_vcvtps2ph(from.lanes, to_nearest)}.slice<0, 4>().store(to);
-  }
-
-#if !defined(__clang__)
-  // GCC takes several steps for the portable form.
-  STREW_DETAIL_TARGET_AVX2 static void widen(const pack<uint8_t, 8>& from, pack<int32_t, 8>& to) {
-    const pack<int64_t, 2>::vector low = {pack<int64_t, 1>::load(&from).lanes[0], 0};
-    to.lanes = __builtin_ia32_pmovzxbd256(reinterpret_cast<pack<char, 16>::vector>(low));
-  }
-  STREW_DETAIL_TARGET_AVX2 static void widen(const pack<uint16_t, 8>& from, pack<int32_t, 8>& to) {
-    to.lanes = __builtin_ia32_pmovzxwd256(halves::load(&from).lanes);
-  }
-#endif
-};
-#endif
-
 template <class Isa, int N, class Position>
 struct vector_lanes {
   static constexpr int count = N;
@@ -95,22 +57,22 @@ struct vector_lanes {
   template <class T, class U>
   STREW_DETAIL_INLINE static void store(T* row, int64_t column, int64_t /*stride*/, const of<U>& values) {
     T* to = row + column;
-    if constexpr (std::is_same_v<native_t<T>, bfloat16> && std::is_same_v<U, float>) {
+    if constexpr (is_float16<T> ? N > 8 : sizeof(T) * N > Isa::vector_bytes && N > 2) {
+      // Compilers take a result that is wider than a register through the stack.
+      using half_lanes = vector_lanes<Isa, N / 2, Position>;
+      half_lanes::store(to, 0, 1, values.template slice<0, N / 2>());
+      half_lanes::store(to, N / 2, 1, values.template slice<N / 2, N / 2>());
+    } else if constexpr (std::is_same_v<native_t<T>, bfloat16> && std::is_same_v<U, float>) {
       const auto bits = values.template reinterpreted<uint32_t>().lanes;
       const of<uint32_t> rounded{(bits + 0x7fffU + (bits >> 16 & 1U)) >> 16};
       // NOLINTNEXTLINE(misc-redundant-expression): true for NaN
       choose(values != values, of<uint32_t>{bits >> 16 | 0x40U}, rounded).template converted<uint16_t>().store(to);
 #if STREW_DETAIL_AVX2
     } else if constexpr (std::is_same_v<native_t<T>, half> && std::is_same_v<U, float> && Isa::has_f16c && N >= 4) {
-      avx2_only::narrow(values, to);
+      x86::narrow(values, to);
 #endif
     } else if constexpr (is_float16<T> || std::is_same_v<T, bool>) {
       for (int k = 0; k < N; ++k) to[k] = cast<T>(U{values.lanes[k]});
-    } else if constexpr (sizeof(T) * N > Isa::vector_bytes && N > 2) {
-      // Compilers take a result that is wider than a register through the stack.
-      using half_lanes = vector_lanes<Isa, N / 2, Position>;
-      half_lanes::store(to, 0, 1, values.template slice<0, N / 2>());
-      half_lanes::store(to, N / 2, 1, values.template slice<N / 2, N / 2>());
     } else {
       cast<of<T>>(values).store(to);
     }
@@ -139,9 +101,13 @@ struct vector_lanes {
   template <class T>
   STREW_DETAIL_INLINE static of<T> broadcast(T value) {
 #if STREW_DETAIL_AVX2
-    if constexpr (Isa::vector_bytes == 32) {
+    if constexpr (Isa::vector_bytes > 16) {
       of<T> values;
-      avx2_only::broadcast(value, values);
+      if constexpr (Isa::vector_bytes == 32) {
+        x86::broadcast(value, values);
+      } else {
+        x86::broadcast512(value, values);
+      }
       return values;
     }
 #endif
@@ -159,10 +125,16 @@ struct vector_lanes {
     if constexpr (Bits == 8) {
       return widen(of<uint8_t>::load(row + column)).template converted<float>();
     } else {
-      const uint8_t* bytes = row + (column >> 1);  // The scale and the bias follow, so four are there.
-      const uint32_t word =
-          uint32_t{bytes[0]} | uint32_t{bytes[1]} << 8 | uint32_t{bytes[2]} << 16 | uint32_t{bytes[3]} << 24;
-      const of<uint32_t> codes{broadcast(word).lanes >> of<uint32_t>::iota().lanes * 4 & 0xfU};
+      const auto word = [&](int64_t first) STREW_DETAIL_INLINE_LAMBDA {
+        const uint8_t* bytes = row + (column >> 1) + first;  // The scale and the bias follow, so four are there.
+        return broadcast(uint32_t{bytes[0]} | uint32_t{bytes[1]} << 8 | uint32_t{bytes[2]} << 16 |
+                         uint32_t{bytes[3]} << 24);
+      };
+      const auto lane = of<uint32_t>::iota().lanes;
+      const auto in_first_word = lane / 8 - 1;
+      of<uint32_t> codes = word(0);
+      if constexpr (N > 8) codes.lanes = (codes.lanes & in_first_word) | (word(4).lanes & ~in_first_word);
+      codes.lanes = codes.lanes >> lane % 8 * 4 & 0xfU;
       return codes.template reinterpreted<int32_t>().template converted<float>();
     }
   }
@@ -171,9 +143,9 @@ struct vector_lanes {
   template <class T>
   STREW_DETAIL_INLINE static of<int32_t> widen(const of<T>& values) {
 #if STREW_DETAIL_AVX2 && !defined(__clang__)
-    if constexpr (Isa::vector_bytes == 32 && N == 8) {
+    if constexpr (Isa::vector_bytes == 4 * N && N >= 8) {
       of<int32_t> wide;
-      avx2_only::widen(values, wide);
+      x86::widen(values, wide);
       return wide;
     }
 #endif
@@ -192,7 +164,7 @@ struct vector_lanes {
 #if STREW_DETAIL_AVX2
     if constexpr (Isa::has_f16c && N >= 4) {
       of<float> values;
-      avx2_only::widen(from, values);
+      x86::widen(from, values);
       return values;
     }
 #endif

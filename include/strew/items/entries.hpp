@@ -23,7 +23,7 @@ struct entry_line {
 
   template <class F>
   STREW_DETAIL_INLINE void locate(int64_t item, const F& f) const {
-    values.locate(item, 0, f);
+    values.locate(item, f);
   }
 };
 

@@ -38,8 +38,8 @@ struct gathered_rows {
   STREW_DETAIL_INLINE auto operator[](int64_t item) const { return table[id(item)]; }
 
   template <class F>
-  STREW_DETAIL_INLINE void locate(int64_t item, int64_t column, const F& f) const {
-    if (STREW_DETAIL_LIKELY(in_range(item, items))) table.locate(id(item), column, f);
+  STREW_DETAIL_INLINE void locate(int64_t item, const F& f) const {
+    if (STREW_DETAIL_LIKELY(in_range(item, items))) table.locate(id(item), f);
   }
 
   template <class F>

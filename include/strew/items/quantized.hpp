@@ -75,10 +75,11 @@ struct quantized_rows {
   Bytes bytes;
   addressing columns;
   int64_t first_column;
+  int64_t rows;
   int64_t width;
 
   STREW_DETAIL_INLINE auto operator[](const batch_index& batch) const {
-    return quantized_rows<Bits, decltype(bytes[batch])>{bytes[batch], columns, columns.offset(batch), width};
+    return quantized_rows<Bits, decltype(bytes[batch])>{bytes[batch], columns, columns.offset(batch), rows, width};
   }
 
   STREW_DETAIL_INLINE static constexpr bool has(int64_t /*item*/) { return true; }
@@ -90,11 +91,10 @@ struct quantized_rows {
             columns.column};
   }
 
-  /// The last column stands for the end of the row.
   template <class F>
-  STREW_DETAIL_INLINE void locate(int64_t item, int64_t column, const F& f) const {
-    const int64_t byte = column == width - 1 ? bytes.row_stride - 1 : column / format::codes_per_byte;
-    f(bytes.first, static_cast<uint64_t>(item) * static_cast<uint64_t>(bytes.row_stride) + static_cast<uint64_t>(byte));
+  STREW_DETAIL_INLINE void locate(int64_t item, const F& f) const {
+    const uint64_t offset = static_cast<uint64_t>(item) * static_cast<uint64_t>(bytes.row_stride);
+    f(row_address<Bits, 2 * format::parameter_bytes>{reinterpret_cast<std::uintptr_t>(bytes.first) + offset});
   }
 
   template <class F>
@@ -136,8 +136,11 @@ struct quantized_items : described_items {
   quantized_rows<Bits, strided_batches<const uint8_t*>> batches(const layout& merged) const {
     geometry columns = shape;
     columns.stride[merged.axis] = 0;
-    return {
-        {{}, bytes.first, {{}, bytes.shape.stride[0], 0}}, merged.address(columns), 0, shape.extent[shape.rank - 1]};
+    return {{{}, bytes.first, {{}, bytes.shape.stride[0], 0}},
+            merged.address(columns),
+            0,
+            bytes.shape.extent[0],
+            shape.extent[shape.rank - 1]};
   }
 };
 

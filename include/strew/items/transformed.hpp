@@ -77,8 +77,8 @@ struct transformed_rows<Function, std::index_sequence<I...>, Inputs...> {
   }
 
   template <class F>
-  STREW_DETAIL_INLINE void locate(int64_t item, int64_t column, const F& f) const {
-    (detail::at<I>(inputs).locate(item, column, f), ...);
+  STREW_DETAIL_INLINE void locate(int64_t item, const F& f) const {
+    (detail::at<I>(inputs).locate(item, f), ...);
   }
 
   template <class F>
@@ -156,8 +156,29 @@ struct transformed_items<Function, std::index_sequence<I...>, Inputs...> : descr
   }
 };
 
+/// Gives the common type of its arguments.
+struct common_result {
+  template <class... Arguments>
+  std::common_type_t<Arguments...> operator()(const Arguments&... arguments) const;
+};
+
+/// What host code may ask for the result of an F. Of a __device__ lambda it sees only a stand-in, which knows the
+/// result if the lambda states it. If not, the result is presumed, and the kernels check it.
+#if defined(__CUDACC_EXTENDED_LAMBDA__)
+template <class F>
+struct callee
+    : std::conditional<
+          __nv_is_extended_device_lambda_closure_type(F),
+          std::conditional_t<__nv_is_extended_device_lambda_with_preserved_return_type(F), F, common_result>, const F> {
+};
+#else
+template <class F>
+struct callee : type_tag<const F> {};
+#endif
+
 template <class F, class... Arguments>
-using transform_result_t = plain_t<decltype(std::declval<const F&>()(std::declval<const Arguments&>()...))>;
+using transform_result_t =
+    plain_t<decltype(std::declval<typename callee<F>::type&>()(std::declval<const Arguments&>()...))>;
 
 template <class F, class... Inputs>
 auto make_transformed(const F& f, const Inputs&... inputs) {

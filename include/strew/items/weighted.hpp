@@ -51,8 +51,8 @@ struct weighted_rows {
   }
 
   template <class F>
-  STREW_DETAIL_INLINE void locate(int64_t item, int64_t column, const F& f) const {
-    items.locate(item, column, f);
+  STREW_DETAIL_INLINE void locate(int64_t item, const F& f) const {
+    items.locate(item, f);
   }
 
   template <class F>
