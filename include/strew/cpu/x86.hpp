@@ -25,7 +25,12 @@ struct x86 {
 
   STREW_DETAIL_TARGET_AVX512 static void widen(const void* from, pack<float, 16>& to) {
     constexpr int current_rounding = 4;
-    to.lanes = __builtin_ia32_vcvtph2ps512_mask(pack<short, 16>::load(from).lanes, pack<float, 16>::vector{}, all_lanes,
+#if defined(__NVCC__)
+    constexpr short mask = -1;  // It declares this one as signed.
+#else
+    constexpr uint16_t mask = all_lanes;
+#endif
+    to.lanes = __builtin_ia32_vcvtph2ps512_mask(pack<short, 16>::load(from).lanes, pack<float, 16>::vector{}, mask,
                                                 current_rounding);
   }
   STREW_DETAIL_TARGET_AVX2 static void widen(const void* from, pack<float, 8>& to) {
