@@ -8,21 +8,21 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-#if STREW_DETAIL_SIMD && defined(__SSE2__)
-inline constexpr bool has_streaming_stores = true;
+#if STREW_DETAIL_AVX2
+inline bool has_streaming_stores() { return uses_avx2(); }  // With 16 bytes at a time they gain little.
 
-inline void stream_out(std::byte* to, const std::byte* from, size_t bytes) {
-  using chunk = long long __attribute__((vector_size(16)));
+STREW_DETAIL_TARGET_AVX2 inline void stream_out(std::byte* to, const std::byte* from, size_t bytes) {
+  using chunk = long long __attribute__((vector_size(32)));
+  using unaligned_chunk = long long __attribute__((vector_size(32), aligned(1), may_alias));
   const size_t head = least(bytes, (0 - reinterpret_cast<std::uintptr_t>(to)) % sizeof(chunk));
   const size_t tail = bytes - (bytes - head) % sizeof(chunk);
   if (head > 0) std::memcpy(to, from, head);
   for (size_t at = head; at < tail; at += sizeof(chunk)) {
-    chunk value;
-    std::memcpy(&value, from + at, sizeof(chunk));
+    const chunk value = *reinterpret_cast<const unaligned_chunk*>(from + at);
 #if defined(__clang__)
     __builtin_nontemporal_store(value, reinterpret_cast<chunk*>(to + at));
 #else
-    __builtin_ia32_movntdq(reinterpret_cast<chunk*>(to + at), value);
+    __builtin_ia32_movntdq256(reinterpret_cast<chunk*>(to + at), value);
 #endif
   }
   if (tail < bytes) std::memcpy(to + tail, from + tail, bytes - tail);
@@ -30,7 +30,7 @@ inline void stream_out(std::byte* to, const std::byte* from, size_t bytes) {
 
 inline void end_streaming() { __builtin_ia32_sfence(); }
 #else
-inline constexpr bool has_streaming_stores = false;
+inline bool has_streaming_stores() { return false; }
 inline void stream_out(std::byte* to, const std::byte* from, size_t bytes) { std::memcpy(to, from, bytes); }
 inline void end_streaming() {}
 #endif
