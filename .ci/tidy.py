@@ -31,19 +31,26 @@ def flags_for_clang(command: str) -> list[str]:
     return [word for word in words if word.startswith(("-D", "-I", "-isystem", "-std=", "-W", "-fopenmp", "-fno-exc"))]
 
 
+def sources_in(file: Path) -> list[Path]:
+    """The file itself, or those that it stands for in a unity build."""
+    if file.parent.name != "Unity":
+        return [file]
+    return [Path(name) for name in re.findall(r'#include "(.+)"', file.read_text())]
+
+
 def units_of(build: Path, wanted: set[Path]) -> list[Unit]:
     """Each file once, with the first command that compiles it as C++."""
     units: dict[str, Unit] = {}
     seen: set[Path] = set()
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        file = Path(entry["file"])
-        is_own_cpp = file.suffix == ".cpp" and not file.is_relative_to(build) and " -x cu " not in entry["command"]
-        if not is_own_cpp or file in seen or (wanted and file not in wanted):
-            continue
-        seen.add(file)
-        target = re.findall(r"CMakeFiles/([^/]+)\.dir/", entry["command"])[0]
-        name = target if file.is_relative_to(ROOT / "tests") else str(file)
-        units.setdefault(name, Unit(name, flags_for_clang(entry["command"]))).files.append(file)
+        for file in sources_in(Path(entry["file"])):
+            is_own_cpp = file.suffix == ".cpp" and not file.is_relative_to(build) and " -x cu " not in entry["command"]
+            if not is_own_cpp or file in seen or (wanted and file not in wanted):
+                continue
+            seen.add(file)
+            target = re.findall(r"CMakeFiles/([^/]+)\.dir/", entry["command"])[0]
+            name = target if file.is_relative_to(ROOT / "tests") else str(file)
+            units.setdefault(name, Unit(name, flags_for_clang(entry["command"]))).files.append(file)
     return list(units.values())
 
 

@@ -15,6 +15,11 @@ function(strew_add_test target)
   gtest_discover_tests(${target} TEST_PREFIX "${arg_PREFIX}" NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 ${properties})
 endfunction()
 
+# Much of a file's compile time goes into GoogleTest and the library's untyped passes, which files can share.
+function(strew_compile_together)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
 # Optimising GoogleTest's macros costs time and tests nothing. What holds kernels or runs long asks for more.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 
@@ -26,6 +31,7 @@ add_subdirectory(cpu)
 
 strew_add_test(vocabulary_test SOURCES core/half_test.cpp core/view_test.cpp quantize_test.cpp reducers/visit_test.cpp
   LIBRARIES strew_test_support)
+strew_compile_together(vocabulary_test)
 
 if(STREW_TEST_TOOLCHAIN)
   add_subdirectory(package)

@@ -1,6 +1,7 @@
 // Stated answers at the edges. Each must come out of every kind of groups that can express it, at widths that take
 // different kernels, and out of the reference too.
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -13,24 +14,24 @@
 namespace strew_test {
 namespace {
 
-using values = std::vector<double>;
-using ids = std::vector<std::int64_t>;
+using reals = std::vector<double>;
+using longs = std::vector<std::int64_t>;
 
 constexpr double inf = std::numeric_limits<double>::infinity();
 constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 
 struct example {
-  values input;
-  ids index;
+  reals input;
+  longs index;
   std::int64_t group_count = 1;
   reference::old_values old_use = {};
-  values old = {};
+  reals old = {};
 
-  example including(const values& self) const { return {input, index, group_count, {true, old_use.keep_empty}, self}; }
-  example keeping(const values& self) const { return {input, index, group_count, {old_use.include_self, true}, self}; }
+  example including(const reals& self) const { return {input, index, group_count, {true, old_use.keep_empty}, self}; }
+  example keeping(const reals& self) const { return {input, index, group_count, {old_use.include_self, true}, self}; }
 };
 
-example one_group(const values& items) { return {items, ids(items.size(), 0)}; }
+example one_group(const reals& items) { return {items, longs(items.size(), 0)}; }
 
 template <class T>
 std::vector<T> cycle(const std::vector<T>& period, std::size_t size) {
@@ -39,21 +40,29 @@ std::vector<T> cycle(const std::vector<T>& period, std::size_t size) {
   return all;
 }
 
-values operator+(values a, const values& b) {
+reals operator+(reals a, const reals& b) {
   a.insert(a.end(), b.begin(), b.end());
   return a;
 }
 
-std::vector<number> widened(const values& column, std::int64_t width) {
+std::vector<number> widened(const reals& column, std::int64_t width) {
   std::vector<number> rows;
   for (const double value : column) rows.insert(rows.end(), to_size(width), value);
   return rows;
 }
 
+// Only a sanitized build may lack an operation.
+bool is_left_out(const std::string& name) {
+  const std::vector<const operation*> all = operations();
+  return STREW_TEST_SOME_OPERATIONS != 0 &&
+         std::none_of(all.begin(), all.end(), [&](const operation* op) { return op->name == name; });
+}
+
 class edge_cases : public policy_test {
  protected:
-  static testing::AssertionResult gives(const std::string& name, const example& given, const values& result,
-                                        const values& positions = {}) {
+  static testing::AssertionResult gives(const std::string& name, const example& given, const reals& result,
+                                        const reals& positions = {}) {
+    if (is_left_out(name)) return testing::AssertionSuccess();
     const operation& op = find_operation(name);
     const reference::grouping groups{{{length(given.index), 1}, given.index}, 0, given.group_count};
     const shape widths = given.index.size() > 1000 ? shape{1} : shape{1, 3, 5, 16, 67};
@@ -95,7 +104,7 @@ TEST_P(edge_cases, an_item_equal_to_the_identity_is_not_an_empty_group) {
   EXPECT_TRUE(gives("max_float", one_group({-inf}), {-inf}));
   EXPECT_TRUE(gives("min_double", one_group({inf}), {inf}));
   EXPECT_TRUE(gives("argmax_float", one_group({-inf}), {-inf}, {0}));
-  EXPECT_TRUE(gives("argmax_float", one_group(values(5000, -inf)), {-inf}, {0}));
+  EXPECT_TRUE(gives("argmax_float", one_group(reals(5000, -inf)), {-inf}, {0}));
   EXPECT_TRUE(gives("argmin_float", one_group({inf, inf}), {inf}, {0}));
   EXPECT_TRUE(gives("argmax_int8", one_group({-128}), {-128}, {0}));
   EXPECT_TRUE(gives("min_uint32_or_99", {{4294967295}, {0}, 2}, {4294967295, 99}));
@@ -104,7 +113,7 @@ TEST_P(edge_cases, an_item_equal_to_the_identity_is_not_an_empty_group) {
 TEST_P(edge_cases, the_first_of_equals_wins) {
   EXPECT_TRUE(gives("argmax_float", one_group({1, 3, 3, 2}), {3}, {1}));
   EXPECT_TRUE(gives("argmin_float", one_group({3, 1, 1, 2}), {1}, {1}));
-  EXPECT_TRUE(gives("argmax_float", {values(10'000, 6), cycle(ids{0, 1}, 10'000), 2}, {6, 6}, {0, 1}));
+  EXPECT_TRUE(gives("argmax_float", {reals(10'000, 6), cycle(longs{0, 1}, 10'000), 2}, {6, 6}, {0, 1}));
 }
 
 TEST_P(edge_cases, zeros_of_either_sign_tie) {
@@ -117,7 +126,7 @@ TEST_P(edge_cases, zeros_of_either_sign_tie) {
 
 TEST_P(edge_cases, the_first_zero_wins_in_a_long_group) {
   for (const std::size_t first : {1U, 7U, 13U, 4100U}) {
-    const example given = one_group(values(first, -1) + values{-0.0} + values(100, 0.0));
+    const example given = one_group(reals(first, -1) + reals{-0.0} + reals(100, 0.0));
     EXPECT_TRUE(gives("max_float", given, {-0.0}));
     EXPECT_TRUE(gives("argmax_float", given, {-0.0}, {static_cast<double>(first)}));
   }
@@ -127,7 +136,7 @@ TEST_P(edge_cases, the_first_nan_wins) {
   const example given{{nan, 2, 6, 2, nan, 6, 2, 6, nan}, {0, 0, 0, 1, 1, 1, 2, 2, 2}, 3};
   for (const char* name : {"argmin_float", "argmax_float", "argmax_half", "max_float", "min_double"}) {
     EXPECT_TRUE(gives(name, given, {nan, nan, nan}, {0, 4, 8}));
-    EXPECT_TRUE(gives(name, one_group(values(5001, 1) + values(5000, nan) + values{inf, -inf}), {nan}, {5001}));
+    EXPECT_TRUE(gives(name, one_group(reals(5001, 1) + reals(5000, nan) + reals{inf, -inf}), {nan}, {5001}));
   }
 }
 
@@ -141,7 +150,7 @@ TEST_P(edge_cases, include_self_is_one_more_item_ahead_of_the_others) {
 }
 
 TEST_P(edge_cases, a_later_batch_does_not_meet_the_zero_of_an_empty_group) {
-  const values first_batch{-8, -inf};
+  const reals first_batch{-8, -inf};
   EXPECT_TRUE(gives("max_float", example{{-8}, {0}, 2}.keeping({-inf, -inf}), first_batch));
   EXPECT_TRUE(gives("max_float", example{{-9, -4}, {0, 1}, 2}.including(first_batch), {-8, -4}));
 }
@@ -157,16 +166,16 @@ TEST_P(edge_cases, keep_empty_touches_only_groups_with_items) {
 TEST_P(edge_cases, integer_means_round_down_and_do_not_overflow) {
   EXPECT_TRUE(gives("mean_int8", one_group({-1, -2}), {-2}));
   EXPECT_TRUE(gives("mean_int8", one_group({100, 100}), {100}));
-  EXPECT_TRUE(gives("mean_int8", one_group(values(5000, -128)), {-128}));
+  EXPECT_TRUE(gives("mean_int8", one_group(reals(5000, -128)), {-128}));
   EXPECT_TRUE(gives("mean_int32_to_float", one_group({-1, -2}), {-1.5}));
   EXPECT_TRUE(gives("mean_int32_to_float", one_group({0x1p30, 0x1p30, 0x1p30, 0x1p30}), {0x1p30}));
 }
 
 TEST_P(edge_cases, integers_wrap_unless_the_output_is_wider) {
   EXPECT_TRUE(gives("sum_int32", one_group({2147483647, 1}), {-2147483648.0}));
-  EXPECT_TRUE(gives("sum_int32", one_group(values(67, 0x1p30)), {-0x1p30}));
+  EXPECT_TRUE(gives("sum_int32", one_group(reals(67, 0x1p30)), {-0x1p30}));
   EXPECT_TRUE(gives("prod_int16", one_group({-1, -1, 300, 300}), {24464}));
-  EXPECT_TRUE(gives("sum_int8_to_int64", one_group(values(300, 127)), {38100}));
+  EXPECT_TRUE(gives("sum_int8_to_int64", one_group(reals(300, 127)), {38100}));
 }
 
 TEST_P(edge_cases, floating_results_truncate_and_saturate_into_integers) {
@@ -175,26 +184,26 @@ TEST_P(edge_cases, floating_results_truncate_and_saturate_into_integers) {
 }
 
 TEST_P(edge_cases, a_sum_of_bools_is_their_or) {
-  EXPECT_TRUE(gives("sum_bool", one_group(values(256, 1)), {1}));
+  EXPECT_TRUE(gives("sum_bool", one_group(reals(256, 1)), {1}));
   EXPECT_TRUE(gives("sum_bool", {{0, 0, 1}, {0, 1, 1}, 2}, {0, 1}));
 }
 
 TEST_P(edge_cases, half_types_accumulate_in_float) {
   EXPECT_TRUE(gives("mean_half", one_group({60000, 60000}), {60000}));
-  EXPECT_TRUE(gives("sum_half", one_group(values(5000, 1)), {5000}));
+  EXPECT_TRUE(gives("sum_half", one_group(reals(5000, 1)), {5000}));
   EXPECT_TRUE(gives("sum_half", one_group({60000, 60000, -60000}), {60000}));
-  EXPECT_TRUE(gives("mean_bfloat16", one_group(values(300, 2) + values(300, 0)), {1}));
+  EXPECT_TRUE(gives("mean_bfloat16", one_group(reals(300, 2) + reals(300, 0)), {1}));
 }
 
 TEST_P(edge_cases, half_types_round_once) {
   // Halves near 2048 are 2 apart, so adding either 1 alone changes nothing.
   EXPECT_TRUE(gives("sum_half", one_group({2048, 1, 1}), {2050}));
   EXPECT_TRUE(gives("sum_half", one_group({2048, 1}).including({1}), {2050}));
-  EXPECT_TRUE(gives("sum_half", one_group(values{2048, 1} + values(20'000, 0) + values{1}), {2050}));
+  EXPECT_TRUE(gives("sum_half", one_group(reals{2048, 1} + reals(20'000, 0) + reals{1}), {2050}));
 }
 
 TEST_P(edge_cases, a_named_accumulator_is_used) {
-  EXPECT_TRUE(gives("sum_float_in_double", one_group(values{0x1p24} + values(4096, 1)), {16781312}));
+  EXPECT_TRUE(gives("sum_float_in_double", one_group(reals{0x1p24} + reals(4096, 1)), {16781312}));
   EXPECT_TRUE(gives("sum_float_in_double", one_group({0x1p30, 1, -0x1p30}), {1}));
 }
 
@@ -219,7 +228,7 @@ TEST_P(edge_cases, dropped_items_are_neither_counted_nor_read) {
 }
 
 TEST_P(edge_cases, offsets_need_not_cover_the_items) {
-  const ids of_offsets_1_3_3_4{-1, 0, 0, 2, 3};
+  const longs of_offsets_1_3_3_4{-1, 0, 0, 2, 3};
   EXPECT_TRUE(gives("mean_float", {{9, 1, 3, 8, 9}, of_offsets_1_3_3_4, 3}, {2, 0, 8}));
   EXPECT_TRUE(gives("argmax_float", {{9, 1, 3, 8, 9}, of_offsets_1_3_3_4, 3}, {3, 0, 8}, {2, 5, 3}));
   EXPECT_TRUE(gives("gather_float", {{1, 2, 4}, of_offsets_1_3_3_4, 3}, {0, 1, 1, 4, 0}));
@@ -235,19 +244,19 @@ TEST_P(edge_cases, no_groups_or_no_items) {
 }
 
 TEST_P(edge_cases, one_group_takes_nearly_everything) {
-  EXPECT_TRUE(gives("sum_float", {values(200'000, 1), ids(200'000, 3), 5}, {0, 0, 0, 200'000, 0}));
-  ids index(1 << 20, 1);
+  EXPECT_TRUE(gives("sum_float", {reals(200'000, 1), longs(200'000, 3), 5}, {0, 0, 0, 200'000, 0}));
+  longs index(1 << 20, 1);
   index[0] = 0;
-  EXPECT_TRUE(gives("sum_float", {values(index.size(), 1), index, 2}, {1, 1'048'575}));
+  EXPECT_TRUE(gives("sum_float", {reals(index.size(), 1), index, 2}, {1, 1'048'575}));
 }
 
 TEST_P(edge_cases, gathers_more_than_65535_ids) {
-  EXPECT_TRUE(gives("gather_float", {{1, 2, 4}, cycle(ids{0, 1, 2}, 66'000), 3}, cycle(values{1, 2, 4}, 66'000)));
+  EXPECT_TRUE(gives("gather_float", {{1, 2, 4}, cycle(longs{0, 1, 2}, 66'000), 3}, cycle(reals{1, 2, 4}, 66'000)));
 }
 
 TEST_P(edge_cases, more_than_65535_batches_or_columns) {
   constexpr std::int64_t many = 66'000;
-  const std::vector<number> input = widened(cycle(values{1, 2, 4, 8, 16}, 3 * many), 1);
+  const std::vector<number> input = widened(cycle(reals{1, 2, 4, 8, 16}, 3 * many), 1);
   const problem batched{{{many, 3}, input}, {{{1, 3}, {0, 2, 2}}, 1, 3}, {}, {}};
   const problem wide{{{3, many}, input}, {{{3, 1}, {0, 2, 2}}, 0, 3}, {}, {}};
   for (const char* name : {"sum_float", "gather_float"}) {

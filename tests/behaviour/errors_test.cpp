@@ -99,8 +99,11 @@ TEST_P(errors, an_id_that_would_pass_if_truncated) {
 }
 
 TEST_P(errors, an_unsigned_id_is_reported_as_it_is) {
-  attempt call{{2}, group_kind::index, {0, -1}, {3}};
-  call.name = "first_bfloat16";  // Its ids are unsigned.
+  const buffer<double> values(where(), std::vector<double>(5));
+  const buffer<std::uint64_t> index(where(), {0, std::numeric_limits<std::uint64_t>::max()});
+  const raw_call arguments{
+      dense(values.data(), {2}), {group_kind::index, dense(index.data(), {2})}, {dense(values.data() + 2, {3})}, {}};
+  const auto call = [&] { find_operation("sum_double").run(where(), arguments); };
   EXPECT_TRUE(throws_index_error(call, 1, {"18446744073709551615"}));
 }
 

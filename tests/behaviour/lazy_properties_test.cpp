@@ -76,8 +76,9 @@ TEST_P(lazy_properties, any_shape_layout_and_options) {
 TEST_P(lazy_properties, every_width) {
   const std::int64_t step = slowdown() | 1;
   for (std::int64_t width = 1; width <= 300; width += width < 140 ? step : 23 * step) {
-    expect_agreement(rows(40, 7, width, skew::power_law));
+    expect_agreement(rows(70, 7, width, skew::hub));  // Runs that are shorter and longer than a tile.
   }
+  for (const std::int64_t width : {128, 256, 300, 520}) expect_agreement(rows(150, 7, width, skew::hub));
 }
 
 TEST_P(lazy_properties, heads_and_sets_of_weights) {

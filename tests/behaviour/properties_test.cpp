@@ -96,6 +96,10 @@ TEST_P(properties, every_width) {
   for (std::int64_t width = 1; width <= 300; width += width < 70 ? step : 23 * step) {
     expect_agreement(rows(40, 7, width, skew::power_law));
   }
+  // Whole blocks of vectors and odd rests, in runs that are shorter and longer than a tile.
+  for (const std::int64_t width : {40, 56, 72, 100, 120, 128, 136, 256, 300}) {
+    expect_agreement(rows(scaled(100), 7, width, skew::hub));
+  }
 }
 
 // These are large enough for several threads or blocks, and for each way of dividing the work between them.

@@ -21,6 +21,9 @@ endif()
 strew_add_test_objects(cpu_interface
   ${STREW_DIRECT_TEST_SOURCES} host_arguments_test.cpp instruction_set_test.cpp threads_test.cpp)
 
+strew_compile_together(cpu_paths cpu_operations cpu_basic_operations cpu_interface)
+set_target_properties(cpu_operations PROPERTIES UNITY_BUILD_BATCH_SIZE 4) # Or other cores would wait for it.
+
 # Of the inline functions that objects share, the linker keeps the first copy.
 set(operations cpu_basic_operations cpu_operations cpu_backend)
 strew_add_test(cpu_test PREFIX cpu. LIBRARIES ${operations} cpu_interface cpu_paths behaviour_cases behaviour_properties)
@@ -32,6 +35,7 @@ function(add_configuration name macro)
   strew_add_test(cpu_${name}_test PREFIX cpu.${name}. SOURCES ${basic_operations} instruction_set_test.cpp ${ARGN}
     LIBRARIES behaviour_properties cpu_backend)
   target_compile_definitions(cpu_${name}_test PRIVATE ${macro})
+  strew_compile_together(cpu_${name}_test)
 endfunction()
 
 # Without vector kernels, every check of the sanitizers is affordable.

@@ -5,6 +5,7 @@ target_link_libraries(strew_test_support PUBLIC strew::strew GTest::gtest)
 # The reference and the generators take most of the tests' running time, in any configuration.
 target_compile_options(strew_test_support PRIVATE -O2 -fno-sanitize=all)
 strew_enable_warnings(strew_test_support)
+strew_compile_together(strew_test_support)
 
 # Adds objects that go into test programs whole, as those that register tests or operations must.
 function(strew_add_test_objects target)
