@@ -5,7 +5,7 @@ set(CMAKE_CUDA_FLAGS_RELEASE -O0)
 
 add_compile_definitions(STREW_TEST_POLICIES="cuda/policies.cuh")
 set_source_files_properties(${STREW_OPERATION_SOURCES} ${STREW_DIRECT_TEST_SOURCES} PROPERTIES LANGUAGE CUDA)
-set_source_files_properties(thrust_test.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
+set_source_files_properties(lazy_items_test.cu thrust_test.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
 include_directories(SYSTEM ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 
 strew_add_test_objects(cuda_backend backend.cu)
@@ -13,7 +13,7 @@ target_link_libraries(cuda_backend PUBLIC strew::cuda ${CMAKE_DL_LIBS})
 strew_add_test_objects(cuda_operations ${STREW_OPERATION_SOURCES})
 
 strew_add_test(cuda_test PREFIX cuda. LABEL cuda
-  SOURCES ${STREW_DIRECT_TEST_SOURCES} kernels_test.cpp memory_test.cu streams_test.cu thrust_test.cu
+  SOURCES ${STREW_DIRECT_TEST_SOURCES} kernels_test.cpp lazy_items_test.cu memory_test.cu streams_test.cu thrust_test.cu
   LIBRARIES behaviour_cases behaviour_properties cuda_backend cuda_operations)
 strew_add_test(cuda_large_test PREFIX cuda. LABEL large LIBRARIES behaviour_large cuda_backend cuda_operations)
 

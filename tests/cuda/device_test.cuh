@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "support/direct_test.hpp"
 
 namespace strew_test {
@@ -25,6 +27,37 @@ class device_test : public testing::Test {
   template <class T>
   static buffer<T> place(const std::vector<T>& values) {
     return {device(), values};
+  }
+
+  using graph = std::shared_ptr<CUgraphExec_st>;
+
+  // Capturing fails if a call waits, or uses the default stream, and work elsewhere would be missing from a replay.
+  template <class Calls>
+  static graph capture(const Calls& calls) {
+    cudaGraph_t recorded = nullptr;
+    cudaGraphExec_t runnable = nullptr;
+    require(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeGlobal));
+    calls();
+    require(cudaStreamEndCapture(stream(), &recorded));
+    require(cudaGraphInstantiateWithFlags(&runnable, recorded, 0));
+    require(cudaGraphDestroy(recorded));
+    return {runnable, cudaGraphExecDestroy};
+  }
+
+  static void replay(const graph& runnable) {
+    require(cudaGraphLaunch(runnable.get(), stream()));
+    wait();
+  }
+
+  template <class T>
+  static void assign(const buffer<T>& target, const std::vector<T>& values) {
+    device().upload(target.data(), values.data(), values.size() * sizeof(T));
+  }
+
+  static bool reaches_pageable_memory() {
+    int reaches = 0;
+    require(cudaDeviceGetAttribute(&reaches, cudaDevAttrPageableMemoryAccess, 0));
+    return reaches != 0;
   }
 
   template <class Call>

@@ -1,6 +1,7 @@
 // Instantiates each kernel of strew, and with ALL_REDUCERS, for each built-in reducer.
 
 #include <cstdint>
+#include <functional>
 #include <strew/cuda.cuh>
 
 // Not strew's to answer for.
@@ -19,6 +20,7 @@ void every_kernel(view<float> floats, view<int> ints) {
   strew::gather(par, floats, strew::make_plan(par, strew::by_lengths(ints)), floats);
   strew::lengths_from_sorted_index(par, ints, ints);
   strew::group_count(par, ints);
+  strew::dot(par, strew::gathered(floats, ints), strew::expanded(floats, strew::by_size(2)), floats);
 }
 
 #if ALL_REDUCERS
@@ -32,10 +34,19 @@ void every_reducer(view<float> floats, view<strew::half> halves, view<double> do
   strew::scatter(par, floats, ints, strew::outputs(floats, longs), strew::argmin{});
   strew::scatter(par, halves, ints, strew::outputs(halves, longs), strew::argmax{});
 }
+
+void every_kind_of_items(view<float> floats, view<strew::half> halves, view<std::uint8_t> bytes, view<int> ints) {
+  const auto bags = strew::by_offsets(ints);
+  strew::embedding_bag(par, halves, ints, floats, bags, floats, strew::weighted_mean{});
+  strew::embedding_bag(par, strew::quantized4(bytes, 1, 1), ints, bags, floats);
+  const auto rows = strew::gathered(strew::quantized8(bytes, 1, 1), ints);
+  strew::reduce(par, strew::transformed(std::plus{}, rows, floats), strew::by_index(ints), floats, strew::max{});
+}
 #endif
 
 // Host-only code is fine under a CPU policy, in a CUDA file too.
 void on_the_cpu(view<float> floats) {
   strew::reduce(strew::seq, floats, strew::by_size(2), floats,
                 strew::monoid([](float a, float b) { return a + b; }, 0));
+  strew::reduce(strew::seq, strew::transformed([](float x) { return -x; }, floats), strew::by_size(2), floats);
 }

@@ -56,12 +56,6 @@ class memory : public device_test {
     strew::scatter(policy, items->view({n, width}), ids->view(), out->view({3, width}), adding);
   }
 
-  static bool reaches_pageable_memory() {
-    int reaches = 0;
-    require(cudaDeviceGetAttribute(&reaches, cudaDevAttrPageableMemoryAccess, 0));
-    return reaches != 0;
-  }
-
   const strew::options adding = strew::options().include_self();
   const floats before = floats(3 * width, 7);
   const floats after = floats(3 * width, 7 + n / 3);

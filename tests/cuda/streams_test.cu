@@ -1,6 +1,5 @@
 // Streams, graphs and the status.
 
-#include <memory>
 #include <thread>
 
 #include "cuda/device_test.cuh"
@@ -12,33 +11,7 @@ using strew::options;
 using strew::cuda::par;
 using strew::cuda::par_nosync;
 
-class streams : public device_test {
- protected:
-  using graph = std::shared_ptr<CUgraphExec_st>;
-
-  // Capturing fails if a call waits, or uses the default stream, and work elsewhere would be missing from a replay.
-  template <class Calls>
-  static graph capture(const Calls& calls) {
-    cudaGraph_t recorded = nullptr;
-    cudaGraphExec_t runnable = nullptr;
-    require(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeGlobal));
-    calls();
-    require(cudaStreamEndCapture(stream(), &recorded));
-    require(cudaGraphInstantiateWithFlags(&runnable, recorded, 0));
-    require(cudaGraphDestroy(recorded));
-    return {runnable, cudaGraphExecDestroy};
-  }
-
-  static void replay(const graph& runnable) {
-    require(cudaGraphLaunch(runnable.get(), stream()));
-    wait();
-  }
-
-  template <class T>
-  static void assign(const buffer<T>& target, const std::vector<T>& values) {
-    device().upload(target.data(), values.data(), values.size() * sizeof(T));
-  }
-};
+using streams = device_test;
 
 TEST_F(streams, a_graph_replays_on_other_ids) {
   for (const options adding : {options().include_self(), options().include_self().any_order()}) {

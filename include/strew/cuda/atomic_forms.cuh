@@ -7,7 +7,7 @@
 #pragma once
 
 #include "../reducers.hpp"
-#include "warp.cuh"
+#include "readers.cuh"
 
 namespace strew::detail::gpu {
 
@@ -49,7 +49,9 @@ struct electing {
   STREW_DETAIL_DEVICE static auto decode(word winner, const Reducer& reducer, const Items& items, int64_t column) {
     const auto precedence = static_cast<uint32_t>(winner);
     const int64_t position = PrefersLast ? precedence - 1 : ~precedence;
-    return detail::lift(reducer, items[position].template load<one_lane<>>(column), position);
+    bool is_present = true;
+    const auto ticket = reader<Items>::look_up(items, position, is_present);
+    return detail::lift(reducer, gpu::read_value(items, ticket, column), position);
   }
 };
 

@@ -16,6 +16,8 @@ struct entries {
   int64_t groups;
   int64_t size;  // Of by_size
   bool skip_out_of_range;
+  bool is_padded;
+  int64_t padding;
   int64_t length;       // Of a line
   int64_t inner_lines;  // How many lines have an entry between two neighbours of one line, in row-major order
   integer_lines values;
@@ -31,6 +33,8 @@ struct entries {
         groups(how.groups),
         size(how.size),
         skip_out_of_range(how.skip_out_of_range),
+        is_padded(how.padding.has_value()),
+        padding(how.padding.value_or(0)),
         length(how.ids.extent[how.axis]),
         inner_lines(1),
         values(given) {
@@ -39,6 +43,9 @@ struct entries {
   }
 
   STREW_HOST_DEVICE int64_t lines() const { return values.lines.batches; }
+
+  STREW_DETAIL_DEVICE bool is_padding(int64_t id) const { return is_padded && id == padding; }
+  STREW_DETAIL_DEVICE bool names_group(int64_t id) const { return in_range(id, groups) && !is_padding(id); }
 
   /// Numbers the entries in the order of their positions.
   STREW_DETAIL_DEVICE int64_t place_of(entry_index at) const {
@@ -50,6 +57,7 @@ struct entries {
 
   /// For all kinds but lengths. `previous` is the value itself where k is 0.
   STREW_DETAIL_DEVICE fault judge(int64_t k, int64_t previous, int64_t value) const {
+    if (is_padding(value)) return {};
     const fault found = check_entry(kind, skip_out_of_range, items, groups, previous, value);
     if (found.kind != fault_kind::none || !must_cover_items) return found;
     if (k == 0 && value != 0) return {fault_kind::items_left_out, 0, value, 0};
@@ -83,8 +91,13 @@ STREW_DETAIL_DEVICE void lower(atomic_word* word, int64_t value) {
 /// Tells kernels whether to go ahead.
 struct gate {
   const atomic_word* word = nullptr;
+  const atomic_word* plan_word = nullptr;  // From the call that made the plan
 
-  STREW_DETAIL_DEVICE bool is_shut() const { return word != nullptr && *word != findings::nothing; }
+  STREW_DETAIL_DEVICE bool is_shut() const { return shows_fault(word) || shows_fault(plan_word); }
+
+  STREW_DETAIL_DEVICE static bool shows_fault(const atomic_word* found) {
+    return found != nullptr && *found != findings::nothing;
+  }
 };
 
 struct audit {
@@ -107,8 +120,8 @@ struct audit {
 
   /// Whether an unsorted id names a group. If not, that is noted as the options demand.
   STREW_DETAIL_DEVICE bool admits(const entries& source, entry_index at, int64_t id) const {
-    if (in_range(id, source.groups)) return true;
-    if (is_on() && !source.skip_out_of_range) note(source, at, false);
+    if (source.names_group(id)) return true;
+    if (is_on() && !source.skip_out_of_range && !source.is_padding(id)) note(source, at, false);
     return false;
   }
 };
@@ -130,8 +143,8 @@ STREW_DETAIL_KERNEL void check_entries(entries source, audit log) {
 
 /// `positions` are the row-major strides of the entries. An earlier verdict stays.
 template <class Lazy = void>
-STREW_DETAIL_KERNEL void describe_fault(entries source, layout lines, addressing positions, const findings* found,
-                                        verdict* result) {
+STREW_DETAIL_KERNEL void describe_fault(entries source, const char* name, layout lines, addressing positions,
+                                        const findings* found, verdict* result) {
   if (threadIdx.x != 0 || (found->first_fault & found->overflow) == findings::nothing) return;
   if (atomicCAS(&result->is_bad, 0, 1) != 0) return;
   fault what{fault_kind::none, 0, static_cast<int64_t>(~found->overflow), source.largest_result};
@@ -147,44 +160,93 @@ STREW_DETAIL_KERNEL void describe_fault(entries source, layout lines, addressing
     what.position = positions.offset(lines.locate(line)) + k * positions.row;
   }
   result->found = what;
-  result->argument = source.kind;
+  result->argument = name;
   result->is_unsigned = !source.values.is_signed;
-}
-
-inline audit open_audit(const context& call, arena& memory) {
-  if (!call.checks) return {};
-  findings* found = memory.take<findings>(1);
-  call.fill(found, 0xff, sizeof(findings));
-  return {found, !call.how.waits};
 }
 
 template <class Lazy = void>
 void check_all(const context& call, const entries& source, const audit& log) {
-  if (log.is_on() && source.kind != group_kind::lengths) {
+  const bool can_fail = source.kind != group_kind::index || !source.skip_out_of_range;
+  if (log.is_on() && can_fail && source.kind != group_kind::lengths) {
     call.launch(check_entries<Lazy>, source.lines() * source.length, source, log);
   }
 }
 
-/// The last step of a call: reports to the status, and if the policy waits, waits and throws.
-template <class Lazy = void>
-void close_audit(context& call, const grouping& how, const entries& source, const audit& log) {
-  verdict* own = call.scratch.take<verdict>(call.checks ? 1 : 0);
-  if (call.rehearses || !log.is_on()) return;
-  const auto describe = [&](verdict* result) {
-    const layout lines = layout_of_lines(how);
-    geometry dense = how.ids;
-    dense.make_row_major();
-    call.launch(describe_fault<Lazy>, 1, source, lines, lines.address(dense), log.found, result);
-  };
-  if (call.how.status != nullptr) describe(call.how.status);
-  if (!call.how.waits) return;
+/// The checks of one call, of one array after another. They share their findings, so that one gate and one wait serve
+/// them all. An array's fault is therefore described before the next is checked, and the first description stays.
+class inquiry {
+ public:
+  /// What is to outlive the call, as in make_plan, is put in `lasting`.
+  inquiry(context& call, arena& lasting) : call_(call), lasting_(lasting) {}
+  explicit inquiry(context& call) : inquiry(call, call.scratch) {}
 
-  const findings found = call.fetch(log.found);
-  if ((found.first_fault & found.overflow) == findings::nothing) return;
-  call.fill(own, 0, sizeof(verdict));
-  describe(own);
-  call.fetch(own).throw_if_bad();
-}
+  context& call() const { return call_; }
+  arena& lasting() const { return lasting_; }
+  gate verdict_gate() const { return log_.verdict_gate(); }
+
+  /// Comes before the kernels that check an array.
+  template <class Lazy = void>
+  audit begin() {
+    if (call_.checks && !is_open_) {
+      log_ = {lasting_.take<findings>(1), !call_.how.waits};
+      own_ = call_.scratch.take<verdict>(1);
+      call_.fill(log_.found, 0xff, sizeof(findings));
+      is_open_ = true;
+    }
+    if (last_) {
+      describe<Lazy>(call_.how.status);
+      if (call_.how.waits) describe<Lazy>(own_verdict());
+      last_.reset();
+    }
+    return log_;
+  }
+
+  /// Comes after them.
+  void end(const grouping& how, const entries& source) {
+    if (log_.is_on()) last_.emplace(checked_array{how, source});
+  }
+
+  /// The last step of a call: reports to the status, and if the policy waits, waits and throws.
+  template <class Lazy = void>
+  void close() {
+    if (!last_) return;
+    describe<Lazy>(call_.how.status);
+    if (!call_.how.waits) return;
+    const findings found = call_.fetch(log_.found);
+    if ((found.first_fault & found.overflow) == findings::nothing) return;
+    describe<Lazy>(own_verdict());
+    call_.fetch(own_).throw_if_bad();
+  }
+
+ private:
+  struct checked_array {
+    grouping how;
+    entries source;
+  };
+
+  verdict* own_verdict() {
+    if (!std::exchange(has_own_verdict_, true)) call_.fill(own_, 0, sizeof(verdict));
+    return own_;
+  }
+
+  template <class Lazy>
+  void describe(verdict* result) const {
+    if (result == nullptr) return;
+    const layout lines = layout_of_lines(last_->how);
+    geometry dense = last_->how.ids;
+    dense.make_row_major();
+    call_.launch(describe_fault<Lazy>, 1, last_->source, last_->how.name, lines, lines.address(dense), log_.found,
+                 result);
+  }
+
+  context& call_;
+  arena& lasting_;
+  audit log_;  // Off in a rehearsal
+  verdict* own_ = nullptr;
+  bool is_open_ = false;
+  bool has_own_verdict_ = false;
+  std::optional<checked_array> last_;
+};
 
 }  // namespace STREW_DETAIL_ARCHITECTURES
 }  // namespace strew::detail::gpu

@@ -4,8 +4,10 @@
 #include "../core/backend.hpp"
 #include "convert.cuh"
 #include "gather.cuh"
+#include "lookups.cuh"
 #include "make_plan.cuh"
 #include "reduce.cuh"
+#include "sum_rows.cuh"
 
 namespace strew::detail {
 
@@ -18,9 +20,10 @@ struct backend<gpu::policy<Source>> {
   static void reduce(const policy& where, const problem& task, const Items& items, const Groups& groups,
                      const Reducer& reducer, const Out& out) {
     gpu::run(where, !task.asked.unchecked, [&](gpu::context& call) {
-      gpu::grouper<Groups> given(call, task.how, groups);
-      gpu::reduce_groups(call, task, items.batches(task.merged), given, reducer, out);
-      given.finish();
+      gpu::inquiry checks(call);
+      const Items ready = gpu::with_lookups(checks, task.asked, items);
+      gpu::close_with_groups(checks, task.how, groups,
+                             [&](auto& given) { gpu::reduce_groups(call, task, ready, given, reducer, out); });
     });
   }
 
@@ -28,18 +31,28 @@ struct backend<gpu::policy<Source>> {
   static void gather(const policy& where, const problem& task, const PerGroup& per_group, const Groups& groups,
                      const Out& out) {
     gpu::run(where, !task.asked.unchecked, [&](gpu::context& call) {
-      gpu::grouper<Groups> given(call, task.how, groups);
-      gpu::gather_groups(call, task, per_group, given, out);
-      given.finish();
+      gpu::inquiry checks(call);
+      gpu::close_with_groups(checks, task.how, groups,
+                             [&](auto& given) { gpu::gather_groups(call, task, per_group, given, out); });
+    });
+  }
+
+  template <class Items, class Out>
+  static void sum_rows(const policy& where, const problem& task, const Items& items, const Out& out) {
+    gpu::run(where, !task.asked.unchecked, [&](gpu::context& call) {
+      gpu::inquiry checks(call);
+      const Items ready = gpu::with_lookups(checks, task.asked, items);
+      gpu::sum_rows(call, task, ready, checks.verdict_gate(), out);
+      checks.close<std::void_t<Items>>();
     });
   }
 
   template <group_kind Target, class Groups, class Out>
   static void convert(const policy& where, const grouping& how, const Groups& groups, const Out& out) {
     gpu::run(where, true, [&](gpu::context& call) {
-      gpu::grouper<Groups> given(call, how, groups);
-      gpu::convert_groups<Target>(call, how, given, out);
-      given.finish();
+      gpu::inquiry checks(call);
+      gpu::close_with_groups(checks, how, groups,
+                             [&](auto& given) { gpu::convert_groups<Target>(call, how, given, out); });
     });
   }
 
@@ -51,6 +64,11 @@ struct backend<gpu::policy<Source>> {
   template <class Groups>
   static int64_t largest_id(const policy& where, const grouping& how, const Groups& groups) {
     return gpu::largest_id(where, how, groups);
+  }
+
+  template <class Groups>
+  static int64_t covered_items(const policy& where, const grouping& how, const Groups& groups) {
+    return gpu::covered_items(where, how, groups);
   }
 };
 

@@ -31,13 +31,20 @@ inline constexpr int vector_bytes = 16;
 /// that cover the latency of an SM's memory.
 inline constexpr int staged_loads = 4;
 
+/// The registers that a thread may spend on states, in bytes.
+inline constexpr size_t most_state_bytes = 128;
+
+/// Likewise on the weights of one item, where a row serves several.
+inline constexpr size_t most_weight_bytes = 32;
+
 // The constants below fix the order of additions, so nothing about the device may enter into them.
 
 /// From this width on a row of floats fills a memory sector, and threads can run across the columns.
 inline constexpr int wide_row = 8;
 
 /// The steps of the merge path in a chunk of wide rows. Short chunks give more threads, long ones fewer carries, so
-/// they grow as long as `elements_in_flight`, enough for the largest GPUs, are still worked on at once.
+/// they grow as long as `elements_in_flight`, enough for the largest GPUs, are still worked on at once. Rows of bytes
+/// start at twice the shortest, since a carry weighs as much as four of them.
 inline constexpr int shortest_wide_chunk = 64;
 inline constexpr int longest_wide_chunk = 256;
 inline constexpr int64_t elements_in_flight = int64_t{1} << 20;

@@ -6,6 +6,7 @@
 
 #include <thrust/type_traits/is_contiguous_iterator.h>
 
+#include "../core/arguments.hpp"
 #include "../reducers.hpp"
 #include "context.cuh"
 #include "lanes.cuh"
@@ -58,6 +59,15 @@ __device__ void needs_device_code(const strided_batches<Iterator>& array) {
   gpu::needs_device_code(array.first);
 }
 
+/// Lazy items have only pointers, and their readers call the user's functions directly.
+template <class Items>
+__device__ void items_need_device_code(const Items& /*items*/) {}
+
+template <class Iterator>
+__device__ void items_need_device_code(const strided_batches<Iterator>& items) {
+  gpu::needs_device_code(items);
+}
+
 template <class... Outputs, size_t... I>
 __device__ void outputs_need_device_code(const writer<Outputs...>& out, std::index_sequence<I...> /*outputs*/) {
   (gpu::needs_device_code(detail::at<I>(out.outputs)), ...);
@@ -69,7 +79,7 @@ __device__ void reduction_needs_device_code(const Items& items, const typename I
                                             const Reducer& reducer, const result_t<Reducer>& result, const Out& out) {
   gpu::cast_needs_device_code<typename plain_t<decltype(detail::at<0>(out.outputs))>::value_type>(
       detail::part<0, Out::count>(result));
-  gpu::needs_device_code(items);
+  gpu::items_need_device_code(items);
   gpu::needs_device_code(reducer, item);
   gpu::outputs_need_device_code(out, typename Out::each_output{});
 }
@@ -78,9 +88,21 @@ inline namespace STREW_DETAIL_ARCHITECTURES {
 
 template <class Argument>
 void check_memory(const context& call, const char* name, const Argument& argument) {
-  for_each_array(argument, [&](const auto& array) {
+  gpu::for_each_array(argument, [&](const auto& array) {
     if constexpr (plain_t<decltype(array)>::is_addressable) call.check_argument(name, array.first);
   });
+}
+
+/// Every array in the description of some items.
+template <class Items>
+void check_item_memory(const context& call, const Items& items) {
+  if (!call.rehearses) return;
+  argument_list inputs;
+  items.list_inputs(inputs);
+  for (size_t k = 0; k < inputs.size; ++k) {
+    const footprint& array = inputs.all[k];
+    if (array.element_bytes > 0 && array.shape->size() > 0) call.check_argument(array.name, array.address);
+  }
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

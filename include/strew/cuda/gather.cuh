@@ -36,12 +36,25 @@ STREW_DETAIL_DEVICE row_move find_move(const gather_job& job, int64_t line, cons
       const bool follows = job.source.kind == group_kind::sorted_index && row > 0;
       job.log.check(job.source, {line, row}, follows ? ids[row - 1] : id, id);
     }
-    return {row, in_range(id, job.source.groups) ? id : -1};
+    return {row, job.source.names_group(id) ? id : -1};
   }
   const path_line steps = job.route[line];
   const path_step step = steps[row];
   if (step.is_boundary) return {-1, -1};
   return {steps.position(step.item), step.group < job.route.groups ? step.group : -1};
+}
+
+/// The kernel that follows checks ids; other groups are checked here.
+template <class Groups>
+gather_job make_gather_job(const problem& task, grouper<Groups>& groups) {
+  gather_job job{task.merged, lines_of_batches(task), groups.source(), {}, {}, task.how.items};
+  if constexpr (grouper<Groups>::has_ids) {
+    job.log = groups.log();
+  } else {
+    job.route = groups.route();
+    job.rows = job.route.steps();
+  }
+  return job;
 }
 
 template <class Lanes, class Source, class Out>
@@ -86,17 +99,10 @@ void gather_groups(context& call, const problem& task, const Source& per_group, 
   if (task.how.groups > 0) gpu::check_memory(call, "per_group", per_group);
   gpu::check_memory(call, "out", out);
 
-  gather_job job{merged, lines_of_batches(task), groups.source(), {}, {}, task.how.items};
-  if constexpr (grouper<Groups>::has_ids) {
-    job.log = groups.log();
-  } else {
-    job.route = groups.route();
-    job.rows = job.route.steps();
-  }
-
+  const gather_job job = gpu::make_gather_job(task, groups);
   auto* kernel = gather_rows<lanes<1>, Source, Out>;
   int64_t packs = merged.width;
-  constexpr int most = most_lanes<Source, Out>(staged_loads * sizeof(typename Out::value_type));
+  constexpr int most = most_lanes<Out>(array_lanes<Source>(), staged_loads * sizeof(typename Out::value_type));
   if constexpr (most > 1) {
     if (gpu::suits_lanes<most>(per_group, merged.width) && gpu::suits_lanes<most>(out, merged.width)) {
       kernel = gather_rows<lanes<most>, Source, Out>;

@@ -24,16 +24,13 @@ class grouper {
   static constexpr bool is_unsorted = is_kind<Groups>(group_kind::index);
   static constexpr bool has_ids = is_unsorted || is_kind<Groups>(group_kind::sorted_index);
 
-  /// What is to outlive the call, as in make_plan, is put in `lasting`.
-  grouper(context& call, const grouping& how, const Groups& groups, arena& lasting)
-      : call_(call),
+  grouper(inquiry& checks, const grouping& how, const Groups& groups)
+      : checks_(checks),
+        call_(checks.call()),
         how_(how),
         groups_(groups),
-        lasting_(lasting),
         source_(how, read()),
-        log_(needs_audit() ? open_audit(call, lasting) : audit{}) {}
-
-  grouper(context& call, const grouping& how, const Groups& groups) : grouper(call, how, groups, call.scratch) {}
+        log_(needs_audit() ? checks.begin<std::void_t<Groups>>() : audit{}) {}
 
   entries& source() { return source_; }
   const audit& log() const { return log_; }
@@ -41,10 +38,14 @@ class grouper {
   /// Checks the entries on the way.
   path route() {
     if constexpr (is_plan) {
-      if (groups_.has_path()) return groups_.route;
+      if (groups_.has_path()) {
+        path planned = groups_.route;
+        planned.entry = {checks_.verdict_gate().word, planned.entry.word};
+        return planned;
+      }
     }
-    path traced = allocate_path(lasting_, how_);
-    traced.entry = log_.verdict_gate();
+    path traced = allocate_path(checks_.lasting(), how_);
+    traced.entry = checks_.verdict_gate();
     if constexpr (is_unsorted) {
       gpu::sort_and_trace(call_, source_, traced, log_);
     } else {
@@ -59,9 +60,17 @@ class grouper {
     return without_lengths();
   }
 
-  /// Must come last. Throws, or reports to the status, as the policy says.
+  /// Checks only lengths.
+  entries without_lengths() {
+    if constexpr (is_plan || is_kind<Groups>(group_kind::lengths)) {
+      if (source_.kind == group_kind::lengths) return gpu::offsets_of_lengths(call_, source_, log_);
+    }
+    return source_;
+  }
+
+  /// Must come last.
   void finish() {
-    if (needs_audit()) gpu::close_audit(call_, how_, source_, log_);
+    if (needs_audit()) checks_.end(how_, source_);
   }
 
  private:
@@ -84,13 +93,6 @@ class grouper {
     }
   }
 
-  entries without_lengths() {
-    if constexpr (is_plan || is_kind<Groups>(group_kind::lengths)) {
-      if (source_.kind == group_kind::lengths) return gpu::offsets_of_lengths(call_, source_, log_);
-    }
-    return source_;
-  }
-
   void check_plan() const {
     if (!call_.rehearses || call_.how.measured != nullptr) return;
     if (groups_.memory == nullptr) fail<error>({"a plan that was made inside scratch_bytes serves only there"});
@@ -100,13 +102,22 @@ class grouper {
     }
   }
 
+  inquiry& checks_;
   context& call_;
   const grouping& how_;
   const Groups& groups_;
-  arena& lasting_;
   entries source_;
   audit log_;
 };
+
+/// Calls work(grouper) for the last groups of a call. Then throws, or reports to the status, as the policy says.
+template <class Groups, class Work>
+void close_with_groups(inquiry& checks, const grouping& how, const Groups& groups, const Work& work) {
+  grouper<Groups> given(checks, how, groups);
+  work(given);
+  given.finish();
+  checks.close<std::void_t<Groups>>();
+}
 
 }  // namespace STREW_DETAIL_ARCHITECTURES
 }  // namespace strew::detail::gpu

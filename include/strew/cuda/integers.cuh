@@ -134,7 +134,7 @@ inline int64_t entry_count(const grouping& how) { return how.lines() * how.ids.e
 template <class Iterator>
 integer_lines erase_type(context& call, const Iterator& first, const grouping& how) {
   if constexpr (std::is_pointer_v<Iterator>) {
-    if (entry_count(how) > 0) call.check_argument(argument_name(how.kind), first);
+    if (entry_count(how) > 0) call.check_argument(how.name, first);
     return gpu::strided_lines(first, layout_of_lines(how), how.ids);
   } else {
     return gpu::copy_lines(call, first, how, call.scratch.take<int64_t>(entry_count(how)));

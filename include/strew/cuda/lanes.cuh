@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "../core/rows.hpp"
+#include "../items/quantized.hpp"
 #include "../reducers/writer.hpp"
 #include "config.cuh"
 
@@ -73,10 +74,10 @@ STREW_DETAIL_DEVICE pack<To, N> cast_each(const pack<From, N>& values) {
   return result;
 }
 
-/// Calls f on each strided_batches that an argument reads or writes. Every kind of items has an overload.
-template <class Iterator, class F>
-void for_each_array(const strided_batches<Iterator>& array, const F& f) {
-  f(array);
+/// Calls f on each array with columns that an argument reads or writes.
+template <class Items, class F>
+void for_each_array(const Items& items, const F& f) {
+  items.for_each_array(f);
 }
 
 template <class... Outputs, class F>
@@ -89,26 +90,41 @@ inline constexpr bool holds_addressable_numbers = Argument::is_addressable&& is_
 template <class... Outputs>
 inline constexpr bool holds_addressable_numbers<writer<Outputs...>> = (holds_addressable_numbers<Outputs> && ...);
 
-/// The most columns that one thread takes, each with a state of the given size: a vector of them, if registers allow.
-template <class Items, class Out>
-constexpr int most_lanes(size_t state_bytes) {
-  constexpr size_t most_state_bytes = 128;
-  constexpr size_t item_bytes = sizeof(typename Items::value_type);
-  if (!holds_addressable_numbers<Items> || !holds_addressable_numbers<Out> || item_bytes > vector_bytes) return 1;
-  size_t count = item_bytes == 1 ? 4 : vector_bytes / item_bytes;  // 16 bytes would need a register each.
+/// The most columns of an array that one load should bring.
+template <class Array>
+constexpr int array_lanes() {
+  constexpr size_t bytes = sizeof(typename Array::value_type);
+  if (!holds_addressable_numbers<Array> || bytes > vector_bytes) return 1;
+  return bytes == 1 ? 4 : static_cast<int>(vector_bytes / bytes);  // 16 bytes would need a register each.
+}
+
+/// The most columns that one thread takes, each with a state of the given size: all of a load, if registers allow.
+template <class Out>
+constexpr int most_lanes(int loaded, size_t state_bytes) {
+  auto count = static_cast<size_t>(holds_addressable_numbers<Out> ? loaded : 1);
   while (count > 1 && count * state_bytes > most_state_bytes) count /= 2;
   return static_cast<int>(count);
+}
+
+template <int N, class T>
+bool has_aligned_packs(const strided_batches<T*>& array) {
+  bool aligned = reinterpret_cast<std::uintptr_t>(array.first) % pack_alignment<std::remove_const_t<T>, N>() == 0;
+  for (const int64_t stride : array.strides.batch) aligned = aligned && stride % N == 0;
+  return aligned && array.strides.row % N == 0;
+}
+
+/// Quantised rows are read at any alignment.
+template <int N, int Bits, class Bytes>
+bool has_aligned_packs(const quantized_rows<Bits, Bytes>& /*table*/) {
+  return true;
 }
 
 /// Whether every row of the argument is made of whole, aligned packs of N.
 template <int N, class Argument>
 bool suits_lanes(const Argument& argument, int64_t width) {
   bool suits = width % N == 0;
-  for_each_array(argument, [&](const auto& array) {
-    constexpr size_t alignment = pack_alignment<typename plain_t<decltype(array)>::value_type, N>();
-    suits = suits && reinterpret_cast<std::uintptr_t>(array.first) % alignment == 0;
-    suits = suits && array.strides.column == 1 && array.strides.row % N == 0;
-    for (const int64_t stride : array.strides.batch) suits = suits && stride % N == 0;
+  gpu::for_each_array(argument, [&](const auto& array) {
+    suits = suits && array.has_unit_columns() && gpu::has_aligned_packs<N>(array);
   });
   return suits;
 }

@@ -1,4 +1,4 @@
-// Makes a plan, and finds the largest id.
+// Makes a plan, and finds the largest id or offset.
 #pragma once
 
 #include "grouper.cuh"
@@ -7,8 +7,8 @@ namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
 template <class Groups>
-void fill_plan(context& call, const grouping& how, const Groups& groups, arena& lasting, plan_contents& plan) {
-  grouper<Groups> given(call, how, groups, lasting);
+void fill_plan(context& call, const grouping& how, const Groups& groups, grouper<Groups>& given, arena& lasting,
+               plan_contents& plan) {
   if constexpr (is_per_item(Groups::kind) || Groups::kind == group_kind::size) {
     plan.route = given.route();
   } else {
@@ -24,7 +24,6 @@ void fill_plan(context& call, const grouping& how, const Groups& groups, arena& 
     }
     plan.route.order = order;
   }
-  given.finish();
 }
 
 template <class Policy, class Groups>
@@ -42,7 +41,9 @@ cuda::plan make_plan(const Policy& where, const grouping& how, const settings& a
       plan->device = current_device();
       lasting = arena(memory);
     }
-    gpu::fill_plan(call, how, groups, lasting, *plan);
+    inquiry checks(call, lasting);
+    gpu::close_with_groups(checks, how, groups,
+                           [&](grouper<Groups>& given) { gpu::fill_plan(call, how, groups, given, lasting, *plan); });
   });
   return access::make<cuda::plan>(plan);
 }
@@ -56,10 +57,20 @@ STREW_DETAIL_KERNEL void count_groups(entries source, atomic_word* count) {
   for (int64_t index = thread_index(); index < source.lines() * source.length;
        index += int64_t{gridDim.x} * block_size) {
     const entry_index at = split_index(index, source.lines(), source.length);
-    largest = greatest(largest, source.values[at.line][at.k]);
+    const int64_t id = source.values[at.line][at.k];
+    if (!source.is_padding(id)) largest = greatest(largest, id);
   }
   largest = gpu::inclusive_scan(largest, [](int64_t a, int64_t b) { return greatest(a, b); });
   if (lane_index() == warp_size - 1) atomicMax(count, static_cast<atomic_word>(largest) + 1);
+}
+
+/// Waits. At least -1.
+template <class Lazy>
+int64_t largest_entry(context& call, const entries& source) {
+  atomic_word* count = call.scratch.take<atomic_word>(1);
+  call.fill(count, 0, sizeof(atomic_word));
+  call.launch(count_groups<Lazy>, divide_up(source.lines() * source.length, ids_per_thread), source, count);
+  return call.rehearses ? -1 : static_cast<int64_t>(call.fetch(count) - 1);
 }
 
 template <class Policy, class Groups>
@@ -67,16 +78,33 @@ int64_t largest_id(const Policy& where, const grouping& how, const Groups& group
   if (access::inside(where).how.measured != nullptr) {
     fail<error>({"scratch_bytes reads no ids, so it needs the number of groups stated, as in by_index(index, m)"});
   }
-  atomic_word count = 0;
+  int64_t largest = -1;
   gpu::run(where, true, [&](context& call) {
     if (call.rehearses) call.refuse_capture("group_count must wait, so state the number of groups");
     const entries source(how, gpu::erase_type(call, groups.ids.first, how));
-    atomic_word* result = call.scratch.take<atomic_word>(1);
-    call.fill(result, 0, sizeof(atomic_word));
-    call.launch(count_groups<std::void_t<Groups>>, divide_up(entry_count(how), ids_per_thread), source, result);
-    if (!call.rehearses) count = call.fetch(result);
+    largest = gpu::largest_entry<std::void_t<Groups>>(call, source);
   });
-  return static_cast<int64_t>(count - 1);
+  return largest;
+}
+
+template <class Policy, class Groups>
+int64_t covered_items(const Policy& where, const grouping& how, const Groups& groups) {
+  if (access::inside(where).how.measured != nullptr) {
+    fail<error>({"scratch_bytes reads no offsets or lengths, so another argument must tell the number of items"});
+  }
+  int64_t covered = 0;
+  gpu::run(where, true, [&](context& call) {
+    if (call.rehearses) call.refuse_capture("counting expanded items must wait, so let another argument tell it");
+    inquiry checks(call);
+    gpu::close_with_groups(checks, how, groups, [&](grouper<Groups>& given) {
+      entries ends = given.without_lengths();
+      if (!call.rehearses && ends.lines() > 0)
+        ends.values.first += how.groups * ends.values.strides.row * ends.values.bytes;
+      ends.length = 1;
+      covered = greatest<int64_t>(gpu::largest_entry<std::void_t<Groups>>(call, ends), 0);
+    });
+  });
+  return covered;
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

@@ -104,13 +104,14 @@ STREW_DETAIL_KERNEL void scatter_atomically(Items all_items, Reducer reducer, en
     words own(0);
     if (position < end) {
       const int64_t id = ids[position];
+      bool is_present = true;
+      const auto ticket = reader<plain_t<decltype(items)>>::look_up(items, position, is_present);
 #pragma unroll
       for (int k = 0; k < atomic_columns; ++k) {
-        if (k >= columns) break;
-        const auto value = items[position].template load<one_lane<>>(column + k);
-        own.at[k] = Form::encode(detail::lift(reducer, value, position), position);
+        if (k >= columns || !is_present) break;
+        own.at[k] = Form::encode(detail::lift(reducer, gpu::read_value(items, ticket, column + k), position), position);
       }
-      if (log.admits(source, {line, position}, id)) group = static_cast<int>(id);
+      if (log.admits(source, {line, position}, id) && is_present) group = static_cast<int>(id);
     }
     if (first == begin) hot = commonest(group);
 

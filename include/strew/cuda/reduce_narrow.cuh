@@ -7,6 +7,7 @@
 
 #include "carries.cuh"
 #include "device_code.cuh"
+#include "readers.cuh"
 
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
@@ -45,6 +46,7 @@ STREW_DETAIL_KERNEL void reduce_narrow(Items all_items, chunked_job<Reducer, Out
   const auto [batch, chunk] = split_index(piece, job.merged.batches, job.open.chunks);
   const batch_index index = job.merged.locate(batch);
   const auto items = all_items[index];
+  using read = reader<plain_t<decltype(items)>>;
   const auto out = job.out[index];
   const path_line line = job.route[job.line_of_batch.offset(index)];
 
@@ -67,7 +69,8 @@ STREW_DETAIL_KERNEL void reduce_narrow(Items all_items, chunked_job<Reducer, Out
   for (int stage = 0; stage < steps; stage += staged_loads * teams) {
     lane_mask boundaries[staged_loads];
     int64_t positions[staged_loads];  // -1 where there is no item
-    decltype(items[0].template load<lanes<1>>(0)) values[staged_loads];
+    typename read::ticket tickets[staged_loads];
+    typename read::template loaded<1> loads[staged_loads];
     int ahead = passed;
 #pragma unroll
     for (int s = 0; s < staged_loads; ++s) {
@@ -80,7 +83,13 @@ STREW_DETAIL_KERNEL void reduce_narrow(Items all_items, chunked_job<Reducer, Out
     }
 #pragma unroll
     for (int s = 0; s < staged_loads; ++s) {
-      if (positions[s] >= 0) values[s] = items[positions[s]].template load<lanes<1>>(column);
+      bool is_present = positions[s] >= 0;
+      tickets[s] = read::look_up(items, positions[s], is_present);
+      if (!is_present) positions[s] = -1;
+    }
+#pragma unroll
+    for (int s = 0; s < staged_loads; ++s) {
+      if (positions[s] >= 0) loads[s] = read::template load<1>(items, tickets[s], column);
     }
 
 #pragma unroll 1
@@ -90,7 +99,9 @@ STREW_DETAIL_KERNEL void reduce_narrow(Items all_items, chunked_job<Reducer, Out
       const lane_mask earlier = boundaries[0] & low_bits(team);
       const int first_lane = bit_width(earlier) << team_shift;
 
-      state_t<Reducer> state = is_present ? detail::lift(reducer, values[0].at[0], positions[0]) : reducer.identity();
+      state_t<Reducer> state =
+          is_present ? detail::lift(reducer, read::template values<1>(items, tickets[0], loads[0]).at[0], positions[0])
+                     : reducer.identity();
       state = gpu::scan_teams(reducer, state, team_shift, first_lane);
       if (earlier == 0) state = reducer.combine(carried, state);
 
@@ -112,7 +123,8 @@ STREW_DETAIL_KERNEL void reduce_narrow(Items all_items, chunked_job<Reducer, Out
       passed += __popc(boundaries[0]);
       gpu::shift_down(boundaries);
       gpu::shift_down(positions);
-      gpu::shift_down(values);
+      gpu::shift_down(tickets);
+      gpu::shift_down(loads);
     }
   }
   if (team == 0 && has_column) job.open.set_tail(batch, chunk, column, states(carried), {carried_count, passed > 0});

@@ -6,85 +6,153 @@
 #pragma once
 
 #include "carries.cuh"
+#include "feeds.cuh"
+#include "planes.cuh"
 
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-inline int wide_chunk_steps(const layout& merged, const path& route) {
+inline int wide_chunk_steps(const layout& merged, const path& route, int64_t column_bytes) {
   const int64_t elements = capped_product(capped_product(merged.batches, merged.width), route.steps());
-  int steps = shortest_wide_chunk;
+  int steps = column_bytes == 1 ? 2 * shortest_wide_chunk : shortest_wide_chunk;
   while (steps < longest_wide_chunk && elements / (2 * steps) >= elements_in_flight) steps *= 2;
   return steps;
 }
 
-template <class Lanes, class Items, class Reducer, class Out>
-STREW_DETAIL_KERNEL void reduce_wide(Items all_items, chunked_job<Reducer, Out> job) {
+template <class Items>
+inline constexpr bool works_in_teams = Items::is_indirect || Items::has_weights;
+
+/// A user's reducer does not say.
+template <class Reducer>
+inline constexpr bool may_use_positions =
+    !std::is_base_of_v<reducer_traits, Reducer> || traits_of<Reducer>::uses_positions;
+
+struct wide_grid {
+  int64_t threads;  // For a chunk: one for each pack, and idle ones that fill the last team
+  int team_size;
+  int64_t batches;  // With a set of planes counted as one
+  plane_sets sets;
+};
+
+template <int N, int Planes, class Items, class Reducer, class Out>
+STREW_DETAIL_KERNEL void reduce_wide(Items all_items, chunked_job<Reducer, Out> job, wide_grid grid) {
   static_assert(word_steps % staged_loads == 0 && shortest_wide_chunk % milestone_steps == 0);
-  using states = typename Lanes::template of<state_t<Reducer>>;
+  using states = pack<state_t<Reducer>, N>;
+  using source_type = plane_source<in_batch_t<Items>, Planes>;
+  using read = reader<typename source_type::rows_type>;
+  using feed_type = std::conditional_t<works_in_teams<Items>, team_feed<source_type, may_use_positions<Reducer>>,
+                                       lone_feed<source_type>>;
   const Reducer& reducer = job.reducer;
 
-  const int64_t packs = job.merged.width / Lanes::count;
-  const int64_t piece = thread_index() / packs;
-  const int64_t column = thread_index() % packs * Lanes::count;
-  if (piece >= job.merged.batches * job.open.chunks || job.route.entry.is_shut()) return;
-  const auto [batch, chunk] = split_index(piece, job.merged.batches, job.open.chunks);
+  const int64_t piece = thread_index() / grid.threads;
+  const int64_t column = thread_index() % grid.threads * N;
+  const bool has_column = !works_in_teams<Items> || column < job.merged.width;
+  if (piece >= grid.batches * job.open.chunks || job.route.entry.is_shut()) return;
+  const entry_index place = split_index(piece, grid.batches, job.open.chunks);
+  const int64_t chunk = place.k;
+  const int64_t set = Planes == 1 ? 0 : place.line / grid.sets.plane_batches;
+  const int64_t batch = place.line + set * (Planes - 1) * grid.sets.plane_batches;
+  const int planes = Planes == 1 ? 1 : static_cast<int>(least<int64_t>(grid.sets.planes - set * Planes, Planes));
   const batch_index index = job.merged.locate(batch);
-  const auto items = all_items[index];
-  const auto out = job.out[index];
+  const source_type source(all_items, index, grid.sets, planes);
+  const auto first_out = job.out[index];
   const path_line line = job.route[job.line_of_batch.offset(index)];
 
   const int64_t first_step = chunk * job.chunk_steps;
   const auto steps = static_cast<int>(least<int64_t>(job.chunk_steps, job.route.steps() - first_step));
   const int64_t first_group = line.group_at(first_step);
+  feed_type feed(source, {line, job.route.groups, first_step, first_group}, grid.team_size);
   int64_t group = first_group;
-  int64_t item = first_step - first_group - 1;
-  states state(reducer.identity());
   int32_t count = 0;
-  lane_mask boundaries = 0;
+  states state[Planes];
+#pragma unroll
+  for (int p = 0; p < Planes; ++p) state[p] = states(reducer.identity());
 
   for (int step = 0; step < steps; step += staged_loads) {
-    if (step % word_steps == 0) boundaries = line.words[(first_step + step) / word_steps];
-
-    lane_mask present = 0;
-    int64_t positions[staged_loads] = {};
-    decltype(items[0].template load<Lanes>(0)) values[staged_loads];
+    auto staged = feed.stage(source, step);
+    typename read::template loaded<N> loads[staged_loads];
 #pragma unroll
     for (int s = 0; s < staged_loads; ++s) {
-      if ((boundaries >> s & 1) != 0) continue;
-      if (in_range(group + __popc(boundaries & ((1U << s) - 1)), job.route.groups)) {
-        present |= 1U << s;
-        positions[s] = line.position(item);
-      }
-      ++item;
+      if (has_column && (staged.present >> s & 1) != 0)
+        loads[s] = read::template load<N>(source.rows, staged.tickets[s], column);
     }
-#pragma unroll
-    for (int s = 0; s < staged_loads; ++s) {
-      if ((present >> s & 1) != 0) values[s] = items[positions[s]].template load<Lanes>(column);
-    }
+    feed.look_ahead(source, step, steps);
 
 #pragma unroll 1
-    for (int s = 0; s < staged_loads; ++s, present >>= 1, boundaries >>= 1) {
-      if ((present & 1) != 0) {
+    for (int s = 0; s < staged_loads; ++s, staged.present >>= 1, staged.boundaries >>= 1) {
+      if ((staged.present & 1) != 0) {
+        decltype(read::template values<N>(source.rows, staged.tickets[0], loads[0])) row;
+        if (has_column) row = read::template values<N>(source.rows, staged.tickets[0], loads[0]);
 #pragma unroll
-        for (int k = 0; k < Lanes::count; ++k) {
-          state.at[k] = detail::append(reducer, state.at[k], detail::lift(reducer, values[0].at[k], positions[0]));
+        for (int p = 0; p < Planes; ++p) {
+          if (p >= planes) break;
+          const auto values = source.in_plane(row, feed, s, p);
+#pragma unroll
+          for (int k = 0; k < N; ++k) {
+            if (!has_column) break;
+            state[p].at[k] =
+                detail::append(reducer, state[p].at[k], detail::lift(reducer, values.at[k], staged.positions[0]));
+          }
         }
         ++count;
-      } else if ((boundaries & 1) != 0) {
-        if (group == first_group) {
-          job.open.set_head(batch, chunk, column, state, count);
-        } else {
-          gpu::write_pack(out, reducer, state, count, group, column);
+      } else if ((staged.boundaries & 1) != 0) {
+        auto out = first_out;
+#pragma unroll 1
+        for (int p = 0; p < planes && has_column; ++p) {
+          if (group == first_group) {
+            job.open.set_head(batch + p * grid.sets.plane_batches, chunk, column, state[0], count);
+          } else {
+            gpu::write_pack(out, reducer, state[0], count, group, column);
+          }
+          gpu::shift_down(state);
+          if constexpr (Planes > 1) gpu::next_plane(out, job.out, grid.sets, typename Out::each_output{});
         }
+#pragma unroll
+        for (int p = 0; p < Planes; ++p) state[p] = states(reducer.identity());
         ++group;
-        state = states(reducer.identity());
         count = 0;
       }
-      gpu::shift_down(values);
-      gpu::shift_down(positions);
+      gpu::shift_down(loads);
+      gpu::shift_down(staged.tickets);
+      gpu::shift_down(staged.positions);
     }
   }
-  job.open.set_tail(batch, chunk, column, state, {count, group != first_group});
+#pragma unroll
+  for (int p = 0; p < Planes; ++p) {
+    if (p >= planes || !has_column) break;
+    job.open.set_tail(batch + p * grid.sets.plane_batches, chunk, column, state[p], {count, group != first_group});
+  }
+}
+
+template <int N, int Planes, class Items, class Reducer, class Out>
+void launch_wide(const context& call, const Items& items, bool shares_rows, const chunked_job<Reducer, Out>& job) {
+  wide_grid grid{job.merged.width / N, 1, 0, make_plane_sets(job.merged, shares_rows)};
+  grid.batches = grid.sets.plane_batches * divide_up(grid.sets.planes, Planes);
+  if constexpr (works_in_teams<Items>) {
+    grid.threads = divide_up(grid.threads, staged_loads) * staged_loads;
+    grid.team_size = static_cast<int>(least<int64_t>(grid.threads & -grid.threads, warp_size));
+  }
+  call.launch(reduce_wide<N, Planes, Items, Reducer, Out>,
+              capped_product(capped_product(grid.batches, job.open.chunks), grid.threads), items, job, grid);
+}
+
+/// As many as fit in registers, beside N columns.
+template <class Items, class Reducer>
+constexpr int planes_for(size_t n) {
+  return clamp(static_cast<int>(most_state_bytes / (n * sizeof(state_t<Reducer>))), 1,
+               plane_source<in_batch_t<Items>, 1>::most_planes);
+}
+
+template <class Items, class Reducer, class Out>
+void reduce_wide_rows(const context& call, const Items& items, bool shares_rows, const chunked_job<Reducer, Out>& job) {
+  constexpr int most = most_lanes<Out>(reader<in_batch_t<Items>>::most_lanes, sizeof(state_t<Reducer>));
+  if constexpr (most > 1) {
+    if (gpu::suits_lanes<most>(items, job.merged.width) && gpu::suits_lanes<most>(job.out, job.merged.width)) {
+      if (shares_rows) return gpu::launch_wide<most, planes_for<Items, Reducer>(most)>(call, items, true, job);
+      return gpu::launch_wide<most, 1>(call, items, false, job);
+    }
+  }
+  gpu::launch_wide<1, planes_for<Items, Reducer>(1)>(call, items, shares_rows, job);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

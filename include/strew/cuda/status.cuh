@@ -14,12 +14,12 @@ namespace detail::gpu {
 struct verdict {
   int is_bad = 0;
   fault found;  // Of no kind where the input was good, but a result did not fit out's type
-  group_kind argument = group_kind::index;
+  const char* argument = nullptr;
   bool is_unsigned = false;
 
   void throw_if_bad() const {
     if (is_bad == 0) return;
-    if (found.kind != fault_kind::none) report(found, argument_name(argument), is_unsigned);
+    if (found.kind != fault_kind::none) report(found, argument, is_unsigned);
     fail<error>({"out's type holds at most ", found.bound, ", but a result is ", found.value});
   }
 };

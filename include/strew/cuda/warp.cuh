@@ -1,4 +1,4 @@
-// Who a thread is, and what the lanes of a warp do together. All lanes must take part.
+// Who a thread is, and what the lanes of a warp do together. All lanes must take part, or all of a team.
 #pragma once
 
 #include "../core/half.hpp"
@@ -26,16 +26,37 @@ STREW_DETAIL_DEVICE int bit_width(lane_mask bits) { return warp_size - __clz(sta
 
 /// The `value` of lane `source`, modulo warp_size, for any trivially copyable type.
 template <class T>
-STREW_DETAIL_DEVICE T shuffle(const T& value, int source) {
+STREW_DETAIL_DEVICE T shuffle(const T& value, int source, lane_mask members = all_lanes) {
   constexpr int count = (sizeof(T) + sizeof(uint32_t) - 1) / sizeof(uint32_t);
   uint32_t words[count] = {};
   std::memcpy(words, static_cast<const void*>(&value), sizeof(T));
 #pragma unroll
-  for (int k = 0; k < count; ++k) words[k] = __shfl_sync(all_lanes, words[k], source);
+  for (int k = 0; k < count; ++k) words[k] = __shfl_sync(members, words[k], source);
   T result = value;
   std::memcpy(static_cast<void*>(&result), words, sizeof(T));
   return result;
 }
+
+/// Neighbouring lanes, a power of two of them, that work together whatever the rest of the warp does.
+class lane_team {
+ public:
+  STREW_DETAIL_DEVICE explicit lane_team(int size)
+      : size_(size), first_(lane_index() & -size), members_(low_bits(size) << first_) {}
+
+  STREW_DETAIL_DEVICE int size() const { return size_; }
+  STREW_DETAIL_DEVICE int rank() const { return lane_index() - first_; }
+  STREW_DETAIL_DEVICE lane_mask ballot(bool vote) const { return (__ballot_sync(members_, vote) & members_) >> first_; }
+
+  template <class T>
+  STREW_DETAIL_DEVICE T from(int rank, const T& value) const {
+    return gpu::shuffle(value, first_ + rank, members_);
+  }
+
+ private:
+  int size_;
+  int first_;
+  lane_mask members_;
+};
 
 /// The fold of the values of all lanes up to this one.
 template <class T, class Op>

@@ -1,0 +1,63 @@
+// Readies the look-ups of lazy items: checks the ids of gathered ones, and finds the groups of expanded ones.
+#pragma once
+
+#include "gather.cuh"
+
+namespace strew::detail::gpu {
+inline namespace STREW_DETAIL_ARCHITECTURES {
+
+/// A thread for each row of the job, which writes an item's group, or -1.
+template <class Lazy = void>
+STREW_DETAIL_KERNEL void number_items(gather_job job, int64_t* ids, addressing strides) {
+  if (thread_index() >= job.merged.batches * job.rows || job.route.entry.is_shut()) return;
+  const auto [batch, row] = split_index(thread_index(), job.merged.batches, job.rows);
+  const batch_index index = job.merged.locate(batch);
+  const int64_t line = job.line_of_batch.offset(index);
+  const row_move move = find_move(job, line, job.source.values[line], row);
+  if (move.position >= 0) ids[strides.offset(index) + move.position] = move.group;
+}
+
+template <class Node>
+void expand(inquiry& checks, const settings& asked, Node& node) {
+  using groups_type = typename Node::groups_type;
+  context& call = checks.call();
+  int64_t* ids = call.scratch.take<int64_t>(node.id_count());
+  node.ids = ids;
+  grouper<groups_type> groups(checks, node.how, node.groups());
+  if (node.id_count() == 0) {
+    groups.check();
+  } else {
+    const problem task = node.numbering(asked);
+    const gather_job job = gpu::make_gather_job(task, groups);
+    // A plan that par_nosync made from bad groups stops only this kernel, and so drops all items.
+    if (job.route.entry.plan_word != nullptr) call.fill(ids, 0xff, capped_product(node.id_count(), sizeof(int64_t)));
+    call.launch(number_items<std::void_t<Node>>, capped_product(task.merged.batches, job.rows), job, ids,
+                task.merged.address(node.placed.shape));
+  }
+  groups.finish();
+}
+
+/// Kernels drop items with bad ids by themselves, so the ids get a pass of their own only if someone is to be told.
+template <class Node>
+void check_table_ids(inquiry& checks, const settings& asked, const Node& node) {
+  context& call = checks.call();
+  const grouping how = node.as_index(asked);
+  grouper<decltype(node.ids)> ids(checks, how, node.ids);
+  if (call.how.waits || call.how.status != nullptr) ids.check();
+  ids.finish();
+}
+
+template <class Items>
+Items with_lookups(inquiry& checks, const settings& asked, Items items) {
+  items.for_each_lookup([&](auto& node) {
+    if constexpr (plain_t<decltype(node)>::is_expanded) {
+      gpu::expand(checks, asked, node);
+    } else {
+      gpu::check_table_ids(checks, asked, node);
+    }
+  });
+  return items;
+}
+
+}  // namespace STREW_DETAIL_ARCHITECTURES
+}  // namespace strew::detail::gpu
