@@ -152,9 +152,14 @@ struct weighted_items : described_items {
 
 template <class Items, class Weights>
 auto make_weighted(const Items& items, const Weights& weights, bool is_flat) {
-  static_assert(is_number<typename Items::value_type> && is_number<typename Weights::value_type>,
+  constexpr bool are_numbers = is_number<typename Items::value_type> && is_number<typename Weights::value_type>;
+  static_assert(are_numbers,
                 "strew: weighted needs numbers, as items and as weights. For other types use strew::transformed.");
-  return weighted_items<Items, Weights>{{}, items, weights, is_flat, {}, {}};
+  if constexpr (are_numbers) {
+    return weighted_items<Items, Weights>{{}, items, weights, is_flat, {}, {}};
+  } else {
+    return items;
+  }
 }
 
 /// For a reducer that needs the weights too.
