@@ -46,7 +46,7 @@ class allocator : public testing::Test {
   template <class Policy>
   std::size_t bytes_taken_from_new(const Policy& policy) {
     const std::size_t before = bytes_from_new;
-    strew::scatter(policy, items_, ids_, out_);
+    strew::scatter(policy, items_, ids_, out_, strew::mean{});  // A sum is folded in place, without scratch.
     const std::size_t taken = bytes_from_new - before;
     EXPECT_EQ(std::count(out_.begin(), out_.end(), 1), static_cast<std::ptrdiff_t>(items_.size()));
     return taken;
