@@ -138,7 +138,8 @@ STREW_DETAIL_KERNEL void check_entries(entries source, audit log) {
   if (index >= source.lines() * source.length) return;
   const entry_index at = split_index(index, source.lines(), source.length);
   const integer_line line = source.values[at.line];
-  log.check(source, at, line[source.kind != group_kind::index && at.k > 0 ? at.k - 1 : at.k], line[at.k]);
+  const int64_t value = line[at.k];
+  log.check(source, at, source.kind != group_kind::index && at.k > 0 ? line[at.k - 1] : value, value);
 }
 
 /// `positions` are the row-major strides of the entries. An earlier verdict stays.

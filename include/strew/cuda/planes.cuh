@@ -99,11 +99,12 @@ struct plane_source<weighted_rows<Items, Weights, T, KeepsWeight>, Planes> {
   }
 };
 
-/// Moves a writer with its batch picked on to the next plane.
+/// The writer of a plane, from that of the first in its set. `all` has no batch picked.
 template <class Rows, class All, size_t... I>
-STREW_DETAIL_DEVICE void next_plane(Rows& out, const All& all, const plane_sets& sets,
-                                    std::index_sequence<I...> /*outputs*/) {
-  ((detail::at<I>(out.outputs).first += detail::at<I>(all.outputs).strides.offset(sets.step)), ...);
+STREW_DETAIL_DEVICE Rows writer_of_plane(Rows out, const All& all, const plane_sets& sets, int plane,
+                                         std::index_sequence<I...> /*outputs*/) {
+  ((detail::at<I>(out.outputs).first += plane * detail::at<I>(all.outputs).strides.offset(sets.step)), ...);
+  return out;
 }
 
 }  // namespace strew::detail::gpu

@@ -2,7 +2,8 @@
 //
 // A thread takes one pack of columns through one chunk, and neighbouring threads take neighbouring packs, so a warp
 // reads whole rows. Each column is folded from left to right, which is why the width of the packs, and with it the
-// alignment, cannot change a bit. Loads run ahead of the fold, across the ends of groups.
+// alignment, cannot change a bit. Loads run ahead of the fold, across the ends of groups. Where items have ids or
+// weights, the threads of a row form teams that share those (feeds.cuh), and may take several planes (planes.cuh).
 #pragma once
 
 #include "carries.cuh"
@@ -22,6 +23,10 @@ inline int wide_chunk_steps(const layout& merged, const path& route, int64_t col
 template <class Items>
 inline constexpr bool works_in_teams = Items::is_indirect || Items::has_weights;
 
+/// Left to itself, which is 0, ptxas may spill a few of a team's registers to fit more blocks on an SM.
+template <class Items>
+inline constexpr int resident_wide_blocks = works_in_teams<Items> ? 1 : 0;
+
 /// A user's reducer does not say.
 template <class Reducer>
 inline constexpr bool may_use_positions =
@@ -35,7 +40,9 @@ struct wide_grid {
 };
 
 template <int N, int Planes, class Items, class Reducer, class Out>
-STREW_DETAIL_KERNEL void reduce_wide(Items all_items, chunked_job<Reducer, Out> job, wide_grid grid) {
+__global__ __launch_bounds__(block_size, resident_wide_blocks<Items>) void reduce_wide(Items all_items,
+                                                                                       chunked_job<Reducer, Out> job,
+                                                                                       wide_grid grid) {
   static_assert(word_steps % staged_loads == 0 && shortest_wide_chunk % milestone_steps == 0);
   using states = pack<state_t<Reducer>, N>;
   using source_type = plane_source<in_batch_t<Items>, Planes>;
@@ -55,7 +62,7 @@ STREW_DETAIL_KERNEL void reduce_wide(Items all_items, chunked_job<Reducer, Out> 
   const int planes = Planes == 1 ? 1 : static_cast<int>(least<int64_t>(grid.sets.planes - set * Planes, Planes));
   const batch_index index = job.merged.locate(batch);
   const source_type source(all_items, index, grid.sets, planes);
-  const auto first_out = job.out[index];
+  const auto out = job.out[index];
   const path_line line = job.route[job.line_of_batch.offset(index)];
 
   const int64_t first_step = chunk * job.chunk_steps;
@@ -96,19 +103,19 @@ STREW_DETAIL_KERNEL void reduce_wide(Items all_items, chunked_job<Reducer, Out> 
         }
         ++count;
       } else if ((staged.boundaries & 1) != 0) {
-        auto out = first_out;
-#pragma unroll 1
-        for (int p = 0; p < planes && has_column; ++p) {
-          if (group == first_group) {
-            job.open.set_head(batch + p * grid.sets.plane_batches, chunk, column, state[0], count);
-          } else {
-            gpu::write_pack(out, reducer, state[0], count, group, column);
-          }
-          gpu::shift_down(state);
-          if constexpr (Planes > 1) gpu::next_plane(out, job.out, grid.sets, typename Out::each_output{});
-        }
 #pragma unroll
-        for (int p = 0; p < Planes; ++p) state[p] = states(reducer.identity());
+        for (int p = 0; p < Planes; ++p) {
+          if (p >= planes || !has_column) break;
+          if (group == first_group) {
+            job.open.set_head(batch + p * grid.sets.plane_batches, chunk, column, state[p], count);
+          } else if constexpr (Planes == 1) {
+            gpu::write_pack(out, reducer, state[p], count, group, column);
+          } else {
+            gpu::write_pack(gpu::writer_of_plane(out, job.out, grid.sets, p, typename Out::each_output{}), reducer,
+                            state[p], count, group, column);
+          }
+          state[p] = states(reducer.identity());
+        }
         ++group;
         count = 0;
       }
@@ -124,23 +131,19 @@ STREW_DETAIL_KERNEL void reduce_wide(Items all_items, chunked_job<Reducer, Out> 
   }
 }
 
-template <int N, int Planes, class Items, class Reducer, class Out>
+template <int N, class Items, class Reducer, class Out>
 void launch_wide(const context& call, const Items& items, bool shares_rows, const chunked_job<Reducer, Out>& job) {
+  constexpr auto fitting = static_cast<int>(most_state_bytes / (N * sizeof(state_t<Reducer>)));
+  constexpr int planes = clamp(fitting, 1, plane_source<in_batch_t<Items>, 1>::most_planes);
   wide_grid grid{job.merged.width / N, 1, 0, make_plane_sets(job.merged, shares_rows)};
-  grid.batches = grid.sets.plane_batches * divide_up(grid.sets.planes, Planes);
+  grid.batches = grid.sets.plane_batches * divide_up(grid.sets.planes, planes);
   if constexpr (works_in_teams<Items>) {
     grid.threads = divide_up(grid.threads, staged_loads) * staged_loads;
     grid.team_size = static_cast<int>(least<int64_t>(grid.threads & -grid.threads, warp_size));
   }
-  call.launch(reduce_wide<N, Planes, Items, Reducer, Out>,
-              capped_product(capped_product(grid.batches, job.open.chunks), grid.threads), items, job, grid);
-}
-
-/// As many as fit in registers, beside N columns.
-template <class Items, class Reducer>
-constexpr int planes_for(size_t n) {
-  return clamp(static_cast<int>(most_state_bytes / (n * sizeof(state_t<Reducer>))), 1,
-               plane_source<in_batch_t<Items>, 1>::most_planes);
+  auto* kernel = reduce_wide<N, 1, Items, Reducer, Out>;
+  if (shares_rows) kernel = reduce_wide<N, planes, Items, Reducer, Out>;
+  call.launch(kernel, capped_product(capped_product(grid.batches, job.open.chunks), grid.threads), items, job, grid);
 }
 
 template <class Items, class Reducer, class Out>
@@ -148,11 +151,10 @@ void reduce_wide_rows(const context& call, const Items& items, bool shares_rows,
   constexpr int most = most_lanes<Out>(reader<in_batch_t<Items>>::most_lanes, sizeof(state_t<Reducer>));
   if constexpr (most > 1) {
     if (gpu::suits_lanes<most>(items, job.merged.width) && gpu::suits_lanes<most>(job.out, job.merged.width)) {
-      if (shares_rows) return gpu::launch_wide<most, planes_for<Items, Reducer>(most)>(call, items, true, job);
-      return gpu::launch_wide<most, 1>(call, items, false, job);
+      return gpu::launch_wide<most>(call, items, shares_rows, job);
     }
   }
-  gpu::launch_wide<1, planes_for<Items, Reducer>(1)>(call, items, shares_rows, job);
+  gpu::launch_wide<1>(call, items, shares_rows, job);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES
