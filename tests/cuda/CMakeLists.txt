@@ -4,16 +4,32 @@
 set(CMAKE_CUDA_FLAGS_RELEASE -O0)
 
 add_compile_definitions(STREW_TEST_POLICIES="cuda/policies.cuh")
-set_source_files_properties(${STREW_OPERATION_SOURCES} ${STREW_DIRECT_TEST_SOURCES} PROPERTIES LANGUAGE CUDA)
-set_source_files_properties(lazy_items_test.cu thrust_test.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
 include_directories(SYSTEM ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+
+# Writes a file that includes the sources, which so share the headers and their common kernels. CMake's own unity builds
+# take CUDA only from 3.31.
+function(join_as_cuda name)
+  list(TRANSFORM ARGN REPLACE "(.+)" "#include \"\\1\"\n" OUTPUT_VARIABLE lines)
+  list(JOIN lines "" text)
+  file(CONFIGURE OUTPUT ${name} CONTENT "${text}")
+endfunction()
+
+set(lazy_operations ${STREW_OPERATION_SOURCES})
+set(plain_operations ${STREW_OPERATION_SOURCES})
+list(FILTER lazy_operations INCLUDE REGEX "lazy[^/]*$")
+list(FILTER plain_operations EXCLUDE REGEX "lazy[^/]*$")
+join_as_cuda(lazy_operations.cu ${lazy_operations})
+join_as_cuda(plain_operations.cu ${plain_operations})
+join_as_cuda(direct_tests.cu
+  ${STREW_DIRECT_TEST_SOURCES} cuda/lazy_items_test.cu cuda/memory_test.cu cuda/streams_test.cu cuda/thrust_test.cu)
+set(joined ${CMAKE_CURRENT_BINARY_DIR})
+set_source_files_properties(${joined}/direct_tests.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
 
 strew_add_test_objects(cuda_backend backend.cu)
 target_link_libraries(cuda_backend PUBLIC strew::cuda ${CMAKE_DL_LIBS})
-strew_add_test_objects(cuda_operations ${STREW_OPERATION_SOURCES})
+strew_add_test_objects(cuda_operations ${joined}/plain_operations.cu ${joined}/lazy_operations.cu)
 
-strew_add_test(cuda_test PREFIX cuda. LABEL cuda
-  SOURCES ${STREW_DIRECT_TEST_SOURCES} kernels_test.cpp lazy_items_test.cu memory_test.cu streams_test.cu thrust_test.cu
+strew_add_test(cuda_test PREFIX cuda. LABEL cuda SOURCES ${joined}/direct_tests.cu kernels_test.cpp
   LIBRARIES behaviour_cases behaviour_properties cuda_backend cuda_operations)
 strew_add_test(cuda_large_test PREFIX cuda. LABEL large LIBRARIES behaviour_large cuda_backend cuda_operations)
 

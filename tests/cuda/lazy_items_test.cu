@@ -20,7 +20,6 @@ namespace {
 using strew::cuda::par;
 using strew::cuda::par_nosync;
 
-// All reductions here sum weighted rows of a table, and so share their kernels.
 class lazy_items : public device_test {
  protected:
   template <class Policy, class Table, class Ids, class Weights, class Groups>
@@ -121,6 +120,23 @@ TEST_F(lazy_items, expanded_items_fit_the_measured_scratch_and_can_be_captured) 
   floats expected(n, 3);
   expected[0] = 2;
   EXPECT_EQ(out.read(), expected);
+}
+
+TEST_F(lazy_items, a_count_that_must_be_read_is_refused_when_measuring_or_capturing) {
+  const auto per_group = place(floats{2, 3});
+  const auto offsets = place(ints{0, 1, 4});
+  const auto out = place(floats(2));
+  const auto groups = strew::by_offsets(offsets.view());
+  const auto call = [&](const auto& policy) {
+    strew::reduce(policy, strew::expanded(per_group.view(), groups), groups, out.view());
+  };
+  EXPECT_TRUE(throws_error([&] { strew::cuda::scratch_bytes(call); }, {"number of items"}));
+  capture([&] {
+    EXPECT_TRUE(
+        throws_cuda_error([&] { call(par_nosync.on(stream())); }, cudaErrorStreamCaptureUnsupported, "expanded"));
+  });
+  call(par);
+  EXPECT_EQ(out.read(), (floats{2, 9}));
 }
 
 TEST_F(lazy_items, weighted_scatter_needs_no_temporary) {
