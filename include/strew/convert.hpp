@@ -2,9 +2,9 @@
 //
 // - Shapes: they work along the last axis, and the other extents agree. The numbers of groups and of items follow from
 //   the extents: m + 1 offsets, m lengths, n ids.
-// - They throw as reduce does, and strew::error for a result that does not fit out's type. For sorted ids as the
-// result,
-//   every item must be in a group. After an error, `out` is unspecified.
+// - They throw as reduce does, and strew::error for a result that does not fit out's type. After an error, `out`
+//   is unspecified.
+// - For sorted ids as the result, every item must be in a group.
 #pragma once
 
 #include "core/backend.hpp"

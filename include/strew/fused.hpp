@@ -7,24 +7,25 @@
 namespace strew {
 
 /// Reduces table[ids[i]] into the bag of i. Any groups serve as bags, and `ids` may be padded().
-template <class Policy, class Table, class Ids, class Groups, class Out, class Reducer = sum<>,
-          std::enable_if_t<detail::is_groups<Groups>, int> = 0>
+template <
+    class Policy, class Table, class Ids, class Groups, class Out, class Reducer = sum<>,
+    std::enable_if_t<detail::is_groups<Groups> || (detail::is_output<Out> && !detail::is_output<Reducer>), int> = 0>
 void embedding_bag(const Policy& policy, const Table& table, const Ids& ids, const Groups& groups, Out&& out,
                    const Reducer& reducer = {}, const options& opts = {}) {
   strew::reduce(policy, gathered(table, ids), groups, out, reducer, opts);
 }
 
 /// Likewise weights[i] * table[ids[i]].
-template <class Policy, class Table, class Ids, class Weights, class Groups, class Out, class Reducer = sum<>,
-          std::enable_if_t<!detail::is_groups<Weights>, int> = 0>
+template <
+    class Policy, class Table, class Ids, class Weights, class Groups, class Out, class Reducer = sum<>,
+    std::enable_if_t<!detail::is_groups<Weights> && (detail::is_groups<Groups> || detail::is_output<Out>), int> = 0>
 void embedding_bag(const Policy& policy, const Table& table, const Ids& ids, const Weights& weights,
                    const Groups& groups, Out&& out, const Reducer& reducer = {}, const options& opts = {}) {
   strew::reduce(policy, weighted(gathered(table, ids), weights), groups, out, reducer, opts);
 }
 
 /// Reduces data[ids[i]] into out[sorted_index[i]]. With sum, mean and sqrt_n, these are TensorFlow's SparseSegment
-/// operations. `out` states the number of segments; where TensorFlow infers it, that is group_count(policy,
-/// sorted_index).
+/// operations. `out` states the number of segments, which group_count can find.
 template <class Policy, class Data, class Ids, class Index, class Out, class Reducer = sum<>>
 void sparse_segment(const Policy& policy, const Data& data, const Ids& ids, const Index& sorted_index, Out&& out,
                     const Reducer& reducer = {}, const options& opts = {}) {
@@ -65,8 +66,7 @@ void add_leading_axis(id_groups<Kind, Ids>& groups) {
 
 /// Reduces weights[i] * src[i] into out[index[i]]. Any groups, or a plan of rank 1, may stand for the index.
 ///
-/// Weights of shape [t, n] give t results from one pass over src: [n, d] goes to [t, m, d]. dim(k) names an axis of
-/// src.
+/// Weights of shape [t, n] take [n, d] to [t, m, d] in one pass over src. dim(k) names an axis of src.
 template <class Policy, class Src, class Weights, class Index, class Out, class Reducer = sum<>>
 void weighted_scatter(const Policy& policy, const Src& src, const Weights& weights, const Index& index, Out&& out,
                       const Reducer& reducer = {}, const options& opts = {}) {

@@ -35,8 +35,7 @@ std::int64_t group_count(const Policy& policy, const Index& index) {
 /// Checks, sorts and copies the groups once. The plan serves as groups in any call under a policy of the same back end.
 ///
 /// - An index that does not state its number of groups gets group_count(policy, index).
-/// - Of the options, dim(k), skip_out_of_range() and unchecked() apply. A plan of rank 1 may still be used along any
-/// axis.
+/// - Of the options, dim(k), skip_out_of_range() and unchecked() apply. A plan of rank 1 serves along any axis.
 /// - Throws as reduce does, but that offsets and lengths meet the number of items only in the calls that use the plan.
 template <class Policy, class Groups>
 auto make_plan(const Policy& policy, const Groups& groups, const options& opts = {}) {

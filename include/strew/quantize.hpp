@@ -1,5 +1,4 @@
-// Packs a table into the layouts of quantized8 and quantized4, byte for byte as torch does. It runs on the calling
-// thread.
+// Packs a table into the layouts of quantized8 and quantized4, byte for byte as torch does.
 #pragma once
 
 #include <cmath>
@@ -105,7 +104,7 @@ void quantize(const Table& table, Bytes&& bytes) {
 
 }  // namespace detail
 
-/// Packs a [rows, d] table into rows * quantized8_row_bytes(d) bytes.
+/// Packs a [rows, d] table into rows * quantized8_row_bytes(d) bytes, on the calling thread.
 ///
 /// Throws shape_error if a container or view of bytes has another size, and strew::error for a row that holds NaN or
 /// whose scale or bias would overflow. After an error, the bytes are unspecified.

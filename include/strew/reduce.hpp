@@ -64,8 +64,7 @@ void reduce_arrays(const Policy& policy, const Items& items, const Groups& group
 /// - The items are an array, or the lazy items of items.hpp.
 /// - Shapes: `out` has the items' shape, but for the reduced axis, where its extent is the number of groups.
 /// - Empty groups get the reducer's value for them. By default `out` is overwritten, and its old values are never read.
-/// - Throws shape_error if shapes disagree or `out` overlaps an input or itself, and index_error for a bad id or
-/// offset.
+/// - Throws shape_error if shapes disagree or `out` overlaps an input or itself, and index_error for bad ids.
 ///   After an error, `out` is untouched under include_self() or keep_empty(), and otherwise unspecified.
 /// - Returns when the policy says so: all but cuda::par_nosync wait for the result.
 ///

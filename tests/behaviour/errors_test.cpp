@@ -135,6 +135,10 @@ TEST_P(errors, a_sorted_index_that_decreases) {
   EXPECT_TRUE(is_refused(skipping, 2, {"index", "-1"}));
 }
 
+TEST_P(errors, sorted_ids_without_any_group) {
+  EXPECT_TRUE(throws_index_error(attempt{{2}, group_kind::sorted_index, {0, -1}, {0}}, 0, {"out of range"}));
+}
+
 TEST_P(errors, a_decrease_is_found_between_any_two_pieces_of_work) {
   const std::int64_t n = 70'000;
   for (std::int64_t position = 256; position < n; position *= 2 * where().slowdown()) {

@@ -11,7 +11,8 @@
 #include <malloc.h>
 
 // Fresh pages for each large array would take a quarter of the larger tests' time.
-[[maybe_unused]] static const bool reuses_memory = mallopt(M_MMAP_MAX, 0) != 0 && mallopt(M_TRIM_THRESHOLD, 1 << 30) != 0;
+[[maybe_unused]] static const bool reuses_memory =
+    mallopt(M_MMAP_MAX, 0) != 0 && mallopt(M_TRIM_THRESHOLD, 1 << 30) != 0;
 #endif
 
 namespace strew_test {

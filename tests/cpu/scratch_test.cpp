@@ -89,6 +89,19 @@ std::int64_t fail_each_request(const cpu_backend& policy, const operation& op, p
   return requests;
 }
 
+TEST(scratch, for_the_carries_of_very_wide_rows_is_an_id_an_item) {
+  constexpr std::int64_t n = 200'000;
+  constexpr std::int64_t width = 512;
+  std::vector<float> row(width, 1);
+  std::vector<float> out(2 * width);
+  const cpu_backend policy = cpu_backend::custom(threads, run_in_order);
+  raw_call call{{row.data(), {n, width}, {0, 1}}, {group_kind::size, {}}, {{out.data(), {2, width}, {width, 1}}}, {}};
+  call.groups.size = n / 2;
+  find_operation("sum_float").run(policy, call);
+  EXPECT_EQ(out.back(), n / 2);
+  EXPECT_LE(policy.meter().peak, to_size(8 * n + threads * 65'536));
+}
+
 TEST(scratch, that_runs_out_loses_neither_old_values_nor_memory) {
   const operation& mean = find_operation("mean_float");
   random_source random("failing");

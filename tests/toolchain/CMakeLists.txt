@@ -33,6 +33,16 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND UNIX)
   endforeach()
 endif()
 
+# Compilers differ on vector types, so the kernels also run as the other one builds them.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  find_program(STREW_OTHER_COMPILER NAMES clang++ clang++-14)
+else()
+  find_program(STREW_OTHER_COMPILER NAMES g++)
+endif()
+add_script_test(other_compiler other_compiler.cmake -DCOMPILER=${STREW_OTHER_COMPILER}
+  -DINCLUDE_DIR=${PROJECT_SOURCE_DIR}/include "-DWARNINGS=${STREW_WARNINGS}")
+set_tests_properties(other_compiler PROPERTIES SKIP_REGULAR_EXPRESSION "no other compiler")
+
 add_executable(no_exceptions no_exceptions.cpp)
 target_link_libraries(no_exceptions PRIVATE strew::strew)
 target_compile_options(no_exceptions PRIVATE -fno-exceptions)

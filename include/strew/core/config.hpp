@@ -35,6 +35,17 @@
 #define STREW_DETAIL_KEEP_BRANCH() static_cast<void>(0)
 #endif
 
+// A user's function may take any type that the items convert to, without a warning from inside strew.
+#if defined(__GNUC__)
+#define STREW_DETAIL_ALLOW_CONVERSIONS_BEGIN                                        \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wconversion\"") \
+      _Pragma("GCC diagnostic ignored \"-Wfloat-conversion\"") _Pragma("GCC diagnostic ignored \"-Wsign-conversion\"")
+#define STREW_DETAIL_ALLOW_CONVERSIONS_END _Pragma("GCC diagnostic pop")
+#else
+#define STREW_DETAIL_ALLOW_CONVERSIONS_BEGIN
+#define STREW_DETAIL_ALLOW_CONVERSIONS_END
+#endif
+
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
 #define STREW_DETAIL_EXCEPTIONS 1
 #else

@@ -1,5 +1,4 @@
-// What can be wrong with an id, an offset or a length. Both back ends report through here, so their errors are the
-// same.
+// What can be wrong with an id, an offset or a length. Both back ends report through here, with the same errors.
 #pragma once
 
 #include "error.hpp"

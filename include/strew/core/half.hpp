@@ -101,8 +101,7 @@ struct float16 {
 
 }  // namespace detail
 
-/// The bits of CUDA's __half. Converts explicitly from any number and implicitly to float; see also `bits`,
-/// `from_bits`.
+/// The bits of CUDA's __half. Converts explicitly from any number and implicitly to float; has `bits`, `from_bits`.
 using half = detail::float16<detail::binary16_format>;
 
 /// Likewise, with the bits of __nv_bfloat16.

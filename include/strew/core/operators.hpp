@@ -61,6 +61,7 @@ STREW_DETAIL_INLINE T apply_operator(const Op& /*negate*/, const T& a) {
   }
 }
 
+STREW_DETAIL_ALLOW_CONVERSIONS_BEGIN
 /// op(values...) as a Result.
 template <class Result, class Op, class... Values>
 STREW_DETAIL_INLINE Result invoke_operator(const Op& op, const Values&... values) {
@@ -70,5 +71,6 @@ STREW_DETAIL_INLINE Result invoke_operator(const Op& op, const Values&... values
     return cast<Result>(op(values...));
   }
 }
+STREW_DETAIL_ALLOW_CONVERSIONS_END
 
 }  // namespace strew::detail

@@ -20,6 +20,9 @@ inline constexpr bool is_output_list = false;
 template <class... Arrays>
 inline constexpr bool is_output_list<output_list<Arrays...>> = true;
 
+template <class T>
+inline constexpr bool is_output = is_output_list<plain_t<T>> || is_array_like<T>;
+
 template <class... A, class... B>
 output_list<A..., B...> operator+(const output_list<A...>& left, const output_list<B...>& right) {
   return {unpack(left.arrays, [&](const A&... a) {
@@ -44,8 +47,7 @@ auto as_outputs(Out&& out) {
 
 }  // namespace detail
 
-/// The outputs of a reducer that has several, such as outputs(values, positions) for argmax. Nested lists are
-/// flattened.
+/// The outputs of a reducer that has several, such as outputs(values, positions) for argmax. Lists may nest.
 template <class First, class... Rest>
 auto outputs(First&& first, Rest&&... rest) {
   return (detail::as_outputs(first) + ... + detail::as_outputs(rest));

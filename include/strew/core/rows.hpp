@@ -1,7 +1,6 @@
 // An array as kernels read and write it: pick a batch, then a row, then some columns.
 //
-// How many columns move at once is up to a `Lanes` type from the back end, which also tells reducers what to compute
-// in.
+// How many columns move at once is up to a `Lanes` type from the back end, which reducers also compute in.
 //
 // Lazy items are read in the same way, as items[batch][i].load<Lanes>(column). With the batch picked, all items offer:
 //

@@ -17,6 +17,8 @@ inline bool has_shape(const geometry& array, const geometry& shape, int axis, in
   return same;
 }
 
+inline bool same_extents(const geometry& a, const geometry& b) { return has_shape(a, b, -1, 0); }
+
 inline void check_row_for_each_group(const footprint& per_group, const footprint& per_item, const geometry& shape,
                                      const grouping& how) {
   if (has_shape(*per_group.shape, shape, how.axis, how.groups)) return;

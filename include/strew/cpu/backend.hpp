@@ -19,7 +19,7 @@ namespace strew::detail {
 namespace STREW_DETAIL_CPU {
 
 template <class Groups>
-constexpr item_order order_of() {
+constexpr item_order item_order_of() {
   if (std::is_same_v<Groups, host_plan>) return item_order::by_plan;
   if (may_become<Groups>(group_kind::index)) return item_order::by_ids;
   return may_become<Groups>(group_kind::offsets) ? item_order::by_runs : item_order::by_runs_or_ids;
@@ -40,7 +40,8 @@ template <class Groups, class Items, class Reducer, class... Outputs>
 void reduce_table(const context& policy, const problem& call, const id_table& ids, const Items& items,
                   const Reducer& reducer, const writer<Outputs...>& out) {
   const typed_call<Items, Reducer, writer<Outputs...>> typed{items, reducer, out, call.how.items, call.merged.width};
-  const kernel_chooser<order_of<Groups>(), Items, Reducer, Outputs...> chosen(typed, call.merged, ids.order != nullptr);
+  const kernel_chooser<item_order_of<Groups>(), Items, Reducer, Outputs...> chosen(typed, call.merged,
+                                                                                   ids.order != nullptr);
   if constexpr (Items::has_weights) {
     const planes fused(call, chosen.kernels());
     run_passes<Groups>(policy, fused.call(), ids, fused.kernels());

@@ -19,7 +19,7 @@ STREW_DETAIL_NOINLINE void run_batches(const context& policy, const problem& cal
   const auto check = [&] {
     if (!ids.is_trusted && !call.asked.unchecked) check_ids(policy.threads, ids);
   };
-  if (call.merged.is_empty()) return check();
+  if (call.merged.is_empty() || call.how.groups == 0) return check();
 
   const team all = policy.threads.for_bytes(capped_product(batches, work.batch_bytes()));
   const team for_one = all.for_bytes(work.batch_bytes());

@@ -14,19 +14,20 @@ namespace strew::detail::STREW_DETAIL_CPU {
 class bucket_scheme {
  public:
   int bits = 0;
-  int64_t groups;  // In a full bucket
+  int64_t bucket_groups;  // In a full one
   int64_t buckets = 1;
   bool is_in_place = false;  // Whether out is the table
 
   bucket_scheme(const job& work, int threads)
-      : groups(work.groups()),
+      : bucket_groups(work.groups()),
+        groups_(work.groups()),
         items_(work.items()),
         row_bytes_(capped_product(work.merged.full_width, work.kernels.state_bytes)),
         item_bytes_(capped_product(work.merged.full_width, work.kernels.item_bytes)) {
     const bool is_narrow = item_bytes_ <= tuning::narrow_row_bytes;
     const bool is_small_call = items_ < 2 * grain_items();
     const bool is_column = work.merged.full_width == 1;
-    const int64_t least_half = is_column ? 2 * groups : is_narrow ? groups : smallest_chunk();
+    const int64_t least_half = is_column ? 2 * groups_ : is_narrow ? groups_ : smallest_chunk();
     const bool can_halve = !is_small_call && items_ / 2 >= least_half;
     if (can_halve &&
         table_bytes() <= (is_narrow ? tuning::whole_table_bytes_for_narrow_rows : tuning::whole_table_bytes)) {
@@ -70,25 +71,25 @@ class bucket_scheme {
     return chunks;
   }
 
-  int64_t table_bytes() const { return capped_product(groups, row_bytes_); }
+  int64_t table_bytes() const { return capped_product(bucket_groups, row_bytes_); }
   int64_t grain_items() const {
     return divide_up(tuning::grain_bytes, capped_sum(item_bytes_, tuning::item_overhead_bytes));
   }
 
   int64_t smallest_chunk() const {
-    const int64_t to_repay_table =
-        greatest(capped_product(groups, tuning::chunk_items_per_group), table_bytes() / tuning::table_bytes_per_item);
+    const int64_t to_repay_table = greatest(capped_product(bucket_groups, tuning::chunk_items_per_group),
+                                            table_bytes() / tuning::table_bytes_per_item);
     return greatest(to_repay_table, grain_items());
   }
 
   void split(int64_t at_least) {
-    const int64_t all = groups;
-    const int64_t most = least(tuning::bucket_bytes / row_bytes_, all / at_least);
+    const int64_t most = least(tuning::bucket_bytes / row_bytes_, groups_ / at_least);
     while (bits < partition::entry_bits && int64_t{2} << bits <= most) ++bits;
-    groups = least(int64_t{1} << bits, all);
-    buckets = all == 0 ? 1 : divide_up(all, groups);
+    bucket_groups = least(int64_t{1} << bits, groups_);
+    buckets = divide_up(groups_, bucket_groups);
   }
 
+  int64_t groups_;
   int64_t items_;
   int64_t row_bytes_;
   int64_t item_bytes_;

@@ -1,6 +1,7 @@
 // Looks over a block of ids or offsets, with no branch on the values.
 #pragma once
 
+#include "pack.hpp"
 #include "prefetch.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
@@ -28,20 +29,21 @@ struct set_bits {
 
 /// Does whole lines of values, and returns how many values that is.
 STREW_DETAIL_TARGET_AVX2 inline int64_t find_changes_avx2(const int64_t* values, int64_t count, change_list& found) {
-  using four_values = int64_t __attribute__((vector_size(32), aligned(1), may_alias));
-  using four_signs = double __attribute__((vector_size(32)));
-  using eight_places = uint16_t __attribute__((vector_size(16), aligned(1), may_alias));
+  using four_values = pack<int64_t, 4>;
+  using eight_places = pack<uint16_t, 8>;
+  using four_signs = pack<double, 4>::vector;
   static constexpr set_bits table;
   int64_t size = 0;
   int64_t i = 0;
-  for (eight_places first = {}; i + 8 <= count; i += 8, first += 8) {
+  for (eight_places::vector first = {}; i + 8 <= count; i += 8, first += 8) {
     prefetch_stream(values + i);
-    const auto* here = reinterpret_cast<const four_values*>(values + i);
-    const auto* next = reinterpret_cast<const four_values*>(values + i + 1);
-    const int same = __builtin_ia32_movmskpd256(reinterpret_cast<four_signs>(here[0] == next[0])) |
-                     __builtin_ia32_movmskpd256(reinterpret_cast<four_signs>(here[1] == next[1])) << 4;
-    *reinterpret_cast<eight_places*>(found.places + size) =
-        *reinterpret_cast<const eight_places*>(table.places[same ^ 0xff]) + first;
+    int same = 0;
+    STREW_DETAIL_UNROLL
+    for (int k = 0; k < 8; k += 4) {
+      const auto equal = four_values::load(values + i + k).lanes == four_values::load(values + i + k + 1).lanes;
+      same |= __builtin_ia32_movmskpd256(reinterpret_cast<four_signs>(equal)) << k;
+    }
+    eight_places{eight_places::load(table.places[same ^ 0xff]).lanes + first}.store(found.places + size);
     size += table.count[same ^ 0xff];
   }
   found.size = size;

@@ -1,5 +1,4 @@
-// A pass over the ids alone. It guards calls that must not fail halfway, and names the fault that a kernel has run
-// into.
+// A pass over the ids alone. It guards calls that must not fail halfway, and names the fault that a kernel met.
 #pragma once
 
 #include <atomic>

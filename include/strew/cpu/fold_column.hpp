@@ -4,8 +4,8 @@
 // as there are lanes are then folded together, pairwise, which transposes them into one vector of totals.
 #pragma once
 
+#include "interval.hpp"
 #include "kernel_frame.hpp"
-#include "team.hpp"
 #include "vector_lanes.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
@@ -99,6 +99,7 @@ class fold_column {
     const run_list runs = listed;
     const auto items = f.call.items[to.batch];
     const auto out = f.writer(to);
+    const int64_t first_group = to.first_group;
     const int64_t last_load = items.row_stride == 1 ? f.call.item_count - lanes : -1;
     alignas(value) std::byte buffer[sizeof(value) * lanes];
     auto* const collected = reinterpret_cast<value*>(buffer);
@@ -133,7 +134,8 @@ class fold_column {
       if (runs.finishes()) {
         STREW_DETAIL_UNROLL
         for (int64_t r = 0; r < count; ++r) {
-          out.template store<OneLane>(scalar.reducer, total(r), bounds[r + 1] - bounds[r], runs.groups[first + r], 0);
+          out.template store<OneLane>(scalar.reducer, total(r), bounds[r + 1] - bounds[r],
+                                      first_group + runs.groups[first + r], 0);
         }
       } else {
         for (int64_t r = 0; r < count; ++r) {

@@ -7,8 +7,7 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-/// Keeps sums of this and a constant inside their loop, where they are part of an address. Hoisted, each takes a
-/// register.
+/// Keeps sums of this and a constant in their loop, as part of an address. Hoisted, each takes a register.
 STREW_DETAIL_ALWAYS_INLINE int64_t unhoisted(int64_t value) {
 #if STREW_DETAIL_SIMD
   __asm__ volatile("" : "+r"(value));
@@ -30,6 +29,7 @@ class fold_rows {
                                              const state_table table, std::integer_sequence<int64_t, K...> /*block*/) {
     const auto items = f.call.items[to.batch];
     const auto out = f.writer(to);
+    const int64_t first_group = to.first_group;
     const int64_t* const order = MayPermute ? runs.order : nullptr;
     const int64_t last_item = f.call.item_count - 1;
     const bool jumps = items_type::is_indirect || order != nullptr;
@@ -67,7 +67,7 @@ class fold_rows {
 
       if (STREW_DETAIL_LIKELY(runs.finishes())) {
         const int64_t first = unhoisted(start);
-        const int64_t group = runs.groups[r];
+        const int64_t group = first_group + runs.groups[r];
         (out.template store<Lanes>(f.reducer, totals[K], count, group, column(first, K)), ...);
       } else {
         ((table.row<state>(r)[first_state + K] = totals[K]), ...);

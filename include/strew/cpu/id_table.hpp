@@ -4,6 +4,7 @@
 #include "../core/grouping.hpp"
 #include "../core/layout.hpp"
 #include "../core/rows.hpp"
+#include "interval.hpp"
 #include "tuning.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
@@ -134,21 +135,6 @@ inline id_table equal_groups_table(grouping how) {
   how.ids.extent[how.axis] = how.groups + 1;
   how.ids.stride[how.axis] = how.size;
   return {how, counting_source(), nullptr, true};
-}
-
-/// The first i in [first, last) for which is_after(i) holds, or `last`. It stays in range even if that is not
-/// monotonic.
-template <class Predicate>
-int64_t first_where(int64_t first, int64_t last, const Predicate& is_after) {
-  while (first < last) {
-    const int64_t middle = first + (last - first) / 2;
-    if (is_after(middle)) {
-      last = middle;
-    } else {
-      first = middle + 1;
-    }
-  }
-  return first;
 }
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

@@ -40,7 +40,7 @@ STREW_DETAIL_ALWAYS_INLINE auto writer_for(const Writer& all, const destination&
                                            std::index_sequence<I...> /*outputs*/) {
   auto out = all[to.batch];
   if (to.staging != nullptr) (redirect(at<I>(out.outputs), to.staging[I]), ...);
-  ((at<I>(out.outputs).first = at<I>(out.outputs)[to.first_group].first), ...);
+
   return out;
 }
 

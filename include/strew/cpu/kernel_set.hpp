@@ -1,5 +1,4 @@
-// The line between the scheduling, which is compiled once, and the inner loops, which are compiled for each call's
-// types.
+// The line between the scheduling, which is compiled once, and the inner loops, which know a call's types.
 //
 // In general a reduction has two steps. Items are folded into a table that has a row of states for each of some groups
 // and fits in a cache. Then rows of that table are finished into the outputs. Short sorted groups skip the table.

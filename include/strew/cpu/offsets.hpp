@@ -102,7 +102,7 @@ inline id_table offsets_of_sorted(const team& threads, const id_table& index, in
   return packed_table(how, group_kind::offsets, offsets, m + 1);
 }
 
-/// The groups of consecutive items, from offsets that have been checked: -1 before the first group, and m after the
+/// The groups of consecutive items, from checked offsets: -1 before the first group, and m after the
 /// last.
 class offset_expander {
  public:

@@ -61,8 +61,7 @@ struct alignas(sizeof(T) * N) pack {
 
   STREW_DETAIL_INLINE static pack iota() { return iota(each_lane{}); }
 
-  /// Lanes i and i + Distance make a pair. Each pair gets the earlier (or later) lane of that pair here, then in
-  /// `other`.
+  /// Lanes i and i + Distance make a pair. It gets its earlier (or later) lane from here, then from `other`.
   template <size_t Distance, bool Later>
   STREW_DETAIL_INLINE pack paired(const pack& other) const {
     return paired < Distance, Later ? Distance : 0 > (other, each_lane{});

@@ -109,8 +109,7 @@ class partition {
     }
   }
 
-  /// A counting sort. The count of bucket b goes to starts[b + 2], so that placing its entries leaves starts[b + 1]
-  /// right.
+  /// A counting sort. Bucket b is counted in starts[b + 2], so that placing its entries leaves starts[b + 1] right.
   bool build_tile(const id_line& ids, int64_t tile) const {
     const interval items{tile * tile_items, least((tile + 1) * tile_items, how_.items)};
     uint32_t* starts = starts_ + tile * pitch_;

@@ -7,7 +7,7 @@
 
 #include "../core/backend.hpp"
 #include "fold_runs.hpp"
-#include "id_table.hpp"
+#include "interval.hpp"
 #include "kernel_set.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {

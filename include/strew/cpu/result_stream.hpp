@@ -1,7 +1,6 @@
 // Writes the results of a range of groups in ascending order, and fills in the empty groups between them.
 //
-// A large output is put together a window at a time in the first-level cache, and leaves by stores that bypass the
-// caches.
+// A large output is put together a window at a time in the first-level cache, and then streamed out.
 #pragma once
 
 #include "job.hpp"
@@ -43,10 +42,10 @@ class result_stream {
   /// Finishes at most a block of a table's slots. Slot k holds counts[k] items, and is the result for group first_group
   /// + groups[k]. Returns those that it has looked at, which are all that have items.
   result_list finish(const state_table& table, const int64_t* counts, const int64_t* groups, int64_t first_group,
-                     int64_t size, bool is_sparse) {
+                     int64_t size, bool skips_empty_slots) {
     result_list results{consecutive_slots(), groups, counts, size};
 
-    if (is_sparse || !kernels_.finishes_any_group) {
+    if (skips_empty_slots || !kernels_.finishes_any_group) {
       results = {kept_slots_, kept_groups_, kept_counts_, 0};
       for (int64_t k = 0; k < size; ++k) {
         kept_slots_[results.size] = k;

@@ -24,7 +24,7 @@ class sorted_pass {
         // Finding the runs of tiny groups of one column would cost more than folding them.
         is_in_place_(std::is_same_v<Runs, index_runs> && kernels_.states_are_results &&
                      work.items() / tuning::tiny_group_items < work.groups()),
-        piece_(clamp(tuning::piece_values / work.merged.full_width, tuning::min_piece_items, tuning::max_piece_items)),
+        piece_(piece_items(work)),
         table_size_(clamp<int64_t>(tuning::run_table_bytes / kernels_.row_bytes, 1, tuning::block)),
         table_bytes_(whole_lines(table_size_ * kernels_.row_bytes)),
         worker_bytes_(table_bytes_ + work.staging_bytes()),
@@ -43,7 +43,7 @@ class sorted_pass {
     const Runs runs(ids, work_.ids.how);
     if (!runs.ends_are_valid()) return false;
     if (runs.skips_items() && !work_.ids.is_trusted && !skipped_ends_are_valid(ids, runs)) return false;
-    if (work_.groups() == 0) return true;
+
     if (!place_cuts(runs)) return false;
 
     for (int64_t k = 0; k < carry_count_; ++k) carries_[k].group = -1;
@@ -63,6 +63,15 @@ class sorted_pass {
     int64_t group;  // -1 if the carry is unused
     int64_t items;
   };
+
+  /// Carries are set aside for every piece that there might be. Pieces of very wide rows grow to bound those at an id
+  /// an item.
+  static int64_t piece_items(const job& work) {
+    const int64_t width = work.merged.full_width;
+    const int64_t by_memory = capped_product(width, 2 * work.kernels.state_bytes) / int64_t{sizeof(int64_t)};
+    return greatest(clamp(tuning::piece_values / width, tuning::min_piece_items, tuning::max_piece_items),
+                    least(by_memory, work.items() / tuning::min_pieces));
+  }
 
   /// In each stretch of `piece_` items, at most one long group continues with a new piece, and one starts after that.
   int64_t carry_slot(int64_t first_item, bool starts_group) const {
@@ -147,8 +156,10 @@ class sorted_pass {
 
     void fold_pieces(int64_t group, interval items) {
       const int64_t piece = pass_.piece_;
-      // Only unsorted ids can put a cut elsewhere, and then two tasks might claim one carry.
-      if (group == to_.group && items.size() % piece != 0) is_valid_ = false;
+      // Only bad ids can put a cut elsewhere than whole pieces into its group, and then two tasks might claim one
+      // carry.
+      if (group == to_.group ? items.size() % piece != 0 : to_.inside && items.last > to_.item - piece)
+        is_valid_ = false;
       for (int64_t first = items.first; is_valid_ && first < items.last; first += piece) {
         const int64_t bounds[] = {first, least(first + piece, items.last)};
         const int64_t slot = pass_.carry_slot(first, first == items.first && !(from_.inside && group == from_.group));
@@ -184,7 +195,9 @@ class sorted_pass {
     cuts_[0] = runs.first();
     for (int64_t k = 1; k <= tasks; ++k) {
       cuts_[k] = k < tasks ? runs.cut_at(start + share(path, tasks, k).first, piece_) : runs.last();
-      if (cuts_[k].group < cuts_[k - 1].group || cuts_[k].item < cuts_[k - 1].item) return false;
+      const cut& before = cuts_[k - 1];
+      const int64_t least_gap = cuts_[k].inside && cuts_[k].group > before.group ? piece_ : 0;
+      if (cuts_[k].group < before.group || cuts_[k].item - before.item < least_gap) return false;
     }
     return true;
   }

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstring>
 
-#include "target.hpp"
+#include "pack.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
@@ -12,13 +12,12 @@ namespace strew::detail::STREW_DETAIL_CPU {
 inline bool has_streaming_stores() { return uses_avx2(); }  // With 16 bytes at a time they gain little.
 
 STREW_DETAIL_TARGET_AVX2 inline void stream_out(std::byte* to, const std::byte* from, size_t bytes) {
-  using chunk = long long __attribute__((vector_size(32)));
-  using unaligned_chunk = long long __attribute__((vector_size(32), aligned(1), may_alias));
+  using chunk = pack<long long, 4>::vector;
   const size_t head = least(bytes, (0 - reinterpret_cast<std::uintptr_t>(to)) % sizeof(chunk));
   const size_t tail = bytes - (bytes - head) % sizeof(chunk);
   if (head > 0) std::memcpy(to, from, head);
   for (size_t at = head; at < tail; at += sizeof(chunk)) {
-    const chunk value = *reinterpret_cast<const unaligned_chunk*>(from + at);
+    const chunk value = pack<long long, 4>::load(from + at).lanes;
 #if defined(__clang__)
     __builtin_nontemporal_store(value, reinterpret_cast<chunk*>(to + at));
 #else

@@ -1,8 +1,8 @@
 // The inner loops over a table of states: clear it, merge two, and finish its rows.
 #pragma once
 
+#include "interval.hpp"
 #include "kernel_frame.hpp"
-#include "team.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
@@ -64,17 +64,18 @@ struct finish_slots {
     const result_list results = listed;
     const state_table table = stored;
     const auto out = f.writer(to);
+    const int64_t first_group = to.first_group;
     // Old values are all read first, since the last state's columns may overlap those before.
     for (int64_t k = 0; out.rules.include_self && k < results.size; ++k) {
       state* states = table.row<state>(results.slots[k]);
       for (int64_t j = 0; j < f.states(); ++j) {
-        states[j] = out.template with_old<Lanes>(f.reducer, states[j], results.groups[k], f.column(j));
+        states[j] = out.template with_old<Lanes>(f.reducer, states[j], first_group + results.groups[k], f.column(j));
       }
     }
     const int64_t self = out.rules.include_self ? 1 : 0;
     for (int64_t k = 0; k < results.size; ++k) {
       const state* states = table.row<state>(results.slots[k]);
-      const int64_t group = results.groups[k];
+      const int64_t group = first_group + results.groups[k];
       const int64_t count = results.counts[k] + self;
       for (int64_t j = 0; j < f.states(); ++j)
         out.template store<Lanes>(f.reducer, states[j], count, group, f.column(j));
@@ -107,7 +108,8 @@ struct finish_empty {
   using reducer_type = typename Call::reducer_type;
 
   static void run(const void* erased, const destination& to, int64_t first, int64_t last) {
-    run(*static_cast<const Call*>(erased), to, {first, last}, typename Call::writer_type::each_output{});
+    run(*static_cast<const Call*>(erased), to, {to.first_group + first, to.first_group + last},
+        typename Call::writer_type::each_output{});
   }
 
   template <size_t... I>

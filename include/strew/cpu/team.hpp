@@ -5,25 +5,13 @@
 #include <exception>
 
 #include "function_ref.hpp"
+#include "interval.hpp"
 #include "tuning.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
 /// Calls work(k) at most once for each k below `workers`, for at least one, and returns when those calls have.
 using launcher = function_ref<void(int workers, function_ref<void(int)> work)>;
-
-struct interval {
-  int64_t first;
-  int64_t last;
-
-  int64_t size() const { return last - first; }
-};
-
-/// Part k of [0, total) cut into nearly equal parts.
-inline interval share(int64_t total, int64_t parts, int64_t k) {
-  const auto start = [&](int64_t j) { return total / parts * j + least(j, total % parts); };
-  return {start(k), start(k + 1)};
-}
 
 /// Each worker starts on its own stretch of the tasks, and then helps with the others. So in call after call, a thread
 /// mostly works on memory that is in its own caches.

@@ -9,8 +9,9 @@ namespace strew::detail::STREW_DETAIL_CPU::tuning {
 
 /// A sorted group is cut into pieces of about this many values, so that threads can share it.
 inline constexpr int64_t piece_values = 1 << 16;
-inline constexpr int64_t min_piece_items = 128;  // Bounds the carries at 1/64 of the rows
+inline constexpr int64_t min_piece_items = 128;
 inline constexpr int64_t max_piece_items = 4096;
+inline constexpr int64_t min_pieces = 256;  // Into which the items can be cut, where pieces grow to save memory
 
 /// Sorted groups that have fewer items than this on average are folded item by item, where out can be the table.
 inline constexpr int64_t tiny_group_items = 3;
@@ -35,19 +36,21 @@ inline constexpr int64_t max_chunks = 64;
 /// Less work than this (some tens of microseconds) does not repay waking a thread.
 inline constexpr int64_t grain_bytes = 256 << 10;
 
-// These affect only speed.
-
 /// What an id, and the loop around a row, cost in bytes of streaming.
 inline constexpr int64_t item_overhead_bytes = 16;
+
+/// Ids are decoded, and runs and results are listed, this many at a time, on the stack. A group that is folded item by
+/// item fits in one.
+inline constexpr int64_t block = 512;
+static_assert(block < max_piece_items, "Such a group must never be cut.");
+
+// These affect only speed.
 
 /// Partitioning costs several times as much as folding into a whole table, so it takes this many threads to a chunk.
 inline constexpr int64_t threads_to_partition = 4;
 
 /// Spare tasks let the other threads make up for one that starts late.
 inline constexpr int64_t tasks_per_thread = 8;
-
-/// Ids are decoded, and runs and results are listed, this many at a time, on the stack.
-inline constexpr int64_t block = 512;
 
 /// The states of the runs that are folded before any is written, sized for the first-level cache.
 inline constexpr int64_t run_table_bytes = 4 << 10;
@@ -64,7 +67,7 @@ inline constexpr int64_t plane_tile_bytes = 64 << 10;
 inline constexpr int64_t lookups_ahead = 24;
 
 /// Rows that are wider than the registers are folded this many at a time.
-inline constexpr int64_t tile_items = 32;
+inline constexpr int64_t wide_tile_items = 32;
 
 /// A scattered row's page is looked up well before its lines are wanted, since that takes as long again.
 inline constexpr int64_t page_prefetch_rows = 48;

@@ -11,6 +11,7 @@
 #include "bucket_scheme.hpp"
 #include "partition.hpp"
 #include "result_stream.hpp"
+#include "table_format.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
@@ -22,20 +23,13 @@ class unsorted_pass {
         threads_(threads),
         scheme_(work, threads.size()),
         items_(work.ids.how, scheme_.bits, scheme_.buckets, threads, memory),
-
-        // Counts also let a sparse table be finished without reading it all.
-        is_counted_(kernels_.needs_count || !kernels_.rules.overwrites() || work.items() < work.groups()),
-        // A narrow row shares its cache line with its count.
-        is_packed_(!is_counted_ || kernels_.row_bytes <= 16),
-        pitch_(is_packed_ && is_counted_ ? state_table::counted_pitch(kernels_.row_bytes) : kernels_.row_bytes),
-        states_bytes_(whole_lines(capped_product(scheme_.groups, pitch_))),
-        table_bytes_(capped_sum(states_bytes_, is_packed_ ? 0 : whole_lines(scheme_.groups * 4))) {
+        format_(work, scheme_.bucket_groups) {
     if (scheme_.is_in_place) return;
     const int64_t chunks = scheme_.most_chunks();
     own_tables_ = scheme_.cuts_all() ? 0 : least<int64_t>(threads.size(), scheme_.buckets);
     chunks_ = memory.take<chunk>(chunks);
     is_clear_ = memory.take<bool>(own_tables_);
-    tables_ = memory.take<std::byte>(capped_product(own_tables_ + chunks, table_bytes_));
+    tables_ = memory.take<std::byte>(capped_product(own_tables_ + chunks, format_.bytes()));
     staging_ = memory.take<std::byte>(capped_product(threads.size(), work.staging_bytes()));
   }
 
@@ -57,7 +51,7 @@ class unsorted_pass {
       if (!is_chunk && scheme_.chunks_for(items_.size(bucket)) > 1) return;
       const int64_t own = own_tables_ == scheme_.buckets ? bucket : worker;
       const state_table states = table(is_chunk ? own_tables_ + task : own);
-      if (is_chunk || !std::exchange(is_clear_[own], true)) clear(states, scheme_.groups);
+      if (is_chunk || !std::exchange(is_clear_[own], true)) format_.clear(states);
 
       const interval groups = groups_of(bucket);
       const bool complete = fold(batch, bucket, is_chunk ? chunks_[task].ranks : all_ranks(bucket), states);
@@ -81,29 +75,12 @@ class unsorted_pass {
   };
 
   interval groups_of(int64_t bucket) const {
-    return {bucket * scheme_.groups, least((bucket + 1) * scheme_.groups, work_.groups())};
+    return {bucket * scheme_.bucket_groups, least((bucket + 1) * scheme_.bucket_groups, work_.groups())};
   }
 
   interval all_ranks(int64_t bucket) const { return {0, items_.size(bucket)}; }
 
-  state_table table(int64_t number) const {
-    std::byte* states = tables_ + number * table_bytes_;
-    if (is_packed_) return state_table::packed(states, kernels_.row_bytes, is_counted_);
-    return {states, pitch_, states + states_bytes_, sizeof(uint32_t)};
-  }
-
-  /// Narrow rows are cleared faster by copying the first few.
-  void clear(const state_table& states, int64_t slots) const {
-    const int64_t step = is_packed_ && pitch_ < cache_line ? least(slots, tuning::block) : 0;
-    for (int64_t first = 0; first < slots; first += tuning::block) {
-      const int64_t size = least(tuning::block, slots - first);
-      if (first > 0 && step > 0) {
-        std::memcpy(states.from(first).states, states.states, static_cast<size_t>(size * pitch_));
-      } else {
-        kernels_.clear(kernels_.call, states.from(first), consecutive_slots(), size, size);
-      }
-    }
-  }
+  state_table table(int64_t number) const { return format_.at(tables_ + number * format_.bytes()); }
 
   bool fold(const batch_index& batch, int64_t bucket, interval ranks, const state_table& states) const {
     bool complete = true;
@@ -151,7 +128,7 @@ class unsorted_pass {
 
   /// Each task is a slice of one bucket's groups, and a bucket has as many slices as chunks.
   void merge_chunks(const batch_index& batch, int64_t chunks) const {
-    threads_.for_bytes(chunks * table_bytes_).for_each(chunks, [&](int64_t task, int worker) {
+    threads_.for_bytes(chunks * format_.bytes()).for_each(chunks, [&](int64_t task, int worker) {
       int64_t first = task;
       while (chunks_[first].siblings == 0) --first;
       const chunk& head = chunks_[first];
@@ -164,7 +141,7 @@ class unsorted_pass {
   bool is_sparse(int64_t bucket) const {
     const bool fill_is_cheap = kernels_.rules.keep_empty ||
                                (kernels_.rules.overwrites() && work_.out_row_bytes() <= tuning::narrow_output_bytes);
-    return is_counted_ && fill_is_cheap && items_.size(bucket) < groups_of(bucket).size() / 2;
+    return format_.is_counted() && fill_is_cheap && items_.size(bucket) < groups_of(bucket).size() / 2;
   }
 
   void finish_touched(const batch_index& batch, int64_t bucket, const state_table& states) const {
@@ -193,28 +170,30 @@ class unsorted_pass {
     result_stream results(work_, batch, staging_ + worker * work_.staging_bytes(),
                           {first_group + slots.first, first_group + slots.last});
     const bool is_reused = tables.size() == 1 && scheme_.buckets > 1;
-    const int64_t step =
-        tables.size() == 1 ? tuning::block : clamp<int64_t>(tuning::run_table_bytes / pitch_, 1, tuning::block);
-    const bool is_sparse = items_.size(bucket) < groups_of(bucket).size() && pitch_ > cache_line / 2;
-    const bool is_copied = kernels_.states_are_results && kernels_.dense_outputs > 0 && !is_counted_ && !is_reused;
+    const int64_t step = tables.size() == 1
+                             ? tuning::block
+                             : clamp<int64_t>(tuning::run_table_bytes / format_.pitch(), 1, tuning::block);
+    const bool skips_empty_slots = items_.size(bucket) < groups_of(bucket).size() && format_.pitch() > cache_line / 2;
+    const bool is_copied =
+        kernels_.states_are_results && kernels_.dense_outputs > 0 && !format_.is_counted() && !is_reused;
     int64_t counts[tuning::block];
     for (int64_t k = 0; k < least(step, slots.size()); ++k) counts[k] = 1;
     for (int64_t first = slots.first; first < slots.last; first += step) {
       const int64_t size = least(step, slots.last - first);
       const state_table total = table(tables.first).from(first);
-      for (int64_t k = 0; is_counted_ && k < size; ++k) counts[k] = total.count(k);
+      for (int64_t k = 0; format_.is_counted() && k < size; ++k) counts[k] = total.count(k);
       for (int64_t t = tables.first + 1; t < tables.last; ++t) {
         const state_table later = table(t).from(first);
         kernels_.merge(kernels_.call, total, later, size);
-        for (int64_t k = 0; is_counted_ && k < size; ++k) counts[k] += later.count(k);
+        for (int64_t k = 0; format_.is_counted() && k < size; ++k) counts[k] += later.count(k);
       }
       if (is_copied) {
         std::memcpy(work_.out_as_table(batch).from(first_group + first).states, total.states,
-                    static_cast<size_t>(size * pitch_));
+                    static_cast<size_t>(size * format_.pitch()));
         continue;
       }
       const result_list written =
-          results.finish(total, counts, consecutive_slots(), first_group + first, size, is_sparse);
+          results.finish(total, counts, consecutive_slots(), first_group + first, size, skips_empty_slots);
       if (is_reused) kernels_.clear(kernels_.call, total, written.slots, written.size, size);
     }
     if (!is_copied) results.close();
@@ -225,12 +204,7 @@ class unsorted_pass {
   team threads_;
   bucket_scheme scheme_;
   partition items_;
-
-  bool is_counted_;
-  bool is_packed_;
-  int64_t pitch_;
-  int64_t states_bytes_;
-  int64_t table_bytes_;
+  table_format format_;
   int64_t own_tables_ = 0;  // The workers' come first, then one for each chunk.
   chunk* chunks_ = nullptr;
   bool* is_clear_ = nullptr;

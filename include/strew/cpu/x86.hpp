@@ -1,7 +1,6 @@
 // The instructions that vector types cannot express, or that compilers do not find.
 //
-// These cannot be forced inline into code without a target, so they take references. They are inlined once that code
-// is.
+// These cannot be forced inline into code without a target, so they take references. They follow once it is inlined.
 #pragma once
 
 #include "pack.hpp"

@@ -95,6 +95,7 @@ struct gathered_items : looked_up_items<Table> {
   id_groups<group_kind::index, Ids> ids;
 
   std::optional<int64_t> count(int /*axis*/) const { return ids.ids.shape.size(); }
+  const geometry* id_shape() const { return &ids.ids.shape; }
 
   void place(const item_site& site) {
     check_item_count("ids", ids.ids.shape.size(), site);

@@ -61,7 +61,7 @@ struct quantized_row {
   }
 };
 
-/// `Bytes` finds a row, and `Columns` a column in it: both are strided_batches, then strided_rows.
+/// `Bytes` finds a row. It is strided_batches, and strided_rows once a batch is picked.
 template <int Bits, class Bytes>
 struct quantized_rows {
   using format = quantized_format<Bits>;
@@ -86,7 +86,7 @@ struct quantized_rows {
 
   STREW_DETAIL_INLINE quantized_row<Bits> operator[](int64_t item) const {
     const uint8_t* codes = bytes[item].first;
-    const uint8_t* parameters = codes + (width + format::codes_per_byte - 1) / format::codes_per_byte;
+    const uint8_t* parameters = codes + format::code_bytes(width);
     return {codes, format::read(parameters), format::read(parameters + format::parameter_bytes), first_column,
             columns.column};
   }

@@ -3,14 +3,15 @@
 // Items are a tree whose leaves are arrays. It has two forms. The user builds a description, which stays on the host:
 //
 //     using value_type;  static constexpr bool on_device;  static constexpr size_t arrays;
-//     geometry shape;                                      // After place(). Only its extents count.
+//     geometry shape;                                // After place(). Only its extents count.
 //     int rank() const;
-//     std::optional<int64_t> count(int axis) const;        // The number of items, if that takes no reading
-//     void place(const item_site&);                        // Lines the tree up with a call, or throws
-//     void repeat(int64_t times);                          // Before place(): adds a leading axis that broadcasts
+//     std::optional<int64_t> count(int axis) const;  // The number of items, if that takes no reading
+//     const geometry* id_shape() const;              // Of the ids that gather the items, or null
+//     void place(const item_site&);                  // Lines the tree up with a call, or throws
+//     void repeat(int64_t times);                    // Before place(): adds a leading axis that broadcasts
 //     void list_inputs(argument_list&) const;
-//     void for_each_lookup(f);                             // The gathered and expanded nodes, for the back end to
-//     check auto batches(const layout&) const;                   // The other form
+//     void for_each_lookup(f);                       // Shows the back end the gathered and expanded nodes
+//     auto batches(const layout&) const;             // The other form
 //
 // Kernels get the other, which core/rows.hpp describes.
 #pragma once
@@ -24,7 +25,9 @@
 namespace strew::detail {
 
 /// The base of all descriptions.
-struct described_items {};
+struct described_items {
+  static const geometry* id_shape() { return nullptr; }
+};
 
 struct item_site {
   int axis;  // The reduced one, along which items are counted

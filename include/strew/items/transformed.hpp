@@ -135,6 +135,13 @@ struct transformed_items<Function, std::index_sequence<I...>, Inputs...> : descr
     return std::nullopt;
   }
 
+  const geometry* id_shape() const {
+    for (const geometry* ids : {at<I>(inputs).id_shape()...}) {
+      if (ids != nullptr && ids->rank > 1) return ids;
+    }
+    return nullptr;
+  }
+
   void place(const item_site& site) {
     (at<I>(inputs).place(site), ...);
     shape = at<0>(inputs).shape;
@@ -180,17 +187,22 @@ template <class F, class... Arguments>
 using transform_result_t =
     plain_t<decltype(std::declval<typename callee<F>::type&>()(std::declval<const Arguments&>()...))>;
 
+template <class F, class... Arguments>
+using value_result_t = std::enable_if_t<!std::is_void_v<transform_result_t<F, Arguments...>>>;
+
 template <class F, class... Inputs>
 auto make_transformed(const F& f, const Inputs&... inputs) {
-  constexpr bool is_callable = detected<transform_result_t, F, argument_t<typename Inputs::value_type>...>;
-  static_assert(
-      is_callable,
-      "strew: transformed needs a function that takes one value of each of the items, and has a const call operator.");
+  constexpr bool is_callable = detected<value_result_t, F, argument_t<typename Inputs::value_type>...>;
+  static_assert(is_callable,
+                "strew: transformed needs a function that takes one value of each of the items, returns a value, and "
+                "has a const call operator.");
   if constexpr (is_callable) {
     using result = argument_t<transform_result_t<F, argument_t<typename Inputs::value_type>...>>;
     using function = elementwise<F, result, argument_t<typename Inputs::value_type>...>;
     return transformed_items<function, std::index_sequence_for<Inputs...>, Inputs...>{
         {}, {f}, detail::tuple_of(inputs...), {}};
+  } else {
+    return detail::nth<0>(inputs...);  // A stand-in, so that no other error follows
   }
 }
 

@@ -67,14 +67,15 @@ struct weighted_rows {
   }
 };
 
-/// Integer weights leave floating items their own precision, and the reverse. Bools multiply as numbers.
+/// Integer weights leave floating items their own precision, and the reverse. Two integers multiply in 64 bits.
 template <class Item, class Weight>
 constexpr auto product_of_types() {
   using item = compute_t<Item>;
   using weight = compute_t<Weight>;
-  if constexpr (std::is_integral_v<item> == std::is_integral_v<weight>) {
-    using wider = wider_t<item, weight>;
-    return type_tag<std::conditional_t<std::is_integral_v<wider> && sizeof(wider) < 4, int32_t, wider>>{};
+  if constexpr (std::is_integral_v<item> && std::is_integral_v<weight>) {
+    return type_tag<std::conditional_t<std::is_signed_v<item> || std::is_signed_v<weight>, int64_t, uint64_t>>{};
+  } else if constexpr (!std::is_integral_v<item> && !std::is_integral_v<weight>) {
+    return type_tag<wider_t<item, weight>>{};
   } else {
     return type_tag<std::conditional_t<std::is_integral_v<item>, weight, item>>{};
   }
@@ -82,11 +83,6 @@ constexpr auto product_of_types() {
 
 template <class Item, class Weight>
 using product_t = typename decltype(product_of_types<Item, Weight>())::type;
-
-template <class Items>
-using ids_shape_t = decltype(std::declval<const Items&>().ids.ids.shape);
-
-inline bool same_extents(const geometry& a, const geometry& b) { return has_shape(a, b, -1, 0); }
 
 inline entry_placement lined_up_weights(const geometry& weights, const geometry& items, int axis) {
   bool fits = weights.rank <= items.rank;
@@ -112,6 +108,7 @@ struct weighted_items : described_items {
   entry_placement placed;
 
   int rank() const { return items.rank(); }
+  const geometry* id_shape() const { return items.id_shape(); }
 
   std::optional<int64_t> count(int axis) const {
     if (const std::optional<int64_t> counted = items.count(axis)) return counted;
@@ -181,15 +178,13 @@ weighted_items<Items, Weights, true> keeping_weights(const weighted_items<Items,
 /// - that of the ids, for gathered items;
 /// - the items' leading extents, such as [n, heads] for [n, heads, d]. An extent of 1 broadcasts.
 ///
-/// The product has the wider of the two types, a floating one before an integer, and at least float or 32 bits.
+/// The product has the wider floating type of the two, and at least float. Two integers multiply in 64 bits.
 template <class Items, class Weights>
 auto weighted(const Items& items, const Weights& weights) {
   const auto described = detail::as_items(items, "items");
   const auto factors = detail::as_input(weights);
-  bool is_flat = factors.shape.rank == 1;
-  if constexpr (detail::detected<detail::ids_shape_t, Items>) {
-    is_flat = is_flat || detail::same_extents(factors.shape, items.ids.ids.shape);
-  }
+  const detail::geometry* ids = described.id_shape();
+  const bool is_flat = factors.shape.rank == 1 || (ids != nullptr && detail::same_extents(factors.shape, *ids));
   return detail::make_weighted(described, factors, is_flat);
 }
 

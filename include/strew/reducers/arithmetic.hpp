@@ -93,8 +93,7 @@ struct prod {
   }
 };
 
-/// The number of items, whose values are not read. Where the items have columns, out may leave them out or have only
-/// one.
+/// The number of items, whose values are not read. Of their columns, out may have all, one or none.
 template <class T = void>
 struct count {
   template <class Item, class Out>

@@ -89,20 +89,12 @@ STREW_DETAIL_INLINE State append(const Reducer& reducer, const State& earlier, c
   }
 }
 
-/// A user's lift may take any type that the items convert to, without a warning from inside strew.
-#if defined(__GNUC__)
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wconversion"
-#pragma GCC diagnostic ignored "-Wfloat-conversion"
-#pragma GCC diagnostic ignored "-Wsign-conversion"
-#endif
+STREW_DETAIL_ALLOW_CONVERSIONS_BEGIN
 template <class Reducer, class Value, class Position>
 STREW_DETAIL_INLINE state_t<Reducer> lift(const Reducer& reducer, const Value& value, const Position& position) {
   return reducer.lift(value, position);
 }
-#if defined(__GNUC__)
-#pragma GCC diagnostic pop
-#endif
+STREW_DETAIL_ALLOW_CONVERSIONS_END
 
 /// The state of out's old value.
 template <class Reducer, class Old>

@@ -66,8 +66,7 @@ auto bind_scaled_sum() {
 
 }  // namespace detail
 
-/// The sum over the count; 0 for an empty group. Integers into an integer out round down, and never overflow on the
-/// way.
+/// The sum over the count; 0 for an empty group. Integers into an integer out round down, and never overflow.
 template <class T = void>
 struct mean {
   template <class Item, class Out>
