@@ -4,6 +4,7 @@
 
 #include "program.hpp"
 #include "support/fields.hpp"
+#include "support/read_bags.hpp"
 #include "support/read_graph.hpp"
 
 namespace strew::bench {
@@ -24,6 +25,15 @@ ids counts_of(const std::string& name) {
   const graph edges = read_graph(STREW_DATA_DIR "/graphs/" + name);
   return {edges.targets.group_count, edges.targets.item_count(), statistics_of(edges.sources).largest,
           statistics_of(edges.targets).largest};
+}
+
+TEST_F(real_data, bags_have_their_published_counts) {
+  const auto counts = [](const std::string& name) {
+    const grouping bags = read_bags(STREW_DATA_DIR "/bags/" + name).targets;
+    return ids{bags.group_count, bags.item_count(), statistics_of(bags).largest};
+  };
+  EXPECT_EQ(counts("retail.dat.gz"), (ids{88'162, 908'576, 76}));
+  EXPECT_EQ(counts("amazon-book-test.txt.gz"), (ids{52'643, 603'378, 2'631}));
 }
 
 TEST_F(real_data, graphs_have_their_published_counts) {
