@@ -50,9 +50,10 @@ cuda::plan make_plan(const Policy& where, const grouping& how, const settings& a
 
 inline constexpr int ids_per_thread = 16;
 
-/// Raises *count to the largest id plus one, or to 2^63 if that is less.
+/// Raises *count to the largest id plus one, or to 2^63 if that is less. Without a stated number of resident blocks,
+/// ptxas spills for sm_100.
 template <class Lazy = void>
-STREW_DETAIL_KERNEL void count_groups(entries source, atomic_word* count) {
+__global__ __launch_bounds__(block_size, 1) void count_groups(entries source, atomic_word* count) {
   int64_t largest = -1;
   for (int64_t index = thread_index(); index < source.lines() * source.length;
        index += int64_t{gridDim.x} * block_size) {

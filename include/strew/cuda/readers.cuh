@@ -224,6 +224,10 @@ struct reader<presence<Items>> {
 template <class Items>
 using in_batch_t = decltype(std::declval<const Items&>()[std::declval<const batch_index&>()]);
 
+/// For launch bounds. Left to itself, which is 0, ptxas may spill some of a look-up to fit more blocks on an SM.
+template <class Items>
+inline constexpr int resident_blocks = Items::is_indirect || Items::has_weights ? 1 : 0;
+
 /// The last two steps at once, for one column.
 template <class Items>
 STREW_DETAIL_DEVICE auto read_value(const Items& items, const typename reader<Items>::ticket& found, int64_t column) {

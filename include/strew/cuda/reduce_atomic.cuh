@@ -74,8 +74,10 @@ STREW_DETAIL_DEVICE int commonest(int id) {
 }
 
 template <class Form, class Items, class Reducer>
-STREW_DETAIL_KERNEL void scatter_atomically(Items all_items, Reducer reducer, entries source, audit log,
-                                            atomic_table<typename Form::word> table) {
+__global__ __launch_bounds__(block_size,
+                             resident_blocks<Items>) void scatter_atomically(Items all_items, Reducer reducer,
+                                                                             entries source, audit log,
+                                                                             atomic_table<typename Form::word> table) {
   using words = pack<typename Form::word, atomic_columns>;
   const int64_t tiles = divide_up(source.items, atomic_tile);
   const int64_t piece = thread_index() / warp_size / table.packs();

@@ -34,8 +34,15 @@ STREW_DETAIL_DEVICE State scan_teams(const Reducer& reducer, State state, int te
   return state;
 }
 
+/// Left to itself, which is 0, ptxas takes local memory to fit a fourth block of the lightest kernels on an SM.
+template <class Items, class Reducer>
+inline constexpr int resident_narrow_blocks = is_strided<in_batch_t<Items>> && sizeof(state_t<Reducer>) <= 4 ? 3 : 0;
+
 template <class Items, class Reducer, class Out>
-STREW_DETAIL_KERNEL void reduce_narrow(Items all_items, chunked_job<Reducer, Out> job, int team_shift) {
+__global__ __launch_bounds__(block_size,
+                             (resident_narrow_blocks<Items, Reducer>)) void reduce_narrow(Items all_items,
+                                                                                          chunked_job<Reducer, Out> job,
+                                                                                          int team_shift) {
   static_assert(narrow_rounds <= warp_size && narrow_rounds * (warp_size / wide_row) % milestone_steps == 0);
   static_cast<void>(&reduction_needs_device_code<Items, Reducer, Out>);
   using states = pack<state_t<Reducer>, 1>;

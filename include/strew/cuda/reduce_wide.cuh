@@ -23,10 +23,6 @@ inline int wide_chunk_steps(const layout& merged, const path& route, int64_t col
 template <class Items>
 inline constexpr bool works_in_teams = Items::is_indirect || Items::has_weights;
 
-/// Left to itself, which is 0, ptxas may spill a few of a team's registers to fit more blocks on an SM.
-template <class Items>
-inline constexpr int resident_wide_blocks = works_in_teams<Items> ? 1 : 0;
-
 /// A user's reducer does not say.
 template <class Reducer>
 inline constexpr bool may_use_positions =
@@ -40,9 +36,9 @@ struct wide_grid {
 };
 
 template <int N, int Planes, class Items, class Reducer, class Out>
-__global__ __launch_bounds__(block_size, resident_wide_blocks<Items>) void reduce_wide(Items all_items,
-                                                                                       chunked_job<Reducer, Out> job,
-                                                                                       wide_grid grid) {
+__global__ __launch_bounds__(block_size, resident_blocks<Items>) void reduce_wide(Items all_items,
+                                                                                  chunked_job<Reducer, Out> job,
+                                                                                  wide_grid grid) {
   static_assert(word_steps % staged_loads == 0 && shortest_wide_chunk % milestone_steps == 0);
   using states = pack<state_t<Reducer>, N>;
   using source_type = plane_source<in_batch_t<Items>, Planes>;
