@@ -1,8 +1,11 @@
+# Their data is tiny, and this builds several times as fast.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
+set(CMAKE_CUDA_FLAGS_RELEASE -O0)
+
 function(add_example name source library)
   add_executable(example_${name} ${source})
   set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
   target_link_libraries(example_${name} PRIVATE ${library})
-  target_compile_options(example_${name} PRIVATE -O0) # Their data is tiny, and this builds several times as fast.
   strew_enable_warnings(example_${name})
 endfunction()
 
