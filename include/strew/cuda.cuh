@@ -4,3 +4,14 @@
 #include "strew.hpp"
 // After it, so that strew.hpp's settings for nvcc cover the shared headers.
 #include "cuda/backend.cuh"
+
+namespace strew::detail {
+
+template <>
+inline constexpr bool has_host_plan<plan> = true;
+template <>
+inline constexpr bool has_host_plan<host_plan> = true;
+template <class Items, class Weights, bool KeepsWeight>
+inline constexpr bool has_host_plan<weighted_items<Items, Weights, KeepsWeight>> = has_host_plan<Items>;
+
+}  // namespace strew::detail

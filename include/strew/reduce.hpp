@@ -19,7 +19,7 @@ void reduce_bound(const Policy& policy, Items items, const Groups& groups, const
                   const Reducer& reducer, const settings& asked, std::index_sequence<I...> /*outputs*/) {
   static_assert(sizeof...(Outs) < max_arguments / 2, "strew: there are too many outputs.");
   using traits = traits_of<Reducer>;
-  using first_out = typename plain_t<decltype(at<0>(outs))>::value_type;
+  using first_out = typename plain_t<decltype(at<0>(outs))>::iterator;
   const group_spec spec = groups.spec();
   detail::place_items(policy, items, spec, at<0>(outs).shape, asked);
   argument_list arguments;

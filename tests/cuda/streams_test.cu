@@ -135,6 +135,42 @@ TEST_F(streams, groups_out_of_order_write_nothing) {
   expect_nothing(strew::by_sorted_index(place(ints{0, -1, 1, 1}).view(), 2), 1);
 }
 
+TEST_F(streams, a_plan_that_did_not_wait_brings_its_fault_to_each_call) {
+  const auto items = place(floats{1, 2, 4, 8});
+  const auto expect_fault = [&](const auto& groups, std::int64_t position, const floats& without_waiting) {
+    const auto plan = strew::make_plan(par_nosync.on(stream()), groups);
+    const auto out = place(floats(3, 7));
+    const auto add = [&](const auto& policy) { strew::reduce(policy.on(stream()), items.view(), plan, out.view()); };
+    const auto spread = [&] { strew::gather(par.on(stream()), out.view(), plan, items.view()); };
+    EXPECT_TRUE(throws_index_error([&] { add(par); }, position, {"index"}));
+    EXPECT_TRUE(throws_index_error(spread, position, {"index"}));
+    EXPECT_EQ(out.read(), floats(3, 7));
+
+    strew::cuda::status status;
+    add(par_nosync.report_to(status));
+    wait();
+    EXPECT_TRUE(throws_index_error([&] { status.check(); }, position, {"index"}));
+    EXPECT_EQ(out.read(), without_waiting);
+  };
+  expect_fault(strew::by_sorted_index(place(ints{0, 2, 1, 1}).view(), 3), 2, floats(3, 7));
+  expect_fault(strew::by_index(place(ints{0, 9, 1, 1}).view(), 3), 1, floats{1, 12, 0});
+
+  const auto ids = place(ints{2, 0, 1, 1});
+  const auto good = strew::make_plan(par_nosync.on(stream()), strew::by_index(ids.view(), 3));
+  const auto out = place(floats(3));
+  strew::reduce(par.on(stream()), items.view(), good, out.view());
+  EXPECT_EQ(out.read(), (floats{2, 12, 1}));
+}
+
+TEST_F(streams, a_sort_names_an_error_that_was_pending) {
+  const auto ids = place(ints{1, 0});
+  const auto sort = [&] { strew::make_plan(par, strew::by_index(ids.view(), 2)); };
+  void* memory = nullptr;
+  ASSERT_EQ(cudaMalloc(&memory, std::size_t{1} << 50), cudaErrorMemoryAllocation);
+  EXPECT_TRUE(throws_cuda_error(sort, cudaErrorMemoryAllocation, "an earlier CUDA call"));
+  EXPECT_NO_THROW(sort());
+}
+
 TEST_F(streams, threads_share_a_plan_each_on_its_own_stream) {
   const auto items = place(floats{1, 2, 4, 8});
   const auto plan = strew::make_plan(par, strew::by_index(place(ints{1, 0, 1, 0}).view()));

@@ -5,10 +5,14 @@
 #include <thrust/device_allocator.h>
 #include <thrust/device_vector.h>
 #include <thrust/functional.h>
+#include <thrust/host_vector.h>
 #include <thrust/iterator/constant_iterator.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/permutation_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
+#include <thrust/iterator/transform_output_iterator.h>
+
+#include <cuda/std/complex>
 
 #include "cuda/device_test.cuh"
 
@@ -72,6 +76,43 @@ TEST_F(thrust_types, fancy_iterators_as_items_ids_and_out) {
   strew::segment_csr(par, looked_up, looked_up + 4, offsets.begin(), offsets.end(), out.begin(),
                      strew::monoid(thrust::maximum<float>{}, 0.0F));
   EXPECT_EQ(read(out), (floats{6, 40}));
+}
+
+TEST_F(thrust_types, iterators_over_host_memory_are_refused_by_name) {
+  if (reaches_pageable_memory()) GTEST_SKIP() << "this device reaches all host memory";
+  thrust::host_vector<int> host(ints(2));
+  const thrust::device_vector<int> zeros(ints(2));
+  thrust::device_vector<int> out(ints(2));
+  const auto refused = [](const std::string& name, auto items, auto ids, auto sums) {
+    return throws_cuda_error([&] { strew::scatter(par, items, items + 2, ids, sums, sums + 2); },
+                             cudaErrorInvalidDevicePointer, name + " is in host memory");
+  };
+  const auto adapted = thrust::make_transform_iterator(host.begin(), modulo_three{});
+  EXPECT_TRUE(refused("items", adapted, zeros.begin(), out.begin()));
+  EXPECT_TRUE(refused("index", zeros.begin(), host.begin(), out.begin()));
+  EXPECT_TRUE(refused("out", zeros.begin(), zeros.begin(), host.rbegin()));
+}
+
+TEST_F(thrust_types, an_out_that_cannot_be_read) {
+  const thrust::device_vector<int> items(ints{1, 2, 4, 8});
+  const thrust::device_vector<int> ids(ints{1, 0, 1, 0});
+  thrust::device_vector<int> out(ints(2));
+  const auto sink = thrust::make_transform_output_iterator(out.begin(), modulo_three{});
+  const auto add = [&](const strew::options& asked) {
+    strew::scatter(par, items.begin(), items.end(), ids.begin(), sink, sink + 2, strew::sum{}, asked);
+  };
+  add({});
+  EXPECT_TRUE(throws_error([&] { add(strew::options().include_self()); }, {"include_self()", "can be read"}));
+  EXPECT_EQ(read(out), (ints{1, 2}));
+}
+
+// Its namespace has a bit_cast too.
+TEST_F(thrust_types, complex_numbers_of_libcudacxx) {
+  using complex = cuda::std::complex<float>;
+  const auto items = place(std::vector<complex>{{1, 2}, {4, 8}});
+  const auto out = place(std::vector<complex>(1));
+  strew::reduce(par, items.view(), strew::by_size(2), out.view());
+  EXPECT_TRUE(out.read()[0] == complex(5, 10));
 }
 
 TEST_F(thrust_types, a_device_lambda) {

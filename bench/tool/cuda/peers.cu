@@ -102,6 +102,8 @@ class thrust_trial final : public cuda_trial {
     runs_ = static_cast<std::size_t>(ends.first - keys_.data());
   }
 
+  bool waits() const override { return true; }  // For the number of runs
+
   caching_allocator allocator_;
   device_array<int64_t> keys_{values_.size()};
   std::size_t runs_ = 0;

@@ -29,7 +29,7 @@ class cuda_trial : public trial {
         positions_(results_.positions) {}
 
   double run() override {
-    return data_.clock.seconds([this] { call(); });
+    return data_.clock.seconds([this] { call(); }, waits());
   }
 
   const results& fetch() override { return results_ = {values_.read(), positions_.read()}; }
@@ -37,6 +37,7 @@ class cuda_trial : public trial {
  protected:
   // Puts the work on the default stream.
   virtual void call() = 0;
+  virtual bool waits() const { return false; }
 
   const cuda_problem& data_;
   timed_case case_;

@@ -51,6 +51,12 @@ const auto& groups_inside(const Groups& groups) {
 template <class T>
 inline constexpr bool is_plan = false;
 
+/// Whether groups are a CPU's plan, or lazy items hold one. <strew/cuda.cuh>, which knows both back ends, sets this.
+template <class T>
+inline constexpr bool has_host_plan = false;
+template <template <class...> class Node, class... Parts>
+inline constexpr bool has_host_plan<Node<Parts...>> = (has_host_plan<Parts> || ...);
+
 template <class Groups>
 inline constexpr bool is_groups = detected<group_spec_t, Groups> || is_plan<Groups>;
 
@@ -74,10 +80,16 @@ constexpr bool check_groups_type() {
 
 template <class Policy, class... Arguments>
 constexpr bool check_reach() {
-  constexpr bool reachable = backend<Policy>::reaches_device || !(Arguments::on_device || ...);
-  static_assert(reachable,
-                "strew: a CPU policy cannot reach device memory. Use strew::cuda::par, or copy to the host.");
-  return reachable;
+  if constexpr (backend<Policy>::reaches_device) {
+    constexpr bool reachable = !(has_host_plan<Arguments> || ...);
+    static_assert(reachable, "strew: a CUDA policy cannot use a CPU's plan. Call make_plan with a CUDA policy.");
+    return reachable;
+  } else {
+    constexpr bool reachable = !(Arguments::on_device || ...);
+    static_assert(reachable,
+                  "strew: a CPU policy cannot reach device memory. Use strew::cuda::par, or copy to the host.");
+    return reachable;
+  }
 }
 
 }  // namespace strew::detail

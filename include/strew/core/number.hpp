@@ -116,9 +116,9 @@ struct caster {
     if constexpr (!is_number<To> || !is_number<From>) {
       return static_cast<To>(from);
     } else if constexpr (!std::is_same_v<From, native_t<From>>) {
-      return cast<To>(bit_cast<native_t<From>>(from));
+      return cast<To>(detail::bit_cast<native_t<From>>(from));
     } else if constexpr (!std::is_same_v<To, native_t<To>>) {
-      return bit_cast<To>(cast<native_t<To>>(from));
+      return detail::bit_cast<To>(cast<native_t<To>>(from));
     } else if constexpr (is_float16<From>) {
       return cast<To>(static_cast<float>(from));
     } else if constexpr (is_complex<To> && is_complex<From>) {

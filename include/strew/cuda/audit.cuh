@@ -4,74 +4,9 @@
 // at that word and stand down, so no check needs the host. One thread then revisits the entry to describe the fault.
 #pragma once
 
-#include "../core/fault.hpp"
-#include "integers.cuh"
+#include "entries.cuh"
 
 namespace strew::detail::gpu {
-
-/// A call's ids, offsets, starts or lengths, with the rules that they must obey.
-struct entries {
-  group_kind kind;
-  int64_t items;
-  int64_t groups;
-  int64_t size;  // Of by_size
-  bool skip_out_of_range;
-  bool is_padded;
-  int64_t padding;
-  int64_t length;       // Of a line
-  int64_t inner_lines;  // How many lines have an entry between two neighbours of one line, in row-major order
-  integer_lines values;
-  const int64_t* totals = nullptr;  // For lengths: the groups + 1 offsets of each line
-
-  // For conversions
-  bool must_cover_items = false;
-  int64_t largest_result = 0;
-
-  entries(const grouping& how, const integer_lines& given)
-      : kind(how.kind),
-        items(how.items),
-        groups(how.groups),
-        size(how.size),
-        skip_out_of_range(how.skip_out_of_range),
-        is_padded(how.padding.has_value()),
-        padding(how.padding.value_or(0)),
-        length(how.ids.extent[how.axis]),
-        inner_lines(1),
-        values(given) {
-    values.lines.batches = how.lines();
-    for (int k = how.axis + 1; k < how.ids.rank; ++k) inner_lines *= how.varies_along(k) ? how.ids.extent[k] : 1;
-  }
-
-  STREW_HOST_DEVICE int64_t lines() const { return values.lines.batches; }
-
-  STREW_DETAIL_DEVICE bool is_padding(int64_t id) const { return is_padded && id == padding; }
-  STREW_DETAIL_DEVICE bool names_group(int64_t id) const { return in_range(id, groups) && !is_padding(id); }
-
-  /// Numbers the entries in the order of their positions.
-  STREW_DETAIL_DEVICE int64_t place_of(entry_index at) const {
-    return (at.line / inner_lines * length + at.k) * inner_lines + at.line % inner_lines;
-  }
-  STREW_DETAIL_DEVICE entry_index entry_at(int64_t place) const {
-    return {place / inner_lines / length * inner_lines + place % inner_lines, place / inner_lines % length};
-  }
-
-  /// For all kinds but lengths. `previous` is the value itself where k is 0.
-  STREW_DETAIL_DEVICE fault judge(int64_t k, int64_t previous, int64_t value) const {
-    if (is_padding(value)) return {};
-    const fault found = check_entry(kind, skip_out_of_range, items, groups, previous, value);
-    if (found.kind != fault_kind::none || !must_cover_items) return found;
-    if (k == 0 && value != 0) return {fault_kind::items_left_out, 0, value, 0};
-    if (k == groups && value != items) return {fault_kind::items_left_out, 0, value, items};
-    return {};
-  }
-
-  /// For lengths. `total` includes the entry.
-  STREW_DETAIL_DEVICE fault judge_length(int64_t k, int64_t total, int64_t value) const {
-    if (value < 0 || total > items || total == size_limit) return {fault_kind::bad_length, 0, value, items};
-    if (k == groups - 1 && total < items && items != unknown_items) return {fault_kind::short_lengths, 0, total, items};
-    return {};
-  }
-};
 
 /// What kernels have found so far.
 struct findings {
@@ -126,6 +61,12 @@ struct audit {
   }
 };
 
+/// What the checks of a plan found, where make_plan did not wait to hear it. Otherwise null.
+struct kept_fault {
+  const findings* found = nullptr;
+  const verdict* described = nullptr;
+};
+
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
 // Kernels and their launchers that depend on no type are templates all the same, with the parameter `Lazy`, so that
@@ -163,6 +104,16 @@ STREW_DETAIL_KERNEL void describe_fault(entries source, const char* name, layout
   result->found = what;
   result->argument = name;
   result->is_unsigned = !source.values.is_signed;
+}
+
+/// Makes a plan's fault that of a call. Either result may be null, and an earlier verdict stays.
+template <class Lazy = void>
+STREW_DETAIL_KERNEL void inherit_fault(kept_fault plan, findings* found, verdict* status, verdict* own) {
+  if (threadIdx.x != 0 || plan.described->is_bad == 0) return;
+  found->first_fault = least(found->first_fault, plan.found->first_fault);
+  found->first_fatal = least(found->first_fatal, plan.found->first_fatal);
+  if (status != nullptr && atomicCAS(&status->is_bad, 0, 1) == 0) *status = *plan.described;
+  if (own != nullptr && own->is_bad == 0) *own = *plan.described;
 }
 
 template <class Lazy = void>
@@ -207,10 +158,29 @@ class inquiry {
     if (log_.is_on()) last_.emplace(checked_array{how, source});
   }
 
+  /// Takes the place of both for a plan that was checked when it was made. A rehearsal always counts the scratch, so
+  /// that the need does not depend on the policy that made the plan.
+  template <class Lazy = void>
+  void inherit(const kept_fault& plan) {
+    if (!call_.rehearses && plan.found == nullptr) return;
+    if (!begin<Lazy>().is_on()) return;
+    call_.launch(inherit_fault<Lazy>, 1, plan, log_.found, call_.how.status, call_.how.waits ? own_verdict() : nullptr);
+  }
+
+  /// Describes the last array's fault in lasting memory, unless close() has thrown it.
+  template <class Lazy = void>
+  kept_fault keep() {
+    verdict* described = lasting_.take<verdict>(1);
+    if (call_.how.waits || !last_) return {};
+    call_.fill(described, 0, sizeof(verdict));
+    describe<Lazy>(described);
+    return {log_.found, described};
+  }
+
   /// The last step of a call: reports to the status, and if the policy waits, waits and throws.
   template <class Lazy = void>
   void close() {
-    if (!last_) return;
+    if (!log_.is_on()) return;
     describe<Lazy>(call_.how.status);
     if (!call_.how.waits) return;
     const findings found = call_.fetch(log_.found);
@@ -232,7 +202,7 @@ class inquiry {
 
   template <class Lazy>
   void describe(verdict* result) const {
-    if (result == nullptr) return;
+    if (result == nullptr || !last_) return;
     const layout lines = layout_of_lines(last_->how);
     geometry dense = last_->how.ids;
     dense.make_row_major();

@@ -4,6 +4,7 @@
 #include "../core/backend.hpp"
 #include "convert.cuh"
 #include "gather.cuh"
+#include "largest_entry.cuh"
 #include "lookups.cuh"
 #include "make_plan.cuh"
 #include "reduce.cuh"

@@ -28,8 +28,18 @@ inline constexpr int block_size = 256;
 inline constexpr int vector_bytes = 16;
 
 /// Loads that a thread issues before it uses the first. Four of 16 bytes from 1,024 threads are the 64 KiB in flight
-/// that cover the latency of an SM's memory.
+/// that cover the latency of an SM's memory. That many threads fit at up to 64 registers each, as in the wide kernel on
+/// plain rows. The narrow kernel and lazy items need more registers, and so have fewer bytes in flight.
 inline constexpr int staged_loads = 4;
+
+/// The blocks that a lane loads at once, of each of dot's two sides.
+inline constexpr int staged_blocks = staged_loads / 2;
+
+/// The ids that a thread looks at in search of the largest, so that few atomics meet on the result.
+inline constexpr int ids_per_thread = 16;
+
+/// The lengths that a warp adds up. Two levels of such tiles cover 2^18 groups.
+inline constexpr int lengths_tile = 16 * warp_size;
 
 /// The registers that a thread may spend on states, in bytes.
 inline constexpr size_t most_state_bytes = 128;
@@ -59,6 +69,10 @@ inline constexpr int carry_fan = 32;
 
 /// Sorting moves some 70 bytes an item. That outweighs atomics on rows up to this width.
 inline constexpr int widest_atomic_row = 8;
+
+/// The columns that a lane of the atomic kernel takes, and the items over which a warp keeps its commonest id.
+inline constexpr int atomic_columns = 4;
+inline constexpr int atomic_tile = 16 * warp_size;
 
 /// With more groups for each item, clearing and reading a table of states costs more than sorting.
 inline constexpr int most_atomic_groups_per_item = 4;

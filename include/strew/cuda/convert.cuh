@@ -44,7 +44,7 @@ void convert_groups(context& call, const grouping& how, grouper<Groups>& groups,
   constexpr bool writes_ids = is_per_item(Target);
   groups.source().must_cover_items = writes_ids;
   if (out.shape.size() == 0) {
-    groups.check();
+    groups.checked_entries();
     return;
   }
   call.check_argument("out", out.first);
@@ -61,7 +61,7 @@ void convert_groups(context& call, const grouping& how, grouper<Groups>& groups,
   };
 
   if constexpr (!writes_ids && !grouper<Groups>::has_ids) {
-    finish_from(groups.check().values);
+    finish_from(groups.checked_entries().values);
   } else if constexpr (Target != group_kind::lengths) {
     const path route = groups.route();
     call.launch(write_from_path<>, capped_product(target.lines(), route.steps()), route, writes_ids, target);

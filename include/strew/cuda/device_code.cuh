@@ -1,4 +1,4 @@
-// Refuses arguments that the device cannot use: host-only code when compiling, and host memory when called.
+// Makes host-only code a compile error.
 //
 // Where a __host__ __device__ function calls a host function, nvcc only warns, and emits a kernel that does nothing.
 // From a __device__ function it is an error. So the functions here, which never run, make each of the user's calls.
@@ -6,9 +6,7 @@
 
 #include <thrust/type_traits/is_contiguous_iterator.h>
 
-#include "../core/arguments.hpp"
 #include "../reducers.hpp"
-#include "context.cuh"
 #include "lanes.cuh"
 
 namespace strew::detail {
@@ -84,27 +82,5 @@ __device__ void reduction_needs_device_code(const Items& items, const typename I
   gpu::outputs_need_device_code(out, typename Out::each_output{});
 }
 
-inline namespace STREW_DETAIL_ARCHITECTURES {
-
-template <class Argument>
-void check_memory(const context& call, const char* name, const Argument& argument) {
-  gpu::for_each_array(argument, [&](const auto& array) {
-    if constexpr (plain_t<decltype(array)>::is_addressable) call.check_argument(name, array.first);
-  });
-}
-
-/// Every array in the description of some items.
-template <class Items>
-void check_item_memory(const context& call, const Items& items) {
-  if (!call.rehearses) return;
-  argument_list inputs;
-  items.list_inputs(inputs);
-  for (size_t k = 0; k < inputs.size; ++k) {
-    const footprint& array = inputs.all[k];
-    if (array.element_bytes > 0 && array.shape->size() > 0) call.check_argument(array.name, array.address);
-  }
-}
-
-}  // namespace STREW_DETAIL_ARCHITECTURES
 }  // namespace gpu
 }  // namespace strew::detail

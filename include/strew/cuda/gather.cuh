@@ -5,6 +5,7 @@
 #pragma once
 
 #include "device_code.cuh"
+#include "device_memory.cuh"
 #include "grouper.cuh"
 
 namespace strew::detail::gpu {
@@ -93,7 +94,7 @@ void gather_groups(context& call, const problem& task, const Source& per_group, 
                    const Out& out) {
   const layout& merged = task.merged;
   if (merged.is_empty() || task.how.items == 0) {
-    groups.check();
+    groups.checked_entries();
     return;
   }
   if (task.how.groups > 0) gpu::check_memory(call, "per_group", per_group);

@@ -30,7 +30,11 @@ class grouper {
         how_(how),
         groups_(groups),
         source_(how, read()),
-        log_(needs_audit() ? checks.begin<std::void_t<Groups>>() : audit{}) {}
+        log_(needs_audit() ? checks.begin<std::void_t<Groups>>() : audit{}) {
+    if constexpr (is_plan) {
+      if (groups.has_path()) checks.inherit<std::void_t<Groups>>(groups.fault);
+    }
+  }
 
   entries& source() { return source_; }
   const audit& log() const { return log_; }
@@ -55,7 +59,7 @@ class grouper {
   }
 
   /// For a call that needs no path. Returns the entries, with lengths turned into offsets.
-  entries check() {
+  entries checked_entries() {
     if (needs_audit()) gpu::check_all(call_, source_, log_);
     return without_lengths();
   }

@@ -4,7 +4,7 @@
 
 #include "../core/backend.hpp"
 #include "../core/rows.hpp"
-#include "context.cuh"
+#include "device_memory.cuh"
 #include "warp.cuh"
 
 namespace strew::detail::gpu {
@@ -133,8 +133,8 @@ inline int64_t entry_count(const grouping& how) { return how.lines() * how.ids.e
 /// Entries in memory are read in place. Those that an iterator computes are computed once, into scratch.
 template <class Iterator>
 integer_lines erase_type(context& call, const Iterator& first, const grouping& how) {
+  if (entry_count(how) > 0) gpu::check_iterator(call, how.name, first);
   if constexpr (std::is_pointer_v<Iterator>) {
-    if (entry_count(how) > 0) call.check_argument(how.name, first);
     return gpu::strided_lines(first, layout_of_lines(how), how.ids);
   } else {
     return gpu::copy_lines(call, first, how, call.scratch.take<int64_t>(entry_count(how)));

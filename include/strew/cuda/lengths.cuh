@@ -8,8 +8,6 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-inline constexpr int lengths_tile = 16 * warp_size;
-
 struct running_total {
   int64_t tiles;                         // In a line
   int64_t* tile_totals = nullptr;        // If set, they are all that is written.

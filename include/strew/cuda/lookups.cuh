@@ -25,11 +25,11 @@ void expand(inquiry& checks, const settings& asked, Node& node) {
   node.ids = ids;
   grouper<groups_type> groups(checks, node.how, node.groups());
   if (node.id_count() == 0) {
-    groups.check();
+    groups.checked_entries();
   } else {
     const problem task = node.numbering(asked);
     const gather_job job = gpu::make_gather_job(task, groups);
-    // A plan that par_nosync made from bad groups stops only this kernel, and so drops all items.
+    // Under unchecked(), a bad plan stops only this kernel, and so drops all items.
     if (job.route.entry.plan_word != nullptr) call.fill(ids, 0xff, capped_product(node.id_count(), sizeof(int64_t)));
     call.launch(number_items<std::void_t<Node>>, capped_product(task.merged.batches, job.rows), job, ids,
                 task.merged.address(node.placed.shape));
@@ -43,7 +43,7 @@ void check_table_ids(inquiry& checks, const settings& asked, const Node& node) {
   context& call = checks.call();
   const grouping how = node.as_index(asked);
   grouper<decltype(node.ids)> ids(checks, how, node.ids);
-  if (call.how.waits || call.how.status != nullptr) ids.check();
+  if (call.how.waits || call.how.status != nullptr) ids.checked_entries();
   ids.finish();
 }
 

@@ -107,7 +107,7 @@ STREW_DETAIL_DEVICE pack<float, N> decode(const quantized_rows<Bits, Bytes>& tab
   }
   const auto parameter = [&](int k) {
     const auto bits = static_cast<typename format::parameter_bits>(raw.word >> (8 * k * format::parameter_bytes));
-    return cast<float>(bit_cast<typename format::parameter>(bits));
+    return cast<float>(detail::bit_cast<typename format::parameter>(bits));
   };
   const float scale = parameter(0);
   const float bias = parameter(1);

@@ -1,8 +1,8 @@
 // How kernels read each kind of items: in three steps, with the batch picked.
 //
-//     ticket look_up(items, i, is_present);           // Follows ids and takes weights; clears is_present if i is
-//     dropped loaded<N> load<N>(items, ticket, column);       // Only loads, for an item that is present pack<value, N>
-//     values<N>(items, ticket, loaded);
+//     ticket look_up(items, i, is_present);      // Follows ids, takes weights, and clears is_present if i is dropped
+//     loaded<N> load<N>(items, ticket, column);  // Only loads, for an item that is present
+//     pack<value, N> values<N>(items, ticket, loaded);
 //
 // One lane can so look an item up for others, and loads can run ahead, since no arithmetic waits for them. Values are
 // computed column by column, so N cannot change a bit. Where N is more than 1, the arrays pass suits_lanes, and lanes

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device_code.cuh"
+#include "device_memory.cuh"
 #include "grouper.cuh"
 #include "reduce_atomic.cuh"
 #include "reduce_narrow.cuh"
@@ -46,10 +47,11 @@ template <class Items, class Groups, class Reducer, class Out>
 void reduce_groups(context& call, const problem& task, const Items& items, grouper<Groups>& groups,
                    const Reducer& reducer, const Out& out) {
   if (task.merged.is_empty() || task.how.groups == 0) {
-    groups.check();
+    groups.checked_entries();
     return;
   }
   const auto rows = gpu::rows_for<Reducer>(call, items, task.merged);
+  if (task.how.items > 0) gpu::check_item_iterator(call, rows);
   gpu::check_memory(call, "out", out);
 
   using form = atomic_form_t<Reducer>;

@@ -12,9 +12,6 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-inline constexpr int atomic_columns = 4;
-inline constexpr int atomic_tile = 16 * warp_size;
-
 template <class Word>
 struct atomic_table {
   layout merged;

@@ -9,6 +9,7 @@
 #include "carries.cuh"
 #include "feeds.cuh"
 #include "planes.cuh"
+#include "write_pack.cuh"
 
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {

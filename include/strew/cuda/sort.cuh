@@ -20,6 +20,8 @@ template <class Word>
 void radix_sort(context& call, sort_buffers<Word>& buffers, Word count, int bits) {
   cub::DoubleBuffer<Word> keys(buffers.keys[0], buffers.keys[1]);
   cub::DoubleBuffer<Word> positions(buffers.positions[0], buffers.positions[1]);
+  // CUB takes an error that is still pending for its own, and then reports an invalid device.
+  check(cudaGetLastError(), "an earlier CUDA call of this thread");
   size_t bytes = 0;
   const auto sort = [&](void* storage) {
     check(cub::DeviceRadixSort::SortPairs(storage, bytes, keys, positions, count, 0, bits, call.how.stream),

@@ -6,13 +6,11 @@
 
 #include "audit.cuh"
 #include "device_code.cuh"
+#include "device_memory.cuh"
 #include "readers.cuh"
 
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
-
-/// The blocks that a lane loads at once, of each of dot's two sides.
-inline constexpr int staged_blocks = staged_loads / 2;
 
 template <int N, class Items, class Out>
 STREW_DETAIL_KERNEL void add_columns(Items all_items, Out out, layout merged, int64_t count, int team_size,

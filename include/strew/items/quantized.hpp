@@ -30,11 +30,12 @@ struct quantized_format {
   STREW_DETAIL_INLINE static parameter read(const uint8_t* from) {
     uint32_t bits = uint32_t{from[0]} | uint32_t{from[1]} << 8;  // Compilers make this one load.
     if constexpr (Bits == 8) bits |= uint32_t{from[2]} << 16 | uint32_t{from[3]} << 24;
-    return bit_cast<parameter>(static_cast<parameter_bits>(bits));
+    return detail::bit_cast<parameter>(static_cast<parameter_bits>(bits));
   }
 
   static void write(parameter value, uint8_t* to) {
-    for (int k = 0; k < parameter_bytes; ++k) to[k] = static_cast<uint8_t>(bit_cast<parameter_bits>(value) >> (8 * k));
+    for (int k = 0; k < parameter_bytes; ++k)
+      to[k] = static_cast<uint8_t>(detail::bit_cast<parameter_bits>(value) >> (8 * k));
   }
 };
 

@@ -20,8 +20,15 @@ struct write_rules {
 template <class Reducer, class Out>
 inline constexpr bool can_resume = detected<lift_t, Reducer, Out>;
 
-template <class Reducer, class Out>
+/// Not so for an output iterator, such as thrust::transform_output_iterator.
+template <class Iterator>
+inline constexpr bool is_readable =
+    std::is_convertible_v<decltype(*std::declval<const Iterator&>()), iterator_value_t<Iterator>>;
+
+template <class Reducer, class Iterator>
 write_rules make_write_rules(const settings& asked, int64_t items) {
+  using Out = iterator_value_t<Iterator>;
+  if (asked.include_self && !is_readable<Iterator>) fail<error>({"include_self() needs an out that can be read"});
   if (asked.include_self && !can_resume<Reducer, Out>) {
     fail<error>({"include_self() needs a reducer whose lift takes out's type"});
   }
@@ -55,11 +62,16 @@ struct writer {
   /// Puts out's old value ahead of a state.
   template <class Lanes, class Reducer, class State>
   STREW_DETAIL_INLINE State with_old(const Reducer& reducer, const State& state, int64_t group, int64_t column) const {
-    using old_type = decltype(at<0>(outputs)[group].template load<Lanes>(column));
-    if constexpr (can_resume<Reducer, old_type>) {
-      return reducer.combine(detail::resume(reducer, at<0>(outputs)[group].template load<Lanes>(column)), state);
+    // make_write_rules refuses include_self() where either condition fails.
+    if constexpr (is_readable<decltype(at<0>(outputs).first)>) {
+      using old_type = decltype(at<0>(outputs)[group].template load<Lanes>(column));
+      if constexpr (can_resume<Reducer, old_type>) {
+        return reducer.combine(detail::resume(reducer, at<0>(outputs)[group].template load<Lanes>(column)), state);
+      } else {
+        return state;
+      }
     } else {
-      return state;  // make_write_rules has refused include_self().
+      return state;
     }
   }
 

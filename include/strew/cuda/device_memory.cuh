@@ -1,0 +1,70 @@
+// Refuses arguments in memory that the device cannot reach, before anything is launched.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+
+#include "../core/arguments.hpp"
+#include "context.cuh"
+#include "lanes.cuh"
+
+namespace strew::detail::gpu {
+
+template <class Iterator>
+using base_t = decltype(std::declval<const Iterator&>().base());
+
+/// The pointer inside adaptors such as Thrust's, or null.
+template <class Iterator>
+const void* adapted_pointer([[maybe_unused]] const Iterator& iterator) {
+  if constexpr (std::is_pointer_v<Iterator> && std::is_convertible_v<Iterator, const void*>) {
+    return iterator;
+  } else if constexpr (detected<base_t, Iterator>) {
+    return gpu::adapted_pointer(iterator.base());
+  } else {
+    return nullptr;
+  }
+}
+
+inline namespace STREW_DETAIL_ARCHITECTURES {
+
+/// For a pointer or an iterator with at least one element.
+template <class Iterator>
+void check_iterator([[maybe_unused]] const context& call, [[maybe_unused]] const char* name,
+                    [[maybe_unused]] const Iterator& first) {
+  if constexpr (std::is_pointer_v<Iterator>) {
+    call.check_argument(name, first);
+  } else if constexpr (detected<base_t, Iterator>) {
+    // A reversed iterator holds the address past its element.
+    const void* address = std::min(gpu::adapted_pointer(first), gpu::adapted_pointer(first + 1), std::less<>{});
+    if (address != nullptr) call.check_argument(name, address);
+  }
+}
+
+template <class Argument>
+void check_memory(const context& call, const char* name, const Argument& argument) {
+  gpu::for_each_array(argument, [&](const auto& array) { gpu::check_iterator(call, name, array.first); });
+}
+
+/// Every array in the description of some items. Iterators have no address there.
+template <class Items>
+void check_item_memory(const context& call, const Items& items) {
+  if (!call.rehearses) return;
+  argument_list inputs;
+  items.list_inputs(inputs);
+  for (size_t k = 0; k < inputs.size; ++k) {
+    const footprint& array = inputs.all[k];
+    if (array.element_bytes > 0 && array.shape->size() > 0) call.check_argument(array.name, array.address);
+  }
+}
+
+/// Lazy items have only pointers.
+template <class Rows>
+void check_item_iterator(const context& /*call*/, const Rows& /*rows*/) {}
+
+template <class Iterator, std::enable_if_t<!std::is_pointer_v<Iterator>, int> = 0>
+void check_item_iterator(const context& call, const strided_batches<Iterator>& rows) {
+  gpu::check_iterator(call, "items", rows.first);
+}
+
+}  // namespace STREW_DETAIL_ARCHITECTURES
+}  // namespace strew::detail::gpu

@@ -1,0 +1,73 @@
+// Groups as kernels read and judge them.
+#pragma once
+
+#include "../core/fault.hpp"
+#include "integers.cuh"
+
+namespace strew::detail::gpu {
+
+/// A call's ids, offsets, starts or lengths, with the rules that they must obey.
+struct entries {
+  group_kind kind;
+  int64_t items;
+  int64_t groups;
+  int64_t size;  // Of by_size
+  bool skip_out_of_range;
+  bool is_padded;
+  int64_t padding;
+  int64_t length;       // Of a line
+  int64_t inner_lines;  // How many lines have an entry between two neighbours of one line, in row-major order
+  integer_lines values;
+  const int64_t* totals = nullptr;  // For lengths: the groups + 1 offsets of each line
+
+  // For conversions
+  bool must_cover_items = false;
+  int64_t largest_result = 0;
+
+  entries(const grouping& how, const integer_lines& given)
+      : kind(how.kind),
+        items(how.items),
+        groups(how.groups),
+        size(how.size),
+        skip_out_of_range(how.skip_out_of_range),
+        is_padded(how.padding.has_value()),
+        padding(how.padding.value_or(0)),
+        length(how.ids.extent[how.axis]),
+        inner_lines(1),
+        values(given) {
+    values.lines.batches = how.lines();
+    for (int k = how.axis + 1; k < how.ids.rank; ++k) inner_lines *= how.varies_along(k) ? how.ids.extent[k] : 1;
+  }
+
+  STREW_HOST_DEVICE int64_t lines() const { return values.lines.batches; }
+
+  STREW_DETAIL_DEVICE bool is_padding(int64_t id) const { return is_padded && id == padding; }
+  STREW_DETAIL_DEVICE bool names_group(int64_t id) const { return in_range(id, groups) && !is_padding(id); }
+
+  /// Numbers the entries in the order of their positions.
+  STREW_DETAIL_DEVICE int64_t place_of(entry_index at) const {
+    return (at.line / inner_lines * length + at.k) * inner_lines + at.line % inner_lines;
+  }
+  STREW_DETAIL_DEVICE entry_index entry_at(int64_t place) const {
+    return {place / inner_lines / length * inner_lines + place % inner_lines, place / inner_lines % length};
+  }
+
+  /// For all kinds but lengths. `previous` is the value itself where k is 0.
+  STREW_DETAIL_DEVICE fault judge(int64_t k, int64_t previous, int64_t value) const {
+    if (is_padding(value)) return {};
+    const fault found = check_entry(kind, skip_out_of_range, items, groups, previous, value);
+    if (found.kind != fault_kind::none || !must_cover_items) return found;
+    if (k == 0 && value != 0) return {fault_kind::items_left_out, 0, value, 0};
+    if (k == groups && value != items) return {fault_kind::items_left_out, 0, value, items};
+    return {};
+  }
+
+  /// For lengths. `total` includes the entry.
+  STREW_DETAIL_DEVICE fault judge_length(int64_t k, int64_t total, int64_t value) const {
+    if (value < 0 || total > items || total == size_limit) return {fault_kind::bad_length, 0, value, items};
+    if (k == groups - 1 && total < items && items != unknown_items) return {fault_kind::short_lengths, 0, total, items};
+    return {};
+  }
+};
+
+}  // namespace strew::detail::gpu
