@@ -9,8 +9,10 @@
 
 #include "support/generators.hpp"
 
-int main(int argc, char** argv) {
-  using namespace strew_test;
+namespace strew_test {
+namespace {
+
+int print_hash(bool any_order) {
   const backend& where = *backends()[0];
   if (const std::string reason = where.unavailable(); !reason.empty()) {
     std::fprintf(stderr, "%s\n", reason.c_str());
@@ -25,7 +27,7 @@ int main(int argc, char** argv) {
       problem task = random_problem(random, sum, sizes, kind);
       make_order_sensitive(random, task);
       phrasing how{kind};
-      how.any_order = argc > 1 && std::string(argv[1]) == "--any-order";
+      how.any_order = any_order;
       staged_call call(where, sum, std::move(task), how);
       call.run(where);
       const tensor<number> sums = call.outputs()[0];
@@ -37,4 +39,10 @@ int main(int argc, char** argv) {
     }
   }
   std::printf("%016" PRIx64 "\n", hash);
+  return 0;
 }
+
+}  // namespace
+}  // namespace strew_test
+
+int main(int argc, char** argv) { return strew_test::print_hash(argc > 1 && std::string(argv[1]) == "--any-order"); }
