@@ -108,6 +108,11 @@ class kernel_chooser {
         next++->states = Blocks),
        ...);
       set_.row_states = divide_up(merged_.width, Lanes::count);
+      const bool jumps = Items::is_indirect || is_permuted_;
+      const int64_t streamed_rows =
+          tuning::wide_tile_bytes / greatest<int64_t>(capped_product(merged_.width, Items::column_bytes), 1);
+      set_.tile_items =
+          jumps ? tuning::most_tile_items : clamp(streamed_rows, tuning::least_tile_items, tuning::most_tile_items);
       const int64_t smallest = next[-1].states;
       set_.is_one_block =
           set_.row_states <= smallest || ((Blocks - 1 <= set_.row_states && set_.row_states <= Blocks) || ...);
@@ -163,10 +168,8 @@ class kernel_chooser {
         return use_blocks<Isa, full, 2>();
       } else if constexpr (sizeof(typename kernel_frame<call_type, full>::state) > Isa::vector_bytes) {
         return use_blocks<Isa, full, 4, 2>();
-      } else if constexpr (Items::is_indirect) {  // Each pass over a row would look it up again.
-        return use_blocks<Isa, full, 16, 8, 4, 2>();
       } else {
-        return use_blocks<Isa, full, 8, 4, 2>();
+        return use_blocks<Isa, full, 16, 8, 4, 2>();
       }
     }
     if constexpr (Isa::vector_bytes > 16) {

@@ -53,7 +53,8 @@ class fold_rows {
 
       for (; i < end; ++i) {
         const int64_t first = unhoisted(start);
-        if (order != nullptr) items.locate_entries(order[least(i + 2 * ahead, last_item)], first_column);
+        if (order != nullptr)
+          items.locate_entries(order[least(i + ahead + tuning::entries_ahead, last_item)], first_column);
         if (columns > 1 || order != nullptr)
           items.locate(order == nullptr ? i + ahead : order[least(i + ahead, last_item)], block);
         const int64_t position = order == nullptr ? i : order[i];

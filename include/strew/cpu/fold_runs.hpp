@@ -20,8 +20,8 @@ inline void fold_tile(const kernel_set& kernels, const destination& to, run_list
 inline void fold_long_run(const kernel_set& kernels, const destination& to, const run_list& run,
                           const state_table& slot) {
   int64_t count = 0;
-  for (int64_t first = run.bounds[0]; first < run.bounds[1]; first += tuning::wide_tile_items) {
-    const int64_t bounds[] = {first, least(first + tuning::wide_tile_items, run.bounds[1])};
+  for (int64_t first = run.bounds[0]; first < run.bounds[1]; first += kernels.tile_items) {
+    const int64_t bounds[] = {first, least(first + kernels.tile_items, run.bounds[1])};
     int64_t in_tile = 0;
     fold_tile(kernels, to, {bounds, nullptr, &in_tile, 1, run.order, 0, first > run.bounds[0]}, slot);
     count += in_tile;
@@ -40,7 +40,7 @@ inline void fold_runs(const kernel_set& kernels, const destination& to, const ru
   for (int64_t first = 0; first < runs.size;) {
     const state_table slots = runs.finishes() ? table : table.from(first);
     int64_t last = first;
-    while (last < runs.size && runs.bounds[last + 1] - runs.bounds[first] <= tuning::wide_tile_items) ++last;
+    while (last < runs.size && runs.bounds[last + 1] - runs.bounds[first] <= kernels.tile_items) ++last;
     if (last > first) {
       fold_tile(kernels, to, runs.part(first, last), slots);
     } else {

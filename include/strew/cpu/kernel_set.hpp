@@ -135,6 +135,7 @@ struct kernel_set {
   block_kernel blocks[5];
   int64_t row_states;
   bool is_one_block;
+  int64_t tile_items;
 
   /// Appends to the slots and their counts. Returns false if it has left an item out.
   bool (*fold_items)(const void* call, const batch_index&, const item_list&, const state_table&);

@@ -66,8 +66,14 @@ inline constexpr int64_t plane_tile_bytes = 64 << 10;
 /// Rows that are looked up may each miss the translation buffer too.
 inline constexpr int64_t lookups_ahead = 24;
 
-/// Rows that are wider than the registers are folded this many at a time.
-inline constexpr int64_t wide_tile_items = 32;
+/// Through a plan, ids and weights are scattered too, and must arrive before their rows can be asked for.
+inline constexpr int64_t entries_ahead = 64;
+
+/// Rows that are wider than the registers are folded a tile at a time. Memory streams best if that is about a page, but
+/// each pass over a tile has a cost of its own.
+inline constexpr int64_t wide_tile_bytes = 4 << 10;
+inline constexpr int64_t least_tile_items = 4;
+inline constexpr int64_t most_tile_items = 32;
 
 /// A scattered row's page is looked up well before its lines are wanted, since that takes as long again.
 inline constexpr int64_t page_prefetch_rows = 48;
