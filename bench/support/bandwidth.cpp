@@ -76,7 +76,7 @@ void fill(line* lines, std::size_t count) { std::memset(lines, 1, count * line_b
 double buffer_bytes() {
   double bytes = 256 << 20;
 #ifdef _SC_LEVEL3_CACHE_SIZE
-  bytes = std::max(bytes, 8 * static_cast<double>(sysconf(_SC_LEVEL3_CACHE_SIZE)));
+  bytes = std::max(bytes, 3 * static_cast<double>(sysconf(_SC_LEVEL3_CACHE_SIZE)));
 #endif
   return std::min(bytes, physical_memory() / 4);
 }

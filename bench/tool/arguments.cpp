@@ -25,8 +25,8 @@ Input (by default, a generated graph):
   --graph FILE         an edge list (SNAP, CSV, TSV) or a Matrix Market file, gzipped or not
   --columns S,T        the columns of an edge list's source and target, from 1, where the file leaves it open
   --group-by END       source or target (default: target)
-  --items N            edges to generate (default: 1000000)
-  --groups M           nodes to generate (default: 100000)
+  --items N            edges to generate (default: 500000)
+  --groups M           nodes to generate (default: 50000)
   --skew KIND          of the generated groups: zipf (exponent 0.8, the default), uniform, or hub (90% in one)
   --describe           print what was read, and stop
 

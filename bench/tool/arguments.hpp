@@ -25,8 +25,8 @@ struct arguments {
   std::optional<std::string> graph_path;
   std::optional<edge_columns> columns;
   bool group_by_source = false;
-  std::int64_t items = 1'000'000;
-  std::int64_t groups = 100'000;
+  std::int64_t items = 500'000;
+  std::int64_t groups = 50'000;
   skew spread = skew::zipf;
 
   std::vector<operation> operations{operation::scatter, operation::coo, operation::csr, operation::plan,

@@ -53,7 +53,7 @@ class cpu_device final : public device {
 
   floor_bandwidth measure_bandwidth() override {
     meter_.emplace(threads_);
-    return {meter_->read(), "reading (measured again after each case, for its floor), " +
+    return {meter_->read(), "reading (measured again for the floor of each case), " +
                                 one_decimal(meter_->copy() / 1e9) + " GB/s copying"};
   }
 

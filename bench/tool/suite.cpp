@@ -26,6 +26,7 @@ void suite::prepare_and_check(const timed_case& which) {
   current_name_ = name_of(which);
   current_->run();
   current_mismatch_ = find_mismatch(data_, which, current_->fetch());
+  bandwidth_ = device_.current_bandwidth().value_or(bandwidth_);
   if (current_mismatch_) failures_.push_back(current_name_ + ": " + *current_mismatch_);
 }
 
@@ -36,9 +37,9 @@ void suite::time(benchmark::State& state, const timed_case& which) {
   while (state.KeepRunning()) state.SetIterationTime(current_->run());
 
   const double bytes = floor_bytes(which, size_);
-  const double bandwidth = device_.current_bandwidth().value_or(bandwidth_);
+
   state.counters[speed_counter] = {bytes, benchmark::Counter::kIsIterationInvariantRate};
-  state.counters[floor_counter] = {bytes / bandwidth, benchmark::Counter::kIsIterationInvariantRate};
+  state.counters[floor_counter] = {bytes / bandwidth_, benchmark::Counter::kIsIterationInvariantRate};
 }
 
 }  // namespace strew::bench
