@@ -10,22 +10,13 @@
 
 #include "support/assertions.hpp"
 #include "support/lazy_problem.hpp"
+#include "support/property_test.hpp"
 
 namespace strew_test {
 namespace {
 
-class lazy_properties : public testing::TestWithParam<const operation*> {
+class lazy_properties : public property_test {
  protected:
-  void SetUp() override {
-    for (const backend* policy : backends()) {
-      if (const std::string reason = policy->unavailable(); !reason.empty()) GTEST_SKIP() << reason;
-    }
-  }
-
-  static const operation& op() { return *GetParam(); }
-  static std::int64_t slowdown() { return backends()[0]->slowdown(); }
-  static std::int64_t scaled(std::int64_t size) { return std::max<std::int64_t>(size / slowdown(), 1); }
-
   // Dense arguments take the tuned kernels.
   testing::AssertionResult agrees(const outline& sizes, bool is_dense, bool drops_items, std::int64_t t) {
     phrasing how = random_lazy_phrasing(random, op());

@@ -11,21 +11,13 @@
 
 #include "support/assertions.hpp"
 #include "support/generators.hpp"
+#include "support/property_test.hpp"
 
 namespace strew_test {
 namespace {
 
-class properties : public testing::TestWithParam<const operation*> {
+class properties : public property_test {
  protected:
-  void SetUp() override {
-    for (const backend* policy : backends()) {
-      if (const std::string reason = policy->unavailable(); !reason.empty()) GTEST_SKIP() << reason;
-    }
-  }
-
-  static const operation& op() { return *GetParam(); }
-  static std::int64_t scaled(std::int64_t size) { return std::max<std::int64_t>(size / backends()[0]->slowdown(), 1); }
-
   testing::AssertionResult agrees(const outline& sizes, const phrasing& how) {
     problem task = random_problem(random, op(), sizes, how.kind);
     if (takes_ids(how.kind) && random.chance(0.15)) pad(random, task.groups, op().id);

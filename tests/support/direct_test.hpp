@@ -27,6 +27,14 @@ class direct_test : public policy_test {
   static void run(Call call) {
     with_policy(where(), call);
   }
+
+  // What call(policy, out) makes of an output that holds `old`.
+  template <class Call>
+  static floats result(const floats& old, Call call) {
+    const buffer<float> out = place(old);
+    run([&](const auto& policy) { call(policy, out); });
+    return out.read();
+  }
 };
 
 }  // namespace strew_test

@@ -12,14 +12,6 @@ namespace {
 
 class calls : public direct_test {
  protected:
-  // What call(policy, out) makes of an output that holds `old`.
-  template <class Call>
-  static floats result(const floats& old, Call call) {
-    const buffer<float> out = place(old);
-    run([&](const auto& policy) { call(policy, out); });
-    return out.read();
-  }
-
   void SetUp() override {
     direct_test::SetUp();
     if (IsSkipped()) return;

@@ -9,14 +9,6 @@ namespace {
 
 class lazy_calls : public direct_test {
  protected:
-  // What call(policy, out) makes of an output that holds `old`.
-  template <class Call>
-  static floats result(const floats& old, Call call) {
-    const buffer<float> out = place(old);
-    run([&](const auto& policy) { call(policy, out); });
-    return out.read();
-  }
-
   const strew::options adding = strew::options().include_self();
 };
 
