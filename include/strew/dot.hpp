@@ -69,7 +69,8 @@ void dot_items(const Policy& policy, const A& a, const B& b, const output_list<O
     arguments.add_rows(detail::footprint_of("out", out));
     detail::list_inputs(products, arguments);
     const problem call = check_dot(products.shape, axis, asked, arguments);
-    backend<Policy>::sum_rows(policy, call, products, detail::batches_of(out, call.merged));
+    backend<Policy>::run(policy, asked,
+                         [&](auto& steps) { steps.sum_rows(call, products, detail::batches_of(out, call.merged)); });
   }
 }
 

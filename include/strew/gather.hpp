@@ -18,8 +18,9 @@ void gather_arrays(const Policy& policy, const Source& per_group, const Groups& 
     const Out& out = at<0>(outs.arrays);
     const problem call = check_gather(groups.spec(), asked, detail::footprint_of("out", out),
                                       detail::footprint_of("per_group", per_group), detail::footprint_of(groups));
-    backend<Policy>::gather(policy, call, detail::batches_of(per_group, call.merged), groups,
-                            detail::batches_of(out, call.merged));
+    backend<Policy>::run(policy, asked, [&](auto& steps) {
+      steps.gather(call, detail::batches_of(per_group, call.merged), groups, detail::batches_of(out, call.merged));
+    });
   }
 }
 

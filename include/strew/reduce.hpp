@@ -32,7 +32,7 @@ void reduce_bound(const Policy& policy, Items items, const Groups& groups, const
   const writer<strided_batches<typename Outs::iterator>...> out{
       detail::tuple_of(detail::batches_of(at<I>(outs), call.merged)...),
       make_write_rules<Reducer, first_out>(asked, call.how.items)};
-  backend<Policy>::reduce(policy, call, items, groups, reducer, out);
+  backend<Policy>::run(policy, asked, [&](auto& steps) { steps.reduce(call, items, groups, reducer, out); });
 }
 
 template <class Reducer, class Items>

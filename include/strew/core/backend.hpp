@@ -18,13 +18,18 @@ struct problem {
 /// A back end specialises this for each of its policies, with:
 ///
 ///     static constexpr bool reaches_device;   // Whether arguments typed as device memory are welcome
-///     static void reduce(policy, problem, items, groups, reducer, writer);
-///     static void gather(policy, problem, per_group, groups, out);
-///     static void sum_rows(policy, problem, items, out);     // out[i] = the sum of item i's columns
+///     static void run(policy, settings, work);   // Calls work(steps)
 ///     static auto make_plan(policy, grouping, settings, groups);
 ///     static int64_t largest_id(policy, grouping, groups);     // At least -1
 ///     static int64_t covered_items(policy, grouping, groups);  // Where offsets or lengths end, in their longest line
 ///     template <group_kind Target> static void convert(policy, grouping, groups, out);
+///
+/// A verb is one or more steps, which run in order as one call. `work` may be rehearsed first, with null scratch.
+///
+///     T* take<T>(count);                         // Scratch, until the end of the call
+///     void reduce(problem, items, groups, reducer, writer);
+///     void gather(problem, per_group, groups, out);
+///     void sum_rows(problem, items, out);        // out[i] = the sum of item i's columns
 ///
 /// Items arrive as a description that has been placed (items/stored.hpp). Other arrays arrive as strided_batches, but
 /// for convert's. Groups arrive as id_groups, equal_groups, or the inside of a plan.

@@ -50,43 +50,58 @@ void reduce_table(const context& policy, const problem& call, const id_table& id
   }
 }
 
-struct host_backend {
-  static constexpr bool reaches_device = false;
+class host_steps {
+ public:
+  explicit host_steps(const context& policy) : policy_(policy), taken_(policy) {}
 
-  template <class Policy, class Items, class Groups, class Reducer, class Writer>
-  static void reduce(const Policy& chosen, const problem& call, const Items& items, const Groups& groups,
-                     const Reducer& reducer, const Writer& out) {
-    access::inside(chosen).use([&](const context& policy) {
-      with_id_table(policy, call.how, call.asked, groups, [&](const id_table& ids) {
-        with_rows(policy, call, items,
-                  [&](const auto& rows) { reduce_table<Groups>(policy, call, ids, rows, reducer, out); });
-      });
+  template <class T>
+  T* take(int64_t count) {
+    return taken_.take<T>(count);
+  }
+
+  template <class Items, class Groups, class Reducer, class Writer>
+  void reduce(const problem& call, const Items& items, const Groups& groups, const Reducer& reducer,
+              const Writer& out) const {
+    with_id_table(policy_, call.how, call.asked, groups, [&](const id_table& ids) {
+      with_rows(policy_, call, items,
+                [&](const auto& rows) { reduce_table<Groups>(policy_, call, ids, rows, reducer, out); });
     });
   }
 
-  template <class Policy, class Source, class Groups, class Out>
-  static void gather(const Policy& chosen, const problem& call, const Source& per_group, const Groups& groups,
-                     const Out& out) {
+  template <class Source, class Groups, class Out>
+  void gather(const problem& call, const Source& per_group, const Groups& groups, const Out& out) const {
     const auto kernel = [&](const batch_index& batch, const item_list& list) {
       return gather_rows(per_group[batch], out[batch], call.merged.width, list);
     };
-    access::inside(chosen).use([&](const context& policy) {
-      with_id_table(policy, call.how, call.asked, groups, [&](const id_table& ids) {
-        run_gather(policy.threads, call, ids, sizeof(typename Out::value_type), kernel);
+    with_id_table(policy_, call.how, call.asked, groups, [&](const id_table& ids) {
+      run_gather(policy_.threads, call, ids, sizeof(typename Out::value_type), kernel);
+    });
+  }
+
+  template <class Items, class Out>
+  void sum_rows(const problem& call, const Items& items, const Out& out) const {
+    with_rows(policy_, call, items, [&](const auto& rows) {
+      using rows_type = plain_t<decltype(rows)>;
+      const auto kernel = choose_sum_rows<rows_type, Out>(rows, call.merged.width);
+      run_sum_rows(policy_.threads, call, rows_type::column_bytes, [&](const batch_index& batch, interval part) {
+        kernel(&rows, &out, &batch, call.merged.width, part);
       });
     });
   }
 
-  template <class Policy, class Items, class Out>
-  static void sum_rows(const Policy& chosen, const problem& call, const Items& items, const Out& out) {
+ private:
+  const context& policy_;
+  scratch_pile taken_;
+};
+
+struct host_backend {
+  static constexpr bool reaches_device = false;
+
+  template <class Policy, class Work>
+  static void run(const Policy& chosen, const settings& /*asked*/, const Work& work) {
     access::inside(chosen).use([&](const context& policy) {
-      with_rows(policy, call, items, [&](const auto& rows) {
-        using rows_type = plain_t<decltype(rows)>;
-        const auto kernel = choose_sum_rows<rows_type, Out>(rows, call.merged.width);
-        run_sum_rows(policy.threads, call, rows_type::column_bytes, [&](const batch_index& batch, interval part) {
-          kernel(&rows, &out, &batch, call.merged.width, part);
-        });
-      });
+      host_steps steps(policy);
+      work(steps);
     });
   }
 

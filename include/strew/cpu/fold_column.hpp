@@ -50,7 +50,7 @@ class fold_column {
 
   STREW_DETAIL_ALWAYS_INLINE static state first_lanes(const frame& f, const state& s, int64_t count) {
     const auto wanted = position_lanes::iota() < cast<position_lanes>(count);
-    return map_packs<state>(choose_lanes{wanted}, s, f.reducer.identity());
+    return map_parts<state>(choose_lanes{wanted}, s, f.reducer.identity());
   }
 
   /// Lane k gets the total of the lanes of states[k * step]. Neighbours are combined first, which keeps their order.
@@ -62,8 +62,8 @@ class fold_column {
       constexpr size_t half = Count / 2;
       const state a = fold_lanes<half>(f, states, step);
       const state b = step == 0 ? a : fold_lanes<half>(f, states + half * step, step);
-      return f.reducer.combine(map_packs<state>(pair_lanes<half, false>{}, a, b),
-                               map_packs<state>(pair_lanes<half, true>{}, a, b));
+      return f.reducer.combine(map_parts<state>(pair_lanes<half, false>{}, a, b),
+                               map_parts<state>(pair_lanes<half, true>{}, a, b));
     }
   }
 
@@ -130,7 +130,7 @@ class fold_column {
       }
       const state totals = fold_lanes(f, partials, 1);
       const auto total = [&](int64_t r)
-                             STREW_DETAIL_INLINE_LAMBDA { return map_packs<scalar_state>(one_of_lanes{r}, totals); };
+                             STREW_DETAIL_INLINE_LAMBDA { return map_parts<scalar_state>(one_of_lanes{r}, totals); };
       if (runs.finishes()) {
         STREW_DETAIL_UNROLL
         for (int64_t r = 0; r < count; ++r) {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "../core/number.hpp"
-#include "../core/tuple.hpp"
+#include "../core/parts.hpp"
 #include "target.hpp"
 
 #if STREW_DETAIL_SIMD
@@ -151,35 +151,6 @@ struct alignas(sizeof(T) * N) pack {
 #endif
   }
 };
-
-template <class T>
-inline constexpr bool is_pack = false;
-template <class T, int N>
-inline constexpr bool is_pack<pack<T, N>> = true;
-
-template <class To, class F, class... States>
-STREW_DETAIL_INLINE To map_packs(const F& f, const States&... states);
-
-template <class To, size_t I, class F, class... States>
-STREW_DETAIL_INLINE auto map_part(const F& f, const States&... states) {
-  using part_type = plain_t<decltype(detail::part<I, To::parts>(std::declval<To&>()))>;
-  return map_packs<part_type>(f, detail::part<I, To::parts>(states)...);
-}
-
-template <class To, size_t... I, class F, class... States>
-STREW_DETAIL_INLINE To map_parts(std::index_sequence<I...> /*parts*/, const F& f, const States&... states) {
-  return {map_part<To, I>(f, states...)...};
-}
-
-/// Applies f to the packs of some states side by side. A state is a pack, or a struct of `parts` states.
-template <class To, class F, class... States>
-STREW_DETAIL_INLINE To map_packs(const F& f, const States&... states) {
-  if constexpr ((is_pack<States> && ...)) {
-    return f(states...);
-  } else {
-    return map_parts<To>(std::make_index_sequence<To::parts>{}, f, states...);
-  }
-}
 
 }  // namespace STREW_DETAIL_CPU
 

@@ -11,40 +11,59 @@
 #include "sum_rows.cuh"
 
 namespace strew::detail {
+namespace gpu {
+inline namespace STREW_DETAIL_ARCHITECTURES {
+
+/// The steps share their scratch and their checks, so a call has one allocation and one wait.
+class device_steps {
+ public:
+  explicit device_steps(inquiry& checks) : checks_(checks), call_(checks.call()) {}
+
+  template <class T>
+  T* take(int64_t count) {
+    return call_.scratch.take<T>(count);
+  }
+
+  template <class Items, class Groups, class Reducer, class Out>
+  void reduce(const problem& task, const Items& items, const Groups& groups, const Reducer& reducer,
+              const Out& out) const {
+    const Items ready = gpu::with_lookups(checks_, task.asked, items);
+    gpu::with_groups(checks_, task.how, groups,
+                     [&](auto& given) { gpu::reduce_groups(call_, task, ready, given, reducer, out); });
+  }
+
+  template <class PerGroup, class Groups, class Out>
+  void gather(const problem& task, const PerGroup& per_group, const Groups& groups, const Out& out) const {
+    gpu::with_groups(checks_, task.how, groups,
+                     [&](auto& given) { gpu::gather_groups(call_, task, per_group, given, out); });
+  }
+
+  template <class Items, class Out>
+  void sum_rows(const problem& task, const Items& items, const Out& out) const {
+    const Items ready = gpu::with_lookups(checks_, task.asked, items);
+    gpu::sum_rows(call_, task, ready, checks_.verdict_gate(), out);
+  }
+
+ private:
+  inquiry& checks_;
+  context& call_;
+};
+
+}  // namespace STREW_DETAIL_ARCHITECTURES
+}  // namespace gpu
 
 template <class Source>
 struct backend<gpu::policy<Source>> {
   using policy = gpu::policy<Source>;
   static constexpr bool reaches_device = true;
 
-  template <class Items, class Groups, class Reducer, class Out>
-  static void reduce(const policy& where, const problem& task, const Items& items, const Groups& groups,
-                     const Reducer& reducer, const Out& out) {
-    gpu::run(where, !task.asked.unchecked, [&](gpu::context& call) {
+  template <class Work>
+  static void run(const policy& where, const settings& asked, const Work& work) {
+    gpu::run(where, !asked.unchecked, [&](gpu::context& call) {
       gpu::inquiry checks(call);
-      const Items ready = gpu::with_lookups(checks, task.asked, items);
-      gpu::close_with_groups(checks, task.how, groups,
-                             [&](auto& given) { gpu::reduce_groups(call, task, ready, given, reducer, out); });
-    });
-  }
-
-  template <class PerGroup, class Groups, class Out>
-  static void gather(const policy& where, const problem& task, const PerGroup& per_group, const Groups& groups,
-                     const Out& out) {
-    gpu::run(where, !task.asked.unchecked, [&](gpu::context& call) {
-      gpu::inquiry checks(call);
-      gpu::close_with_groups(checks, task.how, groups,
-                             [&](auto& given) { gpu::gather_groups(call, task, per_group, given, out); });
-    });
-  }
-
-  template <class Items, class Out>
-  static void sum_rows(const policy& where, const problem& task, const Items& items, const Out& out) {
-    gpu::run(where, !task.asked.unchecked, [&](gpu::context& call) {
-      gpu::inquiry checks(call);
-      const Items ready = gpu::with_lookups(checks, task.asked, items);
-      gpu::sum_rows(call, task, ready, checks.verdict_gate(), out);
-      checks.close<std::void_t<Items>>();
+      gpu::device_steps steps(checks);
+      work(steps);
+      checks.close<std::void_t<Work>>();
     });
   }
 

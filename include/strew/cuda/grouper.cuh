@@ -114,12 +114,18 @@ class grouper {
   audit log_;
 };
 
-/// Calls work(grouper) for the last groups of a call. Then throws, or reports to the status, as the policy says.
+/// Calls work(grouper).
 template <class Groups, class Work>
-void close_with_groups(inquiry& checks, const grouping& how, const Groups& groups, const Work& work) {
+void with_groups(inquiry& checks, const grouping& how, const Groups& groups, const Work& work) {
   grouper<Groups> given(checks, how, groups);
   work(given);
   given.finish();
+}
+
+/// For the last groups of a call. Then throws, or reports to the status, as the policy says.
+template <class Groups, class Work>
+void close_with_groups(inquiry& checks, const grouping& how, const Groups& groups, const Work& work) {
+  gpu::with_groups(checks, how, groups, work);
   checks.close<std::void_t<Groups>>();
 }
 

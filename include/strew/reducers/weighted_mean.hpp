@@ -11,6 +11,8 @@ namespace detail {
 
 template <class T>
 struct weighted_total {
+  static constexpr size_t parts = 2;
+
   T products;
   T weights;  // Or their squares
 };
