@@ -186,7 +186,7 @@ void print_rows(int64_t width, double group_size) {
     std::printf("| %d | %s |", static_cast<int>(width), path.name);
     for (const counts& each : {flat, hub}) {
       if (path.own_bar == bar::rows_once) {
-        print_cell(each.sectors, 2, width >= 32, 2);  // A second reading of the rows would add more than a half.
+        print_cell(each.sectors, 2, true, 2);  // Reading the rows for each set gives 2.4 or more.
       } else {
         print_cell(each.sectors, 2, path.own_bar == bar::sectors, width < 32 ? 1.6 : 1.3);
       }

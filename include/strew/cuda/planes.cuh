@@ -1,5 +1,5 @@
 // Batches that differ only in their weights, as the t results of weighted_scatter do: planes. A thread of the wide
-// kernel keeps states for several, and reads each row once for them all.
+// kernel, or a warp of the narrow one, keeps states for several, and reads each row once for them all.
 #pragma once
 
 #include "../core/backend.hpp"
@@ -7,37 +7,51 @@
 
 namespace strew::detail::gpu {
 
-/// Planes lie along the outermost batch axis. A thread takes a set of them.
+struct plane_set {
+  int64_t batch;  // That of its first plane
+  int planes;
+};
+
+/// Planes lie along the outermost batch axis, and are taken in sets.
 struct plane_sets {
   int64_t planes;
   int64_t plane_batches;  // The batches in one plane
   batch_index step;       // From a plane to the next
+  int size;               // Of all sets but the last
+  int64_t batches;        // With a set counted as one
+
+  /// Takes one of those batches.
+  STREW_DETAIL_DEVICE plane_set operator[](int64_t batch) const {
+    if (size == 1) return {batch, 1};
+    const int64_t set = batch / plane_batches;
+    return {batch + set * (size - 1) * plane_batches, static_cast<int>(least<int64_t>(planes - set * size, size))};
+  }
 };
 
-inline plane_sets make_plane_sets(const layout& merged, bool shares_rows) {
-  plane_sets sets{1, merged.batches, {merged.batch_rank, {}}};
-  if (!shares_rows) return sets;
-  sets.planes = merged.batch_extent[merged.batch_rank - 1];
-  sets.plane_batches /= sets.planes;
+inline plane_sets make_plane_sets(const layout& merged, int64_t planes, int most) {
+  plane_sets sets{planes, merged.batches / planes, {merged.batch_rank, {}}, 1, merged.batches};
+  if (planes == 1) return sets;
   sets.step.at[merged.batch_rank - 1] = 1;
+  sets.size = most;
+  sets.batches = sets.plane_batches * divide_up(planes, most);
   return sets;
 }
 
 template <class Items>
-bool planes_share_rows(const problem& /*task*/, const Items& /*items*/) {
-  return false;
+int64_t count_planes(const problem& /*task*/, const Items& /*items*/) {
+  return 1;
 }
 
 template <class Items, class Weights, bool KeepsWeight>
-bool planes_share_rows(const problem& task, const weighted_items<Items, Weights, KeepsWeight>& items) {
+int64_t count_planes(const problem& task, const weighted_items<Items, Weights, KeepsWeight>& items) {
   const layout& merged = task.merged;
-  if (merged.batch_rank == 0) return false;
+  if (merged.batch_rank == 0) return 1;
   const int axis = merged.batch_axis[merged.batch_rank - 1];
   argument_list inner;
   items.items.list_inputs(inner);
   bool shares = ((merged.weight_axes & ~inner.weight_axes) >> axis & 1U) != 0 && !task.how.varies_along(axis);
   for (size_t k = 0; k < inner.with_columns_size; ++k) shares = shares && !inner.with_columns[k]->varies_along(axis);
-  return shares;
+  return shares ? merged.batch_extent[merged.batch_rank - 1] : 1;
 }
 
 /// Parts items into rows and their outermost weights, one for each of up to `Planes` planes. These have none.
@@ -84,7 +98,14 @@ struct plane_source<weighted_rows<Items, Weights, T, KeepsWeight>, Planes> {
         planes(count) {}
 
   STREW_DETAIL_DEVICE weights weights_of(int64_t item) const {
-    weights found{{cast<T>(line[item])}};
+    weights found = later_weights_of(item);
+    found.at[0] = cast<T>(line[item]);
+    return found;
+  }
+
+  /// Leaves out the first plane.
+  STREW_DETAIL_DEVICE weights later_weights_of(int64_t item) const {
+    weights found{};
 #pragma unroll
     for (int p = 1; p < Planes; ++p) {  // Weights with planes are never folded.
       if (p < planes) found.at[p] = cast<T>(line.values[item].first[p * plane_stride]);
@@ -99,12 +120,24 @@ struct plane_source<weighted_rows<Items, Weights, T, KeepsWeight>, Planes> {
   }
 };
 
-/// The writer of a plane, from that of the first in its set. `all` has no batch picked.
+template <class Items>
+inline constexpr int most_planes = plane_source<in_batch_t<Items>, 1>::most_planes;
+
 template <class Rows, class All, size_t... I>
-STREW_DETAIL_DEVICE Rows writer_of_plane(Rows out, const All& all, const plane_sets& sets, int plane,
+STREW_DETAIL_DEVICE Rows moved_by_planes(Rows out, const All& all, const plane_sets& sets, int plane,
                                          std::index_sequence<I...> /*outputs*/) {
   ((detail::at<I>(out.outputs).first += plane * detail::at<I>(all.outputs).strides.offset(sets.step)), ...);
   return out;
+}
+
+/// The writer of a plane, from that of the first in its set. `all` has no batch picked.
+template <int Planes, class Rows, class All>
+STREW_DETAIL_DEVICE Rows writer_of_plane(const Rows& out, const All& all, const plane_sets& sets, int plane) {
+  if constexpr (Planes == 1) {
+    return out;
+  } else {
+    return gpu::moved_by_planes(out, all, sets, plane, typename All::each_output{});
+  }
 }
 
 }  // namespace strew::detail::gpu

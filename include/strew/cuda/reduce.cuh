@@ -12,7 +12,7 @@ namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
 template <class Items, class Reducer, class Out>
-void reduce_along(context& call, const problem& task, const Items& items, bool shares_rows, const path& route,
+void reduce_along(context& call, const problem& task, const Items& items, int64_t planes, const path& route,
                   const Reducer& reducer, const Out& out) {
   const layout& merged = task.merged;
   const bool is_wide = merged.full_width >= wide_row;
@@ -24,10 +24,9 @@ void reduce_along(context& call, const problem& task, const Items& items, bool s
   const chunked_job<Reducer, Out> job{reducer, out, merged, route, lines_of_batches(task), chunk_steps, open};
 
   if (is_wide) {
-    gpu::reduce_wide_rows(call, items, shares_rows, job);
+    gpu::reduce_wide_rows(call, items, planes, job);
   } else {
-    const int64_t warps = capped_product(merged.batches, chunks);
-    call.launch(reduce_narrow<Items, Reducer, Out>, capped_product(warps, warp_size), items, job, team_shift);
+    gpu::reduce_narrow_rows(call, items, planes, job, team_shift);
   }
   gpu::join_chunks(call, job);
 }
@@ -54,14 +53,15 @@ void reduce_groups(context& call, const problem& task, const Items& items, group
   if (task.how.items > 0) gpu::check_item_iterator(call, rows);
   gpu::check_memory(call, "out", out);
 
+  const int64_t planes = gpu::count_planes(task, items);
   using form = atomic_form_t<Reducer>;
   if constexpr (grouper<Groups>::is_unsorted && !std::is_void_v<form>) {
-    if (prefers_atomics<form>(task)) {
+    if (prefers_atomics<form>(task, planes)) {
       gpu::reduce_atomically<form>(call, task, rows, groups.source(), groups.log(), reducer, out);
       return;
     }
   }
-  gpu::reduce_along(call, task, rows, gpu::planes_share_rows(task, items), groups.route(), reducer, out);
+  gpu::reduce_along(call, task, rows, planes, groups.route(), reducer, out);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

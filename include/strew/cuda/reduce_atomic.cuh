@@ -158,11 +158,13 @@ STREW_DETAIL_KERNEL void finish_table(Items items, Reducer reducer, Out out, ato
   out[index].write(reducer, state, count, group, column);
 }
 
+/// Each plane has its own atomics, while one sort serves them all, so planes count as columns.
 template <class Form>
-bool prefers_atomics(const problem& task) {
+bool prefers_atomics(const problem& task, int64_t planes) {
   const grouping& how = task.how;
   const bool fits_words = how.items < UINT32_MAX && how.groups <= INT32_MAX;
-  return (Form::is_exact || task.asked.any_order) && fits_words && task.merged.full_width <= widest_atomic_row &&
+  return (Form::is_exact || task.asked.any_order) && fits_words &&
+         capped_product(task.merged.full_width, planes) <= widest_atomic_row &&
          how.groups <= how.items * most_atomic_groups_per_item;
 }
 

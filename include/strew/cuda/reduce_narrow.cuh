@@ -3,11 +3,14 @@
 // A warp takes one chunk, in rounds. In a round, a team of lanes takes one step, a lane for each column, so that the
 // warp reads and writes neighbouring rows. A scan by shuffles, which the path's bits keep from crossing a boundary,
 // brings each group's total to the team that holds its end. The earlier operand is always on the left.
+//
+// Planes (planes.cuh) take turns within a round. Team p keeps what plane p carries to the next, so that they cost no
+// registers for states.
 #pragma once
 
 #include "carries.cuh"
 #include "device_code.cuh"
-#include "readers.cuh"
+#include "planes.cuh"
 
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
@@ -38,22 +41,23 @@ STREW_DETAIL_DEVICE State scan_teams(const Reducer& reducer, State state, int te
 template <class Items, class Reducer>
 inline constexpr int resident_narrow_blocks = is_strided<in_batch_t<Items>> && sizeof(state_t<Reducer>) <= 4 ? 3 : 0;
 
-template <class Items, class Reducer, class Out>
-__global__ __launch_bounds__(block_size,
-                             (resident_narrow_blocks<Items, Reducer>)) void reduce_narrow(Items all_items,
-                                                                                          chunked_job<Reducer, Out> job,
-                                                                                          int team_shift) {
+template <int Planes, class Items, class Reducer, class Out>
+__global__ __launch_bounds__(block_size, (resident_narrow_blocks<Items, Reducer>)) void reduce_narrow(
+    Items all_items, chunked_job<Reducer, Out> job, plane_sets sets, int team_shift) {
   static_assert(narrow_rounds <= warp_size && narrow_rounds * (warp_size / wide_row) % milestone_steps == 0);
   static_cast<void>(&reduction_needs_device_code<Items, Reducer, Out>);
   using states = pack<state_t<Reducer>, 1>;
+  using source_type = plane_source<in_batch_t<Items>, Planes>;
   const Reducer& reducer = job.reducer;
 
   const int64_t piece = thread_index() / warp_size;
-  if (piece >= job.merged.batches * job.open.chunks || job.route.entry.is_shut()) return;
-  const auto [batch, chunk] = split_index(piece, job.merged.batches, job.open.chunks);
+  if (piece >= sets.batches * job.open.chunks || job.route.entry.is_shut()) return;
+  const auto [set, chunk] = split_index(piece, sets.batches, job.open.chunks);
+  const auto [batch, planes] = Planes == 1 ? plane_set{set, 1} : sets[set];
   const batch_index index = job.merged.locate(batch);
   const auto items = all_items[index];
   using read = reader<plain_t<decltype(items)>>;
+  [[maybe_unused]] const source_type source(all_items, index, sets, planes);
   const auto out = job.out[index];
   const path_line line = job.route[job.line_of_batch.offset(index)];
 
@@ -105,26 +109,42 @@ __global__ __launch_bounds__(block_size,
       const lane_mask present = __ballot_sync(all_lanes, is_present && column == 0);
       const lane_mask earlier = boundaries[0] & low_bits(team);
       const int first_lane = bit_width(earlier) << team_shift;
-
-      state_t<Reducer> state =
-          is_present ? detail::lift(reducer, read::template values<1>(items, tickets[0], loads[0]).at[0], positions[0])
-                     : reducer.identity();
-      state = gpu::scan_teams(reducer, state, team_shift, first_lane);
-      if (earlier == 0) state = reducer.combine(carried, state);
-
       const bool is_boundary = (boundaries[0] >> team & 1) != 0;
-      if (is_boundary && has_column) {
-        const int32_t count =
-            __popc(present & low_bits(lane) & ~low_bits(first_lane)) + (earlier == 0 ? carried_count : 0);
-        const int before = passed + __popc(earlier);
-        if (before == 0) {
-          job.open.set_head(batch, chunk, column, states(state), count);
-        } else {
-          out.write(reducer, state, count, first_group + before, column);
+      [[maybe_unused]] typename source_type::weights weights;
+      if constexpr (Planes > 1) {
+        if (is_present) weights = source.later_weights_of(positions[0]);
+      }
+
+#pragma unroll 1
+      for (int p = 0; p < planes; ++p) {
+        state_t<Reducer> state =
+            is_present
+                ? detail::lift(reducer, read::template values<1>(items, tickets[0], loads[0]).at[0], positions[0])
+                : reducer.identity();
+        state = gpu::scan_teams(reducer, state, team_shift, first_lane);
+        const state_t<Reducer> open = Planes == 1 ? carried : gpu::shuffle(carried, (p << team_shift) + column);
+        if (earlier == 0) state = reducer.combine(open, state);
+
+        if (is_boundary && has_column) {
+          const int32_t count =
+              __popc(present & low_bits(lane) & ~low_bits(first_lane)) + (earlier == 0 ? carried_count : 0);
+          const int before = passed + __popc(earlier);
+          if (before == 0) {
+            job.open.set_head(batch + p * sets.plane_batches, chunk, column, states(state), count);
+          } else {
+            gpu::writer_of_plane<Planes>(out, job.out, sets, p)
+                .write(reducer, state, count, first_group + before, column);
+          }
+        }
+
+        state = gpu::shuffle(is_boundary ? reducer.identity() : state, ((teams - 1) << team_shift) + column);
+        if (Planes == 1 || team == p) carried = state;
+        if constexpr (Planes > 1) {
+          gpu::shift_down(weights.at);
+          tickets[0].weight = weights.at[0];
         }
       }
 
-      carried = gpu::shuffle(is_boundary ? reducer.identity() : state, ((teams - 1) << team_shift) + column);
       if (boundaries[0] != 0) carried_count = 0;
       carried_count += __popc(present & ~low_bits(bit_width(boundaries[0]) << team_shift));
       passed += __popc(boundaries[0]);
@@ -134,7 +154,19 @@ __global__ __launch_bounds__(block_size,
       gpu::shift_down(loads);
     }
   }
-  if (team == 0 && has_column) job.open.set_tail(batch, chunk, column, states(carried), {carried_count, passed > 0});
+  if (team < planes && has_column) {
+    job.open.set_tail(batch + team * sets.plane_batches, chunk, column, states(carried), {carried_count, passed > 0});
+  }
+}
+
+template <class Items, class Reducer, class Out>
+void reduce_narrow_rows(const context& call, const Items& items, int64_t planes, const chunked_job<Reducer, Out>& job,
+                        int team_shift) {
+  const plane_sets sets = make_plane_sets(job.merged, planes, least(most_planes<Items>, warp_size >> team_shift));
+  const int64_t warps = capped_product(sets.batches, job.open.chunks);
+  auto* kernel = reduce_narrow<1, Items, Reducer, Out>;
+  if (planes > 1) kernel = reduce_narrow<most_planes<Items>, Items, Reducer, Out>;
+  call.launch(kernel, capped_product(warps, warp_size), items, job, sets, team_shift);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

@@ -32,7 +32,6 @@ inline constexpr bool may_use_positions =
 struct wide_grid {
   int64_t threads;  // For a chunk: one for each pack, and idle ones that fill the last team
   int team_size;
-  int64_t batches;  // With a set of planes counted as one
   plane_sets sets;
 };
 
@@ -51,12 +50,10 @@ __global__ __launch_bounds__(block_size, resident_blocks<Items>) void reduce_wid
   const int64_t piece = thread_index() / grid.threads;
   const int64_t column = thread_index() % grid.threads * N;
   const bool has_column = !works_in_teams<Items> || column < job.merged.width;
-  if (piece >= grid.batches * job.open.chunks || job.route.entry.is_shut()) return;
-  const entry_index place = split_index(piece, grid.batches, job.open.chunks);
+  if (piece >= grid.sets.batches * job.open.chunks || job.route.entry.is_shut()) return;
+  const entry_index place = split_index(piece, grid.sets.batches, job.open.chunks);
   const int64_t chunk = place.k;
-  const int64_t set = Planes == 1 ? 0 : place.line / grid.sets.plane_batches;
-  const int64_t batch = place.line + set * (Planes - 1) * grid.sets.plane_batches;
-  const int planes = Planes == 1 ? 1 : static_cast<int>(least<int64_t>(grid.sets.planes - set * Planes, Planes));
+  const auto [batch, planes] = Planes == 1 ? plane_set{place.line, 1} : grid.sets[place.line];
   const batch_index index = job.merged.locate(batch);
   const source_type source(all_items, index, grid.sets, planes);
   const auto out = job.out[index];
@@ -105,11 +102,9 @@ __global__ __launch_bounds__(block_size, resident_blocks<Items>) void reduce_wid
           if (p >= planes || !has_column) break;
           if (group == first_group) {
             job.open.set_head(batch + p * grid.sets.plane_batches, chunk, column, state[p], count);
-          } else if constexpr (Planes == 1) {
-            gpu::write_pack(out, reducer, state[p], count, group, column);
           } else {
-            gpu::write_pack(gpu::writer_of_plane(out, job.out, grid.sets, p, typename Out::each_output{}), reducer,
-                            state[p], count, group, column);
+            gpu::write_pack(gpu::writer_of_plane<Planes>(out, job.out, grid.sets, p), reducer, state[p], count, group,
+                            column);
           }
           state[p] = states(reducer.identity());
         }
@@ -129,29 +124,29 @@ __global__ __launch_bounds__(block_size, resident_blocks<Items>) void reduce_wid
 }
 
 template <int N, class Items, class Reducer, class Out>
-void launch_wide(const context& call, const Items& items, bool shares_rows, const chunked_job<Reducer, Out>& job) {
+void launch_wide(const context& call, const Items& items, int64_t planes, const chunked_job<Reducer, Out>& job) {
   constexpr auto fitting = static_cast<int>(most_state_bytes / (N * sizeof(state_t<Reducer>)));
-  constexpr int planes = clamp(fitting, 1, plane_source<in_batch_t<Items>, 1>::most_planes);
-  wide_grid grid{job.merged.width / N, 1, 0, make_plane_sets(job.merged, shares_rows)};
-  grid.batches = grid.sets.plane_batches * divide_up(grid.sets.planes, planes);
+  constexpr int most = clamp(fitting, 1, most_planes<Items>);
+  wide_grid grid{job.merged.width / N, 1, make_plane_sets(job.merged, planes, most)};
   if constexpr (works_in_teams<Items>) {
     grid.threads = divide_up(grid.threads, staged_loads) * staged_loads;
     grid.team_size = static_cast<int>(least<int64_t>(grid.threads & -grid.threads, warp_size));
   }
   auto* kernel = reduce_wide<N, 1, Items, Reducer, Out>;
-  if (shares_rows) kernel = reduce_wide<N, planes, Items, Reducer, Out>;
-  call.launch(kernel, capped_product(capped_product(grid.batches, job.open.chunks), grid.threads), items, job, grid);
+  if (planes > 1) kernel = reduce_wide<N, most, Items, Reducer, Out>;
+  call.launch(kernel, capped_product(capped_product(grid.sets.batches, job.open.chunks), grid.threads), items, job,
+              grid);
 }
 
 template <class Items, class Reducer, class Out>
-void reduce_wide_rows(const context& call, const Items& items, bool shares_rows, const chunked_job<Reducer, Out>& job) {
+void reduce_wide_rows(const context& call, const Items& items, int64_t planes, const chunked_job<Reducer, Out>& job) {
   constexpr int most = most_lanes<Out>(reader<in_batch_t<Items>>::most_lanes, sizeof(state_t<Reducer>));
   if constexpr (most > 1) {
     if (gpu::suits_lanes<most>(items, job.merged.width) && gpu::suits_lanes<most>(job.out, job.merged.width)) {
-      return gpu::launch_wide<most>(call, items, shares_rows, job);
+      return gpu::launch_wide<most>(call, items, planes, job);
     }
   }
-  gpu::launch_wide<1>(call, items, shares_rows, job);
+  gpu::launch_wide<1>(call, items, planes, job);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES
