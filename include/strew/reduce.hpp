@@ -19,19 +19,17 @@ void reduce_bound(const Policy& policy, Items items, const Groups& groups, const
                   const Reducer& reducer, const settings& asked, std::index_sequence<I...> /*outputs*/) {
   static_assert(sizeof...(Outs) < max_arguments / 2, "strew: there are too many outputs.");
   using traits = traits_of<Reducer>;
-  using first_out = typename plain_t<decltype(at<0>(outs))>::iterator;
   const group_spec spec = groups.spec();
   detail::place_items(policy, items, spec, at<0>(outs).shape, asked);
   argument_list arguments;
   (arguments.add_rows(detail::footprint_of("out", at<I>(outs))), ...);
   detail::list_inputs(items, arguments);
   arguments.add(detail::footprint_of(groups));
-  const problem call = check_reduction(spec, asked, items.shape, arguments, sizeof...(I), !traits::uses_values);
+  const problem call =
+      check_reduction(spec, asked, items.shape, arguments, sizeof...(I), !traits::uses_values, traits::count_outputs);
   (check_holds_positions<typename Outs::value_type, (traits::position_outputs >> I & 1U) != 0>(call.how.items), ...);
 
-  const writer<strided_batches<typename Outs::iterator>...> out{
-      detail::tuple_of(detail::batches_of(at<I>(outs), call.merged)...),
-      make_write_rules<Reducer, first_out>(asked, call.how.items)};
+  const auto out = detail::make_writer<Reducer>(outs, call.merged, asked, call.how.items);
   backend<Policy>::run(policy, asked, [&](auto& steps) { steps.reduce(call, items, groups, reducer, out); });
 }
 
@@ -49,10 +47,10 @@ void reduce_arrays(const Policy& policy, const Items& items, const Groups& group
                    const Reducer& reducer, const settings& asked) {
   using item = typename Items::value_type;
   if constexpr (check_reach<Policy, Items, Groups, Out, Outs...>() && is_writable<Out> && (is_writable<Outs> && ...)) {
-    using bound = decltype(bind_reducer<item, typename Out::value_type>(reducer));
-    if constexpr (check_reducer<bound, item, typename Out::value_type, typename Outs::value_type...>()) {
-      detail::reduce_bound(policy, items, groups, out.arrays, bind_reducer<item, typename Out::value_type>(reducer),
-                           asked, std::index_sequence_for<Out, Outs...>{});
+    const auto bound = detail::bind_reducer<item, typename Out::value_type, typename Outs::value_type...>(reducer);
+    if constexpr (check_reducer<plain_t<decltype(bound)>, item, typename Out::value_type,
+                                typename Outs::value_type...>()) {
+      detail::reduce_bound(policy, items, groups, out.arrays, bound, asked, std::index_sequence_for<Out, Outs...>{});
     }
   }
 }

@@ -53,6 +53,12 @@ inline constexpr bool is_real = std::is_arithmetic_v<T> || is_float16<T>;
 template <class T>
 inline constexpr bool is_number = is_real<T> || is_complex<T>;
 
+/// Whether vectors can be made of T.
+template <class T>
+inline constexpr bool is_lane = std::is_arithmetic_v<T> && sizeof(T) <= 8 && !std::is_same_v<T, bool> &&
+                                !std::is_same_v<T, long double> && !std::is_same_v<T, wchar_t> &&
+                                !std::is_same_v<T, char16_t> && !std::is_same_v<T, char32_t>;
+
 /// The type in which arithmetic on a T is done.
 template <class T>
 using compute_t = std::conditional_t<is_float16<T>, float, native_t<T>>;
@@ -96,7 +102,30 @@ constexpr auto wider_of() {
 template <class A, class B>
 using wider_t = typename decltype(wider_of<compute_t<A>, compute_t<B>>())::type;
 
-/// A back end specialises this for its vectors.
+/// What a number, or a vector of them, is made of. A back end specialises this for its vectors.
+template <class V>
+struct lanes_in {
+  using lane = V;
+  template <class U>
+  using with = U;
+
+  template <class From>
+  STREW_DETAIL_INLINE static V from_bits(const From& from) {
+    return detail::bit_cast<V>(from);
+  }
+};
+
+template <class V>
+using lane_t = typename lanes_in<V>::lane;
+template <class V, class U>
+using with_lane_t = typename lanes_in<V>::template with<U>;
+
+template <class To, class From>
+STREW_DETAIL_INLINE To reinterpret(const From& from) {
+  return lanes_in<To>::from_bits(from);
+}
+
+/// Likewise.
 template <class To, class From>
 struct caster;
 
@@ -186,6 +215,16 @@ STREW_DETAIL_INLINE T multiply(const T& a, const T& b) {
   } else {
     return a * b;
   }
+}
+
+/// a * b + c for real numbers, rounded once where the instruction set can.
+template <class T>
+STREW_DETAIL_INLINE T multiply_add(const T& a, const T& b, const T& c) {
+#if defined(__CUDA_ARCH__)
+  return fma(a, b, c);
+#else
+  return a * b + c;
+#endif
 }
 
 template <class T, class Real>

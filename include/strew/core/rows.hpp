@@ -11,6 +11,8 @@
 // and before that, the members of strided_batches.
 #pragma once
 
+#include <cmath>
+
 #include "array.hpp"
 #include "layout.hpp"
 #include "number.hpp"
@@ -60,6 +62,11 @@ struct one_lane {
   template <class T>
   STREW_DETAIL_INLINE static T first(const T& values) {
     return values;
+  }
+
+  template <class T>
+  STREW_DETAIL_INLINE static T square_root(T value) {
+    return std::sqrt(value);
   }
 };
 

@@ -55,15 +55,18 @@ inline problem merge_axes(const geometry& shape, const grouping& how, const sett
   return {how, merged, asked};
 }
 
-/// The first `outputs` of the arguments are written.
+/// The first `outputs` of the arguments are written. Bit k of `counts` is set if output k is a count.
 inline problem check_reduction(const group_spec& spec, const settings& asked, const geometry& item_shape,
-                               const argument_list& arguments, size_t outputs, bool only_counts) {
+                               const argument_list& arguments, size_t outputs, bool only_counts, unsigned counts = 0) {
   const footprint items{"items", nullptr, 0, &item_shape};
-  const footprint& out = arguments.all[0];
-  const grouping how = line_up_arguments(spec, asked, items, out);
-  const geometry shape =
-      only_counts ? without_spare_columns(item_shape, *out.shape, how, arguments.id_axes) : item_shape;
-  for (size_t k = 0; k < outputs; ++k) check_row_for_each_group(arguments.all[k], items, shape, how);
+  const grouping how = line_up_arguments(spec, asked, items, arguments.all[0]);
+  const auto narrowed = [&](size_t k) {
+    return without_spare_columns(item_shape, *arguments.all[k].shape, how, arguments.id_axes);
+  };
+  const geometry shape = only_counts ? narrowed(0) : item_shape;
+  for (size_t k = 0; k < outputs; ++k)
+    check_row_for_each_group(arguments.all[k], items, !only_counts && (counts >> k & 1U) != 0 ? narrowed(k) : shape,
+                             how);
   check_overlap(arguments.all, outputs, arguments.size);
   return merge_axes(shape, how, asked, arguments);
 }

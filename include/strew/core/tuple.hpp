@@ -43,6 +43,29 @@ inline constexpr bool is_tuple = false;
 template <class... T>
 inline constexpr bool is_tuple<tuple<T...>> = true;
 
+template <size_t First, class Tuple, size_t... I>
+STREW_DETAIL_INLINE auto slice([[maybe_unused]] const Tuple& whole, std::index_sequence<I...> /*elements*/) {
+  return detail::tuple_of(detail::at<First + I>(whole)...);
+}
+
+template <size_t First, size_t Count, class Tuple>
+STREW_DETAIL_INLINE auto slice(const Tuple& whole) {
+  return detail::slice<First>(whole, std::make_index_sequence<Count>{});
+}
+
+template <size_t... I, class... A>
+STREW_DETAIL_INLINE tuple<A...> joined([[maybe_unused]] const tuple_leaves<std::index_sequence<I...>, A...>& only) {
+  return detail::tuple_of(detail::at<I>(only)...);
+}
+
+/// The elements of all the tuples.
+template <size_t... I, class... A, size_t... J, class... B, class... Rest>
+STREW_DETAIL_INLINE auto joined([[maybe_unused]] const tuple_leaves<std::index_sequence<I...>, A...>& a,
+                                [[maybe_unused]] const tuple_leaves<std::index_sequence<J...>, B...>& b,
+                                const Rest&... rest) {
+  return detail::joined(detail::tuple_of(detail::at<I>(a)..., detail::at<J>(b)...), rest...);
+}
+
 /// Host only: f(elements...).
 template <class F, size_t... I, class... T>
 decltype(auto) unpack(const tuple_leaves<std::index_sequence<I...>, T...>& elements, F&& f) {
@@ -111,6 +134,11 @@ STREW_DETAIL_INLINE auto& part(T& whole) {
     auto& [a, b, c, d, e, f] = whole;
     return detail::nth<I>(a, b, c, d, e, f);
   }
+}
+
+template <class T, size_t... I>
+STREW_DETAIL_INLINE auto tuple_of_parts(const T& whole, std::index_sequence<I...> /*parts*/) {
+  return detail::tuple_of(detail::part<I, sizeof...(I)>(whole)...);
 }
 
 }  // namespace strew::detail

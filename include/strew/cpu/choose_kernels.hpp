@@ -12,16 +12,6 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-template <class Reducer>
-constexpr bool has_vector_form() {
-  if constexpr (detected<accumulator_t, Reducer>) {
-    return has_vectors<accumulator_t<Reducer>> && std::is_arithmetic_v<accumulator_t<Reducer>> &&
-           !std::is_same_v<accumulator_t<Reducer>, bool>;
-  } else {
-    return false;
-  }
-}
-
 /// What a call's groups give the kernels. A plan gives runs, which may come with an order.
 enum class item_order { by_ids, by_runs_or_ids, by_runs, by_plan };
 
@@ -49,7 +39,7 @@ class kernel_chooser {
     set_.finishes_any_group = call.out.rules.overwrites() && traits_of<Reducer>::vectors_finish_empty;
     set_.rules = call.out.rules;
     list_outputs(each_output{});
-    if constexpr (has_vector_form<Reducer>() && moves_in_vectors<Items> && (moves_in_vectors<Outputs> && ...)) {
+    if constexpr (has_vector_form<Reducer> && moves_in_vectors<Items> && (moves_in_vectors<Outputs> && ...)) {
       with_best_isa([this](auto isa) { this->choose_vectors(isa); });
     } else {
       use_scalars<baseline_isa, one_lane<>>();
@@ -65,7 +55,7 @@ class kernel_chooser {
  private:
   template <size_t... I>
   void list_outputs(std::index_sequence<I...> /*outputs*/) {
-    if constexpr (sizeof...(I) <= max_staged_outputs &&
+    if constexpr (sizeof...(I) <= max_staged_outputs && !(is_count_output<Outputs> || ...) &&
                   ((Outputs::is_addressable && std::is_trivially_copyable_v<typename Outputs::value_type>)&&...)) {
       const auto& all = call_.out.outputs;
       ((set_.outputs[I] = {reinterpret_cast<std::byte*>(at<I>(all).first), sizeof(*at<I>(all).first),

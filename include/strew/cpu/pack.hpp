@@ -101,6 +101,14 @@ struct alignas(sizeof(T) * N) pack {
   friend STREW_DETAIL_INLINE pack multiply(const pack& a, const pack& b) {
     return unwrap({a.wrapping().lanes * b.wrapping().lanes});
   }
+  friend STREW_DETAIL_INLINE pack subtract(const pack& a, const pack& b) {
+    return unwrap({a.wrapping().lanes - b.wrapping().lanes});
+  }
+  friend STREW_DETAIL_INLINE pack multiply_add(const pack& a, const pack& b, const pack& c) {
+    return {a.lanes * b.lanes + c.lanes};
+  }
+  friend STREW_DETAIL_INLINE pack operator<<(const pack& a, int bits) { return {a.lanes << bits}; }
+  friend STREW_DETAIL_INLINE pack operator>>(const pack& a, int bits) { return {a.lanes >> bits}; }
   friend STREW_DETAIL_INLINE pack operator/(const pack& a, const pack& b) { return {a.lanes / b.lanes}; }
   friend STREW_DETAIL_INLINE pack operator&(const pack& a, const pack& b) { return {a.lanes & b.lanes}; }
   friend STREW_DETAIL_INLINE pack operator|(const pack& a, const pack& b) { return {a.lanes | b.lanes}; }
@@ -153,6 +161,18 @@ struct alignas(sizeof(T) * N) pack {
 };
 
 }  // namespace STREW_DETAIL_CPU
+
+template <class T, int N>
+struct lanes_in<cpu::pack<T, N>> {
+  using lane = T;
+  template <class U>
+  using with = cpu::pack<U, N>;
+
+  template <class U>
+  STREW_DETAIL_INLINE static cpu::pack<T, N> from_bits(const cpu::pack<U, N>& from) {
+    return {reinterpret_cast<typename cpu::pack<T, N>::vector>(from.lanes)};
+  }
+};
 
 template <class T, int N, class From>
 struct caster<cpu::pack<T, N>, From> {

@@ -103,6 +103,12 @@ void fill_rows(const strided_rows<Iterator>& out, interval groups, int64_t width
   }
 }
 
+template <class Iterator, class Value>
+void fill_rows(const count_rows<Iterator>& out, interval groups, int64_t width, const Value& result) {
+  const strided_rows<Iterator>& rows = out;
+  if (out.is_written) fill_rows(rows, groups, out.column_stride == 0 ? 1 : width, result);
+}
+
 template <class Call>
 struct finish_empty {
   using reducer_type = typename Call::reducer_type;

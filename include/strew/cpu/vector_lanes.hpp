@@ -10,9 +10,7 @@ namespace strew::detail::STREW_DETAIL_CPU {
 
 /// Whether vector_lanes can load and store a T.
 template <class T>
-inline constexpr bool has_vectors = STREW_DETAIL_SIMD != 0 && is_real<T> && sizeof(T) <= 8 &&
-                                    !std::is_same_v<T, long double> && !std::is_same_v<T, wchar_t> &&
-                                    !std::is_same_v<T, char16_t> && !std::is_same_v<T, char32_t>;
+inline constexpr bool has_vectors = STREW_DETAIL_SIMD != 0 && (is_lane<T> || is_float16<T> || std::is_same_v<T, bool>);
 
 template <class Types>
 inline constexpr bool all_have_vectors = false;
@@ -117,6 +115,18 @@ struct vector_lanes {
   STREW_DETAIL_INLINE static of<float> broadcast(half value) {
     const auto bits = broadcast(value.bits);
     return load_half(&bits);
+  }
+
+  template <class T>
+  STREW_DETAIL_INLINE static of<T> square_root(of<T> values) {
+#if STREW_DETAIL_AVX2
+    if constexpr (Isa::vector_bytes == 32 && (sizeof(values) == 16 || sizeof(values) == 32)) {
+      x86::take_root(values);
+      return values;
+    }
+#endif
+    for (int k = 0; k < N; ++k) values.lanes[k] = std::sqrt(values[k]);
+    return values;
   }
 
   /// Of a quantised row. For 4 bits, the column is even.

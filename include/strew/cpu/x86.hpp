@@ -46,6 +46,12 @@ struct x86 {
     halves{__builtin_ia32_vcvtps2ph(from.lanes, to_nearest)}.slice<0, 4>().store(to);
   }
 
+  // std::sqrt may set errno, so compilers do not vectorise it.
+  STREW_DETAIL_TARGET_AVX2 static void take_root(pack<float, 8>& x) { x.lanes = __builtin_ia32_sqrtps256(x.lanes); }
+  STREW_DETAIL_TARGET_AVX2 static void take_root(pack<float, 4>& x) { x.lanes = __builtin_ia32_sqrtps(x.lanes); }
+  STREW_DETAIL_TARGET_AVX2 static void take_root(pack<double, 4>& x) { x.lanes = __builtin_ia32_sqrtpd256(x.lanes); }
+  STREW_DETAIL_TARGET_AVX2 static void take_root(pack<double, 2>& x) { x.lanes = __builtin_ia32_sqrtpd(x.lanes); }
+
 #if !defined(__clang__)
   // GCC takes several steps for the portable form.
   STREW_DETAIL_TARGET_AVX2 static void widen(const pack<uint8_t, 8>& from, pack<int32_t, 8>& to) {

@@ -24,11 +24,6 @@ inline int wide_chunk_steps(const layout& merged, const path& route, int64_t col
 template <class Items>
 inline constexpr bool works_in_teams = Items::is_indirect || Items::has_weights;
 
-/// A user's reducer does not say.
-template <class Reducer>
-inline constexpr bool may_use_positions =
-    !std::is_base_of_v<reducer_traits, Reducer> || traits_of<Reducer>::uses_positions;
-
 struct wide_grid {
   int64_t threads;  // For a chunk: one for each pack, and idle ones that fill the last team
   int team_size;

@@ -35,7 +35,7 @@ STREW_DETAIL_DEVICE void write_pack(const Out& out, const Reducer& reducer, pack
     for (int k = 0; k < N; ++k) out.write(reducer, states.at[k], 0, group, column + k);
   } else {
     const auto& first = detail::at<0>(out.outputs);
-    if constexpr (can_resume<Reducer, typename plain_t<decltype(first)>::value_type>) {
+    if constexpr (can_resume<Reducer, typename plain_t<decltype(first)>::value_type>()) {
       if (out.rules.include_self) {
         const auto old = first[group].template load<lanes<N>>(column);
 #pragma unroll

@@ -46,6 +46,7 @@ struct product_of : sum_of<T, Lanes> {
 template <class T, class Lanes = one_lane<>>
 struct count_of : sum_of<T, Lanes> {
   static constexpr bool uses_values = false;
+  static constexpr unsigned count_outputs = 1;
   using state = typename Lanes::template of<T>;
 
   template <class Value, class Position>

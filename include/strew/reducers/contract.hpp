@@ -39,6 +39,10 @@ struct reducer_traits {
   static constexpr bool uses_positions = false;
   /// Bit k is set if output k is a position, which reads n where it is not that of an item.
   static constexpr unsigned position_outputs = 0;
+  /// Bit k is set if output k is the same in all columns, and so need not have them.
+  static constexpr unsigned count_outputs = 0;
+  /// Whether resume takes a tuple with the old values of all outputs. If so, `resumes` says whether it can.
+  static constexpr bool resumes_all_outputs = false;
 };
 
 /// A user's reducer gets the defaults.
@@ -48,9 +52,15 @@ using traits_of = std::conditional_t<std::is_base_of_v<reducer_traits, Reducer>,
 template <class Reducer, class Item, class Out>
 using bind_t = decltype(std::declval<const Reducer&>().template bind<Item, Out>());
 
-template <class Item, class Out, class Reducer>
+/// For the built-in reducers that hold others.
+template <class Reducer, class Item, class... Outs>
+using bind_outputs_t = decltype(std::declval<const Reducer&>().template bind_outputs<Item, Outs...>());
+
+template <class Item, class Out, class... Later, class Reducer>
 auto bind_reducer(const Reducer& reducer) {
-  if constexpr (detected<bind_t, Reducer, Item, Out>) {
+  if constexpr (detected<bind_outputs_t, Reducer, Item, Out, Later...>) {
+    return reducer.template bind_outputs<Item, Out, Later...>();
+  } else if constexpr (detected<bind_t, Reducer, Item, Out>) {
     return reducer.template bind<Item, Out>();
   } else {
     return reducer;
@@ -79,6 +89,26 @@ using resume_t = decltype(std::declval<const traits_of<Reducer>&>().resume(std::
 template <class Reducer>
 using accumulator_t = typename traits_of<Reducer>::accumulator;
 
+template <class Reducer, class = void>
+inline constexpr bool has_vector_form = false;
+template <class Reducer>
+inline constexpr bool has_vector_form<Reducer, std::void_t<accumulator_t<Reducer>>> = is_lane<accumulator_t<Reducer>>;
+
+/// A user's reducer does not say.
+template <class Reducer>
+inline constexpr bool may_use_positions =
+    !std::is_base_of_v<reducer_traits, Reducer> || traits_of<Reducer>::uses_positions;
+
+/// Whether out's old value can be one more item.
+template <class Reducer, class Out>
+STREW_HOST_DEVICE constexpr bool can_resume() {
+  if constexpr (traits_of<Reducer>::resumes_all_outputs) {
+    return Reducer::resumes;
+  } else {
+    return detected<lift_t, Reducer, Out>;
+  }
+}
+
 /// Combines two states, where the items of `later` all come after those of `earlier`.
 template <class Reducer, class State>
 STREW_DETAIL_INLINE State append(const Reducer& reducer, const State& earlier, const State& later) {
@@ -106,6 +136,12 @@ STREW_DETAIL_INLINE state_t<Reducer> resume(const Reducer& reducer, const Old& o
   }
 }
 
+/// How many outputs a result fills, of which the first holds an Out.
+template <class Result, class Out>
+constexpr size_t count_outputs() {
+  return !is_tuple<Result> && is_castable<Out, Result> ? 1 : count_parts<Result>();
+}
+
 template <class Result, class First, class... Rest>
 constexpr bool result_fits_outputs() {
   constexpr size_t outputs = 1 + sizeof...(Rest);
@@ -122,8 +158,8 @@ constexpr bool positions_are_integers(std::index_sequence<I...> /*outputs*/) {
 }
 
 /// Stops at the first thing that is missing, with one message.
-template <class Reducer, class Item, class... Outs>
-constexpr bool check_reducer() {
+template <class Reducer, class Item>
+constexpr bool check_members() {
   constexpr bool never = sizeof(Reducer) == 0;
   if constexpr (std::is_same_v<Reducer, refused>) {
     return false;
@@ -140,6 +176,17 @@ constexpr bool check_reducer() {
     static_assert(never, "strew: a reducer needs `state combine(state, state) const`.");
   } else if constexpr (!detected<result_t, Reducer>) {
     static_assert(never, "strew: a reducer needs `finish(state, std::int64_t count) const`.");
+  } else {
+    return true;
+  }
+  return false;
+}
+
+template <class Reducer, class Item, class... Outs>
+constexpr bool check_reducer() {
+  constexpr bool never = sizeof(Reducer) == 0;
+  if constexpr (!check_members<Reducer, Item>()) {
+    return false;
   } else if constexpr (!result_fits_outputs<result_t<Reducer>, Outs...>()) {
     static_assert(never,
                   "strew: the reducer's result does not fit the outputs, in number or in type. argmin and argmax "
@@ -156,6 +203,18 @@ constexpr bool check_reducer() {
 /// The accumulator that the user named, or else the one that the reducer picks.
 template <class Named, class Picked>
 using named_or_t = std::conditional_t<std::is_void_v<Named>, Picked, compute_t<Named>>;
+
+template <class T>
+using floating_t = std::conditional_t<std::is_integral_v<T>, double, T>;
+
+template <class Named, class Item, class Out>
+using floating_accumulator_t = floating_t<named_or_t<Named, wider_t<Item, Out>>>;
+
+template <class Item, class Out>
+constexpr bool check_real_numbers() {
+  static_assert(is_real<Item> && is_real<Out>, "strew: logsumexp, variance, stddev and softmax need real numbers.");
+  return is_real<Item> && is_real<Out>;
+}
 
 /// Whether the arithmetic reducers take these types.
 template <class Item, class Out>

@@ -34,11 +34,16 @@ struct unbound_if_empty {
 
   template <class Item, class Out>
   auto bind() const {
-    using bound = decltype(bind_reducer<Item, Out>(reducer));
-    if constexpr (detected<result_t, bound>) {
-      return if_empty_of<bound, Out>{bind_reducer<Item, Out>(reducer), cast<Out>(fallback)};
+    return bind_outputs<Item, Out>();
+  }
+
+  template <class Item, class Out, class... Later>
+  auto bind_outputs() const {
+    const auto bound = detail::bind_reducer<Item, Out, Later...>(reducer);
+    if constexpr (detected<result_t, plain_t<decltype(bound)>>) {
+      return if_empty_of<plain_t<decltype(bound)>, Out>{bound, cast<Out>(fallback)};
     } else {
-      return bind_reducer<Item, Out>(reducer);  // To be refused with its own message
+      return bound;  // To be refused with its own message
     }
   }
 };

@@ -5,6 +5,7 @@
 #include "../core/rows.hpp"
 #include "../core/tuple.hpp"
 #include "contract.hpp"
+#include "count_output.hpp"
 
 namespace strew::detail {
 
@@ -17,19 +18,21 @@ struct write_rules {
   STREW_DETAIL_INLINE bool overwrites() const { return !include_self && !keep_empty; }
 };
 
-template <class Reducer, class Out>
-inline constexpr bool can_resume = detected<lift_t, Reducer, Out>;
-
 /// Not so for an output iterator, such as thrust::transform_output_iterator.
 template <class Iterator>
 inline constexpr bool is_readable =
     std::is_convertible_v<decltype(*std::declval<const Iterator&>()), iterator_value_t<Iterator>>;
 
-template <class Reducer, class Iterator>
+template <class Reducer, class First, class... Later>
+inline constexpr bool has_readable_olds = is_readable<First> &&
+                                          (!traits_of<Reducer>::resumes_all_outputs || (is_readable<Later> && ...));
+
+template <class Reducer, class Iterator, class... Later>
 write_rules make_write_rules(const settings& asked, int64_t items) {
   using Out = iterator_value_t<Iterator>;
-  if (asked.include_self && !is_readable<Iterator>) fail<error>({"include_self() needs an out that can be read"});
-  if (asked.include_self && !can_resume<Reducer, Out>) {
+  if (asked.include_self && !has_readable_olds<Reducer, Iterator, Later...>)
+    fail<error>({"include_self() needs an out that can be read"});
+  if (asked.include_self && !can_resume<Reducer, Out>()) {
     fail<error>({"include_self() needs a reducer whose lift takes out's type"});
   }
   return {items, asked.include_self, asked.keep_empty || (asked.include_self && traits_of<Reducer>::keeps_single_item)};
@@ -63,15 +66,26 @@ struct writer {
   template <class Lanes, class Reducer, class State>
   STREW_DETAIL_INLINE State with_old(const Reducer& reducer, const State& state, int64_t group, int64_t column) const {
     // make_write_rules refuses include_self() where either condition fails.
-    if constexpr (is_readable<decltype(at<0>(outputs).first)>) {
-      using old_type = decltype(at<0>(outputs)[group].template load<Lanes>(column));
-      if constexpr (can_resume<Reducer, old_type>) {
-        return reducer.combine(detail::resume(reducer, at<0>(outputs)[group].template load<Lanes>(column)), state);
+    if constexpr (has_readable_olds<Reducer, decltype(Outputs::first)...>) {
+      using old_type = decltype(old_values<Lanes, Reducer>(group, column, each_output{}));
+      if constexpr (can_resume<Reducer, old_type>()) {
+        return reducer.combine(detail::resume(reducer, old_values<Lanes, Reducer>(group, column, each_output{})),
+                               state);
       } else {
         return state;
       }
     } else {
       return state;
+    }
+  }
+
+  /// What a reducer resumes from.
+  template <class Lanes, class Reducer, size_t... I>
+  STREW_DETAIL_INLINE auto old_values(int64_t group, int64_t column, std::index_sequence<I...> /*outputs*/) const {
+    if constexpr (traits_of<Reducer>::resumes_all_outputs) {
+      return detail::tuple_of(at<I>(outputs)[group].template load<Lanes>(column)...);
+    } else {
+      return at<0>(outputs)[group].template load<Lanes>(column);
     }
   }
 
@@ -121,5 +135,22 @@ struct writer {
     (mark_no_position<I, Reducer>(group, column), ...);
   }
 };
+
+template <class Reducer, size_t I, class Out>
+auto output_of(const Out& out, const layout& merged) {
+  if constexpr (traits_of<Reducer>::uses_values && (traits_of<Reducer>::count_outputs >> I & 1U) != 0) {
+    return count_batches<typename Out::iterator>{detail::batches_of(out, merged)};
+  } else {
+    return detail::batches_of(out, merged);
+  }
+}
+
+template <class Reducer, size_t... I, class... Outs>
+auto make_writer(const tuple_leaves<std::index_sequence<I...>, Outs...>& outs, const layout& merged,
+                 const settings& asked, int64_t items) {
+  return writer<decltype(detail::output_of<Reducer, I>(at<I>(outs), merged))...>{
+      detail::tuple_of(detail::output_of<Reducer, I>(at<I>(outs), merged)...),
+      make_write_rules<Reducer, typename Outs::iterator...>(asked, items)};
+}
 
 }  // namespace strew::detail

@@ -1,0 +1,108 @@
+// The exponential and the logarithm, without branches, so that one source serves scalars, vectors and the GPU.
+//
+// Both are within 2 ULPs in float and in double, with or without fused multiply-add. Long double uses the standard's.
+#pragma once
+
+#include <cmath>
+
+#include "number.hpp"
+
+namespace strew::detail {
+
+template <class T>
+struct float_format {
+  using bits = wrapping_t<T>;
+  static constexpr bool is_float = sizeof(T) == 4;
+  static constexpr int fraction_bits = is_float ? 23 : 52;
+  static constexpr int bias = is_float ? 127 : 1023;
+
+  /// Numbers from here to twice as much are whole, and their low bits are what they exceed it by.
+  static constexpr T whole = static_cast<T>(bits{1} << fraction_bits);
+  /// Adding it rounds a small number, and leaves its biased value in the low bits.
+  static constexpr T rounder = whole + whole / 2 + bias;
+
+  // The high part is short enough to multiply any exponent exactly.
+  static constexpr T ln2_high = static_cast<T>(0x1.62e4p-1);
+  static constexpr T ln2_low = static_cast<T>(0x1.7f7d1cf79abcap-20);
+};
+
+template <class V>
+using bits_t = with_lane_t<V, wrapping_t<lane_t<V>>>;
+
+template <class V>
+STREW_DETAIL_INLINE V magnitude(const V& x) {
+  constexpr auto all_but_sign = ~wrapping_t<lane_t<V>>{0} >> 1;
+  return reinterpret<V>(reinterpret<bits_t<V>>(x) & cast<bits_t<V>>(+all_but_sign));
+}
+
+/// 2^n, from n + rounder.
+template <class V>
+STREW_DETAIL_INLINE V power_of_two(const V& rounded) {
+  return reinterpret<V>(reinterpret<bits_t<V>>(rounded) << float_format<lane_t<V>>::fraction_bits);
+}
+
+/// The terms of a power series from K to Last, over x^K.
+template <template <int> class Coefficient, int K, int Last, class V>
+STREW_DETAIL_INLINE V horner(const V& x) {
+  const V coefficient = cast<V>(+Coefficient<K>::value);
+  if constexpr (K == Last) {
+    return coefficient;
+  } else {
+    return multiply_add(detail::horner<Coefficient, K + 1, Last>(x), x, coefficient);
+  }
+}
+
+template <int K>
+struct inverse_factorial {
+  static constexpr double value = inverse_factorial<K - 1>::value / K;
+};
+template <>
+struct inverse_factorial<0> {
+  static constexpr double value = 1;
+};
+
+template <int K>
+struct two_over_odd {
+  static constexpr double value = 2.0 / (2 * K + 1);
+};
+
+/// e^x for x <= 0, or NaN. Results below the least normal number are 0, since subnormal ones stall some processors.
+template <class V>
+STREW_DETAIL_INLINE V exponential(const V& x) {
+  if constexpr (std::is_same_v<V, long double>) {
+    return std::exp(x);
+  } else {
+    using format = float_format<lane_t<V>>;
+    // x = n ln 2 + r. The magnitude changes nothing, but stops -ffast-math from cancelling the rounder.
+    const V rounded = multiply_add(x, cast<V>(1.4426950408889634), cast<V>(+format::rounder));
+    const V n = subtract(detail::magnitude(rounded), cast<V>(+format::rounder));
+    const V r = multiply_add(n, cast<V>(-format::ln2_low), multiply_add(n, cast<V>(-format::ln2_high), x));
+    const V series = detail::horner<inverse_factorial, 0, (format::is_float ? 7 : 13)>(r);
+    const V underflows = cast<V>((1 - format::bias) * 0.6931471805599453);
+    return choose(x < underflows, cast<V>(0), multiply(series, detail::power_of_two(rounded)));
+  }
+}
+
+/// The natural logarithm of a sum of exponentials: from 1 to 2^64, or NaN. For 0 it gives some number below 0.
+template <class V>
+STREW_DETAIL_INLINE V logarithm(const V& x) {
+  if constexpr (std::is_same_v<V, long double>) {
+    return std::log(x);
+  } else {
+    using format = float_format<lane_t<V>>;
+    // x = 2^n (1 + f), with 1 + f within a factor of the root of 2 from 1
+    const auto exponent = reinterpret<bits_t<V>>(multiply(x, cast<V>(1.4142135623730951))) >> format::fraction_bits;
+    const V n = subtract(reinterpret<V>(exponent | reinterpret<bits_t<V>>(cast<V>(+format::whole))),
+                         cast<V>(format::whole + format::bias));
+    const V f = multiply_add(x, detail::power_of_two(subtract(cast<V>(+format::rounder), n)), cast<V>(-1));
+    // ln(1 + f) = 2 atanh(z) = f - z (f - z^2 (2/3 + 2/5 z^2 + ...)), whose leading term is exact
+    const V z = f / add(f, cast<V>(2));
+    const V square = multiply(z, z);
+    const V series = detail::horner<two_over_odd, 1, (format::is_float ? 4 : 10)>(square);
+    const V rest =
+        multiply_add(z, multiply_add(square, series, subtract(cast<V>(0), f)), multiply(n, cast<V>(+format::ln2_low)));
+    return multiply_add(n, cast<V>(+format::ln2_high), add(f, rest));
+  }
+}
+
+}  // namespace strew::detail

@@ -1,0 +1,69 @@
+// logsumexp, in one pass: the sum of exponentials is kept relative to the largest item so far.
+#pragma once
+
+#include "../core/exponential.hpp"
+#include "contract.hpp"
+
+namespace strew {
+namespace detail {
+
+/// Stands for total * e^largest. A NaN stays in the total.
+template <class T>
+struct scaled_total {
+  static constexpr size_t parts = 2;
+
+  T largest;
+  T total;
+};
+
+template <class T, class Lanes = one_lane<>>
+struct logsumexp_of : reducer_traits {
+  static constexpr bool needs_count = false;
+  static constexpr bool keeps_single_item = true;
+  using accumulator = T;
+  using values = typename Lanes::template of<T>;
+  using state = scaled_total<values>;
+
+  STREW_DETAIL_INLINE state identity() const { return {cast<values>(+lowest<T>), cast<values>(0)}; }
+  template <class Value, class Position>
+  STREW_DETAIL_INLINE state lift(const Value& value, const Position& /*position*/) const {
+    return {cast<values>(value), cast<values>(1)};
+  }
+
+  /// One exponential, which the next item need not wait for.
+  STREW_DETAIL_INLINE state combine(const state& a, const state& b) const {
+    const auto b_leads = a.largest < b.largest;
+    const values larger = choose(b_leads, b.largest, a.largest);
+    const values smaller = choose(b_leads, a.largest, b.largest);
+    // Equal infinities are no distance apart.
+    const values ratio = detail::exponential(choose(smaller == larger, cast<values>(0), subtract(smaller, larger)));
+    return {larger, multiply_add(choose(b_leads, a.total, b.total), ratio, choose(b_leads, b.total, a.total))};
+  }
+
+  STREW_DETAIL_INLINE values finish(const state& all, int64_t /*count*/) const {
+    return add(all.largest, detail::logarithm(all.total));
+  }
+
+  template <class Other>
+  STREW_DETAIL_INLINE logsumexp_of<T, Other> across(Other /*lanes*/) const {
+    return {};
+  }
+};
+
+}  // namespace detail
+
+/// The logarithm of the sum of the exponentials, which never overflows; -inf for an empty group. Integers count as
+/// doubles.
+template <class T = void>
+struct logsumexp {
+  template <class Item, class Out>
+  auto bind() const {
+    if constexpr (detail::check_real_numbers<Item, Out>()) {
+      return detail::logsumexp_of<detail::floating_accumulator_t<T, Item, Out>>{};
+    } else {
+      return detail::refused{};
+    }
+  }
+};
+
+}  // namespace strew

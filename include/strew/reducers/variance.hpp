@@ -1,0 +1,103 @@
+// variance and stddev, in one pass: Welford's update, and Chan's for joining two states.
+#pragma once
+
+#include "contract.hpp"
+
+namespace strew {
+namespace detail {
+
+template <class T>
+struct moments {
+  static constexpr size_t parts = 4;
+
+  T count;
+  T mean;
+  T residue;  // What rounding took from the mean. Without it, a large mean stops following small deviations.
+  T squares;  // Of the deviations
+};
+
+template <class T, bool TakesRoot, class Lanes = one_lane<>>
+struct variance_of : reducer_traits {
+  using accumulator = T;
+  using values = typename Lanes::template of<T>;
+  using state = moments<values>;
+
+  double correction;
+
+  STREW_DETAIL_INLINE state identity() const {
+    return {cast<values>(0), cast<values>(0), cast<values>(0), cast<values>(0)};
+  }
+
+  /// Unlike adding 0, adding -0 compiles to nothing.
+  template <class Value, class Position>
+  STREW_DETAIL_INLINE state lift(const Value& value, const Position& /*position*/) const {
+    return {cast<values>(1), cast<values>(value), cast<values>(0), cast<values>(-0.0)};
+  }
+
+  STREW_DETAIL_INLINE state combine(const state& a, const state& b) const {
+    const values count = add(a.count, b.count);
+    const values share = b.count / choose(count == cast<values>(0), cast<values>(1), count);
+    const values distance = subtract(subtract(b.mean, a.mean), subtract(a.residue, b.residue));
+    const values step = multiply_add(distance, share, a.residue);
+    const values mean = add(a.mean, step);
+    // The distance from an empty state's mean is too large to hold b's residue.
+    const values residue = choose(a.count == cast<values>(0), b.residue, subtract(step, subtract(mean, a.mean)));
+    const values weighted = multiply(distance, multiply(a.count, share));
+    return {count, mean, residue, multiply_add(weighted, distance, add(a.squares, b.squares))};
+  }
+
+  /// The count less the correction, or 0 where the result is 0.
+  STREW_DETAIL_INLINE T freedom(int64_t count) const {
+    return static_cast<T>(count > 0 ? greatest(static_cast<double>(count) - correction, 0.0) : 0);
+  }
+
+  STREW_DETAIL_INLINE values finish(const state& all, int64_t count) const {
+    if (freedom(count) == 0) return cast<values>(0);
+    const values variance = divide(all.squares, freedom(count));
+    return TakesRoot ? Lanes::square_root(variance) : variance;
+  }
+
+  template <class Other>
+  STREW_DETAIL_INLINE variance_of<T, TakesRoot, Other> across(Other /*lanes*/) const {
+    return {{}, correction};
+  }
+};
+
+template <class Named, bool TakesRoot>
+struct spread {
+  double correction;
+
+  template <class Number>
+  constexpr explicit spread(Number by) : correction(static_cast<double>(by)) {}
+
+  template <class Item, class Out>
+  auto bind() const {
+    if constexpr (check_real_numbers<Item, Out>()) {
+      return variance_of<floating_accumulator_t<Named, Item, Out>, TakesRoot>{{}, correction};
+    } else {
+      return refused{};
+    }
+  }
+};
+
+template <class T>
+using if_arithmetic = std::enable_if_t<std::is_arithmetic_v<T>, int>;
+
+}  // namespace detail
+
+/// The sum of the squared deviations from the mean, over the count less `correction`; 0 unless that is positive.
+/// variance{} is the sample's, and variance{0} the population's. Integers count as doubles.
+template <class T = void>
+struct variance : detail::spread<T, false> {
+  template <class Number = int, detail::if_arithmetic<Number> = 0>
+  constexpr variance(Number by = 1) : detail::spread<T, false>(by) {}  // NOLINT(google-explicit-constructor)
+};
+
+/// Its square root.
+template <class T = void>
+struct stddev : detail::spread<T, true> {
+  template <class Number = int, detail::if_arithmetic<Number> = 0>
+  constexpr stddev(Number by = 1) : detail::spread<T, true>(by) {}  // NOLINT(google-explicit-constructor)
+};
+
+}  // namespace strew
