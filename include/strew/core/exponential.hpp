@@ -9,6 +9,10 @@
 
 namespace strew::detail {
 
+/// nvcc warns of any device function that names the type.
+template <class T>
+inline constexpr bool is_long_double = std::is_same_v<T, long double>;
+
 template <class T>
 struct float_format {
   using bits = wrapping_t<T>;
@@ -69,7 +73,7 @@ struct two_over_odd {
 /// e^x for x <= 0, or NaN. Results below the least normal number are 0, since subnormal ones stall some processors.
 template <class V>
 STREW_DETAIL_INLINE V exponential(const V& x) {
-  if constexpr (std::is_same_v<V, long double>) {
+  if constexpr (is_long_double<V>) {
     return std::exp(x);
   } else {
     using format = float_format<lane_t<V>>;
@@ -86,7 +90,7 @@ STREW_DETAIL_INLINE V exponential(const V& x) {
 /// The natural logarithm of a sum of exponentials: from 1 to 2^64, or NaN. For 0 it gives some number below 0.
 template <class V>
 STREW_DETAIL_INLINE V logarithm(const V& x) {
-  if constexpr (std::is_same_v<V, long double>) {
+  if constexpr (is_long_double<V>) {
     return std::log(x);
   } else {
     using format = float_format<lane_t<V>>;

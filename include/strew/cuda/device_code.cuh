@@ -43,6 +43,14 @@ __device__ void needs_device_code(const monoid_of<Op, T>& reducer, const Item& i
 }
 
 template <class Reducer, class Out, class Item>
+__device__ void needs_device_code(const if_empty_of<Reducer, Out>& reducer, const Item& item);
+
+template <size_t... I, class... Parts, class Item>
+__device__ void needs_device_code(const fused_of<std::index_sequence<I...>, Parts...>& reducer, const Item& item) {
+  (gpu::needs_device_code(detail::at<I>(reducer.parts).reducer, Parts::item_of(item)), ...);
+}
+
+template <class Reducer, class Out, class Item>
 __device__ void needs_device_code(const if_empty_of<Reducer, Out>& reducer, const Item& item) {
   gpu::needs_device_code(static_cast<const Reducer&>(reducer), item);
 }
@@ -52,23 +60,18 @@ __device__ void needs_device_code(const Iterator& iterator) {
   static_cast<void>(*(iterator + 1));
 }
 
-template <class Iterator>
-__device__ void needs_device_code(const strided_batches<Iterator>& array) {
-  gpu::needs_device_code(array.first);
-}
-
 /// Lazy items have only pointers, and their readers call the user's functions directly.
 template <class Items>
 __device__ void items_need_device_code(const Items& /*items*/) {}
 
 template <class Iterator>
 __device__ void items_need_device_code(const strided_batches<Iterator>& items) {
-  gpu::needs_device_code(items);
+  gpu::needs_device_code(items.first);
 }
 
 template <class... Outputs, size_t... I>
 __device__ void outputs_need_device_code(const writer<Outputs...>& out, std::index_sequence<I...> /*outputs*/) {
-  (gpu::needs_device_code(detail::at<I>(out.outputs)), ...);
+  (gpu::needs_device_code(detail::at<I>(out.outputs).first), ...);
 }
 
 /// A kernel need only name this.

@@ -40,9 +40,14 @@ void check_iterator([[maybe_unused]] const context& call, [[maybe_unused]] const
   }
 }
 
-template <class Argument>
-void check_memory(const context& call, const char* name, const Argument& argument) {
-  gpu::for_each_array(argument, [&](const auto& array) { gpu::check_iterator(call, name, array.first); });
+template <class Iterator>
+void check_memory(const context& call, const char* name, const strided_batches<Iterator>& array) {
+  gpu::check_iterator(call, name, array.first);
+}
+
+template <class... Outputs>
+void check_memory(const context& call, const char* name, const writer<Outputs...>& out) {
+  detail::unpack(out.outputs, [&](const Outputs&... outputs) { (gpu::check_memory(call, name, outputs), ...); });
 }
 
 /// Every array in the description of some items. Iterators have no address there.

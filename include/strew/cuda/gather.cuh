@@ -85,7 +85,8 @@ STREW_DETAIL_KERNEL void gather_rows(Source all_sources, Out all_outs, gather_jo
 #pragma unroll
   for (int s = 0; s < staged_loads; ++s) {
     if (moves[s].position < 0) continue;
-    out[moves[s].position].template store<Lanes>(column, moves[s].group < 0 ? zeros : gpu::cast_each<value>(values[s]));
+    out[moves[s].position].template store<Lanes>(
+        column, moves[s].group < 0 ? zeros : cast<pack<value, Lanes::count>>(values[s]));
   }
 }
 

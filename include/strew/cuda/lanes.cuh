@@ -31,6 +31,15 @@ struct alignas(pack_alignment<T, N>()) pack {
   }
 };
 
+/// Column k is f(k).
+template <int N, class F>
+STREW_DETAIL_DEVICE auto make_pack(const F& f) {
+  pack<plain_t<decltype(f(0))>, N> result;
+#pragma unroll
+  for (int k = 0; k < N; ++k) result.at[k] = f(k);
+  return result;
+}
+
 /// Moves N columns at once. For more than one, the arrays must pass suits_lanes.
 template <int N>
 struct lanes {
@@ -48,9 +57,10 @@ struct lanes {
     }
   }
 
-  template <class Iterator>
+  template <class Iterator, class Values>
   STREW_DETAIL_DEVICE static void store(const Iterator& row, int64_t column, [[maybe_unused]] int64_t stride,
-                                        const of<iterator_value_t<Iterator>>& values) {
+                                        const Values& given) {
+    const auto values = cast<of<iterator_value_t<Iterator>>>(given);
     if constexpr (N == 1) {
       one_lane<>::store(row, column, stride, values.at[0]);
     } else if constexpr (alignof(of<iterator_value_t<Iterator>>) == sizeof(uint4)) {
@@ -64,15 +74,12 @@ struct lanes {
       *reinterpret_cast<of<iterator_value_t<Iterator>>*>(row + column) = values;
     }
   }
-};
 
-template <class To, class From, int N>
-STREW_DETAIL_DEVICE pack<To, N> cast_each(const pack<From, N>& values) {
-  pack<To, N> result;
-#pragma unroll
-  for (int k = 0; k < N; ++k) result.at[k] = cast<To>(values.at[k]);
-  return result;
-}
+  template <class T>
+  STREW_DETAIL_DEVICE static T first(const of<T>& values) {
+    return values.at[0];
+  }
+};
 
 /// Calls f on each array with columns that an argument reads or writes.
 template <class Items, class F>
@@ -82,7 +89,7 @@ void for_each_array(const Items& items, const F& f) {
 
 template <class... Outputs, class F>
 void for_each_array(const writer<Outputs...>& out, const F& f) {
-  detail::unpack(out.outputs, [&](const Outputs&... outputs) { (f(outputs), ...); });
+  detail::unpack(out.outputs, [&](const Outputs&... outputs) { (outputs.for_each_array(f), ...); });
 }
 
 template <class Argument>
@@ -137,3 +144,19 @@ STREW_DETAIL_DEVICE void shift_down(T (&staged)[N]) {
 }
 
 }  // namespace strew::detail::gpu
+
+namespace strew::detail {
+
+template <class To, int N, class From>
+struct caster<gpu::pack<To, N>, From> {
+  STREW_DETAIL_DEVICE static gpu::pack<To, N> apply(const From& from) { return gpu::pack<To, N>(cast<To>(from)); }
+};
+
+template <class To, int N, class From>
+struct caster<gpu::pack<To, N>, gpu::pack<From, N>> {
+  STREW_DETAIL_DEVICE static gpu::pack<To, N> apply(const gpu::pack<From, N>& from) {
+    return gpu::make_pack<N>([&](int k) { return cast<To>(from.at[k]); });
+  }
+};
+
+}  // namespace strew::detail

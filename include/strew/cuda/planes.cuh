@@ -123,10 +123,21 @@ struct plane_source<weighted_rows<Items, Weights, T, KeepsWeight>, Planes> {
 template <class Items>
 inline constexpr int most_planes = plane_source<in_batch_t<Items>, 1>::most_planes;
 
+template <class Iterator>
+STREW_DETAIL_DEVICE void move_by_planes(strided_rows<Iterator>& rows, int planes, int64_t stride) {
+  rows.first = detail::advanced(rows.first, planes * stride);
+}
+
+template <class Iterator>
+STREW_DETAIL_DEVICE void move_by_planes(count_rows<Iterator>& rows, int planes, int64_t stride) {
+  rows.first = detail::advanced(rows.first, planes * stride);
+  if (planes > 0 && stride == 0) rows.is_written = false;
+}
+
 template <class Rows, class All, size_t... I>
 STREW_DETAIL_DEVICE Rows moved_by_planes(Rows out, const All& all, const plane_sets& sets, int plane,
                                          std::index_sequence<I...> /*outputs*/) {
-  ((detail::at<I>(out.outputs).first += plane * detail::at<I>(all.outputs).strides.offset(sets.step)), ...);
+  (gpu::move_by_planes(detail::at<I>(out.outputs), plane, detail::at<I>(all.outputs).strides.offset(sets.step)), ...);
   return out;
 }
 

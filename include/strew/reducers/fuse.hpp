@@ -18,13 +18,18 @@ struct fused_part {
 
   Reducer reducer;
 
+  template <class Value>
+  STREW_DETAIL_INLINE static const auto& item_of(const Value& value) {
+    if constexpr (is_weighted_value<Value> && !WantsWeights) {
+      return value.product;
+    } else {
+      return value;
+    }
+  }
+
   template <class Value, class Position>
   STREW_DETAIL_INLINE auto lift(const Value& value, const Position& position) const {
-    if constexpr (is_weighted_value<Value> && !WantsWeights) {
-      return detail::lift(reducer, value.product, position);
-    } else {
-      return detail::lift(reducer, value, position);
-    }
+    return detail::lift(reducer, item_of(value), position);
   }
 
   template <class Olds>

@@ -38,6 +38,13 @@ write_rules make_write_rules(const settings& asked, int64_t items) {
   return {items, asked.include_self, asked.keep_empty || (asked.include_self && traits_of<Reducer>::keeps_single_item)};
 }
 
+/// Out's old value has the position -1, and an empty state one past all items.
+template <class Position>
+STREW_DETAIL_INLINE Position position_or(const Position& position, int64_t none) {
+  const auto last = cast<Position>(none);
+  return choose(either(position < Position{}, last < position), last, position);
+}
+
 /// Holds each output as strided_batches. Picking a batch gives a writer of strided_rows, which does the writing.
 template <class... Outputs>
 struct writer {
@@ -49,16 +56,16 @@ struct writer {
 
   STREW_DETAIL_INLINE auto operator[](const batch_index& batch) const { return in_batch(batch, each_output{}); }
 
-  /// All that is needed to write one column of one group, which may be empty.
-  template <class Reducer>
+  /// All that is needed to write some columns of one group, which may be empty.
+  template <class Lanes = one_lane<>, class Reducer>
   STREW_DETAIL_INLINE void write(const Reducer& reducer, const state_t<Reducer>& state, int64_t items, int64_t group,
                                  int64_t column) const {
     if (items == 0 && rules.keep_empty) {
-      mark_no_position<Reducer>(group, column, each_output{});
+      mark_no_position<Lanes, Reducer>(group, column, each_output{});
     } else if (rules.include_self) {
-      store<one_lane<>>(reducer, with_old<one_lane<>>(reducer, state, group, column), items + 1, group, column);
+      store<Lanes>(reducer, with_old<Lanes>(reducer, state, group, column), items + 1, group, column);
     } else {
-      store<one_lane<>>(reducer, state, items, group, column);
+      store<Lanes>(reducer, state, items, group, column);
     }
   }
 
@@ -101,9 +108,7 @@ struct writer {
   STREW_DETAIL_INLINE auto output_value(const Result& result) const {
     const auto value = detail::part<I, count>(result);
     if constexpr (is_position<I, Reducer>) {
-      using position = plain_t<decltype(value)>;
-      const auto none = cast<position>(rules.no_position);
-      return choose(either(value < position{}, none < value), none, value);
+      return position_or(value, rules.no_position);
     } else {
       return value;
     }
@@ -124,15 +129,15 @@ struct writer {
     (at<I>(outputs)[group].template store<Lanes>(column, output_value<I, Reducer>(result)), ...);
   }
 
-  template <size_t I, class Reducer>
+  template <size_t I, class Lanes, class Reducer>
   STREW_DETAIL_INLINE void mark_no_position([[maybe_unused]] int64_t group, [[maybe_unused]] int64_t column) const {
-    if constexpr (is_position<I, Reducer>) at<I>(outputs)[group].template store<one_lane<>>(column, rules.no_position);
+    if constexpr (is_position<I, Reducer>) at<I>(outputs)[group].template store<Lanes>(column, rules.no_position);
   }
 
-  template <class Reducer, size_t... I>
+  template <class Lanes, class Reducer, size_t... I>
   STREW_DETAIL_INLINE void mark_no_position(int64_t group, int64_t column,
                                             std::index_sequence<I...> /*outputs*/) const {
-    (mark_no_position<I, Reducer>(group, column), ...);
+    (mark_no_position<I, Lanes, Reducer>(group, column), ...);
   }
 };
 
