@@ -15,6 +15,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(${CMAKE_CURRENT_LIST_DIR}/cuda.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/quick_kernels.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/sanitizers.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/warnings.cmake)
 
@@ -24,9 +25,8 @@ endif()
 if(STREW_BUILD_BENCH)
   add_subdirectory(bench)
   if(STREW_SANITIZE) # The tests sanitize these programs' kernels already. The file readers, in a library, stay checked.
-    foreach(program IN ITEMS strew-bench strew-memory)
-      target_compile_options(${program} PRIVATE -O0 -fno-sanitize=all)
-    endforeach()
+    target_compile_options(strew-bench PRIVATE -O0 -fno-sanitize=all -DSTREW_NO_SIMD)
+    set_target_properties(strew-memory PROPERTIES EXCLUDE_FROM_ALL ON) # No test runs it.
   endif()
 endif()
 if(STREW_BUILD_EXAMPLES)

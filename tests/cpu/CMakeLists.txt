@@ -15,11 +15,15 @@ list(REMOVE_ITEM other_operations ${basic_operations})
 strew_add_test_objects(cpu_backend backend.cpp)
 strew_add_test_objects(cpu_operations ${other_operations})
 strew_add_test_objects(cpu_basic_operations ${basic_operations})
-if(NOT STREW_SANITIZE)
-  target_compile_options(cpu_basic_operations PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
-endif()
 strew_add_test_objects(cpu_interface
   ${STREW_DIRECT_TEST_SOURCES} host_arguments_test.cpp instruction_set_test.cpp lazy_types_test.cpp threads_test.cpp)
+
+strew_compile_kernels_quickly(cpu_operations)
+if(STREW_SANITIZE)
+  strew_compile_kernels_quickly(cpu_basic_operations cpu_interface)
+else()
+  target_compile_options(cpu_basic_operations PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
+endif()
 
 strew_compile_together(cpu_paths cpu_operations cpu_basic_operations cpu_interface)
 set_target_properties(cpu_operations PROPERTIES UNITY_BUILD_BATCH_SIZE 4) # Or other cores would wait for it.
