@@ -3,27 +3,12 @@
 
 #include "core/backend.hpp"
 #include "core/outputs.hpp"
+#include "items/lanewise.hpp"
 #include "items/place.hpp"
-#include "items/transformed.hpp"
 #include "items/weighted.hpp"
 
 namespace strew {
 namespace detail {
-
-/// In at least the precision of out.
-template <class T>
-struct times : lane_function {
-  template <class A, class B>
-  STREW_DETAIL_INLINE T operator()(const A& a, const B& b) const {
-    return on_lanes<one_lane<>>(a, b);
-  }
-
-  template <class Lanes, class A, class B>
-  STREW_DETAIL_INLINE static auto on_lanes(const A& a, const B& b) {
-    using values = typename Lanes::template of<T>;
-    return multiply(cast<values>(a), cast<values>(b));
-  }
-};
 
 /// `arguments` has the output, then the items' inputs. The last axis holds the columns, unless it is the only one.
 inline problem check_dot(const geometry& shape, int axis, const settings& asked, const argument_list& arguments) {
@@ -58,7 +43,7 @@ void dot_items(const Policy& policy, const A& a, const B& b, const output_list<O
     using product = product_t<product_t<typename A::value_type, typename B::value_type>, value>;
     static_assert(is_castable<value, product>, "strew: dot needs a complex out for complex items.");
     const Out& out = at<0>(outs.arrays);
-    auto products = detail::make_transformed(times<product>{}, a, b);
+    auto products = detail::lanewise<product>(product_rule{}, a, b);
     const int rank = products.rank();
     const int axis = resolve_axis(asked.dim.value_or(0), rank);
     if (rank > 1 && axis == rank - 1)

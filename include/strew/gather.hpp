@@ -5,9 +5,23 @@
 #include "core/outputs.hpp"
 #include "core/rows.hpp"
 #include "core/shape_checks.hpp"
+#include "items/stored.hpp"
 
 namespace strew {
 namespace detail {
+
+/// The step, for shapes that have been checked. The table is lazy, and may have parts that are per_item.
+template <class Steps, class Table, class Groups, class Out>
+void gather_into(Steps& steps, const grouping& how, const settings& asked, Table table, const Groups& groups,
+                 const Out& out, const typename Out::value_type& fallback) {
+  static_assert(Table::arrays < max_arguments, "strew: this call is made of too many arrays.");
+  table.place({how.axis, how.groups, asked});
+  argument_list arguments;
+  arguments.add_rows(detail::footprint_of("out", out));
+  table.list_inputs(arguments);
+  const problem call = merge_axes(out.shape, how, asked, arguments);
+  steps.gather(call, table, groups, detail::batches_of(out, call.merged), fallback);
+}
 
 template <class Policy, class Source, class Groups, class Out>
 void gather_arrays(const Policy& policy, const Source& per_group, const Groups& groups, const output_list<Out>& outs,
@@ -16,10 +30,10 @@ void gather_arrays(const Policy& policy, const Source& per_group, const Groups& 
   static_assert(converts, "strew: gather needs values that convert to out's type.");
   if constexpr (check_reach<Policy, Source, Groups, Out>() && converts && is_writable<Out>) {
     const Out& out = at<0>(outs.arrays);
-    const problem call = check_gather(groups.spec(), asked, detail::footprint_of("out", out),
+    const grouping how = check_gather(groups.spec(), asked, detail::footprint_of("out", out),
                                       detail::footprint_of("per_group", per_group), detail::footprint_of(groups));
     backend<Policy>::run(policy, asked, [&](auto& steps) {
-      steps.gather(call, detail::batches_of(per_group, call.merged), groups, detail::batches_of(out, call.merged));
+      detail::gather_into(steps, how, asked, detail::as_items(per_group, "per_group"), groups, out, {});
     });
   }
 }

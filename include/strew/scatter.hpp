@@ -1,10 +1,11 @@
-// The names that torch_scatter's users know. Each is reduce or gather with one kind of groups, and has its contract.
+// The names that torch_scatter's users know. Each is a verb with one kind of groups, and has its contract.
 #pragma once
 
 #include "core/array.hpp"
 #include "core/groups.hpp"
 #include "gather.hpp"
 #include "reduce.hpp"
+#include "softmax.hpp"
 
 namespace strew {
 
@@ -41,7 +42,19 @@ void gather_csr(const Policy& policy, const Src& src, const Offsets& offsets, Ou
   strew::gather(policy, src, by_offsets(offsets), out, opts);
 }
 
-// The same over random-access iterators, with one value an item. Only contiguous ones are checked for overlap.
+/// The softmax of src within the groups of an index.
+template <class Policy, class Src, class Index, class Out>
+void scatter_softmax(const Policy& policy, const Src& src, const Index& index, Out&& out, const options& opts = {}) {
+  strew::softmax(policy, src, by_index(index), out, opts);
+}
+
+template <class Policy, class Src, class Index, class Out>
+void scatter_log_softmax(const Policy& policy, const Src& src, const Index& index, Out&& out,
+                         const options& opts = {}) {
+  strew::log_softmax(policy, src, by_index(index), out, opts);
+}
+
+// The reductions over random-access iterators, with one value an item. Only contiguous ones are checked for overlap.
 
 namespace detail {
 

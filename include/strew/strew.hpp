@@ -19,6 +19,7 @@
 #include "reduce.hpp"
 #include "reducers.hpp"
 #include "scatter.hpp"
+#include "softmax.hpp"
 
 #if defined(__NVCC__)
 #pragma nv_diagnostic pop

@@ -28,11 +28,13 @@ struct problem {
 ///
 ///     T* take<T>(count);                         // Scratch, until the end of the call
 ///     void reduce(problem, items, groups, reducer, writer);
-///     void gather(problem, per_group, groups, out);
-///     void sum_rows(problem, items, out);        // out[i] = the sum of item i's columns
+///     void gather(problem, table, groups, out, fallback);  // out[i] = table[lookup{group of i, i}], unless that is
+///     dropped void sum_rows(problem, items, out);        // out[i] = the sum of item i's columns
 ///
-/// Items arrive as a description that has been placed (items/stored.hpp). Other arrays arrive as strided_batches, but
-/// for convert's. Groups arrive as id_groups, equal_groups, or the inside of a plan.
+/// In a call that checks, a step is asked to be `unchecked` if an earlier one has checked its ids.
+///
+/// Items and tables arrive as a description that has been placed (items/stored.hpp). Other arrays arrive as
+/// strided_batches, but for convert's. Groups arrive as id_groups, equal_groups, or the inside of a plan.
 template <class Policy>
 struct backend;
 

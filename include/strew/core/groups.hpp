@@ -42,6 +42,11 @@ struct id_groups {
   group_spec spec() const { return {Kind, ids.shape, count, std::nullopt, 0, padding}; }
 };
 
+template <class Groups>
+inline constexpr bool has_ids = false;
+template <group_kind Kind, class Ids>
+inline constexpr bool has_ids<id_groups<Kind, Ids>> = is_per_item(Kind);
+
 template <class Ids>
 struct padded_ids {
   Ids ids;

@@ -17,8 +17,11 @@ struct settings {
   bool unchecked = false;
   bool split_ties = false;
 
+  bool scale_by_frequency = false;
+  bool overwrites_input = false;  // Set by a verb whose output is one of its inputs
+
   /// Whether out's old values matter, so that a call which fails must not have written to it.
-  bool accumulates() const { return include_self || keep_empty; }
+  bool accumulates() const { return include_self || keep_empty || overwrites_input; }
 };
 
 }  // namespace detail
@@ -50,6 +53,9 @@ class options {
 
   /// In the backward pass of min and max, tied items share the gradient evenly. Forward calls ignore it.
   [[nodiscard]] options split_ties() const { return with(&detail::settings::split_ties); }
+
+  /// In embedding_bag_backward, each row's gradient is divided by the number of its look-ups in the whole call.
+  [[nodiscard]] options scale_by_frequency() const { return with(&detail::settings::scale_by_frequency); }
 
  private:
   friend detail::access;

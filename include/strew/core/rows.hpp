@@ -8,7 +8,7 @@
 //     void locate(i, f);          // For prefetching: calls f(row_address) for each array of item i. Any i will do.
 //     void locate_entries(i, f);  // Likewise for the item's ids and weights
 //
-// and before that, the members of strided_batches.
+// and before that, the members of strided_batches. Items that serve as a table get a `lookup` for i.
 #pragma once
 
 #include <cmath>
@@ -84,6 +84,14 @@ struct strided_row {
   STREW_DETAIL_INLINE void store(int64_t column, const T& value) const {
     Lanes::store(first, column, stride, value);
   }
+};
+
+/// A row of a table, and the item that asks for it. It serves as the row's number.
+struct lookup {
+  int64_t row;
+  int64_t item;
+
+  STREW_DETAIL_INLINE operator int64_t() const { return row; }  // NOLINT(google-explicit-constructor)
 };
 
 /// Where a row would start, if it exists. A column takes `Bits`, and `Trailer` bytes follow the last.

@@ -27,6 +27,12 @@ inline void check_row_for_each_group(const footprint& per_group, const footprint
                      how.axis});
 }
 
+inline void check_row_for_each_item(const footprint& array, const geometry& items) {
+  if (same_extents(*array.shape, items)) return;
+  fail<shape_error>(
+      {array.name, " has shape ", to_text(*array.shape), ", but must have that of the items, ", to_text(items)});
+}
+
 inline grouping line_up_arguments(const group_spec& spec, const settings& asked, const footprint& per_item,
                                   const footprint& per_group) {
   const int axis = reduced_axis(spec, asked, per_item.shape->rank);
@@ -71,16 +77,13 @@ inline problem check_reduction(const group_spec& spec, const settings& asked, co
   return merge_axes(shape, how, asked, arguments);
 }
 
-inline problem check_gather(const group_spec& spec, const settings& asked, const footprint& out,
-                            const footprint& per_group, const footprint& ids) {
+inline grouping check_gather(const group_spec& spec, const settings& asked, const footprint& out,
+                             const footprint& per_group, const footprint& ids) {
   const grouping how = line_up_arguments(spec, asked, out, per_group);
   check_row_for_each_group(per_group, out, *out.shape, how);
-  argument_list arguments;
-  arguments.add_rows(out);
-  arguments.add_rows(per_group);
-  arguments.add(ids);
-  check_overlap(arguments.all, 1, arguments.size);
-  return merge_axes(*out.shape, how, asked, arguments);
+  const footprint arguments[] = {out, per_group, ids};
+  check_overlap(arguments, 1, 3);
+  return how;
 }
 
 template <class Out, bool IsPosition>

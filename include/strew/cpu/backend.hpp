@@ -68,13 +68,12 @@ class host_steps {
     });
   }
 
-  template <class Source, class Groups, class Out>
-  void gather(const problem& call, const Source& per_group, const Groups& groups, const Out& out) const {
-    const auto kernel = [&](const batch_index& batch, const item_list& list) {
-      return gather_rows(per_group[batch], out[batch], call.merged.width, list);
-    };
+  template <class Table, class Groups, class Out>
+  void gather(const problem& call, const Table& table, const Groups& groups, const Out& out,
+              const typename Out::value_type& fallback) const {
     with_id_table(policy_, call.how, call.asked, groups, [&](const id_table& ids) {
-      run_gather(policy_.threads, call, ids, sizeof(typename Out::value_type), kernel);
+      with_rows(policy_, call, table,
+                [&](const auto& rows) { gather_table(policy_.threads, call, ids, rows, out, fallback); });
     });
   }
 

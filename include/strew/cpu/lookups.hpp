@@ -11,7 +11,7 @@ namespace strew::detail::STREW_DETAIL_CPU {
 inline void number_items(const team& threads, const problem& call, const id_table& groups, const geometry& placed,
                          int64_t* ids) {
   const addressing strides = call.merged.address(placed);
-  run_gather(threads, call, groups, sizeof(int64_t), [&](const batch_index& batch, const item_list& list) {
+  list_items(threads, call, groups, sizeof(int64_t), [&](const batch_index& batch, const item_list& list) {
     int64_t* line = ids + strides.offset(batch);
     bool complete = true;
     for (int64_t k = 0; k < list.size; ++k) {

@@ -87,6 +87,7 @@ inline constexpr int64_t narrow_output_bytes = 32;
 /// Outputs from this size would only flush the caches, so they bypass them, which also saves reading them first.
 inline constexpr int64_t streaming_bytes = 32 << 20;
 inline constexpr int64_t staging_bytes = 8 << 10;
+inline constexpr int64_t gather_staging_bytes = 2 << 10;  // Short bursts of stores overlap with the loads of the next.
 
 /// How long an idle thread polls before it sleeps: long enough to bridge the steps of one call.
 inline constexpr int spin_rounds = 2000;

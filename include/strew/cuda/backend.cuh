@@ -33,7 +33,9 @@ class device_steps {
   }
 
   template <class PerGroup, class Groups, class Out>
-  void gather(const problem& task, const PerGroup& per_group, const Groups& groups, const Out& out) const {
+  void gather(const problem& task, const PerGroup& table, const Groups& groups, const Out& out,
+              const typename Out::value_type& /*fallback*/) const {
+    const auto per_group = table.batches(task.merged);
     gpu::with_groups(checks_, task.how, groups,
                      [&](auto& given) { gpu::gather_groups(call_, task, per_group, given, out); });
   }

@@ -52,7 +52,7 @@ struct expanded_items : looked_up_items<Table> {
   }
 
   void list_inputs(argument_list& inputs) const {
-    this->table.list_inputs(inputs);
+    this->list_table(inputs);
     inputs.add_ids(detail::footprint_of(groups()), this->placed.shape);
   }
 

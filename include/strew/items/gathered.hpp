@@ -32,14 +32,14 @@ struct gathered_rows {
 
   STREW_DETAIL_INLINE bool has(int64_t item) const {
     const int64_t row = id(item);
-    return in_range(row, table_rows) && row != padding && table.has(row);
+    return in_range(row, table_rows) && row != padding && table.has(lookup{row, item});
   }
 
-  STREW_DETAIL_INLINE auto operator[](int64_t item) const { return table[id(item)]; }
+  STREW_DETAIL_INLINE auto operator[](int64_t item) const { return table[lookup{id(item), item}]; }
 
   template <class F>
   STREW_DETAIL_INLINE void locate(int64_t item, const F& f) const {
-    if (STREW_DETAIL_LIKELY(in_range(item, items))) table.locate(id(item), f);
+    if (STREW_DETAIL_LIKELY(in_range(item, items))) table.locate(lookup{id(item), item}, f);
   }
 
   template <class F>
@@ -71,6 +71,12 @@ struct looked_up_items : described_items {
     shape = table.shape;
     shape.extent[site.axis] = site.count;
     if (shape.size() >= size_limit) fail<shape_error>({"the size of the items overflows: extents ", to_text(shape)});
+  }
+
+  void list_table(argument_list& inputs) const {
+    const uint64_t in_step = inputs.in_step;
+    table.list_inputs(inputs);
+    inputs.in_step = in_step;
   }
 
   template <class Iterator>
@@ -106,7 +112,7 @@ struct gathered_items : looked_up_items<Table> {
   void repeat(int64_t times) { this->table.repeat(times); }
 
   void list_inputs(argument_list& inputs) const {
-    this->table.list_inputs(inputs);
+    this->list_table(inputs);
     inputs.add_ids(detail::footprint_of("ids", ids.ids), this->placed.shape);
   }
 

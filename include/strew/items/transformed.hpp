@@ -26,6 +26,15 @@ struct elementwise {
   STREW_DETAIL_INLINE Result operator()(const Values&... values) const {
     return detail::invoke_operator<Result>(f, cast<Arguments>(values)...);
   }
+
+  template <class Lanes, class... Values>
+  STREW_DETAIL_INLINE auto on_lanes(const Values&... values) const {
+    if constexpr (std::is_base_of_v<lane_function, F>) {
+      return f.template on_lanes<Lanes>(values...);
+    } else {
+      return Lanes::apply(*this, values...);
+    }
+  }
 };
 
 template <class Function, class... Rows>
@@ -40,11 +49,7 @@ struct transformed_row {
 
   template <class Lanes, size_t... I>
   STREW_DETAIL_INLINE auto load(int64_t column, std::index_sequence<I...> /*inputs*/) const {
-    if constexpr (std::is_base_of_v<lane_function, decltype(function.f)>) {
-      return function.f.template on_lanes<Lanes>(detail::at<I>(rows).template load<Lanes>(column)...);
-    } else {
-      return Lanes::apply(function, detail::at<I>(rows).template load<Lanes>(column)...);
-    }
+    return function.template on_lanes<Lanes>(detail::at<I>(rows).template load<Lanes>(column)...);
   }
 };
 
@@ -54,7 +59,7 @@ struct transformed_rows;
 template <class Function, size_t... I, class... Inputs>
 struct transformed_rows<Function, std::index_sequence<I...>, Inputs...> {
   using value_type = typename Function::result_type;
-  using lane_types = joined_t<type_list<value_type>, typename Inputs::lane_types...>;
+  using lane_types = joined_t<type_list<unweighted_t<value_type>>, typename Inputs::lane_types...>;
   static constexpr bool is_addressable = (Inputs::is_addressable && ...);
   static constexpr bool is_indirect = (Inputs::is_indirect || ...);
   static constexpr bool has_weights = (Inputs::has_weights || ...);
@@ -69,20 +74,24 @@ struct transformed_rows<Function, std::index_sequence<I...>, Inputs...> {
     return picked{function, detail::tuple_of(detail::at<I>(inputs)[batch]...)};
   }
 
-  STREW_DETAIL_INLINE bool has(int64_t item) const { return (detail::at<I>(inputs).has(item) && ...); }
+  template <class Index>
+  STREW_DETAIL_INLINE bool has(Index item) const {
+    return (detail::at<I>(inputs).has(item) && ...);
+  }
 
-  STREW_DETAIL_INLINE auto operator[](int64_t item) const {
+  template <class Index>
+  STREW_DETAIL_INLINE auto operator[](Index item) const {
     using row = transformed_row<Function, decltype(std::declval<const Inputs&>()[item])...>;
     return row{function, detail::tuple_of(detail::at<I>(inputs)[item]...)};
   }
 
-  template <class F>
-  STREW_DETAIL_INLINE void locate(int64_t item, const F& f) const {
+  template <class Index, class F>
+  STREW_DETAIL_INLINE void locate(Index item, const F& f) const {
     (detail::at<I>(inputs).locate(item, f), ...);
   }
 
-  template <class F>
-  STREW_DETAIL_INLINE void locate_entries(int64_t item, const F& f) const {
+  template <class Index, class F>
+  STREW_DETAIL_INLINE void locate_entries(Index item, const F& f) const {
     (detail::at<I>(inputs).locate_entries(item, f), ...);
   }
 

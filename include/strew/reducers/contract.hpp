@@ -210,10 +210,10 @@ using floating_t = std::conditional_t<std::is_integral_v<T>, double, T>;
 template <class Named, class Item, class Out>
 using floating_accumulator_t = floating_t<named_or_t<Named, wider_t<Item, Out>>>;
 
-template <class Item, class Out>
+template <class... T>
 constexpr bool check_real_numbers() {
-  static_assert(is_real<Item> && is_real<Out>, "strew: logsumexp, variance, stddev and softmax need real numbers.");
-  return is_real<Item> && is_real<Out>;
+  static_assert((is_real<T> && ...), "strew: logsumexp, variance, stddev, softmax and gradients need real numbers.");
+  return (is_real<T> && ...);
 }
 
 /// Whether the arithmetic reducers take these types.

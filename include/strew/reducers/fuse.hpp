@@ -132,11 +132,6 @@ constexpr auto types_after(type_list<First, Rest...> types) {
   }
 }
 
-template <class Item, bool WantsWeights>
-struct item_for : type_tag<Item> {};
-template <class T>
-struct item_for<weighted_value<T>, false> : type_tag<T> {};
-
 template <class... Reducers>
 struct unbound_fuse {
   tuple<Reducers...> reducers;
@@ -154,7 +149,7 @@ struct unbound_fuse {
       return detail::fuse_parts(parts...);
     } else {
       constexpr bool weighs = wants_weights<plain_t<decltype(detail::at<K>(reducers))>>;
-      using item = typename item_for<Item, weighs>::type;
+      using item = std::conditional_t<weighs, Item, unweighted_t<Item>>;
       const auto reducer = detail::bind_reducer<item, Out, Later...>(detail::at<K>(reducers));
       using bound = plain_t<decltype(reducer)>;
       if constexpr (check_members<bound, item>()) {

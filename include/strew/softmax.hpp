@@ -1,0 +1,186 @@
+// Softmax within groups, and its gradient: a reduction into a table of the groups, then a gather from it.
+//
+// - Shapes: all arrays have that of the items. An output may be the very array that an input is.
+// - Groups need not state their number. Scratch is one or two numbers for each column of each group.
+// - An item that is dropped or in no group gets 0, or -inf from log_softmax, and so do all of a group of only -inf.
+//   Their gradient is 0. A group with +inf or NaN is NaN. include_self() and keep_empty() have no effect.
+// - They throw and return as reduce does. After an error, the output is untouched if it is an input.
+#pragma once
+
+#include "gather.hpp"
+#include "items/lanewise.hpp"
+#include "items/per_item.hpp"
+#include "plan.hpp"
+#include "reducers/normaliser.hpp"
+#include "summarise.hpp"
+
+namespace strew {
+namespace detail {
+
+template <bool IsLog>
+struct softmax_rule {
+  template <class V>
+  STREW_DETAIL_INLINE V operator()(const V& item, const V& largest, const V& normaliser) const {
+    if constexpr (IsLog) {
+      return subtract(subtract(item, largest), normaliser);
+    } else {
+      return multiply(detail::exponential(subtract(item, largest)), normaliser);
+    }
+  }
+};
+
+/// `total` is the group's sum of out * grad_out; for log_softmax, of grad_out, or +inf if all of it is masked.
+template <bool IsLog>
+struct softmax_gradient_rule {
+  template <class V>
+  STREW_DETAIL_INLINE V operator()(const V& out, const V& grad_out, const V& total) const {
+    if constexpr (IsLog) {
+      const V infinity = cast<V>(+highest<lane_t<V>>);
+      const V gradient = subtract(grad_out, multiply(detail::exponential(out), total));
+      return choose(both(total == infinity, out == subtract(cast<V>(0), infinity)), cast<V>(0), gradient);
+    } else {
+      return multiply(out, subtract(grad_out, total));
+    }
+  }
+};
+
+/// grad_out, with a weight of 0 where `out` is masked.
+template <class T>
+struct with_liveness : lane_function {
+  template <class A, class B>
+  STREW_DETAIL_INLINE weighted_value<T> operator()(const A& out, const B& grad_out) const {
+    return on_lanes<one_lane<>>(out, grad_out);
+  }
+
+  template <class Lanes, class A, class B>
+  STREW_DETAIL_INLINE static auto on_lanes(const A& out, const B& grad_out) {
+    using values = typename Lanes::template of<T>;
+    const auto is_masked = cast<values>(out) == cast<values>(+lowest<T>);
+    return Lanes::with_weight(cast<values>(grad_out), choose(is_masked, cast<values>(0), cast<values>(1)));
+  }
+};
+
+/// For a call that has no array with a row for each group.
+template <class Policy, class Groups>
+int64_t implied_group_count(const Policy& policy, const Groups& groups, const settings& asked, int64_t items) {
+  const group_spec spec = groups.spec();
+  if (spec.count) return *spec.count;
+  if constexpr (has_ids<Groups>) {
+    return detail::count_groups(policy, groups);
+  } else {
+    return spec.kind == group_kind::size ? divide_up(items, greatest<int64_t>(spec.size, 1))
+                                         : stand_alone(spec, asked).groups;
+  }
+}
+
+/// Reduces the items, and gathers make_table(items, results...) into `out`.
+template <class Policy, class Items, class Groups, class Reducer, class MakeTable, class Out>
+void normalise(const Policy& policy, Items items, const Groups& groups, const Reducer& reducer,
+               const MakeTable& make_table, const char* name, const Out& out, typename Out::value_type fallback,
+               settings asked) {
+  asked.include_self = asked.keep_empty = false;
+  const group_spec spec = groups.spec();
+  const int axis = reduced_axis(spec, asked, items.rank());
+  items.place({axis, items.count(axis).value_or(axis < out.shape.rank ? out.shape.extent[axis] : 0), asked});
+  argument_list arguments;
+  arguments.add_rows(detail::footprint_of(name, out));
+  detail::list_inputs(items, arguments);
+  arguments.add(detail::footprint_of(groups));
+  check_row_for_each_item(arguments.all[0], items.shape);
+  settings gathering = asked;
+  gathering.overwrites_input = check_overlap_in_step(arguments, 1);
+  gathering.unchecked = true;
+
+  const int64_t count = detail::implied_group_count(policy, groups, asked, items.shape.extent[axis]);
+  const grouping how = line_up(spec, asked, items.shape, axis, count);
+  backend<Policy>::run(policy, asked, [&](auto& steps) {
+    const auto results = detail::summarise(steps, how, asked, items, groups, reducer);
+    const auto table = detail::unpack(results, [&](const auto&... each) { return make_table(items, each...); });
+    detail::gather_into(steps, how, gathering, table, groups, out, fallback);
+  });
+}
+
+template <bool IsLog, class Policy, class Items, class Groups, class Out>
+void softmax_of(const Policy& policy, const Items& items, const Groups& groups, const output_list<Out>& outs,
+                const settings& asked) {
+  using value = typename Out::value_type;
+  if constexpr (check_reach<Policy, Items, Groups, Out>() && is_writable<Out> &&
+                check_real_numbers<typename Items::value_type, value>()) {
+    using type = floating_accumulator_t<void, typename Items::value_type, value>;
+    const auto make_table = [](const auto& placed, const auto& largest, const auto& normaliser) {
+      return detail::lanewise<type>(softmax_rule<IsLog>{}, detail::per_item(placed), largest, normaliser);
+    };
+    detail::normalise(policy, items, groups, normaliser_of<type, IsLog>{}, make_table, "out", at<0>(outs.arrays),
+                      cast<value>(IsLog ? lowest<type> : 0), asked);
+  }
+}
+
+template <bool IsLog, class Policy, class Out, class Groups, class Grad, class Result>
+void softmax_gradient(const Policy& policy, const Out& out, const Groups& groups, const Grad& grad_out,
+                      const output_list<Result>& results, const settings& asked) {
+  using value = typename Result::value_type;
+  if constexpr (check_reach<Policy, Out, Groups, Grad, Result>() && is_writable<Result> &&
+                check_real_numbers<typename Out::value_type, typename Grad::value_type, value>()) {
+    using type = floating_accumulator_t<void, wider_t<typename Out::value_type, typename Grad::value_type>, value>;
+    check_row_for_each_item(detail::footprint_of("grad_out", grad_out.first, grad_out.shape), out.shape);
+    const auto make_table = [&](const auto& /*terms*/, const auto& total) {
+      return detail::lanewise<type>(softmax_gradient_rule<IsLog>{}, detail::per_item(out), detail::per_item(grad_out),
+                                    total);
+    };
+    const auto run = [&](const auto& terms, const auto& reducer) {
+      detail::normalise(policy, terms, groups, reducer, make_table, "grad_items", at<0>(results.arrays), cast<value>(0),
+                        asked);
+    };
+    if constexpr (IsLog) {
+      run(detail::make_transformed(with_liveness<type>{}, out, grad_out), live_sum_of<type>{});
+    } else {
+      run(detail::lanewise<type>(product_rule{}, out, grad_out), sum_of<type>{});
+    }
+  }
+}
+
+}  // namespace detail
+
+/// out[i] = exp(items[i]) over the sum of that in i's group, column by column. The items may be lazy.
+template <class Policy, class Items, class Groups, class Out>
+void softmax(const Policy& policy, const Items& items, const Groups& groups, Out&& out, const options& opts = {}) {
+  if constexpr (detail::check_policy<Policy>() && detail::check_groups_type<Groups>()) {
+    detail::softmax_of<false>(policy, detail::as_items(items, "items"), detail::groups_inside(groups),
+                              detail::as_outputs(out), detail::access::inside(opts));
+  }
+}
+
+/// Its logarithm, which does not underflow.
+template <class Policy, class Items, class Groups, class Out>
+void log_softmax(const Policy& policy, const Items& items, const Groups& groups, Out&& out, const options& opts = {}) {
+  if constexpr (detail::check_policy<Policy>() && detail::check_groups_type<Groups>()) {
+    detail::softmax_of<true>(policy, detail::as_items(items, "items"), detail::groups_inside(groups),
+                             detail::as_outputs(out), detail::access::inside(opts));
+  }
+}
+
+/// The gradient of softmax's items, from its result `out`.
+template <class Policy, class Out, class Groups, class GradOut, class GradItems>
+void softmax_backward(const Policy& policy, const Out& out, const Groups& groups, const GradOut& grad_out,
+                      GradItems&& grad_items, const options& opts = {}) {
+  if constexpr (detail::check_policy<Policy>() && detail::check_groups_type<Groups>()) {
+    detail::softmax_gradient<false>(policy, detail::as_items(detail::as_input(out), "out"),
+                                    detail::groups_inside(groups),
+                                    detail::as_items(detail::as_input(grad_out), "grad_out"),
+                                    detail::as_outputs(grad_items), detail::access::inside(opts));
+  }
+}
+
+/// Likewise of log_softmax's.
+template <class Policy, class Out, class Groups, class GradOut, class GradItems>
+void log_softmax_backward(const Policy& policy, const Out& out, const Groups& groups, const GradOut& grad_out,
+                          GradItems&& grad_items, const options& opts = {}) {
+  if constexpr (detail::check_policy<Policy>() && detail::check_groups_type<Groups>()) {
+    detail::softmax_gradient<true>(policy, detail::as_items(detail::as_input(out), "out"),
+                                   detail::groups_inside(groups),
+                                   detail::as_items(detail::as_input(grad_out), "grad_out"),
+                                   detail::as_outputs(grad_items), detail::access::inside(opts));
+  }
+}
+
+}  // namespace strew
