@@ -5,30 +5,20 @@
 #include <iterator>
 
 #include "support/fields.hpp"
+#include "support/lines.hpp"
 #include "support/node_id.hpp"
 
 namespace strew::bench {
 namespace {
 
-constexpr std::size_t max_header_lines = 10;
-
 constexpr std::string_view source_names[] = {"source", "src", "from", "fromnode", "u", "1", "node1"};
 constexpr std::string_view target_names[] = {"target", "dst", "to", "tonode", "v", "2", "node2", "dest", "destination"};
-
-// These start like comments, but stand in a cell.
-constexpr std::string_view spreadsheet_errors[] = {"#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NUM!", "#NAME?", "#NULL!"};
 
 constexpr const char* how_to_mark_a_title = "; if it is a title, put # before it";
 
 [[noreturn]] void fail_as_no_edge(const text_file& file, const char* ending) {
   file.fail(std::string("expected an edge, two ids that are each ") + id_rule + ", but found " + excerpt(file.line()) +
             ending);
-}
-
-bool starts_comment(std::string_view text) {
-  if (!starts_with(text, "#")) return starts_with(text, "%") || starts_with(text, "//") || starts_with(text, "```");
-  return std::none_of(std::begin(spreadsheet_errors), std::end(spreadsheet_errors),
-                      [&](std::string_view error) { return starts_with(text, error); });
 }
 
 std::vector<std::size_t> columns_with_ids(const fields& row) {
@@ -51,16 +41,7 @@ std::optional<char> find_separator(std::string_view line) {
   return std::nullopt;
 }
 
-// A line that starts like a number is a broken edge, and must not pass for a header.
-bool starts_like_number(std::string_view line) {
-  const std::size_t first = line.find_first_not_of(" \t\"'+-.,;|");
-  if (first == std::string_view::npos) return false;
-  const std::string_view start = line.substr(first, 3);
-  const bool full_width_digit = start >= "\xef\xbc\x90" && start <= "\xef\xbc\x99";
-  return full_width_digit || parse_natural(start.substr(0, 1)).has_value();
-}
-
-// Nor must a line such as "NaN,7", which is laid out like an edge and has one of its ids.
+// A line such as "NaN,7", which is laid out like an edge and has one of its ids, must not pass for a header.
 bool is_damaged_edge(std::string_view line, const edge_layout& layout) {
   fields row;
   split(content_of(line), layout.separator, row);
@@ -136,8 +117,9 @@ edge_layout layout_of_edge(const text_file& file, char separator, std::string_vi
   if (!columns) columns = columns_by_name(header, separator, row.size());
   if (!columns) columns = columns_by_content(row);
   if (!columns) {
-    file.fail("more than two fields of " + excerpt(file.line()) +
-              " could be ids; choose the source and the target, as in --columns 1,2");
+    file.fail(
+        "more than two fields of " + excerpt(file.line()) +
+        " could be ids; choose the source and the target, as in --columns 1,2, or pass --bags if each line is a bag");
   }
   const std::size_t needed = std::max(columns->source, columns->target) + 1;
   if (needed > row.size()) {
@@ -147,17 +129,6 @@ edge_layout layout_of_edge(const text_file& file, char separator, std::string_vi
 }
 
 }  // namespace
-
-std::string_view content_of(std::string_view line) {
-  const std::string_view text = trimmed(line);
-  if (starts_comment(text)) return {};
-  if (text.find_first_not_of(" \t,;|\"") == std::string_view::npos) return {};
-  const std::size_t mark = line.find('#');
-  const bool ends_in_comment = mark != std::string_view::npos && starts_comment(line.substr(mark)) &&
-                               (line[mark - 1] == ' ' || line[mark - 1] == '\t') &&
-                               std::count(line.begin(), line.begin() + mark, '"') % 2 == 0;
-  return ends_in_comment ? line.substr(0, mark - 1) : line;
-}
 
 edge_layout find_layout(text_file& file, std::optional<edge_columns> columns, std::vector<std::string>& notices) {
   std::vector<text_file> headers;  // each stands at a line that was skipped
@@ -172,8 +143,7 @@ edge_layout find_layout(text_file& file, std::optional<edge_columns> columns, st
       edge_layout layout = layout_of_edge(file, *separator, names, columns);
       for (const text_file& header : headers) {
         if (is_damaged_edge(header.line(), layout)) fail_as_no_edge(header, how_to_mark_a_title);
-        notices.push_back("skipped line " + std::to_string(header.line_number()) +
-                          " as a header: " + excerpt(header.line()));
+        notices.push_back(skipped_header(header));
       }
       if (layout.field_count > 2 || layout.columns.source != 0) {
         notices.push_back("the source is column " + std::to_string(layout.columns.source + 1) +

@@ -24,9 +24,6 @@ struct edge_layout {
   std::string first_id;  // every id must have its prefix
 };
 
-// A line without its comment. Empty if that leaves nothing but separators.
-std::string_view content_of(std::string_view line);
-
 // Skips titles and headers, and leaves the file at its first edge. Tells `notices` what it skipped and chose.
 edge_layout find_layout(text_file& file, std::optional<edge_columns> columns, std::vector<std::string>& notices);
 

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "support/fields.hpp"
+#include "support/lines.hpp"
+#include "support/memory.hpp"
 #include "support/node_id.hpp"
 
 namespace strew::bench {
@@ -21,6 +23,7 @@ std::optional<std::int64_t> stated_edge_count(text_file file) {
     split(file.line(), blanks, words);
     if (words.size() == 5 && words[1] == "Nodes:" && words[3] == "Edges:") count = parse_natural(words[4]);
   }
+  if (count) require_memory(16 * static_cast<double>(*count), file.place() + ": a graph of this size");
   return count;
 }
 
@@ -50,7 +53,7 @@ void read_edges(text_file& file, const edge_layout& layout, graph& result) {
     while (row.size() > layout.field_count && row.back().empty()) row.pop_back();
     if (row.size() != layout.field_count) {
       file.fail("the first edge has " + std::to_string(layout.field_count) + " fields, but " + excerpt(line) + " has " +
-                std::to_string(row.size()));
+                std::to_string(row.size()) + "; if each line is a bag, pass --bags");
     }
     result.sources.ids.push_back(number_of(row[layout.columns.source]));
     result.targets.ids.push_back(number_of(row[layout.columns.target]));
@@ -65,26 +68,6 @@ bool opens_with_counts(const graph& edges) {
   const std::int64_t others = edges.targets.item_count() - 1;
   return others > 0 && edges.targets.ids[0] == others &&
          edges.sources.ids[0] >= std::max(largest_after_first(edges.sources), largest_after_first(edges.targets));
-}
-
-void number_nodes(graph& edges) {
-  std::vector<std::int64_t> nodes = edges.sources.ids;
-  nodes.insert(nodes.end(), edges.targets.ids.begin(), edges.targets.ids.end());
-  std::sort(nodes.begin(), nodes.end());
-  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
-  const auto distinct = static_cast<std::int64_t>(nodes.size());
-
-  const bool sparse = nodes.back() / 2 >= distinct;
-  for (grouping* end : {&edges.sources, &edges.targets}) {
-    end->group_count = sparse ? distinct : nodes.back() + 1;
-    if (!sparse) continue;
-    for (std::int64_t& id : end->ids) id = std::lower_bound(nodes.begin(), nodes.end(), id) - nodes.begin();
-  }
-  if (sparse) {
-    edges.notices.push_back("the ids are sparse (" + std::to_string(distinct) + " from " +
-                            std::to_string(nodes.front()) + " to " + std::to_string(nodes.back()) +
-                            "); renumbered them from 0");
-  }
 }
 
 }  // namespace

@@ -8,8 +8,7 @@
 
 namespace strew::bench {
 
-// An edge a line: SNAP, CSV, TSV and their kin. Ids stay as they are, unless fewer than half of those up to the
-// largest occur; then they are renumbered in ascending order.
+// An edge a line: SNAP, CSV, TSV and their kin. Its ids go through number_nodes.
 graph read_edge_list(text_file& file, std::optional<edge_columns> columns);
 
 }  // namespace strew::bench

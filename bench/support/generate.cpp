@@ -51,4 +51,18 @@ grouping uniform(std::int64_t items, std::int64_t groups, double hub_share) {
   return result;
 }
 
+grouping random_sources(std::int64_t items, std::int64_t rows) {
+  std::mt19937_64 random(2);
+  grouping result{std::vector<std::int64_t>(static_cast<std::size_t>(items)), rows};
+  for (std::int64_t& id : result.ids) id = static_cast<std::int64_t>(random() % static_cast<std::uint64_t>(rows));
+  return result;
+}
+
+grouping equal_groups(std::int64_t groups, std::int64_t size) {
+  grouping result{{}, groups};
+  result.ids.reserve(static_cast<std::size_t>(groups * size));
+  for (std::int64_t id = 0; id < groups; ++id) result.ids.insert(result.ids.end(), static_cast<std::size_t>(size), id);
+  return result;
+}
+
 }  // namespace strew::bench

@@ -18,7 +18,16 @@ struct graph {
   grouping sources;
   grouping targets;
   std::vector<std::string> notices;  // each choice that the reader made, for the user to see
+  bool has_sources = true;           // false for an index, whose sources are made up
 };
+
+// Sets both counts of groups. Ids stay as they are, unless fewer than half of those up to the largest occur; then they
+// are renumbered in ascending order, with a notice. There must be an edge.
+void number_nodes(graph& edges);
+
+// Likewise for the rows of a table or of an output, many of which may be unused: only ids from 2^31 - 1 count as
+// sparse.
+void number_rows(grouping& rows, std::vector<std::string>& notices);
 
 std::vector<std::int64_t> group_sizes(const grouping& groups);
 

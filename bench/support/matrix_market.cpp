@@ -53,7 +53,8 @@ banner read_banner(text_file& file) {
     file.fail("expected '%%MatrixMarket matrix FORMAT FIELD SYMMETRY', but found " + excerpt(file.line()));
   const std::string_view format = words[2], field = words[3], symmetry = words[4];
 
-  if (format == "array") file.fail("a dense array holds no ids; a graph needs the coordinate format");
+  if (format == "array")
+    file.fail("a dense array holds no ids, so nothing that could be an index; a graph needs the coordinate format");
   if (format != "coordinate") file.fail("unknown format " + excerpt(format));
   if (field != "pattern" && field != "integer" && field != "real" && field != "double" && field != "complex") {
     file.fail("unknown field " + excerpt(field));
@@ -95,8 +96,9 @@ graph read_matrix_market(text_file& file) {
   const std::int64_t columns = read_count(file, row[1]);
   const std::int64_t entries = read_count(file, row[2]);
   if (kind.mirrored && rows != columns) file.fail("a matrix with a symmetry must be square");
-  require_memory(16 * static_cast<double>(entries) + 8 * static_cast<double>(std::max(rows, columns)),
-                 file.name() + ":" + std::to_string(file.line_number()) + ": a matrix of this size");
+  require_memory(
+      (kind.mirrored ? 32 : 16) * static_cast<double>(entries) + 8 * static_cast<double>(std::max(rows, columns)),
+      file.place() + ": a matrix of this size");
 
   graph result{{{}, rows}, {{}, columns}, {}};
   const auto add = [&](std::int64_t source, std::int64_t target) {

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <fstream>
 #include <iomanip>
 #include <sstream>
 #include <stdexcept>
@@ -9,14 +11,19 @@
 namespace strew::bench {
 
 double physical_memory() {
-  return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (double limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
+  }
+  return bytes;
 }
 
 void require_memory(double bytes, const std::string& purpose) {
-  if (bytes <= physical_memory()) return;
+  static const double available = physical_memory();
+  if (bytes <= available) return;
   std::ostringstream message;
   message << std::fixed << std::setprecision(1) << purpose << " would take " << bytes / 1e9
-          << " GB of memory, and this machine has " << physical_memory() / 1e9 << " GB";
+          << " GB of memory, and this machine has " << available / 1e9 << " GB";
   throw std::runtime_error(message.str());
 }
 

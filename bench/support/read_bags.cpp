@@ -3,89 +3,146 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <limits>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "support/array_graph.hpp"
 #include "support/fields.hpp"
+#include "support/lines.hpp"
+#include "support/matrix_market.hpp"
 #include "support/node_id.hpp"
 
 namespace strew::bench {
 namespace {
 
-constexpr std::int64_t largest_id = std::numeric_limits<std::int32_t>::max() - 1;  // the peers get 32-bit ids
 constexpr std::size_t lines_beyond_chance = 16;
-
-std::string_view content(const text_file& file) {
-  const std::string_view line = file.line();
-  const std::size_t mark = std::min(line.find_first_of("#%"), line.size());
-  for (const char* error : {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}) {
-    if (starts_with(line.substr(mark), error)) file.fail(excerpt(error) + " is a spreadsheet's error, not an id");
-  }
-  const bool starts_field = mark == 0 || line[mark - 1] == ' ' || line[mark - 1] == '\t';  // "5%" is no comment
-  return trimmed(starts_field ? line.substr(0, mark) : line);
-}
 
 // One for the whole file, so that "7 1,234" is refused instead of being read as three ids.
 char separator_of(text_file file) {
-  while (file.next()) {
-    const std::string_view line = content(file);
+  do {
+    const std::string_view line = trimmed(content_of(file.line()));
     for (const char separator : {';', '|', '\t', ','}) {
       if (line.find(separator) != std::string_view::npos) return separator == '\t' ? blanks : separator;
     }
     if (line.find(' ') != std::string_view::npos) break;
-  }
+  } while (file.next());
   return blanks;
+}
+
+void split_bag(const text_file& file, char separator, fields& parts) {
+  split(content_of(file.line()), separator, parts);
+  while (!parts.empty() && parts.back().empty()) parts.pop_back();  // a spreadsheet pads short rows
 }
 
 std::int64_t parse_id(const text_file& file, std::string_view field) {
   const auto id = parse_node_id(field);
-  if (!id || !id->prefix.empty() || id->number > largest_id) {
-    file.fail(excerpt(field) + " is not an id. Each line must be a bag of integers from 0 to " +
-              std::to_string(largest_id) + ", with one kind of separator; start a title or a header with #");
+  if (!id || !id->prefix.empty()) {
+    file.fail(excerpt(field) + " is not an id, which is " + id_rule +
+              ". Each line is a bag, with one kind of separator; if this one is a title, put # before it");
   }
   return id->number;
 }
 
-// Labels count from 0 or 1. In a longer file they may skip bags.
-bool are_labels(const std::vector<std::int64_t>& firsts) {
-  if (firsts.size() < 2) return false;
-  if (std::adjacent_find(firsts.begin(), firsts.end(), std::greater_equal<>()) != firsts.end()) return false;
-  const bool has_gaps = firsts.back() - firsts.front() >= static_cast<std::int64_t>(firsts.size());
-  return firsts.size() >= lines_beyond_chance || (firsts.front() <= 1 && !has_gaps);
+// Leaves the file at its first bag, and returns the separator.
+char skip_headers(text_file& file, std::vector<std::string>& notices) {
+  std::vector<text_file> headers;
+  for (;;) {
+    if (!file.next()) file.fail_whole("the file holds no ids");
+    const std::string_view line = content_of(file.line());
+    if (line.empty()) continue;
+    if (starts_like_number(line)) break;
+    headers.push_back(file);
+    if (headers.size() > max_header_lines)
+      headers.front().fail("expected a bag of ids, but found " + excerpt(headers.front().line()));
+  }
+  const char separator = separator_of(file);
+  fields parts;
+  for (const text_file& header : headers) {
+    // A line such as "NaN 4 7" is a damaged bag, and must not pass for a header.
+    split_bag(header, separator, parts);
+    const auto ids =
+        std::count_if(parts.begin(), parts.end(), [](auto part) { return parse_node_id(part).has_value(); });
+    if (2 * static_cast<std::size_t>(ids) >= parts.size()) {
+      for (const std::string_view part : parts) parse_id(header, part);
+    }
+    notices.push_back(skipped_header(header));
+  }
+  return separator;
+}
+
+struct bag_line {
+  std::int64_t number;  // of the line in its file
+  std::int64_t first;
+  std::size_t size;
+};
+
+// Bags' numbers count from 0 or 1. In a longer file they may start anywhere and skip bags.
+bool starts_with_numbers(const text_file& file, const std::vector<bag_line>& lines) {
+  const auto count = static_cast<std::int64_t>(lines.size());
+  const auto falls =
+      std::adjacent_find(lines.begin(), lines.end(), [](auto& a, auto& b) { return b.first <= a.first; });
+  if (lines.size() < lines_beyond_chance) {
+    return count > 1 && falls == lines.end() && lines.front().first <= 1 &&
+           lines.back().first - lines.front().first < count;
+  }
+  if (falls == lines.end()) return true;
+
+  // Numbers with a slip in them, or in another order, must not pass for ids.
+  std::vector<std::int64_t> firsts;
+  for (const bag_line& line : lines) firsts.push_back(line.first);
+  std::sort(firsts.begin(), firsts.end());
+  std::int64_t steps = 0;
+  for (std::size_t k = 1; k < firsts.size(); ++k) steps += firsts[k] - firsts[k - 1] == 1 ? 1 : 0;
+  if (4 * steps >= 3 * count) {
+    file.fail_at(falls[1].number, "the lines seem to start with their bags' numbers, but " +
+                                      std::to_string(falls[1].first) + " follows " + std::to_string(falls->first) +
+                                      "; pass --bag-numbers yes if they do, or --bag-numbers no if these are ids");
+  }
+  return false;
 }
 
 }  // namespace
 
-graph read_bags(text_file file) {
-  const char separator = separator_of(file);
-  std::vector<std::vector<std::int64_t>> lines;
-  std::vector<std::int64_t> firsts;
-  fields parts;
-  while (file.next()) {
-    split(content(file), separator, parts);
-    while (!parts.empty() && parts.back().empty()) parts.pop_back();  // a spreadsheet pads short rows
-    if (parts.empty()) continue;
-    std::vector<std::int64_t>& line = lines.emplace_back();
-    for (const std::string_view field : parts) line.push_back(parse_id(file, field));
-    firsts.push_back(line.front());
-  }
-
+graph read_bags(text_file file, std::optional<bool> is_numbered) {
+  if (is_matrix_market(file)) file.fail_whole("a Matrix Market file goes after --graph");
   graph result;
-  const bool has_labels = are_labels(firsts);
-  if (has_labels)
-    result.notices.emplace_back("the first number of each line is taken as its bag's label, not as an id");
-  for (const std::vector<std::int64_t>& line : lines) {
-    result.sources.ids.insert(result.sources.ids.end(), line.begin() + (has_labels ? 1 : 0), line.end());
-    result.targets.ids.resize(result.sources.ids.size(), result.targets.group_count++);
+  const char separator = skip_headers(file, result.notices);
+
+  std::vector<bag_line> lines;
+  std::vector<std::int64_t> numbers;
+  fields parts;
+  do {
+    split_bag(file, separator, parts);
+    if (parts.empty()) continue;
+    for (const std::string_view field : parts) numbers.push_back(parse_id(file, field));
+    lines.push_back({file.line_number(), numbers[numbers.size() - parts.size()], parts.size()});
+  } while (file.next());
+
+  const bool skips_first = is_numbered ? *is_numbered : starts_with_numbers(file, lines);
+  if (skips_first && !is_numbered) {
+    result.notices.emplace_back(
+        "the first number of each line is taken as its bag's, not as an id (see --bag-numbers)");
   }
-  if (result.sources.ids.empty())
-    file.fail_whole(has_labels ? "the file holds labels, but no ids" : "the file holds no ids");
-  result.sources.group_count = *std::max_element(result.sources.ids.begin(), result.sources.ids.end()) + 1;
+  const std::int64_t* next = numbers.data();
+  for (const bag_line& line : lines) {
+    result.sources.ids.insert(result.sources.ids.end(), next + (skips_first ? 1 : 0), next + line.size);
+    result.targets.ids.resize(result.sources.ids.size(), result.targets.group_count++);
+    next += line.size;
+  }
+  if (result.sources.ids.empty()) file.fail_whole("the file holds bags' numbers, but no ids (see --bag-numbers)");
+  number_rows(result.sources, result.notices);
   return result;
 }
 
-graph read_bags(const std::string& path) { return read_bags(text_file(path, read_bytes(path))); }
+graph parse_bags(const std::string& name, std::string bytes, std::optional<bool> is_numbered) {
+  if (!is_npy(bytes)) return read_bags(text_file(name, std::move(bytes)), is_numbered);
+  if (is_numbered.value_or(false)) throw input_error(name + ": --bag-numbers is for text, and this is a .npy file");
+  return bags_of(name, read_npy(name, bytes));
+}
+
+graph read_bags(const std::string& path, std::optional<bool> is_numbered) {
+  return parse_bags(path, read_bytes(path), is_numbered);
+}
 
 }  // namespace strew::bench

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "support/graph.hpp"
@@ -7,12 +8,16 @@
 
 namespace strew::bench {
 
-// Reads a bag of ids from each line, as an edge from each id to its bag. Ids are rows of a table, and stay as they are.
+// Reads a bag of ids from each line, as an edge from each id to its bag. Ids are rows of a table: see number_rows.
 //
-// Blanks, commas, semicolons or bars separate the ids; blank lines and comments (# or %) are skipped. Where the first
-// numbers of the lines count them, they are labels, not ids, and a notice says so. Throws input_error, with the file,
-// the line and the cause, for anything else.
-graph read_bags(text_file file);
-graph read_bags(const std::string& path);
+// Blanks, commas, semicolons or bars separate the ids; titles, headers, blank lines and comments are skipped.
+// `is_numbered` says whether each line starts with its bag's number. Left open, it does where the first numbers count
+// the lines, and a notice says so. Throws input_error, with the file, the line and the cause, unless there is one
+// clear reading.
+graph read_bags(text_file file, std::optional<bool> is_numbered = std::nullopt);
+
+// These also take a .npy matrix, with a bag in each row.
+graph parse_bags(const std::string& name, std::string bytes, std::optional<bool> is_numbered = std::nullopt);
+graph read_bags(const std::string& path, std::optional<bool> is_numbered = std::nullopt);
 
 }  // namespace strew::bench

@@ -29,6 +29,7 @@ class text_file {
   std::string_view line() const { return {text_->data() + begin_, end_ - begin_}; }
   std::int64_t line_number() const { return line_number_; }
   const std::string& name() const { return name_; }
+  std::string place() const { return name_ + ":" + std::to_string(line_number_); }
 
   [[noreturn]] void fail(const std::string& cause) const { fail_at(line_number_, cause); }
   [[noreturn]] void fail_at(std::int64_t line_number, const std::string& cause) const;

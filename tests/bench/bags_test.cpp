@@ -7,7 +7,9 @@ namespace {
 graph bags_in(const std::string& text) { return read_bags(text_file("bags.txt", text)); }
 
 TEST(bags, are_one_to_a_line_however_the_file_was_saved) {
-  for (const char* text : {"7 2\n4\n", "# baskets\r\n7,2,\r\n\r\n4,,\r\n", "7\t2\n4", "7;2\n4\n"}) {
+  for (const char* text :
+       {"7 2\n4\n", "# baskets\r\n7,2,\r\n\r\n4,,\r\n", "7\t2\n4", "7;2\n4\n", "Baskets, December 2024\n\n7 2 \n4\n",
+        "item 1;item 2\n\"7\";\"2\"\n4;\n", "\xef\xbb\xbf```\n7.0,2.0\n4.0,\n```\n"}) {
     const graph bags = bags_in(text);
     EXPECT_EQ(bags.sources.ids, (ids{7, 2, 4})) << text;
     EXPECT_EQ(bags.targets.ids, (ids{0, 0, 1})) << text;
@@ -22,11 +24,31 @@ TEST(bags, may_start_with_their_own_number) {
   EXPECT_EQ(bags.notices.size(), 1U);
 }
 
+TEST(bags, are_numbered_or_not_as_the_user_says) {
+  EXPECT_EQ(read_bags(text_file("bags.txt", "0 7\n1 4\n"), false).sources.ids, (ids{0, 7, 1, 4}));
+  EXPECT_EQ(read_bags(text_file("bags.txt", "9 7\n3 4\n"), true).sources.ids, (ids{7, 4}));
+}
+
+TEST(bags, whose_numbers_slip_are_refused_at_that_line) {
+  std::string text;
+  for (int bag = 0; bag < 30; ++bag) text += std::to_string(bag == 20 ? 2 : bag) + " 5\n";
+  EXPECT_TRUE(
+      contains(error_of([&] { bags_in(text); }), "bags.txt:21: the lines seem to start with their bags' numbers"));
+}
+
+TEST(bags, of_hashes_are_renumbered) {
+  const graph bags = bags_in("9223372036854775807 7\n7\n");
+  EXPECT_EQ(bags.sources.ids, (ids{1, 0, 0}));
+  EXPECT_TRUE(contains(bags.notices.at(0), "renumbered"));
+}
+
 TEST(bags, that_hold_anything_but_ids_are_refused_by_their_line) {
-  for (const char* text : {"7 2\n4 -1\n", "7 2\n4 1,234\n", "7 2\n4 #DIV/0!\n", "7 2\n4 2.5\n"}) {
+  for (const char* text :
+       {"7 2\n4 -1\n", "7 2\n4 1,234\n", "7 2\n4 #DIV/0!\n", "7 2\n4 2.5\n", "ids\nNaN 4\n7 2\n", "7,2\n4,,5\n"}) {
     EXPECT_TRUE(contains(error_of([&] { bags_in(text); }), "bags.txt:2")) << text;
   }
   EXPECT_TRUE(contains(error_of([] { bags_in("# nothing\n"); }), "no ids"));
+  EXPECT_TRUE(contains(error_of([] { bags_in("%%MatrixMarket matrix\n2 2 1\n1 1\n"); }), "goes after --graph"));
 }
 
 }  // namespace

@@ -28,12 +28,22 @@ ids counts_of(const std::string& name) {
 }
 
 TEST_F(real_data, bags_have_their_published_counts) {
+  // Bags, ids, the largest bag, empty bags, the table's rows, those that are used, and the commonest one's bags.
   const auto counts = [](const std::string& name) {
-    const grouping bags = read_bags(STREW_DATA_DIR "/bags/" + name).targets;
-    return ids{bags.group_count, bags.item_count(), statistics_of(bags).largest};
+    const graph bags = read_bags(STREW_DATA_DIR "/bags/" + name);
+    const group_statistics sizes = statistics_of(bags.targets);
+    const group_statistics uses = statistics_of(bags.sources);
+    const std::int64_t rows = bags.sources.group_count;
+    return ids{bags.targets.group_count,
+               bags.targets.item_count(),
+               sizes.largest,
+               sizes.empty,
+               rows,
+               rows - uses.empty,
+               uses.largest};
   };
-  EXPECT_EQ(counts("retail.dat.gz"), (ids{88'162, 908'576, 76}));
-  EXPECT_EQ(counts("amazon-book-test.txt.gz"), (ids{52'643, 603'378, 2'631}));
+  EXPECT_EQ(counts("retail.dat.gz"), (ids{88'162, 908'576, 76, 0, 16'470, 16'470, 50'675}));
+  EXPECT_EQ(counts("amazon-book-test.txt.gz"), (ids{52'643, 603'378, 2'631, 4, 91'599, 82'629, 416}));
 }
 
 TEST_F(real_data, graphs_have_their_published_counts) {
@@ -45,31 +55,75 @@ TEST_F(real_data, graphs_have_their_published_counts) {
   EXPECT_EQ(counts_of("road-luxembourg-osm.mtx.gz"), (ids{114'599, 239'332, 6, 6}));
 }
 
-TEST_F(real_data, matrices_have_the_shapes_and_entries_that_scipy_reads) {
+// A line of expected.tsv: what SciPy or NumPy reads from a file.
+struct sample {
+  std::string path, kind, shape, entries, sum, weighted_sum;
+};
+
+std::vector<sample> samples_in(const std::string& folder) {
   const std::string directory = STREW_DATA_DIR "/formats/";
   text_file expected("expected.tsv", read_bytes(directory + "expected.tsv"));
-  int matrices = 0;
-  fields row;  // file, kind, shape, entries
+  std::vector<sample> samples;
+  fields row;
   while (expected.next()) {
     split(expected.line(), '\t', row);
-    if (!starts_with(row[0], "mtx/")) continue;
-    ++matrices;
-    const std::string path = directory + std::string(row[0]);
-    SCOPED_TRACE(path);
-    if (starts_with(row[1], "array") || row[3] == "0") {
-      EXPECT_TRUE(contains(error_of([&] { read_graph(path); }), row[3] == "0" ? "holds no edges" : "holds no ids"));
-      continue;
-    }
-    const graph edges = read_graph(path);
-    EXPECT_EQ(std::to_string(edges.sources.group_count) + "x" + std::to_string(edges.targets.group_count), row[2]);
-    EXPECT_EQ(std::to_string(edges.targets.item_count()), row[3]);
+    const std::vector<std::string> cells(row.begin(), row.end());
+    if (starts_with(cells[0], folder))
+      samples.push_back({directory + cells[0], cells[1], cells[2], cells[3], cells[4], cells[6]});
   }
-  EXPECT_GT(matrices, 0);
+  const std::filesystem::directory_iterator files(directory + folder);
+  EXPECT_EQ(static_cast<std::ptrdiff_t>(samples.size()), std::distance(begin(files), end(files)));
+  return samples;
 }
 
-TEST_F(real_data, bags_and_arrays_are_not_taken_for_edge_lists) {
-  for (const char* name : {"/bags/retail.dat.gz", "/bags/amazon-book-test.txt.gz", "/formats/npy/int64.npy"}) {
-    EXPECT_THROW(read_graph(STREW_DATA_DIR + std::string(name)), input_error) << name;
+testing::AssertionResult is_refused(const sample& file) {
+  return contains(error_of([&] { read_graph(file.path); }), "nothing that could be an index");
+}
+
+TEST_F(real_data, matrices_have_the_shapes_and_entries_that_scipy_reads) {
+  for (const sample& file : samples_in("mtx")) {
+    SCOPED_TRACE(file.path);
+    if (starts_with(file.kind, "array") || file.entries == "0") {
+      EXPECT_TRUE(is_refused(file));
+      continue;
+    }
+    const auto [rows, columns, notices, has_sources] = read_graph(file.path);
+    EXPECT_EQ(std::to_string(rows.group_count) + "x" + std::to_string(columns.group_count), file.shape);
+    EXPECT_EQ(std::to_string(rows.item_count()), file.entries);
+    if (!starts_with(file.kind, "coordinate pattern")) continue;
+    std::int64_t places = 0;
+    for (std::size_t k = 0; k < rows.ids.size(); ++k) places += 1 + rows.ids[k] * columns.group_count + columns.ids[k];
+    EXPECT_EQ(std::to_string(places), file.weighted_sum);
+  }
+}
+
+TEST_F(real_data, arrays_hold_the_ids_that_numpy_reads) {
+  for (const sample& file : samples_in("npy")) {
+    SCOPED_TRACE(file.path);
+    if (file.kind.find_first_of("iu") == std::string::npos) {
+      EXPECT_TRUE(is_refused(file));
+      continue;
+    }
+    const graph read = read_graph(file.path);
+    EXPECT_EQ(read.has_sources, file.shape == "2x5");
+    ids all = read.has_sources ? read.sources.ids : ids();
+    all.insert(all.end(), read.targets.ids.begin(), read.targets.ids.end());
+    std::int64_t sum = 0;
+    std::int64_t weighted_sum = 0;
+    std::int64_t place = 0;
+    for (const std::int64_t id : all) {
+      sum += id;
+      weighted_sum += id * ++place;
+    }
+    EXPECT_EQ(std::to_string(all.size()), file.entries);
+    EXPECT_EQ(std::to_string(sum), file.sum);
+    EXPECT_EQ(std::to_string(weighted_sum), file.weighted_sum);
+  }
+}
+
+TEST_F(real_data, bags_are_not_taken_for_edge_lists) {
+  for (const char* name : {"/bags/retail.dat.gz", "/bags/amazon-book-test.txt.gz"}) {
+    EXPECT_TRUE(contains(error_of([&] { read_graph(STREW_DATA_DIR + std::string(name)); }), "pass --bags"));
   }
 }
 

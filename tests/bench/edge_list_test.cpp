@@ -75,6 +75,7 @@ TEST(edge_list, names_the_line_and_the_cause_of_a_fault) {
       {"0;1.200\n", "g.txt:1: expected an edge, two ids that are each an integer from 0 to 2^63 - 1 with no thousands"},
       {"9\tbad\t|\tpaper:1\n", "differ in their prefix; ids are read from columns 1 and 4 of '9 bad | paper:1'"},
       {"user:1 item:1\n", "g.txt:1: 'item:1' and the first id, 'user:1', differ in their prefix"},
+      {"# Nodes: 5 Edges: 900000000000000000\n0 1\n", "g.txt:1: a graph of this size would take"},
       {"0 1 5\n", "g.txt:1: more than two fields of '0 1 5' could be ids"},
       {"# by hand\n3 2\n0 1\n1 2\n", "g.txt:2: this could be an edge, or the counts of nodes and edges"},
       {"My graph\n3 2\n0 1\n1 2\n", "g.txt:2: this could be an edge, or the counts of nodes and edges"},

@@ -23,5 +23,11 @@ TEST(uniform, gives_the_hub_its_share) {
   for (std::size_t k = 0; k < 4; ++k) EXPECT_NEAR(static_cast<double>(sizes.at(k)), expected[k], 300);
 }
 
+TEST(statistics, take_no_memory_for_empty_groups) {
+  const group_statistics found = statistics_of({{5, 900'000'000'000, 5}, 1'000'000'000'000});
+  EXPECT_EQ(found.largest, 2);
+  EXPECT_EQ(found.empty, 1'000'000'000'000 - 2);
+}
+
 }  // namespace
 }  // namespace strew::bench
