@@ -62,6 +62,37 @@ void add_leading_axis(id_groups<Kind, Ids>& groups) {
   if (groups.ids.shape.rank > 1) groups.ids.shape = with_leading_axis(groups.ids.shape, 1, 0);
 }
 
+/// A weighted_scatter in the terms of reduce.
+template <class Items, class Groups>
+struct scatter_reduction {
+  Items items;
+  Groups groups;
+  options opts;
+  std::optional<int64_t> planes;  // t, where the items have gained an axis for it
+};
+
+template <class Src, class Weights, class Index>
+auto as_reduction(const Src& src, const Weights& weights, const Index& index, const options& opts) {
+  auto items = detail::as_items(src, "src");
+  auto factors = detail::as_input(weights);
+  auto groups = detail::index_or_groups(index);
+  int axis = reduced_axis(detail::groups_inside(groups).spec(), access::inside(opts), items.rank());
+  const geometry given = factors.shape;
+  const auto count = items.count(axis);
+  if (given.rank > 2 || (count && given.extent[given.rank - 1] != *count)) {
+    fail<shape_error>(
+        {"weights has shape ", to_text(given), ", but must be [n] or [t, n] for n = ", count.value_or(0), " items"});
+  }
+  std::optional<int64_t> planes;
+  if (given.rank == 2) {
+    items.repeat(planes.emplace(given.extent[0]));
+    factors.shape = weights_across(given, ++axis);
+    detail::add_leading_axis(groups);
+  }
+  const auto scaled = detail::make_weighted(items, factors, !planes);
+  return scatter_reduction<plain_t<decltype(scaled)>, decltype(groups)>{scaled, groups, opts.dim(axis), planes};
+}
+
 }  // namespace detail
 
 /// Reduces weights[i] * src[i] into out[index[i]]. Any groups, or a plan of rank 1, may stand for the index.
@@ -70,26 +101,8 @@ void add_leading_axis(id_groups<Kind, Ids>& groups) {
 template <class Policy, class Src, class Weights, class Index, class Out, class Reducer = sum<>>
 void weighted_scatter(const Policy& policy, const Src& src, const Weights& weights, const Index& index, Out&& out,
                       const Reducer& reducer = {}, const options& opts = {}) {
-  if constexpr (std::is_same_v<Reducer, options>) {
-    strew::weighted_scatter(policy, src, weights, index, out, sum<>{}, reducer);
-  } else {
-    auto items = detail::as_items(src, "src");
-    auto factors = detail::as_input(weights);
-    auto groups = detail::index_or_groups(index);
-    int axis = detail::reduced_axis(detail::groups_inside(groups).spec(), detail::access::inside(opts), items.rank());
-    const detail::geometry given = factors.shape;
-    const auto count = items.count(axis);
-    if (given.rank > 2 || (count && given.extent[given.rank - 1] != *count)) {
-      detail::fail<shape_error>({"weights has shape ", detail::to_text(given),
-                                 ", but must be [n] or [t, n] for n = ", count.value_or(0), " items"});
-    }
-    if (given.rank == 2) {
-      items.repeat(given.extent[0]);
-      factors.shape = detail::weights_across(given, ++axis);
-      detail::add_leading_axis(groups);
-    }
-    strew::reduce(policy, detail::make_weighted(items, factors, given.rank == 1), groups, out, reducer, opts.dim(axis));
-  }
+  const auto call = detail::as_reduction(src, weights, index, detail::options_of(reducer, opts));
+  strew::reduce(policy, call.items, call.groups, out, detail::reducer_or_sum(reducer), call.opts);
 }
 
 }  // namespace strew

@@ -5,7 +5,7 @@
 #include "core/outputs.hpp"
 #include "core/rows.hpp"
 #include "core/shape_checks.hpp"
-#include "items/stored.hpp"
+#include "items/place.hpp"
 
 namespace strew {
 namespace detail {
@@ -14,13 +14,20 @@ namespace detail {
 template <class Steps, class Table, class Groups, class Out>
 void gather_into(Steps& steps, const grouping& how, const settings& asked, Table table, const Groups& groups,
                  const Out& out, const typename Out::value_type& fallback) {
-  static_assert(Table::arrays < max_arguments, "strew: this call is made of too many arrays.");
   table.place({how.axis, how.groups, asked});
   argument_list arguments;
   arguments.add_rows(detail::footprint_of("out", out));
-  table.list_inputs(arguments);
+  detail::list_parts(table, arguments);
   const problem call = merge_axes(out.shape, how, asked, arguments);
   steps.gather(call, table, groups, detail::batches_of(out, call.merged), fallback);
+}
+
+/// Gives each row of `out` the same row of the table.
+template <class Steps, class Table, class Out>
+void copy_into(Steps& steps, int axis, const Table& table, const Out& out) {
+  const equal_groups one_each = by_size(1);
+  const grouping how = line_up(one_each.spec(), {}, out.shape, axis, out.shape.extent[axis]);
+  detail::gather_into(steps, how, {}, table, one_each, out, {});
 }
 
 template <class Policy, class Source, class Groups, class Out>

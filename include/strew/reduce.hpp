@@ -55,6 +55,20 @@ void reduce_arrays(const Policy& policy, const Items& items, const Groups& group
   }
 }
 
+// The reducer may be left out even where options follow, which then stand in its place.
+
+template <class Reducer>
+const Reducer& reducer_or_sum(const Reducer& reducer) {
+  return reducer;
+}
+inline sum<> reducer_or_sum(const options& /*opts*/) { return {}; }
+
+template <class Reducer>
+const options& options_of(const Reducer& /*reducer*/, const options& opts) {
+  return opts;
+}
+inline const options& options_of(const options& opts, const options& /*defaults*/) { return opts; }
+
 }  // namespace detail
 
 /// Reduces the items of each group into that group's row of `out`.

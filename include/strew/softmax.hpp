@@ -86,7 +86,7 @@ void normalise(const Policy& policy, Items items, const Groups& groups, const Re
   arguments.add_rows(detail::footprint_of(name, out));
   detail::list_inputs(items, arguments);
   arguments.add(detail::footprint_of(groups));
-  check_row_for_each_item(arguments.all[0], items.shape);
+  check_same_extents(name, out.shape, "the items", items.shape);
   settings gathering = asked;
   gathering.overwrites_input = check_overlap_in_step(arguments, 1);
   gathering.unchecked = true;
@@ -122,7 +122,7 @@ void softmax_gradient(const Policy& policy, const Out& out, const Groups& groups
   if constexpr (check_reach<Policy, Out, Groups, Grad, Result>() && is_writable<Result> &&
                 check_real_numbers<typename Out::value_type, typename Grad::value_type, value>()) {
     using type = floating_accumulator_t<void, wider_t<typename Out::value_type, typename Grad::value_type>, value>;
-    check_row_for_each_item(detail::footprint_of("grad_out", grad_out.first, grad_out.shape), out.shape);
+    check_same_extents("grad_out", grad_out.shape, "out", out.shape);
     const auto make_table = [&](const auto& /*terms*/, const auto& total) {
       return detail::lanewise<type>(softmax_gradient_rule<IsLog>{}, detail::per_item(out), detail::per_item(grad_out),
                                     total);

@@ -7,11 +7,13 @@
 #pragma nv_diag_suppress 20011, 20013, 20014, 20015
 #endif
 
+#include "backward.hpp"
 #include "convert.hpp"
 #include "core/half.hpp"
 #include "cpu/backend.hpp"
 #include "dot.hpp"
 #include "fused.hpp"
+#include "fused_backward.hpp"
 #include "gather.hpp"
 #include "items.hpp"
 #include "plan.hpp"

@@ -34,23 +34,33 @@ template <class Array>
 inline constexpr bool is_writable =
     std::is_assignable_v<decltype(*std::declval<typename Array::iterator&>()), const typename Array::value_type&>;
 
+template <class T>
+auto as_list(T&& arrays) {
+  if constexpr (is_output_list<plain_t<T>>) {
+    return arrays;
+  } else {
+    return output_list<decltype(detail::as_array(arrays))>{detail::tuple_of(detail::as_array(arrays))};
+  }
+}
+
+template <class... Arrays>
+output_list<Arrays...> written(const output_list<Arrays...>& list) {
+  static_assert((is_writable<Arrays> && ...), "strew: an output must be writable, not const.");
+  return list;
+}
+
 template <class Out>
 auto as_outputs(Out&& out) {
-  if constexpr (is_output_list<plain_t<Out>>) {
-    return out;
-  } else {
-    using out_array = decltype(detail::as_array(out));
-    static_assert(is_writable<out_array>, "strew: an output must be writable, not const.");
-    return output_list<out_array>{detail::tuple_of(detail::as_array(out))};
-  }
+  return detail::written(detail::as_list(out));
 }
 
 }  // namespace detail
 
 /// The outputs of a reducer that has several, such as outputs(values, positions) for argmax. Lists may nest.
+/// Where a backward pass only reads them, the arrays may be const.
 template <class First, class... Rest>
 auto outputs(First&& first, Rest&&... rest) {
-  return (detail::as_outputs(first) + ... + detail::as_outputs(rest));
+  return (detail::as_list(first) + ... + detail::as_list(rest));
 }
 
 }  // namespace strew

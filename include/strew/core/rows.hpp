@@ -64,6 +64,11 @@ struct one_lane {
     return values;
   }
 
+  template <class A, class B>
+  STREW_DETAIL_INLINE static bool same_integers(A a, B b) {
+    return to_int64(a) == to_int64(b);
+  }
+
   template <class T>
   STREW_DETAIL_INLINE static T square_root(T value) {
     return std::sqrt(value);

@@ -27,10 +27,10 @@ inline void check_row_for_each_group(const footprint& per_group, const footprint
                      how.axis});
 }
 
-inline void check_row_for_each_item(const footprint& array, const geometry& items) {
-  if (same_extents(*array.shape, items)) return;
+inline void check_same_extents(const char* name, const geometry& shape, const char* other_name, const geometry& other) {
+  if (same_extents(shape, other)) return;
   fail<shape_error>(
-      {array.name, " has shape ", to_text(*array.shape), ", but must have that of the items, ", to_text(items)});
+      {name, " has shape ", to_text(shape), " and ", other_name, " ", to_text(other), ": they must agree"});
 }
 
 inline grouping line_up_arguments(const group_spec& spec, const settings& asked, const footprint& per_item,

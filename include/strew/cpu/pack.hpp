@@ -67,6 +67,12 @@ struct alignas(sizeof(T) * N) pack {
     return paired < Distance, Later ? Distance : 0 > (other, each_lane{});
   }
 
+  /// Of the 64-bit words in two packs of 32-bit lanes, the low or the high halves.
+  template <int Half>
+  STREW_DETAIL_INLINE static pack every_other(const pack& a, const pack& b) {
+    return a.template every_other < __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? Half : 1 - Half > (b, each_lane{});
+  }
+
   STREW_DETAIL_INLINE T operator[](int64_t lane) const { return lanes[lane]; }
 
   /// The sum of the lanes, pairwise.
@@ -148,6 +154,14 @@ struct alignas(sizeof(T) * N) pack {
   template <size_t... I>
   STREW_DETAIL_INLINE static pack iota(std::index_sequence<I...> /*lanes*/) {
     return {vector{static_cast<T>(I)...}};
+  }
+  template <size_t First, size_t... I>
+  STREW_DETAIL_INLINE pack every_other(const pack& other, std::index_sequence<I...> /*lanes*/) const {
+#if defined(__clang__)
+    return {__builtin_shufflevector(lanes, other.lanes, (2 * I + First)...)};
+#else
+    return {__builtin_shuffle(lanes, other.lanes, typename mask::vector{(2 * I + First)...})};
+#endif
   }
   template <size_t Distance, size_t Offset, size_t... I>
   STREW_DETAIL_INLINE pack paired(const pack& other, std::index_sequence<I...> /*lanes*/) const {

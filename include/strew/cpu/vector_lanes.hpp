@@ -129,6 +129,13 @@ struct vector_lanes {
     return values;
   }
 
+  /// Each is a vector or a scalar. Compilers compare vectors that are wider than a register lane by lane, so this goes
+  /// by 32-bit halves.
+  template <class A, class B>
+  STREW_DETAIL_INLINE static auto same_integers(const A& a, const B& b) {
+    return both(half_of<0>(a) == half_of<0>(b), half_of<1>(a) == half_of<1>(b));
+  }
+
   /// Of a quantised row. For 4 bits, the column is even.
   template <int Bits>
   STREW_DETAIL_INLINE static of<float> load_codes(const uint8_t* row, int64_t column) {
@@ -150,6 +157,18 @@ struct vector_lanes {
   }
 
  private:
+  template <int Half, class V>
+  STREW_DETAIL_INLINE static of<int32_t> half_of(const V& values) {
+    if constexpr (sizeof(lane_t<V>) < 8) {
+      return Half == 0 ? cast<of<int32_t>>(values) : cast<of<int32_t>>(0);
+    } else if constexpr (std::is_integral_v<V>) {
+      return broadcast(static_cast<int32_t>(values >> 32 * Half));
+    } else {
+      const auto words = values.template reinterpreted<int64_t>();
+      return of<int32_t>::template every_other<Half>(of<int32_t>::load(&words),
+                                                     of<int32_t>::load(reinterpret_cast<const int32_t*>(&words) + N));
+    }
+  }
   template <class T>
   STREW_DETAIL_INLINE static of<int32_t> widen(const of<T>& values) {
 #if STREW_DETAIL_AVX2 && !defined(__clang__)

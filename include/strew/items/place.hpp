@@ -12,6 +12,13 @@ void list_inputs(const Items& items, argument_list& inputs) {
   items.list_inputs(inputs);
 }
 
+/// For items that a verb has made of its arguments, and that go with one output.
+template <class Items>
+void list_parts(const Items& items, argument_list& inputs) {
+  static_assert(Items::arrays < max_arguments, "strew: this call is made of too many arrays.");
+  items.list_inputs(inputs);
+}
+
 /// The last resort, for items that are all expanded by offsets or lengths: the back end reads those.
 template <class Policy, class Items>
 int64_t read_item_count(const Policy& policy, Items& items, int axis, const settings& asked) {

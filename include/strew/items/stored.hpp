@@ -70,7 +70,8 @@ struct stored_items : described_items {
   template <class F>
   void for_each_lookup(const F& /*f*/) {}
 
-  auto batches(const layout& merged) const { return detail::batches_of(Array{first, shape}, merged); }
+  Array as_array() const { return {first, shape}; }
+  auto batches(const layout& merged) const { return detail::batches_of(as_array(), merged); }
 };
 
 /// `name` is what messages call the argument, if it is an array.

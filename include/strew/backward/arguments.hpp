@@ -1,0 +1,75 @@
+// What backward passes take in place of a plain array.
+#pragma once
+
+#include "../core/outputs.hpp"
+#include "../items/stored.hpp"
+
+namespace strew {
+namespace detail {
+
+struct no_array {
+  static constexpr bool on_device = false;
+};
+
+/// Each is a tuple of stored items, which may be empty.
+template <class Outs, class Olds>
+struct forward_results;
+
+template <class... Outs, class... Olds>
+struct forward_results<tuple<Outs...>, tuple<Olds...>> {
+  static constexpr bool on_device = (Outs::on_device || ...) || (Olds::on_device || ...);
+
+  tuple<Outs...> outs;
+  tuple<Olds...> olds;
+};
+
+/// An array, a list of outputs() or `none`, to be read.
+template <class T>
+auto as_tables([[maybe_unused]] const T& argument, [[maybe_unused]] const char* name) {
+  if constexpr (std::is_same_v<T, no_array>) {
+    return tuple<>{};
+  } else if constexpr (is_output_list<T>) {
+    return detail::unpack(argument.arrays,
+                          [&](const auto&... each) { return detail::tuple_of(detail::as_items(each, name)...); });
+  } else {
+    return detail::tuple_of(detail::as_items(detail::as_input(argument), name));
+  }
+}
+
+/// An output or `none`.
+template <class T>
+auto as_optional_outputs([[maybe_unused]] T& argument) {
+  if constexpr (std::is_same_v<plain_t<T>, no_array>) {
+    return output_list<>{};
+  } else {
+    return detail::as_outputs(argument);
+  }
+}
+
+}  // namespace detail
+
+/// Stands for a forward result that a backward pass does not read, or for a gradient that is not wanted.
+inline constexpr detail::no_array none{};
+
+/// Stands for `out` in a backward pass, and adds the values that it held before a call with include_self().
+template <class Out, class Old>
+auto with_old(const Out& out, const Old& old) {
+  using outs = decltype(detail::as_tables(out, ""));
+  using olds = decltype(detail::as_tables(old, ""));
+  return detail::forward_results<outs, olds>{detail::as_tables(out, "out"), detail::as_tables(old, "old")};
+}
+
+namespace detail {
+
+template <class Out>
+auto as_forward_results(const Out& out) {
+  return strew::with_old(out, none);
+}
+
+template <class Outs, class Olds>
+forward_results<Outs, Olds> as_forward_results(const forward_results<Outs, Olds>& results) {
+  return results;
+}
+
+}  // namespace detail
+}  // namespace strew

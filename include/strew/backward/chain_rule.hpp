@@ -1,0 +1,357 @@
+// Puts a reducer's terms together with the arrays of a backward call.
+//
+// One reduction makes the summaries of all terms, and the sum of their tables is then the gradient of an item. Verbs
+// gather from that table, or expand it, so no backward pass has a kernel of its own.
+#pragma once
+
+#include "../gather.hpp"
+#include "../items/per_item.hpp"
+#include "../summarise.hpp"
+#include "arguments.hpp"
+#include "terms.hpp"
+
+namespace strew::detail {
+
+template <class Items, bool SplitsTies>
+struct item_term_site {
+  static constexpr bool splits_ties = SplitsTies;
+
+  const Items& described;
+  int64_t items;
+
+  auto value() const { return detail::per_item(described); }
+  auto position(int64_t /*old*/) const { return detail::per_item<aspect::position>(described); }
+};
+
+struct constant_position : lane_function {
+  int64_t position;
+
+  template <class Value>
+  STREW_DETAIL_INLINE int64_t operator()(const Value& /*unused*/) const {
+    return position;
+  }
+
+  template <class Lanes, class Value>
+  STREW_DETAIL_INLINE auto on_lanes(const Value& /*unused*/) const {
+    return cast<typename Lanes::template of<int64_t>>(position);
+  }
+};
+
+/// Makes out's old value the item.
+template <class Old, bool SplitsTies>
+struct old_term_site {
+  static constexpr bool splits_ties = SplitsTies;
+
+  const Old& old;
+  int64_t items;
+
+  Old value() const { return old; }
+  auto position(int64_t of_old) const { return detail::make_transformed(constant_position{{}, of_old}, old); }
+};
+
+struct old_gradient_rule {
+  bool include_self;
+  bool keep_empty;
+
+  template <class V>
+  STREW_DETAIL_INLINE V operator()(const V& as_item, const V& grad, const V& count_scale) const {
+    const V zero = cast<V>(0);
+    const V if_not_kept = include_self ? as_item : zero;
+    return choose(count_scale == zero, keep_empty ? grad : if_not_kept, if_not_kept);
+  }
+};
+
+/// The other argument only brings along which items are dropped.
+template <class T>
+struct first_of_two : lane_function {
+  template <class A, class B>
+  STREW_DETAIL_INLINE T operator()(const A& a, const B& /*b*/) const {
+    return cast<T>(a);
+  }
+
+  template <class Lanes, class A, class B>
+  STREW_DETAIL_INLINE static A on_lanes(const A& a, const B& /*b*/) {
+    return a;
+  }
+};
+
+template <class Term>
+using term_summary_t = decltype(std::declval<const Term&>().summary(settings{}));
+
+template <class Term>
+constexpr size_t summary_outputs() {
+  if constexpr (detected<term_summary_t, Term>) {
+    return summary_types_t<term_summary_t<Term>>::size;
+  } else {
+    return 0;
+  }
+}
+
+template <size_t... I, class... Sizes>
+constexpr size_t sum_before(size_t k, std::index_sequence<I...> /*terms*/, Sizes... sizes) {
+  return ((I < k ? sizes : 0) + ...);
+}
+
+template <class Items, class Results, class Grads, class Terms, class Indices = std::make_index_sequence<Terms::size>>
+class chain_rule;
+
+template <class Items, class Results, class Grads, class... Terms, size_t... K>
+class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K...>> {
+  using each_term = std::index_sequence<K...>;
+  template <size_t J>
+  using term = plain_t<decltype(at<J>(std::declval<tuple<Terms...>>()))>;
+  static constexpr size_t terms = sizeof...(K);
+  static constexpr size_t outs = decltype(Results::outs)::size;
+  static constexpr size_t olds = decltype(Results::olds)::size;
+
+  static constexpr size_t first_output(size_t k) { return sum_before(k, each_term{}, Terms::outputs...); }
+  static constexpr size_t first_gradient(size_t k) { return sum_before(k, each_term{}, Terms::gradients...); }
+  static constexpr size_t first_summary(size_t k) { return sum_before(k, each_term{}, summary_outputs<Terms>()...); }
+  static constexpr size_t first_old(size_t k) {
+    return sum_before(k, each_term{}, least<size_t>(Terms::gradients, 1)...);
+  }
+
+  /// A list has either an array for each output, or only those that matter.
+  static constexpr size_t grad_place(size_t k) {
+    return Grads::size == first_output(terms) ? first_output(k) : first_gradient(k);
+  }
+  static constexpr size_t old_place(size_t k) { return olds == first_output(terms) ? first_output(k) : first_old(k); }
+
+ public:
+  static constexpr bool has_summary = first_summary(terms) > 0;
+  static constexpr size_t old_gradients = first_old(terms);
+
+  static constexpr bool check_lists() {
+    constexpr bool has_gradient = first_gradient(terms) > 0;
+    constexpr bool grads_fit = Grads::size == first_output(terms) || Grads::size == first_gradient(terms);
+    constexpr bool outs_fit = outs == first_output(terms) || (outs == 0 && !(Terms::reads_out || ...));
+    constexpr bool olds_fit = olds == 0 || olds == first_output(terms) || olds == old_gradients;
+    static_assert(has_gradient, "strew: count, any and all have no gradient.");
+    static_assert(
+        !has_gradient || (grads_fit && olds_fit),
+        "strew: grad_out, and old values, need an array for each output that has a gradient, in strew::outputs(...).");
+    static_assert(!has_gradient || !grads_fit || !olds_fit || outs_fit,
+                  "strew: out must be the forward call's, such as strew::outputs(values, positions). logsumexp, argmin "
+                  "and argmax read it, and for other reducers it may be strew::none.");
+    return has_gradient && grads_fit && outs_fit && olds_fit;
+  }
+
+  /// Places the items, and checks the shapes.
+  template <class Policy, class Groups>
+  chain_rule(const Policy& policy, const Items& items, const Groups& groups, const Results& results, const Grads& grads,
+             const tuple<Terms...>& all_terms, const settings& asked)
+      : items_(items), results_(results), grads_(grads), terms_(all_terms), asked_(asked) {
+    const footprint first = detail::footprint_of("grad_out", at<0>(grads_).first, at<0>(grads_).shape);
+    detail::place_items(policy, items_, groups.spec(), *first.shape, asked);
+    how_ = line_up_arguments(groups.spec(), asked, {"items", nullptr, 0, &items_.shape}, first);
+    for_each_table([&](const footprint& table) { check_per_group(table); });
+    if (olds == 0 && asked.include_self && (Terms::summary_needs_old || ...)) lacks_old();
+  }
+
+  const Items& items() const { return items_; }
+  const grouping& how() const { return how_; }
+
+  void check_per_group(const footprint& table) const {
+    check_row_for_each_group(table, {"items", nullptr, 0, &items_.shape}, items_.shape, how_);
+  }
+
+  /// Throws unless the gradients of the old values can be had.
+  void check_old_gradients() const {
+    if (olds == 0 && asked_.include_self && (Terms::needs_value || ...)) lacks_old();
+  }
+
+  template <class Groups>
+  void list_inputs(const Groups& groups, argument_list& inputs) const {
+    static_assert(Items::arrays + Grads::size + outs + olds + old_gradients + 3 <= max_arguments,
+                  "strew: this call is made of too many arrays.");
+    items_.list_inputs(inputs);
+    inputs.add(detail::footprint_of(groups));
+    for_each_table([&](const footprint& table) { inputs.add(table); });
+  }
+
+  /// The first step. Returns a tuple of tables. If there are any, the call's ids have been checked.
+  template <class Steps, class Groups>
+  auto summarise([[maybe_unused]] Steps& steps, [[maybe_unused]] const Groups& groups) const {
+    if constexpr (has_summary) {
+      const auto reducer = detail::unpack(detail::joined(summary_of<K>()...), [](const auto&... parts) {
+        if constexpr (sizeof...(parts) == 1) {
+          return (parts.reducer, ...);
+        } else {
+          return detail::fuse_parts(parts...);
+        }
+      });
+      const summary<plain_t<decltype(reducer)>> results(steps, how_, items_);
+      if (asked_.include_self) (copy_old<K>(steps, results.arrays()), ...);
+      settings every_group = asked_;
+      every_group.keep_empty = false;
+      return results.reduce(steps, every_group, items_, groups, reducer);
+    } else {
+      return tuple<>{};
+    }
+  }
+
+  /// What the steps after summarise are asked.
+  settings later_steps() const {
+    settings later = asked_;
+    later.include_self = later.keep_empty = false;
+    later.unchecked = later.unchecked || has_summary;
+    return later;
+  }
+
+  /// Calls f with the table of the items' gradients. With `DropsItems`, it drops those that the items do.
+  template <bool DropsItems, class Summaries, class F>
+  void with_table(const Summaries& summaries, const F& f) const {
+    with_ties([&](auto splits) {
+      const item_term_site<Items, decltype(splits)::value> site{items_, how_.items};
+      const auto table = detail::unpack(detail::joined(table_of<K>(site, summaries)...), [](const auto&... tables) {
+        if constexpr (sizeof...(tables) == 1) {
+          return (tables, ...);
+        } else {
+          using type = std::common_type_t<compute_t<typename plain_t<decltype(tables)>::value_type>...>;
+          return detail::lanewise<type>(sum_rule{}, tables...);
+        }
+      });
+      if constexpr (DropsItems && decltype(items_.batches(layout{}))::is_indirect && !(Terms::sees_item || ...)) {
+        using type = argument_t<typename decltype(table)::value_type>;
+        f(detail::make_transformed(first_of_two<type>{}, table, site.position(-1)));
+      } else {
+        f(table);
+      }
+    });
+  }
+
+  /// Writes one array of `grad_olds` for each term that has a gradient.
+  template <class Steps, class Groups, class Summaries, class Arrays>
+  void write_old_gradients(Steps& steps, const Groups& groups, const Summaries& summaries,
+                           const Arrays& grad_olds) const {
+    const auto scales = detail::summarise(steps, how_, later_steps(), items_, groups, count_scale_of<float, false>{});
+    (write_old_gradient<K>(steps, summaries, at<0>(scales), grad_olds), ...);
+  }
+
+ private:
+  [[noreturn]] static void lacks_old() {
+    fail<error>({"under include_self(), this gradient needs out's old values: pass strew::with_old(out, old) for out"});
+  }
+
+  template <class F>
+  void with_ties(const F& f) const {
+    if constexpr ((Terms::may_split_ties || ...)) {
+      if (asked_.split_ties) return f(std::true_type{});
+    }
+    f(std::false_type{});
+  }
+
+  /// Passes over those of counts, which may have other shapes. The footprints last as long as this object.
+  template <class F>
+  void for_each_table(const F& f) const {
+    (for_each_of<K>(f), ...);
+  }
+
+  template <size_t J, class F>
+  void for_each_of([[maybe_unused]] const F& f) const {
+    if constexpr (term<J>::gradients > 0) {
+      visit<grad_place(J)>(grads_, std::make_index_sequence<term<J>::gradients>{}, f);
+      visit<first_output(J)>(results_.outs, std::make_index_sequence<(outs > 0 ? term<J>::outputs : 0)>{}, f);
+      visit<old_place(J)>(results_.olds, std::make_index_sequence<(olds > 0 ? 1 : 0)>{}, f);
+    }
+  }
+
+  template <size_t First, class Tables, size_t... I, class F>
+  static void visit([[maybe_unused]] const Tables& tables, std::index_sequence<I...> /*some*/,
+                    [[maybe_unused]] const F& f) {
+    (f(detail::footprint_of(at<First + I>(tables).name, at<First + I>(tables).first, at<First + I>(tables).shape)),
+     ...);
+  }
+
+  template <size_t J>
+  auto summary_of() const {
+    if constexpr (summary_outputs<term<J>>() > 0) {
+      using reducer = term_summary_t<term<J>>;
+      using part =
+          fused_part<reducer, first_summary(J), summary_outputs<term<J>>(), false, can_resume<reducer, double>()>;
+      return detail::tuple_of(part{at<J>(terms_).summary(asked_)});
+    } else {
+      return tuple<>{};
+    }
+  }
+
+  template <size_t J, class Site, class Summaries>
+  auto table_of([[maybe_unused]] const Site& site, [[maybe_unused]] const Summaries& summaries) const {
+    if constexpr (term<J>::gradients > 0) {
+      const auto tables =
+          detail::joined(detail::slice<grad_place(J), term<J>::gradients>(grads_),
+                         detail::slice<first_summary(J), summary_outputs<term<J>>()>(summaries),
+                         detail::slice<first_output(J), (term<J>::reads_out ? term<J>::outputs : 0)>(results_.outs));
+      return detail::tuple_of(
+          detail::unpack(tables, [&](const auto&... each) { return at<J>(terms_).table(site, each...); }));
+    } else {
+      return tuple<>{};
+    }
+  }
+
+  template <size_t J, class Steps, class Arrays>
+  void copy_old([[maybe_unused]] Steps& steps, [[maybe_unused]] const Arrays& summaries) const {
+    if constexpr (term<J>::summary_needs_old && olds > 0)
+      detail::copy_into(steps, how_.axis, at<old_place(J)>(results_.olds), at<first_summary(J)>(summaries));
+  }
+
+  template <size_t J, class Steps, class Summaries, class Scales, class Arrays>
+  void write_old_gradient([[maybe_unused]] Steps& steps, [[maybe_unused]] const Summaries& summaries,
+                          [[maybe_unused]] const Scales& scales, [[maybe_unused]] const Arrays& grad_olds) const {
+    if constexpr (term<J>::gradients > 0) {
+      const auto& grad = at<grad_place(J)>(grads_);
+      // Without old values, either the term does not look at them or its result is not used.
+      const auto old = at<(olds > 0 ? 1 + old_place(J) : 0)>(detail::joined(detail::tuple_of(grad), results_.olds));
+      with_ties([&](auto splits) {
+        const old_term_site<plain_t<decltype(old)>, decltype(splits)::value && term<J>::may_split_ties> site{
+            old, how_.items};
+        const auto as_item = at<0>(table_of<J>(site, summaries));
+        using type = floating_t<compute_t<typename decltype(as_item)::value_type>>;
+        const old_gradient_rule rule{asked_.include_self, asked_.keep_empty};
+        detail::copy_into(steps, how_.axis, detail::lanewise<type>(rule, as_item, grad, scales),
+                          at<first_old(J)>(grad_olds));
+      });
+    }
+  }
+
+  Items items_;
+  Results results_;
+  Grads grads_;
+  tuple<Terms...> terms_;
+  settings asked_;
+  grouping how_{};
+};
+
+template <class Terms>
+inline constexpr bool is_refused = false;
+template <class... Terms>
+inline constexpr bool is_refused<tuple<Terms...>> = (std::is_same_v<Terms, refused> || ...);
+
+template <class Item, class Reducer, class... Tables>
+auto bind_to_tables(const Reducer& reducer, const tuple<Tables...>& /*outputs*/) {
+  return detail::bind_reducer<Item, typename Tables::value_type...>(reducer);
+}
+
+/// Calls f with the chain rule of a call, unless a static_assert has refused it.
+template <class Policy, class Items, class Groups, class Results, class... Grads, class Reducer, class F>
+void with_chain_rule(const Policy& policy, const Items& items, const Groups& groups, const Results& results,
+                     const tuple<Grads...>& grads, const Reducer& reducer, const settings& asked, const F& f) {
+  using item = typename Items::value_type;
+  static_assert(!wants_weights<Reducer>,
+                "strew: weighted_mean and weighted_sqrt_n have no gradient. Scale the weights, and use sum.");
+  if constexpr (!wants_weights<Reducer> && check_reach<Policy, Items, Groups, Results, Grads...>() &&
+                check_real_numbers<item, typename Grads::value_type...>()) {
+    // The gradients stand in for outputs that are left out.
+    const auto bound = detail::bind_to_tables<item>(reducer, detail::joined(results.outs, grads));
+    if constexpr (check_members<plain_t<decltype(bound)>, item>()) {
+      using grad = std::common_type_t<compute_t<typename Grads::value_type>...>;
+      const auto terms = term_maker<item, grad>::terms(bound);
+      using rule = chain_rule<Items, Results, tuple<Grads...>, plain_t<decltype(terms)>>;
+      if constexpr (!is_refused<plain_t<decltype(terms)>>) {
+        if constexpr (rule::check_lists()) f(rule(policy, items, groups, results, grads, terms, asked));
+      }
+    }
+  }
+}
+
+}  // namespace strew::detail

@@ -1,0 +1,82 @@
+// The gradient of a table: the gradients of its look-ups, reduced with the ids for an index.
+#pragma once
+
+#include "../gather.hpp"
+#include "../items/gathered.hpp"
+#include "../reducers/mean.hpp"
+#include "../reducers/writer.hpp"
+
+namespace strew::detail {
+
+/// A sum, or else a mean: a choice at run time, so that a call compiles one reduction for both.
+template <class T, class Lanes = one_lane<>>
+struct row_gradient_of : scaled_sum_of<T, false, Lanes> {
+  using typename scaled_sum_of<T, false, Lanes>::state;
+
+  bool scales;
+
+  STREW_DETAIL_INLINE state finish(const state& total, int64_t count) const {
+    return scales ? scaled_sum_of<T, false, Lanes>::finish(total, count) : total;
+  }
+
+  template <class Other>
+  STREW_DETAIL_INLINE row_gradient_of<T, Other> across(Other /*lanes*/) const {
+    return {{}, scales};
+  }
+};
+
+/// The ids of placed items as an index of rank 1. Those of a matrix with gaps between its rows are copied.
+template <class Steps, class Table, class Ids>
+auto ids_as_index(Steps& steps, const gathered_items<Table, Ids>& items, int axis) {
+  id_groups<group_kind::index, Ids> index = items.ids;
+  Ids& ids = index.ids;
+  const int64_t count = ids.shape.size();
+  if (items.placed.fold != 0) {
+    array<typename Ids::value_type*> copy{steps.template take<typename Ids::value_type>(count), ids.shape};
+    copy.shape.make_row_major();
+    detail::copy_into(steps, 0, detail::as_items(ids, "ids"), copy);
+    ids.first = copy.first;
+  }
+  ids.shape = {1, {count}, {items.placed.fold != 0 ? 1 : items.placed.shape.stride[axis]}};
+  return index;
+}
+
+/// Checks the shapes when it is made. `Outputs` is a list of one array, or of none.
+template <class Gathered, class Outputs>
+class table_gradient {
+ public:
+  table_gradient(const Gathered& items, const Outputs& outputs, const settings& asked, int axis)
+      : items_(items), outputs_(outputs), asked_(asked), axis_(axis) {
+    static_assert(Outputs::count <= 1, "strew: grad_table is one array, or strew::none.");
+    asked_.dim = axis;
+    if constexpr (Outputs::count == 1)
+      check_same_extents("grad_table", at<0>(outputs.arrays).shape, "table", items.table.shape);
+  }
+
+  /// `lookups` have been placed, and are the gradient of each look-up.
+  template <class Steps, class Lookups>
+  void write([[maybe_unused]] Steps& steps, [[maybe_unused]] const Lookups& lookups) const {
+    if constexpr (Outputs::count == 1) {
+      const auto& out = at<0>(outputs_.arrays);
+      using reducer =
+          row_gradient_of<wider_t<typename Lookups::value_type, typename plain_t<decltype(out)>::value_type>>;
+      const auto index = detail::ids_as_index(steps, items_, axis_);
+      grouping how = line_up(index.spec(), asked_, lookups.shape, axis_, items_.table_rows);
+      how.name = "ids";
+      argument_list arguments;
+      arguments.add_rows(detail::footprint_of("grad_table", out));
+      detail::list_parts(lookups, arguments);
+      const problem call = merge_axes(lookups.shape, how, asked_, arguments);
+      steps.reduce(call, lookups, index, reducer{{}, asked_.scale_by_frequency},
+                   detail::make_writer<reducer>(outputs_.arrays, call.merged, asked_, how.items));
+    }
+  }
+
+ private:
+  const Gathered& items_;
+  const Outputs& outputs_;
+  settings asked_;
+  int axis_;
+};
+
+}  // namespace strew::detail

@@ -1,0 +1,283 @@
+// The gradient that each reducer passes to an item, as a lazy table with a row for each group: a term.
+//
+//     auto summary(settings) const;   // Optional: a reducer of summaries.hpp
+//     auto table(site, grads..., results...) const;
+//
+// `grads` are those of the reducer's outputs, and `results` come from the summary, or else are the forward outputs. The
+// site has the item's value() and position(old), where `old` is the position by which the term knows out's old value.
+#pragma once
+
+#include "../items/lanewise.hpp"
+#include "../items/weighted.hpp"
+#include "summaries.hpp"
+
+namespace strew::detail {
+
+/// A term derives from this, and hides what differs.
+struct term_traits {
+  static constexpr size_t outputs = 1;    // Of its reducer
+  static constexpr size_t gradients = 1;  // How many of those, from the first, have one
+  static constexpr bool reads_out = false;
+  static constexpr bool sees_item = true;  // If not, something else must tell which items are dropped.
+  static constexpr bool summary_needs_old = false;
+  static constexpr bool needs_value = false;
+  static constexpr bool may_split_ties = false;
+};
+
+/// `grad` where two positions agree, and else 0.
+template <class T>
+struct at_position : lane_function {
+  template <class Grad, class A, class B>
+  STREW_DETAIL_INLINE T operator()(const Grad& grad, const A& a, const B& b) const {
+    return on_lanes<one_lane<>>(grad, a, b);
+  }
+
+  template <class Lanes, class Grad, class A, class B>
+  STREW_DETAIL_INLINE auto on_lanes(const Grad& grad, const A& a, const B& b) const {
+    using values = typename Lanes::template of<T>;
+    return choose(Lanes::same_integers(a, b), cast<values>(grad), cast<values>(0));
+  }
+};
+
+template <class T, class Grad, class Positions, class Position>
+auto where_position(const Grad& grad, const Positions& positions, const Position& position) {
+  return detail::make_transformed(at_position<T>{}, grad, positions, position);
+}
+
+/// `T` is the type in which gradients are computed.
+template <class Reducer, class T>
+struct term_of;
+
+struct no_term : term_traits {
+  static constexpr size_t gradients = 0;
+  static constexpr bool sees_item = false;
+};
+
+template <class U, class T>
+struct term_of<count_of<U>, T> : no_term {};
+template <class Item, bool All, class T>
+struct term_of<logical_of<Item, All>, T> : no_term {};
+
+template <class U, class T>
+struct term_of<sum_of<U>, T> : term_traits {
+  static constexpr bool sees_item = false;
+
+  template <class Site, class Grad>
+  Grad table(const Site& /*site*/, const Grad& grad) const {
+    return grad;
+  }
+};
+
+template <class U, bool ByRoot, class T>
+struct term_of<scaled_sum_of<U, ByRoot>, T> : term_traits {
+  static constexpr bool sees_item = false;
+
+  static count_scale_of<T, ByRoot> summary(const settings& /*asked*/) { return {}; }
+
+  template <class Site, class Grad, class Scale>
+  auto table(const Site& /*site*/, const Grad& grad, const Scale& scale) const {
+    return detail::make_weighted(grad, scale.as_array(), false);
+  }
+};
+
+template <class U, class T>
+struct term_of<product_of<U>, T> : term_traits {
+  static constexpr bool summary_needs_old = true;
+  static constexpr bool needs_value = true;
+
+  /// The product of the others, which a second zero makes 0.
+  struct rule {
+    template <class V>
+    STREW_DETAIL_INLINE V operator()(const V& item, const V& grad, const V& nonzero, const V& zeros) const {
+      const V zero = cast<V>(0);
+      const V one = cast<V>(1);
+      const V others = multiply(grad, nonzero / choose(item == zero, one, item));
+      return choose(zeros == choose(item == zero, one, zero), others, zero);
+    }
+  };
+
+  static factors_of<T> summary(const settings& /*asked*/) { return {}; }
+
+  template <class Site, class... Tables>
+  auto table(const Site& site, const Tables&... tables) const {
+    return detail::lanewise<T>(rule{}, site.value(), tables...);
+  }
+};
+
+template <class U, bool Largest, class T>
+struct term_of<extremum_of<U, Largest>, T> : term_traits {
+  static constexpr bool summary_needs_old = true;
+  static constexpr bool needs_value = true;
+  static constexpr bool may_split_ties = true;
+
+  struct splitting_rule {
+    template <class V>
+    STREW_DETAIL_INLINE V operator()(const V& item, const V& grad, const V& best, const V& ties) const {
+      return choose(beats<Largest>(best, item), cast<V>(0), grad / choose(ties == cast<V>(0), cast<V>(1), ties));
+    }
+  };
+
+  static winners_of<floating_t<U>, Largest> summary(const settings& asked) { return {{}, asked.split_ties ? 1 : 0}; }
+
+  template <class Site, class Grad, class Best, class Winners>
+  auto table(const Site& site, const Grad& grad, [[maybe_unused]] const Best& best, const Winners& winners) const {
+    if constexpr (Site::splits_ties) {
+      return detail::lanewise<T>(splitting_rule{}, site.value(), grad, best, winners);
+    } else {
+      return detail::where_position<T>(grad, winners, site.position(-1));
+    }
+  }
+};
+
+template <class U, bool Largest, class T>
+struct term_of<arg_extremum_of<U, Largest>, T> : term_traits {
+  static constexpr size_t outputs = 2;
+  static constexpr bool reads_out = true;
+
+  template <class Site, class Grad, class Values, class Positions>
+  auto table(const Site& site, const Grad& grad, const Values& /*values*/, const Positions& positions) const {
+    return detail::where_position<T>(grad, positions, site.position(site.items));
+  }
+};
+
+template <class U, bool Last, class T>
+struct term_of<end_item_of<U, Last>, T> : term_traits {
+  static end_position_of<T, Last> summary(const settings& /*asked*/) { return {}; }
+
+  template <class Site, class Grad, class Positions>
+  auto table(const Site& site, const Grad& grad, const Positions& positions) const {
+    return detail::where_position<T>(grad, positions, site.position(-1));
+  }
+};
+
+template <class U, class T>
+struct term_of<logsumexp_of<U>, T> : term_traits {
+  static constexpr bool reads_out = true;
+  static constexpr bool needs_value = true;
+
+  struct rule {
+    template <class V>
+    STREW_DETAIL_INLINE V operator()(const V& item, const V& grad, const V& out) const {
+      const V zero = cast<V>(0);
+      const V excess = subtract(item, out);  // Positive only where out was rounded down
+      const V share = detail::exponential(choose(zero < excess, zero, excess));
+      return choose(item == cast<V>(+lowest<T>), zero, multiply(grad, share));
+    }
+  };
+
+  template <class Site, class... Tables>
+  auto table(const Site& site, const Tables&... tables) const {
+    return detail::lanewise<T>(rule{}, site.value(), tables...);
+  }
+};
+
+template <class U, bool TakesRoot, class T>
+struct term_of<variance_of<U, TakesRoot>, T> : term_traits {
+  static constexpr bool summary_needs_old = true;
+  static constexpr bool needs_value = true;
+
+  struct rule {
+    template <class V>
+    STREW_DETAIL_INLINE V operator()(const V& item, const V& grad, const V& mean, const V& slope) const {
+      return choose(slope == cast<V>(0), slope, multiply(grad, multiply(slope, subtract(item, mean))));
+    }
+  };
+
+  double correction;
+
+  deviation_slope_of<T, TakesRoot> summary(const settings& /*asked*/) const { return {{{}, correction}}; }
+
+  template <class Site, class... Tables>
+  auto table(const Site& site, const Tables&... tables) const {
+    return detail::lanewise<T>(rule{}, site.value(), tables...);
+  }
+};
+
+template <class Reducer, class Item>
+using derivative_t = decltype(std::declval<const Reducer&>().derivative(
+    std::declval<const Item&>(), int64_t{}, std::declval<const state_t<Reducer>&>(), int64_t{}));
+
+/// A user's derivative, of each output, times that output's gradient.
+template <class Reducer, class T>
+struct user_rule {
+  Reducer reducer;
+
+  STREW_DETAIL_ALLOW_CONVERSIONS_BEGIN
+  template <class Value, class... Grads>
+  STREW_DETAIL_INLINE T operator()(const Value& value, int64_t position, const group_total<state_t<Reducer>>& total,
+                                   const Grads&... grads) const {
+    return times(reducer.derivative(value, position, total.state, total.count), std::index_sequence_for<Grads...>{},
+                 grads...);
+  }
+  STREW_DETAIL_ALLOW_CONVERSIONS_END
+
+  template <class Slopes, size_t... I, class... Grads>
+  STREW_DETAIL_INLINE static T times(const Slopes& slopes, std::index_sequence<I...> /*outputs*/,
+                                     const Grads&... grads) {
+    return sum_rule{}(multiply(cast<T>(detail::part<I, sizeof...(I)>(slopes)), cast<T>(grads))...);
+  }
+};
+
+template <class Reducer, class T>
+struct user_term : term_traits {
+  static constexpr size_t outputs = count_outputs<result_t<Reducer>, T>();
+  static constexpr size_t gradients = outputs;
+  static constexpr bool summary_needs_old = true;
+  static constexpr bool needs_value = true;
+
+  Reducer reducer;
+
+  total_of<Reducer, T> summary(const settings& /*asked*/) const { return {reducer}; }
+
+  template <class Site, class... Tables>
+  auto table(const Site& site, const Tables&... tables) const {
+    const auto all = detail::tuple_of(tables...);
+    return detail::unpack(detail::slice<0, gradients>(all), [&](const auto&... grads) {
+      return detail::make_transformed(user_rule<Reducer, T>{reducer}, site.value(), site.position(-1),
+                                      at<gradients + 1>(all), grads...);
+    });
+  }
+};
+
+template <class Reducer, class T>
+using term_size_t = decltype(sizeof(term_of<Reducer, T>));
+
+/// Makes a tuple of the terms of a bound reducer, and of all that are fused in it.
+template <class Item, class Grad>
+struct term_maker {
+  template <class Reducer>
+  static auto terms(const Reducer& reducer) {
+    if constexpr (detected<term_size_t, Reducer, float>) {
+      return detail::tuple_of(term_of<Reducer, gradient_type<accumulator_t<Reducer>>>{});
+    } else if constexpr (detected<derivative_t, Reducer, argument_t<Item>>) {
+      return detail::tuple_of(user_term<Reducer, gradient_type<Item>>{{}, reducer});
+    } else {
+      static_assert(
+          sizeof(Reducer) == 0,
+          "strew: this reducer has no gradient. One of your own needs `derivative(value, std::int64_t position, "
+          "state total, std::int64_t count) const`, of its result with respect to the value.");
+      return detail::tuple_of(refused{});
+    }
+  }
+
+  template <class U, bool TakesRoot>
+  static auto terms(const variance_of<U, TakesRoot>& reducer) {
+    return detail::tuple_of(term_of<variance_of<U, TakesRoot>, gradient_type<U>>{{}, reducer.correction});
+  }
+
+  template <class Reducer, class Out>
+  static auto terms(const if_empty_of<Reducer, Out>& reducer) {
+    return terms(static_cast<const Reducer&>(reducer));
+  }
+
+  template <size_t... I, class... Parts>
+  static auto terms(const fused_of<std::index_sequence<I...>, Parts...>& fused) {
+    return detail::joined(terms(at<I>(fused.parts).reducer)...);
+  }
+
+ private:
+  template <class U>
+  using gradient_type = floating_t<wider_t<U, Grad>>;
+};
+
+}  // namespace strew::detail
