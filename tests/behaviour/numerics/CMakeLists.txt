@@ -1,0 +1,32 @@
+# The part of the suite whose results are rounded: statistics, softmax and gradients. As with the operations, each back
+# end compiles routines/, and the tests that run them are compiled once.
+
+strew_add_test_objects(numerics_support
+  support/example.cpp support/exercise.cpp support/formula.cpp support/random_exercise.cpp support/trial.cpp)
+target_compile_options(numerics_support PRIVATE -O1 -fno-sanitize=all)
+target_compile_definitions(numerics_support PRIVATE STREW_TEST_SOME_OPERATIONS=$<BOOL:${STREW_SANITIZE}>)
+
+strew_add_test_objects(numerics_cases errors_test.cpp properties_test.cpp statistics_test.cpp)
+target_compile_options(numerics_cases PRIVATE -fno-sanitize=all) # The library is not in them.
+
+set(routines statistics fused)
+list(TRANSFORM routines REPLACE "(.+)" "${CMAKE_CURRENT_SOURCE_DIR}/routines/\\1.cpp")
+
+strew_add_test_objects(cpu_routines ${routines})
+strew_compile_kernels_quickly(cpu_routines)
+strew_add_test(cpu_numerics_test PREFIX cpu. SOURCES cpu_scratch_test.cpp exponential_test.cpp
+  LIBRARIES cpu_routines numerics_cases numerics_support cpu_backend)
+set_source_files_properties(exponential_test.cpp PROPERTIES COMPILE_OPTIONS -O2) # Or nothing would be fused.
+foreach(target IN ITEMS cpu_routines cpu_numerics_test)
+  target_compile_definitions(${target} PRIVATE STREW_TEST_POLICIES="cpu/policies.hpp")
+endforeach()
+strew_compile_together(numerics_support numerics_cases)
+
+if(STREW_ENABLE_CUDA)
+  set(CMAKE_CUDA_FLAGS_RELEASE -O0)
+  join_as_cuda(routines.cu ${routines} ${CMAKE_CURRENT_SOURCE_DIR}/exponential_test.cpp)
+  strew_add_test(cuda_numerics_test PREFIX cuda. LABEL cuda SOURCES ${CMAKE_CURRENT_BINARY_DIR}/routines.cu
+    LIBRARIES numerics_cases numerics_support cuda_backend)
+  target_compile_definitions(cuda_numerics_test PRIVATE STREW_TEST_POLICIES="cuda/policies.cuh")
+  add_dependencies(cuda_tests cuda_numerics_test)
+endif()

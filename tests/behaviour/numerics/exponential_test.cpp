@@ -1,0 +1,136 @@
+// The error of the library's own exponential and logarithm, in every form that a back end compiles them.
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "support/direct_test.hpp"
+#include "support/random.hpp"
+
+namespace strew_test::numerics {
+namespace {
+
+constexpr double most_ulps = 2;
+
+struct exponential {
+  template <class V>
+  STREW_DETAIL_INLINE static V of(const V& x) {
+    return strew::detail::exponential(x);
+  }
+  static long double exactly(long double x) { return std::exp(x); }
+};
+
+struct logarithm {
+  template <class V>
+  STREW_DETAIL_INLINE static V of(const V& x) {
+    return strew::detail::logarithm(x);
+  }
+  static long double exactly(long double x) { return std::log(x); }
+};
+
+#if defined(__CUDACC__)
+
+template <class Function, class T>
+__global__ void apply(T* values, std::size_t count) {
+  for (std::size_t i = threadIdx.x; i < count; i += blockDim.x) values[i] = Function::of(values[i]);
+}
+
+template <class Function, class T>
+std::vector<std::vector<T>> in_every_form(const std::vector<T>& arguments) {
+  const buffer<T> values(*backends()[0], arguments);
+  apply<Function><<<1, 256>>>(values.data(), arguments.size());
+  require(cudaDeviceSynchronize());
+  return {values.read()};
+}
+
+#else
+
+template <class Function, class Lanes>
+struct apply {
+  template <class T>
+  STREW_DETAIL_INLINE static void run(T* values, std::int64_t count) {
+    for (std::int64_t i = 0; i < count; i += Lanes::count)
+      Lanes::store(values, i, 1, Function::of(Lanes::load(values, i, 1)));
+  }
+};
+
+// Scalars and vectors, with and without fused multiply-add.
+template <class Function, class T>
+std::vector<std::vector<T>> in_every_form(const std::vector<T>& arguments) {
+  namespace cpu = strew::detail::cpu;
+  std::vector<std::vector<T>> results;
+  const auto on = [&](auto isa) {
+    using isa_type = decltype(isa);
+    const auto in = [&](auto lanes) {
+      isa_type::template run<apply<Function, decltype(lanes)>, void>(results.emplace_back(arguments).data(),
+                                                                     length(arguments));
+    };
+    in(strew::detail::one_lane<>{});
+#if STREW_DETAIL_SIMD
+    in(cpu::vector_lanes<isa_type, isa_type::vector_bytes / sizeof(T), std::int64_t>{});
+#endif
+  };
+  on(cpu::baseline_isa{});
+  cpu::with_best_isa(on);
+  return results;
+}
+
+#endif
+
+template <class T>
+class elementary_functions : public testing::Test {
+ protected:
+  using limits = std::numeric_limits<T>;
+
+  void SetUp() override {
+    if (const std::string reason = backends()[0]->unavailable(); !reason.empty()) GTEST_SKIP() << reason;
+    if (std::numeric_limits<long double>::digits <= limits::digits) GTEST_SKIP() << "no type is more precise";
+  }
+
+  // `argument` takes a fraction.
+  template <class Function, class Argument>
+  void expect_accuracy(Argument argument) {
+    random_source random("elementary");
+    std::vector<T> arguments(to_size((1 << 18) / backends()[0]->slowdown()));
+    for (T& x : arguments) x = static_cast<T>(argument(random.fraction() + random.fraction() * 0x1p-33));
+    for (const std::vector<T>& results : in_every_form<Function>(arguments)) {
+      for (std::size_t i = 0; i < results.size(); ++i) {
+        const long double exact = Function::exactly(arguments[i]);
+        const long double ulp = exact == 0 ? limits::min() : std::ldexp(1.0L, std::ilogb(exact) + 1 - limits::digits);
+        if (!(std::abs(results[i] - exact) <= most_ulps * ulp))
+          FAIL() << (results[i] - exact) / ulp << " ULPs at " << arguments[i];
+      }
+    }
+  }
+};
+
+using floating_types = testing::Types<float, double>;
+TYPED_TEST_SUITE(elementary_functions, floating_types, );
+
+TYPED_TEST(elementary_functions, the_exponential_is_within_two_ulps) {
+  const double lowest = std::log(static_cast<double>(TestFixture::limits::min())) + 1e-4;
+  this->template expect_accuracy<exponential>([&](double u) { return u * lowest; });
+  this->template expect_accuracy<exponential>([](double u) { return -std::exp2(2 - 30 * u); });
+}
+
+TYPED_TEST(elementary_functions, the_logarithm_is_within_two_ulps) {
+  this->template expect_accuracy<logarithm>([](double u) { return std::exp2(64 * u); });
+  this->template expect_accuracy<logarithm>([](double u) { return 1 + std::exp2(2 - 22 * u); });
+}
+
+TYPED_TEST(elementary_functions, the_exponential_at_its_ends) {
+  using range = std::numeric_limits<TypeParam>;
+  const std::vector<TypeParam> arguments{0,      -0.0F,           -range::denorm_min(), -750,
+                                         -1e10F, range::lowest(), -range::infinity(),   range::quiet_NaN()};
+  for (std::vector<TypeParam> results : in_every_form<exponential>(arguments)) {
+    EXPECT_TRUE(std::isnan(results.back()));
+    results.pop_back();
+    EXPECT_EQ(results, (std::vector<TypeParam>{1, 1, 1, 0, 0, 0, 0}));
+  }
+}
+
+}  // namespace
+}  // namespace strew_test::numerics

@@ -1,0 +1,128 @@
+// Every routine against the formulas, on seeded random exercises.
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "behaviour/numerics/support/routine_test.hpp"
+#include "support/assertions.hpp"
+
+namespace strew_test::numerics {
+namespace {
+
+class numeric_properties : public routine_test {
+ protected:
+  testing::AssertionResult agrees(const outline& sizes, bool is_dense) {
+    const wording how = random_wording(random, verb(), is_dense);
+    const backend& where = next_policy();
+    return trial(where, verb(), random_exercise(random, verb(), sizes, how, terrain::rough), how).is_right(where);
+  }
+
+  // More often for a routine with more kernels.
+  void expect_agreement(outline sizes) {
+    for (const feature groups : {on_index, on_sorted_index, on_runs, on_plans}) {
+      sizes.drops_items = random.chance(0.3);
+      EXPECT_TRUE(!verb().has(groups) || agrees(sizes, random.chance(0.8)));
+    }
+  }
+};
+
+STREW_FOR_ROUTINES(numeric_properties, true);
+
+TEST_P(numeric_properties, any_shape_layout_and_options) {
+  for (std::int64_t attempt = 0; attempt < scaled(200); ++attempt) {
+    const outline sizes = small_outline(random, element_type_of<std::int64_t>());
+    ASSERT_TRUE(agrees(sizes, random.chance(0.3))) << "in attempt " << attempt;
+  }
+}
+
+TEST_P(numeric_properties, every_width) {
+  for (const std::int64_t width : {1, 2, 3, 4, 5, 7, 8, 9, 13, 16, 24, 33, 64, 100, 130, 256}) {
+    expect_agreement(rows(scaled(120), 7, width, skew::hub));
+  }
+  for (const std::int64_t width : {1, 4, 19}) expect_agreement({{scaled(400), 3, width}, {scaled(400), 1, 1}, 0, 20});
+}
+
+// These are large enough for several threads or blocks, and for each way of dividing the work between them.
+TEST_P(numeric_properties, long_groups_are_cut_and_joined) {
+  expect_agreement(rows(scaled(50'000), 50, 1, skew::hub));
+  expect_agreement(rows(scaled(15'000), 1000, random.between(2, 7), skew::power_law));
+  expect_agreement(rows(scaled(9000), 2, random.between(8, 12), skew::uniform));
+  expect_agreement({{2, scaled(600), 67}, {2, scaled(600), 1}, 1, 20, skew::hub});
+}
+
+TEST_P(numeric_properties, many_short_and_empty_groups) {
+  EXPECT_TRUE(agrees(rows(scaled(20'000), scaled(30'000), 1, skew::power_law), true));
+  EXPECT_TRUE(agrees(rows(scaled(2000), scaled(verb().has(on_index) ? 12'000 : 1000), 17, skew::hub), true));
+}
+
+TEST_P(numeric_properties, same_bits_under_every_policy_and_at_any_alignment) {
+  for (const outline& sizes : {rows(scaled(50'000), 30, 1, skew::hub), rows(scaled(4000), 4, 19, skew::hub)}) {
+    wording how = random_wording(random, verb(), true);
+    how.any_order = false;
+    const exercise task = random_exercise(random, verb(), sizes, how, terrain::smooth);
+    trial aligned(*backends()[0], verb(), task, how);
+    aligned.run(*backends()[0]);
+    const std::vector<tensor<number>> expected = aligned.outputs();
+
+    how.input_layout = how.groups_layout = how.out_layout = how.upstream_layout = how.other_layout = layout::misaligned;
+    trial misaligned(*backends()[0], verb(), task, how);
+    for (const backend* policy : backends()) {
+      misaligned.run(*policy);
+      const std::vector<tensor<number>> actual = misaligned.outputs();
+      for (std::size_t k = 0; k < actual.size(); ++k) {
+        EXPECT_TRUE(identical(actual[k], expected[k].values))
+            << misaligned.description() << " under " << policy->name();
+      }
+    }
+  }
+}
+
+class finite_differences : public routine_test {
+ protected:
+  // By central differences of the plain forward loops, which know nothing of any derivative.
+  static double slope(exercise& task, double& parameter) {
+    constexpr double step = 0x1p-20;
+    const double centre = parameter;
+    parameter = centre + step;
+    const long double above = loss(verb(), task);
+    parameter = centre - step;
+    const long double below = loss(verb(), task);
+    parameter = centre;
+    return static_cast<double>((above - below) / (2 * step));
+  }
+};
+
+STREW_FOR_ROUTINES(finite_differences, each.is_backward() && each.result.size >= sizeof(float));
+
+TEST_P(finite_differences, agree_with_every_element_of_every_gradient) {
+  const double tolerance = verb().result.size == sizeof(double) ? 1e-7 : 1e-4;
+  std::int64_t nonzero = 0;
+  for (std::int64_t attempt = 0; attempt < scaled(24); ++attempt) {
+    outline sizes = random.one_of({rows(14, 4, 1, skew::uniform), rows(9, 5, 9, skew::power_law),
+                                   outline{{8, 2, 3}, {8, 1, 1}, 0, 2}, outline{{2, 7, 2}, {2, 7, 1}, 1, 3}});
+    sizes.drops_items = random.chance(0.3);
+    const wording how = random_wording(random, verb(), true);
+    exercise task = random_exercise(random, verb(), sizes, how, terrain::smooth);
+    const backend& where = next_policy();
+    trial call(where, verb(), task, how);
+    call.run(where);
+
+    const std::vector<tensor<number>> gradients = call.outputs();
+    const std::vector<tensor<double>*> inputs = parameters(verb(), task);
+    ASSERT_EQ(gradients.size(), inputs.size());
+    for (std::size_t k = 0; k < inputs.size(); ++k) {
+      for (std::int64_t i = 0; i < length(inputs[k]->values); ++i) {
+        const double expected = slope(task, (*inputs[k])[i]);
+        ASSERT_NEAR(gradients[k][i].real(), expected, tolerance * (1 + std::abs(expected)))
+            << call.description() << ": element " << i << " of gradient " << k;
+        nonzero += expected != 0 ? 1 : 0;
+      }
+    }
+  }
+  EXPECT_GT(nonzero, 20);
+}
+
+}  // namespace
+}  // namespace strew_test::numerics
