@@ -53,7 +53,8 @@ struct variance_of : reducer_traits {
 
   STREW_DETAIL_INLINE values finish(const state& all, int64_t count) const {
     if (freedom(count) == 0) return cast<values>(0);
-    const values variance = divide(all.squares, freedom(count));
+    // An infinite item leaves NaN in the residue, but in the squares only if it does not come last.
+    const values variance = divide(multiply_add(all.residue, cast<values>(0), all.squares), freedom(count));
     return TakesRoot ? Lanes::square_root(variance) : variance;
   }
 
