@@ -120,6 +120,7 @@ TEST_P(numeric_errors, a_bad_id) {
 
 class missing_old_values : public numeric_errors {};
 
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(missing_old_values);
 STREW_FOR_ROUTINES(missing_old_values, !each.is_softmax() && !each.can_include_self());
 
 TEST_P(missing_old_values, are_an_error_under_include_self) {

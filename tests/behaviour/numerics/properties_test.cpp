@@ -94,6 +94,7 @@ class finite_differences : public routine_test {
   }
 };
 
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(finite_differences);
 STREW_FOR_ROUTINES(finite_differences, each.is_backward() && each.result.size >= sizeof(float));
 
 TEST_P(finite_differences, agree_with_every_element_of_every_gradient) {
