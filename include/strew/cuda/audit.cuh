@@ -38,9 +38,12 @@ struct gate {
 struct audit {
   findings* found = nullptr;  // Null under unchecked()
   bool forgives = false;      // Whether items with an id out of range are skipped, and the call goes on
+  bool is_done = false;       // By an earlier step, whose verdict still counts
 
-  STREW_HOST_DEVICE bool is_on() const { return found != nullptr; }
-  gate verdict_gate() const { return {!is_on() ? nullptr : forgives ? &found->first_fatal : &found->first_fault}; }
+  STREW_HOST_DEVICE bool is_on() const { return found != nullptr && !is_done; }
+  gate verdict_gate() const {
+    return {found == nullptr ? nullptr : forgives ? &found->first_fatal : &found->first_fault};
+  }
 
   STREW_DETAIL_DEVICE void note(const entries& source, entry_index at, bool is_fatal) const {
     const int64_t place = source.place_of(at);
@@ -136,9 +139,18 @@ class inquiry {
   arena& lasting() const { return lasting_; }
   gate verdict_gate() const { return log_.verdict_gate(); }
 
+  /// Calls step(), in which nothing is checked if an earlier step has done so.
+  template <class Step>
+  void in_step(const settings& asked, const Step& step) {
+    is_done_ = asked.unchecked;
+    step();
+    is_done_ = false;
+  }
+
   /// Comes before the kernels that check an array.
   template <class Lazy = void>
   audit begin() {
+    if (is_done_) return {log_.found, log_.forgives, true};
     if (call_.checks && !is_open_) {
       log_ = {lasting_.take<findings>(1), !call_.how.waits};
       own_ = call_.scratch.take<verdict>(1);
@@ -155,7 +167,7 @@ class inquiry {
 
   /// Comes after them.
   void end(const grouping& how, const entries& source) {
-    if (log_.is_on()) last_.emplace(checked_array{how, source});
+    if (log_.is_on() && !is_done_) last_.emplace(checked_array{how, source});
   }
 
   /// Takes the place of both for a plan that was checked when it was made. A rehearsal always counts the scratch, so
@@ -215,6 +227,7 @@ class inquiry {
   audit log_;  // Off in a rehearsal
   verdict* own_ = nullptr;
   bool is_open_ = false;
+  bool is_done_ = false;
   bool has_own_verdict_ = false;
   std::optional<checked_array> last_;
 };

@@ -27,26 +27,33 @@ class device_steps {
   template <class Items, class Groups, class Reducer, class Out>
   void reduce(const problem& task, const Items& items, const Groups& groups, const Reducer& reducer,
               const Out& out) const {
-    const Items ready = gpu::with_lookups(checks_, task.asked, items);
-    gpu::with_groups(checks_, task.how, groups,
-                     [&](auto& given) { gpu::reduce_groups(call_, task, ready, given, reducer, out); });
+    with_items(task, items, [&](const Items& ready) {
+      gpu::with_groups(checks_, task.how, groups,
+                       [&](auto& given) { gpu::reduce_groups(call_, task, ready, given, reducer, out); });
+    });
   }
 
-  template <class PerGroup, class Groups, class Out>
-  void gather(const problem& task, const PerGroup& table, const Groups& groups, const Out& out,
-              const typename Out::value_type& /*fallback*/) const {
-    const auto per_group = table.batches(task.merged);
-    gpu::with_groups(checks_, task.how, groups,
-                     [&](auto& given) { gpu::gather_groups(call_, task, per_group, given, out); });
+  template <class Table, class Groups, class Out>
+  void gather(const problem& task, const Table& table, const Groups& groups, const Out& out,
+              const typename Out::value_type& fallback) const {
+    with_items(task, table, [&](const Table& ready) {
+      gpu::with_groups(checks_, task.how, groups,
+                       [&](auto& given) { gpu::gather_groups(call_, task, ready, given, out, fallback); });
+    });
   }
 
   template <class Items, class Out>
   void sum_rows(const problem& task, const Items& items, const Out& out) const {
-    const Items ready = gpu::with_lookups(checks_, task.asked, items);
-    gpu::sum_rows(call_, task, ready, checks_.verdict_gate(), out);
+    with_items(task, items,
+               [&](const Items& ready) { gpu::sum_rows(call_, task, ready, checks_.verdict_gate(), out); });
   }
 
  private:
+  template <class Items, class Step>
+  void with_items(const problem& task, const Items& items, const Step& step) const {
+    checks_.in_step(task.asked, [&] { step(gpu::with_lookups(checks_, task.asked, items)); });
+  }
+
   inquiry& checks_;
   context& call_;
 };

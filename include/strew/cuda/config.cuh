@@ -47,6 +47,9 @@ inline constexpr size_t most_state_bytes = 128;
 /// Likewise on the weights of one item, where a row serves several.
 inline constexpr size_t most_weight_bytes = 32;
 
+/// Likewise on what a gather has loaded and not yet used: four rows of a softmax.
+inline constexpr size_t most_staged_bytes = 192;
+
 // The constants below fix the order of additions, so nothing about the device may enter into them.
 
 /// From this width on a row of floats fills a memory sector, and threads can run across the columns.

@@ -43,8 +43,9 @@ struct context {
   bool has_waited = false;
   arena scratch = {};
 
+  /// What an earlier step took from scratch is still null.
   void check_argument(const char* name, const void* address) const {
-    if (checks && rehearses && how.measured == nullptr) check_reachable(name, address);
+    if (address != nullptr && checks && rehearses && how.measured == nullptr) check_reachable(name, address);
   }
 
   /// Starts at least `threads` threads, in blocks of block_size along x.

@@ -1,12 +1,14 @@
-// Gives each item its group's row.
+// Gives each item its group's row of a table, which may be lazy and depend on the item.
 //
 // A thread takes one pack of columns of a few rows, and neighbouring threads take neighbouring packs and then rows.
 // With ids, a row is an item. With other groups it is a step of the path, and boundaries are passed over.
+// Only the thread that writes an element reads the item's own, so `out` may be one of the inputs.
 #pragma once
 
 #include "device_code.cuh"
 #include "device_memory.cuh"
 #include "grouper.cuh"
+#include "table_readers.cuh"
 
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
@@ -18,9 +20,6 @@ struct gather_job {
   audit log;
   path route;  // Without words where the ids serve
   int64_t rows;
-
-  /// A thread's rows are this far apart.
-  STREW_HOST_DEVICE int64_t stride() const { return divide_up(rows, staged_loads); }
 };
 
 /// Where a row goes, and where it comes from. Either is -1 for nowhere.
@@ -45,73 +44,98 @@ STREW_DETAIL_DEVICE row_move find_move(const gather_job& job, int64_t line, cons
   return {steps.position(step.item), step.group < job.route.groups ? step.group : -1};
 }
 
-/// The kernel that follows checks ids; other groups are checked here.
+/// The kernel that follows checks ids, unless it must then write nothing. Other groups are checked here.
 template <class Groups>
 gather_job make_gather_job(const problem& task, grouper<Groups>& groups) {
   gather_job job{task.merged, lines_of_batches(task), groups.source(), {}, {}, task.how.items};
-  if constexpr (grouper<Groups>::has_ids) {
-    job.log = groups.log();
-  } else {
+  if constexpr (!grouper<Groups>::has_ids) {
     job.route = groups.route();
     job.rows = job.route.steps();
+  } else if (task.asked.unchecked || task.asked.overwrites_input) {
+    groups.checked_entries();
+    job.route.entry = groups.log().verdict_gate();
+  } else {
+    job.log = groups.log();
   }
   return job;
 }
 
-template <class Lanes, class Source, class Out>
-STREW_DETAIL_KERNEL void gather_rows(Source all_sources, Out all_outs, gather_job job) {
-  using value = typename Out::value_type;
-  static_cast<void>(&cast_needs_device_code<value, typename Source::value_type>);
-  const int64_t packs = job.merged.width / Lanes::count;
+/// The rows of a thread. A table of many arrays has enough loads in flight with fewer.
+template <int N, class Table>
+inline constexpr int staged_rows = static_cast<int>(
+    clamp<size_t>(most_staged_bytes / sizeof(typename reader<in_batch_t<Table>>::template loaded<N>), 1, staged_loads));
+
+/// A thread's rows are `stride` apart.
+template <int N, class Table, class Out>
+__global__ __launch_bounds__(block_size, resident_blocks<Table>) void gather_rows(Table all_tables, Out all_outs,
+                                                                                  typename Out::value_type fallback,
+                                                                                  gather_job job, int64_t stride) {
+  using values = pack<typename Out::value_type, N>;
+  using read = reader<in_batch_t<Table>>;
+  constexpr int stages = staged_rows<N, Table>;
+  static_cast<void>(&cast_needs_device_code<typename Out::value_type, typename Table::value_type>);
+  const int64_t packs = job.merged.width / N;
   const int64_t piece = thread_index() / packs;
-  const int64_t column = thread_index() % packs * Lanes::count;
-  if (piece >= job.merged.batches * job.stride() || job.route.entry.is_shut()) return;
-  const auto [batch, first_row] = split_index(piece, job.merged.batches, job.stride());
+  const int64_t column = thread_index() % packs * N;
+  if (piece >= job.merged.batches * stride || job.route.entry.is_shut()) return;
+  const auto [batch, first_row] = split_index(piece, job.merged.batches, stride);
   const batch_index index = job.merged.locate(batch);
-  const auto per_group = all_sources[index];
+  const auto table = all_tables[index];
   const auto out = all_outs[index];
   const int64_t line = job.line_of_batch.offset(index);
   const integer_line ids = job.source.values[line];
 
-  row_move moves[staged_loads];
-  decltype(per_group[0].template load<Lanes>(0)) values[staged_loads];
+  row_move moves[stages];
+  bool is_present[stages];
+  typename read::ticket tickets[stages];
+  typename read::template loaded<N> loads[stages];
 #pragma unroll
-  for (int s = 0; s < staged_loads; ++s) moves[s] = find_move(job, line, ids, first_row + s * job.stride());
+  for (int s = 0; s < stages; ++s) moves[s] = find_move(job, line, ids, first_row + s * stride);
 #pragma unroll
-  for (int s = 0; s < staged_loads; ++s) {
-    if (moves[s].group >= 0) values[s] = per_group[moves[s].group].template load<Lanes>(column);
+  for (int s = 0; s < stages; ++s) {
+    is_present[s] = moves[s].group >= 0;
+    tickets[s] = read::look_up(table, lookup{moves[s].group, moves[s].position}, is_present[s]);
   }
-  const pack<value, Lanes::count> zeros(cast<value>(native_t<value>{}));
 #pragma unroll
-  for (int s = 0; s < staged_loads; ++s) {
+  for (int s = 0; s < stages; ++s) {
+    if (is_present[s]) loads[s] = read::template load<N>(table, tickets[s], column);
+  }
+#pragma unroll
+  for (int s = 0; s < stages; ++s) {
     if (moves[s].position < 0) continue;
-    out[moves[s].position].template store<Lanes>(
-        column, moves[s].group < 0 ? zeros : cast<pack<value, Lanes::count>>(values[s]));
+    out[moves[s].position].template store<lanes<N>>(
+        column, is_present[s] ? cast<values>(read::template values<N>(table, tickets[s], loads[s])) : values(fallback));
   }
 }
 
-template <class Source, class Groups, class Out>
-void gather_groups(context& call, const problem& task, const Source& per_group, grouper<Groups>& groups,
-                   const Out& out) {
+template <int N, class Table, class Out>
+void launch_gather(const context& call, const Table& table, const Out& out, const typename Out::value_type& fallback,
+                   const gather_job& job) {
+  const int64_t stride = divide_up(job.rows, staged_rows<N, Table>);
+  const int64_t threads = capped_product(capped_product(job.merged.batches, stride), job.merged.width / N);
+  call.launch(gather_rows<N, Table, Out>, threads, table, out, fallback, job, stride);
+}
+
+template <class Table, class Groups, class Out>
+void gather_groups(context& call, const problem& task, const Table& table, grouper<Groups>& groups, const Out& out,
+                   const typename Out::value_type& fallback) {
   const layout& merged = task.merged;
   if (merged.is_empty() || task.how.items == 0) {
     groups.checked_entries();
     return;
   }
-  if (task.how.groups > 0) gpu::check_memory(call, "per_group", per_group);
+  gpu::check_item_memory(call, table);
   gpu::check_memory(call, "out", out);
 
+  const auto rows = table.batches(merged);
   const gather_job job = gpu::make_gather_job(task, groups);
-  auto* kernel = gather_rows<lanes<1>, Source, Out>;
-  int64_t packs = merged.width;
-  constexpr int most = most_lanes<Out>(array_lanes<Source>(), staged_loads * sizeof(typename Out::value_type));
+  constexpr int most = most_lanes<Out>(reader<in_batch_t<decltype(rows)>>::most_lanes, staged_loads * sizeof(fallback));
   if constexpr (most > 1) {
-    if (gpu::suits_lanes<most>(per_group, merged.width) && gpu::suits_lanes<most>(out, merged.width)) {
-      kernel = gather_rows<lanes<most>, Source, Out>;
-      packs /= most;
+    if (gpu::suits_lanes<most>(rows, merged.width) && gpu::suits_lanes<most>(out, merged.width)) {
+      return gpu::launch_gather<most>(call, rows, out, fallback, job);
     }
   }
-  call.launch(kernel, capped_product(capped_product(merged.batches, job.stride()), packs), per_group, out, job);
+  gpu::launch_gather<1>(call, rows, out, fallback, job);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

@@ -6,7 +6,8 @@
 //
 // One lane can so look an item up for others, and loads can run ahead, since no arithmetic waits for them. Values are
 // computed column by column, so N cannot change a bit. Where N is more than 1, the arrays pass suits_lanes, and lanes
-// 2k and 2k + 1 take neighbouring packs of one row together, if it has an even number of them.
+// 2k and 2k + 1 take neighbouring packs of one row together, if it has an even number of them. In a table,
+// i is a `lookup`.
 #pragma once
 
 #include "../items/transformed.hpp"
@@ -85,7 +86,7 @@ struct reader<gathered_rows<Table, Ids>> {
   STREW_DETAIL_DEVICE static ticket look_up(const rows& items, int64_t item, bool& is_present) {
     const int64_t row = is_present ? items.id(item) : -1;
     is_present = both(in_range(row, items.table_rows), row != items.padding);
-    return inner::look_up(items.table, row, is_present);
+    return inner::look_up(items.table, lookup{row, item}, is_present);
   }
   template <int N>
   STREW_DETAIL_DEVICE static loaded<N> load(const rows& items, const ticket& found, int64_t column) {
@@ -161,7 +162,8 @@ struct reader<transformed_rows<Function, std::index_sequence<I...>, Inputs...>> 
   using loaded = tuple<typename reader<Inputs>::template loaded<N>...>;
   static constexpr int most_lanes = -greatest_of(-reader<Inputs>::most_lanes...);
 
-  STREW_DETAIL_DEVICE static ticket look_up(const rows& items, int64_t item, bool& is_present) {
+  template <class Index>
+  STREW_DETAIL_DEVICE static ticket look_up(const rows& items, Index item, bool& is_present) {
     bool has[] = {(static_cast<void>(I), is_present)...};  // Apart, so that no input waits for another's id
     const ticket found = detail::tuple_of(reader<Inputs>::look_up(detail::at<I>(items.inputs), item, has[I])...);
     is_present = (has[I] && ...);
