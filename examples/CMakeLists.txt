@@ -9,7 +9,7 @@ function(add_example name source library)
   strew_enable_warnings(example_${name})
 endfunction()
 
-foreach(example IN ITEMS custom_reducer embedding_layer gcn_aggregation quickstart)
+foreach(example IN ITEMS custom_reducer embedding_layer gcn_aggregation quickstart voxel_pooling)
   add_example(${example} ${example}.cpp strew::strew)
 endforeach()
 if(STREW_ENABLE_CUDA)

@@ -3,6 +3,8 @@
 
 #include "core/backend.hpp"
 #include "core/groups.hpp"
+#include "core/keyed_plan.hpp"
+#include "core/keys.hpp"
 
 namespace strew {
 
@@ -50,6 +52,26 @@ auto make_plan(const Policy& policy, const Groups& groups, const options& opts =
       }
       const detail::grouping how = detail::stand_alone(spec, asked);
       return detail::backend<Policy>::make_plan(policy, how, asked, groups);
+    }
+  }
+}
+
+/// A keyed_plan, with a group for each distinct key. Its keys() ascend, and have the type of those given.
+///
+/// - Time and memory are proportional to the number of keys, whatever their values.
+/// - Throws shape_error unless the keys are one line, along the reduced axis.
+/// - Always waits, since group_count() must be known. Inside scratch_bytes, no key is taken to repeat.
+template <class Policy, class Key, class Index>
+auto make_plan(const Policy& policy, const detail::key_groups<Key, Index>& keys, const options& opts = {}) {
+  if constexpr (detail::check_policy<Policy>()) {
+    if constexpr (detail::check_reach<Policy, Index>()) {
+      const detail::settings& asked = detail::access::inside(opts);
+      detail::grouping how = detail::stand_alone(keys.index.spec(), asked);
+      how.name = "keys";
+      if (how.lines() != 1) {
+        detail::fail<shape_error>({"keys has shape ", to_text(how.ids), ", but by_key needs one line: flatten them"});
+      }
+      return detail::backend<Policy>::make_keyed_plan(policy, how, asked, keys);
     }
   }
 }

@@ -14,7 +14,7 @@
 namespace strew {
 namespace detail {
 
-template <class Policy, class Items, class Groups, class Reducer, class... Outs, size_t... I>
+template <bool Updates = false, class Policy, class Items, class Groups, class Reducer, class... Outs, size_t... I>
 void reduce_bound(const Policy& policy, Items items, const Groups& groups, const tuple<Outs...>& outs,
                   const Reducer& reducer, const settings& asked, std::index_sequence<I...> /*outputs*/) {
   static_assert(sizeof...(Outs) < max_arguments / 2, "strew: there are too many outputs.");
@@ -30,7 +30,13 @@ void reduce_bound(const Policy& policy, Items items, const Groups& groups, const
   (check_holds_positions<typename Outs::value_type, (traits::position_outputs >> I & 1U) != 0>(call.how.items), ...);
 
   const auto out = detail::make_writer<Reducer>(outs, call.merged, asked, call.how.items);
-  backend<Policy>::run(policy, asked, [&](auto& steps) { steps.reduce(call, items, groups, reducer, out); });
+  backend<Policy>::run(policy, asked, [&](auto& steps) {
+    if constexpr (Updates) {
+      steps.update(call, items, groups, reducer, out);
+    } else {
+      steps.reduce(call, items, groups, reducer, out);
+    }
+  });
 }
 
 template <class Reducer, class Items>
@@ -42,7 +48,7 @@ auto items_for(const Items& items) {
   }
 }
 
-template <class Policy, class Items, class Groups, class Reducer, class Out, class... Outs>
+template <bool Updates = false, class Policy, class Items, class Groups, class Reducer, class Out, class... Outs>
 void reduce_arrays(const Policy& policy, const Items& items, const Groups& groups, const output_list<Out, Outs...>& out,
                    const Reducer& reducer, const settings& asked) {
   using item = typename Items::value_type;
@@ -50,7 +56,8 @@ void reduce_arrays(const Policy& policy, const Items& items, const Groups& group
     const auto bound = detail::bind_reducer<item, typename Out::value_type, typename Outs::value_type...>(reducer);
     if constexpr (check_reducer<plain_t<decltype(bound)>, item, typename Out::value_type,
                                 typename Outs::value_type...>()) {
-      detail::reduce_bound(policy, items, groups, out.arrays, bound, asked, std::index_sequence_for<Out, Outs...>{});
+      detail::reduce_bound<Updates>(policy, items, groups, out.arrays, bound, asked,
+                                    std::index_sequence_for<Out, Outs...>{});
     }
   }
 }

@@ -22,6 +22,7 @@
 #include "reducers.hpp"
 #include "scatter.hpp"
 #include "softmax.hpp"
+#include "update.hpp"
 
 #if defined(__NVCC__)
 #pragma nv_diagnostic pop

@@ -20,6 +20,7 @@ void every_kernel(view<float> floats, view<int> ints) {
   strew::gather(par, floats, strew::make_plan(par, strew::by_lengths(ints)), floats);
   strew::lengths_from_sorted_index(par, ints, ints);
   strew::group_count(par, ints);
+  strew::make_plan(par, strew::by_key(ints));
   strew::dot(par, strew::gathered(floats, ints), strew::expanded(floats, strew::by_size(2)), floats);
 }
 
@@ -28,7 +29,8 @@ void every_reducer(view<float> floats, view<strew::half> halves, view<double> do
                    view<std::int64_t> longs) {
   scatter_with(floats, ints, floats, strew::prod{}, strew::sqrt_n{}, strew::max{}, strew::count{}, strew::first{},
                strew::any{});
-  scatter_with(halves, ints, halves, strew::mean{}, strew::last{});
+  scatter_with(halves, ints, halves, strew::mean{});
+  strew::index_put(par, halves, ints, halves);
   scatter_with(doubles, ints, doubles, strew::if_empty(strew::min{}, 1));
   scatter_with(ints, ints, ints, strew::mean{}, strew::all{});
   strew::scatter(par, floats, ints, strew::outputs(floats, longs), strew::argmin{});

@@ -20,16 +20,19 @@ struct problem {
 ///     static constexpr bool reaches_device;   // Whether arguments typed as device memory are welcome
 ///     static void run(policy, settings, work);   // Calls work(steps)
 ///     static auto make_plan(policy, grouping, settings, groups);
+///     static auto make_keyed_plan(policy, grouping, settings, key_groups);
 ///     static int64_t largest_id(policy, grouping, groups);     // At least -1
 ///     static int64_t covered_items(policy, grouping, groups);  // Where offsets or lengths end, in their longest line
 ///     template <group_kind Target> static void convert(policy, grouping, groups, out);
 ///
 /// A verb is one or more steps, which run in order as one call. `work` may be rehearsed first, with null scratch.
 ///
-///     T* take<T>(count);                         // Scratch, until the end of the call
+///     T* take<T>(count);                                    // Scratch, until the end of the call
 ///     void reduce(problem, items, groups, reducer, writer);
-///     void gather(problem, table, groups, out, fallback);  // out[i] = table[lookup{group of i, i}], unless that is
-///     dropped void sum_rows(problem, items, out);        // out[i] = the sum of item i's columns
+///     void update(problem, items, index, reducer, writer);  // reduce in O(items), where empty groups are kept
+///     distinct_groups distinct(problem, index);             // Checks the ids, and groups by the distinct ones
+///     void gather(problem, table, groups, out, fallback);   // out[i] = table[lookup{group of i, i}], or the fallback
+///     void sum_rows(problem, items, out);                   // out[i] = the sum of item i's columns
 ///
 /// In a call that checks, a step is asked to be `unchecked` if an earlier one has checked its ids.
 ///
@@ -65,6 +68,9 @@ template <template <class...> class Node, class... Parts>
 inline constexpr bool has_host_plan<Node<Parts...>> = (has_host_plan<Parts> || ...);
 
 template <class Groups>
+inline constexpr bool is_by_key = false;
+
+template <class Groups>
 inline constexpr bool is_groups = detected<group_spec_t, Groups> || is_plan<Groups>;
 
 // Each check gives one message, and returns false so that the caller can leave out what would fail after it.
@@ -79,8 +85,10 @@ constexpr bool check_policy() {
 
 template <class Groups>
 constexpr bool check_groups_type() {
+  static_assert(!is_by_key<Groups>,
+                "strew: by_key serves only make_plan. Pass the plan, whose group_count() tells the rows of out.");
   static_assert(
-      is_groups<Groups>,
+      is_groups<Groups> || is_by_key<Groups>,
       "strew: expected groups: by_index, by_sorted_index, by_offsets, by_starts, by_lengths, by_size or a plan.");
   return is_groups<Groups>;
 }

@@ -51,6 +51,7 @@ template <class Ids>
 struct padded_ids {
   Ids ids;
   int64_t padding;
+  int64_t bits;  // Differs from the padding only where to_int64 has saturated it
 };
 
 struct equal_groups {
@@ -92,7 +93,8 @@ auto make_groups(const padded_ids<Ids>& padded, std::optional<int64_t> count = s
 /// A padded index is never required to be sorted.
 template <class Ids, class Integer, std::enable_if_t<detail::is_integer<Integer>, int> = 0>
 auto padded(const Ids& ids, Integer k) {
-  return detail::padded_ids<decltype(detail::as_input(ids))>{detail::as_input(ids), detail::to_int64(k)};
+  return detail::padded_ids<decltype(detail::as_input(ids))>{detail::as_input(ids), detail::to_int64(k),
+                                                             static_cast<std::int64_t>(k)};
 }
 
 /// Item i goes to group index[i], in any order.

@@ -8,12 +8,14 @@
 #include "choose_kernels.hpp"
 #include "convert.hpp"
 #include "gather.hpp"
+#include "keyed_plan.hpp"
 #include "lookups.hpp"
 #include "planes.hpp"
 #include "policy.hpp"
 #include "sorted_pass.hpp"
 #include "sum_rows.hpp"
 #include "unsorted_pass.hpp"
+#include "update.hpp"
 
 namespace strew::detail {
 namespace STREW_DETAIL_CPU {
@@ -77,6 +79,20 @@ class host_steps {
     });
   }
 
+  template <class Items, class Index, class Reducer, class Writer>
+  void update(const problem& call, const Items& items, const Index& index, const Reducer& reducer,
+              const Writer& out) const {
+    with_id_table(policy_, call.how, call.asked, index, [&](const id_table& ids) {
+      with_rows(policy_, call, items, [&](const auto& rows) { update_rows(policy_, call, ids, rows, reducer, out); });
+    });
+  }
+
+  template <class Index>
+  auto distinct(const problem& call, const Index& index) {
+    const id_table ids = without_padding(policy_.threads, table_of(call.how, index), call.asked);
+    return as_groups<Index::kind>(rank_ids(policy_, ids, call.asked, taken_));
+  }
+
   template <class Items, class Out>
   void sum_rows(const problem& call, const Items& items, const Out& out) const {
     with_rows(policy_, call, items, [&](const auto& rows) {
@@ -120,6 +136,16 @@ struct host_backend {
     std::optional<plan> made;
     access::inside(chosen).use([&](const context& policy) {
       made = build_plan(policy, without_padding(policy.threads, table_of(how, groups), asked), asked);
+    });
+    return *made;
+  }
+
+  template <class Policy, class Key, class Index>
+  static keyed_plan<Key, plan> make_keyed_plan(const Policy& chosen, const grouping& how, const settings& asked,
+                                               const key_groups<Key, Index>& keys) {
+    std::optional<keyed_plan<Key, plan>> made;
+    access::inside(chosen).use([&](const context& policy) {
+      made = build_keyed_plan<Key>(policy, table_of(how, keys.index), keys.kind, asked);
     });
     return *made;
   }

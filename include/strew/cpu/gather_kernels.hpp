@@ -1,7 +1,8 @@
 // The inner loops that give each item the row that its group looks up in a table.
 //
 // Lanes run across the columns of a row, or where those are few or apart, along the items. Either way a value is read
-// before its place is written, so `out` may be an array that the table reads for each item.
+// before its place is written, so `out` may be an array that the table reads for each item. Rows are written in
+// the order of the list, so where a position repeats, the last one wins.
 #pragma once
 
 #include <cstring>
@@ -104,6 +105,7 @@ struct gather_rows {
         f.table.locate(lookup{list.slots[later], f.task.position(list.positions == nullptr ? k + ahead : later)},
                        columns);
       }
+      if (list.positions != nullptr) f.out.locate(list.positions[least(k + ahead, list.size - 1)], columns);
       const lookup at{list.slots[k], f.task.position(k)};
       if (!STREW_DETAIL_LIKELY(f.has(at))) {
         f.drop(at, width);
@@ -202,7 +204,7 @@ struct gather_columns {
         prefetch_stream(items.rows);
         k += lanes;
       } else {
-        // Collects the next items that are not dropped. The first of them fills the spare lanes.
+        // Collects the next items that are not dropped. The last fills the spare lanes, so that it stays last.
         int64_t size = 0;
         for (; size < lanes && k < last; ++k) {
           const lookup at{rows[size] = list.slots[k], positions[size] = f.task.position(k)};
@@ -210,8 +212,8 @@ struct gather_columns {
         }
         if (size == 0) break;
         for (; size < lanes; ++size) {
-          rows[size] = rows[0];
-          positions[size] = positions[0];
+          rows[size] = rows[size - 1];
+          positions[size] = positions[size - 1];
         }
         items = {rows, positions, 0, 0};
       }

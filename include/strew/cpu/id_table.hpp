@@ -98,6 +98,16 @@ class id_line {
   int64_t offset_, stride_, size_, end_;
 };
 
+/// Calls f(entries, where they stand) for each block of a part of a line.
+template <class F>
+STREW_DETAIL_ALWAYS_INLINE void for_blocks(const id_line& line, interval part, const F& f) {
+  int64_t buffer[tuning::block];
+  for (int64_t first = part.first; first < part.last; first += tuning::block) {
+    const interval block{first, least(first + tuning::block, part.last)};
+    f(line.read(first, block.size(), buffer), block);
+  }
+}
+
 /// Groups of any kind, or a plan.
 struct id_table {
   grouping how;

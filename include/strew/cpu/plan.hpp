@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "../core/backend.hpp"
+#include "../core/keys.hpp"
 #include "check.hpp"
 #include "offsets.hpp"
 #include "sort.hpp"
@@ -30,6 +31,8 @@ struct host_plan {
 /// What make_plan returns under a CPU policy. It never changes, so threads may share it, and copies share its memory.
 class plan {
  public:
+  static constexpr bool on_device = false;
+
   // There is no move, so that no plan is ever empty.
   plan(const plan&) = default;
   plan& operator=(const plan&) = default;
@@ -66,8 +69,7 @@ inline void copy_ids(const team& threads, const id_table& table, int64_t* into, 
 }
 
 inline void sort_lines(const context& policy, const grouping& how, int64_t* keys, int64_t* order) {
-  int bits = 0;
-  while (how.groups >> bits != 0) ++bits;
+  const int bits = significant_bits(static_cast<uint64_t>(how.groups));
   arena measure;
   static_cast<void>(pair_sorter(how.items, bits, policy.threads, measure));
   const scratch memory(policy, measure.used());

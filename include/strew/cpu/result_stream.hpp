@@ -27,7 +27,7 @@ class result_stream {
   /// Calls store(destination, part) for parts of a list of groups, which ascend and are counted from `first_group`.
   template <class Store>
   void write(const int64_t* groups, int64_t first_group, int64_t size, const Store& store) {
-    for (interval part{0, size}; part.first < size; part = {part.last, size}) {
+    for (interval part{0, size}; part.size() > 0; part = {part.last, size}) {
       if (window_ > 0) {
         while (first_group + groups[part.first] >= window_last()) flush_window();
         const int64_t limit = window_last() - first_group;

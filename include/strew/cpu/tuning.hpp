@@ -33,6 +33,10 @@ inline constexpr int64_t chunk_items_per_group = 4;
 inline constexpr int64_t table_bytes_per_item = 16;
 inline constexpr int64_t max_chunks = 64;
 
+/// An update goes by the distinct ids if out has more rows than this for each item. Up to there, walking the buckets of
+/// all rows costs less than sorting.
+inline constexpr int64_t most_rows_per_item = 32;
+
 /// Less work than this (some tens of microseconds) does not repay waking a thread.
 inline constexpr int64_t grain_bytes = 256 << 10;
 
@@ -48,6 +52,13 @@ static_assert(block < max_piece_items, "Such a group must never be cut.");
 
 /// Partitioning costs several times as much as folding into a whole table, so it takes this many threads to a chunk.
 inline constexpr int64_t threads_to_partition = 4;
+
+/// From this many items a row, index_put finds the winners before it copies any.
+inline constexpr int64_t items_to_find_winners = 2;
+
+/// Else each thread scans all ids, which costs as much as copying a row of this many bytes.
+inline constexpr int64_t row_bytes_per_owner = 8;
+inline constexpr int64_t least_owners = 2;
 
 /// Spare tasks let the other threads make up for one that starts late.
 inline constexpr int64_t tasks_per_thread = 8;

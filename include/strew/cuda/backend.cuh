@@ -4,11 +4,13 @@
 #include "../core/backend.hpp"
 #include "convert.cuh"
 #include "gather.cuh"
+#include "keyed_plan.cuh"
 #include "largest_entry.cuh"
 #include "lookups.cuh"
 #include "make_plan.cuh"
 #include "reduce.cuh"
 #include "sum_rows.cuh"
+#include "update.cuh"
 
 namespace strew::detail {
 namespace gpu {
@@ -40,6 +42,17 @@ class device_steps {
       gpu::with_groups(checks_, task.how, groups,
                        [&](auto& given) { gpu::gather_groups(call_, task, ready, given, out, fallback); });
     });
+  }
+
+  template <class Items, class Index, class Reducer, class Out>
+  void update(const problem& task, const Items& items, const Index& index, const Reducer& reducer,
+              const Out& out) const {
+    gpu::update_rows(checks_, task, gpu::with_lookups(checks_, task.asked, items), index, reducer, out);
+  }
+
+  template <class Index>
+  auto distinct(const problem& task, const Index& index) const {
+    return gpu::find_distinct(checks_, task.how, index);
   }
 
   template <class Items, class Out>
@@ -88,6 +101,11 @@ struct backend<gpu::policy<Source>> {
   template <class Groups>
   static cuda::plan make_plan(const policy& where, const grouping& how, const settings& asked, const Groups& groups) {
     return gpu::make_plan(where, how, asked, groups);
+  }
+
+  template <class Keys>
+  static auto make_keyed_plan(const policy& where, const grouping& how, const settings& asked, const Keys& keys) {
+    return gpu::make_keyed_plan(where, how, asked, keys);
   }
 
   template <class Groups>

@@ -65,6 +65,10 @@ inline constexpr int64_t elements_in_flight = int64_t{1} << 20;
 /// The loads of each lane in a chunk of narrow rows.
 inline constexpr int narrow_rounds = 32;
 
+/// An update goes by the distinct ids if out has more rows than this for each item. Finding them costs about as much as
+/// passing that many empty groups.
+inline constexpr int most_rows_per_item = 4;
+
 /// Carries are folded in a tree with this many children to a node.
 inline constexpr int carry_fan = 32;
 

@@ -98,7 +98,7 @@ class grouper {
   }
 
   void check_plan() const {
-    if (!call_.rehearses || call_.how.measured != nullptr) return;
+    if (!call_.rehearses || call_.how.measured != nullptr || groups_.is_scratch) return;
     if (groups_.memory == nullptr) fail<error>({"a plan that was made inside scratch_bytes serves only there"});
     if (groups_.device != current_device()) {
       fail<cuda_error>({"the plan was made on device ", groups_.device, ", but the current one is ", current_device()},

@@ -6,6 +6,26 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
+/// Not stream-ordered: the plan's last use may be on any stream.
+inline arena allocate_plan(plan_contents& plan, size_t needed) {
+  const size_t bytes = greatest<size_t>(needed, 1);
+  void* memory = nullptr;
+  check_allocation(cudaMalloc(&memory, bytes), bytes);
+  plan.memory.reset(memory);
+  plan.device = current_device();
+  return arena(memory);
+}
+
+/// Moves the order out of scratch.
+inline void keep_order(const context& call, const grouping& how, arena& lasting, path& route) {
+  uint32_t* order = lasting.take<uint32_t>(entry_count(how));
+  const auto bytes = static_cast<size_t>(entry_count(how)) * sizeof(uint32_t);
+  if (!call.rehearses && bytes > 0) {
+    check(cudaMemcpyAsync(order, route.order, bytes, cudaMemcpyDeviceToDevice, call.how.stream), "making a plan");
+  }
+  route.order = order;
+}
+
 template <class Groups>
 void fill_plan(context& call, const grouping& how, const Groups& groups, grouper<Groups>& given, arena& lasting,
                plan_contents& plan) {
@@ -15,15 +35,7 @@ void fill_plan(context& call, const grouping& how, const Groups& groups, grouper
     given.checked_entries();
     plan.copy = gpu::copy_lines(call, groups.ids.first, how, lasting.take<int64_t>(entry_count(how)));
   }
-  if constexpr (Groups::kind == group_kind::index) {
-    uint32_t* order = lasting.take<uint32_t>(entry_count(how));
-    const auto bytes = static_cast<size_t>(entry_count(how)) * sizeof(uint32_t);
-    if (!call.rehearses && bytes > 0) {
-      check(cudaMemcpyAsync(order, plan.route.order, bytes, cudaMemcpyDeviceToDevice, call.how.stream),
-            "making a plan");
-    }
-    plan.route.order = order;
-  }
+  if constexpr (Groups::kind == group_kind::index) keep_order(call, how, lasting, plan.route);
 }
 
 template <class Policy, class Groups>
@@ -34,12 +46,7 @@ cuda::plan make_plan(const Policy& where, const grouping& how, const settings& a
   gpu::run(where, !asked.unchecked, [&](context& call) {
     if (!call.rehearses) {
       call.refuse_capture("make the plan beforehand");
-      const size_t bytes = greatest<size_t>(lasting.bytes(), 1);
-      void* memory = nullptr;
-      check_allocation(cudaMalloc(&memory, bytes), bytes);  // Not stream-ordered: its last use may be on any stream.
-      plan->memory.reset(memory);
-      plan->device = current_device();
-      lasting = arena(memory);
+      lasting = allocate_plan(*plan, lasting.bytes());
     }
     inquiry checks(call, lasting);
     gpu::close_with_groups(checks, how, groups,

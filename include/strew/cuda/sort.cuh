@@ -15,6 +15,12 @@ struct sort_buffers {
   Word* positions[2];
 };
 
+template <class Word>
+sort_buffers<Word> take_sort_buffers(context& call, int64_t count) {
+  return {{call.scratch.take<Word>(count), call.scratch.take<Word>(count)},
+          {call.scratch.take<Word>(count), call.scratch.take<Word>(count)}};
+}
+
 /// Leaves the result in the first array of each. This is strew's only use of CUB, and most of its compile time.
 template <class Word>
 void radix_sort(context& call, sort_buffers<Word>& buffers, Word count, int bits) {
@@ -54,8 +60,7 @@ void sort_and_trace(context& call, const entries& source, path& route, const aud
     fail<error>({"an unsorted index has ", count, " ids for ", key_count - source.lines(),
                  " groups, but on CUDA both must stay under 2^32: sort the ids, or split the call"});
   }
-  sort_buffers<Word> buffers{{call.scratch.take<Word>(count), call.scratch.take<Word>(count)},
-                             {call.scratch.take<Word>(count), call.scratch.take<Word>(count)}};
+  sort_buffers<Word> buffers = gpu::take_sort_buffers<Word>(call, count);
   call.launch(make_keys<Word>, count, source, log, buffers.keys[0], buffers.positions[0]);
   int bits = 1;
   while (key_count > int64_t{1} << bits) ++bits;

@@ -35,6 +35,8 @@ struct reducer_traits {
   static constexpr bool state_is_result = false;
   /// Whether the form from across() gives the right result for an empty group.
   static constexpr bool vectors_finish_empty = true;
+  /// Whether the result is the last item, so that the others need not be read.
+  static constexpr bool picks_last = false;
   static constexpr bool uses_values = true;
   static constexpr bool uses_positions = false;
   /// Bit k is set if output k is a position, which reads n where it is not that of an item.

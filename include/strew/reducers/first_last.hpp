@@ -9,6 +9,7 @@ namespace detail {
 
 template <class T, bool Last, class Lanes = one_lane<>>
 struct end_item_of : picker<T, Lanes> {
+  static constexpr bool picks_last = Last;
   using typename picker<T, Lanes>::state;
   using typename picker<T, Lanes>::value_lanes;
   using typename picker<T, Lanes>::position_lanes;

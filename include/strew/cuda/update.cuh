@@ -1,0 +1,50 @@
+// Reduces items into some rows of out, at a cost that does not depend on how many others it has.
+//
+// Where out has few rows for each item, this is a reduction like any other. Else it runs on the ranks of the ids, and
+// each result is redirected to the row that its rank stands for. Both take the same kernels.
+#pragma once
+
+#include "distinct.cuh"
+#include "reduce.cuh"
+
+namespace strew::detail::gpu {
+
+template <class Iterator>
+struct redirected_rows : strided_rows<Iterator> {
+  const int64_t* rows;
+
+  STREW_DETAIL_INLINE strided_row<Iterator> operator[](int64_t group) const {
+    return strided_rows<Iterator>::operator[](rows == nullptr ? group : rows[group]);
+  }
+};
+
+/// An output for a writer that leaves empty groups alone.
+template <class Iterator>
+struct redirected_batches : strided_batches<Iterator> {
+  const int64_t* rows = nullptr;  // If null, each group has its own row.
+  addressing lines{};
+
+  STREW_DETAIL_INLINE redirected_rows<Iterator> operator[](const batch_index& batch) const {
+    return {strided_batches<Iterator>::operator[](batch), rows + lines.offset(batch)};
+  }
+};
+
+inline namespace STREW_DETAIL_ARCHITECTURES {
+
+template <class Items, class Index, class Reducer, class Iterator>
+void update_rows(inquiry& checks, const problem& task, const Items& items, const Index& index, const Reducer& reducer,
+                 const writer<strided_batches<Iterator>>& out) {
+  const auto reduce = [&](const grouping& how, const auto& groups, const redirected_batches<Iterator>& rows) {
+    gpu::with_groups(checks, how, groups, [&](auto& given) {
+      gpu::reduce_groups(checks.call(), {how, task.merged, task.asked}, items, given, reducer,
+                         writer<redirected_batches<Iterator>>{detail::tuple_of(rows), out.rules});
+    });
+  };
+  const strided_batches<Iterator>& rows = detail::at<0>(out.outputs);
+  if (task.how.groups / most_rows_per_item <= task.how.items) return reduce(task.how, index, {rows});
+  const auto found = gpu::find_distinct(checks, task.how, index);
+  reduce(found.how, found.groups, {rows, found.ids, task.merged.address(task.how.packed_lines(found.room))});
+}
+
+}  // namespace STREW_DETAIL_ARCHITECTURES
+}  // namespace strew::detail::gpu
