@@ -11,7 +11,6 @@ import argparse
 import importlib.util
 import random
 import sys
-from pathlib import Path
 
 from comparison import build
 from comparison.errors import ComparisonError
@@ -26,8 +25,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--only", choices=CHECKS)
     parser.add_argument("--cases", type=int, default=5000, help="of each check (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=0, help="of the first case; the others count on from it")
-    parser.add_argument("--library", type=Path, metavar="FILE", help="a built libstrew_c; by default it is built")
-    parser.add_argument("--build-directory", type=Path, metavar="DIR", help="default: under ~/.cache/strew")
+    build.add_arguments(parser)
     parser.add_argument("--jobs", type=int, help="parallel compilations (default: one a core)")
     arguments = parser.parse_args()
     if arguments.cases < 1 or arguments.seed < 0:
@@ -41,7 +39,7 @@ def run(arguments: argparse.Namespace) -> bool:
     names = [arguments.only] if arguments.only else CHECKS
     kernels = {"bags": [variant.kernel for variant in BAG_VARIANTS], "quantizers": QUANTIZER_KERNELS}
     needed = {kernel for name in names for kernel in kernels[name]}
-    path = arguments.library or build.build_library(needed, arguments.build_directory, arguments.jobs)
+    path = build.library_for(needed, arguments)
 
     import torch
     from comparison.library import Library

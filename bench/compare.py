@@ -1,10 +1,15 @@
 #!/usr/bin/env python3
-"""Compares strew with the fastest of torch and torch_scatter, case by case.
+"""Compares strew with the fastest of its peers, case by case.
 
-The peers install with one line; the script also needs CMake and a C++17 compiler with OpenMP:
+The peers install with one line; the script also needs CMake and a C++17 compiler:
 
     micromamba create -p ./peers -c conda-forge "pytorch_scatter=*=cpu*" pytorch-cpu numpy
     ./peers/bin/python bench/compare.py --json all.json --markdown all.md
+
+SciPy, python-graphblas and pyg-lib join torch and torch_scatter where they are installed. Saved runs merge, a later
+case in place of an earlier one, into one summary and a chart, which takes matplotlib:
+
+    ./peers/bin/python bench/compare.py --saved all.json again.json --markdown all.md --chart all.svg
 
 While tuning, time strew alone against the peers' times of such a run:
 
@@ -20,16 +25,18 @@ from __future__ import annotations
 
 import argparse
 import importlib.util
+import os
 import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from comparison import build, cases, report
+from comparison import build, cases, chart, report, summary
 from comparison.errors import ComparisonError
 from comparison.families import FAMILIES
 
 DATA = build.REPOSITORY.parent / "shared" / "data"
+OPTIONAL_PEERS = ("scipy", "graphblas", "pyg_lib")
 
 
 def positive(text: str) -> int:
@@ -61,7 +68,7 @@ def parse_arguments() -> argparse.Namespace:
     group = parser.add_argument_group("cases", "Each filter is a comma-separated list, and all must match.")
     for flag, choices in [
         ("--families", list(FAMILIES)),
-        ("--operations", [name for family in FAMILIES.values() for name in family.operations]),
+        ("--operations", list(dict.fromkeys(name for family in FAMILIES.values() for name in family.operations))),
         ("--reducers", list(dict.fromkeys(name for family in FAMILIES.values() for name in family.reducers))),
         ("--types", list(cases.TYPES)),
         ("--distributions", cases.DISTRIBUTIONS),
@@ -83,11 +90,13 @@ def parse_arguments() -> argparse.Namespace:
     group.add_argument("--threads", type=positive, help="default: torch's")
     group.add_argument("--rounds", type=positive, help="least timings of each side (default: 1 to 16, by their length)")
     group.add_argument("--all-peers", action="store_true", help="also run peers that a narrower case ruled out")
+    group.add_argument(
+        "--without", type=list_of(OPTIONAL_PEERS), default=[], metavar="LIST", help=f"of {', '.join(OPTIONAL_PEERS)}"
+    )
     group.add_argument("--against", type=Path, metavar="JSON", help="time strew alone; take peers' times from here")
 
     group = parser.add_argument_group("library")
-    group.add_argument("--library", type=Path, metavar="FILE", help="a built libstrew_c; by default it is built")
-    group.add_argument("--build-directory", type=Path, metavar="DIR", help="default: under ~/.cache/strew")
+    build.add_arguments(group)
     group.add_argument("--build-only", action="store_true", help="build what the chosen cases need and stop")
     group.add_argument("--jobs", type=positive, help="parallel compilations (default: one a core)")
 
@@ -95,6 +104,8 @@ def parse_arguments() -> argparse.Namespace:
     group.add_argument("--verbose", action="store_true", help="print the time of every peer")
     group.add_argument("--json", type=Path, metavar="FILE", help="write every measurement")
     group.add_argument("--markdown", type=Path, metavar="FILE", help="write the summary")
+    group.add_argument("--chart", type=Path, metavar="FILE", help="draw every case's ratio, as SVG or PNG")
+    group.add_argument("--saved", type=Path, nargs="+", metavar="JSON", help="run nothing; report all that these hold")
     return parser.parse_args()
 
 
@@ -137,33 +148,48 @@ def choose_cases(arguments: argparse.Namespace) -> dict[str, list[cases.Case]]:
     return chosen
 
 
-def run(arguments: argparse.Namespace) -> None:
+def measure(arguments: argparse.Namespace) -> report.Report | None:
     chosen = choose_cases(arguments)
     if arguments.list:
         print("\n".join(case.name for its_cases in chosen.values() for case in its_cases))
-        return
-    for path in filter(None, [arguments.json, arguments.markdown]):
-        if not path.parent.is_dir():
-            raise ComparisonError(f"cannot write {path}: its directory does not exist")
+        return None
     saved = report.Report.load(arguments.against) if arguments.against else None
 
     if not arguments.build_only and not all(map(importlib.util.find_spec, ["torch", "torch_scatter"])):
         raise ComparisonError("this Python lacks torch or torch_scatter; --help says how to install them")
     kernels = {kernel for name in chosen for case in chosen[name] for kernel in FAMILIES[name].kernels(case)}
-    library = arguments.library or build.build_library(kernels, arguments.build_directory, arguments.jobs)
+    library = build.library_for(kernels, arguments)
     if arguments.build_only:
         print(library)
-        return
+        return None
 
+    if arguments.no_openmp:
+        # Idle OpenMP threads spin for up to 200 ms, on the cores that strew's own need. Allow them about one.
+        os.environ.setdefault("KMP_BLOCKTIME", "1")
+        os.environ.setdefault("GOMP_SPINCOUNT", "30000")
     from comparison import runner  # imports torch, which nothing above needs
 
-    settings = runner.Settings(arguments.threads, arguments.rounds, arguments.all_peers, arguments.verbose)
-    results = runner.compare(chosen, library, settings, saved)
-    print(results.text(), end="")
+    optional = [name for name in OPTIONAL_PEERS if name not in arguments.without]
+    settings = runner.Settings(arguments.threads, arguments.rounds, arguments.all_peers, arguments.verbose, optional)
+    return runner.compare(chosen, library, settings, saved)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    for path in filter(None, [arguments.json, arguments.markdown, arguments.chart]):
+        if not path.parent.is_dir():
+            raise ComparisonError(f"cannot write {path}: its directory does not exist")
+    if arguments.chart:
+        chart.require_drawable(arguments.chart)
+    results = report.Report.merged(arguments.saved) if arguments.saved else measure(arguments)
+    if not results:
+        return
     if arguments.json:
         results.save(arguments.json)
+    print(summary.text(results), end="")
     if arguments.markdown:
-        arguments.markdown.write_text(results.markdown(), encoding="utf-8")
+        arguments.markdown.write_text(summary.markdown(results), encoding="utf-8")
+    if arguments.chart:
+        chart.draw(results, arguments.chart)
 
 
 if __name__ == "__main__":

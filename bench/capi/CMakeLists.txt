@@ -13,8 +13,11 @@ if(PROJECT_IS_TOP_LEVEL)
   # As users get strew. OpenMP lets it share torch's threads instead of competing with them.
   set(CMAKE_CXX_STANDARD 17)
   add_compile_options(-O2)
-  find_package(OpenMP REQUIRED)
-  link_libraries(OpenMP::OpenMP_CXX)
+  option(STREW_C_OPENMP "Use OpenMP rather than strew's own threads" ON)
+  if(STREW_C_OPENMP)
+    find_package(OpenMP REQUIRED)
+    link_libraries(OpenMP::OpenMP_CXX)
+  endif()
   add_subdirectory(../support support)
 endif()
 

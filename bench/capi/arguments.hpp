@@ -19,10 +19,6 @@ namespace strew::capi {
 template <strew_type Type>
 using type_of = std::tuple_element_t<Type, std::tuple<float, double, half, bfloat16, std::int32_t, std::int64_t>>;
 
-template <strew_reducer Reducer>
-using reducer_of =
-    std::tuple_element_t<Reducer, std::tuple<decltype(sum{}), decltype(mean{}), decltype(max{}), decltype(argmax{})>>;
-
 constexpr strew_type unpacked(strew_type type) {
   return type == strew_quantized8 || type == strew_quantized4 ? strew_float32 : type;
 }
@@ -51,13 +47,23 @@ auto output(const char* name, const strew_array& array) {
   return input<Type, type_of<Type>>(name, array);
 }
 
-template <strew_type Type, strew_reducer Reducer>
-auto outputs_of(const strew_array& out, const strew_array& positions) {
-  if constexpr (Reducer == strew_argmax) {
-    return outputs(output<Type>("out", out), output<strew_int64>("positions", positions));
+template <strew_policy Policy>
+auto policy_of(const strew_how& how) {
+  if constexpr (Policy == strew_seq) {
+    return seq;
   } else {
-    return output<Type>("out", out);
+    return par.threads(how.threads);
   }
+}
+
+inline options options_of(const strew_how& how) {
+  options asked = how.dim != 0 ? options().dim(how.dim) : options();
+  if (how.options & strew_include_self) asked = asked.include_self();
+  if (how.options & strew_keep_empty) asked = asked.keep_empty();
+  if (how.options & strew_skip_out_of_range) asked = asked.skip_out_of_range();
+  if (how.options & strew_unchecked) asked = asked.unchecked();
+  if (how.options & strew_split_ties) asked = asked.split_ties();
+  return asked;
 }
 
 template <strew_type Type>

@@ -8,8 +8,9 @@
 
 namespace strew::capi {
 
-// The enumerators that a verb's kernels are compiled for, in the order of their template arguments.
-using signature = std::array<int, 4>;
+// The enumerators that a verb's kernels are compiled for, in the order of their template arguments. The last is the
+// policy, which a kernel's name leaves out for strew_par.
+using signature = std::array<int, 6>;
 
 template <class Call>
 struct kernel {

@@ -39,7 +39,7 @@ int status_of_kernel(const signature& wanted, const Call* call) {
 }
 
 // A call with no ids at all runs in the kernel for 64-bit ones.
-int id_type(const strew_array& first, const strew_array& second) {
+int id_type(const strew_array& first, const strew_array& second = {}) {
   if (first.rank > 0) return first.type;
   return second.rank > 0 ? second.type : strew_int64;
 }
@@ -63,18 +63,51 @@ using strew::capi::status_of_kernel;
 
 int strew_reduce(const strew_reduce_call* call) {
   const strew_items& items = call->items;
-  return status_of_kernel({items.form, items.values.type, id_type(items.ids, call->groups.ids), call->reducer}, call);
+  const int ids = id_type(items.ids, call->groups.ids);
+  return status_of_kernel({items.form, items.values.type, ids, call->reducer, call->how.policy}, call);
 }
 
 int strew_weighted_scatter(const strew_weighted_scatter_call* call) {
-  return status_of_kernel({call->src.type, call->index.type, call->reducer}, call);
+  return status_of_kernel({call->src.type, call->index.type, call->reducer, call->how.policy}, call);
 }
 
 int strew_dot(const strew_dot_call* call) {
-  return status_of_kernel({call->a.form, call->b.form, call->a.values.type, id_type(call->a.ids, call->b.ids)}, call);
+  const int ids = id_type(call->a.ids, call->b.ids);
+  return status_of_kernel({call->a.form, call->b.form, call->a.values.type, ids, call->how.policy}, call);
 }
 
-int strew_make_plan(const strew_make_plan_call* call) { return status_of_kernel({call->index.type}, call); }
+int strew_softmax(const strew_softmax_call* call) {
+  return status_of_kernel({call->items.type, id_type(call->groups.ids), call->scale, call->how.policy}, call);
+}
+
+int strew_softmax_backward(const strew_softmax_backward_call* call) {
+  return status_of_kernel({call->out.type, id_type(call->groups.ids), call->scale, call->how.policy}, call);
+}
+
+int strew_reduce_backward(const strew_reduce_backward_call* call) {
+  const int history = call->old.rank > 0 ? strew_old : strew_fresh;
+  return status_of_kernel({call->items.type, id_type(call->groups.ids), call->reducer, history, call->how.policy},
+                          call);
+}
+
+int strew_bag_backward(const strew_bag_backward_call* call) {
+  const strew_items& items = call->items;
+  const int gradient = call->count.rank > 0 ? strew_compact : strew_dense;
+  return status_of_kernel({items.form, items.values.type, items.ids.type, call->reducer, gradient, call->how.policy},
+                          call);
+}
+
+int strew_weighted_scatter_backward(const strew_weighted_scatter_backward_call* call) {
+  return status_of_kernel({call->src.type, call->index.type, call->reducer, call->how.policy}, call);
+}
+
+int strew_index_update(const strew_index_update_call* call) {
+  return status_of_kernel({call->src.type, call->index.type, call->update, call->how.policy}, call);
+}
+
+int strew_make_plan(const strew_make_plan_call* call) {
+  return status_of_kernel({call->index.type, call->how.policy}, call);
+}
 
 void strew_free_plan(strew_plan* plan) { delete plan; }
 

@@ -1,8 +1,7 @@
 /* A plain C interface to strew, for callers such as Python's ctypes.
  *
- * Unless it says otherwise, a function returns 0, or else 1 and leaves a message for strew_last_error(). A verb runs
- * under strew::par with default options, and fails if the build has no kernel for its arguments. What is optional is
- * left out by leaving it zero. */
+ * Unless it says otherwise, a function returns 0, or else 1 and leaves a message for strew_last_error(). A verb fails
+ * if the build has no kernel for its arguments. What is optional is left out by leaving it zero. */
 #ifndef STREW_C_H
 #define STREW_C_H
 
@@ -34,7 +33,22 @@ enum strew_grouping {
   strew_by_plan
 };
 
-enum strew_reducer { strew_sum, strew_mean, strew_max, strew_argmax };
+enum strew_reducer {
+  strew_sum,
+  strew_mean,
+  strew_max,
+  strew_argmax,
+  strew_min,
+  strew_argmin,
+  strew_prod,
+  strew_sqrt_n,
+  strew_first,
+  strew_last,
+  strew_logsumexp,
+  strew_variance,
+  strew_stddev,
+  strew_fused /* mean, min, max and stddev */
+};
 
 enum strew_form {
   strew_stored,            /* values[i] */
@@ -44,7 +58,25 @@ enum strew_form {
   strew_expanded           /* values[group of i], where ids holds the groups' offsets */
 };
 
-enum { strew_max_rank = 8 };
+enum strew_policy { strew_par, strew_seq };
+
+enum strew_option {
+  strew_include_self = 1,
+  strew_keep_empty = 2,
+  strew_skip_out_of_range = 4,
+  strew_unchecked = 8,
+  strew_split_ties = 16,
+  strew_scale_by_frequency = 32
+};
+
+enum { strew_max_rank = 8, strew_max_outputs = 4 };
+
+struct strew_how {
+  int policy; /* a strew_policy */
+  int threads;
+  int options; /* a sum of strew_option */
+  int dim;     /* the reduced axis, if not 0 */
+};
 
 /* Strides count elements. A quantised table has the extents of its floats, and packed rows whatever its strides. */
 struct strew_array {
@@ -53,6 +85,11 @@ struct strew_array {
   int rank;
   int64_t extents[strew_max_rank];
   int64_t strides[strew_max_rank];
+};
+
+/* As many as the reducer has. Positions are int64. */
+struct strew_outputs {
+  struct strew_array at[strew_max_outputs];
 };
 
 /* Weights, addend and a verb's output have the type of the values, or float32 if those are quantised. */
@@ -75,30 +112,28 @@ struct strew_groups {
 };
 
 struct strew_reduce_call {
-  int threads;
+  struct strew_how how;
   struct strew_items items;
   struct strew_groups groups;
-  struct strew_array out;
-  struct strew_array positions; /* int64; only for strew_argmax */
-  int reducer;                  /* a strew_reducer */
+  struct strew_outputs out;
+  int reducer; /* a strew_reducer */
 };
 
 STREW_C_API int strew_reduce(const struct strew_reduce_call* call);
 
 struct strew_weighted_scatter_call {
-  int threads;
+  struct strew_how how;
   struct strew_array src;
   struct strew_array weights; /* [n] or [t, n] */
   struct strew_array index;
-  struct strew_array out;
-  struct strew_array positions;
+  struct strew_outputs out;
   int reducer;
 };
 
 STREW_C_API int strew_weighted_scatter(const struct strew_weighted_scatter_call* call);
 
 struct strew_dot_call {
-  int threads;
+  struct strew_how how;
   struct strew_items a;
   struct strew_items b; /* with values and ids of a's types */
   struct strew_array out;
@@ -106,8 +141,91 @@ struct strew_dot_call {
 
 STREW_C_API int strew_dot(const struct strew_dot_call* call);
 
+enum strew_scale { strew_linear, strew_log };
+
+struct strew_softmax_call {
+  struct strew_how how;
+  struct strew_array items;
+  struct strew_groups groups;
+  struct strew_array out;
+  int scale; /* a strew_scale */
+};
+
+STREW_C_API int strew_softmax(const struct strew_softmax_call* call);
+
+struct strew_softmax_backward_call {
+  struct strew_how how;
+  struct strew_array out;
+  struct strew_groups groups;
+  struct strew_array grad_out;
+  struct strew_array grad_items;
+  int scale;
+};
+
+STREW_C_API int strew_softmax_backward(const struct strew_softmax_backward_call* call);
+
+/* Whether a call has old values, and wants their gradient. */
+enum strew_history { strew_fresh, strew_old };
+
+struct strew_reduce_backward_call {
+  struct strew_how how;
+  struct strew_array items;
+  struct strew_groups groups;
+  struct strew_outputs out;      /* only for strew_logsumexp, strew_argmin and strew_argmax, or with old */
+  struct strew_outputs grad_out; /* positions have none */
+  struct strew_array grad_items;
+  struct strew_array old; /* optional, with grad_old; not for strew_fused */
+  struct strew_array grad_old;
+  int reducer;
+};
+
+STREW_C_API int strew_reduce_backward(const struct strew_reduce_backward_call* call);
+
+enum strew_table_gradient { strew_dense, strew_compact };
+
+struct strew_bag_backward_call {
+  struct strew_how how;
+  struct strew_items items; /* gathered, with or without weights */
+  struct strew_groups groups;
+  struct strew_outputs out;
+  struct strew_outputs grad_out;
+  struct strew_array grad_table;
+  struct strew_array distinct_ids; /* optional, with count: int64, and they make grad_table compact */
+  struct strew_array count;
+  struct strew_array grad_weights; /* optional */
+  int reducer;
+};
+
+STREW_C_API int strew_bag_backward(const struct strew_bag_backward_call* call);
+
+struct strew_weighted_scatter_backward_call {
+  struct strew_how how;
+  struct strew_array src;
+  struct strew_array weights;
+  struct strew_array index;
+  struct strew_outputs out;
+  struct strew_outputs grad_out;
+  struct strew_array grad_src;
+  struct strew_array grad_weights;
+  int reducer;
+};
+
+STREW_C_API int strew_weighted_scatter_backward(const struct strew_weighted_scatter_backward_call* call);
+
+enum strew_update { strew_add, strew_put };
+
+struct strew_index_update_call {
+  struct strew_how how;
+  struct strew_array src;
+  struct strew_array index;
+  struct strew_array out;
+  int update; /* a strew_update */
+};
+
+STREW_C_API int strew_index_update(const struct strew_index_update_call* call);
+
 struct strew_make_plan_call {
-  int threads;
+  struct strew_how how;
   struct strew_array index;
   int64_t group_count;
   struct strew_plan** plan; /* receives the plan, which strew_free_plan frees */

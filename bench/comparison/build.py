@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import argparse
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -15,11 +17,21 @@ from .errors import ComparisonError
 REPOSITORY = Path(__file__).resolve().parents[2]
 
 
-def default_directory() -> Path:
+def add_arguments(group: argparse._ActionsContainer) -> None:
+    """The flags that library_for reads, but for --jobs."""
+    group.add_argument("--library", type=Path, metavar="FILE", help="a built libstrew_c; by default it is built")
+    group.add_argument("--build-directory", type=Path, metavar="DIR", help="default: under ~/.cache/strew")
+    group.add_argument(
+        "--compiler", metavar="CXX", default=os.environ.get("CXX"), help="default: $CXX, or CMake's choice"
+    )
+    group.add_argument("--no-openmp", action="store_true", help="build strew to use its own threads")
+
+
+def default_directory(compiler: str | None, openmp: bool) -> Path:
     """One directory for each checkout and compiler, since CMake ties a build to both."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    key = hashlib.sha256(f"{REPOSITORY} {os.environ.get('CXX', '')}".encode()).hexdigest()[:12]
-    return cache / "strew" / f"compare-{key}"
+    key = hashlib.sha256(f"{REPOSITORY} {compiler or ''}".encode()).hexdigest()[:12]
+    return cache / "strew" / f"compare-{key}{'' if openmp else '-no-openmp'}"
 
 
 def cmake(*arguments: str | Path) -> None:
@@ -28,15 +40,30 @@ def cmake(*arguments: str | Path) -> None:
         raise ComparisonError(f"the C interface did not build:\n{result.stdout}")
 
 
-def build_library(kernels: Collection[str], directory: Path | None, jobs: int | None) -> Path:
+def compiler_options(compiler: str, directory: Path) -> list[str]:
+    """CMake would notice another compiler by itself, but would then forget the other options."""
+    if not (path := shutil.which(compiler)):
+        raise ComparisonError(f"there is no compiler {compiler!r}")
+    cache = directory / "CMakeCache.txt"
+    is_same = cache.exists() and re.search(f"^CMAKE_CXX_COMPILER:\\w+={re.escape(path)}$", cache.read_text(), re.M)
+    return [] if is_same else ["--fresh", f"-DCMAKE_CXX_COMPILER={path}"]
+
+
+def library_for(kernels: Collection[str], arguments: argparse.Namespace) -> Path:
+    if arguments.library:
+        return Path(arguments.library)
     if not shutil.which("cmake"):
         raise ComparisonError("cmake is needed to build the C interface; install it or pass --library")
-    directory = directory or default_directory()
+    openmp = not arguments.no_openmp
+    directory: Path = arguments.build_directory or default_directory(arguments.compiler, openmp)
     print(f"updating {len(kernels)} kernel(s) in {directory}", file=sys.stderr)
     # Flags are cleared because an activated conda environment exports -march in CXXFLAGS.
     options = ["-DCMAKE_CXX_FLAGS=", f"-DSTREW_C_KERNELS={';'.join(sorted(kernels))}"]
-    if shutil.which("ninja") and not (directory / "CMakeCache.txt").exists():
+    options.append(f"-DSTREW_C_OPENMP={'ON' if openmp else 'OFF'}")
+    if arguments.compiler:
+        options += compiler_options(arguments.compiler, directory)
+    if shutil.which("ninja") and not (directory / "Makefile").exists():
         options.append("-GNinja")
     cmake("-S", REPOSITORY / "bench" / "capi", "-B", directory, *options)
-    cmake("--build", directory, "--parallel", str(jobs or os.cpu_count() or 1))
+    cmake("--build", directory, "--parallel", str(arguments.jobs or os.cpu_count() or 1))
     return directory / ("libstrew_c.dylib" if sys.platform == "darwin" else "libstrew_c.so")

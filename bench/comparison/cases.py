@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -91,6 +92,16 @@ class Family:
     # Widths ascend for each source of ids, so that a narrow case can rule out slow peers for the wider ones.
     cases: Callable[[Sources], Iterator[Case]]
     kernels: Callable[[Case], list[str]]  # as capi/CMakeLists.txt names them
+    # The ratios over the best peer that strew aims for, in geometric mean and at worst. None if there are no peers.
+    targets: tuple[float, float] | None
+
+
+def first_turn(source: Generated | File) -> int:
+    """For covering sets, in which what is not run everywhere takes turns.
+
+    It depends on the name alone, so that filters change no case. A hub goes with uniform, to be set beside it.
+    """
+    return zlib.crc32(("uniform" if source.name == "hub" else source.name).encode())
 
 
 def find_files(directory: Path, wanted: Sequence[str] | None) -> list[Path]:

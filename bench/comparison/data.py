@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 import torch
 
 from .cases import Generated
@@ -25,6 +27,10 @@ def draw_ids(source: Generated, zipf_exponent: float = ZIPF_EXPONENT) -> torch.T
         draws = torch.rand(source.items, dtype=torch.float64, generator=random) * cumulative[-1]
         # Shuffled, so that the large groups are not neighbours.
         return torch.randperm(source.groups, generator=random)[torch.searchsorted(cumulative, draws)]
+    if source.distribution == "distinct":
+        return torch.randperm(source.groups, generator=random)[: source.items]
+    if source.distribution == "same":
+        return torch.full((source.items,), source.groups // 3)
     ids = torch.randint(source.groups, (source.items,), generator=random)
     if source.distribution == "hub":
         ids.masked_fill_(torch.rand(source.items, generator=random) < HUB_SHARE, source.groups // 3)
@@ -48,3 +54,13 @@ class Pool:
             more /= self._steps
             self._values = torch.cat([self._values, more]) if len(self._values) else more
         return self._values[: count * width].view(count, width)
+
+
+@cache
+def pool(seed: int, steps: int = VALUE_STEPS) -> Pool:
+    """Families share their pools, since drawing one takes seconds. Nothing may write to them."""
+    return Pool(seed, steps)
+
+
+def bytes_of(*tensors: torch.Tensor | None) -> int:
+    return sum(tensor.nbytes for tensor in tensors if tensor is not None)

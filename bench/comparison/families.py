@@ -2,5 +2,6 @@
 
 from .core import cases as core
 from .fused import cases as fused
+from .statistics import cases as statistics
 
-FAMILIES = {family.name: family for family in (core.FAMILY, fused.FAMILY)}
+FAMILIES = {module.FAMILY.name: module.FAMILY for module in (core, fused, statistics)}

@@ -5,137 +5,33 @@ from __future__ import annotations
 import ctypes
 import sys
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from ctypes import POINTER, byref, c_char_p, c_double, c_int, c_int64, c_void_p
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
 
 import torch
+from torch import Tensor
 
+from .arguments import (
+    GROUPINGS,
+    REDUCERS,
+    SOFTMAXES,
+    UPDATES,
+    Array,
+    Groups,
+    How,
+    Items,
+    Outputs,
+    Quantized,
+    packed,
+    pointer_to,
+)
 from .cases import File
 from .errors import ComparisonError
 
-# In the order of the header's enumerations.
-TYPES = ("float32", "float64", "float16", "bfloat16", "int32", "int64", "quantized8", "quantized4")
-GROUPINGS = ("index", "sorted_index", "offsets", "starts", "size", "plan")
-REDUCERS = ("sum", "mean", "max", "argmax")
-FORMS = ("stored", "gathered", "weighted_gathered", "relu_message", "expanded")
-Axes = c_int64 * 8
-
-
-@dataclass(frozen=True)
-class Quantized:
-    """A table in one of FBGEMM's row-wise layouts."""
-
-    packed: torch.Tensor  # contiguous bytes, [rows, bytes in a row]
-    bits: int
-    width: int
-
-    @staticmethod
-    def row_bytes(bits: int, width: int) -> int:
-        return width + 8 if bits == 8 else (width + 1) // 2 + 4
-
-
-Table: TypeAlias = torch.Tensor | Quantized
-
-
-class Array(ctypes.Structure):
-    # ctypes keeps what is assigned to a pointer alive, in every structure that this one is copied into.
-    _fields_ = (
-        ("data", POINTER(ctypes.c_char)),
-        ("type", c_int),
-        ("rank", c_int),
-        ("extents", Axes),
-        ("strides", Axes),
-    )
-
-    @classmethod
-    def of(cls, source: Table | None) -> Array:
-        if source is None:
-            return cls()
-        if isinstance(source, Quantized):
-            tensor, name, shape = source.packed, f"quantized{source.bits}", (len(source.packed), source.width)
-        else:
-            tensor, name, shape = source, str(source.dtype).removeprefix("torch."), source.shape
-        return cls(
-            pointer_to(tensor.data_ptr(), tensor), TYPES.index(name), len(shape), Axes(*shape), Axes(*tensor.stride())
-        )
-
-
-def pointer_to(address: int, owner: object) -> object:
-    """A pointer that keeps `owner` alive."""
-    target = ctypes.c_char.from_address(address)
-    vars(target)["owner"] = owner
-    return ctypes.pointer(target)
-
-
-class Items(ctypes.Structure):
-    _fields_ = (
-        ("form", c_int),
-        ("values", Array),
-        ("ids", Array),
-        ("weights", Array),
-        ("addend", Array),
-        ("padding", POINTER(c_int64)),
-    )
-
-    @classmethod
-    def of(
-        cls,
-        form: str,
-        values: Table,
-        ids: torch.Tensor | None = None,
-        *,
-        weights: torch.Tensor | None = None,
-        addend: torch.Tensor | None = None,
-        padding: int | None = None,
-    ) -> Items:
-        arrays = map(Array.of, (values, ids, weights, addend))
-        return cls(FORMS.index(form), *arrays, None if padding is None else ctypes.pointer(c_int64(padding)))
-
-
-class Groups(ctypes.Structure):
-    _fields_ = (("grouping", c_int), ("ids", Array), ("size", c_int64), ("plan", POINTER(ctypes.c_char)))
-
-    @classmethod
-    def of(cls, grouping: str, ids: torch.Tensor | None = None, *, size: int = 0) -> Groups:
-        return cls(GROUPINGS.index(grouping), Array.of(ids), size)
-
-
-class ReduceCall(ctypes.Structure):
-    _fields_ = (
-        ("threads", c_int),
-        ("items", Items),
-        ("groups", Groups),
-        ("out", Array),
-        ("positions", Array),
-        ("reducer", c_int),
-    )
-
-
-class WeightedScatterCall(ctypes.Structure):
-    _fields_ = (
-        ("threads", c_int),
-        ("src", Array),
-        ("weights", Array),
-        ("index", Array),
-        ("out", Array),
-        ("positions", Array),
-        ("reducer", c_int),
-    )
-
-
-class DotCall(ctypes.Structure):
-    _fields_ = (("threads", c_int), ("a", Items), ("b", Items), ("out", Array))
-
-
-class MakePlanCall(ctypes.Structure):
-    _fields_ = (("threads", c_int), ("index", Array), ("group_count", c_int64), ("plan", POINTER(c_void_p)))
-
-
-class QuantizeCall(ctypes.Structure):
-    _fields_ = (("table", Array), ("out", Array))
+Prepared = Callable[[], None]
 
 
 class Graph(ctypes.Structure):
@@ -151,20 +47,24 @@ class Graph(ctypes.Structure):
 
 @dataclass(frozen=True)
 class Edges:
-    sources: torch.Tensor
-    targets: torch.Tensor
+    sources: Tensor
+    targets: Tensor
     source_count: int
     target_count: int
 
 
-def values_and_positions(outputs: Sequence[torch.Tensor]) -> tuple[Array, Array]:
-    return Array.of(outputs[0]), Array.of(outputs[1] if len(outputs) > 1 else None)
+def arrays(*tensors: Tensor | None) -> Iterator[Array]:
+    return map(Array.of, tensors)
+
+
+def choice(names: Sequence[str], name: str) -> c_int:
+    return c_int(names.index(name))
 
 
 class Library:
     """Loaded after torch, so that its OpenMP calls bind to the runtime that torch brought.
 
-    reduce, weighted_scatter and dot return the call, with its arguments packed beforehand and kept alive.
+    A verb returns the call, with its arguments packed beforehand and kept alive.
     """
 
     def __init__(self, path: Path) -> None:
@@ -175,13 +75,24 @@ class Library:
         self._c.strew_read_bandwidth.argtypes = (c_int, POINTER(c_double))
         self.instruction_set: str = self._c.strew_instruction_set().decode()
         self.compiler: str = self._c.strew_compiler().decode()
+        self.has_openmp: bool = self._c.strew_openmp_threads() > 0
+        self._asked: tuple[str, Sequence[str], int] = ("par", (), 0)
+
+    @contextmanager
+    def asking(self, *options: str, policy: str = "par", dim: int = 0) -> Iterator[None]:
+        """Calls that are prepared inside have these options, policy and axis."""
+        outer, self._asked = self._asked, (policy, options, dim)
+        try:
+            yield
+        finally:
+            self._asked = outer
 
     def _check(self, status: int) -> None:
         if status != 0:
             raise ComparisonError(self._c.strew_last_error().decode(errors="replace"))
 
-    def _prepare(self, verb: str, arguments: ctypes.Structure) -> Callable[[], None]:
-        function, argument = self._c[f"strew_{verb}"], byref(arguments)
+    def _prepare(self, verb: str, *fields: object) -> Prepared:
+        function, argument = self._c[f"strew_{verb}"], byref(packed(*fields))
 
         def call() -> None:
             if status := function(argument):
@@ -189,14 +100,17 @@ class Library:
 
         return call
 
+    def _verb(self, verb: str, *fields: object) -> Prepared:
+        return self._prepare(verb, How.of(*self._asked), *fields)
+
     def use_threads(self, threads: int) -> None:
         """Sets torch's thread count, and makes sure that the library sees it, which takes a shared runtime."""
         for count in (threads + 1, threads):
             torch.set_num_threads(count)
-            if self._c.strew_openmp_threads() != count:
+            if self.has_openmp and self._c.strew_openmp_threads() != count:
                 raise ComparisonError(
                     "the library does not share torch's OpenMP runtime, so each side's idle threads would spin "
-                    "against the other's; build it with OpenMP, by a compiler that uses the same runtime (set CXX)"
+                    "against the other's; choose a --compiler that uses the same runtime, or --no-openmp"
                 )
 
     def bandwidth(self) -> float:
@@ -217,38 +131,84 @@ class Library:
         ctypes.memmove(targets.data_ptr(), graph.targets, targets.nbytes)
         return Edges(sources, targets, graph.source_count, graph.target_count)
 
-    def reduce(self, items: Items, groups: Groups, outputs: Sequence[torch.Tensor], reducer: str) -> Callable[[], None]:
-        outs = values_and_positions(outputs)
-        return self._prepare(
-            "reduce", ReduceCall(torch.get_num_threads(), items, groups, *outs, REDUCERS.index(reducer))
-        )
+    def reduce(self, items: Items, groups: Groups, out: Sequence[Tensor], reducer: str) -> Prepared:
+        return self._verb("reduce", items, groups, Outputs.of(out), choice(REDUCERS, reducer))
 
     def weighted_scatter(
+        self, src: Tensor, weights: Tensor, index: Tensor, out: Sequence[Tensor], reducer: str
+    ) -> Prepared:
+        return self._verb("weighted_scatter", *arrays(src, weights, index), Outputs.of(out), choice(REDUCERS, reducer))
+
+    def dot(self, a: Items, b: Items, out: Tensor) -> Prepared:
+        return self._verb("dot", a, b, Array.of(out))
+
+    def softmax(self, items: Tensor, groups: Groups, out: Tensor, kind: str) -> Prepared:
+        return self._verb("softmax", Array.of(items), groups, Array.of(out), choice(SOFTMAXES, kind))
+
+    def softmax_backward(
+        self, out: Tensor, groups: Groups, grad_out: Tensor, grad_items: Tensor, kind: str
+    ) -> Prepared:
+        return self._verb(
+            "softmax_backward", Array.of(out), groups, *arrays(grad_out, grad_items), choice(SOFTMAXES, kind)
+        )
+
+    def reduce_backward(
         self,
-        src: torch.Tensor,
-        weights: torch.Tensor,
-        index: torch.Tensor,
-        outputs: Sequence[torch.Tensor],
+        items: Tensor,
+        groups: Groups,
+        out: Sequence[Tensor],
+        grad_out: Sequence[Tensor],
+        grad_items: Tensor,
         reducer: str,
-    ) -> Callable[[], None]:
-        arrays = (*map(Array.of, (src, weights, index)), *values_and_positions(outputs))
-        call = WeightedScatterCall(torch.get_num_threads(), *arrays, REDUCERS.index(reducer))
-        return self._prepare("weighted_scatter", call)
+        *,
+        old: Tensor | None = None,
+        grad_old: Tensor | None = None,
+    ) -> Prepared:
+        fields = (Outputs.of(out), Outputs.of(grad_out), *arrays(grad_items, old, grad_old))
+        return self._verb("reduce_backward", Array.of(items), groups, *fields, choice(REDUCERS, reducer))
 
-    def dot(self, a: Items, b: Items, out: torch.Tensor) -> Callable[[], None]:
-        return self._prepare("dot", DotCall(torch.get_num_threads(), a, b, Array.of(out)))
+    def bag_backward(
+        self,
+        items: Items,
+        groups: Groups,
+        out: Sequence[Tensor],
+        grad_out: Sequence[Tensor],
+        grad_table: Tensor,
+        reducer: str,
+        *,
+        distinct_ids: Tensor | None = None,
+        count: Tensor | None = None,
+        grad_weights: Tensor | None = None,
+    ) -> Prepared:
+        fields = (Outputs.of(out), Outputs.of(grad_out), *arrays(grad_table, distinct_ids, count, grad_weights))
+        return self._verb("bag_backward", items, groups, *fields, choice(REDUCERS, reducer))
 
-    def make_plan(self, index: torch.Tensor, group_count: int) -> Groups:
+    def weighted_scatter_backward(
+        self,
+        src: Tensor,
+        weights: Tensor,
+        index: Tensor,
+        out: Sequence[Tensor],
+        grad_out: Sequence[Tensor],
+        grad_src: Tensor,
+        grad_weights: Tensor,
+        reducer: str,
+    ) -> Prepared:
+        fields = (*arrays(src, weights, index), Outputs.of(out), Outputs.of(grad_out), *arrays(grad_src, grad_weights))
+        return self._verb("weighted_scatter_backward", *fields, choice(REDUCERS, reducer))
+
+    def index_update(self, src: Tensor, index: Tensor, out: Tensor, update: str) -> Prepared:
+        return self._verb("index_update", *arrays(src, index, out), choice(UPDATES, update))
+
+    def make_plan(self, index: Tensor, group_count: int) -> Groups:
         plan = c_void_p()
-        self._prepare(
-            "make_plan", MakePlanCall(torch.get_num_threads(), Array.of(index), group_count, ctypes.pointer(plan))
-        )()
+        self._verb("make_plan", Array.of(index), c_int64(group_count), ctypes.pointer(plan))()
         assert plan.value
         weakref.finalize(plan, self._c.strew_free_plan, c_void_p(plan.value))
         return Groups(GROUPINGS.index("plan"), plan=pointer_to(plan.value, plan))
 
-    def quantize(self, table: torch.Tensor, bits: int) -> Quantized:
+    def quantize(self, table: Tensor, bits: int) -> Quantized:
         rows, width = table.shape
         out = Quantized(torch.empty(rows, Quantized.row_bytes(bits, width), dtype=torch.uint8), bits, width)
-        self._prepare("quantize", QuantizeCall(Array.of(table), Array.of(out)))()
+        self._prepare("quantize", Array.of(table), Array.of(out))()
         return out

@@ -4,28 +4,29 @@ from __future__ import annotations
 
 import ctypes
 import gc
-import importlib
 import platform
 import statistics
 import sys
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import torch
 import torch_scatter
 
-from . import timing, verify
+from . import optional, timing, verify
 from .cases import Case
 from .errors import ComparisonError
 from .library import Library
 from .report import HEADING, Report, Result, Setup
 from .screen import Screen, contenders
-from .trial import Trial, Trials
+from .trial import Call, Output, Trial, trials_of
 
 FLOOR_ROUNDS = 3
 SLOW_SECONDS = 0.4  # by default, a case whose best peer takes this long gets one round instead of two
+CLOSE_ROUNDS = 5  # where strew is set against itself, and a tenth matters
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Settings:
     rounds: int | None
     all_peers: bool
     verbose: bool
+    optional_peers: Sequence[str]
 
 
 def keep_freed_memory() -> None:
@@ -50,11 +52,23 @@ def processor_name() -> str:
     return next((line.split(":")[1].strip() for line in lines if line.startswith("model name")), platform.machine())
 
 
+def written_bytes(output: Output, trial: Trial) -> int:
+    """An update touches only the rows that it names."""
+    rows = len(output.counts) if trial.old_value is None else int(output.counts.count_nonzero())
+    return int(output.tensor.nbytes) // len(output.counts) * rows
+
+
+def rounds_for(peer_times: Mapping[str, float]) -> int:
+    if not peer_times:
+        return CLOSE_ROUNDS
+    return 2 if min(peer_times.values()) < SLOW_SECONDS else 1
+
+
 class Runner:
     def __init__(self, library: Library, settings: Settings) -> None:
         self._library = library
         self._rounds = settings.rounds
-        self._screen = Screen(settings.all_peers)
+        self.screen = Screen(settings.all_peers)
 
     def _against_floor(self, trial: Trial, floor_bytes: int) -> tuple[float, float]:
         """The share of the floor and its bandwidth, which can drift twofold in seconds on a shared machine."""
@@ -65,32 +79,39 @@ class Runner:
             pairs.append((floor_bytes / bandwidth / timing.seconds(trial.strew), bandwidth))
         return statistics.median_low(pairs)
 
-    def measure(self, family: str, case: Case, trial: Trial, saved: Result | None) -> Result:
-        trial.strew()
-        checksums = verify.checksums(trial)
-        calls = {"strew": trial.strew, **trial.twins}
-        for name, twin in trial.twins.items():
-            trial.outputs[0].fill_(torch.nan)
-            twin()
-            if verify.checksums(trial) != checksums:
-                raise ComparisonError(f"{case.name}: strew disagrees with its own {name} call")
-        best = {name: timing.seconds(call) for name, call in reversed(calls.items())}  # the peers see strew's result
-
+    def _time_peers(self, case: Case, trial: Trial, candidates: dict[str, Call]) -> dict[str, float]:
         def check(peer: str, result: object) -> None:
             verify.require_agreement(trial, result, f"{case.name}: strew and {peer}")
 
+        if trial.old_value is not None:
+            verify.run_afresh(trial.strew, trial)
+        # Without this, the result of one peer could pass for that of the next.
+        reset = partial(trial.peer_out.fill_, torch.nan if trial.old_value is None else trial.old_value)
+        return self.screen.run(case, trial.items, candidates, reset, check)
+
+    def measure(self, family: str, case: Case, trial: Trial, saved: Result | None) -> Result:
+        checksums = verify.checksums_after(trial.strew, trial)
+        for name, twin in trial.twins.items():
+            if verify.checksums_after(twin, trial) != checksums:
+                raise ComparisonError(f"{case.name}: strew disagrees with its own {name} call")
+        for baseline in trial.baselines.values():
+            baseline()  # so that none is timed cold
+        own = trial.twins | trial.baselines
+        calls = {"strew": trial.strew, **own}
+        best = {name: timing.seconds(call) for name, call in reversed(calls.items())}  # the peers see strew's result
+
         if saved:
-            verify.require_checksums(checksums, saved.checksums, case.name)
+            verify.require_checksums(trial, checksums, saved.checksums, case.name)
             peer_times = saved.peer_seconds
         else:
             candidates = dict(trial.peers())
-            peer_times = self._screen.run(case, trial, candidates, check)
+            peer_times = self._time_peers(case, trial, candidates) if candidates else {}
             for name in contenders(peer_times):
                 calls[name], best[name] = candidates[name], peer_times[name]
 
-        rounds = self._rounds or (2 if min(peer_times.values()) < SLOW_SECONDS else 1)
+        rounds = self._rounds or rounds_for(peer_times)
         best = timing.interleave(calls, best, rounds - 1)
-        floor_bytes = trial.input_bytes + sum(tensor.nbytes for tensor in trial.outputs)
+        floor_bytes = trial.input_bytes + sum(written_bytes(output, trial) for output in trial.outputs)
         floor_share, bandwidth = self._against_floor(trial, floor_bytes)
         return Result(
             family=family,
@@ -101,12 +122,12 @@ class Runner:
             types=case.input.types,
             source=case.input.ids.name,
             items=trial.items,
-            groups=len(trial.counts),
+            groups=trial.groups,
             floor_bytes=floor_bytes,
             floor_share=floor_share,
             bandwidth=bandwidth,
             seconds=best.pop("strew"),
-            twin_seconds={name: best.pop(name) for name in trial.twins},
+            twin_seconds={name: best.pop(name) for name in own},
             peer_seconds=peer_times | best,
             checksums=checksums,
         )
@@ -127,12 +148,15 @@ def compare(
     warnings.filterwarnings("ignore", message=".* is in beta")
     library = Library(library_path)
     library.use_threads(threads)
+    versions = [f"torch {torch.__version__}", f"torch_scatter {torch_scatter.__version__}"]
+    versions += optional.load([] if saved else settings.optional_peers, threads)
     setup = Setup(
         processor=processor_name(),
         threads=threads,
         compiler=library.compiler,
         instruction_set=library.instruction_set,
-        peers=saved.setup.peers if saved else f"torch {torch.__version__}, torch_scatter {torch_scatter.__version__}",
+        openmp=library.has_openmp,
+        peers=saved.setup.peers if saved else ", ".join(versions),
         peer_times_saved=saved is not None,
     )
     report = Report(setup, [])
@@ -142,8 +166,8 @@ def compare(
     gc.freeze()  # a collection that walked torch's modules would land in some timing
     runner = Runner(library, settings)
     for family, cases in chosen.items():
-        trials: Trials = importlib.import_module(f".{family}.trials", __package__).Trials(library)
+        trials = trials_of(family)(library, runner.screen)
         for case in cases:
             report.results.append(runner.measure(family, case, trials.make(case), earlier.get(case.name)))
-            print(report.line(report.results[-1], settings.verbose), flush=True)
+            print(report.results[-1].line(settings.verbose), flush=True)
     return report

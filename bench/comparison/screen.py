@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-import torch
-
 from . import timing
 from .cases import Case
-from .trial import Call, Trial
+from .trial import Call
 
 CONTENDER_MARGIN = 1.5  # a peer that takes this many times as long as the best is not timed again
 NOISY_SECONDS = 0.02  # one timing under this is too noisy to drop a peer by, and cheap to repeat
@@ -18,7 +16,7 @@ ROW_WISE_WIDTH = 16  # torch changes algorithm below this width; from it on, a w
 
 def contenders(times: dict[str, float]) -> list[str]:
     """One timing of a very short call says little, so all such calls stay."""
-    limit = max(CONTENDER_MARGIN * min(times.values()), timing.SAMPLE_SECONDS)
+    limit = max(CONTENDER_MARGIN * min(times.values(), default=0), timing.SAMPLE_SECONDS)
     return [name for name, time in times.items() if time <= limit]
 
 
@@ -34,9 +32,14 @@ class Screen:
         self._seconds_per_item: dict[tuple[str, ...], dict[str, float]] = {}
 
     def run(
-        self, case: Case, trial: Trial, calls: dict[str, Call], check: Callable[[str, object], None]
+        self,
+        case: Case,
+        items: int,
+        calls: dict[str, Call],
+        reset: Call = lambda: None,
+        check: Callable[[str, object], None] = lambda name, result: None,
     ) -> dict[str, float]:
-        """Times each peer, and passes the name and result of each contender to `check`.
+        """Times each peer after `reset`, and passes the name and result of each contender to `check`.
 
         A peer is left out if it took longer an item on narrower rows than another takes on these.
         """
@@ -47,30 +50,39 @@ class Screen:
 
         times: dict[str, float] = {}
         for name in sorted(calls, key=lambda name: narrower.get(name, 0.0)):
-            if times and narrower.get(name, 0.0) * trial.items > max(min(times.values()), NOISY_SECONDS):
+            if times and narrower.get(name, 0.0) * items > max(min(times.values()), NOISY_SECONDS):
                 continue
-            trial.peer_out.fill_(torch.nan)  # or the result of one peer could pass for that of the next
             try:
-                result, times[name] = self._time(case, name, calls[name])
+                result, times[name] = self._time(case, name, calls[name], reset)
             except RuntimeError as error:
                 if lacks_kernel(error):
                     continue
                 raise
-            narrower[name] = times[name] / trial.items
+            narrower[name] = times[name] / items
             if name in contenders(times):
                 check(name, result)
             del result  # so that the next call reuses its memory
         return times
 
-    def _time(self, case: Case, name: str, call: Call) -> tuple[object, float]:
+    def fastest(self, step: Case, items: int, calls: dict[str, Call]) -> str:
+        """Of the ways to take one step of a composite peer."""
+        times = self.run(step, items, calls)
+        if min(times.values()) < timing.SAMPLE_SECONDS:  # too short to judge by single calls
+            times = {name: times[name] for name in contenders(times)}
+            times = timing.interleave({name: calls[name] for name in times}, times, 1)
+        return min(times, key=times.__getitem__)
+
+    def _time(self, case: Case, name: str, call: Call, reset: Call) -> tuple[object, float]:
         """Once, unless that timing may have been unfair."""
         kernel = (name, case.reducer, case.input.types, case.input.width == 1)
         cold = kernel not in self._warm  # its first call may load a library or generate code
         self._warm.add(kernel)
+        reset()
         faults = timing.page_faults()
         result, time = timing.timed(call)
         if not (cold or time < NOISY_SECONDS or timing.page_faults() - faults > HEAP_GROWTH_FAULTS):
             return result, time
         del result
+        reset()
         result, again = timing.timed(call)
         return result, min(time, again)

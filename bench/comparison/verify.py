@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import torch
 
 from .errors import ComparisonError
-from .trial import Trial
+from .slack import exact
+from .trial import Call, Output, Trial, tensors_of
 
 BLOCK_ELEMENTS = 1 << 18  # keeps the temporaries of a check in cache
 
@@ -18,47 +19,62 @@ def blocks(rows: torch.Tensor) -> Iterator[slice]:
     return (slice(first, first + step) for first in range(0, len(rows), step))
 
 
+def first_difference(output: Output, theirs: torch.Tensor) -> str | None:
+    if theirs.numel() != output.tensor.numel():
+        return f"size: {output.tensor.numel()} against {theirs.numel()}"
+    mine, other = (tensor.detach().reshape(len(output.counts), -1) for tensor in (output.tensor, theirs))
+    for block in blocks(mine):
+        counts = output.counts[block, None]
+        actual, expected = mine[block], other[block].to(mine.dtype)
+        if len(empty := (counts[:, 0] == 0).nonzero()[:, 0]):
+            expected = expected.index_fill(0, empty, output.empty)
+        if torch.equal(actual, expected):
+            continue
+        error = (actual - expected).abs_()
+        if math.isinf(output.empty):
+            error.masked_fill_(actual == expected, 0)
+        excess = error.sub_(output.slack(expected, counts))
+        if not excess.max() <= 0:  # or is NaN
+            row, column = (~(excess <= 0)).nonzero()[0].tolist()
+            return (
+                f"row {block.start + row}, column {column}: "
+                f"{actual[row, column].item()} against {expected[row, column].item()}"
+            )
+    return None
+
+
 def require_agreement(trial: Trial, theirs: object, description: str) -> None:
-    """The peers differ on empty groups, so there the expected value is 0 and the expected position n."""
-    their_outputs: Sequence[torch.Tensor] = theirs if isinstance(theirs, (tuple, list)) else [theirs]
-    m = len(trial.counts)
-    for kind, empty_value, mine, other in zip(
-        ("value", "position"), (0, trial.items), trial.outputs, their_outputs, strict=False
-    ):
-        mine, other = mine.view(m, -1), other.detach().view(m, -1)
-        for block in blocks(mine):
-            counts = trial.counts[block, None]
-            actual, expected = mine[block], other[block].to(mine.dtype)
-            empty = (counts[:, 0] == 0).nonzero()[:, 0]
-            expected = expected.index_fill(0, empty, empty_value)
-            if torch.equal(actual, expected):
-                continue
-            wrong = ~((actual - expected).abs_() <= tolerance(expected, counts))  # true for NaN
-            if wrong.any():
-                row, column = wrong.nonzero()[0].tolist()
-                raise ComparisonError(
-                    f"{description} disagree on the {kind} of group {block.start + row}, column {column}: "
-                    f"{actual[row, column].item()} against {expected[row, column].item()}"
-                )
+    their_outputs = tensors_of(theirs)
+    for k, (output, other) in enumerate(zip(trial.outputs, their_outputs[: len(trial.outputs)], strict=True)):
+        if difference := first_difference(output, other):
+            raise ComparisonError(f"{description} disagree on output {k}, {difference}")
 
 
-def tolerance(expected: torch.Tensor, counts: torch.Tensor) -> torch.Tensor | int:
-    if not expected.is_floating_point():
-        return 0
-    # Sums of the values are exact in float, but some peers accumulate 16-bit types as they are.
-    scale = expected.abs() + counts if expected.element_size() == 2 else expected.abs()
-    return scale * (2 * torch.finfo(expected.dtype).eps)
+def run_afresh(call: Call, trial: Trial) -> None:
+    """Unless they are updated, the outputs start with values that no result has, so that one left out is noticed."""
+    start = torch.nan if trial.old_value is None else trial.old_value
+    for output in trial.outputs:
+        output.tensor.fill_(start if output.tensor.is_floating_point() else -1)
+    call()
 
 
-def checksums(trial: Trial) -> list[float]:
-    """For each output, the sum of its magnitudes, weighted by group so that a misplaced row changes it."""
-    weights = (torch.arange(len(trial.counts)) % 251 + 1).double()
-    matrices = (out.view(len(weights), -1) for out in trial.outputs)
-    return [sum(float(rows[b].double().abs().sum(1) @ weights[b]) for b in blocks(rows)) for rows in matrices]
+def checksum(output: Output) -> float:
+    """The sum of magnitudes, weighted by row so that a misplaced one changes it."""
+    weights = (torch.arange(len(output.counts)) % 251 + 1).double()
+    rows = output.tensor.view(len(weights), -1)
+    if math.isinf(output.empty):
+        rows = rows.masked_fill(rows == output.empty, 0)
+    return sum(float(rows[b].double().abs().sum(1) @ weights[b]) for b in blocks(rows))
 
 
-def require_checksums(actual: list[float], saved: list[float], name: str) -> None:
-    # Values may round differently after a change; positions may not differ at all.
-    for ours, theirs, relative in zip(actual, saved, (1e-7, 0.0), strict=False):
+def checksums_after(call: Call, trial: Trial) -> list[float]:
+    run_afresh(call, trial)
+    return [checksum(output) for output in trial.outputs]
+
+
+def require_checksums(trial: Trial, actual: list[float], saved: list[float], name: str) -> None:
+    for output, ours, theirs in zip(trial.outputs, actual, saved, strict=False):
+        # Values may round differently after a change; positions may not differ at all.
+        relative = (1e-7 if output.slack is exact else 1e-4) if output.tensor.is_floating_point() else 0
         if not math.isclose(ours, theirs, rel_tol=relative):
             raise ComparisonError(f"{name}: strew's result has checksums {actual}, but the saved run had {saved}")

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from random import Random
 
 import torch
-from comparison.library import Groups, Items, Library, Quantized, Table
+from comparison.arguments import Groups, Items, Quantized, Table
+from comparison.library import Library
 
 from .quantizers import torch_pack
 from .variants import BAG_VARIANTS, BagVariant

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "capi/arguments.hpp"
+#include "capi/reducers.hpp"
 
 namespace strew::capi {
 
-template <strew_type Value, strew_type Id, strew_reducer Reducer>
+template <strew_type Value, strew_type Id, strew_reducer Reducer, strew_policy Policy = strew_par>
 void run_weighted_scatter(const strew_weighted_scatter_call& call) {
-  weighted_scatter(par.threads(call.threads), input<Value>("src", call.src), input<Value>("weights", call.weights),
-                   input<Id>("index", call.index), outputs_of<Value, Reducer>(call.out, call.positions),
-                   reducer_of<Reducer>{});
+  weighted_scatter(policy_of<Policy>(call.how), input<Value>("src", call.src), input<Value>("weights", call.weights),
+                   input<Id>("index", call.index), outputs_of<Value, Reducer>(call.out), reducer_of<Reducer>(),
+                   options_of(call.how));
 }
 
 }  // namespace strew::capi

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from ..cases import GROUPS, ITEMS_BY_WIDTH, TYPES, Case, Family, Generated, Input, Sources
 
-OPERATIONS = ("scatter", "coo", "csr")
+GROUPINGS = {"scatter": "index", "coo": "sorted_index", "csr": "offsets"}
+OPERATIONS = tuple(GROUPINGS)
 REDUCERS = ("sum", "mean", "max", "argmax")
 GRAPH_WIDTHS = (1, 16, 64, 128)
 
@@ -46,4 +47,4 @@ def kernels(case: Case) -> list[str]:
     return ["-".join(["reduce-stored", *TYPES[case.input.types], case.reducer])]
 
 
-FAMILY = Family("core", "Scatter, COO and CSR", OPERATIONS, REDUCERS, cases, kernels)
+FAMILY = Family("core", "Scatter, COO and CSR", OPERATIONS, REDUCERS, cases, kernels, (3, 1))

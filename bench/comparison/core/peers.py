@@ -6,15 +6,20 @@ groups strew's value, nor for the look-ups, the matrix or the types of ids that 
 
 from __future__ import annotations
 
+import math
+
 import torch
 import torch_scatter
 
+from .. import optional
 from ..trial import Peers
 from .workload import Workload
 
+BAG_MODES = ("sum", "mean", "max")
+
 
 def start_value(reducer: str) -> float:
-    return -torch.inf if reducer in ("max", "argmax") else 0.0
+    return {"max": -math.inf, "argmax": -math.inf, "min": math.inf}.get(reducer, 0.0)
 
 
 def reduce_by_index(items: torch.Tensor, index: torch.Tensor, out: torch.Tensor, reducer: str) -> Peers:
@@ -27,17 +32,17 @@ def reduce_by_index(items: torch.Tensor, index: torch.Tensor, out: torch.Tensor,
         return
     if reducer != "argmax":
         # A maximum that starts from -inf spares torch the extra scatter of include_self=False.
-        name, own = ("amax", True) if reducer == "max" else ("mean", False)
+        name, own = ("mean", False) if reducer == "mean" else (f"a{reducer}", True)
         yield "scatter_reduce_", lambda: out.fill_(start).scatter_reduce_(0, wide, items, name, include_self=own)
         yield "index_reduce_", lambda: out.fill_(start).index_reduce_(0, index, items, name, include_self=own)
-    scatter = torch_scatter.scatter_mean if reducer == "mean" else torch_scatter.scatter_max
+    scatter = getattr(torch_scatter, f"scatter_{reducer.removeprefix('arg')}")
     long_index = index.long()
     yield "torch_scatter.scatter", lambda: scatter(items, long_index, 0, out.fill_(start))
 
 
-def coo_peers(data: Workload, reducer: str) -> Peers:
-    yield from reduce_by_index(data.items, data.sorted_index, data.peer_out, reducer)
-    items, index, out, start = data.items, data.sorted_index.long(), data.peer_out, start_value(reducer)
+def reduce_by_sorted_index(items: torch.Tensor, index: torch.Tensor, out: torch.Tensor, reducer: str) -> Peers:
+    yield from reduce_by_index(items, index, out, reducer)
+    index, start = index.long(), start_value(reducer)
     segment = getattr(torch_scatter, f"segment_{reducer.removeprefix('arg')}_coo")
     yield "torch_scatter.segment_coo", lambda: segment(items, index, out.fill_(start))
 
@@ -53,13 +58,14 @@ def reduce_by_offsets(
     """`identity` and `matrix` are as a Workload has them."""
     rows, name = items.view(len(items), -1), reducer.removeprefix("arg")
     offsets, short_offsets = offsets.long(), offsets.int()
-    mode = ("sum", "mean", "max").index(name)
 
     def bag() -> tuple[torch.Tensor, torch.Tensor]:
+        mode = BAG_MODES.index(name)
         values, _, _, positions = torch.embedding_bag(rows, identity, short_offsets, False, mode, False, None, True)
         return values, positions
 
-    yield "embedding_bag", bag
+    if name in BAG_MODES:
+        yield "embedding_bag", bag
 
     if reducer == "sum":
         product = torch.addmv if items.dim() == 1 else torch.addmm
@@ -69,16 +75,27 @@ def reduce_by_offsets(
         tracked = rows.detach().requires_grad_()
         yield "sparse.mm reduce", lambda: torch.ops.aten._sparse_mm_reduce_impl(matrix, tracked, "amax")
     else:
-        yield "sparse.mm reduce", lambda: torch.sparse.mm(matrix, rows, "amax" if name == "max" else name)
+        yield "sparse.mm reduce", lambda: torch.sparse.mm(matrix, rows, f"a{name}" if name in ("min", "max") else name)
         yield "segment_reduce", lambda: torch.segment_reduce(items, name, offsets=offsets, unsafe=True)
 
     segment = getattr(torch_scatter, f"segment_{name}_csr")
     yield "torch_scatter.segment_csr", lambda: segment(items, offsets, out)
 
 
+def reductions(data: Workload, operation: str, reducer: str, items: torch.Tensor, out: torch.Tensor) -> Peers:
+    """Of any items in the workload's groups. They are read anew in each call."""
+    if operation == "csr":
+        yield from reduce_by_offsets(items, data.offsets, data.identity, data.matrix, out, reducer)
+        if reducer == "sum":
+            yield from optional.scipy_product(data.matrix, items)
+    else:
+        reduce = reduce_by_index if operation == "scatter" else reduce_by_sorted_index
+        yield from reduce(items, data.ids(operation), out, reducer)
+        if reducer == "sum":
+            yield from optional.scipy_scatter(data.ids(operation), data.m, items)
+
+
 def peers_for(data: Workload, operation: str, reducer: str) -> Peers:
-    if operation == "scatter":
-        return reduce_by_index(data.items, data.index, data.peer_out, reducer)
-    if operation == "coo":
-        return coo_peers(data, reducer)
-    return reduce_by_offsets(data.items, data.offsets, data.identity, data.matrix, data.peer_out, reducer)
+    yield from reductions(data, operation, reducer, data.items, data.peer_out)
+    if operation == "csr":
+        yield from optional.graphblas_product(data.matrix, data.items, reducer)

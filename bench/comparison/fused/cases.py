@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import zlib
 from collections.abc import Iterator
 
-from ..cases import GROUPS, ITEMS_BY_WIDTH, TYPES, Case, Family, File, Generated, Input, Sources
+from ..cases import GROUPS, ITEMS_BY_WIDTH, TYPES, Case, Family, File, Generated, Input, Sources, first_turn
 
 # After the dash comes the form of the groups: offsets, an unsorted target for each edge, or a plan of those targets.
 OPERATIONS = (
@@ -42,11 +41,6 @@ SEVERAL_WEIGHTS = (
     ("uniform", 1_000_000, 16, 4, 1_000),
     ("zipf", 400_000, 64, 3, 50_000),
 )
-
-
-def first_turn(source: Generated | File) -> int:
-    """It depends on the name alone, so that filters change no case. A hub goes with uniform, to be set beside it."""
-    return zlib.crc32(("uniform" if source.name == "hub" else source.name).encode())
 
 
 def bag_cases(source: Generated | File, turn: int, with_halves: bool) -> Iterator[Case]:
@@ -107,4 +101,4 @@ def kernels(case: Case) -> list[str]:
     return [reduce, f"make_plan-{ids}"] if case.operation == "message-plan" else [reduce]
 
 
-FAMILY = Family("fused", "Bags, message passing and weighted scatter", OPERATIONS, REDUCERS, cases, kernels)
+FAMILY = Family("fused", "Bags, message passing and weighted scatter", OPERATIONS, REDUCERS, cases, kernels, (3, 1))

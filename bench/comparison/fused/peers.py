@@ -11,12 +11,11 @@ from functools import partial
 
 import torch
 
-from ..core.peers import reduce_by_index, reduce_by_offsets
-from ..library import Quantized, Table
+from .. import optional
+from ..arguments import Quantized, Table
+from ..core.peers import BAG_MODES, reduce_by_index, reduce_by_offsets
 from ..trial import Peers
 from .workload import Graph
-
-BAG_MODES = ("sum", "mean", "max")
 
 
 def flat(rows: torch.Tensor) -> torch.Tensor:
@@ -55,9 +54,11 @@ def bag_peers(graph: Graph, table: Table, weights: torch.Tensor | None, reducer:
     yield "sparse.mm reduce", lambda: torch.sparse.mm(matrix, rows, "amax" if reducer == "max" else reducer)
     if reducer == "sum":
         yield "sparse product", lambda: product(matrix, rows, out)
+        yield from optional.scipy_product(matrix, rows)
     if reducer == "mean":
         sizes = graph.counts.clamp(min=1).to(out.dtype)[:, None]
         yield "sparse product", lambda: product(matrix, rows, out).div_(sizes)
+    yield from optional.graphblas_product(matrix, rows, reducer)
 
 
 def index_peers(
@@ -77,6 +78,8 @@ def index_peers(
         sizes = graph.counts.clamp(min=1).to(out.dtype)[:, None]
         total = partial(product, matrix, table, out)
         yield "COO product", total if reducer == "sum" else lambda: total().div_(sizes)
+        if reducer == "sum":
+            yield from optional.scipy_product(matrix, table)
 
 
 def relu_peers(graph: Graph, table: torch.Tensor, addend: torch.Tensor, is_sorted: bool, out: torch.Tensor) -> Peers:
@@ -133,3 +136,4 @@ def weighted_scatter_peers(src: torch.Tensor, weights: torch.Tensor, index: torc
     entries = torch.stack([(index[:, None] + m * torch.arange(t)).flatten(), torch.arange(n).repeat_interleave(t)])
     matrix = torch.sparse_coo_tensor(entries, weights.T.flatten(), (t * m, n))
     yield "COO product", lambda: product(matrix, src, out.view(t * m, -1))
+    yield from optional.scipy_product(matrix, src)

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import torch
 
-from ..cases import TYPES, Case, File, Generated
-from ..data import Pool
-from ..library import Groups, Items, Library, Quantized, Table
-from ..trial import Call, Peers, Trial
+from ..arguments import Groups, Items, Quantized, Table
+from ..cases import TYPES, Case
+from ..data import bytes_of, pool
+from ..library import Library
+from ..screen import Screen
+from ..trial import Call, Output, Peers, Trial
 from . import peers
 from .cases import form_of
-from .workload import VALUE_STEPS, Graph, draw_bags, draw_graph, draw_quantized, draw_weights, require_memory
-
-
-def bytes_of(*tensors: torch.Tensor | None) -> int:
-    return sum(tensor.nbytes for tensor in tensors if tensor is not None)
+from .workload import VALUE_STEPS, Graph, draw_quantized, draw_weights, graph_of, require_memory
 
 
 def bytes_read(table: Table, rows: int) -> int:
@@ -25,16 +23,11 @@ def bytes_read(table: Table, rows: int) -> int:
 
 
 class Trials:
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, _: Screen) -> None:
         self._library = library
-        self._tables, self._others = Pool(seed=2, steps=VALUE_STEPS), Pool(seed=6, steps=VALUE_STEPS)
-        self._graph = lru_cache(maxsize=1)(self._make_graph)
+        self._tables, self._others = pool(2, VALUE_STEPS), pool(6, VALUE_STEPS)
+        self._graph = lru_cache(maxsize=1)(partial(graph_of, library))
         self._quantized = lru_cache(maxsize=6)(draw_quantized)
-
-    def _make_graph(self, source: Generated | File, as_bags: bool) -> Graph:
-        if isinstance(source, File):
-            return Graph(self._library.read(source))
-        return Graph(draw_bags(source) if as_bags else draw_graph(source))
 
     def make(self, case: Case) -> Trial:
         graph = self._graph(case.input.ids, case.operation == "bag")
@@ -81,7 +74,8 @@ class Trials:
             return peers.relu_peers(graph, table, addend, not is_unsorted, peer_out)
 
         read = bytes_read(table, graph.rows_read) + bytes_of(graph.sources, ids, weights_of(graph), addend)
-        return Trial(call(graph, groups), [out], its_peers, peer_out, graph.n, graph.counts, read, twins=twins)
+        outputs = [Output(out, graph.counts)]
+        return Trial(call(graph, groups), outputs, its_peers, peer_out, graph.n, graph.m, read, twins=twins)
 
     def _dot(self, case: Case, graph: Graph) -> Trial:
         is_sorted, width = case.operation == "dot-csr", case.input.width
@@ -93,11 +87,11 @@ class Trials:
             strew=self._library.dot(
                 Items.of(form, of_target, ids), Items.of("gathered", of_source, graph.sources), out
             ),
-            outputs=[out],
+            outputs=[Output(out, torch.ones(graph.n, dtype=torch.int64))],
             peers=lambda: peers.dot_peers(graph, of_target, of_source, is_sorted, peer_out),
             peer_out=peer_out,
             items=graph.n,
-            counts=torch.ones(graph.n, dtype=torch.int64),
+            groups=graph.n,
             input_bytes=bytes_read(of_source, rows_read) + bytes_of(ids, graph.sources),
         )
 
@@ -108,10 +102,10 @@ class Trials:
         its_weights, its_out = (weights, out) if has_rows else (weights[0], out[0])
         return Trial(
             strew=self._library.weighted_scatter(src, its_weights, graph.targets, [its_out], "sum"),
-            outputs=[out],
+            outputs=[Output(out, graph.counts.repeat(t))],
             peers=lambda: peers.weighted_scatter_peers(src, weights, graph.targets, peer_out),
             peer_out=peer_out,
             items=graph.n,
-            counts=graph.counts.repeat(t),
+            groups=t * graph.m,
             input_bytes=bytes_of(src, weights, graph.targets),
         )

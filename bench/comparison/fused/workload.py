@@ -7,10 +7,11 @@ from functools import cached_property
 
 import torch
 
+from ..arguments import Quantized
 from ..cases import File, Generated
 from ..data import draw_ids, offsets_of, seeded
 from ..errors import ComparisonError
-from ..library import Edges, Quantized
+from ..library import Edges, Library
 
 TABLE_ROWS = 1_000_000
 BAG_ZIPF_EXPONENT = 1.05
@@ -85,3 +86,9 @@ class Graph:
 
     def coo(self, values: torch.Tensor) -> torch.Tensor:
         return torch.sparse_coo_tensor(torch.stack([self.targets, self.sources]), values, (self.m, self.rows))
+
+
+def graph_of(library: Library, source: Generated | File, as_bags: bool) -> Graph:
+    if isinstance(source, File):
+        return Graph(library.read(source))
+    return Graph(draw_bags(source) if as_bags else draw_graph(source))

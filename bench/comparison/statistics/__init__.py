@@ -1,0 +1,1 @@
+"""Softmax, logsumexp, stddev and fused reducers."""
