@@ -1,4 +1,4 @@
-# GoogleTest and Google Benchmark: the installed ones where there are any, else a pinned release.
+# GoogleTest and Google Benchmark: the installed ones where there are any, else a pinned release. MPI is optional.
 
 include(FetchContent)
 
@@ -31,3 +31,6 @@ if(STREW_BUILD_BENCH)
       6bc180a57d23d4d9515519f92b0c83d61b05b5bab188961f36ac7b06b0d9e9ce)
   endif()
 endif()
+
+set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's obsolete C++ bindings")
+find_package(MPI 3.0 QUIET COMPONENTS CXX)

@@ -28,6 +28,7 @@ find_package(OpenMP QUIET COMPONENTS CXX)
 add_subdirectory(support)
 add_subdirectory(behaviour)
 add_subdirectory(cpu)
+add_subdirectory(mpi)
 
 strew_add_test(vocabulary_test SOURCES core/half_test.cpp core/view_test.cpp quantize_test.cpp reducers/visit_test.cpp
   LIBRARIES strew_test_support)

@@ -16,7 +16,8 @@ namespace detail {
 
 template <bool Updates = false, class Policy, class Items, class Groups, class Reducer, class... Outs, size_t... I>
 void reduce_bound(const Policy& policy, Items items, const Groups& groups, const tuple<Outs...>& outs,
-                  const Reducer& reducer, const settings& asked, std::index_sequence<I...> /*outputs*/) {
+                  const Reducer& reducer, const settings& asked, std::index_sequence<I...> /*outputs*/,
+                  std::optional<int64_t> no_position = std::nullopt) {
   static_assert(sizeof...(Outs) < max_arguments / 2, "strew: there are too many outputs.");
   using traits = traits_of<Reducer>;
   const group_spec spec = groups.spec();
@@ -27,9 +28,10 @@ void reduce_bound(const Policy& policy, Items items, const Groups& groups, const
   arguments.add(detail::footprint_of(groups));
   const problem call =
       check_reduction(spec, asked, items.shape, arguments, sizeof...(I), !traits::uses_values, traits::count_outputs);
-  (check_holds_positions<typename Outs::value_type, (traits::position_outputs >> I & 1U) != 0>(call.how.items), ...);
+  const int64_t n = no_position.value_or(call.how.items);
+  (check_holds_positions<typename Outs::value_type, (traits::position_outputs >> I & 1U) != 0>(n), ...);
 
-  const auto out = detail::make_writer<Reducer>(outs, call.merged, asked, call.how.items);
+  const auto out = detail::make_writer<Reducer>(outs, call.merged, asked, n);
   backend<Policy>::run(policy, asked, [&](auto& steps) {
     if constexpr (Updates) {
       steps.update(call, items, groups, reducer, out);

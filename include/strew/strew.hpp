@@ -16,6 +16,7 @@
 #include "fused_backward.hpp"
 #include "gather.hpp"
 #include "items.hpp"
+#include "partial.hpp"
 #include "plan.hpp"
 #include "quantize.hpp"
 #include "reduce.hpp"

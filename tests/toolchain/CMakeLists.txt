@@ -9,11 +9,20 @@ function(add_script_test name script)
 endfunction()
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
+if(NOT MPI_CXX_FOUND)
+  list(FILTER headers EXCLUDE REGEX "^strew/mpi")
+endif()
+list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE mpi_flags)
+list(TRANSFORM MPI_CXX_COMPILE_DEFINITIONS PREPEND -D OUTPUT_VARIABLE mpi_definitions)
 foreach(header IN LISTS headers)
+  set(flags ${STREW_WARNINGS})
+  if(header MATCHES "^strew/mpi") # No other header may need it.
+    list(APPEND flags ${mpi_flags} ${mpi_definitions})
+  endif()
   set(source ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
   file(CONFIGURE OUTPUT ${source} CONTENT "#include <${header}>\n#include <${header}>\n")
   add_test(NAME header_alone.${header} COMMAND ${CMAKE_CXX_COMPILER} -std=c++${CMAKE_CXX_STANDARD}
-    -I${PROJECT_SOURCE_DIR}/include ${STREW_WARNINGS} -Werror -fsyntax-only ${source})
+    -I${PROJECT_SOURCE_DIR}/include ${flags} -Werror -fsyntax-only ${source})
   set_tests_properties(header_alone.${header} PROPERTIES LABELS toolchain)
 endforeach()
 

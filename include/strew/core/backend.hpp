@@ -1,6 +1,8 @@
 // The seam between the verbs and the back ends.
 #pragma once
 
+#include <memory>
+
 #include "grouping.hpp"
 #include "layout.hpp"
 #include "options.hpp"
@@ -15,10 +17,14 @@ struct problem {
   settings asked;
 };
 
+using lasting_memory = std::unique_ptr<void, void (*)(void*)>;
+
 /// A back end specialises this for each of its policies, with:
 ///
 ///     static constexpr bool reaches_device;   // Whether arguments typed as device memory are welcome
 ///     static void run(policy, settings, work);   // Calls work(steps)
+///     static bool only_measures(policy);         // Whether run stops after the rehearsal
+///     template <class T> static lasting_memory allocate(policy, count);   // Not scratch: it outlives the call
 ///     static auto make_plan(policy, grouping, settings, groups);
 ///     static auto make_keyed_plan(policy, grouping, settings, key_groups);
 ///     static int64_t largest_id(policy, grouping, groups);     // At least -1

@@ -33,13 +33,15 @@ inline void check_same_extents(const char* name, const geometry& shape, const ch
       {name, " has shape ", to_text(shape), " and ", other_name, " ", to_text(other), ": they must agree"});
 }
 
+inline void check_has_axis(const char* name, const geometry& per_group, int axis) {
+  if (axis < per_group.rank) return;
+  fail<shape_error>({name, " has shape ", to_text(per_group), ", but needs an axis ", axis, " for the groups"});
+}
+
 inline grouping line_up_arguments(const group_spec& spec, const settings& asked, const footprint& per_item,
                                   const footprint& per_group) {
   const int axis = reduced_axis(spec, asked, per_item.shape->rank);
-  if (per_group.shape->rank <= axis) {
-    fail<shape_error>(
-        {per_group.name, " has shape ", to_text(*per_group.shape), ", but needs an axis ", axis, " for the groups"});
-  }
+  check_has_axis(per_group.name, *per_group.shape, axis);
   return line_up(spec, asked, *per_item.shape, axis, per_group.shape->extent[axis]);
 }
 

@@ -55,6 +55,11 @@ struct access {
     return object.inside_;
   }
 
+  template <class T>
+  static auto& writable(T& object) {
+    return object.inside_;
+  }
+
   template <class T, class... Args>
   static T make(Args&&... args) {
     return T(std::forward<Args>(args)...);

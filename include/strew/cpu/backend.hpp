@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "../core/backend.hpp"
+#include "absorb.hpp"
 #include "batches.hpp"
 #include "choose_kernels.hpp"
 #include "convert.hpp"
@@ -118,6 +119,18 @@ struct host_backend {
       host_steps steps(policy);
       work(steps);
     });
+  }
+
+  template <class Policy>
+  static bool only_measures(const Policy& /*chosen*/) {
+    return false;
+  }
+
+  template <class T, class Policy>
+  static lasting_memory allocate(const Policy& /*chosen*/, int64_t count) {
+    static constexpr std::align_val_t alignment{greatest<size_t>(alignof(T), cache_line)};
+    return {::operator new(aligned_size(capped_product(count, sizeof(T))), alignment),
+            [](void* memory) { ::operator delete(memory, alignment); }};
   }
 
   template <class Policy, class Groups>

@@ -136,7 +136,7 @@ class kernel_chooser {
     constexpr bool is_tuned = STREW_DETAIL_AVX2 == 0 || Isa::vector_bytes > 16;  // Else few machines will run it.
 
     if constexpr (uses_positions && sizeof(position) < 8) {
-      if (call_.item_count >= highest<position> - lanes) {
+      if (call_.out.rules.no_position >= highest<position> - lanes) {
         use_table<baseline_isa, one_lane<>, 0>();
         return use_blocks<baseline_isa, one_lane<>, 3>();
       }

@@ -30,15 +30,6 @@ class fold_column {
     }
   };
 
-  struct one_of_lanes {
-    int64_t lane;
-
-    template <class Pack>
-    STREW_DETAIL_ALWAYS_INLINE auto operator()(const Pack& a) const {
-      return a[lane];
-    }
-  };
-
   struct choose_lanes {
     typename position_lanes::mask take_first;
 

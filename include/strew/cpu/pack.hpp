@@ -174,6 +174,16 @@ struct alignas(sizeof(T) * N) pack {
   }
 };
 
+/// For map_parts: from a state of packs to that of one column.
+struct one_of_lanes {
+  int64_t lane;
+
+  template <class Pack>
+  STREW_DETAIL_INLINE auto operator()(const Pack& a) const {
+    return a[lane];
+  }
+};
+
 }  // namespace STREW_DETAIL_CPU
 
 template <class T, int N>

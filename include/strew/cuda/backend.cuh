@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../core/backend.hpp"
+#include "absorb.cuh"
 #include "convert.cuh"
 #include "gather.cuh"
 #include "keyed_plan.cuh"
@@ -87,6 +88,18 @@ struct backend<gpu::policy<Source>> {
       work(steps);
       checks.close<std::void_t<Work>>();
     });
+  }
+
+  static bool only_measures(const policy& where) { return access::inside(where).how.measured != nullptr; }
+
+  template <class T>
+  static lasting_memory allocate(const policy& where, int64_t count) {
+    if (only_measures(where)) fail<error>({"make the partial result before calling scratch_bytes"});
+    gpu::context{access::inside(where).how, true}.refuse_capture("make the partial result beforehand");
+    const auto bytes = static_cast<size_t>(greatest<int64_t>(capped_product(count, sizeof(T)), 1));
+    void* memory = nullptr;
+    gpu::check_allocation(cudaMalloc(&memory, bytes), bytes);  // Not stream-ordered: its last use may be on any stream.
+    return {memory, [](void* block) { cudaFree(block); }};
   }
 
   template <group_kind Target, class Groups, class Out>

@@ -55,6 +55,11 @@ __device__ void needs_device_code(const if_empty_of<Reducer, Out>& reducer, cons
   gpu::needs_device_code(static_cast<const Reducer&>(reducer), item);
 }
 
+template <class Reducer, class Item>
+__device__ void needs_device_code(const batch_of<Reducer>& reducer, const Item& item) {
+  gpu::needs_device_code(static_cast<const Reducer&>(reducer), item);
+}
+
 template <class Iterator>
 __device__ void needs_device_code(const Iterator& iterator) {
   static_cast<void>(*(iterator + 1));

@@ -5,6 +5,7 @@
 
 #include "../core/rows.hpp"
 #include "../items/quantized.hpp"
+#include "../reducers/absorber.hpp"
 #include "../reducers/writer.hpp"
 #include "config.cuh"
 
@@ -123,6 +124,12 @@ bool has_aligned_packs(const strided_batches<T*>& array) {
 /// Quantised rows are read at any alignment.
 template <int N, int Bits, class Bytes>
 bool has_aligned_packs(const quantized_rows<Bits, Bytes>& /*table*/) {
+  return true;
+}
+
+/// The states of a partial result are merged one at a time.
+template <int N, class Reducer>
+bool has_aligned_packs(const strided_batches<absorber<Reducer>>& /*states*/) {
   return true;
 }
 

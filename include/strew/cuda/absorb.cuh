@@ -1,0 +1,25 @@
+// Lets a batch of a partial result take the kernels that its reducer takes in a plain call: packs, and atomics.
+#pragma once
+
+#include "../reducers/absorber.hpp"
+#include "atomic_forms.cuh"
+#include "lanes.cuh"
+
+namespace strew::detail::gpu {
+
+template <class Reducer>
+struct atomic_form<batch_of<Reducer>> : atomic_form<Reducer> {};
+
+template <class Reducer>
+inline constexpr bool holds_addressable_numbers<strided_batches<absorber<Reducer>>> = true;
+
+template <int N, class Reducer>
+STREW_DETAIL_INLINE void absorb(lanes<N> /*lanes*/, const absorber<Reducer>& at, int64_t /*column*/,
+                                const pack<unfinished_t<Reducer>, N>& later) {
+#if defined(__CUDA_ARCH__)
+#pragma unroll
+#endif
+  for (int k = 0; k < N; ++k) *(at + k) = later.at[k];
+}
+
+}  // namespace strew::detail::gpu

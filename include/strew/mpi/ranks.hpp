@@ -1,0 +1,158 @@
+// The ranks of a communicator, which either all succeed or all throw.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdio>
+#include <cstring>
+#include <exception>
+#include <new>
+
+#include "../core/error.hpp"
+
+namespace strew::detail::mpi {
+
+/// Only a communicator whose errors are not fatal comes here with one.
+inline void check(int code, const char* function) {
+  if (code == MPI_SUCCESS) return;
+  char text[MPI_MAX_ERROR_STRING] = {};
+  int length = 0;
+  MPI_Error_string(code, text, &length);
+  fail<error>({function, " failed: ", text});
+}
+
+/// An exception, as it travels between ranks. It takes no memory from the heap, which may have run out.
+struct failure {
+  enum class kind { other, shape, index, memory };
+
+  kind type = kind::other;
+  int64_t position = 0;
+  char message[1024] = {};
+
+  void describe(kind found, int rank, const char* what) {
+    constexpr char prefix[] = "strew: ";
+    if (std::strncmp(what, prefix, sizeof(prefix) - 1) == 0) what += sizeof(prefix) - 1;
+    type = found;
+    std::snprintf(message, sizeof(message), "%srank %d: %s", prefix, rank, what);
+  }
+};
+
+class out_of_memory : public std::bad_alloc {
+ public:
+  explicit out_of_memory(const failure& cause) : cause_(cause) {}
+  const char* what() const noexcept override { return cause_.message; }
+
+ private:
+  failure cause_;
+};
+
+/// All ranks must call the same collective members in the same order. So whatever may throw on only some of them goes
+/// through attempt() or together().
+class ranks {
+ public:
+  explicit ranks(MPI_Comm comm) : comm_(comm) {
+    int started = 0;
+    int ended = 0;
+    MPI_Initialized(&started);
+    MPI_Finalized(&ended);
+    if (started == 0 || ended != 0) fail<error>({"strew::mpi works only between MPI_Init and MPI_Finalize"});
+    if (comm == MPI_COMM_NULL) fail<error>({"the communicator is MPI_COMM_NULL"});
+    int is_inter = 0;
+    check(MPI_Comm_test_inter(comm, &is_inter), "MPI_Comm_test_inter");
+    if (is_inter != 0) fail<error>({"the communicator must not be an intercommunicator"});
+    check(MPI_Comm_rank(comm, &own_), "MPI_Comm_rank");
+    check(MPI_Comm_size(comm, &size_), "MPI_Comm_size");
+  }
+
+  MPI_Comm comm() const { return comm_; }
+  int own() const { return own_; }
+  int size() const { return size_; }
+
+  /// Runs a step that does not communicate, and keeps what it throws for agree(). After that, it runs no other.
+  template <class Step>
+  void attempt(const Step& step) {
+    if (thrown_) return;
+#if STREW_DETAIL_EXCEPTIONS
+    try {
+      step();
+    } catch (...) {
+      thrown_ = std::current_exception();
+    }
+#else
+    step();
+#endif
+  }
+
+  /// Collective. If any rank has failed, all throw the error of the lowest.
+  void agree() const {
+    const int mine = thrown_ ? own_ : size_;
+    int lowest = 0;
+    check(MPI_Allreduce(&mine, &lowest, 1, MPI_INT, MPI_MIN, comm_), "MPI_Allreduce");
+    if (lowest < size_) throw_as(value_of(lowest, lowest == own_ ? own_failure() : failure{}));
+  }
+
+  /// Collective.
+  template <class Step>
+  void together(const Step& step) {
+    attempt(step);
+    agree();
+  }
+
+  /// Collective. What one rank has passed.
+  template <class T>
+  T value_of(int rank, T value) const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    check(MPI_Bcast(&value, sizeof(T), MPI_BYTE, rank, comm_), "MPI_Bcast");
+    return value;
+  }
+
+  /// Collective.
+  unsigned union_of(unsigned bits) const {
+    unsigned all = 0;
+    check(MPI_Allreduce(&bits, &all, 1, MPI_UNSIGNED, MPI_BOR, comm_), "MPI_Allreduce");
+    return all;
+  }
+
+  /// Collective. Lays the ranks' counts end to end: rank r gets from bounds[r] up to bounds[r + 1], or size_limit.
+  void line_up(int64_t count, int64_t* bounds) const {
+    bounds[0] = 0;
+    check(MPI_Allgather(&count, 1, MPI_INT64_T, bounds + 1, 1, MPI_INT64_T, comm_), "MPI_Allgather");
+    for (int r = 0; r < size_; ++r) bounds[r + 1] = capped_sum(bounds[r], bounds[r + 1]);
+  }
+
+ private:
+  failure own_failure() const {
+    failure found;
+#if STREW_DETAIL_EXCEPTIONS
+    try {
+      std::rethrow_exception(thrown_);
+    } catch (const index_error& cause) {
+      found.describe(failure::kind::index, own_, cause.what());
+      found.position = cause.position();
+    } catch (const shape_error& cause) {
+      found.describe(failure::kind::shape, own_, cause.what());
+    } catch (const std::bad_alloc&) {
+      found.describe(failure::kind::memory, own_, "out of memory");
+    } catch (const std::exception& cause) {
+      found.describe(failure::kind::other, own_, cause.what());
+    } catch (...) {
+      found.describe(failure::kind::other, own_, "an exception that is no std::exception");
+    }
+#endif
+    return found;
+  }
+
+  [[noreturn]] static void throw_as(const failure& cause) {
+    if (cause.type == failure::kind::index) detail::raise(index_error(cause.message, cause.position));
+    if (cause.type == failure::kind::shape) detail::raise(shape_error(cause.message));
+    if (cause.type == failure::kind::memory) detail::raise(out_of_memory(cause));
+    detail::raise(error(cause.message));
+  }
+
+  MPI_Comm comm_;
+  int own_ = 0;
+  int size_ = 0;
+  std::exception_ptr thrown_;
+};
+
+}  // namespace strew::detail::mpi

@@ -1,0 +1,148 @@
+// A reduction over ranks: each makes a partial result, the owners of ranges merge those, and the states are finished.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "../partial/states.hpp"
+#include "exchange.hpp"
+
+namespace strew::detail::mpi {
+
+enum class delivery { whole, own_range };
+
+/// Where part k starts, if `count` things are dealt out evenly.
+inline int64_t even_start(int64_t count, int parts, int k) {
+  return count / parts * k + least<int64_t>(count % parts, k);
+}
+
+/// What all ranks must agree on before any state moves.
+struct terms {
+  delivery result;
+  int axis;
+  geometry shape;  // Of the whole result
+  size_t state_bytes;
+
+  void check_against(const terms& first) const {
+    if (result != first.result) fail<error>({"one of this rank and rank 0 calls all_reduce, the other reduce_scatter"});
+    if (state_bytes != first.state_bytes) fail<error>({"the reducer or the types differ from those of rank 0"});
+    if (axis == first.axis && same_extents(shape, first.shape)) return;
+    fail<shape_error>({"the result has shape ", to_text(shape), " with its groups along axis ", axis,
+                       ", but on rank 0 shape ", to_text(first.shape), " and axis ", first.axis});
+  }
+};
+
+/// Strides with `axis` outermost, so that a range of groups is a range of memory.
+inline geometry group_after_group(geometry shape, int axis, int64_t groups) {
+  shape.extent[axis] = 1;
+  shape.make_row_major();
+  shape.stride[axis] = shape.size();
+  shape.extent[axis] = groups;
+  return shape;
+}
+
+/// Every step that may throw on one rank alone is inside together().
+template <class Policy, class Steps, class Items, class Groups, class Reducer, class Outputs>
+void reduce_in_steps(ranks& all, delivery result, const Policy& policy, Steps& steps, Items items, const Groups& groups,
+                     const Reducer& reducer, const Outputs& out, const settings& asked) {
+  using state = unfinished_t<Reducer>;
+  const group_spec spec = groups.spec();
+  geometry whole_out = at<0>(out.arrays).shape;
+  int axis = 0;
+  int64_t* owned = nullptr;      // The bounds of the ranks' groups, and then of their states
+  int64_t* positions = nullptr;  // Those of their items
+  all.together([&] {
+    axis = reduced_axis(spec, asked, items.rank());
+    check_has_axis("out", whole_out, axis);
+    owned = steps.template take<int64_t>(2 * (int64_t{all.size()} + 1));
+    positions = owned + all.size() + 1;
+  });
+
+  const int64_t rows = whole_out.extent[axis];
+  all.line_up(rows, owned);
+  const int64_t m = result == delivery::whole ? rows : owned[all.size()];
+  whole_out.extent[axis] = m;
+  state_array<Reducer> states{};
+  all.together([&] {
+    detail::place_items(policy, items, spec, whole_out, asked);
+    states.shape = group_after_group(traits_of<Reducer>::uses_values ? items.shape : whole_out, axis, m);
+  });
+
+  const terms mine{result, axis, states.shape, sizeof(state)};
+  const terms first = all.value_of(0, mine);
+  all.line_up(items.shape.extent[axis], positions);
+  std::optional<exchange<state>> traffic;
+  coverage covered;
+  const merger<Reducer> rule{{}, reducer};
+  all.together([&] { mine.check_against(first); });
+  all.together([&] {
+    states.first = steps.template take<state>(states.shape.size());
+    for (int r = 0; r <= all.size(); ++r)
+      owned[r] = (result == delivery::whole ? even_start(m, all.size(), r) : owned[r]) * states.shape.stride[axis];
+    traffic.emplace(all, owned, steps);
+    std::uninitialized_fill_n(states.first, states.shape.size(), rule.identity());
+    covered = detail::accumulate_states(policy, items, groups, reducer, positions[all.own()], states, asked);
+  });
+
+  traffic->merge_own(states.first, rule);
+  if (result == delivery::whole) {
+    traffic->share_own(states.first);
+  } else {
+    states.first += owned[all.own()];
+    states.shape.extent[axis] = rows;
+  }
+  covered.end_position = positions[all.size()];
+  covered.group_axes = all.union_of(covered.group_axes);
+  all.together([&] {
+    detail::finish_states(policy, reducer, states, covered, out.arrays, std::make_index_sequence<Outputs::count>{});
+  });
+}
+
+template <class Policy, class Items, class Groups, class Reducer, class Out, class... Outs>
+void reduce_arrays(ranks& all, delivery result, const Policy& policy, const Items& items, const Groups& groups,
+                   const output_list<Out, Outs...>& out, const Reducer& reducer, const settings& asked) {
+  using item = typename Items::value_type;
+  if constexpr (check_reach<Policy, Items, Groups, Out, Outs...>() && is_writable<Out> && (is_writable<Outs> && ...)) {
+    const auto bind = [&] {
+      return detail::bind_reducer<item, typename Out::value_type, typename Outs::value_type...>(reducer);
+    };
+    if constexpr (check_reducer<decltype(bind()), item, typename Out::value_type, typename Outs::value_type...>()) {
+      std::optional<decltype(bind())> bound;
+      all.together([&] { bound.emplace(bind()); });
+      backend<Policy>::run(policy, asked, [&](auto& steps) {
+        mpi::reduce_in_steps(all, result, policy, steps, items, groups, *bound, out, asked);
+      });
+    }
+  }
+}
+
+template <class Policy>
+constexpr bool check_cpu_policy() {
+  if constexpr (check_policy<Policy>()) {
+    static_assert(!backend<Policy>::reaches_device, "strew: strew::mpi takes only the CPU policies, seq and par.");
+    return !backend<Policy>::reaches_device;
+  } else {
+    return false;
+  }
+}
+
+template <class Policy, class Items, class Groups, class Out, class Reducer>
+void reduce(MPI_Comm comm, delivery result, const Policy& policy, const Items& items, const Groups& groups, Out& out,
+            const Reducer& reducer, const options& opts) {
+  if constexpr (std::is_same_v<Reducer, options>) {
+    mpi::reduce(comm, result, policy, items, groups, out, sum<>{}, reducer);
+  } else if constexpr (check_cpu_policy<Policy>() && check_groups_type<Groups>()) {
+    ranks all(comm);
+    // Describing a container or an mdspan can fail too.
+    std::optional<decltype(detail::items_for<Reducer>(items))> described;
+    std::optional<decltype(detail::as_outputs(out))> outs;
+    all.together([&] {
+      described.emplace(detail::items_for<Reducer>(items));
+      outs.emplace(detail::as_outputs(out));
+    });
+    mpi::reduce_arrays(all, result, policy, *described, detail::groups_inside(groups), *outs, reducer,
+                       access::inside(opts));
+  }
+}
+
+}  // namespace strew::detail::mpi

@@ -1,0 +1,160 @@
+// Partial results: a reduction whose items come batch after batch, or are reduced in several places.
+//
+// They work under any policy of the back end that made them, and each call returns when its policy says so. A call
+// that throws for bad input or for lack of memory leaves them as they were.
+#pragma once
+
+#include "partial/result.hpp"
+
+namespace strew {
+namespace detail {
+
+template <class Policy, bool OnDevice>
+constexpr bool check_partial_policy() {
+  if constexpr (check_policy<Policy>()) {
+    constexpr bool matches = backend<Policy>::reaches_device == OnDevice;
+    static_assert(matches, "strew: a partial result works only on the back end that made it: the CPU, or CUDA.");
+    return matches;
+  } else {
+    return false;
+  }
+}
+
+template <class Given, class Stated>
+constexpr bool check_partial_item() {
+  constexpr bool matches = std::is_same_v<Given, Stated>;
+  static_assert(matches,
+                "strew: the items must have the value type that make_partial<Item> was given. Weighted items have that "
+                "of their products, and weighted_mean and weighted_sqrt_n take no others.");
+  return matches;
+}
+
+template <class Stated, class Given>
+inline constexpr bool is_prefix = std::is_same_v<Stated, type_list<>>;
+template <class T, class... Stated, class... Given>
+inline constexpr bool is_prefix<type_list<T, Stated...>, type_list<T, Given...>> =
+    is_prefix<type_list<Stated...>, type_list<Given...>>;
+
+template <class Policy, class Reducer, class Item, class Stated, class... Outs>
+constexpr bool check_partial_outputs(type_tag<output_list<Outs...>> /*out*/) {
+  constexpr bool matches = is_prefix<Stated, type_list<typename Outs::value_type...>>;
+  static_assert(matches, "strew: the outputs must have the value types that make_partial<Item, Outs...> was given.");
+  if constexpr (matches && check_reach<Policy, Outs...>() && (is_writable<Outs> && ...)) {
+    return check_reducer<Reducer, Item, typename Outs::value_type...>();
+  } else {
+    return false;
+  }
+}
+
+/// With their weights, if the reducer was bound to those.
+template <class Item, class Items>
+auto items_as(const Items& items) {
+  if constexpr (is_weighted_value<Item>) {
+    return detail::keeping_weights(detail::as_items(items, "items"));
+  } else {
+    return detail::as_items(items, "items");
+  }
+}
+
+}  // namespace detail
+
+/// Empties a partial result, and keeps its memory. Its next item gets the position `first_position`.
+template <class Policy, bool OnDevice, class... Types>
+void reset(const Policy& policy, partial_result<OnDevice, Types...>& so_far, std::int64_t first_position = 0) {
+  if constexpr (detail::check_partial_policy<Policy, OnDevice>()) {
+    auto& inside = detail::access::writable(so_far);
+    detail::checked_count("first_position", first_position);
+    detail::clear_states(policy, inside.reducer, inside.states());
+    inside.record(policy, {first_position, first_position});
+  }
+}
+
+/// An empty partial result in the policy's kind of memory, for outputs with the given extents.
+///
+///     auto so_far = strew::make_partial<float>(strew::par, {m, d}, strew::variance{});
+///
+/// Item is the type of the items' values. Outs are those of the first outputs, which choose the accumulators as they do
+/// in reduce. The last one stands for any further outputs, and by default there is one, Item.
+template <class Item, class... Outs, class Policy, class Reducer = sum<>>
+auto make_partial(const Policy& policy, const detail::integer_list& extents, const Reducer& reducer = {},
+                  std::int64_t first_position = 0) {
+  using item = std::conditional_t<detail::wants_weights<Reducer>, detail::weighted_value<Item>, Item>;
+  if constexpr (sizeof...(Outs) == 0) {
+    return strew::make_partial<Item, Item>(policy, extents, reducer, first_position);
+  } else if constexpr (detail::check_policy<Policy>()) {
+    using bound = decltype(detail::bind_reducer<item, Outs...>(reducer));
+    if constexpr (detail::check_members<bound, item>()) {
+      using backend = detail::backend<Policy>;
+      using state = detail::unfinished_t<bound>;
+      const detail::geometry shape = detail::make_geometry(extents, nullptr, sizeof(state));
+      auto made = detail::access::make<partial_result<backend::reaches_device, bound, item, Outs...>>(
+          detail::partial_contents<bound>{detail::bind_reducer<item, Outs...>(reducer),
+                                          shape,
+                                          backend::template allocate<state>(policy, shape.size()),
+                                          {}});
+      strew::reset(policy, made, first_position);
+      return made;
+    }
+  }
+}
+
+/// Adds a batch: as reduce does, with `so_far` in the place of out. The positions of its items follow those before.
+/// Throws as reduce does, and strew::error for include_self() or keep_empty().
+template <class Policy, class Items, class Groups, bool OnDevice, class Reducer, class Item, class... Outs>
+void accumulate(const Policy& policy, const Items& items, const Groups& groups,
+                partial_result<OnDevice, Reducer, Item, Outs...>& so_far, const options& opts = {}) {
+  if constexpr (detail::check_partial_policy<Policy, OnDevice>() && detail::check_groups_type<Groups>()) {
+    auto batch = detail::items_as<Item>(items);
+    const auto& grouped = detail::groups_inside(groups);
+    if constexpr (detail::check_partial_item<typename decltype(batch)::value_type, Item>() &&
+                  detail::check_reach<Policy, decltype(batch), detail::plain_t<decltype(grouped)>>()) {
+      auto& inside = detail::access::writable(so_far);
+      const detail::settings& asked = detail::access::inside(opts);
+      detail::place_items(policy, batch, grouped.spec(), inside.shape, asked);
+      const detail::coverage added = detail::accumulate_states(policy, batch, grouped, inside.reducer,
+                                                               so_far.next_position(), inside.states(), asked);
+      inside.record(policy, inside.covered.joined(added));
+    }
+  }
+}
+
+/// Adds the items of `later`, which stays as it is, to `into`. Both come from the same types and reducer.
+///
+/// Throws shape_error if their extents differ. If the reducer may use positions, as any of the user's own may, throws
+/// strew::error unless all positions of one come before those of the other.
+template <class Policy, bool OnDevice, class Reducer, class... Types, class Later>
+void merge(const Policy& policy, partial_result<OnDevice, Reducer, Types...>& into, const Later& later) {
+  constexpr bool matches = std::is_same_v<Later, partial_result<OnDevice, Reducer, Types...>>;
+  static_assert(matches, "strew: merge needs two partial results of the same back end, types and reducer.");
+  if constexpr (matches && detail::check_partial_policy<Policy, OnDevice>()) {
+    auto& total = detail::access::writable(into);
+    const auto& part = detail::access::inside(later);
+    if (&total == &part) detail::fail<shape_error>({"a partial result cannot be merged into itself"});
+    if (!detail::same_extents(total.shape, part.shape)) {
+      detail::fail<shape_error>({"the partial results have shapes ", detail::to_text(total.shape), " and ",
+                                 detail::to_text(part.shape), ", but must agree"});
+    }
+    if constexpr (detail::may_use_positions<Reducer>) detail::check_positions_apart(total.covered, part.covered);
+    detail::merge_states(policy, total.reducer, total.states(), part.states());
+    total.record(policy, total.covered.joined(part.covered));
+  }
+}
+
+/// Overwrites `out` with what one reduce of all the items so far would give. More may follow. Where a position is not
+/// that of an item, it is so_far.next_position().
+///
+/// Throws shape_error if out has other extents, or overlaps itself.
+template <class Policy, bool OnDevice, class Reducer, class Item, class... Outs, class Out>
+void finish(const Policy& policy, const partial_result<OnDevice, Reducer, Item, Outs...>& so_far, Out&& out) {
+  using given = decltype(detail::as_outputs(out));
+  if constexpr (detail::check_partial_policy<Policy, OnDevice>()) {
+    if constexpr (detail::check_partial_outputs<Policy, Reducer, Item, detail::type_list<Outs...>>(
+                      detail::type_tag<given>{})) {
+      const auto& inside = detail::access::inside(so_far);
+      detail::finish_states(policy, inside.reducer, inside.states(), inside.covered, detail::as_outputs(out).arrays,
+                            std::make_index_sequence<given::count>{});
+    }
+  }
+}
+
+}  // namespace strew

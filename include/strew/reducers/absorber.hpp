@@ -1,0 +1,64 @@
+// The output through which a reduction adds to a partial result: what is stored is merged into the state that is there.
+//
+// So no element may be stored twice. Under keep_empty(), kernels write each group that has items once, and no other.
+#pragma once
+
+#include <iterator>
+
+#include "../core/parts.hpp"
+#include "../core/rows.hpp"
+#include "unfinished.hpp"
+
+namespace strew::detail {
+
+/// An output iterator over unfinished states.
+template <class Reducer>
+struct absorber {
+  using value_type = unfinished_t<Reducer>;
+  using difference_type = int64_t;
+  using pointer = void;
+  using reference = const absorber&;
+  using iterator_category = std::output_iterator_tag;
+
+  value_type* kept;
+  merger<Reducer> rule;
+
+  STREW_DETAIL_INLINE value_type* base() const { return kept; }
+  STREW_DETAIL_INLINE absorber operator+(int64_t steps) const { return {kept + steps, rule}; }
+  STREW_DETAIL_INLINE void operator+=(int64_t steps) { kept += steps; }
+  STREW_DETAIL_INLINE reference operator*() const { return *this; }
+
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator)
+  STREW_DETAIL_INLINE void operator=(const value_type& later) const { *kept = rule.combine(*kept, later); }
+};
+
+struct same_leaf {
+  template <class T>
+  STREW_DETAIL_INLINE T operator()(const T& leaf) const {
+    return leaf;
+  }
+};
+
+/// Each back end adds an overload for its own lanes. `at` is in the first of their columns.
+template <class Position, class Reducer, class Later>
+STREW_DETAIL_INLINE void absorb(one_lane<Position> /*lanes*/, const absorber<Reducer>& at, int64_t /*column*/,
+                                const Later& later) {
+  if constexpr (std::is_same_v<Later, unfinished_t<Reducer>>) {
+    *at = later;
+  } else {  // Its positions are narrower.
+    *at = unfinished_t<Reducer>::of(detail::map_parts<state_t<Reducer>>(same_leaf{}, later.state), later.count);
+  }
+}
+
+template <class Reducer>
+struct strided_row<absorber<Reducer>> {
+  absorber<Reducer> first;
+  int64_t stride;
+
+  template <class Lanes, class Later>
+  STREW_DETAIL_INLINE void store(int64_t column, const Later& later) const {
+    absorb(Lanes{}, first + column * stride, column, later);
+  }
+};
+
+}  // namespace strew::detail

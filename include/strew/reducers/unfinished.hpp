@@ -1,0 +1,83 @@
+// What a partial result keeps for each element, and the three reducers that fill, merge and finish it.
+#pragma once
+
+#include "contract.hpp"
+
+namespace strew::detail {
+
+/// A reducer's state and, if its result depends on that, the number of items in it.
+template <class State, bool IsCounted>
+struct unfinished {
+  State state;
+  int64_t count;
+
+  STREW_DETAIL_INLINE static unfinished of(const State& total, int64_t items) { return {total, items}; }
+};
+
+template <class State>
+struct unfinished<State, false> {
+  State state;
+  static constexpr int64_t count = 1;
+
+  STREW_DETAIL_INLINE static unfinished of(const State& total, int64_t /*items*/) { return {total}; }
+};
+
+template <class Reducer>
+using unfinished_t = unfinished<state_t<Reducer>, traits_of<Reducer>::needs_count>;
+
+/// Reduces one batch of items, whose positions start at `first_position`, and leaves it unfinished. Inherits the
+/// reducer's fast paths. IsCounted is that of the whole reducer, which its vector form need not share.
+template <class Reducer, bool IsCounted = traits_of<Reducer>::needs_count>
+struct batch_of : Reducer {
+  static constexpr bool state_is_result = false;
+  static constexpr bool resumes_all_outputs = false;
+  static constexpr unsigned position_outputs = 0;
+  static constexpr unsigned count_outputs = 0;
+  using result = unfinished<state_t<Reducer>, IsCounted>;
+
+  int64_t first_position;
+
+  template <class Value, class Position, std::enable_if_t<!std::is_same_v<Value, result>, int> = 0>
+  STREW_DETAIL_INLINE state_t<Reducer> lift(const Value& value, const Position& position) const {
+    return detail::lift<Reducer>(*this, value, add(position, cast<Position>(first_position)));
+  }
+
+  STREW_DETAIL_INLINE result finish(const state_t<Reducer>& total, int64_t count) const {
+    return result::of(total, count);
+  }
+
+  template <class Lanes>
+  STREW_DETAIL_INLINE auto across(Lanes lanes) const {
+    return batch_of<decltype(Reducer::across(lanes)), IsCounted>{Reducer::across(lanes), first_position};
+  }
+};
+
+/// Reduces unfinished states into one.
+template <class Reducer>
+struct merger : reducer_traits {
+  static constexpr bool needs_count = false;
+  using state = unfinished_t<Reducer>;
+
+  Reducer reducer;
+
+  STREW_DETAIL_INLINE state identity() const { return state::of(reducer.identity(), 0); }
+  STREW_DETAIL_INLINE state lift(const state& kept, int64_t /*position*/) const { return kept; }
+  STREW_DETAIL_INLINE state combine(const state& a, const state& b) const {
+    return state::of(reducer.combine(a.state, b.state), a.count + b.count);
+  }
+  STREW_DETAIL_INLINE state finish(const state& total, int64_t /*count*/) const { return total; }
+};
+
+/// Gives the result of one unfinished state, which is all that its groups may have.
+template <class Reducer>
+struct finisher : merger<Reducer> {
+  static constexpr unsigned position_outputs = traits_of<Reducer>::position_outputs;
+  static constexpr unsigned count_outputs = traits_of<Reducer>::count_outputs;
+  using typename merger<Reducer>::state;
+
+  STREW_DETAIL_INLINE auto finish(const state& total, int64_t /*count*/) const {
+    return this->reducer.finish(total.state, total.count);
+  }
+};
+
+}  // namespace strew::detail

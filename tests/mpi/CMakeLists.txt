@@ -1,0 +1,25 @@
+# Tests labelled `mpi` start 1, 2 and 3 ranks on this machine, and skip without MPI.
+
+if(NOT MPI_CXX_FOUND OR NOT MPIEXEC_EXECUTABLE)
+  add_test(NAME mpi COMMAND ${CMAKE_COMMAND} -E echo "no MPI")
+  set_tests_properties(mpi PROPERTIES LABELS mpi SKIP_REGULAR_EXPRESSION "no MPI")
+  return()
+endif()
+
+add_executable(mpi_test mpi_test.cpp)
+target_link_libraries(mpi_test PRIVATE strew_test_support MPI::MPI_CXX)
+strew_enable_warnings(mpi_test)
+
+foreach(ranks RANGE 1 3)
+  set(launch ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS})
+  set(tests mpi.ranks_${ranks})
+  add_test(NAME mpi.ranks_${ranks} COMMAND ${launch} $<TARGET_FILE:mpi_test> ${MPIEXEC_POSTFLAGS} --gtest_brief=1)
+  if(STREW_BUILD_EXAMPLES)
+    list(APPEND tests mpi.example.ranks_${ranks})
+    add_test(NAME mpi.example.ranks_${ranks} COMMAND ${CMAKE_COMMAND}
+      "-DPROGRAM=${launch};$<TARGET_FILE:example_mpi_aggregation>;${MPIEXEC_POSTFLAGS}"
+      -D EXPECTED=${CMAKE_CURRENT_SOURCE_DIR}/mpi_aggregation.txt -P ${PROJECT_SOURCE_DIR}/tests/examples/prints.cmake)
+  endif()
+  # Ranks spin while they wait, so they need cores of their own. A hang must end as a failure.
+  set_tests_properties(${tests} PROPERTIES LABELS mpi PROCESSORS ${ranks} TIMEOUT 300)
+endforeach()
