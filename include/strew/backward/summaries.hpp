@@ -132,7 +132,7 @@ struct deviation_slope_of : variance_of<T, TakesRoot, Lanes> {
     const T freedom = this->freedom(count);
     const values divisor =
         TakesRoot ? multiply(base::finish(all, count), cast<values>(freedom)) : cast<values>(freedom / 2);
-    return detail::tuple_of(all.mean, choose(divisor == zero, zero, one / choose(divisor == zero, one, divisor)));
+    return detail::tuple_of(add(all.mean, all.residue), choose(divisor == zero, zero, one / choose(divisor == zero, one, divisor)));
   }
 
   template <class Other>

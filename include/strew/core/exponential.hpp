@@ -19,6 +19,7 @@ struct float_format {
   static constexpr bool is_float = sizeof(T) == 4;
   static constexpr int fraction_bits = is_float ? 23 : 52;
   static constexpr int bias = is_float ? 127 : 1023;
+  static constexpr bits sign = ~(~bits{0} >> 1);
 
   /// Numbers from here to twice as much are whole, and their low bits are what they exceed it by.
   static constexpr T whole = static_cast<T>(bits{1} << fraction_bits);
@@ -35,8 +36,30 @@ using bits_t = with_lane_t<V, wrapping_t<lane_t<V>>>;
 
 template <class V>
 STREW_DETAIL_INLINE V magnitude(const V& x) {
-  constexpr auto all_but_sign = ~wrapping_t<lane_t<V>>{0} >> 1;
-  return reinterpret<V>(reinterpret<bits_t<V>>(x) & cast<bits_t<V>>(+all_but_sign));
+  if constexpr (std::is_floating_point_v<V>) {
+    return std::abs(x);
+  } else {
+    return reinterpret<V>(reinterpret<bits_t<V>>(x) & cast<bits_t<V>>(~float_format<lane_t<V>>::sign));
+  }
+}
+
+/// Hides a constant from GCC, which would branch on a comparison with it, to skip the arithmetic that follows.
+template <class T>
+STREW_DETAIL_INLINE T opaque(T constant) {
+#if defined(__GNUC__) && defined(__SSE2__) && !defined(__CUDA_ARCH__)
+  __asm__("" : "+x"(constant));
+#endif
+  return constant;
+}
+
+/// 1 with the sign of x.
+template <class V>
+STREW_DETAIL_INLINE V sign_of(const V& x) {
+  if constexpr (std::is_floating_point_v<V>) {
+    return std::copysign(V{1}, x);
+  } else {
+    return reinterpret<V>((reinterpret<bits_t<V>>(x) & cast<bits_t<V>>(+float_format<lane_t<V>>::sign)) | reinterpret<bits_t<V>>(cast<V>(1)));
+  }
 }
 
 /// 2^n, from n + rounder.
@@ -70,20 +93,20 @@ struct two_over_odd {
   static constexpr double value = 2.0 / (2 * K + 1);
 };
 
-/// e^x for x <= 0, or NaN. Results below the least normal number are 0, since subnormal ones stall some processors.
+/// e^x for x <= 0, or NaN. Below 0.7 of the least normal number it is 0, since subnormal ones stall some processors.
 template <class V>
-STREW_DETAIL_INLINE V exponential(const V& x) {
+STREW_DETAIL_INLINE V exponential(V x) {
   if constexpr (is_long_double<V>) {
     return std::exp(x);
   } else {
     using format = float_format<lane_t<V>>;
+    x = detail::at_least(x, cast<V>(detail::opaque(static_cast<lane_t<V>>(-format::bias * 0.6931471805599453))));  // Where 2^n has the bits of 0
     // x = n ln 2 + r. The magnitude changes nothing, but stops -ffast-math from cancelling the rounder.
     const V rounded = multiply_add(x, cast<V>(1.4426950408889634), cast<V>(+format::rounder));
     const V n = subtract(detail::magnitude(rounded), cast<V>(+format::rounder));
     const V r = multiply_add(n, cast<V>(-format::ln2_low), multiply_add(n, cast<V>(-format::ln2_high), x));
     const V series = detail::horner<inverse_factorial, 0, (format::is_float ? 7 : 13)>(r);
-    const V underflows = cast<V>((1 - format::bias) * 0.6931471805599453);
-    return choose(x < underflows, cast<V>(0), multiply(series, detail::power_of_two(rounded)));
+    return multiply(series, detail::power_of_two(rounded));
   }
 }
 

@@ -79,6 +79,9 @@ inline constexpr T lowest = std::numeric_limits<T>::has_infinity
                                 ? static_cast<T>(0 - std::numeric_limits<T>::infinity())
                                 : std::numeric_limits<T>::lowest();
 
+template <class T>
+inline constexpr T smallest_normal = (std::numeric_limits<T>::min)();
+
 /// A type that holds the values of both A and B, as nearly as there is one.
 template <class A, class B>
 constexpr auto wider_of() {
@@ -249,6 +252,11 @@ STREW_DETAIL_INLINE auto is_nonzero(const T& a) {
 template <class T>
 STREW_DETAIL_INLINE T choose(bool condition, const T& if_true, const T& if_false) {
   return condition ? if_true : if_false;
+}
+/// The larger of two floating-point numbers, or `a` if either is NaN. On a CPU it is one instruction, and no branch.
+template <class T>
+STREW_DETAIL_INLINE T at_least(const T& a, const T& floor) {
+  return choose(a < floor, floor, a);
 }
 STREW_DETAIL_INLINE bool both(bool a, bool b) { return (static_cast<int>(a) & static_cast<int>(b)) != 0; }
 STREW_DETAIL_INLINE bool either(bool a, bool b) { return (static_cast<int>(a) | static_cast<int>(b)) != 0; }

@@ -32,12 +32,13 @@ struct logsumexp_of : reducer_traits {
 
   /// One exponential, which the next item need not wait for.
   STREW_DETAIL_INLINE state combine(const state& a, const state& b) const {
-    const auto b_leads = a.largest < b.largest;
-    const values larger = choose(b_leads, b.largest, a.largest);
-    const values smaller = choose(b_leads, a.largest, b.largest);
     // Equal infinities are no distance apart.
-    const values ratio = detail::exponential(choose(smaller == larger, cast<values>(0), subtract(smaller, larger)));
-    return {larger, multiply_add(choose(b_leads, a.total, b.total), ratio, choose(b_leads, b.total, a.total))};
+    const values lead = choose(a.largest == b.largest, cast<values>(0), subtract(b.largest, a.largest));
+    const values ratio = detail::exponential(multiply(detail::magnitude(lead), cast<values>(-1)));
+    // The leader's total is kept and the other's scaled, by maxima, which no compiler turns into branches.
+    const values b_leads = detail::sign_of(lead);
+    const values a_scale = detail::at_least(ratio, multiply(b_leads, cast<values>(-1)));
+    return {detail::at_least(a.largest, b.largest), multiply_add(a.total, a_scale, multiply(b.total, detail::at_least(ratio, b_leads)))};
   }
 
   STREW_DETAIL_INLINE values finish(const state& all, int64_t /*count*/) const {

@@ -36,14 +36,15 @@ struct variance_of : reducer_traits {
 
   STREW_DETAIL_INLINE state combine(const state& a, const state& b) const {
     const values count = add(a.count, b.count);
-    const values share = b.count / choose(count == cast<values>(0), cast<values>(1), count);
-    const values distance = subtract(subtract(b.mean, a.mean), subtract(a.residue, b.residue));
-    const values step = multiply_add(distance, share, a.residue);
-    const values mean = add(a.mean, step);
-    // The distance from an empty state's mean is too large to hold b's residue.
-    const values residue = choose(a.count == cast<values>(0), b.residue, subtract(step, subtract(mean, a.mean)));
+    constexpr T tiny = smallest_normal<T>;  // Keeps 0 / 0 away without a branch, and is lost in any other count
+    const values share = b.count / add(count, cast<values>(+tiny));
+    const values apart = subtract(b.mean, a.mean);
+    const values behind = subtract(a.residue, b.residue);
+    const values mean = multiply_add(apart, share, a.mean);
+    const values lost = multiply_add(apart, share, subtract(a.mean, mean));
+    const values distance = subtract(apart, behind);
     const values weighted = multiply(distance, multiply(a.count, share));
-    return {count, mean, residue, multiply_add(weighted, distance, add(a.squares, b.squares))};
+    return {count, mean, add(subtract(a.residue, multiply(behind, share)), lost), multiply_add(weighted, distance, add(a.squares, b.squares))};
   }
 
   /// The count less the correction, or 0 where the result is 0.
