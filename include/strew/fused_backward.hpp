@@ -138,13 +138,14 @@ void scatter_gradients(const Policy& policy, const Scatter& call, const Out& out
 
 }  // namespace detail
 
-/// The gradient of the table. Under scale_by_frequency(), each row's is divided by the number of its look-ups.
+/// The gradient of the table, dense or compact(). Under scale_by_frequency(), each row's is divided by the number of
+/// its look-ups.
 template <class Policy, class Table, class Ids, class Groups, class Out, class GradOut, class GradTable,
           class Reducer = sum<>, std::enable_if_t<detail::is_groups<Groups>, int> = 0>
 void embedding_bag_backward(const Policy& policy, const Table& table, const Ids& ids, const Groups& groups,
                             const Out& out, const GradOut& grad_out, GradTable&& grad_table,
                             const Reducer& reducer = {}, const options& opts = {}) {
-  detail::bag_gradients(policy, gathered(table, ids), groups, out, grad_out, detail::as_optional_outputs(grad_table),
+  detail::bag_gradients(policy, gathered(table, ids), groups, out, grad_out, detail::as_table_outputs(grad_table),
                         detail::output_list<>{}, detail::reducer_or_sum(reducer), detail::options_of(reducer, opts));
 }
 
@@ -155,7 +156,7 @@ void embedding_bag_backward(const Policy& policy, const Table& table, const Ids&
                             const Groups& groups, const Out& out, const GradOut& grad_out, GradTable&& grad_table,
                             GradWeights&& grad_weights, const Reducer& reducer = {}, const options& opts = {}) {
   detail::bag_gradients(policy, weighted(gathered(table, ids), weights), groups, out, grad_out,
-                        detail::as_optional_outputs(grad_table), detail::as_optional_outputs(grad_weights),
+                        detail::as_table_outputs(grad_table), detail::as_optional_outputs(grad_weights),
                         detail::reducer_or_sum(reducer), detail::options_of(reducer, opts));
 }
 

@@ -1,7 +1,8 @@
 // Softmax within groups, and its gradient: a reduction into a table of the groups, then a gather from it.
 //
 // - Shapes: all arrays have that of the items. An output may be the very array that an input is.
-// - Groups need not state their number. Scratch is one or two numbers for each column of each group.
+// - Groups need not state their number, and no policy waits to learn it. Scratch is one or two numbers for each column
+//   of each group; where ids are few among many, of each distinct id.
 // - An item that is dropped or in no group gets 0, or -inf from log_softmax, and so do all of a group of only -inf.
 //   Their gradient is 0. A group with +inf or NaN is NaN. include_self() and keep_empty() have no effect.
 // - They throw and return as reduce does. After an error, the output is untouched if it is an input.
@@ -60,17 +61,25 @@ struct with_liveness : lane_function {
   }
 };
 
-/// For a call that has no array with a row for each group.
+/// For a call that has no array with a row for each group. A GPU would have to wait to tell, so there any id will do.
 template <class Policy, class Groups>
 int64_t implied_group_count(const Policy& policy, const Groups& groups, const settings& asked, int64_t items) {
   const group_spec spec = groups.spec();
   if (spec.count) return *spec.count;
   if constexpr (has_ids<Groups>) {
-    return detail::count_groups(policy, groups);
+    return backend<Policy>::reaches_device ? size_limit : least(detail::largest_id(policy, groups), size_limit - 1) + 1;
   } else {
     return spec.kind == group_kind::size ? divide_up(items, greatest<int64_t>(spec.size, 1))
                                          : stand_alone(spec, asked).groups;
   }
+}
+
+/// Whether a table of all groups would cost more than sorting the ids to find those that have items.
+inline bool has_too_many_groups(const grouping& how, const geometry& items) {
+  constexpr int64_t spare_values_per_item = 16;
+  if (how.items == 0 || items.size() == 0) return how.groups > 0;
+  const int64_t columns = items.size() / how.items / how.lines();
+  return how.groups > how.items && capped_product(how.groups - how.items, columns) / spare_values_per_item > how.items;
 }
 
 /// Reduces the items, and gathers make_table(items, results...) into `out`.
@@ -94,9 +103,18 @@ void normalise(const Policy& policy, Items items, const Groups& groups, const Re
   const int64_t count = detail::implied_group_count(policy, groups, asked, items.shape.extent[axis]);
   const grouping how = line_up(spec, asked, items.shape, axis, count);
   backend<Policy>::run(policy, asked, [&](auto& steps) {
-    const auto results = detail::summarise(steps, how, asked, items, groups, reducer);
-    const auto table = detail::unpack(results, [&](const auto&... each) { return make_table(items, each...); });
-    detail::gather_into(steps, how, gathering, table, groups, out, fallback);
+    const auto normalise_in = [&](const grouping& lined_up, const auto& given) {
+      const auto results = detail::summarise(steps, lined_up, asked, items, given, reducer);
+      const auto table = detail::unpack(results, [&](const auto&... each) { return make_table(items, each...); });
+      detail::gather_into(steps, lined_up, gathering, table, given, out, fallback);
+    };
+    if constexpr (has_ids<Groups>) {
+      if (has_too_many_groups(how, items.shape)) {
+        const auto found = steps.distinct({how, {}, asked}, groups);
+        return normalise_in(found.how, found.groups);
+      }
+    }
+    normalise_in(how, groups);
   });
 }
 

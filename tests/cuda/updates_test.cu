@@ -51,6 +51,21 @@ TEST_F(device_updates, fit_the_scratch_that_was_measured_for_keys) {
   EXPECT_EQ(out.read(), (floats{4, 10, 1, 0}));
 }
 
+TEST_F(device_updates, share_their_distinct_ids_with_a_softmax_that_never_waits) {
+  constexpr std::int64_t far = 1'000'000'000'000;
+  const auto items = place(floats{3, 1, 3, 2});
+  const auto ids = place(longs{far, 5, far, far + (std::int64_t{1} << 32)});
+  const auto out = place(floats(4));
+  const auto normalise = [&](const auto& policy) {
+    strew::scatter_softmax(policy, items.view(), ids.view(), out.view());
+  };
+  const std::size_t bytes = strew::cuda::scratch_bytes(normalise);
+  ASSERT_LT(bytes, 1U << 16);
+  const auto scratch = place(std::vector<char>(bytes));
+  replay(capture([&] { normalise(strew::cuda::par_nosync.on(stream()).with(scratch.data(), bytes)); }));
+  EXPECT_EQ(out.read(), (floats{0.5, 1, 0.5, 1}));
+}
+
 TEST_F(device_updates, refuse_to_capture_a_plan_of_keys) {
   const auto keys = place(longs{5});
   const auto make = [&] { strew::make_plan(strew::cuda::par_nosync.on(stream()), strew::by_key(keys.view())); };

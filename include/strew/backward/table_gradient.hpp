@@ -5,6 +5,8 @@
 #include "../items/gathered.hpp"
 #include "../reducers/mean.hpp"
 #include "../reducers/writer.hpp"
+#include "arguments.hpp"
+#include "compact.hpp"
 
 namespace strew::detail {
 
@@ -41,22 +43,33 @@ auto ids_as_index(Steps& steps, const gathered_items<Table, Ids>& items, int axi
   return index;
 }
 
-/// Checks the shapes when it is made. `Outputs` is a list of one array, or of none.
+template <class T>
+auto as_table_outputs(T& argument) {
+  if constexpr (is_compact<plain_t<T>>) {
+    return argument;
+  } else {
+    return detail::as_optional_outputs(argument);
+  }
+}
+
+/// Checks the shapes when it is made. `Outputs` is a list of one array or of none, or is compact.
 template <class Gathered, class Outputs>
 class table_gradient {
  public:
   table_gradient(const Gathered& items, const Outputs& outputs, const settings& asked, int axis)
       : items_(items), outputs_(outputs), asked_(asked), axis_(axis) {
-    static_assert(Outputs::count <= 1, "strew: grad_table is one array, or strew::none.");
+    static_assert(Outputs::count <= 1 || is_compact<Outputs>,
+                  "strew: grad_table is one array, strew::compact(distinct_ids, rows, count), or strew::none.");
     asked_.dim = axis;
     if constexpr (Outputs::count == 1)
       check_same_extents("grad_table", at<0>(outputs.arrays).shape, "table", items.table.shape);
+    if constexpr (is_compact<Outputs>) outputs.check(items.table.shape, axis, items.shape.extent[axis]);
   }
 
   /// `lookups` have been placed, and are the gradient of each look-up.
   template <class Steps, class Lookups>
   void write([[maybe_unused]] Steps& steps, [[maybe_unused]] const Lookups& lookups) const {
-    if constexpr (Outputs::count == 1) {
+    if constexpr (Outputs::count > 0) {
       const auto& out = at<0>(outputs_.arrays);
       using reducer =
           row_gradient_of<wider_t<typename Lookups::value_type, typename plain_t<decltype(out)>::value_type>>;
@@ -67,8 +80,16 @@ class table_gradient {
       arguments.add_rows(detail::footprint_of("grad_table", out));
       detail::list_parts(lookups, arguments);
       const problem call = merge_axes(lookups.shape, how, asked_, arguments);
-      steps.reduce(call, lookups, index, reducer{{}, asked_.scale_by_frequency},
-                   detail::make_writer<reducer>(outputs_.arrays, call.merged, asked_, how.items));
+      const reducer summing{{}, asked_.scale_by_frequency};
+      const auto rows = detail::make_writer<reducer>(detail::tuple_of(out), call.merged, asked_, how.items);
+      if constexpr (is_compact<Outputs>) {
+        const auto found = steps.compact(call, lookups, index, outputs_.ids(), outputs_.row_count());
+        problem checked{found.how, call.merged, asked_};
+        checked.asked.unchecked = true;
+        steps.reduce(checked, lookups, found.groups, summing, rows);
+      } else {
+        steps.reduce(call, lookups, index, summing, rows);
+      }
     }
   }
 

@@ -7,6 +7,7 @@
 #include "absorb.hpp"
 #include "batches.hpp"
 #include "choose_kernels.hpp"
+#include "compact.hpp"
 #include "convert.hpp"
 #include "gather.hpp"
 #include "keyed_plan.hpp"
@@ -92,6 +93,15 @@ class host_steps {
   auto distinct(const problem& call, const Index& index) {
     const id_table ids = without_padding(policy_.threads, table_of(call.how, index), call.asked);
     return as_groups<Index::kind>(rank_ids(policy_, ids, call.asked, taken_));
+  }
+
+  template <class Items, class Index, class Ids, class Count>
+  auto compact(const problem& call, const Items& items, const Index& index, const Ids& distinct, const Count& count) {
+    const id_table ids = without_padding(policy_.threads, table_of(call.how, index), call.asked);
+    distinct_groups<rank_groups<group_kind::index>> found{};
+    with_rows(policy_, call, items,
+              [&](const auto& rows) { found = compact_ids(policy_, call, ids, rows, distinct, count, taken_); });
+    return found;
   }
 
   template <class Items, class Out>

@@ -3,6 +3,7 @@
 
 #include "../core/backend.hpp"
 #include "absorb.cuh"
+#include "compact.cuh"
 #include "convert.cuh"
 #include "gather.cuh"
 #include "keyed_plan.cuh"
@@ -54,6 +55,15 @@ class device_steps {
   template <class Index>
   auto distinct(const problem& task, const Index& index) const {
     return gpu::find_distinct(checks_, task.how, index);
+  }
+
+  template <class Items, class Index, class Ids, class Count>
+  auto compact(const problem& task, const Items& items, const Index& index, const Ids& distinct,
+               const Count& count) const {
+    distinct_groups<plan_contents> found{};
+    with_items(task, items,
+               [&](const Items& ready) { found = gpu::compact_ids(checks_, task, ready, index, distinct, count); });
+    return found;
   }
 
   template <class Items, class Out>
