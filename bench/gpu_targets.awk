@@ -2,16 +2,16 @@
 
 /^graph:/ { skew = /hub/ ? "hub" : /uniform/ ? "uniform" : "zipf" }
 
-# One of strew's own rows, which end in their share of the floor.
-/%$/ && $(NF - 3) ~ /^[0-9]+$/ {
-  name = $1 "/" (NF == 6 ? $2 "/" : "") $(NF - 3)
-  time[skew, name] = $(NF - 2)
+# One of strew's own rows, which end in their speed-up: operation, reducer, type, width, time, GB/s, share of the floor.
+/[0-9]x$/ && $4 ~ /^[0-9]+$/ {
+  name = $1 "/" ($2 == "-" ? "" : $2 "/") $4
+  time[skew, name] = $5
   if (skew == "hub" && time["uniform", name] > 0 && time[skew, name] / time["uniform", name] > hub) {
     hub = time[skew, name] / time["uniform", name]
     hub_case = name
   }
-  if (($1 == "csr" || $1 == "coo") && $3 >= 32 && (share_case == "" || $NF + 0 < share)) {
-    share = $NF + 0
+  if (($1 == "csr" || $1 == "coo") && $4 >= 32 && (share_case == "" || $7 + 0 < share)) {
+    share = $7 + 0
     share_case = name ", " skew
   }
 }

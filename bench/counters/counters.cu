@@ -88,7 +88,7 @@ double bag_bytes(const workload& w, int64_t row_bytes) {
 
 workload make_workload(int64_t width, int64_t n, double group_size, double hub_share) {
   const auto m = std::max<int64_t>(static_cast<int64_t>(static_cast<double>(n) / group_size), 1);
-  return {width, {uniform(n, m, hub_share), 0}};
+  return {width, problem(uniform(n, m, hub_share))};
 }
 
 using policy = std::remove_const_t<decltype(cuda::par)>;

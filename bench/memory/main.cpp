@@ -10,10 +10,11 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
-#include <memory>
 #include <random>
 #include <strew/strew.hpp>
 #include <vector>
+
+#include "support/counting_allocator.hpp"
 
 namespace {
 
@@ -23,34 +24,6 @@ constexpr std::size_t t = 8;
 constexpr std::size_t m = 1'000;
 constexpr double mebibyte = 1 << 20;
 constexpr double target_mebibytes = 40;
-
-struct usage {
-  std::size_t now = 0;
-  std::size_t peak = 0;
-};
-
-// strew allocates only on the calling thread, so the counts need no lock.
-template <class T>
-struct counting_allocator {
-  using value_type = T;
-
-  usage* used;
-
-  explicit counting_allocator(usage& counts) : used(&counts) {}
-  template <class Other>
-  explicit counting_allocator(const counting_allocator<Other>& other) : used(other.used) {}
-
-  T* allocate(std::size_t count) {
-    used->now += count * sizeof(T);
-    used->peak = std::max(used->peak, used->now);
-    return std::allocator<T>().allocate(count);
-  }
-
-  void deallocate(T* block, std::size_t count) {
-    used->now -= count * sizeof(T);
-    std::allocator<T>().deallocate(block, count);
-  }
-};
 
 // It also sees what the allocator does not: the threads' stacks, and memory taken from elsewhere.
 double peak_resident_mebibytes() {
@@ -86,8 +59,8 @@ struct input {
 
 bool meets_target(const input& data, int threads) {
   std::vector<float> out(t * m * d, -1);
-  usage scratch;
-  const auto policy = strew::par.threads(threads).with(counting_allocator<std::byte>(scratch));
+  strew::bench::memory_use scratch;
+  const auto policy = strew::par.threads(threads).with(strew::bench::counting_allocator<std::byte>(scratch));
 
   const double before = peak_resident_mebibytes();
   strew::weighted_scatter(policy, strew::view(data.src, {n, d}), strew::view(data.weights, {t, n}), data.index,

@@ -5,7 +5,8 @@ add_library(strew_bench_support STATIC
 cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH bench_directory)
 target_include_directories(strew_bench_support PUBLIC ${bench_directory})
 target_compile_features(strew_bench_support PUBLIC cxx_std_17)
-set_target_properties(strew_bench_support PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+set_target_properties(strew_bench_support PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 find_package(Threads REQUIRED)
 target_link_libraries(strew_bench_support PUBLIC Threads::Threads)

@@ -3,6 +3,8 @@
 #include <cctype>
 #include <charconv>
 #include <cstddef>
+#include <iomanip>
+#include <sstream>
 #include <system_error>
 
 namespace strew::bench {
@@ -55,6 +57,12 @@ bool starts_with(std::string_view text, std::string_view prefix) { return text.s
 
 bool ends_with(std::string_view text, std::string_view suffix) {
   return text.size() >= suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
+}
+
+std::string decimal(double number, int places) {
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(places) << number;
+  return text.str();
 }
 
 std::string excerpt(std::string_view text) {

@@ -26,6 +26,8 @@ std::string lower_case(std::string_view text);
 bool starts_with(std::string_view text, std::string_view prefix);
 bool ends_with(std::string_view text, std::string_view suffix);
 
+std::string decimal(double number, int places);
+
 // Input as a message shows it: in quotes, shortened, and without control characters.
 std::string excerpt(std::string_view text);
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <fstream>
-#include <iomanip>
-#include <sstream>
 #include <stdexcept>
+
+#include "support/fields.hpp"
 
 namespace strew::bench {
 
@@ -21,10 +21,8 @@ double physical_memory() {
 void require_memory(double bytes, const std::string& purpose) {
   static const double available = physical_memory();
   if (bytes <= available) return;
-  std::ostringstream message;
-  message << std::fixed << std::setprecision(1) << purpose << " would take " << bytes / 1e9
-          << " GB of memory, and this machine has " << available / 1e9 << " GB";
-  throw std::runtime_error(message.str());
+  throw std::runtime_error(purpose + " would take " + decimal(bytes / 1e9, 1) + " GB of memory, and this machine has " +
+                           decimal(available / 1e9, 1) + " GB");
 }
 
 }  // namespace strew::bench

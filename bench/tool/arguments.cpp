@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdlib>
+#include <filesystem>
 #include <limits>
+#include <system_error>
 #include <thread>
 
 #ifdef __linux__
@@ -13,41 +15,6 @@
 #include "support/fields.hpp"
 
 namespace strew::bench {
-
-const std::string_view usage = R"(Usage: strew-bench [options]
-
-Times strew on a graph. Each edge is an item, a row of floats, and its target is its group. Every result is checked
-against a plain loop first. The floor of a case is the bytes that it must read and write once, over the bandwidth
-measured in this run: that of the best streaming read loop, or on a GPU that of a copy. A case that fits in cache, or
-writes much, can pass 100%.
-
-Input (by default, a generated graph):
-  --graph FILE         an edge list (SNAP, CSV, TSV) or a Matrix Market file, gzipped or not
-  --columns S,T        the columns of an edge list's source and target, from 1, where the file leaves it open
-  --group-by END       source or target (default: target)
-  --items N            edges to generate (default: 500000)
-  --groups M           nodes to generate (default: 50000)
-  --skew KIND          of the generated groups: zipf (exponent 0.8, the default), uniform, or hub (90% in one)
-  --describe           print what was read, and stop
-
-Cases (lists are separated by commas):
-  --operations LIST    scatter (unsorted ids), coo (sorted ids), csr (offsets), plan (unsorted ids through a plan
-                       made beforehand), gather, any_order (scatter under that option; default: all, this last
-                       one only on a GPU)
-  --reducers LIST      sum, mean, max, argmax (default: all)
-  --widths LIST        floats in a row (default: 1,16,64,128)
-  --device NAME        cpu (the default) or cuda. On a GPU, peers do the sums too: cuSPARSE's SpMM, a plain atomicAdd
-                       kernel, and at width 1 CUB's segmented reduce and Thrust's reduce_by_key
-  --threads K          of the CPU (default: one for each core)
-  --bandwidth GB/S     take this bandwidth instead of measuring it
-
-Examples:
-  strew-bench --graph soc-Slashdot0902.txt.gz
-  strew-bench --graph ratings.csv --columns 1,2 --operations scatter,plan --reducers sum --widths 32
-  strew-bench --benchmark_filter='csr/max' --benchmark_out=times.json
-
-Google Benchmark's flags work too:
-)";
 
 namespace {
 
@@ -95,6 +62,11 @@ struct value {
     for (const std::string_view part : parts) result.push_back(parse(value{flag, part}));
     return result;
   }
+
+  template <class Enum, std::size_t N>
+  std::vector<Enum> choices(const std::array<std::string_view, N>& names) const {
+    return list([&](value part) { return static_cast<Enum>(part.choice(names)); });
+  }
 };
 
 edge_columns parse_columns(value given) {
@@ -111,6 +83,11 @@ double parse_bandwidth(value given) {
   return number * 1e9;
 }
 
+std::vector<family> parse_families(value given) {
+  return (given.text == "all" ? value{given.flag, "core,fused,statistics,backward"} : given)
+      .choices<family>(family_names);
+}
+
 struct valued_flag {
   std::string_view name;
   void (*apply)(arguments&, value);
@@ -118,26 +95,29 @@ struct valued_flag {
 
 constexpr std::array<std::string_view, 2> end_names{"source", "target"};
 constexpr std::array<std::string_view, 2> device_names{"cpu", "cuda"};
+constexpr std::array<std::string_view, 2> answers{"yes", "no"};
 
 constexpr valued_flag valued_flags[] = {
     {"--graph", [](arguments& a, value v) { a.graph_path = std::string(v.text); }},
     {"--columns", [](arguments& a, value v) { a.columns = parse_columns(v); }},
     {"--group-by", [](arguments& a, value v) { a.group_by_source = v.choice(end_names) == 0; }},
+    {"--bags", [](arguments& a, value v) { a.bags_path = std::string(v.text); }},
+    {"--bag-numbers", [](arguments& a, value v) { a.are_bags_numbered = v.choice(answers) == 0; }},
+    {"--bag-size", [](arguments& a, value v) { a.bag_size = v.positive(); }},
+    {"--table-rows", [](arguments& a, value v) { a.table_rows = v.positive(); }},
     {"--items", [](arguments& a, value v) { a.items = v.positive(); }},
     {"--groups", [](arguments& a, value v) { a.groups = v.positive(); }},
     {"--skew", [](arguments& a, value v) { a.spread = static_cast<skew>(v.choice(skew_names)); }},
     {"--device", [](arguments& a, value v) { a.on_cuda = v.choice(device_names) == 1; }},
-    {"--operations",
-     [](arguments& a, value v) {
-       a.operations = v.list([](value part) { return static_cast<operation>(part.choice(operation_names)); });
-     }},
-    {"--reducers",
-     [](arguments& a, value v) {
-       a.reducers = v.list([](value part) { return static_cast<reduction>(part.choice(reduction_names)); });
-     }},
+    {"--families", [](arguments& a, value v) { a.families = parse_families(v); }},
+    {"--operations", [](arguments& a, value v) { a.operations = v.choices<operation>(operation_names); }},
+    {"--reducers", [](arguments& a, value v) { a.reducers = v.choices<reduction>(reduction_names); }},
+    {"--types", [](arguments& a, value v) { a.types = v.choices<element>(element_names); }},
     {"--widths", [](arguments& a, value v) { a.widths = v.list([](value part) { return part.positive(); }); }},
     {"--threads", [](arguments& a, value v) { a.threads = static_cast<int>(v.positive(max_threads)); }},
     {"--bandwidth", [](arguments& a, value v) { a.bandwidth = parse_bandwidth(v); }},
+    {"--json", [](arguments& a, value v) { a.json_path = std::string(v.text); }},
+    {"--csv", [](arguments& a, value v) { a.csv_path = std::string(v.text); }},
 };
 
 const valued_flag& find_flag(std::string_view name) {
@@ -145,19 +125,38 @@ const valued_flag& find_flag(std::string_view name) {
     if (flag.name == name) return flag;
   }
   if (starts_with(name, "-")) throw usage_error("unknown option " + excerpt(name));
-  throw usage_error("unexpected " + excerpt(name) + "; a file goes after --graph");
+  throw usage_error("unexpected " + excerpt(name) + "; a file goes after --graph or --bags");
 }
 
 // A flag that would have no effect is a mistake worth hearing about.
 void reject_idle_flags(const std::vector<std::string_view>& given, const arguments& args) {
-  const bool has_file = args.graph_path.has_value();
-  for (const std::string_view name : given) {
-    if (args.on_cuda && name == "--threads") throw usage_error("--threads cannot go with --device cuda");
-    if (has_file && (name == "--items" || name == "--groups" || name == "--skew")) {
-      throw usage_error(std::string(name) + " is for the generated graph, and cannot go with --graph");
+  const bool skew_sets_groups = args.spread == skew::few || args.spread == skew::sparse;
+  const std::string skew_flag = "--skew " + std::string(skew_names[static_cast<std::size_t>(args.spread)]);
+  for (const std::string_view flag : given) {
+    const std::string name(flag);
+    const auto forbid = [&](bool is_given, const std::string& other) {
+      if (is_given) throw usage_error(name + " cannot go with " + other);
+    };
+    if (name == "--items" || name == "--groups" || name == "--skew" || name == "--bag-size" || name == "--table-rows") {
+      if (args.input_path()) {
+        throw usage_error(name + " is for the generated graph, and cannot go with " +
+                          (args.bags_path ? "--bags" : "--graph"));
+      }
     }
-    if (!has_file && (name == "--columns" || name == "--group-by"))
-      throw usage_error(std::string(name) + " needs --graph");
+    if (name == "--threads") forbid(args.on_cuda, "--device cuda");
+    if (name == "--bags") forbid(args.graph_path.has_value(), "--graph");
+    if (name == "--items") forbid(args.bag_size.has_value(), "--bag-size");
+    if (name == "--groups" || name == "--bag-size") forbid(skew_sets_groups, skew_flag);
+    if (name == "--json" || name == "--csv") forbid(args.describe_only, "--describe");
+    if ((name == "--columns" || name == "--group-by") && !args.graph_path) throw usage_error(name + " needs --graph");
+    if (name == "--bag-numbers" && !args.bags_path) throw usage_error(name + " needs --bags");
+  }
+}
+
+void reject_same_file(const std::optional<std::string>& output, const std::optional<std::string>& other) {
+  std::error_code not_there;
+  if (output && other && (output == other || std::filesystem::equivalent(*output, *other, not_there))) {
+    throw usage_error(excerpt(*output) + " is named twice, and would be overwritten");
   }
 }
 
@@ -189,9 +188,9 @@ arguments parse_arguments(const std::vector<std::string_view>& words) {
     flag.apply(result, {flag.name, text});
   }
   reject_idle_flags(given, result);
-  if (result.on_cuda && std::find(given.begin(), given.end(), "--operations") == given.end()) {
-    result.operations.insert(result.operations.begin() + 1, operation::any_order);
-  }
+  reject_same_file(result.json_path, result.input_path());
+  reject_same_file(result.csv_path, result.input_path());
+  reject_same_file(result.csv_path, result.json_path);
   return result;
 }
 

@@ -18,28 +18,39 @@ struct usage_error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class skew { zipf, uniform, hub };
-inline constexpr std::array<std::string_view, 3> skew_names{"zipf", "uniform", "hub"};
+enum class skew { zipf, uniform, hub, few, sparse };
+inline constexpr std::array<std::string_view, 5> skew_names{"zipf", "uniform", "hub", "few", "sparse"};
 
+// What is empty was not given, and has a default that depends on the rest.
 struct arguments {
   std::optional<std::string> graph_path;
   std::optional<edge_columns> columns;
   bool group_by_source = false;
-  std::int64_t items = 500'000;
-  std::int64_t groups = 50'000;
+  std::optional<std::string> bags_path;
+  std::optional<bool> are_bags_numbered;
+
+  std::optional<std::int64_t> items;
+  std::optional<std::int64_t> groups;
+  std::optional<std::int64_t> bag_size;
+  std::optional<std::int64_t> table_rows;
   skew spread = skew::zipf;
 
-  std::vector<operation> operations{operation::scatter, operation::coo, operation::csr, operation::plan,
-                                    operation::gather};
-  std::vector<reduction> reducers{reduction::sum, reduction::mean, reduction::max, reduction::argmax};
+  std::vector<family> families;
+  std::vector<operation> operations;
+  std::vector<reduction> reducers;
+  std::vector<element> types{element::float32};
   std::vector<std::int64_t> widths{1, 16, 64, 128};
   bool on_cuda = false;
   int threads = 1;
   std::optional<double> bandwidth;  // bytes a second
-  bool describe_only = false;
-};
 
-extern const std::string_view usage;
+  bool describe_only = false;
+  std::optional<std::string> json_path;
+  std::optional<std::string> csv_path;
+
+  const std::optional<std::string>& input_path() const { return bags_path ? bags_path : graph_path; }
+  bool has_bags() const { return bags_path || bag_size; }
+};
 
 // Takes "--flag value" and "--flag=value". Google Benchmark must have removed its own flags.
 arguments parse_arguments(const std::vector<std::string_view>& words);

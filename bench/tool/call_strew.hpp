@@ -1,48 +1,148 @@
-// The call of the library behind each case, for any policy.
+// The call of the library behind each case, for any policy. Only the files that kernels.cmake generates include this.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <strew/strew.hpp>
+#include <tuple>
+#include <utility>
 
-#include "tool/cases.hpp"
+#include "tool/call_arguments.hpp"
+#include "tool/kernel_choice.hpp"
 
 namespace strew::bench {
 
-// Where the policy can reach them.
-struct call_arguments {
-  view<const std::int64_t> index;
-  view<const std::int64_t> sorted_index;
-  view<const std::int64_t> offsets;
-  const float* input;
-  float* values;
-  std::int64_t* positions;
+// In the order of `element` and of `reduction`.
+using number_types = std::tuple<float, double, half, bfloat16>;
+using reducer_types = std::tuple<sum<>, mean<>, max<>, argmax<>, min<>, logsumexp<>, variance<>, stddev<>>;
+
+template <class Context, std::size_t Key>
+class typed_call {
+  static constexpr operation_facts facts = facts_of(kernel_key::op(Key));
+  static constexpr verb does = facts.does;
+  static constexpr element type = kernel_key::type(Key);
+  static constexpr reduction reduces_by = kernel_key::reducer(Key).value_or(reduction::sum);
+  using number = std::tuple_element_t<static_cast<std::size_t>(unquantized(type)), number_types>;
+
+ public:
+  static void run(const Context& context, const call_arguments& given) { typed_call(context, given).call(); }
+
+ private:
+  typed_call(const Context& context, const call_arguments& given) : context_(context), given_(given) {}
+
+  void call() const {
+    const auto& policy = context_.policy;
+    if constexpr (does == verb::reduce) {
+      const options asked = given_.is_any_order ? options().any_order() : options();
+      strew::reduce(policy, values(n_), groups(), reduced(), reducer(), asked);
+    } else if constexpr (does == verb::gather) {
+      gather(policy, values(m_), groups(), out(n_));
+    } else if constexpr (does == verb::bag) {
+      embedding_bag(policy, table(), sources(), groups(), out(m_), reducer());
+    } else if constexpr (does == verb::weighted_bag) {
+      embedding_bag(policy, table(), sources(), weights(), groups(), out(m_), reducer());
+    } else if constexpr (does == verb::weighted_scatter) {
+      weighted_scatter(policy, values(n_), weights(), groups(), out(m_), reducer());
+    } else if constexpr (does == verb::dot) {
+      dot(policy, gathered(table(), sources()), gathered(other(m_), targets()), view(first_out(), {n_}));
+    } else if constexpr (does == verb::softmax) {
+      softmax(policy, values(n_), groups(), out(n_));
+    } else if constexpr (does == verb::log_softmax) {
+      log_softmax(policy, values(n_), groups(), out(n_));
+    } else if constexpr (does == verb::reduce_backward) {
+      reduce_backward(policy, values(n_), groups(), forward_results(), other(m_), out(n_), reducer());
+    } else if constexpr (does == verb::softmax_backward) {
+      softmax_backward(policy, rows(given_.saved, n_), groups(), other(n_), out(n_));
+    } else if constexpr (does == verb::log_softmax_backward) {
+      log_softmax_backward(policy, rows(given_.saved, n_), groups(), other(n_), out(n_));
+    } else if constexpr (does == verb::bag_backward) {
+      embedding_bag_backward(policy, table(), sources(), groups(), none, other(m_), out(given_.size.table_rows),
+                             reducer());
+    } else if constexpr (does == verb::weighted_scatter_backward) {
+      weighted_scatter_backward(policy, values(n_), weights(), groups(), none, other(m_), out(n_),
+                                view(first_out() + n_ * d_, {n_}), reducer());
+    } else if constexpr (does == verb::index_add) {
+      index_add(policy, values(n_), targets(), out(m_));
+    } else {
+      static_assert(does == verb::index_put);
+      index_put(policy, values(n_), targets(), out(m_));
+    }
+  }
+
+  decltype(auto) groups() const {
+    if constexpr (facts.groups == form::index) {
+      return by_index(targets(), m_);
+    } else if constexpr (facts.groups == form::sorted_index) {
+      return by_sorted_index(targets(), m_);
+    } else if constexpr (facts.groups == form::offsets) {
+      return by_offsets(view(given_.offsets, {m_ + 1}));
+    } else {
+      return *context_.plan;
+    }
+  }
+
+  static auto reducer() {
+    if constexpr (reduces_by == reduction::fuse) {
+      return fuse(mean{}, min{}, max{}, stddev{});
+    } else {
+      return std::tuple_element_t<static_cast<std::size_t>(reduces_by), reducer_types>{};
+    }
+  }
+
+  auto reduced() const {
+    if constexpr (reduces_by == reduction::fuse) {
+      return outputs(out(m_, 0), out(m_, 1), out(m_, 2), out(m_, 3));
+    } else if constexpr (reduces_by == reduction::argmax) {
+      return outputs(out(m_), view(given_.positions, {m_, d_}));
+    } else {
+      return out(m_);
+    }
+  }
+
+  auto forward_results() const {
+    if constexpr (reduces_by == reduction::argmax) {
+      return outputs(rows(given_.saved, m_), view(given_.saved_positions, {m_, d_}));
+    } else if constexpr (reduces_by == reduction::logsumexp) {
+      return rows(given_.saved, m_);
+    } else {
+      return none;
+    }
+  }
+
+  auto table() const {
+    if constexpr (type == element::quantized8) {
+      return quantized8(static_cast<const std::uint8_t*>(given_.values), given_.size.table_rows, d_);
+    } else if constexpr (type == element::quantized4) {
+      return quantized4(static_cast<const std::uint8_t*>(given_.values), given_.size.table_rows, d_);
+    } else {
+      return values(given_.size.table_rows);
+    }
+  }
+
+  auto rows(const void* first, std::int64_t count) const {
+    return view(static_cast<const number*>(first), {count, d_});
+  }
+  auto values(std::int64_t count) const { return rows(given_.values, count); }
+  auto other(std::int64_t count) const { return rows(given_.other, count); }
+  auto weights() const { return view(static_cast<const number*>(given_.weights), {n_}); }
+  auto targets() const { return view(given_.targets, {n_}); }
+  auto sources() const { return view(given_.sources, {n_}); }
+  number* first_out() const { return static_cast<number*>(given_.out); }
+  auto out(std::int64_t count, std::int64_t output = 0) const {
+    return view(first_out() + output * count * d_, {count, d_});
+  }
+
+  const Context& context_;
+  const call_arguments& given_;
+  std::int64_t n_ = given_.size.items;
+  std::int64_t m_ = given_.size.groups;
+  std::int64_t d_ = given_.width;
 };
 
-// `plan` holds one for the operation of that name.
-template <class Policy, class Plan>
-void call_strew(const Policy& policy, const timed_case& which, const call_arguments& given,
-                const std::optional<Plan>& plan) {
-  const std::int64_t n = given.index.extent(0);
-  const std::int64_t m = given.offsets.extent(0) - 1;
-  const auto rows = [&](auto* first, std::int64_t count) { return view(first, {count, which.width}); };
-  if (!which.reducer) return gather(policy, rows(given.input, m), by_index(given.index), rows(given.values, n));
-
-  const auto items = rows(given.input, n);
-  const auto reduce_into = [&](const auto& out, auto reducer) {
-    if (plan) return strew::reduce(policy, items, *plan, out, reducer);
-    if (which.op == operation::coo) return segment_coo(policy, items, given.sorted_index, out, reducer);
-    if (which.op == operation::csr) return segment_csr(policy, items, given.offsets, out, reducer);
-    scatter(policy, items, given.index, out, reducer,
-            which.op == operation::any_order ? options().any_order() : options());
-  };
-  const auto out = rows(given.values, m);
-  switch (*which.reducer) {
-    case reduction::sum: return reduce_into(out, sum{});
-    case reduction::mean: return reduce_into(out, mean{});
-    case reduction::max: return reduce_into(out, max{});
-    case reduction::argmax: return reduce_into(outputs(out, rows(given.positions, m)), argmax{});
-  }
+template <class Context, const kernel_choice& Chosen, std::size_t... K>
+bool add_kernels(std::index_sequence<K...> /*each*/) {
+  ((kernel_table<Context>[Chosen.keys[K]] = typed_call<Context, Chosen.keys[K]>::run), ...);
+  return true;
 }
 
 }  // namespace strew::bench

@@ -1,43 +1,124 @@
 #include "tool/cases.hpp"
 
-#include <cstddef>
+#include "tool/numbers.hpp"
 
 namespace strew::bench {
+namespace {
 
-std::string name_of(const timed_case& which) {
-  std::string name(operation_names[static_cast<std::size_t>(which.op)]);
-  if (which.reducer) name.append("/").append(reduction_names[static_cast<std::size_t>(*which.reducer)]);
-  return name + "/" + std::to_string(which.width) + (which.peer.empty() ? "" : "/" + which.peer);
+constexpr double id_bytes = sizeof(std::int64_t);
+
+double row_count(rows_for rows, const problem_size& size) {
+  switch (rows) {
+    case rows_for::items: return static_cast<double>(size.items);
+    case rows_for::groups: return static_cast<double>(size.groups);
+    case rows_for::table: return static_cast<double>(size.table_rows);
+    default: return 0;
+  }
 }
 
-std::vector<timed_case> combine(const std::vector<operation>& operations, const std::vector<reduction>& reducers,
-                                const std::vector<std::int64_t>& widths) {
-  std::vector<timed_case> cases;
-  for (const std::int64_t width : widths) {
-    for (const operation op : operations) {
-      if (op == operation::gather) {
-        cases.push_back({op, std::nullopt, width});
-      } else {
-        for (const reduction reducer : reducers) cases.push_back({op, reducer, width});
-      }
-    }
+// The row of an empty group, or one that no id names, is never read.
+double rows_in_use(rows_for rows, problem_size size) {
+  size.groups -= size.empty_groups;
+  size.table_rows -= size.unused_rows;
+  return row_count(rows, size);
+}
+
+// Of the items and the forward results, only what the gradient depends on.
+double forward_bytes_read_backward(reduction reducer, double items, double results, double positions) {
+  switch (reducer) {
+    case reduction::sum:
+    case reduction::mean: return 0;
+    case reduction::argmax: return positions;
+    case reduction::logsumexp: return items + results;
+    default: return items;
   }
-  return cases;
+}
+
+}  // namespace
+
+std::string name_of(const timed_case& which) {
+  std::string name(name_of(which.op));
+  if (which.reducer) name.append("/").append(name_of(*which.reducer));
+  name += "/" + std::to_string(which.width);
+  if (which.type != element::float32) name.append("/").append(name_of(which.type));
+  return name + (which.peer.empty() ? "" : "/" + which.peer);
+}
+
+family family_of(const timed_case& which) {
+  const bool is_statistic = which.does() == verb::reduce && which.reducer >= reduction::logsumexp;
+  return is_statistic ? family::statistics : facts_of(which.op).its_family;
+}
+
+signature signature_of(verb does) {
+  using r = rows_for;
+  switch (does) {
+    case verb::gather: return {r::groups, r::nothing, r::items};
+    case verb::bag: return {r::table, r::nothing, r::groups};
+    case verb::weighted_bag: return {r::table, r::nothing, r::groups, true};
+    case verb::weighted_scatter: return {r::items, r::nothing, r::groups, true};
+    case verb::dot: return {r::table, r::groups, r::items};
+    case verb::softmax:
+    case verb::log_softmax: return {r::items, r::nothing, r::items};
+    case verb::reduce_backward: return {r::items, r::groups, r::items};
+    case verb::softmax_backward:
+    case verb::log_softmax_backward: return {r::items, r::items, r::items};
+    case verb::bag_backward: return {r::table, r::groups, r::table};
+    case verb::weighted_scatter_backward: return {r::items, r::groups, r::items, true};
+    default: return {r::items, r::nothing, r::groups};
+  }
+}
+
+double element_count(rows_for rows, const timed_case& which, const problem_size& size) {
+  return row_count(rows, size) * static_cast<double>(which.width);
+}
+
+double result_count(const timed_case& which, const problem_size& size) {
+  const auto n = static_cast<double>(size.items);
+  if (which.does() == verb::dot) return n;
+  const double one_output = element_count(signature_of(which.does()).out, which, size);
+  if (which.does() == verb::weighted_scatter_backward) return one_output + n;
+  return which.reducer == reduction::fuse ? one_output * fused_reductions.size() : one_output;
+}
+
+bool has_positions(const timed_case& which) {
+  return which.does() == verb::reduce && which.reducer == reduction::argmax;
 }
 
 double floor_bytes(const timed_case& which, const problem_size& size) {
-  constexpr double id = sizeof(std::int64_t);
+  const signature shapes = signature_of(which.does());
   const auto n = static_cast<double>(size.items);
-  const auto m = static_cast<double>(size.groups);
   const auto width = static_cast<double>(which.width);
-  const double row = width * sizeof(float);
+  const auto number = static_cast<double>(row_bytes(unquantized(which.type), 1));
+  const double used_groups = rows_in_use(rows_for::groups, size) * width;
 
-  // A gather never reads the row of an empty group.
-  if (which.op == operation::gather) return (m - static_cast<double>(size.empty_groups)) * row + n * (id + row);
+  double values = rows_in_use(shapes.values, size) * static_cast<double>(row_bytes(which.type, which.width));
+  double results = result_count(which, size) * (number + (has_positions(which) ? id_bytes : 0));
+  switch (which.does()) {
+    case verb::reduce_backward:
+      values = forward_bytes_read_backward(which.reducer.value_or(reduction::sum), values, used_groups * number,
+                                           used_groups * id_bytes);
+      break;
+    case verb::bag_backward: values = 0; break;
+    case verb::index_add: results = 2 * used_groups * number; break;
+    case verb::index_put: values = results = used_groups * number; break;
+    default: break;
+  }
+  const double others = (rows_in_use(shapes.other, size) * width + (shapes.has_weights ? n : 0)) * number;
   // A plan counts as the ids that it stands for, however it stores them.
-  const double groups = which.op == operation::csr ? (m + 1) * id : n * id;
-  const double positions = which.reducer == reduction::argmax ? m * width * id : 0;
-  return n * row + groups + m * row + positions;
+  const double groups = facts_of(which.op).groups == form::offsets ? static_cast<double>(size.groups) + 1 : n;
+  return values + others + results + (groups + (shapes.values == rows_for::table ? n : 0)) * id_bytes;
+}
+
+double peak_bytes(const timed_case& which, const problem_size& size) {
+  const signature shapes = signature_of(which.does());
+  const double number = which.type == element::float64 ? 8 : which.type == element::float32 ? 4 : 6;  // see `workload`
+  const double ids = id_bytes * (6 * row_count(rows_for::items, size) + 2 * row_count(rows_for::groups, size) +
+                                 2 * row_count(rows_for::table, size));
+  const double inputs = element_count(shapes.values, which, size) + 2 * element_count(shapes.other, which, size);
+  const double results =
+      result_count(which, size) * (number + sizeof(double) + (has_positions(which) ? 2 * id_bytes : 0));
+  const double states = family_of(which) >= family::statistics ? 3 * sizeof(double) : number;
+  return ids + inputs * number + results + element_count(rows_for::groups, which, size) * states;
 }
 
 }  // namespace strew::bench

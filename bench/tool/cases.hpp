@@ -1,43 +1,61 @@
-// What can be timed, and the bytes that each case must move.
+// A case, the shapes of its arguments, and the bytes that it must move.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
-#include <vector>
+
+#include "tool/operations.hpp"
 
 namespace strew::bench {
 
-enum class operation { scatter, coo, csr, plan, gather, any_order };
-inline constexpr std::array<std::string_view, 6> operation_names{"scatter", "coo",    "csr",
-                                                                 "plan",    "gather", "any_order"};
-
-enum class reduction { sum, mean, max, argmax };
-inline constexpr std::array<std::string_view, 4> reduction_names{"sum", "mean", "max", "argmax"};
-
 struct timed_case {
   operation op;
-  std::optional<reduction> reducer;  // none for gather
+  std::optional<reduction> reducer;  // none where the operation takes none
   std::int64_t width;
+  element type = element::float32;
   std::string peer = {};  // empty for strew
+
+  verb does() const { return facts_of(op).does; }
 };
 
-// As in "csr/max/16", "gather/16" and "csr/sum/1/CUB".
+// As in "csr/max/16", "gather/16/half" and "csr/sum/1/CUB".
 std::string name_of(const timed_case& which);
 
-// Every combination, width by width, so that the cases that share their data are neighbours.
-std::vector<timed_case> combine(const std::vector<operation>& operations, const std::vector<reduction>& reducers,
-                                const std::vector<std::int64_t>& widths);
+// That of its operation, but a reduction by logsumexp, variance, stddev or fuse is one of the statistics.
+family family_of(const timed_case& which);
 
 struct problem_size {
   std::int64_t items;
   std::int64_t groups;
-  std::int64_t empty_groups;
+  std::int64_t table_rows;
+  std::int64_t empty_groups = 0;
+  std::int64_t unused_rows = 0;
 };
+
+// What an array has a row for.
+enum class rows_for { nothing, items, groups, table };
+
+struct signature {
+  rows_for values;
+  rows_for other;  // the upstream gradient, or the second operand of dot
+  rows_for out;
+  bool has_weights = false;
+};
+
+signature signature_of(verb does);
+
+// Counts are doubles, so that a product of absurd sizes cannot overflow.
+double element_count(rows_for rows, const timed_case& which, const problem_size& size);
+
+// The values of all outputs together. The positions of argmax are as many again.
+double result_count(const timed_case& which, const problem_size& size);
+bool has_positions(const timed_case& which);
 
 // The bytes that must be read or written once: values, ids or offsets, and results.
 double floor_bytes(const timed_case& which, const problem_size& size);
+
+// Roughly the most that a problem, one case on it and its check hold at a time.
+double peak_bytes(const timed_case& which, const problem_size& size);
 
 }  // namespace strew::bench

@@ -1,41 +1,55 @@
-// The only file of strew-bench that instantiates the CPU back end.
 #include <chrono>
 #include <memory>
 #include <optional>
-#include <strew/strew.hpp>
 #include <string>
 
 #include "support/bandwidth.hpp"
-#include "tool/call_strew.hpp"
+#include "support/fields.hpp"
+#include "tool/call_arguments.hpp"
+#include "tool/cpu_context.hpp"
 #include "tool/device.hpp"
-#include "tool/table.hpp"
 
 namespace strew::bench {
 namespace {
 
+kernel<cpu_context> kernel_of(const timed_case& which) { return kernel_table<cpu_context>[kernel_key::number(which)]; }
+
 class cpu_trial final : public trial {
  public:
-  cpu_trial(const problem& data, const timed_case& which, int threads)
-      : data_(data), case_(which), policy_(par.threads(threads)), results_(blank_results(data, which)) {
-    if (which.op == operation::plan) plan_.emplace(make_plan(policy_, by_index(data.index, data.groups)));
+  cpu_trial(const workload& work, int threads)
+      : work_(work), context_{par.threads(threads).with(counting_allocator<std::byte>(scratch_)), std::nullopt} {
+    if (facts_of(work.which.op).groups != form::plan) return;
+    context_.plan.emplace(make_plan(par.threads(threads), by_index(work.data.index, work.data.groups)));
   }
 
   double run() override {
-    const call_arguments given{view(data_.index),   view(data_.sorted_index), view(data_.offsets),
-                               data_.values.data(), results_.values.data(),   results_.positions.data()};
     const auto start = std::chrono::steady_clock::now();
-    call_strew(policy_, case_, given, plan_);
+    kernel_(context_, arguments_);
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }
 
   const results& fetch() override { return results_; }
+  std::size_t scratch_bytes() const override { return scratch_.peak; }
 
  private:
-  const problem& data_;
-  timed_case case_;
-  decltype(par.threads(1)) policy_;
-  std::optional<plan> plan_;
-  results results_;
+  const workload& work_;
+  memory_use scratch_;
+  cpu_context context_;
+  kernel<cpu_context> kernel_ = kernel_of(work_.which);
+  results results_ = work_.blank_results(unquantized(work_.which.type));
+  call_arguments arguments_{work_.data.size(),
+                            work_.which.width,
+                            work_.which.op == operation::any_order,
+                            work_.targets().data(),
+                            work_.data.offsets.data(),
+                            work_.sources().data(),
+                            work_.given().values.bytes.data(),
+                            work_.given().weights.bytes.data(),
+                            work_.given().other.bytes.data(),
+                            work_.given().saved.values.bytes.data(),
+                            work_.given().saved.positions.data(),
+                            results_.values.bytes.data(),
+                            results_.positions.data()};
 };
 
 class cpu_device final : public device {
@@ -53,15 +67,15 @@ class cpu_device final : public device {
 
   floor_bandwidth measure_bandwidth() override {
     meter_.emplace(threads_);
-    return {meter_->read(), "reading (measured again for the floor of each case), " +
-                                one_decimal(meter_->copy() / 1e9) + " GB/s copying"};
+    return {meter_->read(), "reading (measured again for the floor of each case), " + decimal(meter_->copy() / 1e9, 1) +
+                                " GB/s copying"};
   }
 
   std::optional<double> current_bandwidth() override { return meter_ ? std::optional(meter_->read()) : std::nullopt; }
 
-  std::unique_ptr<trial> prepare(const problem& data, const timed_case& which) override {
-    return std::make_unique<cpu_trial>(data, which, threads_);
-  }
+  bool is_built(const timed_case& which) const override { return kernel_of(which) != nullptr; }
+
+  std::unique_ptr<trial> prepare(const workload& work) override { return std::make_unique<cpu_trial>(work, threads_); }
 
  private:
   int threads_;

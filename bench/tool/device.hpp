@@ -1,13 +1,14 @@
 // Where the cases run. Everything else in strew-bench is the same for every device.
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "tool/cases.hpp"
-#include "tool/problem.hpp"
+#include "tool/workload.hpp"
 
 namespace strew::bench {
 
@@ -21,6 +22,9 @@ class trial {
 
   // Of the last run, in host memory.
   virtual const results& fetch() = 0;
+
+  // The most that a call holds at a time, beyond its arguments and its plan.
+  virtual std::size_t scratch_bytes() const = 0;
 };
 
 struct floor_bandwidth {
@@ -42,8 +46,11 @@ class device {
   // The other libraries that can do a case here.
   virtual std::vector<std::string> peers(const timed_case& /*which*/) const { return {}; }
 
-  // `data` outlives the trial.
-  virtual std::unique_ptr<trial> prepare(const problem& data, const timed_case& which) = 0;
+  // Whether this build has the case's kernel: see kernels.cmake.
+  virtual bool is_built(const timed_case& /*which*/) const { return true; }
+
+  // `work` outlives the trial.
+  virtual std::unique_ptr<trial> prepare(const workload& work) = 0;
 };
 
 std::unique_ptr<device> make_cpu_device(int threads);

@@ -1,11 +1,11 @@
 #include <benchmark/benchmark.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <exception>
 #include <iomanip>
 #include <iostream>
 #include <memory>
+#include <new>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -14,19 +14,20 @@
 #include <vector>
 
 #include "support/fields.hpp"
-#include "support/generate.hpp"
 #include "support/memory.hpp"
-#include "support/read_graph.hpp"
 #include "tool/arguments.hpp"
 #include "tool/device.hpp"
+#include "tool/files.hpp"
+#include "tool/help.hpp"
+#include "tool/input.hpp"
+#include "tool/progress.hpp"
+#include "tool/selection.hpp"
 #include "tool/suite.hpp"
 #include "tool/table.hpp"
 
 namespace strew::bench {
 namespace {
 
-constexpr double power_law_exponent = 0.8;
-constexpr double hub_share = 0.9;
 constexpr double default_min_seconds = 0.1;  // Google Benchmark's own half second would make a run take minutes
 
 // What strew-bench needs to know of Google Benchmark's flags, which that library does not reveal.
@@ -42,35 +43,23 @@ struct benchmark_flags {
   }
 };
 
+void print(std::ostream& out, const std::string& key, const std::string& text) {
+  out << std::left << std::setw(11) << key + ":" << text << '\n' << std::flush;
+}
+
 // A fact about the run, for the reader and for the context of Google Benchmark's JSON.
 void report(std::ostream& out, const std::string& key, const std::string& text) {
-  out << std::left << std::setw(11) << key + ":" << text << '\n' << std::flush;
+  print(out, key, text);
   benchmark::AddCustomContext(key, text);
 }
 
-grouping generate(const arguments& args, std::ostream& out) {
-  if (args.spread == skew::zipf) {
-    report(out, "graph", "generated, power law with exponent " + one_decimal(power_law_exponent));
-    return power_law(args.items, args.groups, power_law_exponent);
-  }
-  const bool has_hub = args.spread == skew::hub;
-  report(out, "graph", has_hub ? "generated, uniform but for a hub" : "generated, uniform");
-  return uniform(args.items, args.groups, has_hub ? hub_share : 0);
-}
-
-grouping load(const arguments& args, std::ostream& out) {
-  if (!args.graph_path) return generate(args, out);
-  graph edges = read_graph(*args.graph_path, args.columns);
-  report(out, "graph", *args.graph_path + ", grouped by " + (args.group_by_source ? "source" : "target"));
-  for (const std::string& notice : edges.notices) out << "notice:    " << notice << '\n';
-  return std::move(args.group_by_source ? edges.sources : edges.targets);
-}
-
-std::string describe(const grouping& groups) {
-  const group_statistics statistics = statistics_of(groups);
-  const double empty_share = static_cast<double>(statistics.empty) / static_cast<double>(groups.group_count);
-  return std::to_string(groups.item_count()) + " items, " + std::to_string(groups.group_count) + " groups, largest " +
-         std::to_string(statistics.largest) + ", " + one_decimal(100 * empty_share) + "% empty";
+graph load_and_describe(const arguments& args, std::ostream& out) {
+  input read = load(args);
+  report(out, args.has_bags() ? "bags" : "graph", read.origin);
+  for (const std::string& notice : read.edges.notices) print(out, "notice", notice);
+  report(out, "input", describe_groups(read.edges.targets));
+  report(out, "table", describe_table(read.edges.sources));
+  return std::move(read.edges);
 }
 
 std::unique_ptr<device> make_device(const arguments& args) {
@@ -82,42 +71,59 @@ std::unique_ptr<device> make_device(const arguments& args) {
 #endif
 }
 
+void require_memory_for(const std::vector<timed_case>& cases, const problem_size& size) {
+  for (const timed_case& which : cases) require_memory(peak_bytes(which, size), name_of(which) + " (see --widths)");
+}
+
 double find_bandwidth(const arguments& args, device& target, std::ostream& out) {
-  const auto [speed, how] = args.bandwidth ? floor_bandwidth{*args.bandwidth, "as given"} : target.measure_bandwidth();
-  report(out, "bandwidth", one_decimal(speed / 1e9) + " GB/s " + how);
+  const auto measure = [&] {
+    const progress shown("measuring the bandwidth");
+    return target.measure_bandwidth();
+  };
+  const auto [speed, how] = args.bandwidth ? floor_bandwidth{*args.bandwidth, "as given"} : measure();
+  report(out, "bandwidth", decimal(speed / 1e9, 1) + " GB/s " + how);
   return speed;
 }
 
 int run(const arguments& args, const benchmark_flags& flags) {
   std::ostream& out = flags.own_format ? std::cerr : std::cout;  // JSON and CSV get standard output to themselves
-  grouping groups = load(args, out);
-  report(out, "input", describe(groups));
-  if (args.describe_only) return EXIT_SUCCESS;
+  std::vector<timed_case> cases = choose_cases(args);
+  if (args.describe_only) {
+    load_and_describe(args, out);
+    return EXIT_SUCCESS;
+  }
 
-  const std::int64_t largest_width = *std::max_element(args.widths.begin(), args.widths.end());
-  require_memory(peak_bytes(groups, largest_width), "width " + std::to_string(largest_width) + " (see --widths)");
-
+  // All that can be refused without the input is refused before it.
   const auto target = make_device(args);
+  const std::string unbuilt = drop_unbuilt(cases, [&](const timed_case& which) { return target->is_built(which); });
+  if (cases.empty()) throw std::runtime_error(unbuilt);
+  if (!args.input_path()) require_memory_for(cases, generated_size(args));
+
+  graph edges = load_and_describe(args, out);
+  require_memory_for(cases, {edges.targets.item_count(), edges.targets.group_count, edges.sources.group_count});
+  table_reporter table(cases);
+  reporters all(flags.own_format ? *benchmark::CreateDefaultDisplayReporter() : table, args.json_path, args.csv_path);
   report(out, "device", target->description());
+  if (!unbuilt.empty()) print(out, "notice", unbuilt);
   const double bandwidth = find_bandwidth(args, *target, out);
 
-  const problem data(std::move(groups), largest_width);
-  suite cases(*target, data, bandwidth);
+  const problem data(std::move(edges.targets), std::move(edges.sources));
+  suite timed(*target, data, bandwidth);
   const auto min_seconds = flags.own_min_time ? std::nullopt : std::optional(default_min_seconds);
-  for (const timed_case& which : combine(args.operations, args.reducers, args.widths)) {
-    cases.add(which, min_seconds);
+  for (const timed_case& which : cases) {
+    timed.add(which, min_seconds);
     for (const std::string& peer : target->peers(which))
-      cases.add({which.op, which.reducer, which.width, peer}, min_seconds);
+      timed.add({which.op, which.reducer, which.width, which.type, peer}, min_seconds);
   }
-  table_reporter table;
-  const std::size_t matched = benchmark::RunSpecifiedBenchmarks(flags.own_format ? nullptr : &table);
+  const std::size_t matched = benchmark::RunSpecifiedBenchmarks(&all);
 
-  for (const std::string& failure : cases.failures()) std::cerr << "strew-bench: " << failure << '\n';
-  return matched > 0 && cases.failures().empty() ? EXIT_SUCCESS : EXIT_FAILURE;
+  for (const std::string& failure : timed.failures()) std::cerr << "strew-bench: " << failure << '\n';
+  all.close();
+  return matched > 0 && timed.failures().empty() ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 void print_help() {
-  std::cout << usage << std::flush;
+  print_usage(std::cout);
   benchmark::PrintDefaultHelp();
 }
 
@@ -134,6 +140,9 @@ int main(int argc, char** argv) {
   } catch (const bench::usage_error& error) {
     std::cerr << "strew-bench: " << error.what() << "\nstrew-bench --help lists the options.\n";
     return usage_status;
+  } catch (const std::bad_alloc&) {
+    std::cerr << "strew-bench: out of memory; try smaller --widths or a smaller input\n";
+    return EXIT_FAILURE;
   } catch (const std::exception& error) {
     std::cerr << "strew-bench: " << error.what() << '\n';
     return EXIT_FAILURE;

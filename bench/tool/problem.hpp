@@ -1,9 +1,7 @@
-// The data of the cases, in host memory, and the plain loops that say what the results must be.
+// The ids that all cases share, in host memory.
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <string>
 #include <vector>
 
 #include "support/graph.hpp"
@@ -11,30 +9,24 @@
 
 namespace strew::bench {
 
-// One grouping in each of its forms. The sorted forms apply the sorted ids to the same rows.
+// One grouping in each of its forms. The sorted forms apply the sorted ids to the same rows of items.
 struct problem {
-  problem(grouping unsorted, std::int64_t largest_width);
+  // `looked_up` has each item's row of the table, for the operations that have one.
+  explicit problem(grouping unsorted, grouping looked_up = {});
+
+  problem_size size() const { return {items, groups, table_rows, empty_groups, unused_rows}; }
+  std::int64_t count(std::int64_t group) const { return offsets.data()[group + 1] - offsets.data()[group]; }
 
   std::int64_t items;
   std::int64_t groups;
+  std::int64_t table_rows;
+  std::int64_t empty_groups = 0;
+  std::int64_t unused_rows;
   std::vector<std::int64_t> index;
   std::vector<std::int64_t> sorted_index;
   std::vector<std::int64_t> offsets;
-  std::vector<float> values;  // its first rows, at any width, are the items or the rows to gather
+  std::vector<std::int64_t> sources;
+  std::vector<std::int64_t> sorted_sources;  // group by group
 };
-
-// Roughly the most that a problem and one case on it hold at a time.
-double peak_bytes(const grouping& groups, std::int64_t largest_width);
-
-struct results {
-  std::vector<float> values;
-  std::vector<std::int64_t> positions;  // only for argmax
-};
-
-// Of the right sizes, and holding nothing that is a result, so that an element left unwritten fails the check.
-results blank_results(const problem& data, const timed_case& which);
-
-// The first difference from a plain loop, in words, if there is one.
-std::optional<std::string> find_mismatch(const problem& data, const timed_case& which, const results& actual);
 
 }  // namespace strew::bench

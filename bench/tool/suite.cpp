@@ -1,45 +1,52 @@
 #include "tool/suite.hpp"
 
-#include <cstddef>
+#include "tool/check.hpp"
+#include "tool/plain_loop.hpp"
+#include "tool/progress.hpp"
+#include "tool/row.hpp"
 
 namespace strew::bench {
 
-suite::suite(device& target, const problem& data, double bandwidth)
-    : device_(target), data_(data), size_{data.items, data.groups, 0}, bandwidth_(bandwidth) {
-  for (std::size_t k = 1; k < data.offsets.size(); ++k) {
-    if (data.offsets[k] == data.offsets[k - 1]) ++size_.empty_groups;
-  }
+suite::checked_case::checked_case(device& target, const problem& data, const timed_case& which)
+    : work(data, which), call(target.prepare(work)) {
+  call->run();
+  mismatch = find_mismatch(work, call->fetch());
+  if (!mismatch) loop_seconds = plain_loop_seconds(work);
 }
 
 void suite::add(const timed_case& which, std::optional<double> min_seconds) {
 #ifndef __clang_analyzer__  // it takes the registration for a leak, inside a header where no comment can tell it
-  const auto body = [this, which](benchmark::State& state) { time(state, which); };
+  const auto body = [this, which, number = ++count_](benchmark::State& state) { time(state, which, number); };
   auto* entry = benchmark::RegisterBenchmark(name_of(which).c_str(), body);
   entry->UseManualTime()->Unit(benchmark::kMillisecond);
   if (min_seconds) entry->MinTime(*min_seconds);
 #endif
 }
 
-void suite::prepare_and_check(const timed_case& which) {
-  current_.reset();  // before the next takes its memory
-  current_ = device_.prepare(data_, which);
-  current_name_ = name_of(which);
-  current_->run();
-  current_mismatch_ = find_mismatch(data_, which, current_->fetch());
-  bandwidth_ = device_.current_bandwidth().value_or(bandwidth_);
-  if (current_mismatch_) failures_.push_back(current_name_ + ": " + *current_mismatch_);
-}
+void suite::time(benchmark::State& state, const timed_case& which, int number) {
+  const std::string name = name_of(which);
+  const progress shown("case " + std::to_string(number) + " of " + std::to_string(count_) + ": " + name);
+  if (!current_ || name_of(current_->work.which) != name) {
+    current_.emplace(device_, data_, which);  // which first frees the last one's memory
+    bandwidth_ = device_.current_bandwidth().value_or(bandwidth_);
+    if (current_->mismatch) failures_.push_back(name + ": " + *current_->mismatch);
+  }
+  state.SetLabel(label_of(which).c_str());
+  if (current_->mismatch) return state.SkipWithError(current_->mismatch->c_str());
 
-void suite::time(benchmark::State& state, const timed_case& which) {
-  if (name_of(which) != current_name_) prepare_and_check(which);
-  if (current_mismatch_) return state.SkipWithError(current_mismatch_->c_str());
+  double total_seconds = 0;
+  while (state.KeepRunning()) {
+    const double seconds = current_->call->run();
+    state.SetIterationTime(seconds);
+    total_seconds += seconds;
+  }
 
-  while (state.KeepRunning()) state.SetIterationTime(current_->run());
-
-  const double bytes = floor_bytes(which, size_);
-
-  state.counters[speed_counter] = {bytes, benchmark::Counter::kIsIterationInvariantRate};
-  state.counters[floor_counter] = {bytes / bandwidth_, benchmark::Counter::kIsIterationInvariantRate};
+  const double calls_a_second = static_cast<double>(state.iterations()) / total_seconds;
+  const double speed = floor_bytes(which, data_.size()) * calls_a_second;
+  state.counters[speed_counter] = speed;
+  state.counters[floor_counter] = speed / bandwidth_;
+  state.counters[scratch_counter] = static_cast<double>(current_->call->scratch_bytes());
+  state.counters[speedup_counter] = current_->loop_seconds * calls_a_second;
 }
 
 }  // namespace strew::bench

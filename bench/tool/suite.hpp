@@ -14,13 +14,9 @@
 
 namespace strew::bench {
 
-// The counters of every case that passed its check.
-inline constexpr const char* speed_counter = "bytes_per_second";
-inline constexpr const char* floor_counter = "floor_share";
-
 class suite {
  public:
-  suite(device& target, const problem& data, double bandwidth);
+  suite(device& target, const problem& data, double bandwidth) : device_(target), data_(data), bandwidth_(bandwidth) {}
 
   // The suite must outlive the run. `min_seconds` overrides --benchmark_min_time.
   void add(const timed_case& which, std::optional<double> min_seconds);
@@ -29,19 +25,25 @@ class suite {
   const std::vector<std::string>& failures() const { return failures_; }
 
  private:
-  void time(benchmark::State& state, const timed_case& which);
-  void prepare_and_check(const timed_case& which);
+  struct checked_case {
+    checked_case(device& target, const problem& data, const timed_case& which);
+
+    workload work;
+    std::unique_ptr<trial> call;
+    std::optional<std::string> mismatch;
+    double loop_seconds = 0;
+  };
+
+  void time(benchmark::State& state, const timed_case& which, int number);
 
   device& device_;
   const problem& data_;
-  problem_size size_;
   double bandwidth_;
+  int count_ = 0;
   std::vector<std::string> failures_;
 
   // Google Benchmark enters a case several times while it looks for a count of iterations, so the last is kept.
-  std::string current_name_;
-  std::unique_ptr<trial> current_;
-  std::optional<std::string> current_mismatch_;
+  std::optional<checked_case> current_;
 };
 
 }  // namespace strew::bench

@@ -4,37 +4,43 @@
 #include <cmath>
 #include <iomanip>
 #include <limits>
-#include <sstream>
 #include <string>
 #include <utility>
 
 #include "support/fields.hpp"
-#include "tool/suite.hpp"
+#include "tool/row.hpp"
 
 namespace strew::bench {
 namespace {
 
-constexpr int name_width = 10;
+constexpr int name_width = 11;
 constexpr int number_width = 11;
 
-void print_names(std::ostream& out, std::string_view op, std::string_view reducer, std::string_view width) {
-  out << std::left << std::setw(name_width) << op << std::setw(name_width) << reducer << std::right << std::setw(5)
-      << width;
+std::string size_text(double bytes) {
+  if (bytes < 1e3) return decimal(bytes, 0) + " B";
+  return bytes < 1e6 ? decimal(bytes / 1e3, 1) + " kB" : decimal(bytes / 1e6, 1) + " MB";
 }
 
 }  // namespace
 
-std::string one_decimal(double number) {
-  std::ostringstream text;
-  text << std::fixed << std::setprecision(1) << number;
-  return text.str();
+table_reporter::table_reporter(const std::vector<timed_case>& cases) : operation_width_(name_width) {
+  for (const timed_case& which : cases) {
+    operation_width_ = std::max(operation_width_, static_cast<int>(name_of(which.op).size()) + 2);
+  }
+}
+
+void table_reporter::print_names(std::string_view op, std::string_view reducer, std::string_view type,
+                                 std::string_view width) {
+  GetOutputStream() << std::left << std::setw(operation_width_) << op << std::setw(name_width) << reducer
+                    << std::setw(name_width) << type << std::right << std::setw(5) << width;
 }
 
 bool table_reporter::ReportContext(const Context& /*context*/) {
   std::ostream& out = GetOutputStream();
   out << '\n';
-  print_names(out, "operation", "reducer", "width");
-  for (const char* heading : {"time, ms", "GB/s", "of floor"}) out << std::setw(number_width) << heading;
+  print_names("operation", "reducer", "type", "width");
+  for (const char* heading : {"time, ms", "GB/s", "of floor", "scratch", "speed-up"})
+    out << std::setw(number_width) << heading;
   out << '\n';
   return true;
 }
@@ -42,33 +48,27 @@ bool table_reporter::ReportContext(const Context& /*context*/) {
 void table_reporter::ReportRuns(const std::vector<Run>& runs) {
   std::ostream& out = GetOutputStream();
   for (const Run& run : runs) {
-    // Under --benchmark_repetitions, the measures of spread are left to --benchmark_out.
-    const bool aggregate = run.run_type == Run::RT_Aggregate;
-    if (aggregate && run.aggregate_name != "mean" && run.aggregate_name != "median") continue;
-
-    fields name;
-    split(run.run_name.function_name, '/', name);
-    const std::string peer(name.size() == 4 ? name[3] : "");
-    if (!peer.empty()) name.pop_back();
-    const std::string_view reducer = name.size() == 3 ? name[1] : "";
-    print_names(out, name.front(), reducer, name.back());
-    if (run.counters.count(speed_counter) == 0) {
-      out << "  WRONG RESULT" << (peer.empty() ? "" : " of " + peer) << '\n';
+    const std::optional<row> r = row_of(run);
+    if (!r) continue;
+    print_names(r->operation, r->reducer.empty() ? "-" : r->reducer, r->type, r->width);
+    if (!r->is_right) {
+      out << "  WRONG RESULT" << (r->peer.empty() ? "" : " of " + r->peer) << '\n';
       continue;
     }
-    const double time = run.GetAdjustedRealTime();
-    out << std::fixed << std::setprecision(3) << std::setw(number_width) << time << std::setprecision(1)
-        << std::setw(number_width) << run.counters.at(speed_counter).value / 1e9 << std::setprecision(0)
-        << std::setw(number_width - 1) << run.counters.at(floor_counter).value * 100 << '%'
-        << (aggregate ? "  " + run.aggregate_name : "");
+    for (const std::string& cell :
+         {decimal(r->seconds * 1e3, 3), decimal(r->bytes_per_second / 1e9, 1), decimal(r->floor_share * 100, 0) + "%",
+          size_text(r->scratch_bytes), decimal(r->speedup, 1) + "x"}) {
+      out << ' ' << std::setw(number_width - 1) << cell;
+    }
+    if (!r->aggregate.empty()) out << "  " << r->aggregate;
 
-    times& known = cases_[std::string(name.front()).append("/").append(reducer).append("/").append(name.back())];
-    if (peer.empty()) {
-      known.own = time;
+    times& known = cases_[r->operation + "/" + r->reducer + "/" + r->width + (r->type == "float" ? "" : "/" + r->type)];
+    if (r->peer.empty()) {
+      known.own = r->seconds;
     } else {
-      known.peers[peer] = time;
-      out << "  " << peer;
-      if (known.own > 0) out << ", " << std::setprecision(2) << time / known.own << "x strew's time";
+      known.peers[r->peer] = r->seconds;
+      out << "  " << r->peer;
+      if (known.own > 0) out << ", " << decimal(r->seconds / known.own, 2) << "x strew's time";
     }
     out << '\n';
   }

@@ -6,25 +6,30 @@
 #include <string>
 #include <vector>
 
+#include "tool/cases.hpp"
+
 namespace strew::bench {
 
-std::string one_decimal(double number);
-
-// Prints a row for each case: its time, its GB/s, and its share of the floor's speed. A peer's row adds its time
-// over strew's, and a last line sums those up.
+// Prints a row for each case. A peer's row adds its time over strew's, and a last line sums those up.
 class table_reporter final : public benchmark::BenchmarkReporter {
  public:
+  // The cases only set the width of the first column.
+  explicit table_reporter(const std::vector<timed_case>& cases = {});
+
   bool ReportContext(const Context& context) override;
   void ReportRuns(const std::vector<Run>& runs) override;
   void Finalize() override;
 
  private:
+  void print_names(std::string_view op, std::string_view reducer, std::string_view type, std::string_view width);
+
   // Under --benchmark_repetitions these end as the medians, which come last.
   struct times {
     double own = 0;
     std::map<std::string, double> peers;
   };
   std::map<std::string, times> cases_;
+  int operation_width_;
 };
 
 }  // namespace strew::bench

@@ -1,7 +1,8 @@
 strew_add_test(bench_test PREFIX bench.
   SOURCES arguments_test.cpp bags_test.cpp check_test.cpp command_line_test.cpp edge_list_test.cpp
-          generate_test.cpp matrix_market_test.cpp npy_test.cpp text_file_test.cpp
+          generate_test.cpp matrix_market_test.cpp npy_test.cpp suite_test.cpp text_file_test.cpp
   LIBRARIES strew_bench_tool)
+strew_compile_together(bench_test)
 
 strew_add_test(bench_data_test PREFIX bench. LABEL data SOURCES data_test.cpp LIBRARIES strew_bench_support)
 target_compile_definitions(bench_data_test PRIVATE STREW_DATA_DIR="${STREW_DATA_DIR}")

@@ -1,118 +1,117 @@
-// The check that guards every timing, and the bytes behind the floor.
-#include <memory>
-#include <sstream>
+// The plain loops, and the check that guards every timing.
+#include "tool/check.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <tuple>
 
 #include "helpers.hpp"
-#include "tool/suite.hpp"
-#include "tool/table.hpp"
+#include "support/generate.hpp"
+#include "tool/plain_loop.hpp"
+#include "tool/selection.hpp"
 
 namespace strew::bench {
 namespace {
 
-problem small_problem() {
-  problem data({{2, 0, 2, 2}, 3}, 1);
-  data.values = {1, -2, 4, 4};
-  return data;
+using values = std::vector<double>;
+
+// Group 0 has item 1, group 1 is empty, and group 2 has items 0, 2 and 3.
+const problem four_items({{2, 0, 2, 2}, 3}, {{0, 1, 1, 3}, 4});
+
+workload by_hand(operation op, std::optional<reduction> reducer) {
+  workload work(four_items, {op, reducer, 1, element::float64});
+  const auto set = [](numbers& array, const values& given) {
+    for (std::size_t k = 0; k < array.size(); ++k) array.set(k, given.at(k));
+  };
+  set(work.plain.values, {1, -2, 4, 4});
+  set(work.plain.weights, {2, 3, 1, -1});
+  set(work.plain.other, {5, 7, 6, 1});
+  set(work.plain.saved.values, {0.5, 1, 0.25, 0.25});
+  if (reducer == reduction::argmax) work.plain.saved.positions = {1, 4, 3};
+  return work;
 }
 
-TEST(check, accepts_the_right_results_and_notices_any_one_change) {
-  const problem data = small_problem();
-  const std::pair<timed_case, results> cases[] = {
-      {{operation::scatter, reduction::sum, 1}, {{-2, 0, 9}, {}}},
-      {{operation::plan, reduction::mean, 1}, {{-2, 0, 3}, {}}},
-      {{operation::coo, reduction::sum, 1}, {{1, 0, 6}, {}}},
-      {{operation::csr, reduction::max, 1}, {{1, 0, 4}, {}}},
-      {{operation::scatter, reduction::argmax, 1}, {{-2, 0, 4}, {1, 4, 2}}},
-      {{operation::gather, std::nullopt, 1}, {{4, 1, 4, 4}, {}}},
+TEST(plain_loop, gives_what_was_worked_out_by_hand) {
+  using o = operation;
+  using r = reduction;
+  const auto e = [](double x) { return std::exp(x); };
+  const double total = e(1) + 2 * e(4);
+  const double log_total = std::log(total);
+  const double root3 = std::sqrt(3.0);
+  const std::tuple<operation, std::optional<reduction>, values> cases[] = {
+      {o::scatter, r::sum, {-2, 0, 9}},
+      {o::plan, r::mean, {-2, 0, 3}},
+      {o::coo, r::sum, {1, 0, 6}},
+      {o::csr, r::min, {1, 0, -2}},
+      {o::scatter, r::argmax, {-2, 0, 4}},
+      {o::scatter, r::logsumexp, {-2, -std::numeric_limits<double>::infinity(), log_total}},
+      {o::scatter, r::variance, {0, 0, 3}},
+      {o::scatter, r::fuse, {-2, 0, 3, -2, 0, 1, -2, 0, 4, 0, 0, root3}},
+      {o::gather, {}, {4, 1, 4, 4}},
+      {o::bag, r::sum, {-2, 0, 3}},
+      {o::weighted_bag, r::max, {-4, 0, 3}},
+      {o::message, r::sum, {-6, 0, -4}},
+      {o::weighted_scatter, r::mean, {-6, 0, 2.0 / 3}},
+      {o::dot, {}, {6, -10, -12, 24}},
+      {o::softmax, {}, {e(1) / total, 1, e(4) / total, e(4) / total}},
+      {o::log_softmax, {}, {1 - log_total, 0, 4 - log_total, 4 - log_total}},
+      {o::scatter_backward, r::sum, {6, 5, 6, 6}},
+      {o::csr_backward, r::mean, {5, 2, 2, 2}},
+      {o::scatter_backward, r::max, {0, 5, 6, 0}},
+      {o::scatter_backward, r::argmax, {0, 5, 0, 6}},
+      {o::scatter_backward, r::logsumexp, {6 * e(0.75), 5 * e(-2.5), 6 * e(3.75), 6 * e(3.75)}},
+      {o::scatter_backward, r::stddev, {-2 * root3, 0, root3, root3}},
+      {o::softmax_backward, {}, {0.375, 0, 0.4375, -0.8125}},
+      {o::log_softmax_backward, {}, {5 - 12 * e(0.5), 7 - 7 * e(1), 6 - 12 * e(0.25), 1 - 12 * e(0.25)}},
+      {o::bag_backward, r::mean, {2, 7, 0, 2}},
+      {o::weighted_scatter_backward, r::sum, {12, 15, 6, -6, 6, -10, 24, 24}},
+      {o::index_add, {}, {-1.5, 0.5, 9.5}},
+      {o::index_put, {}, {-2, 0.5, 4}},
   };
-  for (const auto& [which, right] : cases) {
+  for (const auto& [op, reducer, expected] : cases) {
+    const workload work = by_hand(op, reducer);
+    SCOPED_TRACE(name_of(work.which));
+    const results found = exact_results(work);
+    ASSERT_EQ(found.values.size(), expected.size());
+    for (std::size_t k = 0; k < expected.size(); ++k) EXPECT_DOUBLE_EQ(found.values[k], expected[k]) << k;
+    EXPECT_EQ(found.positions, has_positions(work.which) ? (ids{1, 4, 2}) : ids());
+  }
+}
+
+TEST(check, accepts_the_right_results_of_every_case_and_notices_any_one_change) {
+  const arguments all =
+      parse_arguments({"--families", "all", "--widths", "2", "--types", "float,double,half,bfloat16,quantized4"});
+  for (const timed_case& which : choose_cases(all)) {
     SCOPED_TRACE(name_of(which));
-    EXPECT_EQ(find_mismatch(data, which, right), std::nullopt);
-    EXPECT_NE(find_mismatch(data, which, blank_results(data, which)), std::nullopt);
+    const workload work(four_items, which);
+    const element type = unquantized(which.type);
+    results right = exact_results(work);
+    right.values = converted(right.values, type, 1);
+    EXPECT_EQ(find_mismatch(work, right), std::nullopt);
+    EXPECT_NE(find_mismatch(work, work.blank_results(type)), std::nullopt);
     for (std::size_t k = 0; k < right.values.size() + right.positions.size(); ++k) {
       results wrong = right;
       if (k < right.values.size()) {
-        wrong.values[k] += 1.0F / 1024;
+        const double value = right.values[k];
+        const double change = std::max(1e-3, 4 * epsilon_of(type) * std::abs(value));
+        wrong.values.set(k, std::isinf(value) ? 0 : value + change);
       } else {
         ++wrong.positions[k - right.values.size()];
       }
-      EXPECT_NE(find_mismatch(data, which, wrong), std::nullopt) << k;
+      EXPECT_NE(find_mismatch(work, wrong), std::nullopt) << k;
     }
   }
 }
 
-// Answers every case with the sums of the unsorted ids, in two milliseconds, or a peer in one for each letter of its
-// name.
-struct summing_device final : device {
-  struct summing_trial final : trial {
-    results sums{{-2, 0, 9}, {}};
-    double seconds = 2e-3;
-    double run() override { return seconds; }
-    const results& fetch() override { return sums; }
-  };
-  std::optional<double> drifted;
-  std::optional<double> current_bandwidth() override { return drifted; }
-  std::string description() const override { return "sums only"; }
-  floor_bandwidth measure_bandwidth() override { return {120'000, ""}; }
-  std::unique_ptr<trial> prepare(const problem& /*data*/, const timed_case& which) override {
-    auto made = std::make_unique<summing_trial>();
-    if (!which.peer.empty()) made->seconds = 1e-3 * static_cast<double>(which.peer.size());
-    return made;
-  }
-};
-
-std::string table_of_registered_cases() {
-  std::ostringstream out;
-  table_reporter table;
-  table.SetOutputStream(&out);
-  benchmark::RunSpecifiedBenchmarks(&table);
-  benchmark::ClearRegisteredBenchmarks();
-  return out.str();
-}
-
-TEST(check, times_a_right_result_and_reports_a_wrong_one) {
-  summing_device target;
-  const problem data = small_problem();
-  suite cases(target, data, target.measure_bandwidth().bytes_per_second);
-  cases.add({operation::scatter, reduction::sum, 1}, 0.01);
-  cases.add({operation::scatter, reduction::max, 1}, 0.01);
-  const std::string table = table_of_registered_cases();
-
-  // 60 bytes in 2 ms, against 120,000 a second.
-  EXPECT_TRUE(contains(table, "scatter   sum           1      2.000        0.0        25%\n"));
-  EXPECT_TRUE(contains(table, "scatter   max           1  WRONG RESULT\n"));
-  ASSERT_EQ(cases.failures().size(), 1U);
-  EXPECT_EQ(cases.failures()[0], "scatter/max/1: the value at row 2, column 0 is 9, but a plain loop gives 4");
-}
-
-TEST(floor, follows_a_bandwidth_that_drifts) {
-  summing_device target;
-  target.drifted = 60'000;
-  const problem data = small_problem();
-  suite cases(target, data, target.measure_bandwidth().bytes_per_second);
-  cases.add({operation::scatter, reduction::sum, 1}, 0.01);
-  EXPECT_TRUE(contains(table_of_registered_cases(), " 50%\n"));
-}
-
-TEST(table, compares_each_case_with_its_best_peer) {
-  summing_device target;
-  const problem data = small_problem();
-  suite cases(target, data, 1);
-  for (const char* peer : {"", "very_sluggish", "p"}) cases.add({operation::scatter, reduction::sum, 1, peer}, 0.01);
-  for (const char* peer : {"", "sixteen_letters_"}) cases.add({operation::plan, reduction::sum, 1, peer}, 0.01);
-  cases.add({operation::any_order, reduction::sum, 1}, 0.01);
-  cases.add({operation::any_order, reduction::max, 1, "p"}, 0.01);
-  const std::string table = table_of_registered_cases();
-  EXPECT_TRUE(contains(table, "very_sluggish, 6.50x strew's time\n"));
-  EXPECT_TRUE(contains(table, "WRONG RESULT of p\n"));
-  EXPECT_TRUE(contains(table, "in 2 cases: 2.00x in geometric mean, 0.50x at least (scatter/sum/1)\n"));
-}
-
-TEST(floor, counts_each_argument_once) {
-  const problem_size size{100, 10, 3};
-  EXPECT_EQ(floor_bytes({operation::coo, reduction::sum, 2}, size), 800 + 800 + 80);
-  EXPECT_EQ(floor_bytes({operation::csr, reduction::argmax, 2}, size), 800 + 88 + 80 + 160);
-  EXPECT_EQ(floor_bytes({operation::gather, std::nullopt, 2}, size), 56 + 800 + 800);
+TEST(check, notices_one_lost_item_in_a_hub) {
+  const problem hub(uniform(200'000, 3, 0.9));
+  const workload work(hub, {operation::scatter, reduction::sum, 1});
+  results found = exact_results(work);
+  found.values = converted(found.values, element::float32, 1);
+  EXPECT_EQ(find_mismatch(work, found), std::nullopt);
+  found.values.set(1, found.values[1] + step_of(element::float32));
+  EXPECT_TRUE(contains(find_mismatch(work, found).value_or(""), "the value at row 1, column 0 is"));
 }
 
 }  // namespace

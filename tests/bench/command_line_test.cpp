@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <set>
 #include <string>
 
 #include "program.hpp"
+#include "tool/operations.hpp"
 
 namespace strew::bench {
 namespace {
@@ -15,6 +17,47 @@ TEST(command_line, checks_and_times_every_case) {
   EXPECT_TRUE(contains(run.out, "3 threads, instruction set "));
   const std::string table = run.out.substr(run.out.find("of floor"));
   EXPECT_EQ(std::count(table.begin(), table.end(), '%'), 3 * (4 * 4 + 1)) << run.out;
+}
+
+TEST(command_line, checks_every_kernel_of_this_build) {
+  const outcome run = run_program(small + " --skew hub --widths 1,19 --threads 2" + every_case);
+  EXPECT_EQ(run.status, 0) << run.err;
+  std::set<verb> untimed;
+  for (const operation_facts& op : all_operations) untimed.insert(op.does);
+  for (const operation_facts& op : all_operations) {
+    if (contains(run.out, "\n" + std::string(op.name) + " ")) untimed.erase(op.does);
+  }
+  EXPECT_TRUE(untimed.empty()) << run.out;
+}
+
+TEST(command_line, describes_bags_and_what_it_generates) {
+  const temporary_file file("bags.txt", "0 7 2\n1\n2 7\n");
+  const outcome bags = run_program("--describe --bags " + file.path());
+  EXPECT_TRUE(contains(bags.out, "3 items, 3 groups, largest 2, 33.3% empty"));
+  EXPECT_TRUE(contains(bags.out, "8 rows, 2 of them used, the commonest 2 times"));
+  EXPECT_TRUE(contains(run_program("--describe --bag-numbers no --bags " + file.path()).out, "6 items, 3 groups"));
+  const outcome generated = run_program("--describe --bag-size 40 --groups 9 --table-rows 70");
+  EXPECT_TRUE(contains(generated.out, "360 items, 9 groups, largest 40, 0.0% empty"));
+  EXPECT_TRUE(contains(generated.out, "70 rows"));
+  EXPECT_TRUE(contains(run_program("--describe --items 50 --skew sparse").out, "50 items, 500 groups"));
+  EXPECT_TRUE(contains(run_program("--describe --items 50 --skew few").out, "50 items, 16 groups"));
+}
+
+TEST(command_line, writes_files_beside_the_table) {
+  const temporary_file json("times.json", "");
+  const temporary_file csv("times.csv", "");
+  const std::string one_case = small + " --operations csr --reducers max --widths 2";
+  const outcome run = run_program(one_case + " --json " + json.path() + " --csv " + csv.path());
+  EXPECT_EQ(run.status, 0);
+  EXPECT_EQ(run.err, "") << "progress is for a terminal";
+  EXPECT_TRUE(contains(run.out, "speed-up\ncsr "));
+  EXPECT_TRUE(contains(read_bytes(json.path()), "family=core operation=csr reducer=max type=float width=2"));
+  EXPECT_TRUE(contains(read_bytes(json.path()), "\"input\": \"3000 items"));
+  EXPECT_TRUE(contains(read_bytes(csv.path()), "scratch_bytes,speedup\ncore,csr,max,float,2,,,right,"));
+
+  const outcome nowhere = run_program(one_case + " --json no/such/folder.json");
+  EXPECT_EQ(nowhere.status, 1);
+  EXPECT_TRUE(contains(nowhere.err, "cannot write no/such/folder.json"));
 }
 
 TEST(command_line, describes_either_end_of_a_graph) {
@@ -62,10 +105,13 @@ TEST(command_line, fails_with_the_cause) {
   EXPECT_EQ(misspelt.status, 2);
   EXPECT_TRUE(contains(misspelt.err, "unknown option '--thread'"));
 
-  for (const char* flags : {"--items 9000000000000000000", "--items 9 --groups 9 --widths 9000000000000000000"}) {
+  for (const char* flags : {"--items 9000000000000000000", "--items 9 --groups 9 --widths 9000000000000000000",
+                            "--items 100000000 --widths 1000000", "--bag-size 4294967296 --groups 4294967296",
+                            "--describe --table-rows 9000000000000000000"}) {
     const outcome huge = run_program(flags);
     EXPECT_EQ(huge.status, 1);
     EXPECT_TRUE(contains(huge.err, "GB of memory, and this machine has"));
+    EXPECT_EQ(huge.out, "") << "nothing is generated first";
   }
 }
 

@@ -134,5 +134,13 @@ TEST_F(real_data, strew_bench_passes_its_checks_on_slashdot) {
   EXPECT_TRUE(contains(run.out, "gather"));
 }
 
+TEST_F(real_data, strew_bench_passes_its_checks_on_bags_of_books) {
+  const outcome run =
+      run_program("--bags '" STREW_DATA_DIR "/bags/amazon-book-test.txt.gz' --reducers sum --widths 8" + briefly);
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_TRUE(contains(run.out, "603378 items, 52643 groups, largest 2631, 0.0% empty (4)"));
+  EXPECT_TRUE(contains(run.out, "\nbag "));
+}
+
 }  // namespace
 }  // namespace strew::bench

@@ -29,4 +29,7 @@ inline outcome run_program(const std::string& arguments) {
 // One iteration of each case, and no measuring of the bandwidth.
 inline const std::string briefly = " --bandwidth 10 --benchmark_min_time=0.0000001";
 
+// Of these, a build times those that it has.
+inline const std::string every_case = " --families all --types float,double,half,bfloat16,quantized8,quantized4";
+
 }  // namespace strew::bench

@@ -1,4 +1,4 @@
-add_library(strew_bench_cuda STATIC device.cpp peers.cu strew.cu)
+add_library(strew_bench_cuda STATIC device.cpp peers.cu)
 target_link_libraries(strew_bench_cuda PRIVATE strew_bench_tool strew::cuda)
 target_include_directories(strew_bench_cuda SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 target_compile_definitions(strew_bench_cuda INTERFACE STREW_BENCH_HAS_CUDA)

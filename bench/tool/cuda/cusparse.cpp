@@ -44,7 +44,7 @@ device_array<int> columns_of(const problem& data, operation op) {
 
 class cusparse_trial final : public cuda_trial {
  public:
-  cusparse_trial(const cuda_problem& data, const timed_case& which) : cuda_trial(data, which) {
+  cusparse_trial(const cuda_problem& data, const workload& work) : cuda_trial(data, work) {
     double best_seconds = std::numeric_limits<double>::infinity();
     for (const cusparseSpMMAlg_t algorithm : algorithms()) {
       const std::optional<method> candidate = try_out(algorithm);
@@ -58,6 +58,8 @@ class cusparse_trial final : public cuda_trial {
     }
     if (!best_.matrix) require_sparse(CUSPARSE_STATUS_NOT_SUPPORTED);
   }
+
+  std::size_t scratch_bytes() const override { return best_.buffer.bytes(); }
 
  private:
   // Preprocessing ties the matrix to the buffer, so each algorithm has its own of both.
@@ -128,15 +130,15 @@ class cusparse_trial final : public cuda_trial {
   device_array<int> columns_ = columns_of(data_.host, case_.op);
   device_array<int> rows_ = narrowed(case_.op == operation::coo ? data_.host.sorted_index : data_.host.offsets);
   device_array<float> ones_{std::vector<float>(columns_.size(), 1)};
-  std::shared_ptr<cusparseDnMatDescr> items_ = dense(data_.values.data(), data_.host.items);
-  std::shared_ptr<cusparseDnMatDescr> out_ = dense(values_.data(), data_.host.groups);
+  std::shared_ptr<cusparseDnMatDescr> items_ = dense(items(), data_.host.items);
+  std::shared_ptr<cusparseDnMatDescr> out_ = dense(sums(), data_.host.groups);
   method best_;
 };
 
 }  // namespace
 
-std::unique_ptr<trial> make_cusparse_trial(const cuda_problem& data, const timed_case& which) {
-  return std::make_unique<cusparse_trial>(data, which);
+std::unique_ptr<trial> make_cusparse_trial(const cuda_problem& data, const workload& work) {
+  return std::make_unique<cusparse_trial>(data, work);
 }
 
 }  // namespace strew::bench

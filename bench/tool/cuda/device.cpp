@@ -16,7 +16,7 @@ struct peer {
   const char* name;
   std::vector<operation> operations;
   bool takes_rows;  // CUB and Thrust reduce scalars; a strided iterator over rows would make them easy to beat
-  std::unique_ptr<trial> (*make)(const cuda_problem&, const timed_case&);
+  std::unique_ptr<trial> (*make)(const cuda_problem&, const workload&);
 };
 
 std::vector<peer> all_peers() {
@@ -69,19 +69,22 @@ class cuda_device final : public device {
     std::vector<std::string> names;
     for (const peer& other : peers_) {
       const bool has_operation = std::count(other.operations.begin(), other.operations.end(), which.op) > 0;
-      if (has_operation && which.reducer == reduction::sum && (other.takes_rows || which.width == 1)) {
+      const bool adds_floats = which.reducer == reduction::sum && which.type == element::float32;
+      if (has_operation && adds_floats && (other.takes_rows || which.width == 1)) {
         names.emplace_back(other.name);
       }
     }
     return names;
   }
 
-  std::unique_ptr<trial> prepare(const problem& data, const timed_case& which) override {
-    if (!data_ || &data_->host != &data) data_.emplace(cuda_problem{data, clock_});
+  bool is_built(const timed_case& which) const override { return is_built_for_cuda(which); }
+
+  std::unique_ptr<trial> prepare(const workload& work) override {
+    if (!data_ || &data_->host != &work.data) data_.emplace(cuda_problem{work.data, clock_});
     for (const peer& other : peers_) {
-      if (which.peer == other.name) return other.make(*data_, which);
+      if (work.which.peer == other.name) return other.make(*data_, work);
     }
-    return make_strew_trial(*data_, which);
+    return make_strew_trial(*data_, work);
   }
 
  private:

@@ -30,17 +30,19 @@ class atomic_trial final : public cuda_trial {
     const int64_t values = data_.host.items * case_.width;
     const auto blocks = static_cast<unsigned>(values / block + 1);
     const auto& ids = case_.op == operation::coo ? data_.sorted_index : data_.index;
-    values_.clear();
-    add_atomically<<<blocks, block>>>(data_.values.data(), ids.data(), values, case_.width, values_.data());
+    out_.clear();
+    add_atomically<<<blocks, block>>>(items(), ids.data(), values, case_.width, sums());
     require(cudaGetLastError(), "launching the atomicAdd kernel");
   }
 };
 
 class cub_trial final : public cuda_trial {
  public:
-  cub_trial(const cuda_problem& data, const timed_case& which) : cuda_trial(data, which) {
+  cub_trial(const cuda_problem& data, const workload& work) : cuda_trial(data, work) {
     scratch_ = device_array<char>(std::max<std::size_t>(sum(), 1));
   }
+
+  std::size_t scratch_bytes() const override { return scratch_.bytes(); }
 
  private:
   void call() override { sum(); }
@@ -49,7 +51,7 @@ class cub_trial final : public cuda_trial {
   std::size_t sum() const {
     std::size_t bytes = scratch_.bytes();
     const int64_t* offsets = data_.offsets.data();
-    require(cub::DeviceSegmentedReduce::Sum(scratch_.data(), bytes, data_.values.data(), values_.data(),
+    require(cub::DeviceSegmentedReduce::Sum(scratch_.data(), bytes, items(), sums(),
                                             static_cast<int>(data_.host.groups), offsets, offsets + 1),
             "CUB's segmented reduce");
     return bytes;
@@ -76,6 +78,12 @@ class caching_allocator {
                  std::find_if(lent_.begin(), lent_.end(), [&](const auto& each) { return each.data() == memory; }));
   }
 
+  std::size_t bytes() const {
+    std::size_t total = 0;
+    for (const auto& block : free_) total += block.bytes();
+    return total;
+  }
+
  private:
   std::list<device_array<char>> free_;
   std::list<device_array<char>> lent_;
@@ -88,39 +96,41 @@ class thrust_trial final : public cuda_trial {
 
   const results& fetch() override {
     const std::vector<int64_t> keys = keys_.read();
-    const std::vector<float> sums = values_.read();
-    results_.values.assign(sums.size(), 0);
-    for (std::size_t k = 0; k < runs_; ++k) results_.values.at(static_cast<std::size_t>(keys[k])) = sums[k];
+    const numbers packed = cuda_trial::fetch().values;
+    results_.values = numbers(packed.type, keys.size());
+    for (std::size_t k = 0; k < runs_; ++k) results_.values.set(static_cast<std::size_t>(keys[k]), packed[k]);
     return results_;
   }
+
+  std::size_t scratch_bytes() const override { return keys_.bytes() + allocator_.bytes(); }
 
  private:
   void call() override {
     const int64_t* ids = data_.sorted_index.data();
-    const auto ends = thrust::reduce_by_key(thrust::cuda::par_nosync(allocator_), ids, ids + data_.host.items,
-                                            data_.values.data(), keys_.data(), values_.data());
+    const auto ends = thrust::reduce_by_key(thrust::cuda::par_nosync(allocator_), ids, ids + data_.host.items, items(),
+                                            keys_.data(), sums());
     runs_ = static_cast<std::size_t>(ends.first - keys_.data());
   }
 
   bool waits() const override { return true; }  // For the number of runs
 
   caching_allocator allocator_;
-  device_array<int64_t> keys_{values_.size()};
+  device_array<int64_t> keys_{results_.values.size()};
   std::size_t runs_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<trial> make_atomic_trial(const cuda_problem& data, const timed_case& which) {
-  return std::make_unique<atomic_trial>(data, which);
+std::unique_ptr<trial> make_atomic_trial(const cuda_problem& data, const workload& work) {
+  return std::make_unique<atomic_trial>(data, work);
 }
 
-std::unique_ptr<trial> make_cub_trial(const cuda_problem& data, const timed_case& which) {
-  return std::make_unique<cub_trial>(data, which);
+std::unique_ptr<trial> make_cub_trial(const cuda_problem& data, const workload& work) {
+  return std::make_unique<cub_trial>(data, work);
 }
 
-std::unique_ptr<trial> make_thrust_trial(const cuda_problem& data, const timed_case& which) {
-  return std::make_unique<thrust_trial>(data, which);
+std::unique_ptr<trial> make_thrust_trial(const cuda_problem& data, const workload& work) {
+  return std::make_unique<thrust_trial>(data, work);
 }
 
 }  // namespace strew::bench

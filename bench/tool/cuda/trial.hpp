@@ -1,6 +1,7 @@
 // What strew and its peers share on a GPU: the data, the clock, and the memory of the results.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 
@@ -16,42 +17,56 @@ struct cuda_problem {
   device_array<std::int64_t> index{host.index};
   device_array<std::int64_t> sorted_index{host.sorted_index};
   device_array<std::int64_t> offsets{host.offsets};
-  device_array<float> values{host.values};
+  device_array<std::int64_t> sources{host.sources};
+  device_array<std::int64_t> sorted_sources{host.sorted_sources};
 };
 
 class cuda_trial : public trial {
  public:
-  cuda_trial(const cuda_problem& data, const timed_case& which)
+  cuda_trial(const cuda_problem& data, const workload& work)
       : data_(data),
-        case_(which),
-        results_(blank_results(data.host, which)),
-        values_(results_.values),
+        case_(work.which),
+        results_(work.blank_results(unquantized(case_.type))),
+        values_(work.given().values.bytes),
+        out_(results_.values.bytes),
         positions_(results_.positions) {}
 
   double run() override {
     return data_.clock.seconds([this] { call(); }, waits());
   }
 
-  const results& fetch() override { return results_ = {values_.read(), positions_.read()}; }
+  const results& fetch() override {
+    results_.values.bytes = out_.read();
+    results_.positions = positions_.read();
+    return results_;
+  }
+
+  std::size_t scratch_bytes() const override { return 0; }
 
  protected:
   // Puts the work on the default stream.
   virtual void call() = 0;
   virtual bool waits() const { return false; }
 
+  // For the peers.
+  float* items() const { return reinterpret_cast<float*>(values_.data()); }
+  float* sums() const { return reinterpret_cast<float*>(out_.data()); }
+
   const cuda_problem& data_;
   timed_case case_;
   results results_;
-  device_array<float> values_;
+  device_array<std::byte> values_;
+  device_array<std::byte> out_;
   device_array<std::int64_t> positions_;
 };
 
-std::unique_ptr<trial> make_strew_trial(const cuda_problem& data, const timed_case& which);
+bool is_built_for_cuda(const timed_case& which);
+std::unique_ptr<trial> make_strew_trial(const cuda_problem& data, const workload& work);
 
-// The peers only add. Each is given its memory and its preprocessing beforehand.
-std::unique_ptr<trial> make_atomic_trial(const cuda_problem& data, const timed_case& which);
-std::unique_ptr<trial> make_cub_trial(const cuda_problem& data, const timed_case& which);
-std::unique_ptr<trial> make_cusparse_trial(const cuda_problem& data, const timed_case& which);
-std::unique_ptr<trial> make_thrust_trial(const cuda_problem& data, const timed_case& which);
+// The peers only add floats. Each is given its memory and its preprocessing beforehand.
+std::unique_ptr<trial> make_atomic_trial(const cuda_problem& data, const workload& work);
+std::unique_ptr<trial> make_cub_trial(const cuda_problem& data, const workload& work);
+std::unique_ptr<trial> make_cusparse_trial(const cuda_problem& data, const workload& work);
+std::unique_ptr<trial> make_thrust_trial(const cuda_problem& data, const workload& work);
 
 }  // namespace strew::bench

@@ -1,0 +1,109 @@
+#include "tool/check.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <sstream>
+#include <vector>
+
+#include "tool/plain_loop.hpp"
+
+namespace strew::bench {
+namespace {
+
+// Up to this many, a sum of values or weighted values stays far below 2^15, where floats would begin to round it.
+constexpr double exact_terms = 1 << 22;
+
+// In epsilons of the accumulator: for exp, log and cancellation, and for each term of a sum that is not exact.
+constexpr double fixed_error = 256;
+constexpr double error_per_term = 0.125;
+
+constexpr double smallest_half = 0x1p-24;
+
+// What may be added to the rounding of a result: relative * |result| + absolute.
+struct allowance {
+  double relative = 0;
+  double absolute = 0;
+};
+
+class error_model {
+ public:
+  explicit error_model(const workload& work) : work_(work) {
+    if (rows_ == rows_for::table) uses_ = group_sizes({work.data.sources, work.data.table_rows});
+  }
+
+  allowance of_row(std::int64_t row) const {
+    const double terms = std::max(static_cast<double>(terms_of(row)), 1.0);
+    if (is_exact_ && (terms <= exact_terms || rows_ == rows_for::items)) return {};
+    const double error = epsilon_ * (fixed_error + error_per_term * terms);
+    return {error, is_share_ ? error / terms : error};
+  }
+
+ private:
+  // Further outputs continue the rows of the first.
+  std::int64_t terms_of(std::int64_t row) const {
+    const problem& data = work_.data;
+    if (rows_ == rows_for::table) return uses_.data()[row];
+    return data.count(rows_ == rows_for::groups ? row % data.groups : work_.targets().data()[row % data.items]);
+  }
+
+  static bool is_exact(const timed_case& which) {
+    switch (which.does()) {
+      case verb::softmax:
+      case verb::log_softmax:
+      case verb::softmax_backward:
+      case verb::log_softmax_backward:
+      case verb::bag_backward: return false;  // which may add one row many times over
+      default: return !which.reducer || *which.reducer < reduction::logsumexp;
+    }
+  }
+
+  const workload& work_;
+  verb does_ = work_.which.does();
+  rows_for rows_ = signature_of(does_).out;
+  bool is_exact_ = is_exact(work_.which);
+  // Such results shrink as their group grows.
+  bool is_share_ = does_ == verb::softmax || does_ == verb::softmax_backward || does_ == verb::reduce_backward;
+  double epsilon_ = epsilon_of(work_.plain.values.type);
+  std::vector<std::int64_t> uses_;
+};
+
+std::string mismatch(const char* what, std::size_t k, std::size_t width, double actual, double expected) {
+  std::ostringstream text;
+  text.precision(17);
+  text << "the " << what << " at row " << k / width << ", column " << k % width << " is " << actual
+       << ", but a plain loop gives " << expected;
+  return text.str();
+}
+
+}  // namespace
+
+std::optional<std::string> find_mismatch(const workload& work, const results& actual) {
+  const results expected = exact_results(work);
+  const error_model model(work);
+  const element type = actual.values.type;
+  // A float mean may round a reciprocal, then a product. A 16-bit result is rounded once.
+  const double rounding = 2 * epsilon_of(work.plain.values.type) + (row_bytes(type, 1) == 2 ? epsilon_of(type) / 2 : 0);
+  const double underflow = type == element::half ? smallest_half : 0;
+  const auto width = static_cast<std::size_t>(work.which.op == operation::dot ? 1 : work.which.width);
+
+  const std::size_t count = expected.values.size();
+  for (std::size_t row = 0; row * width < count; ++row) {
+    const allowance allowed = model.of_row(static_cast<std::int64_t>(row));
+    for (std::size_t k = row * width; k < std::min(count, (row + 1) * width); ++k) {
+      const double found = actual.values[k];
+      const double wanted = expected.values.data<double>()[k];
+      const double tolerance = (rounding + allowed.relative) * std::abs(wanted) + allowed.absolute + underflow;
+      const bool is_close = std::isfinite(wanted) && std::abs(found - wanted) <= tolerance;
+      if (!is_close && found != rounded(wanted, type)) return mismatch("value", k, width, found, wanted);
+    }
+  }
+  for (std::size_t k = 0; k < expected.positions.size(); ++k) {
+    if (actual.positions[k] == expected.positions[k]) continue;
+    return mismatch("position", k, width, static_cast<double>(actual.positions[k]),
+                    static_cast<double>(expected.positions[k]));
+  }
+  return std::nullopt;
+}
+
+}  // namespace strew::bench

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <strew/strew.hpp>
+
+#include "support/counting_allocator.hpp"
+
+namespace strew::bench {
+
+struct cpu_context {
+  decltype(par.with(std::declval<counting_allocator<std::byte>>())) policy;
+  std::optional<strew::plan> plan;
+};
+
+}  // namespace strew::bench

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include <strew/cuda.cuh>
+#include <type_traits>
+
+namespace strew::bench {
+
+struct cuda_context {
+  std::remove_const_t<decltype(cuda::par_nosync)> policy;
+  std::optional<cuda::plan> plan;
+};
+
+}  // namespace strew::bench

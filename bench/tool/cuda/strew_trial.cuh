@@ -1,0 +1,62 @@
+// strew's own trials on a GPU. The first file of kernels includes this, so that they and make_plan share CUB's sort,
+// which takes ten seconds to compile.
+#pragma once
+
+#include <optional>
+
+#include "tool/call_arguments.hpp"
+#include "tool/cuda/context.cuh"
+#include "tool/cuda/trial.hpp"
+
+namespace strew::bench {
+namespace {
+
+// Checked and reproducible. It does not wait, since the peers do not.
+class strew_trial final : public cuda_trial {
+ public:
+  strew_trial(const cuda_problem& data, const workload& work) : cuda_trial(data, work), given_(work.given()) {
+    if (facts_of(case_.op).groups != form::plan) return;
+    context_.plan.emplace(make_plan(cuda::par, by_index(view(data.index.data(), {data.host.items}), data.host.groups)));
+  }
+
+  std::size_t scratch_bytes() const override {
+    return cuda::scratch_bytes([&](const auto& measuring) { kernel_({measuring, context_.plan}, arguments_); });
+  }
+
+ private:
+  void call() override { kernel_(context_, arguments_); }
+
+  const operands& given_;
+  device_array<std::byte> weights_{given_.weights.bytes};
+  device_array<std::byte> other_{given_.other.bytes};
+  device_array<std::byte> saved_{given_.saved.values.bytes};
+  device_array<std::int64_t> saved_positions_{given_.saved.positions};
+  bool is_sorted_ = facts_of(case_.op).is_sorted();
+  call_arguments arguments_{data_.host.size(),
+                            case_.width,
+                            case_.op == operation::any_order,
+                            (is_sorted_ ? data_.sorted_index : data_.index).data(),
+                            data_.offsets.data(),
+                            (is_sorted_ ? data_.sorted_sources : data_.sources).data(),
+                            values_.data(),
+                            weights_.data(),
+                            other_.data(),
+                            saved_.data(),
+                            saved_positions_.data(),
+                            out_.data(),
+                            positions_.data()};
+  cuda_context context_{cuda::par_nosync, std::nullopt};
+  kernel<cuda_context> kernel_ = kernel_table<cuda_context>[kernel_key::number(case_)];
+};
+
+}  // namespace
+
+bool is_built_for_cuda(const timed_case& which) {
+  return kernel_table<cuda_context>[kernel_key::number(which)] != nullptr;
+}
+
+std::unique_ptr<trial> make_strew_trial(const cuda_problem& data, const workload& work) {
+  return std::make_unique<strew_trial>(data, work);
+}
+
+}  // namespace strew::bench

@@ -1,0 +1,147 @@
+// What can be timed. The command line, the help and the choice of kernels to compile all read these tables.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+namespace strew::bench {
+
+enum class family { core, fused, statistics, backward };
+inline constexpr std::array<std::string_view, 4> family_names{"core", "fused", "statistics", "backward"};
+
+enum class reduction { sum, mean, max, argmax, min, logsumexp, variance, stddev, fuse };
+inline constexpr std::array<std::string_view, 9> reduction_names{"sum",       "mean",     "max",    "argmax", "min",
+                                                                 "logsumexp", "variance", "stddev", "fuse"};
+
+// The outputs of reduction::fuse: principal neighbourhood aggregation.
+inline constexpr std::array<reduction, 4> fused_reductions{reduction::mean, reduction::min, reduction::max,
+                                                           reduction::stddev};
+
+enum class element { float32, float64, half, bfloat16, quantized8, quantized4 };
+inline constexpr std::array<std::string_view, 6> element_names{"float",    "double",     "half",
+                                                               "bfloat16", "quantized8", "quantized4"};
+
+constexpr bool is_quantized(element type) { return type == element::quantized8 || type == element::quantized4; }
+
+// Only a table is quantised. Its weights and results are floats.
+constexpr element unquantized(element type) { return is_quantized(type) ? element::float32 : type; }
+
+// An operation is a verb on one form of the groups.
+enum class verb {
+  reduce,
+  gather,
+  bag,
+  weighted_bag,
+  weighted_scatter,
+  dot,
+  softmax,
+  log_softmax,
+  reduce_backward,
+  softmax_backward,
+  log_softmax_backward,
+  bag_backward,
+  weighted_scatter_backward,
+  index_add,
+  index_put
+};
+enum class form { index, sorted_index, offsets, plan };
+
+enum class operation {
+  scatter,
+  coo,
+  csr,
+  plan,
+  gather,
+  any_order,
+  bag,
+  weighted_bag,
+  message,
+  message_plan,
+  weighted_scatter,
+  dot,
+  softmax,
+  softmax_csr,
+  log_softmax,
+  scatter_backward,
+  csr_backward,
+  softmax_backward,
+  log_softmax_backward,
+  bag_backward,
+  weighted_scatter_backward,
+  index_add,
+  index_put
+};
+
+struct operation_facts {
+  std::string_view name;
+  family its_family;
+  verb does;
+  form groups;
+  unsigned reducers;  // a bit for each that it takes
+  std::string_view summary;
+
+  constexpr bool is_sorted() const { return groups == form::sorted_index || groups == form::offsets; }
+};
+
+template <class... Reductions>
+constexpr unsigned set_of(Reductions... members) {
+  return (0U | ... | (1U << static_cast<unsigned>(members)));
+}
+
+inline constexpr unsigned every_reducer = (1U << reduction_names.size()) - 1;
+inline constexpr unsigned pooling = set_of(reduction::sum, reduction::mean, reduction::max);
+inline constexpr unsigned with_gradients = pooling | set_of(reduction::argmax, reduction::logsumexp, reduction::stddev);
+
+// In the order of `operation`.
+inline constexpr std::array<operation_facts, 23> all_operations{{
+    {"scatter", family::core, verb::reduce, form::index, every_reducer, "reduces by unsorted ids"},
+    {"coo", family::core, verb::reduce, form::sorted_index, every_reducer, "by sorted ids"},
+    {"csr", family::core, verb::reduce, form::offsets, every_reducer, "by offsets"},
+    {"plan", family::core, verb::reduce, form::plan, every_reducer, "by a plan of the unsorted ids, made beforehand"},
+    {"gather", family::core, verb::gather, form::index, 0, "out[i] = x[target[i]]"},
+    {"any_order", family::core, verb::reduce, form::index, every_reducer, "scatter under options().any_order()"},
+    {"bag", family::fused, verb::bag, form::offsets, pooling, "reduces x[source[i]] by offsets"},
+    {"weighted_bag", family::fused, verb::weighted_bag, form::offsets, pooling, "w[i] * x[source[i]] by offsets"},
+    {"message", family::fused, verb::weighted_bag, form::index, pooling, "the same by unsorted ids"},
+    {"message_plan", family::fused, verb::weighted_bag, form::plan, pooling, "the same by a plan"},
+    {"weighted_scatter", family::fused, verb::weighted_scatter, form::index, pooling, "w[i] * x[i] by unsorted ids"},
+    {"dot", family::fused, verb::dot, form::index, 0, "out[i] = <x[source[i]], y[target[i]]>"},
+    {"softmax", family::statistics, verb::softmax, form::index, 0, "by unsorted ids"},
+    {"softmax_csr", family::statistics, verb::softmax, form::offsets, 0, "by offsets"},
+    {"log_softmax", family::statistics, verb::log_softmax, form::index, 0, "by unsorted ids"},
+    {"scatter_backward", family::backward, verb::reduce_backward, form::index, with_gradients, "the items' gradient"},
+    {"csr_backward", family::backward, verb::reduce_backward, form::offsets, with_gradients, "the same by offsets"},
+    {"softmax_backward", family::backward, verb::softmax_backward, form::index, 0, "by unsorted ids"},
+    {"log_softmax_backward", family::backward, verb::log_softmax_backward, form::index, 0, "by unsorted ids"},
+    {"bag_backward", family::backward, verb::bag_backward, form::offsets, set_of(reduction::sum, reduction::mean),
+     "the table's gradient"},
+    {"weighted_scatter_backward", family::backward, verb::weighted_scatter_backward, form::index,
+     set_of(reduction::sum), "the gradients of x and w"},
+    {"index_add", family::backward, verb::index_add, form::index, 0, "out[target[i]] += x[i]"},
+    {"index_put", family::backward, verb::index_put, form::index, 0, "out[target[i]] = x[i]"},
+}};
+
+constexpr const operation_facts& facts_of(operation op) { return all_operations[static_cast<std::size_t>(op)]; }
+
+inline constexpr auto operation_names = [] {
+  std::array<std::string_view, all_operations.size()> names{};
+  for (std::size_t k = 0; k < names.size(); ++k) names[k] = all_operations[k].name;
+  return names;
+}();
+
+constexpr std::string_view name_of(family which) { return family_names[static_cast<std::size_t>(which)]; }
+constexpr std::string_view name_of(operation which) { return facts_of(which).name; }
+constexpr std::string_view name_of(reduction which) { return reduction_names[static_cast<std::size_t>(which)]; }
+constexpr std::string_view name_of(element which) { return element_names[static_cast<std::size_t>(which)]; }
+
+constexpr bool takes(operation op, std::optional<reduction> reducer) {
+  return reducer ? (facts_of(op).reducers & set_of(*reducer)) != 0 : facts_of(op).reducers == 0;
+}
+
+constexpr bool takes(operation op, element type) {
+  return !is_quantized(type) || op == operation::bag || op == operation::weighted_bag;
+}
+
+}  // namespace strew::bench

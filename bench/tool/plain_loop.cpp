@@ -1,0 +1,256 @@
+#include "tool/plain_loop.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <utility>
+#include <vector>
+
+namespace strew::bench {
+namespace {
+
+using std::int64_t;
+
+// Reads T and computes in Real. `g` is always an element of a group's row, and `k` one of an item's.
+template <class T, class Real>
+class plain_loop {
+ public:
+  plain_loop(const workload& work, results& out)
+      : work_(work), out_(out.values.data<Real>()), positions_(out.positions.data()) {}
+
+  void run() const {
+    switch (work_.which.does()) {
+      case verb::gather: return each([&](int64_t, int64_t k, int64_t g) { out_[k] = values_[g]; });
+      case verb::index_add: return each([&](int64_t, int64_t k, int64_t g) { out_[g] += values_[k]; });
+      case verb::index_put: return each([&](int64_t, int64_t k, int64_t g) { out_[g] = values_[k]; });
+      case verb::dot: return dot();
+      case verb::softmax: return softmax();
+      case verb::log_softmax: return log_softmax();
+      case verb::softmax_backward: return softmax_backward();
+      case verb::log_softmax_backward: return log_softmax_backward();
+      case verb::reduce_backward: return reduce_backward();
+      case verb::bag_backward: return bag_backward();
+      case verb::weighted_scatter_backward: return weighted_scatter_backward();
+      default: return reduce(reducer_, out_);
+    }
+  }
+
+ private:
+  static constexpr Real infinity = std::numeric_limits<Real>::infinity();
+
+  // Calls f(item, k, g).
+  template <class F>
+  void each(F f) const {
+    const int64_t n = n_, d = d_;
+    for (int64_t i = 0; i < n; ++i) {
+      const int64_t group = targets_[i];
+      for (int64_t j = 0; j < d; ++j) f(i, i * d + j, group * d + j);
+    }
+  }
+
+  // Starts each of `states` at `start`, then calls f(item, value, g) with values that are looked up and weighted.
+  template <class F>
+  void fold(Real* states, Real start, F f) const {
+    const int64_t n = n_, d = d_;
+    std::fill_n(states, m_ * d, start);
+    for (int64_t i = 0; i < n; ++i) {
+      const T* row = values_ + (looks_up_ ? sources_[i] : i) * d;
+      const Real weight = weights_ ? weights_[i] : 1;
+      const int64_t group = targets_[i];
+      for (int64_t j = 0; j < d; ++j) f(i, weight * row[j], group * d + j);
+    }
+  }
+
+  // Sets each of `states` to f(state, count, g).
+  template <class F>
+  void finish(Real* states, F f) const {
+    for (int64_t group = 0; group < m_; ++group) {
+      const auto count = static_cast<Real>(work_.data.count(group));
+      for (int64_t g = group * d_; g < (group + 1) * d_; ++g) states[g] = f(states[g], count, g);
+    }
+  }
+
+  Real count_of(int64_t item) const { return static_cast<Real>(work_.data.count(targets_[item])); }
+
+  struct group_rows {
+    std::vector<Real> all;
+    Real& operator[](int64_t g) { return all.data()[g]; }
+  };
+
+  group_rows zeros() const { return {std::vector<Real>(static_cast<std::size_t>(m_ * d_))}; }
+
+  group_rows reduced(reduction reducer) const {
+    group_rows result = zeros();
+    reduce(reducer, result.all.data());
+    return result;
+  }
+
+  void argmax(Real* out, int64_t* positions) const {
+    std::fill_n(positions, m_ * d_, n_);
+    fold(out, -infinity, [&](int64_t i, Real x, int64_t g) {
+      if (x <= out[g]) return;
+      out[g] = x;
+      positions[g] = i;
+    });
+  }
+
+  void reduce(reduction reducer, Real* out) const {
+    switch (reducer) {
+      case reduction::sum: return fold(out, 0, [&](int64_t, Real x, int64_t g) { out[g] += x; });
+      case reduction::mean:
+        reduce(reduction::sum, out);
+        return finish(out, [](Real sum, Real count, int64_t) { return count > 0 ? sum / count : 0; });
+      case reduction::logsumexp: {
+        group_rows largest = reduced(reduction::max);
+        fold(out, 0, [&](int64_t, Real x, int64_t g) { out[g] += std::exp(x - largest[g]); });
+        return finish(out, [&](Real sum, Real, int64_t g) { return largest[g] + std::log(sum); });
+      }
+      case reduction::variance:
+      case reduction::stddev: {
+        group_rows mean = reduced(reduction::mean);
+        fold(out, 0, [&](int64_t, Real x, int64_t g) { out[g] += (x - mean[g]) * (x - mean[g]); });
+        return finish(out, [&](Real squares, Real count, int64_t) {
+          const Real variance = count > 1 ? squares / (count - 1) : 0;
+          return reducer == reduction::stddev ? std::sqrt(variance) : variance;
+        });
+      }
+      case reduction::fuse:
+        for (const reduction part : fused_reductions) reduce(part, std::exchange(out, out + m_ * d_));
+        return;
+      case reduction::min:
+        fold(out, infinity, [&](int64_t, Real x, int64_t g) { out[g] = std::min(out[g], x); });
+        break;
+      case reduction::max:
+        fold(out, -infinity, [&](int64_t, Real x, int64_t g) { out[g] = std::max(out[g], x); });
+        break;
+      case reduction::argmax: argmax(out, positions_); break;
+    }
+    finish(out, [](Real extreme, Real count, int64_t) { return count > 0 ? extreme : 0; });
+  }
+
+  Real product(const T* a, const T* b) const {
+    Real sum = 0;
+    for (int64_t j = 0; j < d_; ++j) sum += Real{a[j]} * b[j];
+    return sum;
+  }
+
+  void dot() const {
+    for (int64_t i = 0; i < n_; ++i) out_[i] = product(values_ + sources_[i] * d_, other_ + targets_[i] * d_);
+  }
+
+  void softmax() const {
+    group_rows largest = reduced(reduction::max);
+    group_rows sums = zeros();
+    each([&](int64_t, int64_t k, int64_t g) { sums[g] += out_[k] = std::exp(values_[k] - largest[g]); });
+    each([&](int64_t, int64_t k, int64_t g) { out_[k] /= sums[g]; });
+  }
+
+  void log_softmax() const {
+    group_rows totals = reduced(reduction::logsumexp);
+    each([&](int64_t, int64_t k, int64_t g) { out_[k] = values_[k] - totals[g]; });
+  }
+
+  void softmax_backward() const {
+    group_rows sums = zeros();
+    each([&](int64_t, int64_t k, int64_t g) { sums[g] += Real{saved_[k]} * other_[k]; });
+    each([&](int64_t, int64_t k, int64_t g) { out_[k] = saved_[k] * (other_[k] - sums[g]); });
+  }
+
+  void log_softmax_backward() const {
+    group_rows sums = zeros();
+    each([&](int64_t, int64_t k, int64_t g) { sums[g] += other_[k]; });
+    each([&](int64_t, int64_t k, int64_t g) { out_[k] = other_[k] - std::exp(Real{saved_[k]}) * sums[g]; });
+  }
+
+  void pass_to(const int64_t* winners) const {
+    each([&](int64_t i, int64_t k, int64_t g) { out_[k] = winners[g] == i ? other_[g] : 0; });
+  }
+
+  void reduce_backward() const {
+    if (reducer_ == reduction::argmax) {
+      pass_to(work_.plain.saved.positions.data());
+    } else if (reducer_ == reduction::max) {
+      std::vector<int64_t> winners(static_cast<std::size_t>(m_ * d_));
+      argmax(zeros().all.data(), winners.data());
+      pass_to(winners.data());
+    } else if (reducer_ == reduction::logsumexp) {
+      each([&](int64_t, int64_t k, int64_t g) { out_[k] = other_[g] * std::exp(Real{values_[k]} - saved_[g]); });
+    } else if (reducer_ == reduction::stddev) {
+      group_rows mean = reduced(reduction::mean);
+      group_rows factor = reduced(reduction::stddev);
+      finish(factor.all.data(),
+             [&](Real s, Real count, int64_t g) { return s > 0 ? other_[g] / (s * (count - 1)) : 0; });
+      each([&](int64_t, int64_t k, int64_t g) { out_[k] = factor[g] * (values_[k] - mean[g]); });
+    } else if (reducer_ == reduction::mean) {
+      each([&](int64_t i, int64_t k, int64_t g) { out_[k] = other_[g] / count_of(i); });
+    } else {
+      each([&](int64_t, int64_t k, int64_t g) { out_[k] = other_[g]; });
+    }
+  }
+
+  void bag_backward() const {
+    std::fill_n(out_, work_.data.table_rows * d_, 0);
+    for (int64_t i = 0; i < n_; ++i) {
+      const Real share = reducer_ == reduction::mean ? 1 / count_of(i) : 1;
+      for (int64_t j = 0; j < d_; ++j) out_[sources_[i] * d_ + j] += share * other_[targets_[i] * d_ + j];
+    }
+  }
+
+  void weighted_scatter_backward() const {
+    for (int64_t i = 0; i < n_; ++i) {
+      const T* gradient = other_ + targets_[i] * d_;
+      for (int64_t j = 0; j < d_; ++j) out_[i * d_ + j] = Real{weights_[i]} * gradient[j];
+      out_[n_ * d_ + i] = product(values_ + i * d_, gradient);
+    }
+  }
+
+  const workload& work_;
+  Real* out_;
+  int64_t* positions_;
+  int64_t n_ = work_.data.items;
+  int64_t m_ = work_.data.groups;
+  int64_t d_ = work_.which.width;
+  reduction reducer_ = work_.which.reducer.value_or(reduction::sum);
+  bool looks_up_ = signature_of(work_.which.does()).values == rows_for::table;
+  const int64_t* targets_ = work_.targets().data();
+  const int64_t* sources_ = work_.sources().data();
+  const T* values_ = work_.plain.values.template data<T>();
+  const T* weights_ = work_.plain.weights.bytes.empty() ? nullptr : work_.plain.weights.template data<T>();
+  const T* other_ = work_.plain.other.template data<T>();
+  const T* saved_ = work_.plain.saved.values.template data<T>();
+};
+
+void run_plain_loop(const workload& work, results& out) {
+  if (work.plain.values.type == element::float64) return plain_loop<double, double>(work, out).run();
+  if (out.values.type == element::float64) return plain_loop<float, double>(work, out).run();
+  plain_loop<float, float>(work, out).run();
+}
+
+}  // namespace
+
+results exact_results(const workload& work) {
+  results out = work.blank_results(element::float64);
+  run_plain_loop(work, out);
+  return out;
+}
+
+double plain_loop_seconds(const workload& work) {
+  constexpr int most_passes = 20;
+  constexpr double enough_seconds = 0.05;
+  results out = work.blank_results(work.plain.values.type);
+  double best = std::numeric_limits<double>::infinity();
+  double spent = 0;
+  for (int pass = 0; pass < most_passes && spent < enough_seconds; ++pass) {
+    const auto start = std::chrono::steady_clock::now();
+    run_plain_loop(work, out);
+    const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    best = std::min(best, seconds);
+    spent += seconds;
+  }
+  return best;
+}
+
+}  // namespace strew::bench

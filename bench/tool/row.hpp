@@ -1,0 +1,36 @@
+// A case's results on their way through Google Benchmark: they go in as a label and counters, and come out as a row.
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <optional>
+#include <string>
+
+#include "tool/cases.hpp"
+
+namespace strew::bench {
+
+// Every case that passed its check has these.
+inline constexpr const char* speed_counter = "bytes_per_second";
+inline constexpr const char* floor_counter = "floor_share";
+inline constexpr const char* scratch_counter = "scratch_bytes";
+inline constexpr const char* speedup_counter = "speedup";
+
+// "family=core operation=csr reducer=sum type=float width=16 peer=CUB". The reducer and the peer may be empty.
+std::string label_of(const timed_case& which);
+
+struct row {
+  std::string family, operation, reducer, type, width, peer;
+  std::string aggregate;  // "mean" or "median" of repetitions, or empty
+  bool is_right = false;
+  double seconds = 0;
+  double bytes_per_second = 0;
+  double floor_share = 0;
+  double scratch_bytes = 0;
+  double speedup = 0;
+};
+
+// None for the measures of spread under --benchmark_repetitions, which are left to the JSON.
+std::optional<row> row_of(const benchmark::BenchmarkReporter::Run& run);
+
+}  // namespace strew::bench
