@@ -60,7 +60,10 @@ TEST_P(lazy_errors, the_first_bad_id_among_many_is_named) {
   reals ids(to_size(n), 1);
   for (const int64_t at : {n - 1, n / 2 + 1, n / 3}) {
     ids[to_size(at)] = 5;
-    EXPECT_TRUE(is_refused({"bag_sum", {rows(ids)}, by(group_kind::starts, {0, 7}), {2, 2}}, at, {"ids", "5"}));
+    for (const int64_t width : {1, 2}) {
+      const attempt call("bag_sum", {rows(ids, width)}, by(group_kind::starts, {0, 7}), {2, width});
+      EXPECT_TRUE(is_refused(call, at, {"ids", "5"}));
+    }
   }
 }
 
@@ -80,6 +83,26 @@ TEST_P(lazy_errors, a_bad_id_counts_in_no_bag_and_beside_padding_and_without_a_t
   EXPECT_TRUE(is_refused({"bag_sum", {padded}, bag, {1, 2}}, 1, {"ids[1] = -2"}));
   const raw_items of_nothing = gathered(ones({0, 2}), array<int64_t>({0, 0}));
   EXPECT_TRUE(is_refused({"bag_sum", {of_nothing}, bag, {1, 2}}, 0, {"ids[0] = 0", "[0, 0)"}));
+}
+
+TEST_P(lazy_errors, a_bad_id_is_found_where_no_group_leads_to_it) {
+  for (const int64_t width : {1, 16}) {
+    const raw_items items = rows({3, 1, 2, 0}, width);
+    const fragments entry{"ids[0] = 3"};
+    EXPECT_TRUE(is_refused({"bag_sum", {items}, by(group_kind::offsets, {1, 4}), {1, width}}, 0, entry));
+    EXPECT_TRUE(is_refused({"bag_sum", {items}, by(group_kind::starts, {1}), {1, width}}, 0, entry));
+    EXPECT_TRUE(is_refused({"bag_sum", {items}, by(group_kind::offsets, {0}), {0, width}}, 0, entry));
+
+    raw_groups index = by(group_kind::index, {-1, 0, 1, 1});
+    index.padding = -1;
+    EXPECT_TRUE(is_refused({"message_sum", {weighted(items, ones({4}))}, index, {2, width}}, 0, entry));
+    const raw_items for_a_plan = weighted(items, filled<double>({4}, 1));
+    for (const int64_t groups : {2, 9}) {  // A plan keeps offsets for few, and ids for many.
+      index.count = groups;
+      EXPECT_TRUE(is_refused({"weighted_scatter_weighted_sqrt_n", {for_a_plan}, index, {groups, width}}, 0, entry));
+    }
+  }
+  EXPECT_TRUE(is_refused({"bag_sum", {rows({0, 3}, 0)}, by(group_kind::offsets, {0, 2}), {1, 0}}, 1, {"ids[1] = 3"}));
 }
 
 TEST_P(lazy_errors, ids_are_checked_on_both_sides_and_at_every_depth) {

@@ -90,7 +90,7 @@ struct range_bits {
 };
 
 inline bool all_in_range(const int64_t* values, int64_t count, int64_t limit) {
-  for (int64_t i = 0; i < count; i += ids_per_line) prefetch_stream(values + i);
+  prefetch_ids(values, count);
   return with_best_isa([&](auto isa) { return decltype(isa)::template run<range_bits, bool>(values, count, limit); });
 }
 

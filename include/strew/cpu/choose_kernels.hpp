@@ -37,6 +37,7 @@ class kernel_chooser {
     set_.out_bytes = (int64_t{sizeof(typename Outputs::value_type)} + ...);
     set_.needs_count = traits_of<Reducer>::needs_count;
     set_.finishes_any_group = call.out.rules.overwrites() && traits_of<Reducer>::vectors_finish_empty;
+    set_.looks_up_runs = is_sorted && Items::is_indirect;
     set_.rules = call.out.rules;
     list_outputs(each_output{});
     if constexpr (has_vector_form<Reducer> && moves_in_vectors<Items> && (moves_in_vectors<Outputs> && ...)) {
@@ -104,10 +105,20 @@ class kernel_chooser {
       set_.tile_items =
           jumps ? tuning::most_tile_items : clamp(streamed_rows, tuning::least_tile_items, tuning::most_tile_items);
       const int64_t smallest = next[-1].states;
-      set_.is_one_block =
-          set_.row_states <= smallest || ((Blocks - 1 <= set_.row_states && set_.row_states <= Blocks) || ...);
       set_.row_bytes = capped_product(divide_up(set_.row_states, smallest) * smallest,
                                       sizeof(typename kernel_frame<call_type, Lanes>::state));
+    }
+  }
+
+  /// After use_blocks.
+  template <class Isa, class Lanes, int Block, int... Others>
+  void prefer_whole_rows() {
+    if (merged_.width == Block * Lanes::count) {
+      compile<Isa, fold_rows<call_type, Lanes, Block, Order == item_order::by_plan, true>>(set_.blocks[0].fold);
+      set_.blocks[0].states = Block;
+      set_.blocks[1] = {};
+    } else if constexpr (sizeof...(Others) > 0) {
+      prefer_whole_rows<Isa, Lanes, Others...>();
     }
   }
 
@@ -146,9 +157,10 @@ class kernel_chooser {
 #if STREW_DETAIL_AVX2
     if constexpr (is_tuned && gains_from_avx512) {
       using wide = vector_lanes<avx512_isa, 2 * lanes, position>;
-      if (is_contiguous && width >= 2 * wide::count && avx512_isa::is_available()) {
+      if (is_contiguous && width >= wide::count && avx512_isa::is_available()) {
         use_table<avx512_isa, wide, 0>();
-        return use_blocks<avx512_isa, wide, 8, 4, 2>();
+        use_blocks<avx512_isa, wide, 8, 4, 2>();
+        return prefer_whole_rows<avx512_isa, wide, 8, 4, 2, 1>();
       }
     }
 #endif
@@ -158,6 +170,8 @@ class kernel_chooser {
         return use_blocks<Isa, full, 2>();
       } else if constexpr (sizeof(typename kernel_frame<call_type, full>::state) > Isa::vector_bytes) {
         return use_blocks<Isa, full, 4, 2>();
+      } else if constexpr (gains_from_avx512 && STREW_DETAIL_AVX2 != 0) {  // Which has taken its share of compile time
+        return use_blocks<Isa, full, 8, 4, 2>();
       } else {
         return use_blocks<Isa, full, 16, 8, 4, 2>();
       }
@@ -173,9 +187,12 @@ class kernel_chooser {
       }
     }
     use_scalars<baseline_isa, scalar>();
-    if constexpr (is_sorted && is_strided<decltype(call_.items[batch_index{}])>) {
-      if (merged_.full_width == 1 && !is_permuted_)
-        compile<Isa, fold_column<call_type, full, scalar>>(set_.blocks[0].fold);
+    constexpr bool is_stored = is_strided<decltype(call_.items[batch_index{}])>;
+    constexpr bool is_collected =
+        is_tuned && has_vectors<typename Items::value_type> && traits_of<Reducer>::uses_values;
+    if constexpr (is_sorted && (is_stored || is_collected)) {
+      if (merged_.full_width == 1 && !(is_permuted_ && uses_positions))
+        compile<Isa, fold_column<call_type, full, scalar, Order == item_order::by_plan>>(set_.blocks[0].fold);
     }
   }
 #endif

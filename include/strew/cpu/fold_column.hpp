@@ -4,23 +4,29 @@
 // as there are lanes are then folded together, pairwise, which transposes them into one vector of totals.
 #pragma once
 
-#include "interval.hpp"
-#include "kernel_frame.hpp"
+#include "column_window.hpp"
 #include "vector_lanes.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
 #if STREW_DETAIL_SIMD
 
-template <class Call, class Lanes, class OneLane>
+/// `MayPermute` is whether runs may come with an order. Positions are then not those of the items.
+template <class Call, class Lanes, class OneLane, bool MayPermute>
 class fold_column {
   using frame = kernel_frame<Call, Lanes, 1>;
   using state = typename frame::state;
   using scalar_frame = kernel_frame<Call, OneLane, 1>;
   using scalar_state = typename scalar_frame::state;
   using position_lanes = typename Lanes::template of<typename Lanes::position_type>;
-  using value = typename Call::items_type::value_type;
+  using collector = column_collector<Call, Lanes, MayPermute>;
+  using window = typename collector::window;
+  using traits = traits_of<typename Call::reducer_type>;
+  // Sums and the like do so little else that they gain from taking a vector of runs at once.
+  static constexpr bool is_light = traits::state_is_result && !traits::needs_count && Call::writer_type::count == 1;
+  static constexpr bool may_drop = Call::items_type::is_indirect;
   static constexpr int64_t lanes = Lanes::count;
+  static constexpr uint64_t values_ahead = tuning::prefetch_bytes / Call::items_type::column_bytes;
 
   template <size_t Distance, bool Later>
   struct pair_lanes {
@@ -58,28 +64,64 @@ class fold_column {
     }
   }
 
-  /// For strided items, and for the last few, past which a vector must not reach.
-  STREW_DETAIL_NOINLINE static void collect(const Call& call, const batch_index& batch, interval run, value* into) {
-    const auto items = call.items[batch];
-    for (int64_t k = 0; k < lanes; ++k) into[k] = k < run.size() ? *items[run.first + k].first : value{};
-  }
-
-  STREW_DETAIL_ALWAYS_INLINE static state lift(const frame& f, const value* from, int64_t first) {
-    return f.reducer.lift(Lanes::load(from, 0, 1), add(cast<position_lanes>(first), position_lanes::iota()));
+  /// A vector of items from the start of `rest`, less those that are dropped, which come off `count`.
+  STREW_DETAIL_ALWAYS_INLINE static state lift(const frame& f, const window& from, interval rest, int64_t& count) {
+    const state lifted = f.reducer.lift(Lanes::load(from.at(rest.first), 0, 1),
+                                        add(cast<position_lanes>(rest.first), position_lanes::iota()));
+    if constexpr (may_drop) {
+      if (!STREW_DETAIL_LIKELY(from.gaps == nullptr)) {
+        const auto* const gaps = from.gaps + (rest.first - from.first);
+        count -= gaps[least(rest.size(), lanes)] - gaps[0];
+        const auto is_kept = position_lanes::load(gaps) == position_lanes::load(gaps + 1);
+        return map_parts<state>(choose_lanes{is_kept}, lifted, f.reducer.identity());
+      }
+    }
+    return lifted;
   }
 
   /// Where the order of the items matters, only the first lane keeps a total.
   STREW_DETAIL_ALWAYS_INLINE static state with_lanes(const frame& f, const state& total, const state& next) {
-    if constexpr (traits_of<typename Call::reducer_type>::favours_left) {
+    if constexpr (traits::favours_left) {
       return first_lanes(f, detail::append(f.reducer, total, fold_lanes(f, &next, 0)), 1);
     } else {
       return detail::append(f.reducer, total, next);
     }
   }
 
-  STREW_DETAIL_ALWAYS_INLINE static state with_last(const frame& f, const state& total, const value* from,
-                                                    interval rest) {
-    return detail::append(f.reducer, total, first_lanes(f, lift(f, from, rest.first), rest.size()));
+  STREW_DETAIL_ALWAYS_INLINE static state with_last(const frame& f, const state& total, const window& from,
+                                                    interval rest, int64_t& count) {
+    return detail::append(f.reducer, total, first_lanes(f, lift(f, from, rest, count), rest.size()));
+  }
+
+  /// The lanes of one run, and in `count` the number of its items that are not dropped. It may move the window.
+  STREW_DETAIL_ALWAYS_INLINE static state fold_run(const frame& f, collector& source, window& items, interval rest,
+                                                   int64_t& count) {
+    if (may_drop) count = rest.size();
+    state total = f.reducer.identity();
+    if (STREW_DETAIL_LIKELY(rest.size() <= lanes && rest.first <= items.last_load))
+      return with_last(f, total, items, rest, count);
+    for (;; items = source.collect(rest.first)) {
+      for (; rest.size() > lanes && rest.first <= items.last_load; rest.first += lanes) {
+        if (collector::is_stored) prefetch_stream(items.at(rest.first));
+        total = with_lanes(f, total, lift(f, items, rest, count));
+      }
+      if (rest.first <= items.last_load) return with_last(f, total, items, rest, count);
+    }
+  }
+
+  /// Does a whole vector of runs with no branch between them, if all are short and in a window without gaps.
+  STREW_DETAIL_ALWAYS_INLINE static bool fold_short_runs(const frame& f, const window items, const int64_t* bounds,
+                                                         state* partials, int64_t* counts) {
+    int64_t bits = 0;
+    STREW_DETAIL_UNROLL
+    for (int64_t r = 0; r < lanes; ++r) bits |= bounds[r + 1] - bounds[r];
+    if (bits >= lanes || bounds[lanes] > items.last_load || items.gaps != nullptr) return false;
+    STREW_DETAIL_UNROLL
+    for (int64_t r = 0; r < lanes; ++r) {
+      if (may_drop) counts[r] = bounds[r + 1] - bounds[r];
+      partials[r] = with_last(f, f.reducer.identity(), items, {bounds[r], bounds[r + 1]}, counts[r]);
+    }
+    return true;
   }
 
  public:
@@ -88,50 +130,43 @@ class fold_column {
     const frame f(call);
     const scalar_frame scalar(call);
     const run_list runs = listed;
-    const auto items = f.call.items[to.batch];
     const auto out = f.writer(to);
     const int64_t first_group = to.first_group;
-    const int64_t last_load = items.row_stride == 1 ? f.call.item_count - lanes : -1;
-    alignas(value) std::byte buffer[sizeof(value) * lanes];
-    auto* const collected = reinterpret_cast<value*>(buffer);
+    collector source(f.call, to.batch, listed);
+    window items = source.in_place();
+    int64_t counts[lanes] = {};
     state partials[lanes];
     for (state& partial : partials) partial = f.reducer.identity();
 
     for (int64_t first = 0; first < runs.size; first += lanes) {
       const int64_t count = least(lanes, runs.size - first);
       const int64_t* const bounds = runs.bounds + first;
-      prefetch(items.first, static_cast<uint64_t>(bounds[0]) + tuning::prefetch_bytes / sizeof(value));
-      for (int64_t r = 0; r < count; ++r) {
-        interval rest{bounds[r], bounds[r + 1]};
-        if (STREW_DETAIL_LIKELY(rest.size() <= lanes && rest.first <= last_load)) {
-          partials[r] = with_last(f, f.reducer.identity(), items.first + rest.first, rest);
-          continue;
-        }
-        state total = f.reducer.identity();
-        for (; rest.size() > lanes && rest.first <= last_load; rest.first += lanes) {
-          prefetch_stream(items.first + rest.first);
-          total = with_lanes(f, total, lift(f, items.first + rest.first, rest.first));
-        }
-        for (; rest.first > last_load; rest.first += lanes) {
-          collect(f.call, to.batch, rest, collected);
-          if (rest.size() <= lanes) break;
-          total = with_lanes(f, total, lift(f, collected, rest.first));
-        }
-        partials[r] = with_last(f, total, rest.first > last_load ? collected : items.first + rest.first, rest);
-      }
+      if (collector::is_stored) prefetch(items.values, static_cast<uint64_t>(bounds[0] - items.first) + values_ahead);
+      bool is_folded = false;
+      if constexpr (is_light) is_folded = count == lanes && fold_short_runs(f, items, bounds, partials, counts);
+      for (int64_t r = 0; !is_folded && r < count; ++r)
+        partials[r] = fold_run(f, source, items, {bounds[r], bounds[r + 1]}, counts[r]);
+      const auto size = [&](int64_t r)
+                            STREW_DETAIL_INLINE_LAMBDA { return may_drop ? counts[r] : bounds[r + 1] - bounds[r]; };
       const state totals = fold_lanes(f, partials, 1);
       const auto total = [&](int64_t r)
                              STREW_DETAIL_INLINE_LAMBDA { return map_parts<scalar_state>(one_of_lanes{r}, totals); };
+      if constexpr (is_light) {
+        if (runs.finishes() && count == lanes && at<0>(out.outputs).row_stride == 1 &&
+            runs.groups[first + lanes - 1] - runs.groups[first] == lanes - 1) {
+          out.template store<Lanes>(f.reducer, totals, 1, first_group + runs.groups[first], 0);
+          continue;
+        }
+      }
       if (runs.finishes()) {
         STREW_DETAIL_UNROLL
         for (int64_t r = 0; r < count; ++r) {
-          out.template store<OneLane>(scalar.reducer, total(r), bounds[r + 1] - bounds[r],
-                                      first_group + runs.groups[first + r], 0);
+          out.template store<OneLane>(scalar.reducer, total(r), size(r), first_group + runs.groups[first + r], 0);
         }
       } else {
         for (int64_t r = 0; r < count; ++r) {
           *table.row<scalar_state>(first + r) = total(r);
-          runs.counts[first + r] = bounds[r + 1] - bounds[r];
+          runs.counts[first + r] = size(r);
         }
       }
     }

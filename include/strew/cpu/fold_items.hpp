@@ -21,7 +21,7 @@ class fold_items {
   template <class Items>
   STREW_DETAIL_ALWAYS_INLINE static void fold(const frame& f, const Items& items, int64_t position,
                                               const state_table& table, int64_t slot) {
-    if (!STREW_DETAIL_LIKELY(items.has(position))) return;
+    if (!STREW_DETAIL_LIKELY(items.has(position))) return f.call.drops.note();
     const auto row = items[position];
     state* states = table.row<state>(slot);
     for (int64_t j = 0; j < f.states(); ++j) states[j] = f.with_item(states[j], row, f.column(j), position);
@@ -32,8 +32,8 @@ class fold_items {
   template <class Items>
   STREW_DETAIL_ALWAYS_INLINE static bool fold_consecutive(const frame& f, const Items items, const item_list list,
                                                           const state_table table) {
-    const int64_t ahead =
-        rows_ahead<items_type>(f.width, 2, items_type::is_indirect ? 2 * tuning::prefetch_rows : tuning::block);
+    const int64_t ahead = items_type::is_indirect ? lookups_ahead<items_type>(f.width)
+                                                  : rows_ahead<items_type>(f.width, 2, tuning::block);
     const bool is_far = !list.ascends && list.table_size * table.pitch > tuning::near_table_bytes;
     const int64_t slots_ahead = is_far ? rows_ahead<items_type>(f.width, 2, tuning::slot_prefetch_rows) : 0;
     bool complete = true;
@@ -44,12 +44,13 @@ class fold_items {
       complete = false;
     };
     int64_t k = 0;
-    constexpr bool shares_lines = States == 1 && !items_type::is_indirect;
+    constexpr bool shares_lines = States == 1 && (!items_type::is_indirect || Lanes::count == 1);
     if constexpr (shares_lines) {
       constexpr int64_t step = clamp<int64_t>(cache_line / items_type::column_bytes / Lanes::count, 1, ids_per_line);
       for (; k + step + slots_ahead <= list.size; k += step) {
         prefetch_stream(list.slots + k);
-        prefetch_row(items, list.first_position + k + ahead, f.width);
+        items.locate_entries(list.first_position + k + tuning::block, first_column);
+        if (!items_type::is_indirect) prefetch_row(items, list.first_position + k + ahead, f.width);
         if (is_far) {
           STREW_DETAIL_UNROLL
           for (int64_t j = 0; j < step; ++j) prefetch_slot(f, table, list.slots[k + j + slots_ahead]);

@@ -16,9 +16,10 @@ STREW_DETAIL_ALWAYS_INLINE int64_t unhoisted(int64_t value) {
 }
 
 /// All but the last two of the block's states must be whole ones. `MayPermute` is whether runs may come with an order.
-template <class Call, class Lanes, int Block, bool MayPermute>
+/// If the block `IsRow`, exactly, its columns are constants, which leaves the registers to the look-ups.
+template <class Call, class Lanes, int Block, bool MayPermute, bool IsRow = Block == 1>
 class fold_rows {
-  using frame = kernel_frame<Call, Lanes, Block == 1 ? 1 : 0>;
+  using frame = kernel_frame<Call, Lanes, IsRow ? Block : 0>;
   using state = typename frame::state;
   using items_type = typename Call::items_type;
   static constexpr int64_t columns = Block * Lanes::count;
@@ -33,8 +34,8 @@ class fold_rows {
     const int64_t* const order = MayPermute ? runs.order : nullptr;
     const int64_t last_item = f.call.item_count - 1;
     const bool jumps = items_type::is_indirect || order != nullptr;
-    const int64_t ahead = jumps ? tuning::lookups_ahead : streamed_rows_ahead;
-    const int64_t first_state = Block == 1 ? 0 : runs.first_state;
+    const int64_t ahead = jumps ? lookups_ahead<items_type>(columns) : streamed_rows_ahead;
+    const int64_t first_state = IsRow ? 0 : runs.first_state;
     const int64_t last_columns[] = {f.column(first_state + Block - 2), f.column(first_state + Block - 1)};
     const auto column = [&](int64_t first, int64_t k) STREW_DETAIL_INLINE_LAMBDA {
       return k < Block - 2 ? first + k * Lanes::count : last_columns[k - (Block - 2)];
@@ -47,12 +48,12 @@ class fold_rows {
     int64_t i = runs.bounds[0];
     for (int64_t r = 0; r < runs.size; ++r) {
       const int64_t end = runs.bounds[r + 1];
-      int64_t count = end - i;
+      int64_t dropped = 0;
       state totals[] = {(static_cast<void>(K), f.reducer.identity())...};
-      if (Block > 1 && !STREW_DETAIL_LIKELY(!runs.resumes)) ((totals[K] = table.row<state>(r)[first_state + K]), ...);
+      if (!IsRow && !STREW_DETAIL_LIKELY(!runs.resumes)) ((totals[K] = table.row<state>(r)[first_state + K]), ...);
 
-      for (; i < end; ++i) {
-        const int64_t first = unhoisted(start);
+      for (; i < end; i = items_type::has_weights ? unhoisted(i + 1) : i + 1) {
+        const int64_t first = IsRow ? 0 : unhoisted(start);
         if (order != nullptr)
           items.locate_entries(order[least(i + ahead + tuning::entries_ahead, last_item)], first_column);
         if (columns > 1 || order != nullptr)
@@ -62,12 +63,14 @@ class fold_rows {
           const auto row = items[position];
           ((totals[K] = f.with_item(totals[K], row, column(first, K), position)), ...);
         } else {
-          --count;
+          ++dropped;
+          f.call.drops.note();
         }
       }
 
+      const int64_t count = end - runs.bounds[r] - dropped;
       if (STREW_DETAIL_LIKELY(runs.finishes())) {
-        const int64_t first = unhoisted(start);
+        const int64_t first = IsRow ? 0 : unhoisted(start);
         const int64_t group = first_group + runs.groups[r];
         (out.template store<Lanes>(f.reducer, totals[K], count, group, column(first, K)), ...);
       } else {

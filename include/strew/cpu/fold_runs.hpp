@@ -8,11 +8,18 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-inline void fold_tile(const kernel_set& kernels, const destination& to, run_list tile, const state_table& table) {
+/// The largest block that reaches at most one state past the rest of a row, or else the smallest.
+inline const block_kernel& block_at(const kernel_set& kernels, int64_t first_state) {
   const block_kernel* block = kernels.blocks;
-  for (tile.first_state = 0; tile.first_state < kernels.row_states; tile.first_state += block->states) {
-    while (block[1].fold != nullptr && block->states > kernels.row_states - tile.first_state + 1) ++block;
-    block->fold(kernels.call, to, tile, table);
+  while (block[1].fold != nullptr && block->states > kernels.row_states - first_state + 1) ++block;
+  return *block;
+}
+
+inline void fold_tile(const kernel_set& kernels, const destination& to, run_list tile, const state_table& table) {
+  for (tile.first_state = 0; tile.first_state < kernels.row_states;) {
+    const block_kernel& block = block_at(kernels, tile.first_state);
+    block.fold(kernels.call, to, tile, table);
+    tile.first_state += block.states;
   }
 }
 
@@ -36,7 +43,7 @@ inline void fold_long_run(const kernel_set& kernels, const destination& to, cons
 /// Overwrites the slots. If it finishes the runs, it needs only the first, to work in.
 inline void fold_runs(const kernel_set& kernels, const destination& to, const run_list& runs,
                       const state_table& table) {
-  if (kernels.is_one_block) return fold_tile(kernels, to, runs, table);
+  if (block_at(kernels, 0).states >= kernels.row_states) return fold_tile(kernels, to, runs, table);
   for (int64_t first = 0; first < runs.size;) {
     const state_table slots = runs.finishes() ? table : table.from(first);
     int64_t last = first;

@@ -33,7 +33,8 @@ struct job {
   /// How many groups are staged at once; 0 if results go straight to the outputs.
   int64_t window() const {
     const bool streams = capped_product(groups(), out_row_bytes()) >= tuning::streaming_bytes &&
-                         kernels.dense_outputs > 0 && kernels.rules.overwrites() && has_streaming_stores();
+                         kernels.dense_outputs > 0 && !kernels.looks_up_runs && kernels.rules.overwrites() &&
+                         has_streaming_stores();
     return streams ? greatest<int64_t>(tuning::staging_bytes / out_row_bytes(), 1) : 0;
   }
 

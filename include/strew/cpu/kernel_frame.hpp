@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../reducers/contract.hpp"
+#include "drop_report.hpp"
 #include "kernel_set.hpp"
 #include "prefetch.hpp"
 
@@ -18,6 +19,7 @@ struct typed_call {
   const Writer& out;
   int64_t item_count;
   int64_t width;
+  drop_report& drops;
 };
 
 template <class Lanes, class Reducer>
@@ -47,7 +49,7 @@ STREW_DETAIL_ALWAYS_INLINE auto writer_for(const Writer& all, const destination&
 /// A row of a table is a number of states, each for Lanes::count columns. If those do not divide the width, the last
 /// state moves back to end with the row: some columns are then computed twice, and no load or store needs a mask.
 ///
-/// `States` is their number where that is known to be small, and else 0.
+/// `States` is their number where that is known and they fill the row, and else 0.
 template <class Call, class Lanes, int States = 0>
 struct kernel_frame {
   using reducer_type = decltype(reducer_across<Lanes>(std::declval<const typename Call::reducer_type&>()));
@@ -57,7 +59,7 @@ struct kernel_frame {
   STREW_DETAIL_ALWAYS_INLINE explicit kernel_frame(const void* erased)
       : call(*static_cast<const Call*>(erased)),
         reducer(reducer_across<Lanes>(call.reducer)),
-        width(States == 1 ? Lanes::count : call.width) {}
+        width(States > 0 ? States * Lanes::count : call.width) {}
 
   STREW_DETAIL_ALWAYS_INLINE auto writer(const destination& to) const {
     return writer_for(call.out, to, typename Call::writer_type::each_output{});

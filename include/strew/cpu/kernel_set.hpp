@@ -134,7 +134,6 @@ struct kernel_set {
   /// For fold_runs. The blocks get smaller, and a null kernel follows the last.
   block_kernel blocks[5];
   int64_t row_states;
-  bool is_one_block;
   int64_t tile_items;
 
   /// Appends to the slots and their counts. Returns false if it has left an item out.
@@ -152,6 +151,7 @@ struct kernel_set {
   bool needs_count;
   bool finishes_any_group;  // Whether finish and fold_runs may be given empty ones
   bool states_are_results;  // Whether out can serve as the table
+  bool looks_up_runs;       // Whether results are written between look-ups, which streaming stores would hold up
   write_rules rules;
 
   size_t dense_outputs;  // Their number if the rows of each follow one another without gaps, and else 0

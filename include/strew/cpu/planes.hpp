@@ -32,7 +32,6 @@ class planes {
     outer_.blocks[0] = {fold_all_blocks, 1};
     outer_.blocks[1] = {};
     outer_.row_states = 1;
-    outer_.is_one_block = true;
     outer_.fold_items = fold_items;
     outer_.clear = clear;
     outer_.merge = merge;

@@ -55,6 +55,13 @@ STREW_DETAIL_ALWAYS_INLINE constexpr int64_t rows_ahead(int64_t width, int64_t a
   return clamp(tuning::prefetch_bytes / greatest<int64_t>(width * Items::column_bytes, 1), at_least, at_most);
 }
 
+/// Likewise for rows that are far apart.
+template <class Items>
+STREW_DETAIL_ALWAYS_INLINE int64_t lookups_ahead(int64_t width) {
+  const int64_t rows = tuning::lookup_bytes / greatest<int64_t>(width * Items::column_bytes, 1);
+  return clamp(rows, tuning::least_lookups, tuning::most_lookups);
+}
+
 template <class Rows>
 STREW_DETAIL_ALWAYS_INLINE void prefetch_row(const Rows& rows, int64_t item, int64_t width,
                                              bool jumps = Rows::is_indirect) {
@@ -62,5 +69,10 @@ STREW_DETAIL_ALWAYS_INLINE void prefetch_row(const Rows& rows, int64_t item, int
 }
 
 inline constexpr int64_t ids_per_line = cache_line / int64_t{sizeof(int64_t)};
+
+/// For a block of ids or offsets, which are read in order.
+STREW_DETAIL_ALWAYS_INLINE void prefetch_ids(const int64_t* here, int64_t count) {
+  for (int64_t i = 0; i < count; i += ids_per_line) prefetch_stream(here + i);
+}
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

@@ -86,7 +86,7 @@ class offset_runs {
 
  private:
   static bool pass_all(const int64_t* offsets, int64_t first_group, int64_t count, run_sink sink) {
-    for (int64_t i = 0; i < count; i += ids_per_line) prefetch_stream(offsets + i);
+    prefetch_ids(offsets, count);
     const int64_t longest = step_bound(offsets, count);
     if (longest >= 0) sink({offsets, consecutive_slots(), first_group, count, longest});
     return longest >= 0;
@@ -176,7 +176,7 @@ class index_runs {
     for (cut at = from; at.item < to.item;) {
       const int64_t count = least(tuning::block + 1, to.item - at.item);
       const int64_t* ids = ids_.read(at.item, count, buffer);
-      for (int64_t i = 0; i < count; i += ids_per_line) prefetch_stream(ids + i);
+      prefetch_ids(ids, count);
       if (ids[0] < at.group || step_bound(ids, count - 1) < 0 || ids[count - 1] >= to.group + (to.inside ? 1 : 0))
         return false;
       int64_t size = at.inside ? 0 : count;

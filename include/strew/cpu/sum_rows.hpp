@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../core/backend.hpp"
+#include "drop_report.hpp"
 #include "prefetch.hpp"
 #include "team.hpp"
 #include "vector_lanes.hpp"
@@ -33,21 +34,25 @@ class sum_rows {
 
  public:
   STREW_DETAIL_ALWAYS_INLINE static void run(const Items* all_items, const Out* all_outs, const batch_index* batch,
-                                             int64_t width, interval part) {
+                                             int64_t width, interval part, drop_report* drops) {
     const auto items = (*all_items)[*batch];
     const auto out = (*all_outs)[*batch];
-    const int64_t ahead = Items::is_indirect ? rows_ahead<Items>(width / 2, 4, tuning::lookups_ahead)
-                                             : rows_ahead<Items>(width, 2, tuning::block);
+    const int64_t ahead = Items::is_indirect ? lookups_ahead<Items>(width) : rows_ahead<Items>(width, 2, tuning::block);
     for (int64_t i = part.first; i < part.last; ++i) {
       prefetch_row(items, i + ahead, width);
-      out[i].template store<one_lane<>>(0, items.has(i) ? total(items[i], width) : value{});
+      if (STREW_DETAIL_LIKELY(items.has(i))) {
+        out[i].template store<one_lane<>>(0, total(items[i], width));
+      } else {
+        out[i].template store<one_lane<>>(0, value{});
+        drops->note();
+      }
     }
   }
 };
 
 template <class Items, class Out>
 auto choose_sum_rows([[maybe_unused]] const Items& items, [[maybe_unused]] int64_t width) {
-  using kernel = void (*)(const Items*, const Out*, const batch_index*, int64_t, interval);
+  using kernel = void (*)(const Items*, const Out*, const batch_index*, int64_t, interval, drop_report*);
   kernel chosen = &baseline_isa::run<sum_rows<Items, Out, one_lane<>>, void>;
 #if STREW_DETAIL_SIMD
   if constexpr (moves_in_vectors<Items>) {

@@ -74,8 +74,10 @@ inline constexpr int64_t slot_prefetch_rows = 48;
 /// The rows that are read again for each set of weights, sized for the second-level cache.
 inline constexpr int64_t plane_tile_bytes = 64 << 10;
 
-/// Rows that are looked up may each miss the translation buffer too.
-inline constexpr int64_t lookups_ahead = 24;
+/// Rows that are looked up may each miss the translation buffer too, so more of them must be in flight.
+inline constexpr int64_t lookup_bytes = 16 << 10;
+inline constexpr int64_t least_lookups = 8;
+inline constexpr int64_t most_lookups = 96;
 
 /// Through a plan, ids and weights are scattered too, and must arrive before their rows can be asked for.
 inline constexpr int64_t entries_ahead = 64;

@@ -7,7 +7,7 @@
 namespace strew {
 namespace detail {
 
-/// An id that is padding or outside the table drops its item. Where that is an error, the back end has said so before.
+/// An id that is padding or outside the table drops its item. Where that is an error, the back end says so.
 template <class Table, class Ids>
 struct gathered_rows {
   using value_type = typename Table::value_type;
