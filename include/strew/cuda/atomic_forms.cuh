@@ -6,7 +6,8 @@
 //     state decode(word, reducer, items, column);     // For a group that has items
 #pragma once
 
-#include "../reducers.hpp"
+#include "../backward/summaries.hpp"
+#include "../backward/table_gradient.hpp"
 #include "readers.cuh"
 
 namespace strew::detail::gpu {
@@ -26,6 +27,21 @@ struct adding {
   STREW_DETAIL_DEVICE static T decode(word total, const Reducer& /*reducer*/, const Items& /*items*/,
                                       int64_t /*column*/) {
     return static_cast<T>(total);
+  }
+};
+
+/// For a result that depends on the count alone, which is kept beside the words.
+struct only_counting : adding<uint32_t> {
+  template <class State>
+  STREW_DETAIL_DEVICE static word encode(const State& /*state*/, int64_t /*position*/) {
+    return 0;
+  }
+  STREW_DETAIL_DEVICE static void merge_into(word* /*target*/, word /*value*/) {}
+
+  template <class Reducer, class Items>
+  STREW_DETAIL_DEVICE static auto decode(word /*total*/, const Reducer& reducer, const Items& /*items*/,
+                                         int64_t /*column*/) {
+    return reducer.identity();
   }
 };
 
@@ -107,6 +123,10 @@ template <class Item, bool All>
 struct atomic_form<logical_of<Item, All>> : type_tag<electing<merit_by_value<!All>>> {};
 template <class T, bool Last>
 struct atomic_form<end_item_of<T, Last>> : type_tag<electing<no_merit, Last>> {};
+template <class T, bool ByRoot>
+struct atomic_form<count_scale_of<T, ByRoot>> : type_tag<only_counting> {};
+template <class T>
+struct atomic_form<row_gradient_of<T>> : adding_if_native<T> {};
 template <class Reducer, class Out>
 struct atomic_form<if_empty_of<Reducer, Out>> : atomic_form<Reducer> {};
 

@@ -6,7 +6,7 @@
 
 #include <thrust/type_traits/is_contiguous_iterator.h>
 
-#include "../reducers.hpp"
+#include "../backward/terms.hpp"
 #include "lanes.cuh"
 
 namespace strew::detail {
@@ -40,6 +40,14 @@ __device__ void needs_device_code(const monoid_of<Op, T>& reducer, const Item& i
   } else if constexpr (!is_number<T> && is_standard<Op, std::multiplies>) {
     static_cast<void>(value * value);
   }
+}
+
+template <class Reducer, class T, class Item>
+__device__ void needs_device_code(const total_of<Reducer, T>& total, const Item& item) {
+  const Reducer& reducer = total.reducer;
+  const state_t<Reducer> state = reducer.combine(reducer.identity(), reducer.lift(item, int64_t{0}));
+  // Every use of a user's derivative starts with this reduction.
+  static_cast<void>(reducer.derivative(cast<argument_t<Item>>(item), int64_t{0}, state, int64_t{1}));
 }
 
 template <class Reducer, class Out, class Item>
