@@ -1,0 +1,1 @@
+"""Backward passes, index_add and index_put."""

@@ -1,0 +1,1 @@
+"""strew against itself: what a hub, more items, threads and checks cost."""
