@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "../items/per_item.hpp"
+#include "../items/plane_sum.hpp"
 #include "../items/transformed.hpp"
 #include "interval.hpp"
 #include "kernel_frame.hpp"
@@ -232,6 +233,14 @@ inline constexpr bool is_plain_copy = false;
 template <class T>
 inline constexpr bool is_plain_copy<strided_batches<const T*>, strided_batches<T*>> = std::is_trivially_copyable_v<T>;
 
+/// Such tables are bound by their instructions.
+template <class Table>
+inline constexpr bool is_transformed = false;
+template <class... Parts>
+inline constexpr bool is_transformed<transformed_rows<Parts...>> = true;
+template <class Table>
+inline constexpr bool is_transformed<plane_sum_rows<Table>> = true;
+
 template <class Table, class Out>
 gather_function choose_gather(const gather_call<Table, Out>& call) {
   using call_type = gather_call<Table, Out>;
@@ -249,6 +258,12 @@ gather_function choose_gather(const gather_call<Table, Out>& call) {
       using isa_type = decltype(isa);
       constexpr int lanes = isa_type::vector_bytes / greatest<int>(sizeof(typename Table::value_type), 4);
       using full = vector_lanes<isa_type, lanes, int32_t>;
+      #if STREW_DETAIL_AVX2
+      if constexpr (isa_type::vector_bytes > 16 && is_transformed<Table> && std::is_floating_point_v<typename Table::value_type>) {
+        using wide = vector_lanes<avx512_isa, 2 * lanes, int32_t>;
+        if (is_contiguous && width >= wide::count && avx512_isa::is_available()) return &avx512_isa::run<gather_rows<call_type, wide>, bool>;
+      }
+#endif
       if constexpr (STREW_DETAIL_AVX2 == 0 || isa_type::vector_bytes > 16) {  // Else few machines will run it.
         if (is_contiguous && width >= lanes) return &isa_type::template run<gather_rows<call_type, full>, bool>;
       }

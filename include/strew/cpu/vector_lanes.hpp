@@ -120,7 +120,7 @@ struct vector_lanes {
   template <class T>
   STREW_DETAIL_INLINE static of<T> square_root(of<T> values) {
 #if STREW_DETAIL_AVX2
-    if constexpr (Isa::vector_bytes == 32 && (sizeof(values) == 16 || sizeof(values) == 32)) {
+    if constexpr (Isa::vector_bytes > 16 && sizeof(values) >= 16 && sizeof(values) <= Isa::vector_bytes) {
       x86::take_root(values);
       return values;
     }

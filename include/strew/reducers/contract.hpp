@@ -37,6 +37,8 @@ struct reducer_traits {
   static constexpr bool vectors_finish_empty = true;
   /// Whether the result is the last item, so that the others need not be read.
   static constexpr bool picks_last = false;
+  /// Whether an item takes so many instructions that they bound the speed, and not the memory.
+  static constexpr bool is_costly = false;
   static constexpr bool uses_values = true;
   static constexpr bool uses_positions = false;
   /// Bit k is set if output k is a position, which reads n where it is not that of an item.

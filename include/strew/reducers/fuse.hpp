@@ -75,6 +75,7 @@ struct fused_of<std::index_sequence<I...>, Parts...> : reducer_traits,
   static constexpr bool favours_left = (Parts::traits::favours_left || ...);
   static constexpr bool keeps_single_item = (Parts::traits::keeps_single_item && ...);
   static constexpr bool vectors_finish_empty = (Parts::traits::vectors_finish_empty && ...);
+  static constexpr bool is_costly = sizeof...(Parts) > 2 || (Parts::traits::is_costly || ...);
   static constexpr bool uses_values = (Parts::traits::uses_values || ...);
   static constexpr bool uses_positions = (may_use_positions<typename Parts::reducer_type> || ...);
   static constexpr unsigned position_outputs = ((Parts::traits::position_outputs << Parts::first) | ...);

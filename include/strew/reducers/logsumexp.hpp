@@ -20,6 +20,7 @@ template <class T, class Lanes = one_lane<>>
 struct logsumexp_of : reducer_traits {
   static constexpr bool needs_count = false;
   static constexpr bool keeps_single_item = true;
+  static constexpr bool is_costly = true;
   using accumulator = T;
   using values = typename Lanes::template of<T>;
   using state = scaled_total<values>;

@@ -18,6 +18,7 @@ struct moments {
 
 template <class T, bool TakesRoot, class Lanes = one_lane<>>
 struct variance_of : reducer_traits {
+  static constexpr bool is_costly = true;
   using accumulator = T;
   using values = typename Lanes::template of<T>;
   using state = moments<values>;
