@@ -24,15 +24,16 @@ void write_gradients(const Policy& policy, const Chain& chain, const Groups& gro
     check_same_extents("grad_items", grad_items.shape, "the items", chain.items().shape);
     for (size_t k = 1; k <= olds; ++k) chain.check_per_group(arguments.all[k]);
     if (olds > 0) chain.check_old_gradients();
-    settings gathering = chain.later_steps();
-    gathering.overwrites_input = check_overlap_in_step(arguments, 1 + olds);
+    const bool is_input = check_overlap_in_step(arguments, 1 + olds);
 
     backend<Policy>::run(policy, asked, [&](auto& steps) {
-      const auto summaries = chain.summarise(steps, groups);
-      if constexpr (olds > 0) chain.write_old_gradients(steps, groups, summaries, grad_olds);
-      chain.template with_table<true>(summaries, [&](const auto& table) {
-        detail::gather_into(steps, chain.how(), gathering, table, groups, grad_items, {});
-      });
+      if constexpr (olds == 0) {
+        chain.write_item_gradients(steps, groups, grad_items, is_input);
+      } else {
+        const auto summaries = chain.summarise(steps, groups);
+        chain.write_old_gradients(steps, groups, summaries, grad_olds);
+        chain.gather_item_gradients(steps, groups, summaries, grad_items, is_input);
+      }
     });
   }
 }

@@ -74,12 +74,12 @@ int64_t implied_group_count(const Policy& policy, const Groups& groups, const se
   }
 }
 
-/// Whether a table of all groups would cost more than sorting the ids to find those that have items.
-inline bool has_too_many_groups(const grouping& how, const geometry& items) {
+/// Whether a table of so many rows would cost more than sorting the ids to find those that have items.
+inline bool has_too_many_rows(int64_t rows, const grouping& how, const geometry& items) {
   constexpr int64_t spare_values_per_item = 16;
-  if (how.items == 0 || items.size() == 0) return how.groups > 0;
+  if (how.items == 0 || items.size() == 0) return rows > 0;
   const int64_t columns = items.size() / how.items / how.lines();
-  return how.groups > how.items && capped_product(how.groups - how.items, columns) / spare_values_per_item > how.items;
+  return rows > how.items && capped_product(rows - how.items, columns) / spare_values_per_item > how.items;
 }
 
 /// Reduces the items, and gathers make_table(items, results...) into `out`.
@@ -96,20 +96,20 @@ void normalise(const Policy& policy, Items items, const Groups& groups, const Re
   detail::list_inputs(items, arguments);
   arguments.add(detail::footprint_of(groups));
   check_same_extents(name, out.shape, "the items", items.shape);
-  settings gathering = asked;
-  gathering.overwrites_input = check_overlap_in_step(arguments, 1);
-  gathering.unchecked = true;
+  asked.overwrites_input = check_overlap_in_step(arguments, 1);
 
   const int64_t count = detail::implied_group_count(policy, groups, asked, items.shape.extent[axis]);
   const grouping how = line_up(spec, asked, items.shape, axis, count);
+  const int64_t columns = columns_of(items.shape, axis);
   backend<Policy>::run(policy, asked, [&](auto& steps) {
     const auto normalise_in = [&](const grouping& lined_up, const auto& given) {
-      const auto results = detail::summarise(steps, lined_up, asked, items, given, reducer);
-      const auto table = detail::unpack(results, [&](const auto&... each) { return make_table(items, each...); });
-      detail::gather_into(steps, lined_up, gathering, table, given, out, fallback);
+      const summary<Reducer> results(steps, lined_up, items, steps.rows_in_flight(lined_up, asked, given, columns));
+      const auto table =
+          detail::unpack(results.tables(), [&](const auto&... each) { return make_table(items, each...); });
+      results.reduce_and_gather(steps, asked, items, given, reducer, table, out, fallback);
     };
     if constexpr (has_ids<Groups>) {
-      if (has_too_many_groups(how, items.shape)) {
+      if (has_too_many_rows(steps.rows_in_flight(how, asked, groups, columns), how, items.shape)) {
         const auto found = steps.distinct({how, {}, asked}, groups);
         return normalise_in(found.how, found.groups);
       }

@@ -7,6 +7,12 @@
 
 namespace strew::detail {
 
+/// The values of one item that lie after the reduced axis; at least 1.
+inline int64_t columns_of(geometry shape, int axis) {
+  shape.make_row_major();
+  return shape.stride[axis];
+}
+
 /// One output of the reducer.
 struct summary_part {
   int64_t element_bytes;
@@ -63,9 +69,10 @@ class summary<Reducer, tuple<T...>, std::index_sequence<I...>> {
   using traits = traits_of<Reducer>;
 
  public:
-  /// The items have been placed.
+  /// The items have been placed. The arrays have a row for each group, or as many as are in flight.
   template <class Steps, class Items>
-  summary(Steps& steps, const grouping& how, const Items& items) : how_(how), item_shape_(items.shape) {
+  summary(Steps& steps, const grouping& how, const Items& items, int64_t rows)
+      : how_(how), item_shape_(items.shape), rows_(rows) {
     argument_list inputs;
     items.list_inputs(inputs);
     const geometry one_column{items.shape.rank, {1, 1, 1, 1, 1, 1, 1, 1}, {}};
@@ -73,7 +80,7 @@ class summary<Reducer, tuple<T...>, std::index_sequence<I...>> {
     if (!traits::uses_values) item_shape_ = counted;
     const auto is_count = [](size_t k) { return (traits::count_outputs >> k & 1U) != 0; };
     summary_part parts[] = {{sizeof(T), is_count(I) ? counted : items.shape, is_count(I)}...};
-    for (summary_part& part : parts) part.shape.extent[how.axis] = how.groups;
+    for (summary_part& part : parts) part.shape.extent[how.axis] = rows;
     auto* memory = steps.template take<std::byte>(lay_out_summary(parts, sizeof...(I), how.axis));
     arrays_ = detail::tuple_of(
         array<T*>{reinterpret_cast<T*>(memory == nullptr ? memory : memory + parts[I].offset), parts[I].shape}...);
@@ -81,28 +88,50 @@ class summary<Reducer, tuple<T...>, std::index_sequence<I...>> {
 
   const tuple<array<T*>...>& arrays() const { return arrays_; }
 
-  /// Fills the arrays, and returns them as tables.
+  auto tables() const { return detail::tuple_of(detail::as_items(at<I>(arrays_), "scratch")...); }
+
+  /// Writes every group.
   template <class Steps, class Items, class Groups>
-  auto reduce(Steps& steps, const settings& asked, const Items& items, const Groups& groups,
-              const Reducer& reducer) const {
-    argument_list arguments;
-    (arguments.add_rows(detail::footprint_of("scratch", at<I>(arrays_))), ...);
-    items.list_inputs(arguments);
-    const problem call = merge_axes(item_shape_, how_, asked, arguments);
+  void reduce(Steps& steps, settings asked, const Items& items, const Groups& groups, const Reducer& reducer) const {
+    asked.keep_empty = false;
+    const problem call = merge_axes(item_shape_, how_, asked, arguments_of(items));
     steps.reduce(call, items, groups, reducer, detail::make_writer<Reducer>(arrays_, call.merged, asked, how_.items));
-    return detail::tuple_of(detail::as_items(at<I>(arrays_), "scratch")...);
+  }
+
+  /// Then gives `out` the rows of a table that is made of tables(). Empty groups may be left unwritten.
+  template <class Steps, class Items, class Groups, class Table, class Out>
+  void reduce_and_gather(Steps& steps, settings asked, const Items& items, const Groups& groups, const Reducer& reducer,
+                         Table table, const Out& out, const typename Out::value_type& fallback) const {
+    static_assert(traits::uses_values, "Both steps have the items' shape.");
+    static_assert(sizeof...(I) + Items::arrays + Table::arrays < max_arguments,
+                  "strew: this call is made of too many arrays.");
+    table.place({how_.axis, rows_, asked});
+    argument_list arguments = arguments_of(items);
+    arguments.add_rows(detail::footprint_of("out", out));
+    table.list_inputs(arguments);
+    asked.keep_empty = false;
+    const problem call = merge_axes(item_shape_, how_, asked, arguments);
+    asked.keep_empty = how_.groups > how_.items;
+    const auto written = detail::batches_of(out, call.merged);
+    steps.reduce_and_gather(call, items, groups, reducer,
+                            detail::make_writer<Reducer>(arrays_, call.merged, asked, how_.items),
+                            gather_step<Table, plain_t<decltype(written)>>{
+                                table, rows_, columns_of(item_shape_, how_.axis), written, fallback});
   }
 
  private:
+  template <class Items>
+  argument_list arguments_of(const Items& items) const {
+    argument_list arguments;
+    (arguments.add_rows(detail::footprint_of("scratch", at<I>(arrays_))), ...);
+    items.list_inputs(arguments);
+    return arguments;
+  }
+
   grouping how_;
   geometry item_shape_;
+  int64_t rows_;
   tuple<array<T*>...> arrays_;
 };
-
-template <class Steps, class Items, class Groups, class Reducer>
-auto summarise(Steps& steps, const grouping& how, const settings& asked, const Items& items, const Groups& groups,
-               const Reducer& reducer) {
-  return summary<Reducer>(steps, how, items).reduce(steps, asked, items, groups, reducer);
-}
 
 }  // namespace strew::detail

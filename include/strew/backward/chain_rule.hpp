@@ -87,6 +87,15 @@ constexpr size_t summary_outputs() {
   }
 }
 
+template <class Term>
+constexpr bool summary_reads_values() {
+  if constexpr (detected<term_summary_t, Term>) {
+    return traits_of<term_summary_t<Term>>::uses_values;
+  } else {
+    return false;
+  }
+}
+
 template <size_t... I, class... Sizes>
 constexpr size_t sum_before(size_t k, std::index_sequence<I...> /*terms*/, Sizes... sizes) {
   return ((I < k ? sizes : 0) + ...);
@@ -173,21 +182,36 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
   template <class Steps, class Groups>
   auto summarise([[maybe_unused]] Steps& steps, [[maybe_unused]] const Groups& groups) const {
     if constexpr (has_summary) {
-      const auto reducer = detail::unpack(detail::joined(summary_of<K>()...), [](const auto&... parts) {
-        if constexpr (sizeof...(parts) == 1) {
-          return (parts.reducer, ...);
-        } else {
-          return detail::fuse_parts(parts...);
-        }
-      });
-      const summary<plain_t<decltype(reducer)>> results(steps, how_, items_);
-      if (asked_.include_self) (copy_old<K>(steps, results.arrays()), ...);
-      settings every_group = asked_;
-      every_group.keep_empty = false;
-      return results.reduce(steps, every_group, items_, groups, reducer);
+      const auto results = start_summary(steps);
+      results.reduce(steps, asked_, items_, groups, summary_reducer());
+      return results.tables();
     } else {
       return tuple<>{};
     }
+  }
+
+  /// All steps of a call that wants only the items' gradients.
+  template <class Steps, class Groups, class Out>
+  void write_item_gradients(Steps& steps, const Groups& groups, const Out& out, bool is_input) const {
+    if constexpr ((summary_reads_values<Terms>() || ...)) {
+      settings asked = asked_;
+      asked.overwrites_input = is_input;
+      const auto results = start_summary(steps);
+      with_table<true>(results.tables(), [&](const auto& table) {
+        results.reduce_and_gather(steps, asked, items_, groups, summary_reducer(), table, out, {});
+      });
+    } else {
+      gather_item_gradients(steps, groups, summarise(steps, groups), out, is_input);
+    }
+  }
+
+  template <class Steps, class Groups, class Summaries, class Out>
+  void gather_item_gradients(Steps& steps, const Groups& groups, const Summaries& summaries, const Out& out,
+                             bool is_input) const {
+    settings asked = later_steps();
+    asked.overwrites_input = is_input;
+    with_table<true>(summaries,
+                     [&](const auto& table) { detail::gather_into(steps, how_, asked, table, groups, out, {}); });
   }
 
   /// What the steps after summarise are asked.
@@ -224,13 +248,31 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
   template <class Steps, class Groups, class Summaries, class Arrays>
   void write_old_gradients(Steps& steps, const Groups& groups, const Summaries& summaries,
                            const Arrays& grad_olds) const {
-    const auto scales = detail::summarise(steps, how_, later_steps(), items_, groups, count_scale_of<float, false>{});
-    (write_old_gradient<K>(steps, summaries, at<0>(scales), grad_olds), ...);
+    const summary<count_scale_of<float, false>> scales(steps, how_, items_, how_.groups);
+    scales.reduce(steps, later_steps(), items_, groups, {});
+    (write_old_gradient<K>(steps, summaries, at<0>(scales.tables()), grad_olds), ...);
   }
 
  private:
   [[noreturn]] static void lacks_old() {
     fail<error>({"under include_self(), this gradient needs out's old values: pass strew::with_old(out, old) for out"});
+  }
+
+  auto summary_reducer() const {
+    return detail::unpack(detail::joined(summary_of<K>()...), [](const auto&... parts) {
+      if constexpr (sizeof...(parts) == 1) {
+        return (parts.reducer, ...);
+      } else {
+        return detail::fuse_parts(parts...);
+      }
+    });
+  }
+
+  template <class Steps>
+  auto start_summary(Steps& steps) const {
+    const summary<decltype(summary_reducer())> results(steps, how_, items_, how_.groups);
+    if (asked_.include_self) (copy_old<K>(steps, results.arrays()), ...);
+    return results;
   }
 
   template <class F>

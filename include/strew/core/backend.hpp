@@ -19,6 +19,22 @@ struct problem {
 
 using lasting_memory = std::unique_ptr<void, void (*)(void*)>;
 
+/// The second half of reduce_and_gather.
+template <class Table, class Out>
+struct gather_step {
+  const Table& table;
+  int64_t table_rows;
+  int64_t columns;  // As rows_in_flight was told
+  Out out;
+  typename Out::value_type fallback;
+};
+
+/// The same problem, for a step after the one that has checked the ids.
+inline problem checked_before(problem call) {
+  call.asked.unchecked = true;
+  return call;
+}
+
 /// A back end specialises this for each of its policies, with:
 ///
 ///     static constexpr bool reaches_device;   // Whether arguments typed as device memory are welcome
@@ -40,6 +56,12 @@ using lasting_memory = std::unique_ptr<void, void (*)(void*)>;
 ///     distinct_groups compact(problem, items, index, ids, count);  // Likewise, less dropped items, and lists them
 ///     void gather(problem, table, groups, out, fallback);   // out[i] = table[lookup{group of i, i}], or the fallback
 ///     void sum_rows(problem, items, out);                   // out[i] = the sum of item i's columns
+///
+/// Two more let a back end gather from a reduction's results while they are made. If nothing but that gather reads
+/// them, the table needs only the rows that are in flight, and a group's row is then wherever the back end puts it.
+///
+///     int64_t rows_in_flight(grouping, settings, groups, columns);
+///     void reduce_and_gather(problem, items, groups, reducer, writer, gather_step);
 ///
 /// In a call that checks, a step is asked to be `unchecked` if an earlier one has checked its ids.
 ///

@@ -14,6 +14,7 @@
 #include "lookups.hpp"
 #include "planes.hpp"
 #include "policy.hpp"
+#include "row_writer.hpp"
 #include "sorted_pass.hpp"
 #include "sum_rows.hpp"
 #include "unsorted_pass.hpp"
@@ -42,16 +43,19 @@ void run_passes(const context& policy, const problem& call, const id_table& ids,
 
 template <class Groups, class Items, class Reducer, class... Outputs>
 void reduce_table(const context& policy, const problem& call, const id_table& ids, const Items& items,
-                  const Reducer& reducer, const writer<Outputs...>& out, drop_report& drops) {
+                  const Reducer& reducer, const writer<Outputs...>& out, drop_report& drops,
+                  const sequel* then = nullptr) {
   using call_type = typed_call<Items, Reducer, writer<Outputs...>>;
   const call_type typed{items, reducer, out, call.how.items, call.merged.width, drops};
   const kernel_chooser<item_order_of<Groups>(), Items, Reducer, Outputs...> chosen(typed, call.merged,
                                                                                    ids.order != nullptr);
+  kernel_set kernels = chosen.kernels();
+  kernels.then = then;
   if constexpr (Items::has_weights) {
-    const planes fused(call, chosen.kernels());
+    const planes fused(call, kernels);
     run_passes<Groups>(policy, fused.call(), ids, fused.kernels());
   } else {
-    run_passes<Groups>(policy, call, ids, chosen.kernels());
+    run_passes<Groups>(policy, call, ids, kernels);
   }
 }
 
@@ -65,11 +69,13 @@ class host_steps {
   }
 
   template <class Items, class Groups, class Reducer, class Writer>
-  void reduce(const problem& call, const Items& items, const Groups& groups, const Reducer& reducer,
-              const Writer& out) const {
+  void reduce(const problem& call, const Items& items, const Groups& groups, const Reducer& reducer, const Writer& out,
+              const sequel* then = nullptr) const {
     with_id_table(policy_, call.how, call.asked, groups, [&](const id_table& ids) {
       drop_report drops;
-      const auto fold = [&](const auto& rows) { reduce_table<Groups>(policy_, call, ids, rows, reducer, out, drops); };
+      const auto fold = [&](const auto& rows) {
+        reduce_table<Groups>(policy_, call, ids, rows, reducer, out, drops, then);
+      };
       with_rows(policy_, call, items, fold, folds_every_item(call, ids) ? &drops : nullptr);
     });
   }
@@ -78,9 +84,35 @@ class host_steps {
   void gather(const problem& call, const Table& table, const Groups& groups, const Out& out,
               const typename Out::value_type& fallback) const {
     with_id_table(policy_, call.how, call.asked, groups, [&](const id_table& ids) {
-      with_rows(policy_, call, table,
-                [&](const auto& rows) { gather_table(policy_.threads, call, ids, rows, out, fallback); });
+      with_rows(policy_, call, table, [&](const auto& rows) {
+        const gather_call<plain_t<decltype(rows)>, Out> typed{rows, out, fallback, call.merged.width};
+        const row_writer write(call, typed);
+        list_items(policy_.threads, call, ids, write.value_bytes(), write);
+      });
     });
+  }
+
+  template <class Groups>
+  int64_t rows_in_flight(const grouping& how, const settings& asked, const Groups& /*groups*/, int64_t columns) const {
+    if (may_become<Groups>(group_kind::index) || !reads_twice_at_once(how, asked, columns)) return how.groups;
+    return cpu::rows_in_flight(how, columns, policy_.threads.size());
+  }
+
+  template <class Items, class Groups, class Reducer, class Writer, class Table, class Out>
+  void reduce_and_gather(const problem& call, const Items& items, const Groups& groups, const Reducer& reducer,
+                         const Writer& results, const gather_step<Table, Out>& then) const {
+    if constexpr (!may_become<Groups>(group_kind::index)) {
+      if (reads_twice_at_once(call.how, call.asked, then.columns)) {
+        return with_rows(policy_, call, then.table, [&](const auto& rows) {
+          const gather_call<plain_t<decltype(rows)>, Out> typed{rows, then.out, then.fallback, call.merged.width};
+          const row_writer write(call, typed);
+          const sequel gather{write, then.table_rows};
+          reduce(call, items, groups, reducer, results, &gather);
+        });
+      }
+    }
+    reduce(call, items, groups, reducer, results);
+    gather(checked_before(call), then.table, groups, then.out, then.fallback);
   }
 
   template <class Items, class Index, class Reducer, class Writer>

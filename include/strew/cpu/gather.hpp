@@ -6,7 +6,7 @@
 
 #include "../core/backend.hpp"
 #include "check.hpp"
-#include "gather_kernels.hpp"
+#include "kernel_set.hpp"
 #include "offsets.hpp"
 #include "stream_out.hpp"
 
@@ -45,42 +45,6 @@ STREW_DETAIL_NOINLINE inline void list_items(const team& threads, const problem&
         end_streaming();
       });
   if (kernel_checks && !complete && !how.skip_out_of_range) report_bad_ids(threads, ids);
-}
-
-/// `out.first` is null unless it is plain memory. If it is large and dense, rows are put together in the first-level
-/// cache and streamed out, which saves reading them first.
-STREW_DETAIL_NOINLINE inline void run_gather(const team& threads, const problem& call, const id_table& ids,
-                                             const raw_output& out, gather_function kernel, const void* typed) {
-  const int64_t width = call.merged.width;
-  const int64_t row_bytes = capped_product(width, out.element_bytes);
-  const bool is_dense = out.first != nullptr && out.strides->row == width && (width == 1 || out.strides->column == 1);
-  const bool streams = is_dense && ids.order == nullptr && !call.asked.overwrites_input && has_streaming_stores() &&
-                       row_bytes <= tuning::staging_bytes &&
-                       capped_product(call.how.items, row_bytes) >= tuning::streaming_bytes;
-  list_items(threads, call, ids, out.element_bytes, [&](const batch_index& batch, const item_list& list) {
-    if (!streams) return kernel(typed, {batch, list, {0, list.size}, nullptr});
-    alignas(cache_line) std::byte staging[tuning::staging_bytes];
-    std::byte* rows = out.first + out.strides->offset(batch) * out.element_bytes + list.first_position * row_bytes;
-    const int64_t window = greatest<int64_t>(tuning::gather_staging_bytes / row_bytes, 1);
-    bool complete = true;
-    for (int64_t first = 0; first < list.size; first += window) {
-      const interval part{first, least(first + window, list.size)};
-      complete &= kernel(typed, {batch, list, part, staging});
-      stream_out(rows + first * row_bytes, staging, static_cast<size_t>(part.size() * row_bytes));
-    }
-    return complete;
-  });
-}
-
-template <class Table, class Out>
-void gather_table(const team& threads, const problem& call, const id_table& ids, const Table& table, const Out& out,
-                  const typename Out::value_type& fallback) {
-  using value = typename Out::value_type;
-  raw_output raw{nullptr, sizeof(value), &out.strides};
-  if constexpr (Out::is_addressable && std::is_trivially_copyable_v<value> && alignof(value) <= cache_line)
-    raw.first = reinterpret_cast<std::byte*>(out.first);
-  const gather_call<Table, Out> typed{table, out, fallback, call.merged.width};
-  run_gather(threads, call, ids, raw, choose_gather(typed), &typed);
 }
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

@@ -128,6 +128,14 @@ struct block_kernel {
   int64_t states;
 };
 
+class row_writer;
+
+/// A gather from a reduction's outputs, which are a table with so many rows.
+struct sequel {
+  const row_writer& write;
+  int64_t table_rows;
+};
+
 struct kernel_set {
   const void* call;  // The items, the reducer and the outputs, which only the kernels understand
 
@@ -153,6 +161,7 @@ struct kernel_set {
   bool states_are_results;  // Whether out can serve as the table
   bool looks_up_runs;       // Whether results are written between look-ups, which streaming stores would hold up
   write_rules rules;
+  const sequel* then;  // Only for sorted groups, and usually null
 
   size_t dense_outputs;  // Their number if the rows of each follow one another without gaps, and else 0
   raw_output outputs[max_staged_outputs];

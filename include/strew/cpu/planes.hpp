@@ -20,7 +20,7 @@ class planes {
       return (merged.weight_axes >> axis & 1U) != 0 && !call.how.varies_along(axis);
     };
     while (place_ < merged.batch_rank && !is_plane_axis(merged.batch_axis[place_])) ++place_;
-    if (place_ == merged.batch_rank || merged.is_empty()) return;
+    if (place_ == merged.batch_rank || merged.is_empty() || inner.then != nullptr) return;
 
     count_ = std::exchange(merged.batch_extent[place_], 1);
     merged.batches /= count_;

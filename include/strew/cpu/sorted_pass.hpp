@@ -11,6 +11,7 @@
 #include "fold_runs.hpp"
 #include "result_stream.hpp"
 #include "runs.hpp"
+#include "second_read.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
@@ -22,7 +23,7 @@ class sorted_pass {
         kernels_(work.kernels),
         threads_(threads),
         // Finding the runs of tiny groups of one column would cost more than folding them.
-        is_in_place_(std::is_same_v<Runs, index_runs> && kernels_.states_are_results &&
+        is_in_place_(std::is_same_v<Runs, index_runs> && kernels_.states_are_results && kernels_.then == nullptr &&
                      work.items() / tuning::tiny_group_items < work.groups()),
         piece_(piece_items(work)),
         table_size_(clamp<int64_t>(tuning::run_table_bytes / kernels_.row_bytes, 1, tuning::block)),
@@ -33,7 +34,9 @@ class sorted_pass {
         worker_memory_(memory.take<std::byte>(capped_product(threads.size(), worker_bytes_))),
         carries_(memory.take<carry>(carry_count_)),
         carry_table_{memory.take<std::byte>(capped_product(carry_count_, kernels_.row_bytes)), kernels_.row_bytes,
-                     nullptr, 0} {}
+                     nullptr, 0} {
+    if (kernels_.then != nullptr) second_.emplace(work, divide_up(work.items(), piece_), threads.size());
+  }
 
   /// Whether bad ids are always found before anything is written.
   static bool checks_first() { return false; }
@@ -50,11 +53,12 @@ class sorted_pass {
     std::atomic<bool> valid{true};
     std::atomic<bool> has_carries{false};
     threads_.for_each(threads_.task_count(), [&](int64_t k, int worker) {
-      task mine(*this, batch, work_.ids.order_of(ids), cuts_[k], cuts_[k + 1], worker_memory_ + worker * worker_bytes_);
+      task mine(*this, batch, work_.ids.order_of(ids), cuts_[k], cuts_[k + 1], worker);
       if (!mine.run(runs)) valid = false;
       if (mine.has_carries) has_carries = true;
     });
     if (valid && has_carries) merge_carries(batch);
+    if (valid && second_) gather_the_rest(batch, work_.ids.order_of(ids), has_carries);
     return valid;
   }
 
@@ -62,6 +66,8 @@ class sorted_pass {
   struct carry {
     int64_t group;  // -1 if the carry is unused
     int64_t items;
+    interval piece;
+    int64_t row;  // Of the group's result, once that is written
   };
 
   /// Carries are set aside for every piece that there might be. Pieces of very wide rows grow to bound those at an id
@@ -80,15 +86,15 @@ class sorted_pass {
 
   class task {
    public:
-    task(sorted_pass& pass, const batch_index& batch, const int64_t* order, const cut& from, const cut& to,
-         std::byte* memory)
+    task(sorted_pass& pass, const batch_index& batch, const int64_t* order, const cut& from, const cut& to, int worker)
         : pass_(pass),
           batch_(batch),
           order_(order),
           from_(from),
           to_(to),
-          table_{memory, pass.kernels_.row_bytes, nullptr, 0},
-          results_(pass.work_, batch, pass.is_in_place_ ? nullptr : memory + pass.table_bytes_,
+          worker_(worker),
+          table_{pass.worker_memory_ + worker * pass.worker_bytes_, pass.kernels_.row_bytes, nullptr, 0},
+          results_(pass.work_, batch, pass.is_in_place_ ? nullptr : table_.states + pass.table_bytes_,
                    {from.group, to.group}) {}
 
     /// Returns false for bad ids.
@@ -126,7 +132,7 @@ class sorted_pass {
     }
 
     bool close() {
-      results_.close();
+      pass_.second_ ? end_streaming() : results_.close();
       return is_valid_;
     }
 
@@ -140,6 +146,9 @@ class sorted_pass {
 
     void fold_whole(const int64_t* bounds, const int64_t* groups, int64_t first_group, int64_t size) {
       const kernel_set& kernels = pass_.kernels_;
+      if (pass_.second_)
+        return pass_.second_->fold_and_gather(batch_, {bounds, groups, nullptr, size, order_}, first_group, table_,
+                                              worker_);
       if (kernels.finishes_any_group) {
         return results_.write(groups, first_group, size, [&](const destination& to, interval part) {
           fold_runs(kernels, to, {bounds + part.first, groups + part.first, nullptr, part.size(), order_}, table_);
@@ -166,8 +175,9 @@ class sorted_pass {
         fold_runs(pass_.kernels_, {batch_}, {bounds, nullptr, &pass_.carries_[slot].items, 1, order_},
                   pass_.carry_table_.from(slot));
         pass_.carries_[slot].group = group;
+        pass_.carries_[slot].piece = {bounds[0], bounds[1]};
       }
-      if (group < to_.group) results_.leave_out(group);
+      if (group < to_.group && !pass_.second_) results_.leave_out(group);
       has_carries = true;
     }
 
@@ -176,6 +186,7 @@ class sorted_pass {
     const int64_t* order_;
     cut from_;
     cut to_;
+    int worker_;
     state_table table_;
     result_stream results_;
     bool is_valid_ = true;
@@ -208,18 +219,38 @@ class sorted_pass {
       for (int64_t first = stretches.first * 2 + 1; first < stretches.last * 2; first += 2) {
         carry whole = carries_[first];
         if (whole.group < 0) continue;
+        const int64_t row = carries_[first].row =
+            second_ ? second_->row_of_long_group(whole.group, first / 2) : whole.group;
         const state_table total = carry_table_.from(first);
         for (int64_t k = first + 1; k < carry_count_ && carries_[k].group == whole.group; k += 2) {
           kernels_.merge(kernels_.call, total, carry_table_.from(k), 1);
           whole.items += carries_[k].items;
+          carries_[k].row = row;
         }
         if (whole.items == 0) {
-          kernels_.finish_empty(kernels_.call, {batch}, whole.group, whole.group + 1);
+          kernels_.finish_empty(kernels_.call, {batch}, row, row + 1);
         } else {
-          kernels_.finish(kernels_.call, {batch}, {consecutive_slots(), &whole.group, &whole.items, 1}, total);
+          kernels_.finish(kernels_.call, {batch}, {consecutive_slots(), &row, &whole.items, 1}, total);
         }
       }
     });
+  }
+
+  /// The second read of the items of long groups, and of those in none.
+  void gather_the_rest(const batch_index& batch, const int64_t* order, bool has_carries) const {
+    threads_.for_parts(has_carries ? carry_count_ : 0, [&](interval part, int /*worker*/) {
+      for (int64_t k = part.first; k < part.last; ++k) {
+        if (carries_[k].group >= 0) second_->gather_row(batch, carries_[k].piece, order, carries_[k].row);
+      }
+      end_streaming();
+    });
+    for (const interval outside :
+         {interval{0, cuts_[0].item}, interval{cuts_[threads_.task_count()].item, work_.items()}}) {
+      threads_.limited_to(outside.size() / piece_).for_parts(outside.size(), [&](interval part, int /*worker*/) {
+        second_->gather_row(batch, {outside.first + part.first, outside.first + part.last}, order, -1);
+        end_streaming();
+      });
+    }
   }
 
   const job& work_;
@@ -235,6 +266,7 @@ class sorted_pass {
   std::byte* worker_memory_;
   carry* carries_;
   state_table carry_table_;
+  std::optional<second_read> second_;
 };
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

@@ -79,6 +79,9 @@ inline constexpr int64_t lookup_bytes = 16 << 10;
 inline constexpr int64_t least_lookups = 8;
 inline constexpr int64_t most_lookups = 96;
 
+/// The values that are folded before they are read again, as softmax does, sized for the first-level cache.
+inline constexpr int64_t reread_values = 4 << 10;
+
 /// Through a plan, ids and weights are scattered too, and must arrive before their rows can be asked for.
 inline constexpr int64_t entries_ahead = 64;
 

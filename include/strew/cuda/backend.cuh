@@ -46,6 +46,19 @@ class device_steps {
     });
   }
 
+  template <class Groups>
+  static int64_t rows_in_flight(const grouping& how, const settings& /*asked*/, const Groups& /*groups*/,
+                                int64_t /*columns*/) {
+    return how.groups;
+  }
+
+  template <class Items, class Groups, class Reducer, class Results, class Gather>
+  void reduce_and_gather(const problem& task, const Items& items, const Groups& groups, const Reducer& reducer,
+                         const Results& results, const Gather& then) const {
+    reduce(task, items, groups, reducer, results);
+    gather(checked_before(task), then.table, groups, then.out, then.fallback);
+  }
+
   template <class Items, class Index, class Reducer, class Out>
   void update(const problem& task, const Items& items, const Index& index, const Reducer& reducer,
               const Out& out) const {
