@@ -71,6 +71,7 @@ struct winners_of : picker<T, Lanes> {
   static constexpr bool keeps_single_item = false;
   using typename picker<T, Lanes>::state;
   using typename picker<T, Lanes>::value_lanes;
+  static constexpr bool is_costly = true;
   using numbers = typename picker<T, Lanes>::position_lanes;
 
   int counts_ties;  // 0 or 1
@@ -132,7 +133,8 @@ struct deviation_slope_of : variance_of<T, TakesRoot, Lanes> {
     const T freedom = this->freedom(count);
     const values divisor =
         TakesRoot ? multiply(base::finish(all, count), cast<values>(freedom)) : cast<values>(freedom / 2);
-    return detail::tuple_of(add(all.mean, all.residue), choose(divisor == zero, zero, one / choose(divisor == zero, one, divisor)));
+    return detail::tuple_of(add(all.mean, all.residue),
+                            choose(divisor == zero, zero, one / choose(divisor == zero, one, divisor)));
   }
 
   template <class Other>

@@ -24,6 +24,7 @@ class kernel_chooser {
   // Rows that are looked up are often in cache.
   static constexpr bool gains_from_avx512 =
       is_sorted && Items::is_indirect && traits_of<Reducer>::uses_values && std::is_base_of_v<sum_of<float>, Reducer>;
+  static constexpr bool is_costly = traits_of<Reducer>::is_costly;
   using call_type = typed_call<Items, Reducer, writer<Outputs...>>;
   using each_output = std::index_sequence_for<Outputs...>;
 
@@ -163,10 +164,25 @@ class kernel_chooser {
         return prefer_whole_rows<avx512_isa, wide, 8, 4, 2, 1>();
       }
     }
+    if constexpr (is_tuned && is_costly && sizeof(accumulator) == 4) {
+      using wide = vector_lanes<avx512_isa, 2 * lanes, position>;
+      if (is_contiguous && width >= wide::count && avx512_isa::is_available()) {
+        if (width == wide::count) {
+          use_table<avx512_isa, wide, 1>();
+          return use_blocks<avx512_isa, wide, 1>();
+        }
+        use_table<avx512_isa, wide, 0>();
+        if constexpr (sizeof(state_t<Reducer>) <= 4 * sizeof(accumulator)) {
+          return use_blocks<avx512_isa, wide, 4, 2>();
+        } else {
+          return use_blocks<avx512_isa, wide, 2>();
+        }
+      }
+    }
 #endif
     if (is_contiguous && width >= lanes) {
       use_table<Isa, full, 0>();
-      if constexpr (!is_tuned) {
+      if constexpr (!is_tuned || is_costly) {
         return use_blocks<Isa, full, 2>();
       } else if constexpr (sizeof(typename kernel_frame<call_type, full>::state) > Isa::vector_bytes) {
         return use_blocks<Isa, full, 4, 2>();
@@ -186,7 +202,7 @@ class kernel_chooser {
         return use_blocks<Isa, narrow, 2>();
       }
     }
-    use_scalars<baseline_isa, scalar>();
+    use_scalars<std::conditional_t<is_costly && !is_sorted, Isa, baseline_isa>, scalar>();
     constexpr bool is_stored = is_strided<decltype(call_.items[batch_index{}])>;
     constexpr bool is_collected =
         is_tuned && has_vectors<typename Items::value_type> && traits_of<Reducer>::uses_values;

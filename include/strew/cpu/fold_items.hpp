@@ -1,9 +1,39 @@
 // The inner loop for unsorted groups: each item is folded into its group's row of a table.
 #pragma once
 
+#include "../core/parts.hpp"
 #include "kernel_frame.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
+
+template <class State>
+STREW_DETAIL_ALWAYS_INLINE void store_apart(State& to, const State& from);
+
+template <class State, size_t... I>
+STREW_DETAIL_ALWAYS_INLINE void store_parts(State& to, const State& from, std::index_sequence<I...> /*parts*/) {
+  const auto store = [](auto& part, const auto& value) STREW_DETAIL_INLINE_LAMBDA {
+    using type = plain_t<decltype(value)>;
+    if constexpr (std::is_arithmetic_v<type>) {
+      *static_cast<volatile type*>(&part) = value;
+    } else {
+      store_apart(part, value);
+    }
+  };
+  (store(detail::part<I, sizeof...(I)>(to), detail::part<I, sizeof...(I)>(from)), ...);
+}
+
+/// Compilers join the stores of a state's scalars. A group's next item then waits for the slowest of them, such as a
+/// sum of exponentials, before it can start on any.
+template <class State>
+STREW_DETAIL_ALWAYS_INLINE void store_apart(State& to, const State& from) {
+  if constexpr (is_tuple<State>) {
+    store_parts(to, from, std::make_index_sequence<State::size>{});
+  } else if constexpr (detected<parts_t, State>) {
+    store_parts(to, from, std::make_index_sequence<State::parts>{});
+  } else {
+    to = from;
+  }
+}
 
 template <class Call, class Lanes, int States>
 class fold_items {
@@ -24,7 +54,7 @@ class fold_items {
     if (!STREW_DETAIL_LIKELY(items.has(position))) return f.call.drops.note();
     const auto row = items[position];
     state* states = table.row<state>(slot);
-    for (int64_t j = 0; j < f.states(); ++j) states[j] = f.with_item(states[j], row, f.column(j), position);
+    for (int64_t j = 0; j < f.states(); ++j) store_apart(states[j], f.with_item(states[j], row, f.column(j), position));
     if (table.counts != nullptr) ++table.count(slot);
   }
 

@@ -258,10 +258,12 @@ gather_function choose_gather(const gather_call<Table, Out>& call) {
       using isa_type = decltype(isa);
       constexpr int lanes = isa_type::vector_bytes / greatest<int>(sizeof(typename Table::value_type), 4);
       using full = vector_lanes<isa_type, lanes, int32_t>;
-      #if STREW_DETAIL_AVX2
-      if constexpr (isa_type::vector_bytes > 16 && is_transformed<Table> && std::is_floating_point_v<typename Table::value_type>) {
+#if STREW_DETAIL_AVX2
+      if constexpr (isa_type::vector_bytes > 16 && is_transformed<Table> &&
+                    std::is_same_v<typename Table::value_type, float>) {
         using wide = vector_lanes<avx512_isa, 2 * lanes, int32_t>;
-        if (is_contiguous && width >= wide::count && avx512_isa::is_available()) return &avx512_isa::run<gather_rows<call_type, wide>, bool>;
+        if (is_contiguous && width >= wide::count && avx512_isa::is_available())
+          return &avx512_isa::run<gather_rows<call_type, wide>, bool>;
       }
 #endif
       if constexpr (STREW_DETAIL_AVX2 == 0 || isa_type::vector_bytes > 16) {  // Else few machines will run it.

@@ -18,6 +18,36 @@ using signed_of_size =
     std::conditional_t<Bytes == 1, std::int8_t,
                        std::conditional_t<Bytes == 2, std::int16_t, std::conditional_t<Bytes == 4, int32_t, int64_t>>>;
 
+enum class relation { equal, less, at_most };
+
+// A comparison's own type has the size of the mask's, but may have another name.
+#define STREW_DETAIL_COMPARISONS(attributes)                                                                        \
+  template <relation Wanted, class Vector, class Mask>                                                              \
+  attributes static void compare(const Vector& a, const Vector& b, Mask& holds) {                                   \
+    holds = reinterpret_cast<Mask>(Wanted == relation::equal ? a == b : Wanted == relation::less ? a < b : a <= b); \
+  }                                                                                                                 \
+  template <class Mask, class Vector>                                                                               \
+  attributes static void choose(const Mask& condition, const Vector& if_true, const Vector& if_false,               \
+                                Vector& chosen) {                                                                   \
+    chosen = condition < 0 ? if_true : if_false;                                                                    \
+  }
+
+template <int Lanes>
+struct comparer {
+  STREW_DETAIL_COMPARISONS(STREW_DETAIL_INLINE)
+};
+
+#if STREW_DETAIL_AVX2
+/// Only AVX-512 has this many lanes. Unless its comparisons are written in a function with that target, GCC does not
+/// give them mask registers, and takes all but the simplest apart.
+template <>
+struct comparer<16> {
+  STREW_DETAIL_COMPARISONS(STREW_DETAIL_TARGET_AVX512)
+};
+#endif
+
+#undef STREW_DETAIL_COMPARISONS
+
 template <class T, int N>
 struct alignas(sizeof(T) * N) pack {
   // NOLINTBEGIN(modernize-use-using): GCC drops these attributes from a dependent alias.
@@ -120,15 +150,14 @@ struct alignas(sizeof(T) * N) pack {
   friend STREW_DETAIL_INLINE pack operator|(const pack& a, const pack& b) { return {a.lanes | b.lanes}; }
   friend STREW_DETAIL_INLINE pack operator!(const pack& a) { return {~a.lanes}; }
 
-  // A comparison's own type has the size of the mask's, but may have another name.
   friend STREW_DETAIL_INLINE mask operator==(const pack& a, const pack& b) {
-    return {reinterpret_cast<typename mask::vector>(a.lanes == b.lanes)};
+    return a.template compared<relation::equal>(b);
   }
   friend STREW_DETAIL_INLINE mask operator<(const pack& a, const pack& b) {
-    return {reinterpret_cast<typename mask::vector>(a.lanes < b.lanes)};
+    return a.template compared<relation::less>(b);
   }
   friend STREW_DETAIL_INLINE mask operator<=(const pack& a, const pack& b) {
-    return {reinterpret_cast<typename mask::vector>(a.lanes <= b.lanes)};
+    return a.template compared<relation::at_most>(b);
   }
   friend STREW_DETAIL_INLINE mask operator!=(const pack& a, const pack& b) { return !(a == b); }
 
@@ -142,11 +171,21 @@ struct alignas(sizeof(T) * N) pack {
   }
   template <class M>
   friend STREW_DETAIL_INLINE pack choose(const pack<M, N>& condition, const pack& if_true, const pack& if_false) {
-    return {condition.template converted<signed_of_size<sizeof(T)>>().lanes < 0 ? if_true.lanes : if_false.lanes};
+    pack chosen;
+    comparer<N>::choose(condition.template converted<signed_of_size<sizeof(T)>>().lanes, if_true.lanes, if_false.lanes,
+                        chosen.lanes);
+    return chosen;
   }
 
  private:
   using wrapping_lane = typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>, type_tag<T>>::type;
+
+  template <relation Wanted>
+  STREW_DETAIL_INLINE mask compared(const pack& other) const {
+    mask holds;
+    comparer<N>::template compare<Wanted>(lanes, other.lanes, holds.lanes);
+    return holds;
+  }
 
   STREW_DETAIL_INLINE auto wrapping() const { return reinterpreted<wrapping_lane>(); }
   STREW_DETAIL_INLINE static pack unwrap(const pack<wrapping_lane, N>& a) { return a.template reinterpreted<T>(); }

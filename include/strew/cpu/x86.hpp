@@ -51,9 +51,8 @@ struct x86 {
   STREW_DETAIL_TARGET_AVX2 static void take_root(pack<float, 4>& x) { x.lanes = __builtin_ia32_sqrtps(x.lanes); }
   STREW_DETAIL_TARGET_AVX2 static void take_root(pack<double, 4>& x) { x.lanes = __builtin_ia32_sqrtpd256(x.lanes); }
   STREW_DETAIL_TARGET_AVX2 static void take_root(pack<double, 2>& x) { x.lanes = __builtin_ia32_sqrtpd(x.lanes); }
-  // For these, no two compilers have the same built-in.
+  // For this, no two compilers have the same built-in.
   STREW_DETAIL_TARGET_AVX512 static void take_root(pack<float, 16>& x) { __asm__("vsqrtps %0, %0" : "+v"(x.lanes)); }
-  STREW_DETAIL_TARGET_AVX512 static void take_root(pack<double, 8>& x) { __asm__("vsqrtpd %0, %0" : "+v"(x.lanes)); }
 
 #if !defined(__clang__)
   // GCC takes several steps for the portable form.
