@@ -93,6 +93,17 @@ class fold_column {
     return detail::append(f.reducer, total, first_lanes(f, lift(f, from, rest, count), rest.size()));
   }
 
+  /// Takes whole vectors off `rest`, up to its last one or the end of the window.
+  STREW_DETAIL_ALWAYS_INLINE static state with_vectors(const frame& f, const state& so_far, const window from,
+                                                       interval& rest, int64_t& count) {
+    state total = so_far;
+    for (; rest.size() > lanes && rest.first <= from.last_load; rest.first += lanes) {
+      if (collector::is_stored) prefetch_stream(from.at(rest.first));
+      total = with_lanes(f, total, lift(f, from, rest, count));
+    }
+    return total;
+  }
+
   /// The lanes of one run, and in `count` the number of its items that are not dropped. It may move the window.
   STREW_DETAIL_ALWAYS_INLINE static state fold_run(const frame& f, collector& source, window& items, interval rest,
                                                    int64_t& count) {
@@ -100,13 +111,13 @@ class fold_column {
     state total = f.reducer.identity();
     if (STREW_DETAIL_LIKELY(rest.size() <= lanes && rest.first <= items.last_load))
       return with_last(f, total, items, rest, count);
-    for (;; items = source.collect(rest.first)) {
-      for (; rest.size() > lanes && rest.first <= items.last_load; rest.first += lanes) {
-        if (collector::is_stored) prefetch_stream(items.at(rest.first));
-        total = with_lanes(f, total, lift(f, items, rest, count));
-      }
-      if (rest.first <= items.last_load) return with_last(f, total, items, rest, count);
+    // The first window has a loop of its own, since compilers keep in memory a total that outlives a call.
+    total = with_vectors(f, total, items, rest, count);
+    while (!STREW_DETAIL_LIKELY(rest.first <= items.last_load)) {
+      items = source.collect(rest.first);
+      total = with_vectors(f, total, items, rest, count);
     }
+    return with_last(f, total, items, rest, count);
   }
 
   /// Does a whole vector of runs with no branch between them, if all are short and in a window without gaps.

@@ -80,7 +80,9 @@ class fold_items {
       for (; k + step + slots_ahead <= list.size; k += step) {
         prefetch_stream(list.slots + k);
         items.locate_entries(list.first_position + k + tuning::block, first_column);
-        if (!items_type::is_indirect) prefetch_row(items, list.first_position + k + ahead, f.width);
+        STREW_DETAIL_UNROLL
+        for (int64_t j = 0; j < (items_type::is_indirect ? step : 1); ++j)
+          prefetch_row(items, list.first_position + k + j + ahead, f.width);
         if (is_far) {
           STREW_DETAIL_UNROLL
           for (int64_t j = 0; j < step; ++j) prefetch_slot(f, table, list.slots[k + j + slots_ahead]);

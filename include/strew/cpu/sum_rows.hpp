@@ -37,7 +37,9 @@ class sum_rows {
                                              int64_t width, interval part, drop_report* drops) {
     const auto items = (*all_items)[*batch];
     const auto out = (*all_outs)[*batch];
-    const int64_t ahead = Items::is_indirect ? lookups_ahead<Items>(width) : rows_ahead<Items>(width, 2, tuning::block);
+    // A product has two rows to fetch.
+    const int64_t ahead =
+        Items::is_indirect ? lookups_ahead<Items>(2 * width) : rows_ahead<Items>(width, 2, tuning::block);
     for (int64_t i = part.first; i < part.last; ++i) {
       prefetch_row(items, i + ahead, width);
       if (STREW_DETAIL_LIKELY(items.has(i))) {
