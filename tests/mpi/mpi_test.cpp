@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <memory_resource>
 #include <stdexcept>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "strew/mpi.hpp"

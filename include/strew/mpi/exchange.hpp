@@ -21,7 +21,7 @@ class exchange {
   template <class Steps>
   exchange(ranks& all, const int64_t* bounds, Steps& steps) : all_(all), bounds_(bounds) {
     for (int r = 0; r < all.size(); ++r) longest_ = greatest(longest_, bounds[r + 1] - bounds[r]);
-    piece_ = clamp<int64_t>(least(round_bytes / all.size() / int64_t{sizeof(State)}, longest_), 1, round_bytes);
+    piece_ = greatest<int64_t>(least(round_bytes / all.size() / int64_t{sizeof(State)}, longest_), 1);
     outgoing_ = steps.template take<State>(piece_ * all.size());
     incoming_ = steps.template take<State>(piece_ * all.size());
     places_ = steps.template take<int>(3 * int64_t{all.size()});
