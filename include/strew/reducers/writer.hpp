@@ -106,7 +106,7 @@ struct writer {
   /// What goes into output I for a finished result.
   template <size_t I, class Reducer, class Result>
   STREW_DETAIL_INLINE auto output_value(const Result& result) const {
-    const auto value = detail::part<I, count>(result);
+    auto value = detail::part<I, count>(result);
     if constexpr (is_position<I, Reducer>) {
       return position_or(value, rules.no_position);
     } else {
