@@ -17,6 +17,8 @@ struct row_gradient_of : scaled_sum_of<T, false, Lanes> {
 
   bool scales;
 
+  bool uses_count() const { return scales; }
+
   STREW_DETAIL_INLINE state finish(const state& total, int64_t count) const {
     return scales ? scaled_sum_of<T, false, Lanes>::finish(total, count) : total;
   }

@@ -43,10 +43,9 @@ void run_passes(const context& policy, const problem& call, const id_table& ids,
 
 template <class Groups, class Items, class Reducer, class... Outputs>
 void reduce_table(const context& policy, const problem& call, const id_table& ids, const Items& items,
-                  const Reducer& reducer, const writer<Outputs...>& out, drop_report& drops,
-                  const sequel* then = nullptr) {
+                  const Reducer& reducer, const writer<Outputs...>& out, const sequel* then = nullptr) {
   using call_type = typed_call<Items, Reducer, writer<Outputs...>>;
-  const call_type typed{items, reducer, out, call.how.items, call.merged.width, drops};
+  const call_type typed{items, reducer, out, call.how.items, call.merged.width};
   const kernel_chooser<item_order_of<Groups>(), Items, Reducer, Outputs...> chosen(typed, call.merged,
                                                                                    ids.order != nullptr);
   kernel_set kernels = chosen.kernels();
@@ -72,11 +71,8 @@ class host_steps {
   void reduce(const problem& call, const Items& items, const Groups& groups, const Reducer& reducer, const Writer& out,
               const sequel* then = nullptr) const {
     with_id_table(policy_, call.how, call.asked, groups, [&](const id_table& ids) {
-      drop_report drops;
-      const auto fold = [&](const auto& rows) {
-        reduce_table<Groups>(policy_, call, ids, rows, reducer, out, drops, then);
-      };
-      with_rows(policy_, call, items, fold, folds_every_item(call, ids) ? &drops : nullptr);
+      with_rows(policy_, call, items,
+                [&](const auto& rows) { reduce_table<Groups>(policy_, call, ids, rows, reducer, out, then); });
     });
   }
 
@@ -140,15 +136,13 @@ class host_steps {
 
   template <class Items, class Out>
   void sum_rows(const problem& call, const Items& items, const Out& out) const {
-    drop_report drops;
-    const auto add_up = [&](const auto& rows) {
+    with_rows(policy_, call, items, [&](const auto& rows) {
       using rows_type = plain_t<decltype(rows)>;
       const auto kernel = choose_sum_rows<rows_type, Out>(rows, call.merged.width);
       run_sum_rows(policy_.threads, call, rows_type::column_bytes, [&](const batch_index& batch, interval part) {
-        kernel(&rows, &out, &batch, call.merged.width, part, &drops);
+        kernel(&rows, &out, &batch, call.merged.width, part);
       });
-    };
-    with_rows(policy_, call, items, add_up, call.merged.batches > 0 ? &drops : nullptr);
+    });
   }
 
  private:

@@ -77,7 +77,8 @@ class bucket_scheme {
   }
 
   int64_t smallest_chunk() const {
-    const int64_t to_repay_table = greatest(capped_product(bucket_groups, tuning::chunk_items_per_group),
+    const int64_t bulk = clamp<int64_t>(row_bytes_ / greatest<int64_t>(item_bytes_, 1), 1, tuning::most_chunk_growth);
+    const int64_t to_repay_table = greatest(capped_product(bucket_groups, tuning::chunk_items_per_group * bulk),
                                             table_bytes() / tuning::table_bytes_per_item);
     return greatest(to_repay_table, grain_items());
   }

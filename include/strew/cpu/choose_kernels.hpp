@@ -36,7 +36,7 @@ class kernel_chooser {
     set_.state_bytes = sizeof(state_t<Reducer>);
     set_.item_bytes = Items::column_bytes;
     set_.out_bytes = (int64_t{sizeof(typename Outputs::value_type)} + ...);
-    set_.needs_count = traits_of<Reducer>::needs_count;
+    set_.needs_count = detail::wants_count(call.reducer);
     set_.finishes_any_group = call.out.rules.overwrites() && traits_of<Reducer>::vectors_finish_empty;
     set_.looks_up_runs = is_sorted && Items::is_indirect;
     set_.rules = call.out.rules;

@@ -86,7 +86,6 @@ class column_collector {
     for (k = 0; k < lanes; ++k) values[size + k] = value{};
 
     if (has_gaps) {
-      call_.drops.note();
       gaps_[0] = 0;
       for (k = 0; k < size + lanes; ++k)
         gaps_[k + 1] = gaps_[k] + (k < size && !items.has(position(first + k)) ? 1 : 0);

@@ -54,7 +54,7 @@ inline void write_converted(const team& threads, const id_table& offsets, group_
         const id_line line = offsets.line_at(out_lines.line_offset(number, how.ids.stride));
         const int64_t out_offset = out_lines.line_offset(number, out.shape.stride);
         offset_expander expander(line, is_per_item(target) ? how.groups : 0, part.first);
-        int64_t buffer[tuning::block + 1];
+        int64_t buffer[offset_expander::room];
         for (int64_t first = part.first; first < part.last; first += tuning::block) {
           const int64_t count = least(tuning::block, part.last - first);
           const int64_t* values = buffer;

@@ -51,7 +51,7 @@ class fold_items {
   template <class Items>
   STREW_DETAIL_ALWAYS_INLINE static void fold(const frame& f, const Items& items, int64_t position,
                                               const state_table& table, int64_t slot) {
-    if (!STREW_DETAIL_LIKELY(items.has(position))) return f.call.drops.note();
+    if (!STREW_DETAIL_LIKELY(items.has(position))) return;
     const auto row = items[position];
     state* states = table.row<state>(slot);
     for (int64_t j = 0; j < f.states(); ++j) store_apart(states[j], f.with_item(states[j], row, f.column(j), position));

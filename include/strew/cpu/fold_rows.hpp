@@ -64,7 +64,6 @@ class fold_rows {
           ((totals[K] = f.with_item(totals[K], row, column(first, K), position)), ...);
         } else {
           ++dropped;
-          f.call.drops.note();
         }
       }
 

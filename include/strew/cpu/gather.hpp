@@ -34,7 +34,7 @@ STREW_DETAIL_NOINLINE inline void list_items(const team& threads, const problem&
         std::optional<offset_expander> expander;
         if (!is_per_item(how.kind)) expander.emplace(line, how.groups, part.first);
         const int64_t step = !expander && line.is_direct() ? size_limit : tuning::block;
-        int64_t buffer[tuning::block];
+        int64_t buffer[offset_expander::room];
         for (int64_t first = part.first; first < part.last; first += step) {
           const int64_t count = least(step, part.last - first);
           if (expander) expander->next(count, buffer);

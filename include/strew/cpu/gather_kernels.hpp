@@ -11,6 +11,7 @@
 #include "../items/plane_sum.hpp"
 #include "../items/transformed.hpp"
 #include "interval.hpp"
+#include "item_lanes.hpp"
 #include "kernel_frame.hpp"
 #include "vector_lanes.hpp"
 
@@ -32,6 +33,7 @@ struct gather_task {
   item_list list;
   interval part;
   std::byte* staging;
+  int64_t items_ahead = 0;  // If not 0, how far ahead the first items are that are not in cache
 
   STREW_DETAIL_ALWAYS_INLINE int64_t position(int64_t k) const {
     return list.positions == nullptr ? list.first_position + k : list.positions[k];
@@ -90,6 +92,27 @@ struct verbatim_lanes {
   }
 };
 
+/// Fetches what a table reads for an item, but none of its own rows.
+template <class Table, class F>
+STREW_DETAIL_ALWAYS_INLINE void locate_item(const Table& /*table*/, int64_t /*item*/, const F& /*f*/) {}
+
+template <class Items, class F>
+STREW_DETAIL_ALWAYS_INLINE void locate_item(const per_item_rows<Items, aspect::value>& table, int64_t item,
+                                            const F& f) {
+  table.items.locate(item, f);
+}
+
+template <class Function, size_t... I, class... Inputs, class F>
+STREW_DETAIL_ALWAYS_INLINE void locate_item(
+    const transformed_rows<Function, std::index_sequence<I...>, Inputs...>& table, int64_t item, const F& f) {
+  (locate_item(at<I>(table.inputs), item, f), ...);
+}
+
+template <class Table, class F>
+STREW_DETAIL_ALWAYS_INLINE void locate_item(const plane_sum_rows<Table>& table, int64_t item, const F& f) {
+  locate_item(table.in_plane(0), item, f);
+}
+
 /// With `IsOneLoad`, the width is that of the lanes.
 template <class Call, class Lanes, bool IsOneLoad = false>
 struct gather_rows {
@@ -98,16 +121,18 @@ struct gather_rows {
     gather_frame<Call> f(call, task);
     const item_list& list = f.task.list;
     const int64_t width = IsOneLoad ? Lanes::count : call.width;
-    const int64_t ahead = rows_ahead<typename Call::table_type>(width, 4, 2 * tuning::prefetch_rows);
-    const column_prefetcher<IsOneLoad ? 1 : 0> columns{0, width, !IsOneLoad && !list.ascends};
+    const int64_t ahead = rows_ahead<typename Call::table_type>(width, 4, 4 * tuning::prefetch_rows);
+    const int64_t items_ahead = list.positions == nullptr ? f.task.items_ahead : 0;
+    const column_prefetcher<IsOneLoad ? 1 : 0> columns{0, width, !list.ascends && (!IsOneLoad || Lanes::count > 4)};
     for (int64_t k = f.task.part.first; k < f.task.part.last; ++k) {
-      if constexpr (!IsOneLoad || Lanes::count > 1) {
+      const lookup at{list.slots[k], f.task.position(k)};
+      if (items_ahead > 0) {
+        locate_item(f.table, at.item + items_ahead, columns);
+      } else if (!IsOneLoad || Lanes::count > 1) {
         const int64_t later = least(k + ahead, list.size - 1);
-        f.table.locate(lookup{list.slots[later], f.task.position(list.positions == nullptr ? k + ahead : later)},
+        f.table.locate(lookup{list.slots[later], list.positions == nullptr ? at.item + ahead : list.positions[later]},
                        columns);
       }
-      if (list.positions != nullptr) f.out.locate(list.positions[least(k + ahead, list.size - 1)], columns);
-      const lookup at{list.slots[k], f.task.position(k)};
       if (!STREW_DETAIL_LIKELY(f.has(at))) {
         f.drop(at, width);
         continue;
@@ -127,100 +152,59 @@ struct gather_rows {
 
 #if STREW_DETAIL_SIMD
 
-/// One column of as many items as there are lanes.
-template <class Lanes>
-struct item_lanes {
-  using each_lane = std::make_index_sequence<static_cast<size_t>(Lanes::count)>;
-
-  const int64_t* rows;
-  const int64_t* positions;  // If null, they count up from first_position.
-  int64_t first_position;
-  int64_t column;
-
-  STREW_DETAIL_ALWAYS_INLINE int64_t position(size_t k) const {
-    return positions == nullptr ? first_position + static_cast<int64_t>(k) : positions[k];
-  }
-
-  template <class Table>
-  STREW_DETAIL_ALWAYS_INLINE auto load(const Table& table) const {
-    return load_each(table, each_lane{});
-  }
-
-  template <class T>
-  STREW_DETAIL_ALWAYS_INLINE auto load(const per_item_rows<strided_rows<T*>, aspect::value>& table) const {
-    if (positions != nullptr || table.items.row_stride != 1) return load_each(table, each_lane{});
-    return Lanes::load(table.items.first + column * table.items.column_stride, first_position, 1);
-  }
-
-  template <class Function, size_t... I, class... Inputs>
-  STREW_DETAIL_ALWAYS_INLINE auto load(
-      const transformed_rows<Function, std::index_sequence<I...>, Inputs...>& table) const {
-    return table.function.template on_lanes<Lanes>(load(at<I>(table.inputs))...);
-  }
-
-  template <class T, class Values>
-  STREW_DETAIL_ALWAYS_INLINE void store(const strided_rows<T*>& out, int64_t first_row, const Values& values) const {
-    T* first = out.first + column * out.column_stride;
-    T converted[Lanes::count];
-    const bool is_dense = positions == nullptr && out.row_stride == 1;
-    Lanes::store(is_dense ? first + (first_position - first_row) : converted, 0, 1, values);
-    for (size_t k = 0; !is_dense && k < Lanes::count; ++k)
-      first[(position(k) - first_row) * out.row_stride] = converted[k];
-  }
-
- private:
-  template <class Table, size_t... K>
-  STREW_DETAIL_ALWAYS_INLINE auto load_each(const Table& table, std::index_sequence<K...> /*lanes*/) const {
-    using value = typename Table::value_type;
-    const auto one = [&](size_t k) STREW_DETAIL_INLINE_LAMBDA {
-      return cast<value>(table[lookup{rows[k], position(k)}].template load<one_lane<>>(column));
-    };
-    if constexpr (is_lane<value>) {
-      return pack<value, Lanes::count>{typename pack<value, Lanes::count>::vector{one(K)...}};
-    } else {
-      const value values[] = {one(K)...};
-      return Lanes::load(values, 0, 1);
-    }
-  }
-};
-
-template <class Call, class Lanes>
-struct gather_columns {
-  static constexpr int64_t lanes = Lanes::count;
+/// Gathers as many narrow rows as fill the lanes: a column at a time, or if `Piece` is more than 1, rows of that width.
+template <class Call, class Isa, int N, int Piece>
+struct gather_narrow {
+  using lanes = item_lanes<Isa, N, Piece>;
+  static constexpr int64_t count = lanes::items;
 
   STREW_DETAIL_ALWAYS_INLINE static bool run(const void* erased, const gather_task& task) {
     const Call& call = *static_cast<const Call*>(erased);
     gather_frame<Call> f(call, task);
     const item_list& list = f.task.list;
-    const int64_t width = call.width;
+    const int64_t width = Piece > 1 ? Piece : call.width;
     const int64_t last = f.task.part.last;
-    int64_t rows[lanes];
-    int64_t positions[lanes];
+    const int64_t ahead = f.task.items_ahead > 0 ? f.task.items_ahead
+                                                 : rows_ahead<typename Call::table_type>(width, 4, 2 * tuning::block);
+    int64_t rows[count];
+    int64_t positions[count];
     for (int64_t k = f.task.part.first; k < last;) {
-      item_lanes<Lanes> items{list.slots + k, nullptr, list.first_position + k, 0};
-      bool is_whole = list.positions == nullptr && k + lanes <= last;
+      lanes items{list.slots + k, nullptr, list.first_position + k, 0};
+      bool is_whole = list.positions == nullptr && k + count <= last;
       STREW_DETAIL_UNROLL
-      for (int64_t j = 0; j < lanes; ++j) is_whole = is_whole && f.has({items.rows[j], items.first_position + j});
+      for (int64_t j = 0; j < count; ++j) is_whole = is_whole && f.has({items.rows[j], items.first_position + j});
       if (STREW_DETAIL_LIKELY(is_whole)) {
-        prefetch_stream(items.rows);
-        k += lanes;
+        locate_item(f.table, items.first_position + ahead, first_column);
+        if (!list.ascends) prefetch_rows(f, k);
+        k += count;
       } else {
-        // Collects the next items that are not dropped. The last fills the spare lanes, so that it stays last.
+        // Collects the next items that are not dropped. The last of them fills the spare lanes.
         int64_t size = 0;
-        for (; size < lanes && k < last; ++k) {
+        for (; size < count && k < last; ++k) {
           const lookup at{rows[size] = list.slots[k], positions[size] = f.task.position(k)};
           f.has(at) ? static_cast<void>(++size) : f.drop(at, width);
         }
         if (size == 0) break;
-        for (; size < lanes; ++size) {
+        for (; size < count; ++size) {
           rows[size] = rows[size - 1];
           positions[size] = positions[size - 1];
         }
         items = {rows, positions, 0, 0};
       }
-      for (; items.column < width; ++items.column) items.store(f.out, f.first_row, items.load(f.table));
+      for (; items.column < width; items.column += Piece) items.store(f.out, f.first_row, items.load(f.table));
     }
     return f.complete;
+  }
+
+ private:
+  STREW_DETAIL_ALWAYS_INLINE static void prefetch_rows(const gather_frame<Call>& f, int64_t k) {
+    const item_list& list = f.task.list;
+    const int64_t later = k + tuning::slot_prefetch_rows;
+    prefetch_stream(list.slots + k);
+    if (Piece == 1 || later + count > list.size) return;  // Single columns have enough loads in flight as it is.
+    STREW_DETAIL_UNROLL
+    for (int64_t j = later; j < later + count; ++j)
+      f.table.locate(lookup{list.slots[j], list.first_position + j}, first_column);
   }
 };
 
@@ -262,19 +246,20 @@ gather_function choose_gather(const gather_call<Table, Out>& call) {
       if constexpr (isa_type::vector_bytes > 16 && is_transformed<Table> &&
                     std::is_same_v<typename Table::value_type, float>) {
         using wide = vector_lanes<avx512_isa, 2 * lanes, int32_t>;
-        if (is_contiguous && width >= wide::count && avx512_isa::is_available())
+        if (is_contiguous && width >= wide::count && avx512_isa::is_available()) {
+          if (width == wide::count) return &avx512_isa::run<gather_rows<call_type, wide, true>, bool>;
           return &avx512_isa::run<gather_rows<call_type, wide>, bool>;
+        }
       }
 #endif
       if constexpr (STREW_DETAIL_AVX2 == 0 || isa_type::vector_bytes > 16) {  // Else few machines will run it.
         if (is_contiguous && width >= lanes) return &isa_type::template run<gather_rows<call_type, full>, bool>;
       }
       if constexpr (isa_type::vector_bytes > 16) {
-        using narrow = vector_lanes<isa_type, lanes / 2, int32_t>;
-        if (is_contiguous && width == narrow::count)
-          return &isa_type::template run<gather_rows<call_type, narrow, true>, bool>;
+        if (is_contiguous && width == lanes / 2)
+          return &isa_type::template run<gather_narrow<call_type, isa_type, lanes, lanes / 2>, bool>;
       }
-      return &isa_type::template run<gather_columns<call_type, full>, bool>;
+      return &isa_type::template run<gather_narrow<call_type, isa_type, lanes, 1>, bool>;
     });
 #endif
   } else {

@@ -35,7 +35,9 @@ struct job {
     const bool streams = capped_product(groups(), out_row_bytes()) >= tuning::streaming_bytes &&
                          kernels.dense_outputs > 0 && !kernels.looks_up_runs && kernels.rules.overwrites() &&
                          has_streaming_stores();
-    return streams ? greatest<int64_t>(tuning::staging_bytes / out_row_bytes(), 1) : 0;
+    return streams ? greatest<int64_t>(
+                         tuning::staging_bytes * static_cast<int64_t>(kernels.dense_outputs) / out_row_bytes(), 1)
+                   : 0;
   }
 
   int64_t staging_bytes() const {

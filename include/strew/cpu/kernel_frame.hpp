@@ -2,7 +2,6 @@
 #pragma once
 
 #include "../reducers/contract.hpp"
-#include "drop_report.hpp"
 #include "kernel_set.hpp"
 #include "prefetch.hpp"
 
@@ -19,7 +18,6 @@ struct typed_call {
   const Writer& out;
   int64_t item_count;
   int64_t width;
-  drop_report& drops;
 };
 
 template <class Lanes, class Reducer>

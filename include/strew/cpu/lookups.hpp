@@ -1,7 +1,6 @@
 // Readies the look-ups of lazy items: checks the ids of gathered ones, and finds the groups of expanded ones.
 #pragma once
 
-#include "drop_report.hpp"
 #include "gather.hpp"
 #include "group_tables.hpp"
 #include "plain_lines.hpp"
@@ -25,43 +24,30 @@ inline void number_items(const team& threads, const problem& call, const id_tabl
 }
 
 /// Throws for the first bad id of gathered items.
-template <class Items>
-void check_lookups(const team& threads, const settings& asked, Items& items) {
-  items.for_each_lookup([&](const auto& node) {
-    if constexpr (!plain_t<decltype(node)>::is_expanded) {
-      if (!asked.unchecked) check_ids(threads, table_of(node.as_index(asked), node.ids));
-    }
-  });
+/// The index itself, if it is what number_items would write. Ids that are out of range drop their items anyway.
+template <class Groups>
+const int64_t* as_numbered(const grouping& /*how*/, const Groups& /*groups*/) {
+  return nullptr;
 }
 
-/// Whether a table is itself looked up. Kernels then come to only some of its ids.
-template <class Items>
-bool nests_lookups(Items& items) {
-  bool nests = false;
-  items.for_each_lookup([&](auto& node) { node.table.for_each_lookup([&](const auto& /*inner*/) { nests = true; }); });
-  return nests;
+template <group_kind Kind, class Memory>
+const int64_t* as_numbered(const grouping& how, const id_groups<Kind, array<const int64_t*, Memory>>& groups) {
+  return is_per_item(Kind) && !how.padding && how.lines() == 1 && how.ids.stride[how.axis] == 1 ? groups.ids.first
+                                                                                                : nullptr;
 }
 
-/// Whether a reduction is sure to come to every item, unless it throws for its groups.
-inline bool folds_every_item(const problem& call, const id_table& groups) {
-  const grouping& how = groups.how;
-  if (call.merged.is_empty() || how.groups == 0 || how.items == 0) return false;
-  const id_line line = groups.line(0);
-  if (how.kind == group_kind::index) return !how.skip_out_of_range;
-  if (how.kind == group_kind::sorted_index) return line[0] >= 0 && line[how.items - 1] < how.groups;
-  return line[0] == 0 && line[how.groups] == how.items;
-}
-
-/// Calls f with the items in the form that kernels read, and throws for a bad id before it does.
-///
-/// Kernels drop such an item anyway. So if f comes to every item and tells `drops`, the ids are checked afterwards, and
-/// only if it has dropped any.
+/// Calls f with the items in the form that kernels read. Throws for a bad id before it does.
 template <class Items, class F>
-void with_rows(const context& policy, const problem& call, Items items, const F& f,
-               const drop_report* drops = nullptr) {
+void with_rows(const context& policy, const problem& call, Items items, const F& f) {
   const auto prepare = [&](arena& memory, bool only_measures) {
+    const bool checks = !only_measures && !call.asked.unchecked;
     items.for_each_lookup([&](auto& node) {
-      if constexpr (plain_t<decltype(node)>::is_expanded) {
+      if constexpr (!plain_t<decltype(node)>::is_expanded) {
+        if (checks) check_ids(policy.threads, table_of(node.as_index(call.asked), node.ids));
+      } else if (const int64_t* index = as_numbered(node.how, node.groups())) {
+        if (checks) check_ids(policy.threads, {node.how, source_of(index)});
+        node.ids = index;
+      } else {
         auto* ids = memory.take<int64_t>(node.id_count());
         if (only_measures) return;
         with_id_table(policy, node.how, call.asked, node.groups(), [&](const id_table& groups) {
@@ -72,14 +58,11 @@ void with_rows(const context& policy, const problem& call, Items items, const F&
     });
     return line_flattener(policy.threads, memory)(items.batches(call.merged), call.how.items);
   };
-  const bool checks_first = drops == nullptr || call.asked.accumulates() || nests_lookups(items);
-  if (checks_first) check_lookups(policy.threads, call.asked, items);
   arena measure;
   prepare(measure, true);
   const scratch memory(policy, measure.used());
   arena ids(memory.data());
   f(prepare(ids, false));
-  if (!checks_first && drops->any()) check_lookups(policy.threads, call.asked, items);
 }
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

@@ -106,31 +106,44 @@ inline id_table offsets_of_sorted(const team& threads, const id_table& index, in
 /// last.
 class offset_expander {
  public:
+  /// What an array for a block of ids must hold.
+  static constexpr int64_t room = tuning::block + ids_per_line;
+
   offset_expander(const id_line& offsets, int64_t groups, int64_t first_item)
       : offsets_(offsets),
         groups_(groups),
         item_(first_item),
         group_(first_where(0, groups + 1, [&](int64_t g) { return offsets[g] > first_item; }) - 1) {}
 
-  /// Writes the groups of the next `count` items, which are at most a block.
-  void next(int64_t count, int64_t* ids) {
-    // Marking where groups start, then summing the marks, takes no branch on a group's size.
+  /// Writes `base` plus the groups of the next `count` items, which are at most a block.
+  void next(int64_t count, int64_t* ids, int64_t base = 0) {
     int64_t buffer[tuning::block];
-    int64_t current = group_;
-    for (int64_t i = 0; i < count; ++i) ids[i] = 0;
-    for (bool more = true; more && group_ < groups_;) {
+    int64_t filled = 0;
+    while (group_ < groups_) {
       const int64_t block = least(least(tuning::block, count), groups_ - group_);
-      const int64_t* starts = offsets_.read(group_ + 1, block, buffer);
+      const int64_t* ends = offsets_.read(group_ + 1, block, buffer);
+      const int64_t first_id = base + group_;
+      const int64_t item = item_;
       int64_t passed = 0;
-      for (; passed < block && in_range(starts[passed] - item_, count); ++passed) ++ids[starts[passed] - item_];
+      for (; passed < block && in_range(ends[passed] - item, count); ++passed) {
+        const int64_t end = ends[passed] - item;
+        fill(ids, std::exchange(filled, end), end, first_id + passed);
+      }
       group_ += passed;
-      more = passed == block;
+      if (passed < block) break;
     }
-    for (int64_t i = 0; i < count; ++i) ids[i] = current += ids[i];
+    fill(ids, filled, count, base + group_);
     item_ += count;
   }
 
  private:
+  /// Writes too many, for the next group to overwrite, so that a short one takes no branch on its size.
+  static void fill(int64_t* ids, int64_t first, int64_t last, int64_t id) {
+    do {
+      for (int64_t k = 0; k < ids_per_line; ++k) ids[first + k] = id;
+    } while ((first += ids_per_line) < last);
+  }
+
   id_line offsets_;
   int64_t groups_;
   int64_t item_;

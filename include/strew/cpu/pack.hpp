@@ -121,6 +121,11 @@ struct alignas(sizeof(T) * N) pack {
     return pack<T, M>::load(reinterpret_cast<const T*>(&lanes) + First);
   }
 
+  /// These lanes, then those of `later`.
+  STREW_DETAIL_INLINE auto joined(const pack& later) const {
+    return joined(later, std::make_index_sequence<2 * static_cast<size_t>(N)>{});
+  }
+
   template <class U>
   STREW_DETAIL_INLINE pack<U, N> converted() const {
     return {__builtin_convertvector(lanes, typename pack<U, N>::vector)};
@@ -193,6 +198,14 @@ struct alignas(sizeof(T) * N) pack {
   template <size_t... I>
   STREW_DETAIL_INLINE static pack iota(std::index_sequence<I...> /*lanes*/) {
     return {vector{static_cast<T>(I)...}};
+  }
+  template <size_t... I>
+  STREW_DETAIL_INLINE auto joined(const pack& later, std::index_sequence<I...> /*lanes*/) const {
+#if defined(__clang__) || (__GNUC__ >= 12 && !defined(__NVCC__))
+    return pack<T, 2 * N>{__builtin_shufflevector(lanes, later.lanes, I...)};
+#else
+    return pack<T, 2 * N>{typename pack<T, 2 * N>::vector{(I < N ? lanes[I % N] : later.lanes[I % N])...}};
+#endif
   }
   template <size_t First, size_t... I>
   STREW_DETAIL_INLINE pack every_other(const pack& other, std::index_sequence<I...> /*lanes*/) const {

@@ -25,16 +25,17 @@ class row_writer {
   int64_t value_bytes() const { return value_bytes_; }
 
   /// Returns false if a slot was outside the table. A thread's last call is followed by end_streaming().
-  STREW_DETAIL_NOINLINE bool operator()(const batch_index& batch, const item_list& list) const {
+  STREW_DETAIL_NOINLINE bool operator()(const batch_index& batch, const item_list& list,
+                                        int64_t items_ahead = 0) const {
     if (streamed_ == nullptr || list.positions != nullptr)
-      return kernel_(typed_, {batch, list, {0, list.size}, nullptr});
+      return kernel_(typed_, {batch, list, {0, list.size}, nullptr, items_ahead});
     alignas(cache_line) std::byte staging[tuning::staging_bytes];
     std::byte* rows = streamed_ + strides_.offset(batch) * value_bytes_ + list.first_position * row_bytes_;
     const int64_t window = greatest<int64_t>(tuning::gather_staging_bytes / row_bytes_, 1);
     bool complete = true;
     for (int64_t first = 0; first < list.size; first += window) {
       const interval part{first, least(first + window, list.size)};
-      complete &= kernel_(typed_, {batch, list, part, staging});
+      complete &= kernel_(typed_, {batch, list, part, staging, items_ahead});
       stream_out(rows + first * row_bytes_, staging, static_cast<size_t>(part.size() * row_bytes_));
     }
     return complete;

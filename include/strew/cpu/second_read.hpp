@@ -51,8 +51,9 @@ class second_read {
       const id_source bounds = source_of(tile.bounds);
       offset_expander runs_of_items({bounds, 0, 1, tile.size + 1, 0}, tile.size, tile.bounds[0]);
       gather(batch, {tile.bounds[0], tile.bounds[tile.size]}, tile.order, [&](int64_t count, int64_t* rows) {
-        runs_of_items.next(count, rows);
-        for (int64_t k = 0; k < count; ++k) rows[k] = first_row + tile.groups[rows[k]];
+        const bool has_gaps = tile.groups[tile.size - 1] - tile.groups[0] >= tile.size;
+        runs_of_items.next(count, rows, has_gaps ? 0 : first_row + tile.groups[0]);
+        for (int64_t k = 0; has_gaps && k < count; ++k) rows[k] = first_row + tile.groups[rows[k]];
       });
       first = last;
     }
@@ -73,11 +74,11 @@ class second_read {
  private:
   void gather(const batch_index& batch, interval items, const int64_t* order,
               function_ref<void(int64_t, int64_t*)> next_rows) const {
-    int64_t rows[tuning::block];
+    int64_t rows[offset_expander::room];
     for (int64_t first = items.first; first < items.last; first += tuning::block) {
       const int64_t count = least(tuning::block, items.last - first);
       next_rows(count, rows);
-      write_(batch, {rows, order == nullptr ? nullptr : order + first, first, count, rows_, true});
+      write_(batch, {rows, order == nullptr ? nullptr : order + first, first, count, rows_, true}, tile_items_);
     }
   }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "../core/backend.hpp"
-#include "drop_report.hpp"
 #include "prefetch.hpp"
 #include "team.hpp"
 #include "vector_lanes.hpp"
@@ -34,7 +33,7 @@ class sum_rows {
 
  public:
   STREW_DETAIL_ALWAYS_INLINE static void run(const Items* all_items, const Out* all_outs, const batch_index* batch,
-                                             int64_t width, interval part, drop_report* drops) {
+                                             int64_t width, interval part) {
     const auto items = (*all_items)[*batch];
     const auto out = (*all_outs)[*batch];
     // A product has two rows to fetch.
@@ -46,7 +45,6 @@ class sum_rows {
         out[i].template store<one_lane<>>(0, total(items[i], width));
       } else {
         out[i].template store<one_lane<>>(0, value{});
-        drops->note();
       }
     }
   }
@@ -54,7 +52,7 @@ class sum_rows {
 
 template <class Items, class Out>
 auto choose_sum_rows([[maybe_unused]] const Items& items, [[maybe_unused]] int64_t width) {
-  using kernel = void (*)(const Items*, const Out*, const batch_index*, int64_t, interval, drop_report*);
+  using kernel = void (*)(const Items*, const Out*, const batch_index*, int64_t, interval);
   kernel chosen = &baseline_isa::run<sum_rows<Items, Out, one_lane<>>, void>;
 #if STREW_DETAIL_SIMD
   if constexpr (moves_in_vectors<Items>) {

@@ -31,6 +31,7 @@ inline constexpr int64_t narrow_row_bytes = 128;
 /// time, and the tables' memory to two ids an item.
 inline constexpr int64_t chunk_items_per_group = 4;
 inline constexpr int64_t table_bytes_per_item = 16;
+inline constexpr int64_t most_chunk_growth = 4;  // For states that are larger than items
 inline constexpr int64_t max_chunks = 64;
 
 /// An update goes by the distinct ids if out has more rows than this for each item. Up to there, walking the buckets of

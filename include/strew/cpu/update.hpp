@@ -74,8 +74,7 @@ STREW_DETAIL_NOINLINE inline void run_update(const context& policy, const proble
 template <class Items, class Reducer, class Out>
 void add_rows(const context& policy, const problem& call, const id_table& ids, const Items& items,
               const Reducer& reducer, const writer<Out>& out) {
-  drop_report unread;  // An update checks its ids first.
-  const typed_call<Items, Reducer, writer<Out>> typed{items, reducer, out, call.how.items, call.merged.width, unread};
+  const typed_call<Items, Reducer, writer<Out>> typed{items, reducer, out, call.how.items, call.merged.width};
   const kernel_chooser<item_order::by_ids, Items, Reducer, Out> chosen(typed, call.merged, false);
   if constexpr (Items::has_weights) {
     const planes fused(call, chosen.kernels());

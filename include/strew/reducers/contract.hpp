@@ -21,6 +21,7 @@ namespace strew::detail {
 ///     using accumulator = T;                   // With across(): the type that sizes the vectors
 ///     auto across(Lanes) const;                // The same reducer on several columns at once
 ///     state append(state, state later) const;  // combine, for when the order is known
+///     bool uses_count() const;                 // Where needs_count is known only at run time
 ///     state resume(old) const;                 // In place of lift(old, -1)
 struct reducer_traits {
   /// Whether finish depends on the count, if only to tell an empty group.
@@ -97,6 +98,18 @@ template <class Reducer, class = void>
 inline constexpr bool has_vector_form = false;
 template <class Reducer>
 inline constexpr bool has_vector_form<Reducer, std::void_t<accumulator_t<Reducer>>> = is_lane<accumulator_t<Reducer>>;
+
+template <class Reducer>
+using uses_count_t = decltype(&traits_of<Reducer>::uses_count);
+
+template <class Reducer>
+bool wants_count([[maybe_unused]] const Reducer& reducer) {
+  if constexpr (detected<uses_count_t, Reducer>) {
+    return reducer.uses_count();
+  } else {
+    return traits_of<Reducer>::needs_count;
+  }
+}
 
 /// A user's reducer does not say.
 template <class Reducer>
