@@ -63,8 +63,9 @@ struct with_liveness : lane_function {
 
 /// For a call that has no array with a row for each group. A GPU would have to wait to tell, so there any id will do.
 template <class Policy, class Groups>
-int64_t implied_group_count(const Policy& policy, const Groups& groups, const settings& asked, int64_t items) {
+int64_t implied_group_count(const Policy& policy, const Groups& groups, settings asked, int axis, int64_t items) {
   const group_spec spec = groups.spec();
+  asked.dim = axis;  // A negative one counts from the end of the items' axes, not of the groups'.
   if (spec.count) return *spec.count;
   if constexpr (has_ids<Groups>) {
     return backend<Policy>::reaches_device ? size_limit : least(detail::largest_id(policy, groups), size_limit - 1) + 1;
@@ -98,7 +99,7 @@ void normalise(const Policy& policy, Items items, const Groups& groups, const Re
   check_same_extents(name, out.shape, "the items", items.shape);
   asked.overwrites_input = check_overlap_in_step(arguments, 1);
 
-  const int64_t count = detail::implied_group_count(policy, groups, asked, items.shape.extent[axis]);
+  const int64_t count = detail::implied_group_count(policy, groups, asked, axis, items.shape.extent[axis]);
   const grouping how = line_up(spec, asked, items.shape, axis, count);
   const int64_t columns = columns_of(items.shape, axis);
   backend<Policy>::run(policy, asked, [&](auto& steps) {

@@ -48,7 +48,8 @@ inline grouping line_up_arguments(const group_spec& spec, const settings& asked,
 /// A count is the same in all columns, so its output may have only one, or no axes for them.
 inline geometry without_spare_columns(geometry items, const geometry& out, const grouping& how, unsigned id_axes) {
   for (int k = items.rank - 1; k >= 0; --k) {
-    if (k == how.axis || how.varies_along(k) || (id_axes >> k & 1U) != 0) continue;
+    const bool has_no_ids = k < how.ids.rank && how.ids.extent[k] == 0;
+    if (k == how.axis || has_no_ids || how.varies_along(k) || (id_axes >> k & 1U) != 0) continue;
     if (k >= out.rank && k == items.rank - 1) --items.rank;
     if (k < out.rank && out.extent[k] == 1) items.extent[k] = 1;
   }
