@@ -6,11 +6,13 @@ strew_add_test_objects(numerics_support
 target_compile_options(numerics_support PRIVATE -O1 -fno-sanitize=all)
 target_compile_definitions(numerics_support PRIVATE STREW_TEST_SOME_OPERATIONS=$<BOOL:${STREW_SANITIZE}>)
 
-strew_add_test_objects(numerics_cases errors_test.cpp properties_test.cpp statistics_test.cpp)
+strew_add_test_objects(numerics_cases errors_test.cpp gradients_test.cpp properties_test.cpp softmax_test.cpp statistics_test.cpp)
 target_compile_options(numerics_cases PRIVATE -fno-sanitize=all) # The library is not in them.
 
-set(routines statistics fused)
-list(TRANSFORM routines REPLACE "(.+)" "${CMAKE_CURRENT_SOURCE_DIR}/routines/\\1.cpp")
+file(GLOB routines CONFIGURE_DEPENDS routines/*.cpp)
+if(STREW_SANITIZE) # The others reach no pass that these do not.
+  list(FILTER routines INCLUDE REGEX "/(fused|lookup_gradients|softmax_gradients)\\.cpp$")
+endif()
 
 strew_add_test_objects(cpu_routines ${routines})
 strew_compile_kernels_quickly(cpu_routines)
@@ -20,7 +22,8 @@ set_source_files_properties(exponential_test.cpp PROPERTIES COMPILE_OPTIONS -O2)
 foreach(target IN ITEMS cpu_routines cpu_numerics_test)
   target_compile_definitions(${target} PRIVATE STREW_TEST_POLICIES="cpu/policies.hpp")
 endforeach()
-strew_compile_together(numerics_support numerics_cases)
+strew_compile_together(cpu_routines numerics_cases numerics_support)
+set_target_properties(cpu_routines PROPERTIES UNITY_BUILD_BATCH_SIZE 3) # Or other cores would wait for it.
 
 if(STREW_ENABLE_CUDA)
   set(CMAKE_CUDA_FLAGS_RELEASE -O0)

@@ -41,7 +41,6 @@ TEST_P(numeric_scratch, holds_no_copy_of_the_items) {
 
 class softmax_scratch : public numeric_scratch {};
 
-GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(softmax_scratch);
 STREW_FOR_ROUTINES(softmax_scratch, each.is_softmax() && each.has(on_index));
 
 TEST_P(softmax_scratch, follows_the_items_and_not_the_largest_id) {

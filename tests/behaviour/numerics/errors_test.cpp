@@ -120,7 +120,6 @@ TEST_P(numeric_errors, a_bad_id) {
 
 class missing_old_values : public numeric_errors {};
 
-GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(missing_old_values);
 STREW_FOR_ROUTINES(missing_old_values, !each.is_softmax() && !each.can_include_self());
 
 TEST_P(missing_old_values, are_an_error_under_include_self) {
@@ -130,23 +129,24 @@ TEST_P(missing_old_values, are_an_error_under_include_self) {
          });
 }
 
-class failed_accumulation : public numeric_errors {};
+// For calls that read what they write.
+class failed_calls : public numeric_errors {};
 
-STREW_FOR_ROUTINES(failed_accumulation, each.verb == pass::reduce && each.has(on_index));
+STREW_FOR_ROUTINES(failed_calls, each.has(on_index) && !each.has(omits_count) &&
+                                     (each.verb == pass::reduce || can_overwrite(each, in_place::over_input)));
 
-TEST_P(failed_accumulation, leaves_every_old_value) {
-  task.old_use.include_self = true;
+TEST_P(failed_calls, lose_neither_old_values_nor_inputs) {
+  task.old_use.include_self = verb().verb == pass::reduce;
+  how.overwrites = in_place::over_input;
   const backend& where = *backends()[0];
   trial call(where, verb(), task, how);
+  call.reset();
+  const std::vector<tensor<number>> before = call.outputs();
+
   task.groups.ids[n - 1] = m;
   call.call.groups.entries = ids_of<std::int64_t>(task.groups.ids.values);
   ASSERT_TRUE(throws_index_error([&] { call.run(where); }, n - 1, {}));
-  const std::vector<tensor<number>> outs = call.outputs();
-  std::size_t k = 0;
-  for (const formula& each : verb().formulas) {
-    EXPECT_TRUE(identical(outs[k], std::vector<number>(m * width, 42)));
-    k += each.has_position() ? 2 : 1;
-  }
+  for (std::size_t k = 0; k < before.size(); ++k) EXPECT_TRUE(identical(call.outputs()[k], before[k].values));
 }
 
 }  // namespace

@@ -14,7 +14,10 @@ namespace {
 class numeric_properties : public routine_test {
  protected:
   testing::AssertionResult agrees(const outline& sizes, bool is_dense) {
-    const wording how = random_wording(random, verb(), is_dense);
+    return agrees(sizes, random_wording(random, verb(), is_dense));
+  }
+
+  testing::AssertionResult agrees(const outline& sizes, const wording& how) {
     const backend& where = next_policy();
     return trial(where, verb(), random_exercise(random, verb(), sizes, how, terrain::rough), how).is_right(where);
   }
@@ -23,7 +26,8 @@ class numeric_properties : public routine_test {
   void expect_agreement(outline sizes) {
     for (const feature groups : {on_index, on_sorted_index, on_runs, on_plans}) {
       sizes.drops_items = random.chance(0.3);
-      EXPECT_TRUE(!verb().has(groups) || agrees(sizes, random.chance(0.8)));
+      if (!verb().has(groups)) continue;
+      EXPECT_TRUE(agrees(sizes, random.chance(0.8)));
     }
   }
 };
@@ -79,6 +83,22 @@ TEST_P(numeric_properties, same_bits_under_every_policy_and_at_any_alignment) {
   }
 }
 
+// On sorted groups, these read each stretch of items a second time while it is in cache.
+class second_reads : public numeric_properties {};
+
+STREW_FOR_ROUTINES(second_reads, each.verb != pass::reduce && !each.has(gathers) && !each.has(weighs) &&
+                                     each.has(on_runs | on_sorted_index | on_plans));
+
+TEST_P(second_reads, of_a_hub_among_many_groups) {
+  for (const std::int64_t width : {1, 4, 16, 40}) {
+    outline sizes = rows(scaled(width < 16 ? 20'000 : 6500), scaled(1000), width, skew::hub);
+    sizes.drops_items = random.chance(0.5);
+    wording how = random_wording(random, verb(), true);
+    while (how.kind == group_kind::index && !how.planned) how = random_wording(random, verb(), true);
+    EXPECT_TRUE(agrees(sizes, how));
+  }
+}
+
 class finite_differences : public routine_test {
  protected:
   // By central differences of the plain forward loops, which know nothing of any derivative.
@@ -94,7 +114,6 @@ class finite_differences : public routine_test {
   }
 };
 
-GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(finite_differences);
 STREW_FOR_ROUTINES(finite_differences, each.is_backward() && each.result.size >= sizeof(float));
 
 TEST_P(finite_differences, agree_with_every_element_of_every_gradient) {
@@ -103,6 +122,7 @@ TEST_P(finite_differences, agree_with_every_element_of_every_gradient) {
   for (std::int64_t attempt = 0; attempt < scaled(24); ++attempt) {
     outline sizes = random.one_of({rows(14, 4, 1, skew::uniform), rows(9, 5, 9, skew::power_law),
                                    outline{{8, 2, 3}, {8, 1, 1}, 0, 2}, outline{{2, 7, 2}, {2, 7, 1}, 1, 3}});
+    if (verb().has(weighs) && sizes.axis != 0) continue;  // Weights [n] then have no gradient.
     sizes.drops_items = random.chance(0.3);
     const wording how = random_wording(random, verb(), true);
     exercise task = random_exercise(random, verb(), sizes, how, terrain::smooth);

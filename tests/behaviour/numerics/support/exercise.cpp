@@ -119,26 +119,19 @@ tensor<estimate> normalised(const routine& verb, const exercise& task, bool is_b
   return out;
 }
 
-// For each element of the table, by how much its gradient is scaled.
-std::vector<double> frequency_factors(const exercise& task) {
-  std::vector<double> factors(task.source.values.size(), 1);
-  if (!task.scale_by_frequency) return factors;
-  std::vector<double> frequency(to_size(task.lookup->count));
-  for (const std::int64_t id : task.lookup->ids.values) {
-    if (task.lookup->holds(id)) ++frequency[to_size(id)];
-  }
-  const lanes at(task.source.extents, task.groups.axis);
-  for (std::int64_t lane = 0; lane < at.count(); ++lane) {
-    for (std::int64_t row = 0; row < task.lookup->count; ++row) {
-      factors[to_size(at(lane, row))] /= std::max(frequency[to_size(row)], 1.0);
-    }
-  }
+// For each element of the table, by how much its gradient is scaled. A look-up in no group does not count.
+std::vector<double> frequency_factors(const exercise& task, const item_map& items) {
+  std::vector<double> factors(task.source.values.size(), 0);
+  items.for_each_group([&](std::int64_t, const members&, const offsets& elements) {
+    for (const std::int64_t element : elements) ++factors[to_size(items.source_of(element))];
+  });
+  for (double& factor : factors) factor = task.scale_by_frequency ? 1 / std::max(factor, 1.0) : 1;
   return factors;
 }
 
 estimates gradients(const routine& verb, const exercise& task) {
   const item_map items(task);
-  const std::vector<double> factors = frequency_factors(task);
+  const std::vector<double> factors = frequency_factors(task, items);
   std::vector<tally> of_source(task.source.values.size());
   std::vector<tally> of_weights(task.weights.values.size());
   estimates of_old(verb.formulas.size(), tensor<estimate>::filled(task.result_extents(verb), {}));

@@ -12,6 +12,9 @@ namespace {
 
 using real = long double;
 
+// Tied items, and the look-ups of one row from one bag, are equal terms, whose roundings all lean the same way.
+double growth_of_sum(std::int64_t terms) { return growth(terms) + static_cast<double>(terms) / 4; }
+
 estimate rounded(real value, real scale) { return {static_cast<double>(value), static_cast<double>(scale)}; }
 estimate relative(real value, double epsilons) { return rounded(value, std::abs(value) * epsilons); }
 
@@ -97,7 +100,7 @@ void tally::add(estimate term, double factor) {
   ++terms_;
 }
 
-estimate tally::total() const { return rounded(sum_, inherited_ + magnitude_ * growth(terms_)); }
+estimate tally::total() const { return rounded(sum_, inherited_ + magnitude_ * growth_of_sum(terms_)); }
 
 bool formula::backward_reads_old() const {
   return kind == fold::prod || kind == fold::min || kind == fold::max || kind == fold::variance ||
@@ -125,7 +128,8 @@ estimate formula::value(const members& group) const {
       return rounded(total(group, [](const member& item) { return item.position < 0 ? item.value : 1; }), 0);
     case fold::logsumexp: {
       const exponentials terms(group);
-      return std::isfinite(terms.peak) ? rounded(terms.peak + terms.log_of_sum, steps) : rounded(terms.peak, 0);
+      return std::isfinite(terms.peak) ? rounded(terms.peak + terms.log_of_sum, growth_of_sum(length(group)))
+                                       : rounded(terms.peak, 0);
     }
     case fold::variance:
     case fold::stddev: {
@@ -192,7 +196,7 @@ std::vector<estimate> softmax(const members& group, bool takes_log) {
   return for_each_of(group, [&](std::size_t, real x) {
     const real log_of_share = x - terms.peak - terms.log_of_sum;
     if (log_of_share == -inf) return estimate{takes_log ? -inf : 0};
-    const double epsilons = growth(length(group)) - static_cast<double>(log_of_share);
+    const double epsilons = growth_of_sum(length(group)) - static_cast<double>(log_of_share);
     return takes_log ? rounded(log_of_share, epsilons) : relative(std::exp(log_of_share), epsilons);
   });
 }

@@ -43,6 +43,7 @@ struct typed_arguments {
   strew::options options() const {
     strew::options all = typed_options(raw.options);
     if (raw.split_ties) all = all.split_ties();
+    if (raw.scale_by_frequency) all = all.scale_by_frequency();
     return all;
   }
 };

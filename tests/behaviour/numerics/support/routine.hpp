@@ -61,7 +61,7 @@ struct routine {
   element_type result;
   std::function<void(const backend&, const arguments&)> run;
 
-  bool has(feature wanted) const { return (features & wanted) != 0; }
+  bool has(unsigned any_of) const { return (features & any_of) != 0; }
   bool is_backward() const { return verb >= pass::reduce_backward; }
   bool is_softmax() const { return verb != pass::reduce && verb != pass::reduce_backward; }
   bool takes_log() const { return verb == pass::log_softmax || verb == pass::log_softmax_backward; }

@@ -29,6 +29,12 @@ std::int64_t columns_of(const shape& extents, std::size_t axis) { return row_maj
 
 }  // namespace
 
+bool can_overwrite(const routine& verb, in_place target) {
+  if (verb.verb == pass::reduce || verb.has(gathers | weighs | takes_old) || verb.item.size != verb.result.size)
+    return false;
+  return target != in_place::over_upstream || (verb.is_softmax() && verb.is_backward());
+}
+
 bool is_close(double actual, estimate expected, const routine& verb) {
   const double nearest = verb.result.rounded(expected.value).real();
   if (std::isnan(nearest)) return std::isnan(actual);
@@ -41,10 +47,7 @@ bool is_close(double actual, estimate expected, const routine& verb) {
 
 trial::trial(const backend& owner, const routine& verb, exercise task, const wording& how)
     : owner_(&owner), verb_(&verb), task_(std::move(task)), how_(how) {
-  const bool can_overwrite = verb.is_softmax() && !verb.has(gathers) && verb.item.epsilon == verb.result.epsilon;
-  if (!can_overwrite || (how.overwrites == in_place::over_upstream && !verb.is_backward())) {
-    how_.overwrites = in_place::no;
-  }
+  if (!can_overwrite(verb, how.overwrites)) how_.overwrites = in_place::no;
   static_cast<reference::old_values&>(call.options) = task_.old_use;
   call.options.any_order = how.any_order;
   call.options.unchecked = how.unchecked;
@@ -112,6 +115,21 @@ shape trial::weight_extents() const {
   return is_flat ? shape{n} : shape(lined_up.begin(), lined_up.end() - 1);
 }
 
+// The values that share a weight must be evenly spaced columns of one item, all in the same group.
+bool trial::may_refuse_weight_gradient() const {
+  if (!verb_->is_backward() || !verb_->has(weighs) || verb_->has(omits_weight_gradient)) return false;
+  const shape items = task_.item_extents();
+  const std::size_t first = task_.sets > 0 ? 1 : 0;
+  int shared_axes = 0;
+  for (std::size_t k = first; k < items.size(); ++k) {
+    if (task_.weights.extents[k] == items[k]) continue;
+    if (k < task_.axis() || task_.groups.ids.extents[k - first] != 1) return true;
+    ++shared_axes;
+  }
+  return shared_axes > 1 && (how_.input_layout != layout::dense || how_.upstream_layout != layout::dense ||
+                             how_.other_layout != layout::dense);
+}
+
 void trial::place_results() {
   const shape extents = task_.result_extents(*verb_);
   if (verb_->is_softmax() && outs_.empty()) add_output(verb_->result, extents);
@@ -141,9 +159,11 @@ void trial::place_backward_arguments() {
   const estimates results = forward(*verb_, task_);
   auto result = results.begin();
   const auto save = [&](const element_type& type) {
-    call.saved.push_back(place_input(type, values_of(*result++), how_.other_layout, in_place::over_input));
+    call.saved.push_back(placed(*owner_, type, numbers_of(values_of(*result++)), how_.other_layout));
   };
-  if (verb_->is_softmax()) save(verb_->result);
+  if (verb_->is_softmax()) {
+    call.saved = {place_input(verb_->result, values_of(*result), how_.other_layout, in_place::over_input)};
+  }
   for (const formula& each : verb_->formulas) {
     save(each.has_gradient() ? verb_->result : int64_type);
     if (each.has_position()) save(int64_type);
@@ -177,8 +197,12 @@ raw_view trial::place_input(const element_type& type, const tensor<double>& valu
   return call.outs.back();
 }
 
-void trial::run(const backend& where) {
+void trial::reset() {
   for (output& out : outs_) out.memory.write(out.initial);
+}
+
+void trial::run(const backend& where) {
+  reset();
   verb_->run(where, call);
 }
 
@@ -196,7 +220,8 @@ testing::AssertionResult trial::is_right(const backend& where) {
   try {
     run(where);
   } catch (const strew::error& error) {
-    return failure() << error.what();
+    const bool is_refusal = std::string(error.what()).find("share a weight") != std::string::npos;
+    return is_refusal && may_refuse_weight_gradient() ? testing::AssertionSuccess() : failure() << error.what();
   }
   const std::vector<tensor<number>> actual = outputs();
   const estimates expected = answer(*verb_, task_);

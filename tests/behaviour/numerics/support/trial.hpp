@@ -11,8 +11,10 @@
 
 namespace strew_test::numerics {
 
-// What a softmax or its backward pass writes over.
+// What a softmax or a backward pass writes over. The input of softmax_backward is the saved result.
 enum class in_place { no, over_input, over_upstream };
+
+bool can_overwrite(const routine& verb, in_place target);
 
 // What must not change the answer. Each takes effect only where the routine and the exercise allow it.
 struct wording : phrasing {
@@ -30,7 +32,8 @@ class trial {
  public:
   trial(const backend& owner, const routine& verb, exercise task, const wording& how);
 
-  // Starts from the same contents each time.
+  // Gives the outputs the contents that each run starts from.
+  void reset();
   void run(const backend& where);
   std::vector<tensor<number>> outputs() const;
 
@@ -54,6 +57,7 @@ class trial {
   void add_output(const element_type& type, const shape& extents, const std::vector<double>& initial = {});
   raw_view place_input(const element_type& type, const tensor<double>& values, layout style, in_place role);
   shape weight_extents() const;
+  bool may_refuse_weight_gradient() const;
 
   const backend* owner_;
   const routine* verb_;
