@@ -9,7 +9,7 @@ function(add_example name source library)
   strew_enable_warnings(example_${name})
 endfunction()
 
-foreach(example IN ITEMS custom_reducer embedding_layer gcn_aggregation quickstart voxel_pooling)
+foreach(example IN ITEMS custom_reducer embedding_layer gcn_aggregation gcn_training graph_attention quickstart voxel_pooling)
   add_example(${example} ${example}.cpp strew::strew)
 endforeach()
 if(MPI_CXX_FOUND)

@@ -16,3 +16,6 @@ foreach(output IN LISTS outputs)
     add_dependencies(cuda_tests example_${example}_cuda)
   endif()
 endforeach()
+
+add_test(NAME example.gcn_training
+  COMMAND ${CMAKE_COMMAND} -D PROGRAM=$<TARGET_FILE:example_gcn_training> -P ${CMAKE_CURRENT_SOURCE_DIR}/learns.cmake)
