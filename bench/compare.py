@@ -7,9 +7,9 @@ The peers install with one line; the script also needs CMake and a C++17 compile
     ./peers/bin/python bench/compare.py --json all.json --markdown all.md
 
 SciPy, python-graphblas and pyg-lib join torch and torch_scatter where they are installed. Saved runs merge, a later
-case in place of an earlier one, into one summary and a chart, which takes matplotlib:
+case in place of an earlier one, into one summary, and one file for chart.py:
 
-    ./peers/bin/python bench/compare.py --saved all.json again.json --markdown all.md --chart all.svg
+    ./peers/bin/python bench/compare.py --saved first.json again.json --markdown all.md --json all.json
 
 While tuning, time strew alone against the peers' times of such a run:
 
@@ -31,7 +31,7 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from comparison import build, cases, chart, report, summary
+from comparison import build, cases, report, summary
 from comparison.errors import ComparisonError
 from comparison.families import FAMILIES
 
@@ -104,7 +104,6 @@ def parse_arguments() -> argparse.Namespace:
     group.add_argument("--verbose", action="store_true", help="print the time of every peer")
     group.add_argument("--json", type=Path, metavar="FILE", help="write every measurement")
     group.add_argument("--markdown", type=Path, metavar="FILE", help="write the summary")
-    group.add_argument("--chart", type=Path, metavar="FILE", help="draw every case's ratio, as SVG or PNG")
     group.add_argument("--saved", type=Path, nargs="+", metavar="JSON", help="run nothing; report all that these hold")
     return parser.parse_args()
 
@@ -175,11 +174,9 @@ def measure(arguments: argparse.Namespace) -> report.Report | None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    for path in filter(None, [arguments.json, arguments.markdown, arguments.chart]):
+    for path in filter(None, [arguments.json, arguments.markdown]):
         if not path.parent.is_dir():
             raise ComparisonError(f"cannot write {path}: its directory does not exist")
-    if arguments.chart:
-        chart.require_drawable(arguments.chart)
     results = report.Report.merged(arguments.saved) if arguments.saved else measure(arguments)
     if not results:
         return
@@ -188,8 +185,6 @@ def run(arguments: argparse.Namespace) -> None:
     print(summary.text(results), end="")
     if arguments.markdown:
         arguments.markdown.write_text(summary.markdown(results), encoding="utf-8")
-    if arguments.chart:
-        chart.draw(results, arguments.chart)
 
 
 if __name__ == "__main__":

@@ -114,8 +114,9 @@ template <strew_type Id, class F>
 void visit_groups(const strew_groups& groups, const F& f) {
   const auto ids = [&] { return input<Id>("the groups' ids", groups.ids); };
   switch (groups.grouping) {
-    case strew_by_index: return f(by_index(ids()));
-    case strew_by_sorted_index: return f(by_sorted_index(ids()));
+    case strew_by_index: return f(groups.size > 0 ? by_index(ids(), groups.size) : by_index(ids()));
+    case strew_by_sorted_index:
+      return f(groups.size > 0 ? by_sorted_index(ids(), groups.size) : by_sorted_index(ids()));
     case strew_by_offsets: return f(by_offsets(ids()));
     case strew_by_starts: return f(by_starts(ids()));
     case strew_by_size: return f(by_size(groups.size));

@@ -107,7 +107,7 @@ struct strew_plan;
 struct strew_groups {
   int grouping;                  /* a strew_grouping */
   struct strew_array ids;        /* the index, offsets or starts, of the same type as the items' ids */
-  int64_t size;                  /* for strew_by_size */
+  int64_t size;                  /* for strew_by_size; for an index, optionally the number of groups */
   const struct strew_plan* plan; /* for strew_by_plan */
 };
 

@@ -29,7 +29,8 @@ class Workload:
         return {"scatter": self.index, "coo": self.sorted_index, "csr": self.offsets}[operation]
 
     def groups(self, operation: str) -> Groups:
-        return Groups.of(GROUPINGS[operation], self.ids(operation))
+        """With their number, which the peers know too, and a softmax would otherwise search for."""
+        return Groups.of(GROUPINGS[operation], self.ids(operation), size=self.m)
 
     def group_of_items(self, operation: str) -> torch.Tensor:
         return self.index if operation == "scatter" else self.sorted_index
