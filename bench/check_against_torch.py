@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Checks strew's embedding bags and quantisers against torch's, on small seeded random cases.
+"""Checks strew's bags, quantisers, statistics, gradients and updates against torch's, on small seeded random cases.
 
-It needs torch, CMake and a C++17 compiler with OpenMP. The status is 1 after a mismatch, which is printed with the
+It needs torch, CMake and a C++17 compiler. The status is 1 after a mismatch, which is printed with the
 arguments that repeat it.
 """
 
@@ -14,15 +14,14 @@ import sys
 
 from comparison import build
 from comparison.errors import ComparisonError
-from torch_checks.variants import BAG_VARIANTS, QUANTIZER_KERNELS
+from torch_checks.variants import CHECKS, PLAN_KERNEL
 
-CHECKS = ("bags", "quantizers")
 MISMATCHES_SHOWN = 10
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--only", choices=CHECKS)
+    parser.add_argument("--only", choices=CHECKS, nargs="+", metavar="CHECK", help=", ".join(CHECKS))
     parser.add_argument("--cases", type=int, default=5000, help="of each check (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=0, help="of the first case; the others count on from it")
     build.add_arguments(parser)
@@ -36,18 +35,16 @@ def parse_arguments() -> argparse.Namespace:
 def run(arguments: argparse.Namespace) -> bool:
     if not importlib.util.find_spec("torch"):
         raise ComparisonError("this Python lacks torch; compare.py --help says how to install it")
-    names = [arguments.only] if arguments.only else CHECKS
-    kernels = {"bags": [variant.kernel for variant in BAG_VARIANTS], "quantizers": QUANTIZER_KERNELS}
-    needed = {kernel for name in names for kernel in kernels[name]}
+    names = arguments.only or CHECKS
+    needed = {PLAN_KERNEL, *(kernel for name in names for kernel in CHECKS[name].kernels)}
     path = build.library_for(needed, arguments)
 
     import torch
     from comparison.library import Library
-    from torch_checks import bags, quantizers
 
     library, passed = Library(path), True
     for name in names:
-        check = bags.check if name == "bags" else quantizers.check
+        check = getattr(importlib.import_module(f"torch_checks.{CHECKS[name].module}"), CHECKS[name].function)
         mismatches = 0
         for seed in range(arguments.seed, arguments.seed + arguments.cases):
             torch.manual_seed(seed)
