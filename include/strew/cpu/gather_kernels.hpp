@@ -70,25 +70,39 @@ struct gather_frame {
   bool complete = true;  // Whether all ids were in range
 };
 
+template <size_t Size>
+struct raw_bytes {
+  std::byte bytes[Size];
+
+  STREW_DETAIL_ALWAYS_INLINE static raw_bytes load(const void* from) {
+    raw_bytes loaded;
+    std::memcpy(loaded.bytes, from, Size);
+    return loaded;
+  }
+  STREW_DETAIL_ALWAYS_INLINE void store(void* to) const { std::memcpy(to, bytes, Size); }
+};
+
 /// Copies N adjacent values bit for bit.
 template <int N>
 struct verbatim_lanes {
   static constexpr int count = N;
+#if STREW_DETAIL_AVX2
+  // A struct of this size would be copied in the pieces of the baseline.
   template <class T>
-  struct of {
-    std::byte bytes[sizeof(T) * N];
-  };
+  using of = std::conditional_t<sizeof(T) * N == cache_line, pack<int64_t, 8>, raw_bytes<sizeof(T) * N>>;
+#else
+  template <class T>
+  using of = raw_bytes<sizeof(T) * N>;
+#endif
 
   template <class T>
   STREW_DETAIL_ALWAYS_INLINE static of<T> load(const T* row, int64_t column, int64_t /*stride*/) {
-    of<T> values;
-    std::memcpy(&values, static_cast<const void*>(row + column), sizeof(values));
-    return values;
+    return of<T>::load(row + column);
   }
 
   template <class T>
   STREW_DETAIL_ALWAYS_INLINE static void store(T* row, int64_t column, int64_t /*stride*/, const of<T>& values) {
-    std::memcpy(static_cast<void*>(row + column), &values, sizeof(values));
+    values.store(row + column);
   }
 };
 
@@ -234,6 +248,13 @@ gather_function choose_gather(const gather_call<Table, Out>& call) {
     using wide = verbatim_lanes<greatest<int>(baseline_isa::vector_bytes / sizeof(call.fallback), 1)>;
     if (width == 1) return &baseline_isa::run<gather_rows<call_type, one_lane<>, true>, bool>;
     if (is_contiguous && width == wide::count) return &baseline_isa::run<gather_rows<call_type, wide, true>, bool>;
+#if STREW_DETAIL_AVX2
+    using line = verbatim_lanes<greatest<int>(cache_line / sizeof(call.fallback), 1)>;
+    if (is_contiguous && width >= line::count && uses_avx2() && avx512_isa::is_available()) {
+      if (width == line::count) return &avx512_isa::run<gather_rows<call_type, line, true>, bool>;
+      return &avx512_isa::run<gather_rows<call_type, line>, bool>;
+    }
+#endif
     if (is_contiguous && width > wide::count) return &baseline_isa::run<gather_rows<call_type, wide>, bool>;
     return &baseline_isa::run<gather_rows<call_type, one_lane<>>, bool>;
 #if STREW_DETAIL_SIMD

@@ -21,6 +21,7 @@ using signed_of_size =
 enum class relation { equal, less, at_most };
 
 // A comparison's own type has the size of the mask's, but may have another name.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define STREW_DETAIL_COMPARISONS(attributes)                                                                        \
   template <relation Wanted, class Vector, class Mask>                                                              \
   attributes static void compare(const Vector& a, const Vector& b, Mask& holds) {                                   \
@@ -31,6 +32,8 @@ enum class relation { equal, less, at_most };
                                 Vector& chosen) {                                                                   \
     chosen = condition < 0 ? if_true : if_false;                                                                    \
   }
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <int Lanes>
 struct comparer {

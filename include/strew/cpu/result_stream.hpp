@@ -104,7 +104,10 @@ class result_stream {
 
   void flush_window() {
     const int64_t last = window_last();
-    fill_up_to(last);
+    const bool is_blank = next_ == window_first_ && last - next_ == window_;
+    if (!(is_blank && was_blank_)) fill_up_to(last);
+    was_blank_ = is_blank;
+    next_ = last;
     for (size_t k = 0; k < kernels_.dense_outputs; ++k) {
       const raw_output& out = kernels_.outputs[k];
       stream_out(out.first + out.strides->offset(batch_) * out.element_bytes + window_first_ * row_bytes(k),
@@ -120,6 +123,7 @@ class result_stream {
   int64_t window_first_;
   int64_t next_;  // The first group that is not written yet
   int64_t last_;
+  bool was_blank_ = false;  // Whether the last window was all empty groups, and can be streamed again as it is
   std::byte* staging_[max_staged_outputs] = {};
   int64_t kept_slots_[tuning::block];
   int64_t kept_groups_[tuning::block];

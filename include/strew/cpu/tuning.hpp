@@ -101,6 +101,9 @@ inline constexpr int64_t near_table_bytes = 1 << 20;
 /// Up to this size, writing a row twice costs less than looking at its group.
 inline constexpr int64_t narrow_output_bytes = 32;
 
+/// Wider rows are written twice too, if so few have items.
+inline constexpr int64_t groups_per_item_to_fill_first = 16;
+
 /// Outputs from this size would only flush the caches, so they bypass them, which also saves reading them first.
 inline constexpr int64_t streaming_bytes = 32 << 20;
 inline constexpr int64_t staging_bytes = 8 << 10;

@@ -58,7 +58,7 @@ class unsorted_pass {
       if (!complete && !may_skip) {
         valid = false;
       } else if (!is_chunk && is_sparse(bucket)) {
-        finish_touched(batch, bucket, states);
+        finish_touched(batch, bucket, states, worker);
       } else if (!is_chunk) {
         finish(batch, bucket, {0, groups.size()}, {own, own + 1}, worker);
       }
@@ -141,12 +141,15 @@ class unsorted_pass {
   bool is_sparse(int64_t bucket) const {
     const bool fill_is_cheap = kernels_.rules.keep_empty ||
                                (kernels_.rules.overwrites() && work_.out_row_bytes() <= tuning::narrow_output_bytes);
-    return format_.is_counted() && fill_is_cheap && items_.size(bucket) < groups_of(bucket).size() / 2;
+    const int64_t spare = fill_is_cheap ? 2 : tuning::groups_per_item_to_fill_first;
+    return format_.is_counted() && (fill_is_cheap || kernels_.rules.overwrites()) &&
+           items_.size(bucket) < groups_of(bucket).size() / spare;
   }
 
-  void finish_touched(const batch_index& batch, int64_t bucket, const state_table& states) const {
+  void finish_touched(const batch_index& batch, int64_t bucket, const state_table& states, int worker) const {
     const interval groups = groups_of(bucket);
-    kernels_.finish_empty(kernels_.call, {batch}, groups.first, groups.last);
+    const bool is_narrow = work_.out_row_bytes() <= tuning::narrow_output_bytes;  // Then most lines are written again.
+    result_stream(work_, batch, is_narrow ? nullptr : staging_ + worker * work_.staging_bytes(), groups).close();
     items_.list(bucket, all_ranks(bucket), groups.size(), [&](const item_list& list) {
       int64_t used[tuning::block];
       int64_t counts[tuning::block];
