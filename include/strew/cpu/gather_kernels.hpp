@@ -8,11 +8,11 @@
 #include <cstring>
 
 #include "../items/per_item.hpp"
-#include "../items/plane_sum.hpp"
 #include "../items/transformed.hpp"
 #include "interval.hpp"
 #include "item_lanes.hpp"
 #include "kernel_frame.hpp"
+#include "picked_planes.hpp"
 #include "vector_lanes.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
@@ -123,8 +123,8 @@ STREW_DETAIL_ALWAYS_INLINE void locate_item(
 }
 
 template <class Table, class F>
-STREW_DETAIL_ALWAYS_INLINE void locate_item(const plane_sum_rows<Table>& table, int64_t item, const F& f) {
-  locate_item(table.in_plane(0), item, f);
+STREW_DETAIL_ALWAYS_INLINE void locate_item(const summed_planes<Table>& table, int64_t item, const F& f) {
+  locate_item(*table.first, item, f);
 }
 
 /// With `IsOneLoad`, the width is that of the lanes.
@@ -237,7 +237,7 @@ inline constexpr bool is_transformed = false;
 template <class... Parts>
 inline constexpr bool is_transformed<transformed_rows<Parts...>> = true;
 template <class Table>
-inline constexpr bool is_transformed<plane_sum_rows<Table>> = true;
+inline constexpr bool is_transformed<picked_planes<Table>> = true;
 
 template <class Table, class Out>
 gather_function choose_gather(const gather_call<Table, Out>& call) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "../items/per_item.hpp"
-#include "../items/plane_sum.hpp"
 #include "../items/transformed.hpp"
+#include "picked_planes.hpp"
 #include "vector_lanes.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
@@ -44,11 +44,10 @@ struct item_lanes {
   }
 
   template <class Table>
-  STREW_DETAIL_ALWAYS_INLINE auto load(const plane_sum_rows<Table>& table) const {
+  STREW_DETAIL_ALWAYS_INLINE auto load(const summed_planes<Table>& table) const {
     using values = pack<typename Table::value_type, N>;
     auto total = cast<values>(0);
-    for (int64_t plane = 0; plane < table.planes; ++plane)
-      total = add(total, cast<values>(load(table.in_plane(plane))));
+    for (int64_t plane = 0; plane < table.planes; ++plane) total = add(total, cast<values>(load(table.first[plane])));
     return total;
   }
 

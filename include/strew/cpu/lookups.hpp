@@ -3,6 +3,7 @@
 
 #include "gather.hpp"
 #include "group_tables.hpp"
+#include "picked_planes.hpp"
 #include "plain_lines.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
@@ -56,7 +57,8 @@ void with_rows(const context& policy, const problem& call, Items items, const F&
         node.ids = ids;
       }
     });
-    return line_flattener(policy.threads, memory)(items.batches(call.merged), call.how.items);
+    return pick_planes(line_flattener(policy.threads, memory)(items.batches(call.merged), call.how.items), call.merged,
+                       memory);
   };
   arena measure;
   prepare(measure, true);

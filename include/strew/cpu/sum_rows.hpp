@@ -61,6 +61,14 @@ auto choose_sum_rows([[maybe_unused]] const Items& items, [[maybe_unused]] int64
       constexpr int lanes = isa_type::vector_bytes / sizeof(typename Items::value_type);
       if (width < lanes || !has_unit_columns(items, width)) return;
       chosen = &isa_type::template run<sum_rows<Items, Out, vector_lanes<isa_type, lanes, int32_t>>, void>;
+#if STREW_DETAIL_AVX2
+      // Rows that are looked up are often in cache.
+      if constexpr (isa_type::vector_bytes > 16 && Items::is_indirect &&
+                    std::is_same_v<typename Items::value_type, float>) {
+        if (width >= 4 * lanes && avx512_isa::is_available())
+          chosen = &avx512_isa::run<sum_rows<Items, Out, vector_lanes<avx512_isa, 2 * lanes, int32_t>>, void>;
+      }
+#endif
     });
   }
 #endif

@@ -8,25 +8,8 @@ namespace strew::detail {
 /// The planes take the last coordinate of a batch. No call needs it, since they and the items have an axis each.
 inline constexpr int plane_coordinate = max_batch_rank - 1;
 
-template <class Table>
-struct plane_sum_rows;
-
-template <class Table>
-struct plane_sum_row {
-  const plane_sum_rows<Table>& rows;
-  lookup at;
-
-  template <class Lanes>
-  STREW_DETAIL_INLINE auto load(int64_t column) const {
-    using values = typename Lanes::template of<typename Table::value_type>;
-    auto total = cast<values>(0);
-    for (int64_t plane = 0; plane < rows.planes; ++plane)
-      total = add(total, cast<values>(rows.in_plane(plane)[at].template load<Lanes>(column)));
-    return total;
-  }
-};
-
-/// `Table` never has its batch picked. All planes drop the same rows.
+/// Each back end adds up in_plane(p) in its own way, so `Table` never has its batch picked. All planes drop the same
+/// rows.
 template <class Table>
 struct plane_sum_rows {
   using value_type = typename Table::value_type;
@@ -50,15 +33,6 @@ struct plane_sum_rows {
   }
 
   STREW_DETAIL_INLINE bool has(lookup at) const { return in_plane(0).has(at); }
-  STREW_DETAIL_INLINE plane_sum_row<Table> operator[](lookup at) const { return {*this, at}; }
-
-  template <class F>
-  STREW_DETAIL_INLINE void locate(lookup at, const F& f) const {
-    for (int64_t plane = 0; plane < planes; ++plane) in_plane(plane).locate(at, f);
-  }
-
-  template <class F>
-  STREW_DETAIL_INLINE void locate_entries(lookup /*at*/, const F& /*f*/) const {}
 
   template <class F>
   void for_each_array(const F& f) const {

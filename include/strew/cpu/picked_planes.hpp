@@ -1,0 +1,75 @@
+// A sum of planes for the inner loops: each plane has its batch picked beforehand, in scratch, and not for every
+// vector.
+#pragma once
+
+#include <new>
+
+#include "../items/plane_sum.hpp"
+#include "scratch.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+template <class Plane>
+struct summed_row {
+  const Plane* first;
+  int64_t planes;
+  lookup at;
+
+  template <class Lanes>
+  STREW_DETAIL_ALWAYS_INLINE auto load(int64_t column) const {
+    using values = typename Lanes::template of<typename Plane::value_type>;
+    auto total = cast<values>(0);
+    for (int64_t plane = 0; plane < planes; ++plane)
+      total = add(total, cast<values>(first[plane][at].template load<Lanes>(column)));
+    return total;
+  }
+};
+
+/// The planes of one batch. There is a first even if there are none.
+template <class Plane>
+struct summed_planes {
+  using value_type = typename Plane::value_type;
+
+  const Plane* first;
+  int64_t planes;
+
+  STREW_DETAIL_ALWAYS_INLINE bool has(lookup at) const { return first->has(at); }
+  STREW_DETAIL_ALWAYS_INLINE summed_row<Plane> operator[](lookup at) const { return {first, planes, at}; }
+
+  template <class F>
+  STREW_DETAIL_ALWAYS_INLINE void locate(lookup at, const F& f) const {
+    for (int64_t plane = 0; plane < planes; ++plane) first[plane].locate(at, f);
+  }
+};
+
+template <class Table>
+struct picked_planes : plane_sum_rows<Table> {
+  using plane_type = decltype(std::declval<const plane_sum_rows<Table>&>().in_plane(0));
+
+  const plane_type* picked;
+  addressing of_batch;
+
+  STREW_DETAIL_ALWAYS_INLINE summed_planes<plane_type> operator[](const batch_index& wanted) const {
+    return {picked + of_batch.offset(wanted), this->planes};
+  }
+};
+
+template <class Rows>
+const Rows& pick_planes(const Rows& rows, const layout& /*merged*/, arena& /*memory*/) {
+  return rows;
+}
+
+/// With an arena that only measures, the result must not be read.
+template <class Table>
+picked_planes<Table> pick_planes(const plane_sum_rows<Table>& rows, const layout& merged, arena& memory) {
+  using plane_type = typename picked_planes<Table>::plane_type;
+  const int64_t planes = greatest<int64_t>(rows.planes, 1);
+  auto* picked = memory.take<plane_type>(capped_product(merged.batches, planes));
+  for (int64_t k = 0; picked != nullptr && k < merged.batches * planes; ++k)
+    new (picked + k) plane_type(rows[merged.locate(k / planes)].in_plane(k % planes));
+  addressing of_batch{};
+  for (int64_t k = 0, step = planes; k < merged.batch_rank; step *= merged.batch_extent[k++]) of_batch.batch[k] = step;
+  return {rows, picked, of_batch};
+}
+
+}  // namespace strew::detail::STREW_DETAIL_CPU
