@@ -5,145 +5,27 @@
 #pragma once
 
 #include "../gather.hpp"
-#include "../items/per_item.hpp"
-#include "../summarise.hpp"
 #include "arguments.hpp"
-#include "terms.hpp"
+#include "make_terms.hpp"
+#include "sites.hpp"
+#include "term_places.hpp"
 
 namespace strew::detail {
-
-template <class Items, bool SplitsTies>
-struct item_term_site {
-  static constexpr bool splits_ties = SplitsTies;
-
-  const Items& described;
-  int64_t items;
-
-  auto value() const { return detail::per_item(described); }
-  auto position(int64_t /*old*/) const { return detail::per_item<aspect::position>(described); }
-};
-
-struct constant_position : lane_function {
-  int64_t position;
-
-  template <class Value>
-  STREW_DETAIL_INLINE int64_t operator()(const Value& /*unused*/) const {
-    return position;
-  }
-
-  template <class Lanes, class Value>
-  STREW_DETAIL_INLINE auto on_lanes(const Value& /*unused*/) const {
-    return cast<typename Lanes::template of<int64_t>>(position);
-  }
-};
-
-/// Makes out's old value the item.
-template <class Old, bool SplitsTies>
-struct old_term_site {
-  static constexpr bool splits_ties = SplitsTies;
-
-  const Old& old;
-  int64_t items;
-
-  Old value() const { return old; }
-  auto position(int64_t of_old) const { return detail::make_transformed(constant_position{{}, of_old}, old); }
-};
-
-struct old_gradient_rule {
-  bool include_self;
-  bool keep_empty;
-
-  template <class V>
-  STREW_DETAIL_INLINE V operator()(const V& as_item, const V& grad, const V& count_scale) const {
-    const V zero = cast<V>(0);
-    const V if_not_kept = include_self ? as_item : zero;
-    return choose(count_scale == zero, keep_empty ? grad : if_not_kept, if_not_kept);
-  }
-};
-
-/// The other argument only brings along which items are dropped.
-template <class T>
-struct first_of_two : lane_function {
-  template <class A, class B>
-  STREW_DETAIL_INLINE T operator()(const A& a, const B& /*b*/) const {
-    return cast<T>(a);
-  }
-
-  template <class Lanes, class A, class B>
-  STREW_DETAIL_INLINE static A on_lanes(const A& a, const B& /*b*/) {
-    return a;
-  }
-};
-
-template <class Term>
-using term_summary_t = decltype(std::declval<const Term&>().summary(settings{}));
-
-template <class Term>
-constexpr size_t summary_outputs() {
-  if constexpr (detected<term_summary_t, Term>) {
-    return summary_types_t<term_summary_t<Term>>::size;
-  } else {
-    return 0;
-  }
-}
-
-template <class Term>
-constexpr bool summary_reads_values() {
-  if constexpr (detected<term_summary_t, Term>) {
-    return traits_of<term_summary_t<Term>>::uses_values;
-  } else {
-    return false;
-  }
-}
-
-template <size_t... I, class... Sizes>
-constexpr size_t sum_before(size_t k, std::index_sequence<I...> /*terms*/, Sizes... sizes) {
-  return ((I < k ? sizes : 0) + ...);
-}
 
 template <class Items, class Results, class Grads, class Terms, class Indices = std::make_index_sequence<Terms::size>>
 class chain_rule;
 
 template <class Items, class Results, class Grads, class... Terms, size_t... K>
 class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K...>> {
-  using each_term = std::index_sequence<K...>;
-  template <size_t J>
-  using term = plain_t<decltype(at<J>(std::declval<tuple<Terms...>>()))>;
-  static constexpr size_t terms = sizeof...(K);
   static constexpr size_t outs = decltype(Results::outs)::size;
   static constexpr size_t olds = decltype(Results::olds)::size;
-
-  static constexpr size_t first_output(size_t k) { return sum_before(k, each_term{}, Terms::outputs...); }
-  static constexpr size_t first_gradient(size_t k) { return sum_before(k, each_term{}, Terms::gradients...); }
-  static constexpr size_t first_summary(size_t k) { return sum_before(k, each_term{}, summary_outputs<Terms>()...); }
-  static constexpr size_t first_old(size_t k) {
-    return sum_before(k, each_term{}, least<size_t>(Terms::gradients, 1)...);
-  }
-
-  /// A list has either an array for each output, or only those that matter.
-  static constexpr size_t grad_place(size_t k) {
-    return Grads::size == first_output(terms) ? first_output(k) : first_gradient(k);
-  }
-  static constexpr size_t old_place(size_t k) { return olds == first_output(terms) ? first_output(k) : first_old(k); }
+  using places = term_places<Grads::size, outs, olds, Terms...>;
+  template <size_t J>
+  using term = plain_t<decltype(at<J>(std::declval<tuple<Terms...>>()))>;
 
  public:
-  static constexpr bool has_summary = first_summary(terms) > 0;
-  static constexpr size_t old_gradients = first_old(terms);
-
-  static constexpr bool check_lists() {
-    constexpr bool has_gradient = first_gradient(terms) > 0;
-    constexpr bool grads_fit = Grads::size == first_output(terms) || Grads::size == first_gradient(terms);
-    constexpr bool outs_fit = outs == first_output(terms) || (outs == 0 && !(Terms::reads_out || ...));
-    constexpr bool olds_fit = olds == 0 || olds == first_output(terms) || olds == old_gradients;
-    static_assert(has_gradient, "strew: count, any and all have no gradient.");
-    static_assert(
-        !has_gradient || (grads_fit && olds_fit),
-        "strew: grad_out, and old values, need an array for each output that has a gradient, in strew::outputs(...).");
-    static_assert(!has_gradient || !grads_fit || !olds_fit || outs_fit,
-                  "strew: out must be the forward call's, such as strew::outputs(values, positions). logsumexp, argmin "
-                  "and argmax read it, and for other reducers it may be strew::none.");
-    return has_gradient && grads_fit && outs_fit && olds_fit;
-  }
+  static constexpr size_t old_gradients = places::old_gradients;
+  static constexpr bool check_lists() { return places::check_lists(); }
 
   /// Places the items, and checks the shapes.
   template <class Policy, class Groups>
@@ -181,7 +63,7 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
   /// The first step. Returns a tuple of tables. If there are any, the call's ids have been checked.
   template <class Steps, class Groups>
   auto summarise([[maybe_unused]] Steps& steps, [[maybe_unused]] const Groups& groups) const {
-    if constexpr (has_summary) {
+    if constexpr (places::has_summary) {
       const auto results = start_summary(steps);
       results.reduce(steps, asked_, items_, groups, summary_reducer());
       return results.tables();
@@ -218,7 +100,7 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
   settings later_steps() const {
     settings later = asked_;
     later.include_self = later.keep_empty = false;
-    later.unchecked = later.unchecked || has_summary;
+    later.unchecked = later.unchecked || places::has_summary;
     return later;
   }
 
@@ -292,9 +174,9 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
   template <size_t J, class F>
   void for_each_of([[maybe_unused]] const F& f) const {
     if constexpr (term<J>::gradients > 0) {
-      visit<grad_place(J)>(grads_, std::make_index_sequence<term<J>::gradients>{}, f);
-      visit<first_output(J)>(results_.outs, std::make_index_sequence<(outs > 0 ? term<J>::outputs : 0)>{}, f);
-      visit<old_place(J)>(results_.olds, std::make_index_sequence<(olds > 0 ? 1 : 0)>{}, f);
+      visit<places::grad_place(J)>(grads_, std::make_index_sequence<term<J>::gradients>{}, f);
+      visit<places::first_output(J)>(results_.outs, std::make_index_sequence<(outs > 0 ? term<J>::outputs : 0)>{}, f);
+      visit<places::old_place(J)>(results_.olds, std::make_index_sequence<(olds > 0 ? 1 : 0)>{}, f);
     }
   }
 
@@ -309,8 +191,8 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
   auto summary_of() const {
     if constexpr (summary_outputs<term<J>>() > 0) {
       using reducer = term_summary_t<term<J>>;
-      using part =
-          fused_part<reducer, first_summary(J), summary_outputs<term<J>>(), false, can_resume<reducer, double>()>;
+      using part = fused_part<reducer, places::first_summary(J), summary_outputs<term<J>>(), false,
+                              can_resume<reducer, double>()>;
       return detail::tuple_of(part{at<J>(terms_).summary(asked_)});
     } else {
       return tuple<>{};
@@ -320,10 +202,10 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
   template <size_t J, class Site, class Summaries>
   auto table_of([[maybe_unused]] const Site& site, [[maybe_unused]] const Summaries& summaries) const {
     if constexpr (term<J>::gradients > 0) {
-      const auto tables =
-          detail::joined(detail::slice<grad_place(J), term<J>::gradients>(grads_),
-                         detail::slice<first_summary(J), summary_outputs<term<J>>()>(summaries),
-                         detail::slice<first_output(J), (term<J>::reads_out ? term<J>::outputs : 0)>(results_.outs));
+      const auto tables = detail::joined(
+          detail::slice<places::grad_place(J), term<J>::gradients>(grads_),
+          detail::slice<places::first_summary(J), summary_outputs<term<J>>()>(summaries),
+          detail::slice<places::first_output(J), (term<J>::reads_out ? term<J>::outputs : 0)>(results_.outs));
       return detail::tuple_of(
           detail::unpack(tables, [&](const auto&... each) { return at<J>(terms_).table(site, each...); }));
     } else {
@@ -334,16 +216,18 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
   template <size_t J, class Steps, class Arrays>
   void copy_old([[maybe_unused]] Steps& steps, [[maybe_unused]] const Arrays& summaries) const {
     if constexpr (term<J>::summary_needs_old && olds > 0)
-      detail::copy_into(steps, how_.axis, at<old_place(J)>(results_.olds), at<first_summary(J)>(summaries));
+      detail::copy_into(steps, how_.axis, at<places::old_place(J)>(results_.olds),
+                        at<places::first_summary(J)>(summaries));
   }
 
   template <size_t J, class Steps, class Summaries, class Scales, class Arrays>
   void write_old_gradient([[maybe_unused]] Steps& steps, [[maybe_unused]] const Summaries& summaries,
                           [[maybe_unused]] const Scales& scales, [[maybe_unused]] const Arrays& grad_olds) const {
     if constexpr (term<J>::gradients > 0) {
-      const auto& grad = at<grad_place(J)>(grads_);
+      const auto& grad = at<places::grad_place(J)>(grads_);
       // Without old values, either the term does not look at them or its result is not used.
-      const auto old = at<(olds > 0 ? 1 + old_place(J) : 0)>(detail::joined(detail::tuple_of(grad), results_.olds));
+      const auto old =
+          at<(olds > 0 ? 1 + places::old_place(J) : 0)>(detail::joined(detail::tuple_of(grad), results_.olds));
       with_ties([&](auto splits) {
         const old_term_site<plain_t<decltype(old)>, decltype(splits)::value && term<J>::may_split_ties> site{
             old, how_.items};
@@ -351,7 +235,7 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
         using type = floating_t<compute_t<typename decltype(as_item)::value_type>>;
         const old_gradient_rule rule{asked_.include_self, asked_.keep_empty};
         detail::copy_into(steps, how_.axis, detail::lanewise<type>(rule, as_item, grad, scales),
-                          at<first_old(J)>(grad_olds));
+                          at<places::first_old(J)>(grad_olds));
       });
     }
   }
@@ -363,11 +247,6 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
   settings asked_;
   grouping how_{};
 };
-
-template <class Terms>
-inline constexpr bool is_refused = false;
-template <class... Terms>
-inline constexpr bool is_refused<tuple<Terms...>> = (std::is_same_v<Terms, refused> || ...);
 
 template <class Item, class Reducer, class... Tables>
 auto bind_to_tables(const Reducer& reducer, const tuple<Tables...>& /*outputs*/) {

@@ -143,28 +143,4 @@ struct deviation_slope_of : variance_of<T, TakesRoot, Lanes> {
   }
 };
 
-template <class State>
-struct group_total {
-  State state;
-  int64_t count;
-};
-
-/// A user's reducer, but for finish. Its first output only makes room for the old value, as a T.
-template <class Reducer, class T>
-struct total_of {
-  using state = state_t<Reducer>;
-
-  Reducer reducer;
-
-  STREW_DETAIL_INLINE state identity() const { return reducer.identity(); }
-  template <class Value, class = lift_t<Reducer, Value>>
-  STREW_DETAIL_INLINE state lift(const Value& value, int64_t position) const {
-    return detail::lift(reducer, value, position);
-  }
-  STREW_DETAIL_INLINE state combine(const state& a, const state& b) const { return reducer.combine(a, b); }
-  STREW_DETAIL_INLINE tuple<T, group_total<state>> finish(const state& all, int64_t count) const {
-    return detail::tuple_of(T{}, group_total<state>{all, count});
-  }
-};
-
 }  // namespace strew::detail

@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "batches.hpp"
-#include "gather_kernels.hpp"
+#include "choose_gather.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "../core/backend.hpp"
-#include "gather_kernels.hpp"
+#include "choose_gather.hpp"
 #include "stream_out.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {

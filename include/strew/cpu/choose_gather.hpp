@@ -1,0 +1,110 @@
+// Picks the inner loop for a gather, by its types, its width and its strides.
+#pragma once
+
+#include <cstring>
+
+#include "gather_kernels.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+template <size_t Size>
+struct raw_bytes {
+  std::byte bytes[Size];
+
+  STREW_DETAIL_ALWAYS_INLINE static raw_bytes load(const void* from) {
+    raw_bytes loaded;
+    std::memcpy(loaded.bytes, from, Size);
+    return loaded;
+  }
+  STREW_DETAIL_ALWAYS_INLINE void store(void* to) const { std::memcpy(to, bytes, Size); }
+};
+
+/// Copies N adjacent values bit for bit.
+template <int N>
+struct verbatim_lanes {
+  static constexpr int count = N;
+#if STREW_DETAIL_AVX2
+  // A struct of this size would be copied in the pieces of the baseline.
+  template <class T>
+  using of = std::conditional_t<sizeof(T) * N == cache_line, pack<int64_t, 8>, raw_bytes<sizeof(T) * N>>;
+#else
+  template <class T>
+  using of = raw_bytes<sizeof(T) * N>;
+#endif
+
+  template <class T>
+  STREW_DETAIL_ALWAYS_INLINE static of<T> load(const T* row, int64_t column, int64_t /*stride*/) {
+    return of<T>::load(row + column);
+  }
+
+  template <class T>
+  STREW_DETAIL_ALWAYS_INLINE static void store(T* row, int64_t column, int64_t /*stride*/, const of<T>& values) {
+    values.store(row + column);
+  }
+};
+
+using gather_function = bool (*)(const void* call, const gather_task&);
+
+template <class Table, class Out>
+inline constexpr bool is_plain_copy = false;
+template <class T>
+inline constexpr bool is_plain_copy<strided_batches<const T*>, strided_batches<T*>> = std::is_trivially_copyable_v<T>;
+
+/// Such tables are bound by their instructions.
+template <class Table>
+inline constexpr bool is_transformed = false;
+template <class... Parts>
+inline constexpr bool is_transformed<transformed_rows<Parts...>> = true;
+template <class Table>
+inline constexpr bool is_transformed<picked_planes<Table>> = true;
+
+template <class Table, class Out>
+gather_function choose_gather(const gather_call<Table, Out>& call) {
+  using call_type = gather_call<Table, Out>;
+  const int64_t width = call.width;
+  [[maybe_unused]] const bool is_contiguous = has_unit_columns(call.table, width) && has_unit_columns(call.out, width);
+  if constexpr (is_plain_copy<Table, Out>) {
+    using wide = verbatim_lanes<greatest<int>(baseline_isa::vector_bytes / sizeof(call.fallback), 1)>;
+    if (width == 1) return &baseline_isa::run<gather_rows<call_type, one_lane<>, true>, bool>;
+    if (is_contiguous && width == wide::count) return &baseline_isa::run<gather_rows<call_type, wide, true>, bool>;
+#if STREW_DETAIL_AVX2
+    using line = verbatim_lanes<greatest<int>(cache_line / sizeof(call.fallback), 1)>;
+    if (is_contiguous && width >= line::count && uses_avx2() && avx512_isa::is_available()) {
+      if (width == line::count) return &avx512_isa::run<gather_rows<call_type, line, true>, bool>;
+      return &avx512_isa::run<gather_rows<call_type, line>, bool>;
+    }
+#endif
+    if (is_contiguous && width > wide::count) return &baseline_isa::run<gather_rows<call_type, wide>, bool>;
+    return &baseline_isa::run<gather_rows<call_type, one_lane<>>, bool>;
+#if STREW_DETAIL_SIMD
+  } else if constexpr (moves_in_vectors<Table> && moves_in_vectors<Out>) {
+    return with_best_isa([&](auto isa) -> gather_function {
+      using isa_type = decltype(isa);
+      constexpr int lanes = isa_type::vector_bytes / greatest<int>(sizeof(typename Table::value_type), 4);
+      using full = vector_lanes<isa_type, lanes, int32_t>;
+#if STREW_DETAIL_AVX2
+      if constexpr (isa_type::vector_bytes > 16 && is_transformed<Table> &&
+                    std::is_same_v<typename Table::value_type, float>) {
+        using wide = vector_lanes<avx512_isa, 2 * lanes, int32_t>;
+        if (is_contiguous && width >= wide::count && avx512_isa::is_available()) {
+          if (width == wide::count) return &avx512_isa::run<gather_rows<call_type, wide, true>, bool>;
+          return &avx512_isa::run<gather_rows<call_type, wide>, bool>;
+        }
+      }
+#endif
+      if constexpr (STREW_DETAIL_AVX2 == 0 || isa_type::vector_bytes > 16) {  // Else few machines will run it.
+        if (is_contiguous && width >= lanes) return &isa_type::template run<gather_rows<call_type, full>, bool>;
+      }
+      if constexpr (isa_type::vector_bytes > 16) {
+        if (is_contiguous && width == lanes / 2)
+          return &isa_type::template run<gather_narrow<call_type, isa_type, lanes, lanes / 2>, bool>;
+      }
+      return &isa_type::template run<gather_narrow<call_type, isa_type, lanes, 1>, bool>;
+    });
+#endif
+  } else {
+    return &baseline_isa::run<gather_rows<call_type, one_lane<>>, bool>;
+  }
+}
+
+}  // namespace strew::detail::STREW_DETAIL_CPU
