@@ -1,33 +1,14 @@
 // The gradient of a table: the gradients of its look-ups, reduced with the ids for an index.
 #pragma once
 
+#include "../derivatives/row_gradient.hpp"
 #include "../gather.hpp"
 #include "../items/gathered.hpp"
-#include "../reducers/mean.hpp"
 #include "../reducers/writer.hpp"
 #include "arguments.hpp"
 #include "compact.hpp"
 
 namespace strew::detail {
-
-/// A sum, or else a mean: a choice at run time, so that a call compiles one reduction for both.
-template <class T, class Lanes = one_lane<>>
-struct row_gradient_of : scaled_sum_of<T, false, Lanes> {
-  using typename scaled_sum_of<T, false, Lanes>::state;
-
-  bool scales;
-
-  bool uses_count() const { return scales; }
-
-  STREW_DETAIL_INLINE state finish(const state& total, int64_t count) const {
-    return scales ? scaled_sum_of<T, false, Lanes>::finish(total, count) : total;
-  }
-
-  template <class Other>
-  STREW_DETAIL_INLINE row_gradient_of<T, Other> across(Other /*lanes*/) const {
-    return {{}, scales};
-  }
-};
 
 /// The ids of placed items as an index of rank 1. Those of a matrix with gaps between its rows are copied.
 template <class Steps, class Table, class Ids>

@@ -6,8 +6,8 @@
 //     state decode(word, reducer, items, column);     // For a group that has items
 #pragma once
 
-#include "../backward/summaries.hpp"
-#include "../backward/table_gradient.hpp"
+#include "../derivatives/row_gradient.hpp"
+#include "../derivatives/summaries.hpp"
 #include "readers.cuh"
 
 namespace strew::detail::gpu {

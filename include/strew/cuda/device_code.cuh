@@ -6,7 +6,7 @@
 
 #include <thrust/type_traits/is_contiguous_iterator.h>
 
-#include "../backward/terms.hpp"
+#include "../derivatives/user_term.hpp"
 #include "lanes.cuh"
 
 namespace strew::detail {
