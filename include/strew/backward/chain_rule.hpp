@@ -4,10 +4,10 @@
 // gather from that table, or expand it, so no backward pass has a kernel of its own.
 #pragma once
 
+#include "../derivatives/make_terms.hpp"
+#include "../derivatives/sites.hpp"
 #include "../gather.hpp"
 #include "arguments.hpp"
-#include "make_terms.hpp"
-#include "sites.hpp"
 #include "term_places.hpp"
 
 namespace strew::detail {
