@@ -111,10 +111,10 @@ def draw_times(content: dict[str, Any]) -> Figure:
     return figure
 
 
-def draw_ratios(content: dict[str, Any], by: str) -> Figure:
-    titles = {family["name"]: family["title"] for family in content.get("families", [])}
+def draw_ratios(reports: list[dict[str, Any]], by: str) -> Figure:
+    titles = {family["name"]: family["title"] for report in reports for family in report.get("families", [])}
     rows: dict[str, list[float]] = defaultdict(list)
-    for result in content["results"]:
+    for result in (result for report in reports for result in report["results"]):
         if result["peer_seconds"]:
             name = titles.get(result["family"], result["family"]) if by == "family" else str(result[by])
             rows[name].append(min(result["peer_seconds"].values()) / result["seconds"])
@@ -136,22 +136,22 @@ def draw_ratios(content: dict[str, Any], by: str) -> Figure:
     panel.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     panel.xaxis.set_minor_locator(NullLocator())
     panel.xaxis.set_major_formatter(FuncFormatter(lambda ratio, _: f"{ratio:g}×"))
-    names = [textwrap.fill(f"{name} ({len(ratios)}\N{NO-BREAK SPACE}cases)", 32) for name, ratios in rows.items()]
+    names = [textwrap.fill(f"{name} ({len(ratios)})", 32) for name, ratios in rows.items()]
     panel.set_yticks(range(len(rows)), names)
     panel.set_ylim(len(rows) - 0.5, -0.6)
     panel.tick_params(axis="y", length=0)
     panel.spines["left"].set_visible(False)
-    setup = content["setup"]
+    setup = reports[0]["setup"]
     panel.set_xlabel(
-        "The fastest peer's time over strew's: each case, and the geometric mean\n"
-        f"{setup['processor']}, {setup['threads']} threads"
+        "The fastest peer's time over strew's: each case, and the geometric mean.\n"
+        f"In brackets, the number of cases. {setup['processor']}, {setup['threads']} threads."
     )
     return figure
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("json", type=Path)
+    parser.add_argument("json", type=Path, nargs="+", help="one file of strew-bench, or any number of compare.py")
     parser.add_argument("picture", type=Path, help="a .png, .svg or .pdf file")
     parser.add_argument(
         "--by",
@@ -164,14 +164,16 @@ def main() -> None:
         parser.error(f"the picture must be a .png, .svg or .pdf file, not {arguments.picture}")
 
     try:
-        content = json.loads(arguments.json.read_bytes())
-        figure = draw_times(content) if "benchmarks" in content else draw_ratios(content, arguments.by)
+        reports = [json.loads(path.read_bytes()) for path in arguments.json]
+        is_bench = len(reports) == 1 and "benchmarks" in reports[0]
+        figure = draw_times(reports[0]) if is_bench else draw_ratios(reports, arguments.by)
         figure.savefig(arguments.picture, dpi=130)
     except OSError as error:
         sys.exit(f"chart.py: {error}")
-    except (ValueError, KeyError, TypeError) as error:
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        sys.exit(f"chart.py: cannot draw {arguments.json} as the JSON of strew-bench or compare.py: {cause}")
+        names = ", ".join(map(str, arguments.json))
+        sys.exit(f"chart.py: cannot draw {names} as the JSON of strew-bench or compare.py: {cause}")
 
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ void table_reporter::ReportRuns(const std::vector<Run>& runs) {
       continue;
     }
     for (const std::string& cell :
-         {decimal(r->seconds * 1e3, 3), decimal(r->bytes_per_second / 1e9, 1), decimal(r->floor_share * 100, 0) + "%",
+         {decimal(r->seconds * 1e3, 4), decimal(r->bytes_per_second / 1e9, 1), decimal(r->floor_share * 100, 0) + "%",
           size_text(r->scratch_bytes), decimal(r->speedup, 1) + "x"}) {
       out << ' ' << std::setw(number_width - 1) << cell;
     }

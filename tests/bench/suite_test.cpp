@@ -56,7 +56,7 @@ TEST(check, times_a_right_result_and_reports_a_wrong_one) {
   const std::string table = table_of_registered_cases(csv.path());
 
   // 60 bytes in 2 ms, against 120,000 a second.
-  EXPECT_TRUE(contains(table, "scatter    sum        float          1      2.000        0.0        25%     2.5 kB"));
+  EXPECT_TRUE(contains(table, "scatter    sum        float          1     2.0000        0.0        25%     2.5 kB"));
   EXPECT_TRUE(contains(table, "scatter    max        float          1  WRONG RESULT\n"));
   EXPECT_TRUE(contains(read_bytes(csv.path()), "\ncore,scatter,sum,float,1,,,right,0.002,30000,0.25,2500,"));
   EXPECT_TRUE(contains(read_bytes(csv.path()), "\ncore,scatter,max,float,1,,,wrong,,,,,\n"));
