@@ -90,6 +90,7 @@ bool starts_with_numbers(const text_file& file, const std::vector<bag_line>& lin
 
   // Numbers with a slip in them, or in another order, must not pass for ids.
   std::vector<std::int64_t> firsts;
+  firsts.reserve(lines.size());
   for (const bag_line& line : lines) firsts.push_back(line.first);
   std::sort(firsts.begin(), firsts.end());
   std::int64_t steps = 0;

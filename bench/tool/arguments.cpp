@@ -135,7 +135,7 @@ void reject_idle_flags(const std::vector<std::string_view>& given, const argumen
   for (const std::string_view flag : given) {
     const std::string name(flag);
     const auto forbid = [&](bool is_given, const std::string& other) {
-      if (is_given) throw usage_error(name + " cannot go with " + other);
+      if (is_given) throw usage_error(std::string(flag).append(" cannot go with ").append(other));
     };
     if (name == "--items" || name == "--groups" || name == "--skew" || name == "--bag-size" || name == "--table-rows") {
       if (args.input_path()) {
