@@ -28,6 +28,16 @@ class fold_column {
   static constexpr int64_t lanes = Lanes::count;
   static constexpr uint64_t values_ahead = tuning::prefetch_bytes / Call::items_type::column_bytes;
 
+  using result = result_t<typename scalar_frame::reducer_type>;
+  static constexpr bool finishes_in_lanes =
+      traits::is_costly && !traits::needs_count && traits::position_outputs == 0 && traits::count_outputs == 0 &&
+      (std::is_arithmetic_v<result> || is_tuple<result>)&&!traits::resumes_all_outputs;
+
+  /// Lets the writer store what is a result already.
+  struct finished {
+    STREW_DETAIL_ALWAYS_INLINE static const result& finish(const result& done, int64_t /*count*/) { return done; }
+  };
+
   template <size_t Distance, bool Later>
   struct pair_lanes {
     template <class Pack>
@@ -110,7 +120,12 @@ class fold_column {
     if (may_drop) count = rest.size();
     state total = f.reducer.identity();
     if (STREW_DETAIL_LIKELY(rest.size() <= lanes && rest.first <= items.last_load))
-      return with_last(f, total, items, rest, count);
+      return traits::is_costly ? first_lanes(f, lift(f, items, rest, count), rest.size())
+                               : with_last(f, total, items, rest, count);
+    if (traits::is_costly && !traits::favours_left && rest.first <= items.last_load) {
+      total = lift(f, items, rest, count);
+      rest.first += lanes;
+    }
     // The first window has a loop of its own, since compilers keep in memory a total that outlives a call.
     total = with_vectors(f, total, items, rest, count);
     while (!STREW_DETAIL_LIKELY(rest.first <= items.last_load)) {
@@ -169,16 +184,24 @@ class fold_column {
           continue;
         }
       }
-      if (runs.finishes()) {
+      if constexpr (finishes_in_lanes) {
+        if (runs.finishes()) {
+          const auto results = f.reducer.finish(totals, 1);
+          for (int64_t r = 0; r < count; ++r)
+            out.template store<OneLane>(finished{}, map_parts<result>(one_of_lanes{r}, results), 1,
+                                        first_group + runs.groups[first + r], 0);
+          continue;
+        }
+      } else if (runs.finishes()) {
         STREW_DETAIL_UNROLL
         for (int64_t r = 0; r < count; ++r) {
           out.template store<OneLane>(scalar.reducer, total(r), size(r), first_group + runs.groups[first + r], 0);
         }
-      } else {
-        for (int64_t r = 0; r < count; ++r) {
-          *table.row<scalar_state>(first + r) = total(r);
-          runs.counts[first + r] = size(r);
-        }
+        continue;
+      }
+      for (int64_t r = 0; r < count; ++r) {
+        *table.row<scalar_state>(first + r) = total(r);
+        runs.counts[first + r] = size(r);
       }
     }
   }

@@ -22,6 +22,9 @@ class fold_rows {
   using frame = kernel_frame<Call, Lanes, IsRow ? Block : 0>;
   using state = typename frame::state;
   using items_type = typename Call::items_type;
+  using traits = traits_of<typename Call::reducer_type>;
+  // Appending a run's first item to nothing would cost as much as any other.
+  static constexpr bool skips_identity = traits::is_costly && traits::keeps_single_item && !traits::resumes_all_outputs;
   static constexpr int64_t columns = Block * Lanes::count;
   static constexpr int64_t streamed_rows_ahead = rows_ahead<items_type>(columns, 2, tuning::block);
 
@@ -61,7 +64,11 @@ class fold_rows {
         const int64_t position = order == nullptr ? i : order[i];
         if (STREW_DETAIL_LIKELY(items.has(position))) {
           const auto row = items[position];
-          ((totals[K] = f.with_item(totals[K], row, column(first, K), position)), ...);
+          if (skips_identity && i == runs.bounds[r] && !runs.resumes) {
+            ((totals[K] = detail::lift(f.reducer, row.template load<Lanes>(column(first, K)), position)), ...);
+          } else {
+            ((totals[K] = f.with_item(totals[K], row, column(first, K), position)), ...);
+          }
         } else {
           ++dropped;
         }
