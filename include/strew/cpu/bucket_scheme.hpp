@@ -29,8 +29,11 @@ class bucket_scheme {
     const bool is_column = work.merged.full_width == 1;
     const int64_t least_half = is_column ? 2 * groups_ : is_narrow ? groups_ : smallest_chunk();
     const bool can_halve = !is_small_call && items_ / 2 >= least_half;
-    if (can_halve &&
-        table_bytes() <= (is_narrow ? tuning::whole_table_bytes_for_narrow_rows : tuning::whole_table_bytes)) {
+    const bool has_bulky_states = row_bytes_ / tuning::most_chunk_growth > item_bytes_;
+    const int64_t largest_table = !is_narrow         ? tuning::whole_table_bytes
+                                  : has_bulky_states ? 2 * tuning::whole_table_bytes
+                                                     : tuning::whole_table_bytes_for_narrow_rows;
+    if (can_halve && table_bytes() <= largest_table) {
       const int64_t chunk_items = least(greatest(smallest_chunk(), items_ / tuning::max_chunks), countable);
       chunks_in_all_ = greatest<int64_t>(whole_chunks(items_, chunk_items), 2);
       if (threads >= chunks_in_all_ * tuning::threads_to_partition) split(threads / chunks_in_all_);

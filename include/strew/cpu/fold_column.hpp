@@ -4,6 +4,7 @@
 // as there are lanes are then folded together, pairwise, which transposes them into one vector of totals.
 #pragma once
 
+#include "../reducers/fuse.hpp"
 #include "column_window.hpp"
 #include "vector_lanes.hpp"
 
@@ -55,22 +56,23 @@ class fold_column {
     }
   };
 
-  STREW_DETAIL_ALWAYS_INLINE static state first_lanes(const frame& f, const state& s, int64_t count) {
+  template <class Reducer, class State>
+  STREW_DETAIL_ALWAYS_INLINE static State first_lanes(const Reducer& reducer, const State& s, int64_t count) {
     const auto wanted = position_lanes::iota() < cast<position_lanes>(count);
-    return map_parts<state>(choose_lanes{wanted}, s, f.reducer.identity());
+    return map_parts<State>(choose_lanes{wanted}, s, reducer.identity());
   }
 
   /// Lane k gets the total of the lanes of states[k * step]. Neighbours are combined first, which keeps their order.
-  template <size_t Count = lanes>
-  STREW_DETAIL_ALWAYS_INLINE static state fold_lanes(const frame& f, const state* states, size_t step) {
+  template <size_t Count = lanes, class Reducer, class State>
+  STREW_DETAIL_ALWAYS_INLINE static State fold_lanes(const Reducer& reducer, const State* states, size_t step) {
     if constexpr (Count == 1) {
       return *states;
     } else {
       constexpr size_t half = Count / 2;
-      const state a = fold_lanes<half>(f, states, step);
-      const state b = step == 0 ? a : fold_lanes<half>(f, states + half * step, step);
-      return f.reducer.combine(map_parts<state>(pair_lanes<half, false>{}, a, b),
-                               map_parts<state>(pair_lanes<half, true>{}, a, b));
+      const State a = fold_lanes<half>(reducer, states, step);
+      const State b = step == 0 ? a : fold_lanes<half>(reducer, states + half * step, step);
+      return reducer.combine(map_parts<State>(pair_lanes<half, false>{}, a, b),
+                             map_parts<State>(pair_lanes<half, true>{}, a, b));
     }
   }
 
@@ -90,17 +92,24 @@ class fold_column {
   }
 
   /// Where the order of the items matters, only the first lane keeps a total.
-  STREW_DETAIL_ALWAYS_INLINE static state with_lanes(const frame& f, const state& total, const state& next) {
-    if constexpr (traits::favours_left) {
-      return first_lanes(f, detail::append(f.reducer, total, fold_lanes(f, &next, 0)), 1);
+  template <class Reducer, class State>
+  STREW_DETAIL_ALWAYS_INLINE static State with_lanes(const Reducer& reducer, const State& total, const State& next) {
+    if constexpr (traits_of<Reducer>::favours_left) {
+      return first_lanes(reducer, detail::append(reducer, total, fold_lanes(reducer, &next, 0)), 1);
     } else {
-      return detail::append(f.reducer, total, next);
+      return detail::append(reducer, total, next);
     }
+  }
+
+  template <size_t... I, class... Parts, class State>
+  STREW_DETAIL_ALWAYS_INLINE static State with_lanes(const fused_of<std::index_sequence<I...>, Parts...>& fused,
+                                                     const State& total, const State& next) {
+    return detail::tuple_of(with_lanes(at<I>(fused.parts).reducer, at<I>(total), at<I>(next))...);
   }
 
   STREW_DETAIL_ALWAYS_INLINE static state with_last(const frame& f, const state& total, const window& from,
                                                     interval rest, int64_t& count) {
-    return detail::append(f.reducer, total, first_lanes(f, lift(f, from, rest, count), rest.size()));
+    return detail::append(f.reducer, total, first_lanes(f.reducer, lift(f, from, rest, count), rest.size()));
   }
 
   /// Takes whole vectors off `rest`, up to its last one or the end of the window.
@@ -109,7 +118,7 @@ class fold_column {
     state total = so_far;
     for (; rest.size() > lanes && rest.first <= from.last_load; rest.first += lanes) {
       if (collector::is_stored) prefetch_stream(from.at(rest.first));
-      total = with_lanes(f, total, lift(f, from, rest, count));
+      total = with_lanes(f.reducer, total, lift(f, from, rest, count));
     }
     return total;
   }
@@ -120,7 +129,7 @@ class fold_column {
     if (may_drop) count = rest.size();
     state total = f.reducer.identity();
     if (STREW_DETAIL_LIKELY(rest.size() <= lanes && rest.first <= items.last_load))
-      return traits::is_costly ? first_lanes(f, lift(f, items, rest, count), rest.size())
+      return traits::is_costly ? first_lanes(f.reducer, lift(f, items, rest, count), rest.size())
                                : with_last(f, total, items, rest, count);
     if (traits::is_costly && !traits::favours_left && rest.first <= items.last_load) {
       total = lift(f, items, rest, count);
@@ -174,7 +183,7 @@ class fold_column {
         partials[r] = fold_run(f, source, items, {bounds[r], bounds[r + 1]}, counts[r]);
       const auto size = [&](int64_t r)
                             STREW_DETAIL_INLINE_LAMBDA { return may_drop ? counts[r] : bounds[r + 1] - bounds[r]; };
-      const state totals = fold_lanes(f, partials, 1);
+      const state totals = fold_lanes(f.reducer, partials, 1);
       const auto total = [&](int64_t r)
                              STREW_DETAIL_INLINE_LAMBDA { return map_parts<scalar_state>(one_of_lanes{r}, totals); };
       if constexpr (is_light) {

@@ -54,9 +54,9 @@ struct gather_frame {
     return in_range(at.row, task.list.table_size) && table.has(at);
   }
 
-  STREW_DETAIL_ALWAYS_INLINE void drop(lookup at, int64_t width) {
+  STREW_DETAIL_ALWAYS_INLINE void drop(lookup at, interval columns) {
     complete = complete && in_range(at.row, task.list.table_size);
-    for (int64_t column = 0; column < width; ++column)
+    for (int64_t column = columns.first; column < columns.last; ++column)
       out[at.item - first_row].template store<one_lane<>>(column, fallback);
   }
 
@@ -110,7 +110,7 @@ struct gather_rows {
                        columns);
       }
       if (!STREW_DETAIL_LIKELY(f.has(at))) {
-        f.drop(at, width);
+        f.drop(at, {0, width});
         continue;
       }
       const auto from = f.table[at];
@@ -137,15 +137,24 @@ struct gather_narrow {
   STREW_DETAIL_ALWAYS_INLINE static bool run(const void* erased, const gather_task& task) {
     const Call& call = *static_cast<const Call*>(erased);
     gather_frame<Call> f(call, task);
-    const item_list& list = f.task.list;
     const int64_t width = Piece > 1 ? Piece : call.width;
-    const int64_t last = f.task.part.last;
+    for (int64_t first = f.task.part.first; first < f.task.part.last; first += tuning::block) {
+      for (int64_t column = 0; column < width; column += Piece)
+        run(f, {first, least(first + tuning::block, f.task.part.last)}, column, width);
+    }
+    return f.complete;
+  }
+
+ private:
+  STREW_DETAIL_ALWAYS_INLINE static void run(gather_frame<Call>& f, interval tile, int64_t column, int64_t width) {
+    const item_list& list = f.task.list;
+    const int64_t last = tile.last;
     const int64_t ahead = f.task.items_ahead > 0 ? f.task.items_ahead
                                                  : rows_ahead<typename Call::table_type>(width, 4, 2 * tuning::block);
     int64_t rows[count];
     int64_t positions[count];
-    for (int64_t k = f.task.part.first; k < last;) {
-      lanes items{list.slots + k, nullptr, list.first_position + k, 0};
+    for (int64_t k = tile.first; k < last;) {
+      lanes items{list.slots + k, nullptr, list.first_position + k, column};
       bool is_whole = list.positions == nullptr && k + count <= last;
       STREW_DETAIL_UNROLL
       for (int64_t j = 0; j < count; ++j) is_whole = is_whole && f.has({items.rows[j], items.first_position + j});
@@ -158,21 +167,19 @@ struct gather_narrow {
         int64_t size = 0;
         for (; size < count && k < last; ++k) {
           const lookup at{rows[size] = list.slots[k], positions[size] = f.task.position(k)};
-          f.has(at) ? static_cast<void>(++size) : f.drop(at, width);
+          f.has(at) ? static_cast<void>(++size) : f.drop(at, {column, column + Piece});
         }
         if (size == 0) break;
         for (; size < count; ++size) {
           rows[size] = rows[size - 1];
           positions[size] = positions[size - 1];
         }
-        items = {rows, positions, 0, 0};
+        items = {rows, positions, 0, column};
       }
-      for (; items.column < width; items.column += Piece) items.store(f.out, f.first_row, items.load(f.table));
+      items.store(f.out, f.first_row, items.load(f.table));
     }
-    return f.complete;
   }
 
- private:
   STREW_DETAIL_ALWAYS_INLINE static void prefetch_rows(const gather_frame<Call>& f, int64_t k) {
     const item_list& list = f.task.list;
     const int64_t later = k + tuning::slot_prefetch_rows;
