@@ -9,33 +9,37 @@
 
 namespace strew::detail {
 
-/// The problem of adding up items of the given shape along all axes that `out` lacks, as the columns of one row.
-inline problem check_weight_sums(geometry shape, const geometry& out, int axis, const settings& asked,
-                                 const argument_list& arguments) {
-  const int64_t items = std::exchange(shape.extent[axis], 1);
-  unsigned kept = 0;
+/// Adds up values along the axes that are not `kept`, as far as those merge into the columns of a row. The others
+/// become batches. Bit k stands for axis k.
+inline problem sum_along(geometry shape, unsigned kept, int axis, const settings& asked,
+                         const argument_list& arguments) {
+  const int64_t items = (kept >> axis & 1U) != 0 ? std::exchange(shape.extent[axis], 1) : 1;
   bool has_columns = true;
   for (int k = 0; k < shape.rank; ++k) {
-    if (k < out.rank && out.extent[k] == shape.extent[k]) {
-      kept |= 1U << k;
-    } else if (shape.extent[k] == 0) {
-      shape.extent[k] = 1;
-      has_columns = false;
-    }
+    if ((kept >> k & 1U) != 0 || shape.extent[k] > 0) continue;
+    shape.extent[k] = 1;
+    has_columns = false;
   }
   grouping how{group_kind::size, {}, -1, items, items, 1, asked.skip_out_of_range};
   layout merged = make_layout(shape, how, arguments.with_columns, arguments.with_columns_size,
                               kept | arguments.id_axes | arguments.weight_axes);
   merged.axis = how.axis = axis;
   if (!has_columns) merged.width = 0;
-  bool is_one_row = (axis < out.rank ? out.extent[axis] : 1) == items;
-  for (int k = 0; k < merged.batch_rank; ++k) is_one_row = is_one_row && (kept >> merged.batch_axis[k] & 1U) != 0;
-  if (!is_one_row) {
-    fail<shape_error>(
-        {"grad_weights needs the values that share a weight to be evenly spaced columns of one item: give the "
-         "weights the items' leading extents, and add up their gradient afterwards"});
-  }
   return {how, merged, asked};
+}
+
+/// A dense array for the results of such a problem, with the axes that are not `kept` innermost.
+inline geometry partial_sums(const problem& call, int rank, unsigned kept) {
+  geometry sums{rank, {1, 1, 1, 1, 1, 1, 1, 1}, {}};
+  sums.extent[call.how.axis] = call.how.items;
+  for (int k = 0; k < call.merged.batch_rank; ++k) sums.extent[call.merged.batch_axis[k]] = call.merged.batch_extent[k];
+  int64_t step = 1;
+  for (const unsigned is_kept : {0U, 1U}) {
+    for (int k = rank - 1; k >= 0; --k) {
+      if ((kept >> k & 1U) == is_kept) sums.stride[k] = std::exchange(step, capped_product(step, sums.extent[k]));
+    }
+  }
+  return sums;
 }
 
 /// Checks the shapes when it is made. `Outputs` is a list of one array, or of none.
@@ -70,8 +74,24 @@ class weight_gradient {
       products.shape = values.shape;
       argument_list arguments;
       detail::list_parts(products, arguments);
-      const problem call = check_weight_sums(products.shape, out.shape, axis_, asked, arguments);
-      steps.sum_rows(call, products, detail::batches_of(out, call.merged));
+      unsigned kept = 0;
+      for (int k = 0; k < products.shape.rank; ++k) {
+        if ((k < out.shape.rank ? out.shape.extent[k] : 1) == products.shape.extent[k]) kept |= 1U << k;
+      }
+      const problem call = sum_along(products.shape, kept | 1U << axis_, axis_, asked, arguments);
+      const geometry sums = partial_sums(call, products.shape.rank, kept);
+      bool is_whole = true;
+      for (int k = 0; k < sums.rank; ++k) is_whole = is_whole && ((kept >> k & 1U) != 0 || sums.extent[k] == 1);
+      if (is_whole) return steps.sum_rows(call, products, detail::batches_of(out, call.merged));
+
+      // A weight is shared by several rows, whose sums are added up in turn.
+      const array<type*> scratch{steps.template take<type>(sums.size()), sums};
+      steps.sum_rows(call, products, detail::batches_of(scratch, call.merged));
+      const auto rows = detail::as_items(scratch, "scratch");
+      argument_list only_rows;
+      rows.list_inputs(only_rows);
+      const problem rest = sum_along(sums, kept, axis_, checked_before(call).asked, only_rows);
+      steps.sum_rows(rest, rows, detail::batches_of(out, rest.merged));
     }
   }
 

@@ -115,21 +115,6 @@ shape trial::weight_extents() const {
   return is_flat ? shape{n} : shape(lined_up.begin(), lined_up.end() - 1);
 }
 
-// The values that share a weight must be evenly spaced columns of one item, all in the same group.
-bool trial::may_refuse_weight_gradient() const {
-  if (!verb_->is_backward() || !verb_->has(weighs) || verb_->has(omits_weight_gradient)) return false;
-  const shape items = task_.item_extents();
-  const std::size_t first = task_.sets > 0 ? 1 : 0;
-  int shared_axes = 0;
-  for (std::size_t k = first; k < items.size(); ++k) {
-    if (task_.weights.extents[k] == items[k]) continue;
-    if (k < task_.axis() || task_.groups.ids.extents[k - first] != 1) return true;
-    ++shared_axes;
-  }
-  return shared_axes > 1 && (how_.input_layout != layout::dense || how_.upstream_layout != layout::dense ||
-                             how_.other_layout != layout::dense);
-}
-
 void trial::place_results() {
   const shape extents = task_.result_extents(*verb_);
   if (verb_->is_softmax() && outs_.empty()) add_output(verb_->result, extents);
@@ -220,8 +205,7 @@ testing::AssertionResult trial::is_right(const backend& where) {
   try {
     run(where);
   } catch (const strew::error& error) {
-    const bool is_refusal = std::string(error.what()).find("share a weight") != std::string::npos;
-    return is_refusal && may_refuse_weight_gradient() ? testing::AssertionSuccess() : failure() << error.what();
+    return failure() << error.what();
   }
   const std::vector<tensor<number>> actual = outputs();
   const estimates expected = answer(*verb_, task_);

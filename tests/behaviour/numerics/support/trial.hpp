@@ -57,7 +57,6 @@ class trial {
   void add_output(const element_type& type, const shape& extents, const std::vector<double>& initial = {});
   raw_view place_input(const element_type& type, const tensor<double>& values, layout style, in_place role);
   shape weight_extents() const;
-  bool may_refuse_weight_gradient() const;
 
   const backend* owner_;
   const routine* verb_;
