@@ -58,7 +58,8 @@ STREW_DETAIL_INLINE V sign_of(const V& x) {
   if constexpr (std::is_floating_point_v<V>) {
     return std::copysign(V{1}, x);
   } else {
-    return reinterpret<V>((reinterpret<bits_t<V>>(x) & cast<bits_t<V>>(+float_format<lane_t<V>>::sign)) | reinterpret<bits_t<V>>(cast<V>(1)));
+    return reinterpret<V>((reinterpret<bits_t<V>>(x) & cast<bits_t<V>>(+float_format<lane_t<V>>::sign)) |
+                          reinterpret<bits_t<V>>(cast<V>(1)));
   }
 }
 
@@ -100,7 +101,8 @@ STREW_DETAIL_INLINE V exponential(V x) {
     return std::exp(x);
   } else {
     using format = float_format<lane_t<V>>;
-    x = detail::at_least(x, cast<V>(detail::opaque(static_cast<lane_t<V>>(-format::bias * 0.6931471805599453))));  // Where 2^n has the bits of 0
+    constexpr auto least = static_cast<lane_t<V>>(-format::bias * 0.6931471805599453);  // Where 2^n has the bits of 0
+    x = detail::at_least(x, cast<V>(detail::opaque(least)));
     // x = n ln 2 + r. The magnitude changes nothing, but stops -ffast-math from cancelling the rounder.
     const V rounded = multiply_add(x, cast<V>(1.4426950408889634), cast<V>(+format::rounder));
     const V n = subtract(detail::magnitude(rounded), cast<V>(+format::rounder));

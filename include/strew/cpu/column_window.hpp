@@ -93,11 +93,11 @@ class column_collector {
     return {values, first, first + size == last_ ? last_ : first + size - lanes, has_gaps ? gaps_ : nullptr};
   }
 
+  alignas(cache_line) std::byte buffer_[sizeof(value) * (tuning::block + lanes)];
   const Call& call_;
   const batch_index& batch_;
   const int64_t* order_;
   int64_t last_;
-  alignas(cache_line) std::byte buffer_[sizeof(value) * (tuning::block + lanes)];
   count gaps_[items_type::is_indirect ? tuning::block + lanes + 1 : 1];
 };
 

@@ -39,7 +39,8 @@ struct logsumexp_of : reducer_traits {
     // The leader's total is kept and the other's scaled, by maxima, which no compiler turns into branches.
     const values b_leads = detail::sign_of(lead);
     const values a_scale = detail::at_least(ratio, multiply(b_leads, cast<values>(-1)));
-    return {detail::at_least(a.largest, b.largest), multiply_add(a.total, a_scale, multiply(b.total, detail::at_least(ratio, b_leads)))};
+    return {detail::at_least(a.largest, b.largest),
+            multiply_add(a.total, a_scale, multiply(b.total, detail::at_least(ratio, b_leads)))};
   }
 
   STREW_DETAIL_INLINE values finish(const state& all, int64_t /*count*/) const {

@@ -45,7 +45,8 @@ struct variance_of : reducer_traits {
     const values lost = multiply_add(apart, share, subtract(a.mean, mean));
     const values distance = subtract(apart, behind);
     const values weighted = multiply(distance, multiply(a.count, share));
-    return {count, mean, add(subtract(a.residue, multiply(behind, share)), lost), multiply_add(weighted, distance, add(a.squares, b.squares))};
+    return {count, mean, add(subtract(a.residue, multiply(behind, share)), lost),
+            multiply_add(weighted, distance, add(a.squares, b.squares))};
   }
 
   /// The count less the correction, or 0 where the result is 0.
