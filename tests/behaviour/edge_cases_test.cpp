@@ -250,6 +250,20 @@ TEST_P(edge_cases, one_group_takes_nearly_everything) {
   EXPECT_TRUE(gives("sum_float", {reals(index.size(), 1), index, 2}, {1, 1'048'575}));
 }
 
+TEST_P(edge_cases, a_count_reads_no_items) {
+  if (is_left_out("count_float")) return;
+  const operation& count = find_operation("count_float");
+  const reference::grouping groups{{{40, 1}, cycle(longs{1}, 40)}, 0, 2};
+  for (const phrasing& how : phrasings_of(groups)) {
+    for (const std::int64_t stride : {1, 5}) {
+      const placed_tensor out(where(), count.outs[0], {2}, layout::dense);
+      const raw_view no_columns{nullptr, {40, 0}, {stride, 1}};
+      count.run(where(), {no_columns, stage_groups(where(), count.id, groups, {40, 0}, how).raw, {out.view()}, {}});
+      EXPECT_TRUE(identical(out.read(), {0, 40}));
+    }
+  }
+}
+
 TEST_P(edge_cases, gathers_more_than_65535_ids) {
   EXPECT_TRUE(gives("gather_float", {{1, 2, 4}, cycle(longs{0, 1, 2}, 66'000), 3}, cycle(reals{1, 2, 4}, 66'000)));
 }

@@ -25,6 +25,7 @@ class column_collector {
   using value = typename items_type::value_type;
   using count = typename Lanes::position_type;
   static constexpr int64_t lanes = Lanes::count;
+  static constexpr bool reads_values = traits_of<typename Call::reducer_type>::uses_values;  // Else there may be none.
 
  public:
   using window = column_window<value, count>;
@@ -35,7 +36,7 @@ class column_collector {
 
   /// The items that need no collecting, if any.
   STREW_DETAIL_ALWAYS_INLINE window in_place() const {
-    if constexpr (is_stored) {
+    if constexpr (is_stored && reads_values) {
       const auto items = call_.items[batch_];
       if (items.row_stride == 1 && order_ == nullptr) return {items.first, 0, call_.item_count - lanes, nullptr};
     }
@@ -68,7 +69,7 @@ class column_collector {
     const auto take = [&](int64_t k) STREW_DETAIL_INLINE_LAMBDA {
       const int64_t item = position(first + k);
       if (!STREW_DETAIL_LIKELY(items.has(item))) return false;
-      values[k] = cast<value>(items[item].template load<one_lane<>>(0));
+      values[k] = reads_values ? cast<value>(items[item].template load<one_lane<>>(0)) : value{};
       return true;
     };
     int64_t k = 0;

@@ -78,8 +78,8 @@ class fold_column {
 
   /// A vector of items from the start of `rest`, less those that are dropped, which come off `count`.
   STREW_DETAIL_ALWAYS_INLINE static state lift(const frame& f, const window& from, interval rest, int64_t& count) {
-    const state lifted = f.reducer.lift(Lanes::load(from.at(rest.first), 0, 1),
-                                        add(cast<position_lanes>(rest.first), position_lanes::iota()));
+    state lifted = f.reducer.lift(Lanes::load(from.at(rest.first), 0, 1),
+                                  add(cast<position_lanes>(rest.first), position_lanes::iota()));
     if constexpr (may_drop) {
       if (!STREW_DETAIL_LIKELY(from.gaps == nullptr)) {
         const auto* const gaps = from.gaps + (rest.first - from.first);

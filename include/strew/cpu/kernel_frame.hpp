@@ -72,8 +72,13 @@ struct kernel_frame {
   }
 
   template <class Row>
-  STREW_DETAIL_ALWAYS_INLINE state with_item(const state& so_far, const Row& row, int64_t at, int64_t position) const {
-    return detail::append(reducer, so_far, detail::lift(reducer, row.template load<Lanes>(at), position));
+  STREW_DETAIL_ALWAYS_INLINE state with_item(const state& so_far, [[maybe_unused]] const Row& row,
+                                             [[maybe_unused]] int64_t at, int64_t position) const {
+    if constexpr (traits_of<typename Call::reducer_type>::uses_values) {
+      return detail::append(reducer, so_far, detail::lift(reducer, row.template load<Lanes>(at), position));
+    } else {  // A count has a column even where the items have none.
+      return detail::append(reducer, so_far, detail::lift(reducer, 0, position));
+    }
   }
 
   const Call& call;
