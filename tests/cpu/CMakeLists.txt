@@ -14,14 +14,14 @@ list(REMOVE_ITEM other_operations ${basic_operations})
 
 strew_add_test_objects(cpu_backend backend.cpp)
 strew_add_test_objects(cpu_operations ${other_operations})
-strew_add_test_objects(cpu_basic_operations ${basic_operations})
+strew_add_test_objects(cpu_basic_operations ${basic_operations} instruction_set_test.cpp)
 strew_add_test_objects(cpu_interface
-  ${STREW_DIRECT_TEST_SOURCES} host_arguments_test.cpp instruction_set_test.cpp lazy_types_test.cpp threads_test.cpp
+  ${STREW_DIRECT_TEST_SOURCES} host_arguments_test.cpp lazy_types_test.cpp threads_test.cpp
   partial_test.cpp updates_test.cpp)
 
-strew_compile_kernels_quickly(cpu_operations)
+strew_compile_kernels_quickly(cpu_interface cpu_operations)
 if(STREW_SANITIZE)
-  strew_compile_kernels_quickly(cpu_basic_operations cpu_interface)
+  strew_compile_kernels_quickly(cpu_basic_operations)
 else()
   target_compile_options(cpu_basic_operations PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
 endif()
