@@ -122,7 +122,6 @@ TEST_P(finite_differences, agree_with_every_element_of_every_gradient) {
   for (std::int64_t attempt = 0; attempt < scaled(24); ++attempt) {
     outline sizes = random.one_of({rows(14, 4, 1, skew::uniform), rows(9, 5, 9, skew::power_law),
                                    outline{{8, 2, 3}, {8, 1, 1}, 0, 2}, outline{{2, 7, 2}, {2, 7, 1}, 1, 3}});
-    if (verb().has(weighs) && sizes.axis != 0) continue;  // Weights [n] then have no gradient.
     sizes.drops_items = random.chance(0.3);
     const wording how = random_wording(random, verb(), true);
     exercise task = random_exercise(random, verb(), sizes, how, terrain::smooth);
