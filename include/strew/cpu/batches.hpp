@@ -23,7 +23,12 @@ STREW_DETAIL_NOINLINE void run_batches(const context& policy, const problem& cal
 
   const team all = policy.threads.for_bytes(capped_product(batches, work.batch_bytes()));
   const team for_one = all.for_bytes(work.batch_bytes());
-  const bool whole_batches = for_one.size() < least<int64_t>(all.size(), batches);
+  const auto prefers_whole_batches = [&] {
+    arena unused;
+    const bool share_evenly = batches % all.size() == 0 || batches >= all.task_count();
+    return batches > 1 && share_evenly && Pass(work, for_one, unused).scales_poorly();
+  };
+  const bool whole_batches = for_one.size() < least<int64_t>(all.size(), batches) || prefers_whole_batches();
   const team outer = all.limited_to(whole_batches ? batches : 1);
   const team inner = whole_batches ? all.limited_to(1) : for_one;
 

@@ -58,7 +58,8 @@ inline constexpr bool is_transformed<transformed_rows<Parts...>> = true;
 template <class Table>
 inline constexpr bool is_transformed<picked_planes<Table>> = true;
 
-template <class Table, class Out>
+/// With `OneAtATime`, a row is written before the next is read.
+template <bool OneAtATime = false, class Table, class Out>
 gather_function choose_gather(const gather_call<Table, Out>& call) {
   using call_type = gather_call<Table, Out>;
   const int64_t width = call.width;
@@ -96,10 +97,14 @@ gather_function choose_gather(const gather_call<Table, Out>& call) {
         if (is_contiguous && width >= lanes) return &isa_type::template run<gather_rows<call_type, full>, bool>;
       }
       if constexpr (isa_type::vector_bytes > 16) {
-        if (is_contiguous && width == lanes / 2)
-          return &isa_type::template run<gather_narrow<call_type, isa_type, lanes, lanes / 2>, bool>;
+        using narrow =
+            std::conditional_t<OneAtATime, gather_rows<call_type, vector_lanes<isa_type, lanes / 2, int32_t>, true>,
+                               gather_narrow<call_type, isa_type, lanes, lanes / 2>>;
+        if (is_contiguous && width == lanes / 2) return &isa_type::template run<narrow, bool>;
       }
-      return &isa_type::template run<gather_narrow<call_type, isa_type, lanes, 1>, bool>;
+      using others = std::conditional_t<OneAtATime, gather_rows<call_type, one_lane<>>,
+                                        gather_narrow<call_type, isa_type, lanes, 1>>;
+      return &isa_type::template run<others, bool>;
     });
 #endif
   } else {

@@ -5,6 +5,7 @@
 
 #include "../reducers/arithmetic.hpp"
 #include "fold_column.hpp"
+#include "fold_hub.hpp"
 #include "fold_items.hpp"
 #include "fold_rows.hpp"
 #include "table_kernels.hpp"
@@ -86,6 +87,8 @@ class kernel_chooser {
       compile<Isa, fold_items<call_type, Lanes, States>>(set_.fold_items);
       compile<Isa, clear_slots<call_type, Lanes, States>>(set_.clear);
     }
+    if constexpr (!is_sorted && States == 1 && !Items::is_indirect)
+      compile<Isa, fold_hub<call_type, Lanes>>(set_.fold_hub);
     compile<Isa, merge_slots<call_type, Lanes, States>>(set_.merge);
     compile<Isa, finish_slots<call_type, Lanes, States>>(set_.finish);
     set_.row_bytes = capped_product(divide_up(merged_.width, Lanes::count), sizeof(typename frame::state));

@@ -108,6 +108,7 @@ struct gather_rows {
         const int64_t later = least(k + ahead, list.size - 1);
         f.table.locate(lookup{list.slots[later], list.positions == nullptr ? at.item + ahead : list.positions[later]},
                        columns);
+        if (list.positions != nullptr) f.out.locate(list.positions[later], columns);
       }
       if (!STREW_DETAIL_LIKELY(f.has(at))) {
         f.drop(at, {0, width});

@@ -146,6 +146,9 @@ struct kernel_set {
 
   /// Appends to the slots and their counts. Returns false if it has left an item out.
   bool (*fold_items)(const void* call, const batch_index&, const item_list&, const state_table&);
+  /// Null unless a row is one state, and no item can be dropped. See fold_hub.hpp.
+  void (*fold_hub)(const void* call, const batch_index&, int64_t first_position, const uint16_t* places, int64_t size,
+                   const state_table& slot);
   /// If the table has no counts, slots outside it are passed over.
   void (*clear)(const void* call, const state_table&, const int64_t* slots, int64_t size, int64_t table_size);
   void (*merge)(const void* call, const state_table& into, const state_table& later, int64_t slots);

@@ -33,6 +33,7 @@ class planes {
     outer_.blocks[1] = {};
     outer_.row_states = 1;
     outer_.fold_items = fold_items;
+    outer_.fold_hub = nullptr;
     outer_.clear = clear;
     outer_.merge = merge;
     outer_.finish = finish;

@@ -1,54 +1,30 @@
-// Copies the last item of each id to that row of out. It looks at the ids first, so that few rows that lose are read.
+// Copies the last item of each id to that row of out.
 //
-// Where ids must repeat, threads note the last position of each in tables of their own, and only those rows are copied.
-// Else each thread owns some rows of out, scans all the ids, and copies its items in order.
+// Where ids must repeat, threads note the last position of each in tables of their own, and only those rows are read.
+// Else the items are copied in place, in order.
 #pragma once
 
 #include <cstring>
 
-#include "batches.hpp"
-#include "choose_gather.hpp"
+#include "in_place.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-/// Item items[k] goes to row rows[k], in that order.
-struct move_list {
-  int64_t size = 0;
-  int64_t items[tuning::block];
-  int64_t rows[tuning::block];
-
-  /// With no branch.
-  STREW_DETAIL_ALWAYS_INLINE int64_t add_if(bool is_wanted, int64_t at, int64_t item, int64_t row) {
-    items[at] = item;
-    rows[at] = row;
-    return at + (is_wanted ? 1 : 0);
-  }
-};
-
-struct put_kernels {
-  function_ref<void(const batch_index&, const move_list&)> move;
-  function_ref<bool(const batch_index&, interval block, bool* is_present)> find_present;  // False if all are
-};
-
-class put_pass {
+class winner_pass {
  public:
-  put_pass(const job& work, const team& threads, arena& memory)
+  winner_pass(const job& work, const team& threads, arena& memory)
       : work_(work),
-        kernels_(*static_cast<const put_kernels*>(work.kernels.call)),
+        kernels_(move_kernels::of(work)),
         threads_(threads),
-        row_bytes_(capped_product(work.merged.width, work.kernels.item_bytes)),
-        tables_(work.items() / tuning::items_to_find_winners >= work.groups() && work.items() < UINT32_MAX
-                    ? team_for_ids(threads, work.ids).limited_to(work.items() / work.groups()).size()
-                    : 0),
+        tables_(team_for_ids(threads, work.ids).limited_to(work.items() / work.groups()).size()),
         pitch_(whole_lines(work.groups())),
         latest_(memory.take<uint32_t>(tables_ * pitch_)) {}
 
-  /// Whether bad ids are always found before anything is written.
-  bool checks_first() const { return tables_ > 0; }
+  static bool checks_first() { return true; }
+  static bool scales_poorly() { return false; }
 
   /// Returns false for bad ids.
   bool run(const batch_index& batch, const id_line& ids) {
-    if (tables_ == 0) return move_in_order(batch, ids), true;
     if (noted_offset_ != ids.offset() && !note_latest(batch, ids)) return false;
     move_winners(batch);
     return true;
@@ -85,7 +61,7 @@ class put_pass {
   }
 
   void move_winners(const batch_index& batch) const {
-    threads_.for_bytes(capped_product(work_.groups(), row_bytes_ + tuning::item_overhead_bytes))
+    threads_.for_bytes(work_.batch_bytes() / work_.items() * work_.groups())
         .for_parts(work_.groups(), [&](interval part, int /*worker*/) {
           move_list moves;
           for (int64_t first = part.first; first < part.last; first += tuning::block) {
@@ -95,76 +71,76 @@ class put_pass {
               for (int64_t k = 0; k < tables_; ++k) winner = greatest(winner, latest_[k * pitch_ + row]);
               size = moves.add_if(winner != 0, size, int64_t{winner} - 1, row);
             }
-            moves.size = size;
-            kernels_.move(batch, moves);
+            kernels_.move(batch, moves, size);
           }
         });
   }
 
-  static uint64_t scramble(int64_t id) { return static_cast<uint64_t>(id) * 0x9e3779b97f4a7c15U >> 32; }
-
-  void move_in_order(const batch_index& batch, const id_line& ids) const {
-    const int64_t groups = work_.groups();
-    const team owners = threads_.limited_to(greatest(row_bytes_ / tuning::row_bytes_per_owner, tuning::least_owners));
-    const auto count = static_cast<uint64_t>(owners.size());
-    owners.for_each(owners.size(), [&](int64_t owner, int /*worker*/) {
-      move_list moves;
-      for_blocks(ids, {0, work_.items()}, [&](const int64_t* rows, interval block) {
-        bool is_present[tuning::block];
-        const bool may_drop = kernels_.find_present(batch, block, is_present);
-        int64_t size = 0;
-        for (int64_t i = 0; i < block.size(); ++i) {
-          // Neighbouring rows may share a cache line, so they share their owner.
-          const bool is_mine = scramble(rows[i] >> 4) * count >> 32 == static_cast<uint64_t>(owner);
-          const bool is_wanted = both(both(is_mine, in_range(rows[i], groups)), !may_drop || is_present[i]);
-          size = moves.add_if(is_wanted, size, block.first + i, rows[i]);
-        }
-        moves.size = size;
-        if (row_bytes_ > tuning::narrow_output_bytes) drop_losers(moves);
-        kernels_.move(batch, moves);
-      });
-    });
-  }
-
-  /// Those that a hash table shows to be overwritten within the list, which keeps a hub from weighing on its owner.
-  static void drop_losers(move_list& moves) {
-    uint16_t latest[2 * tuning::block];
-    const auto slot = [&](int64_t k) { return scramble(moves.rows[k]) * std::size(latest) >> 32; };
-    const int64_t listed = moves.size;
-    for (int64_t k = 0; k < listed; ++k) latest[slot(k)] = static_cast<uint16_t>(k);
-    int64_t size = 0;
-    for (int64_t k = 0; k < listed; ++k) {
-      const int64_t rival = latest[slot(k)];
-      size = moves.add_if(either(rival == k, moves.rows[rival] != moves.rows[k]), size, moves.items[k], moves.rows[k]);
-    }
-    moves.size = size;
-  }
-
   const job& work_;
-  const put_kernels& kernels_;
+  const move_kernels& kernels_;
   team threads_;
-  int64_t row_bytes_;
   int64_t tables_;
   int64_t pitch_;
   uint32_t* latest_;
   std::optional<int64_t> noted_offset_;  // Batches that share their ids share the tables.
 };
 
+/// In place, for one column: listing an item for its owner would cost more than copying it. One thread takes a batch.
+template <class Items, class Out>
+class column_pass {
+ public:
+  using call_type = gather_call<Items, Out>;
+
+  column_pass(const job& work, const team& /*threads*/, arena& /*memory*/) : work_(work) {}
+
+  static bool checks_first() { return false; }
+  static bool scales_poorly() { return true; }
+
+  bool run(const batch_index& batch, const id_line& ids) const {
+    const call_type& call = *static_cast<const call_type*>(work_.kernels.call);
+    const int64_t step = ids.is_direct() ? size_limit : tuning::block;
+    int64_t buffer[tuning::block];
+    for (int64_t first = 0; first < work_.items(); first += step) {
+      const int64_t size = least(step, work_.items() - first);
+      copy(call.table[batch], call.out[batch], {ids.read(first, size, buffer), nullptr, first, size, work_.groups()});
+    }
+    return true;
+  }
+
+ private:
+  template <class From, class To>
+  static void copy(const From items, const To out, const item_list list) {
+    const auto copy_one = [&](int64_t k) STREW_DETAIL_INLINE_LAMBDA {
+      if (!STREW_DETAIL_LIKELY(in_range(list.slots[k], list.table_size) && items.has(list.first_position + k))) return;
+      out[list.slots[k]].template store<one_lane<>>(0, items[list.first_position + k].template load<one_lane<>>(0));
+    };
+    int64_t k = 0;
+    for (; k + ids_per_line + tuning::slot_prefetch_rows <= list.size; k += ids_per_line) {
+      prefetch_stream(list.slots + k);
+      items.locate(list.first_position + k + tuning::block, first_column);
+      STREW_DETAIL_UNROLL
+      for (int64_t j = 0; j < ids_per_line; ++j) {
+        out.locate(list.slots[k + j + tuning::slot_prefetch_rows], first_column);
+        copy_one(k + j);
+      }
+    }
+    for (; k < list.size; ++k) copy_one(k);
+  }
+
+  const job& work_;
+};
+
 template <class Items, class Out>
 void put_rows(const context& policy, const problem& call, const id_table& ids, const Items& items, const Out& out) {
-  const gather_call<Items, Out> copies{items, out, {}, call.merged.width};
-  const auto move = [&, gather = choose_gather(copies)](const batch_index& batch, const move_list& moves) {
-    gather(&copies, {batch, {moves.items, moves.rows, 0, moves.size, call.how.items}, {0, moves.size}, nullptr});
-  };
-  const auto find_present = [&](const batch_index& batch, interval block, bool* is_present) {
-    for (int64_t i = 0; Items::is_indirect && i < block.size(); ++i) is_present[i] = items[batch].has(block.first + i);
-    return Items::is_indirect;
-  };
-  const put_kernels typed{move, find_present};
-  kernel_set erased{};
-  erased.call = &typed;
-  erased.item_bytes = Items::column_bytes + int64_t{sizeof(typename Out::value_type)};  // Rows of out cost per item.
-  run_batches<put_pass>(policy, call, ids, erased);
+  const grouping& how = call.how;
+  with_move_kernels<true>(call, items, out, [&](kernel_set kernels) {
+    if (how.items / tuning::items_to_repeat >= how.groups && how.items < UINT32_MAX)
+      return run_batches<winner_pass>(policy, call, ids, kernels);
+    if (call.merged.width > 1) return run_batches<in_place_pass>(policy, call, ids, kernels);
+    const gather_call<Items, Out> typed{items, out, {}, 1};
+    kernels.call = &typed;
+    run_batches<column_pass<Items, Out>>(policy, call, ids, kernels);
+  });
 }
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

@@ -40,6 +40,7 @@ class sorted_pass {
 
   /// Whether bad ids are always found before anything is written.
   static bool checks_first() { return false; }
+  static bool scales_poorly() { return false; }
 
   /// Returns false for bad ids.
   bool run(const batch_index& batch, const id_line& ids) {

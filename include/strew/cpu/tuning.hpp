@@ -34,6 +34,11 @@ inline constexpr int64_t table_bytes_per_item = 16;
 inline constexpr int64_t most_chunk_growth = 4;  // For states that are larger than items
 inline constexpr int64_t max_chunks = 64;
 
+/// With fewer items than this for each row, an update works in place. But not a sum in which one id has more than
+/// one of `hub_share` items, which threads must share.
+inline constexpr int64_t items_to_repeat = 2;
+inline constexpr int64_t hub_share = 8;
+
 /// An update goes by the distinct ids if out has more rows than this for each item. Up to there, walking the buckets of
 /// all rows costs less than sorting.
 inline constexpr int64_t most_rows_per_item = 32;
@@ -54,10 +59,10 @@ static_assert(block < max_piece_items, "Such a group must never be cut.");
 /// Partitioning costs several times as much as folding into a whole table, so it takes this many threads to a chunk.
 inline constexpr int64_t threads_to_partition = 4;
 
-/// From this many items a row, index_put finds the winners before it copies any.
-inline constexpr int64_t items_to_find_winners = 2;
+/// Narrow items are looked over for a hub again after this many.
+inline constexpr int64_t hub_stretch = 1 << 14;
 
-/// Else each thread scans all ids, which costs as much as copying a row of this many bytes.
+/// To update rows in place, each thread scans all ids, which costs as much as moving a row of this many bytes.
 inline constexpr int64_t row_bytes_per_owner = 8;
 inline constexpr int64_t least_owners = 2;
 

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "bucket_scheme.hpp"
+#include "fold_hub.hpp"
 #include "partition.hpp"
 #include "result_stream.hpp"
 #include "table_format.hpp"
@@ -35,6 +36,9 @@ class unsorted_pass {
 
   /// Whether bad ids are always found before anything is written.
   bool checks_first() const { return !scheme_.is_in_place || scheme_.buckets > 1; }
+
+  /// Whether threads do better with a batch each.
+  bool scales_poorly() const { return scheme_.buckets == 1; }
 
   /// Returns false for bad ids.
   bool run(const batch_index& batch, const id_line& ids) {
@@ -85,7 +89,7 @@ class unsorted_pass {
   bool fold(const batch_index& batch, int64_t bucket, interval ranks, const state_table& states) const {
     bool complete = true;
     items_.list(bucket, ranks, groups_of(bucket).size(),
-                [&](const item_list& list) { complete &= kernels_.fold_items(kernels_.call, batch, list, states); });
+                [&](const item_list& list) { complete &= fold_list(kernels_, batch, list, states); });
     return complete;
   }
 

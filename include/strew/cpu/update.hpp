@@ -1,9 +1,12 @@
 // Adds items to some rows of out, at a cost that does not depend on how many others it has.
 //
-// Where out has few rows for each item, this is the unsorted pass as it is. Else that pass runs on the ranks of the
-// ids, and each result is redirected to the row that its rank stands for.
+// Where ids seldom repeat and out's type is the accumulator, items are added in place. Else it is the unsorted pass. If
+// out has far more rows than there are items, that runs on the ranks of the ids, and each result is redirected to the
+// row that its rank stands for.
 #pragma once
 
+#include "../items/lanewise.hpp"
+#include "adapters.hpp"
 #include "batches.hpp"
 #include "choose_kernels.hpp"
 #include "distinct.hpp"
@@ -12,47 +15,6 @@
 #include "unsorted_pass.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
-
-/// For kernels that leave empty groups alone.
-class redirection {
- public:
-  redirection(const kernel_set& inner, const int64_t* rows, const addressing& lines)
-      : inner_(inner), outer_(inner), rows_(rows), lines_(lines) {
-    outer_.call = this;
-    outer_.fold_items = forward<&kernel_set::fold_items>;
-    outer_.clear = forward<&kernel_set::clear>;
-    outer_.merge = forward<&kernel_set::merge>;
-    outer_.finish = finish;
-    outer_.finish_empty = [](const void* /*call*/, const destination& /*to*/, int64_t /*first*/, int64_t /*last*/) {};
-    outer_.states_are_results = false;
-    outer_.dense_outputs = 0;
-  }
-
-  redirection(const redirection&) = delete;
-  redirection& operator=(const redirection&) = delete;
-
-  const kernel_set& kernels() const { return outer_; }
-
- private:
-  template <auto Kernel, class Result, class... Args>
-  static Result forward(const void* erased, Args... args) {
-    const kernel_set& inner = static_cast<const redirection*>(erased)->inner_;
-    return (inner.*Kernel)(inner.call, args...);
-  }
-
-  static void finish(const void* erased, const destination& to, const result_list& results, const state_table& table) {
-    const redirection& self = *static_cast<const redirection*>(erased);
-    const int64_t* line = self.rows_ + self.lines_.offset(to.batch);
-    int64_t rows[tuning::block];
-    for (int64_t k = 0; k < results.size; ++k) rows[k] = line[to.first_group + results.groups[k]];
-    self.inner_.finish(self.inner_.call, {to.batch}, {results.slots, rows, results.counts, results.size}, table);
-  }
-
-  const kernel_set& inner_;
-  kernel_set outer_;
-  const int64_t* rows_;
-  addressing lines_;
-};
 
 STREW_DETAIL_NOINLINE inline void run_update(const context& policy, const problem& call, const id_table& ids,
                                              const kernel_set& kernels) {
@@ -71,11 +33,52 @@ STREW_DETAIL_NOINLINE inline void run_update(const context& policy, const proble
                              packed_table(found.how, group_kind::index, found.groups, call.how.items), keyed.kernels());
 }
 
+/// By the shapes and a fixed sample of the ids, since it decides the order of additions.
+inline bool adds_in_place(const problem& call, const id_table& ids) {
+  const grouping& how = call.how;
+  if (call.merged.full_width == 1 || call.merged.is_empty() || how.items / tuning::items_to_repeat >= how.groups)
+    return false;
+  constexpr int64_t samples = 128;
+  if (how.items < tuning::hub_share * samples) return true;
+  uint8_t counts[8 * samples] = {};
+  for (int64_t k = 0; k < samples; ++k) {
+    const int64_t id = ids.line(k % how.lines())[static_cast<int64_t>(scramble(k)) % how.items];
+    if (in_range(id, how.groups) && ++counts[scramble(id) * std::size(counts) >> 32] > samples / tuning::hub_share)
+      return false;
+  }
+  return true;
+}
+
+/// A table that holds each item, plus the row of out that looks it up.
+template <class Items, class T>
+auto plus_old_rows(const Items& items, const strided_batches<T*>& out) {
+  using old_rows = per_item_rows<strided_batches<const T*>, aspect::value>;
+  using function = elementwise<lanewise_function<T, sum_rule>, T, T, argument_t<typename Items::value_type>>;
+  return transformed_rows<function, std::index_sequence<0, 1>, old_rows, Items>{
+      {}, detail::tuple_of(old_rows{{{}, out.first, out.strides}}, items)};
+}
+
 template <class Items, class Reducer, class Out>
 void add_rows(const context& policy, const problem& call, const id_table& ids, const Items& items,
               const Reducer& reducer, const writer<Out>& out) {
+  using state = state_t<Reducer>;
+  constexpr bool is_plain = std::is_arithmetic_v<state> && !std::is_same_v<state, bool>;
+  if constexpr (is_plain && Out::is_addressable && std::is_same_v<state, typename Out::value_type>) {
+    if (adds_in_place(call, ids)) {
+      const Out& rows = at<0>(out.outputs);
+      return with_move_kernels<false>(call, plus_old_rows(items, rows), rows, [&](const kernel_set& kernels) {
+        run_batches<in_place_pass>(policy, call, ids, kernels);
+      });
+    }
+  }
   const typed_call<Items, Reducer, writer<Out>> typed{items, reducer, out, call.how.items, call.merged.width};
   const kernel_chooser<item_order::by_ids, Items, Reducer, Out> chosen(typed, call.merged, false);
+  if constexpr (is_plain) {
+    if (call.merged.full_width == 1 && call.how.items >= call.how.groups) {
+      const uncounted_sums<state> sums(chosen.kernels());
+      return run_batches<unsorted_pass>(policy, call, ids, sums.kernels());
+    }
+  }
   if constexpr (Items::has_weights) {
     const planes fused(call, chosen.kernels());
     run_update(policy, fused.call(), ids, fused.kernels());

@@ -93,10 +93,24 @@ TEST_P(updates, match_it_where_threads_share_the_work) {
   for (const update_shape& size : std::vector<update_shape>{{1, 2 * n, n / 10, 1},
                                                             {1, n, 33 * n, 1},
                                                             {1, n, 33 * n, 2},
+                                                            {1, n, n / 20, 4},
+                                                            {6, n / 4, n / 2, 1},
                                                             {1, n / 4, n / 2, 20},
                                                             {2, n / 8, n / 40, 20, true}}) {
-    expect_plain_loop(random, size, random.one_of({0.0, 0.9}), size.width == 2);
+    for (const double hub : {0.0, 0.9}) expect_plain_loop(random, size, hub, random.chance(0.5));
   }
+}
+
+TEST_P(updates, tell_a_sum_of_zero_from_no_items) {
+  const std::int64_t n = 60'000 / where().slowdown();
+  floats items(to_size(n), 1);
+  ints ids(to_size(n), 0);
+  for (std::size_t i = 0; i < items.size(); i += 2) items[i] = -1;
+  ids[500] = ids[501] = 1;
+  const auto src = place(items);
+  const auto index = place(ids);
+  const auto add = [&](const auto& p, const auto& out) { strew::index_add(p, src.view(), index.view(), out.view()); };
+  EXPECT_TRUE(same_bits(result({5, -0.0F, -0.0F}, add), {5, 0, -0.0F}));
 }
 
 TEST_P(updates, add_halves_in_float_and_round_once) {
