@@ -22,10 +22,12 @@ template <bool IsLog>
 struct softmax_rule {
   template <class V>
   STREW_DETAIL_INLINE V operator()(const V& item, const V& largest, const V& normaliser) const {
+    // A lazy item must be rounded as it was for `largest`. The bound keeps its last product from being fused with this.
+    const V below = subtract(detail::at_most(item, largest), largest);
     if constexpr (IsLog) {
-      return subtract(subtract(item, largest), normaliser);
+      return subtract(below, normaliser);
     } else {
-      return multiply(detail::exponential(subtract(item, largest)), normaliser);
+      return multiply(detail::exponential(below), normaliser);
     }
   }
 };

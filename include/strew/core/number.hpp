@@ -258,6 +258,10 @@ template <class T>
 STREW_DETAIL_INLINE T at_least(const T& a, const T& floor) {
   return choose(a < floor, floor, a);
 }
+template <class T>
+STREW_DETAIL_INLINE T at_most(const T& a, const T& ceiling) {
+  return choose(ceiling < a, ceiling, a);
+}
 STREW_DETAIL_INLINE bool both(bool a, bool b) { return (static_cast<int>(a) & static_cast<int>(b)) != 0; }
 STREW_DETAIL_INLINE bool either(bool a, bool b) { return (static_cast<int>(a) | static_cast<int>(b)) != 0; }
 

@@ -31,6 +31,19 @@ struct logarithm {
   static long double exactly(long double x) { return std::log(x); }
 };
 
+// The softmax of a weighted item that is alone in its group, and whose product is far from exact.
+struct share_of_a_product {
+  static constexpr float item = -1.2345679e9F;
+
+  template <class V>
+  STREW_DETAIL_INLINE static V of(const V& x) {
+    using namespace strew::detail;
+    constexpr auto weight = static_cast<lane_t<V>>(0.3);
+    constexpr auto largest = item * weight;
+    return softmax_rule<false>{}(multiply(x, cast<V>(+weight)), cast<V>(+largest), cast<V>(1));
+  }
+};
+
 #if defined(__CUDACC__)
 
 template <class Function, class T>
@@ -130,6 +143,12 @@ TYPED_TEST(elementary_functions, the_exponential_at_its_ends) {
     results.pop_back();
     EXPECT_EQ(results, (std::vector<TypeParam>{1, 1, 1, 0, 0, 0, 0}));
   }
+}
+
+TYPED_TEST(elementary_functions, softmax_rounds_a_product_before_it_subtracts) {
+  const std::vector<TypeParam> items(8, share_of_a_product::item);
+  for (const std::vector<TypeParam>& shares : in_every_form<share_of_a_product>(items))
+    EXPECT_EQ(shares, std::vector<TypeParam>(8, 1));
 }
 
 }  // namespace
