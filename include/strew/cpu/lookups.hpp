@@ -24,7 +24,6 @@ inline void number_items(const team& threads, const problem& call, const id_tabl
   });
 }
 
-/// Throws for the first bad id of gathered items.
 /// The index itself, if it is what number_items would write. Ids that are out of range drop their items anyway.
 template <class Groups>
 const int64_t* as_numbered(const grouping& /*how*/, const Groups& /*groups*/) {
