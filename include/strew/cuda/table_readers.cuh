@@ -53,7 +53,7 @@ struct reader<per_item_rows<Items, Aspect>> {
   }
 };
 
-/// Only the first plane, which is all that most calls have, is loaded ahead.
+/// Only the first plane, which is all that most calls have, is loaded ahead. A sum of no planes drops its rows.
 template <class Table>
 struct reader<plane_sum_rows<Table>> {
   using rows = plane_sum_rows<Table>;
@@ -70,6 +70,7 @@ struct reader<plane_sum_rows<Table>> {
   static constexpr int most_lanes = inner::most_lanes;
 
   STREW_DETAIL_DEVICE static ticket look_up(const rows& sum, lookup at, bool& is_present) {
+    is_present = both(is_present, sum.planes > 0);
     return {inner::look_up(sum.in_plane(0), at, is_present), at};
   }
   template <int N>

@@ -32,8 +32,6 @@ struct plane_sum_rows {
     return table[index];
   }
 
-  STREW_DETAIL_INLINE bool has(lookup at) const { return in_plane(0).has(at); }
-
   template <class F>
   void for_each_array(const F& f) const {
     table.for_each_array(f);

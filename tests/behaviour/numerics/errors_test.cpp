@@ -129,6 +129,23 @@ TEST_P(missing_old_values, are_an_error_under_include_self) {
          });
 }
 
+class no_sets_of_weights : public numeric_errors {};
+
+STREW_FOR_ROUTINES(no_sets_of_weights, each.is_backward() && each.has(takes_sets) && !each.has(omits_source_gradient));
+
+TEST_P(no_sets_of_weights, are_no_error_and_give_the_source_no_gradient) {
+  task.sets = 1;
+  task.weights = tensor<double>::filled({1, n, 1}, 1);
+  task.old = task.upstream = {tensor<double>::filled(task.result_extents(verb()), 1)};
+  for (const backend* where : backends()) {
+    trial call(*where, verb(), task, how);
+    // The set stays in memory, so reading it would show.
+    call.call.weights.extents[0] = call.call.upstream[0].extents[0] = call.call.outs[1].extents[0] = 0;
+    call.run(*where);
+    EXPECT_TRUE(identical(call.outputs()[0], std::vector<number>(n * width))) << where->name();
+  }
+}
+
 // For calls that read what they write.
 class failed_calls : public numeric_errors {};
 
