@@ -93,6 +93,9 @@ def parse_arguments() -> argparse.Namespace:
     group.add_argument(
         "--without", type=list_of(OPTIONAL_PEERS), default=[], metavar="LIST", help=f"of {', '.join(OPTIONAL_PEERS)}"
     )
+    group.add_argument(
+        "--own-calls", action="store_true", help="only what the peers offer, such as scatter_softmax and autograd"
+    )
     group.add_argument("--against", type=Path, metavar="JSON", help="time strew alone; take peers' times from here")
 
     group = parser.add_argument_group("library")
@@ -169,7 +172,9 @@ def measure(arguments: argparse.Namespace) -> report.Report | None:
     from comparison import runner  # imports torch, which nothing above needs
 
     optional = [name for name in OPTIONAL_PEERS if name not in arguments.without]
-    settings = runner.Settings(arguments.threads, arguments.rounds, arguments.all_peers, arguments.verbose, optional)
+    settings = runner.Settings(
+        arguments.threads, arguments.rounds, arguments.all_peers, arguments.verbose, optional, arguments.own_calls
+    )
     return runner.compare(chosen, library, settings, saved)
 
 

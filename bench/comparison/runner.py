@@ -36,6 +36,7 @@ class Settings:
     all_peers: bool
     verbose: bool
     optional_peers: Sequence[str]
+    own_calls: bool
 
 
 def keep_freed_memory() -> None:
@@ -67,7 +68,7 @@ def rounds_for(peer_times: Mapping[str, float]) -> int:
 class Runner:
     def __init__(self, library: Library, settings: Settings) -> None:
         self._library = library
-        self._rounds = settings.rounds
+        self._rounds, self._own_calls = settings.rounds, settings.own_calls
         self.screen = Screen(settings.all_peers)
 
     def _against_floor(self, trial: Trial, floor_bytes: int) -> tuple[float, float]:
@@ -104,7 +105,7 @@ class Runner:
             verify.require_checksums(trial, checksums, saved.checksums, case.name)
             peer_times = saved.peer_seconds
         else:
-            candidates = dict(trial.peers())
+            candidates = dict((trial.own_calls if self._own_calls and trial.own_calls else trial.peers)())
             peer_times = self._time_peers(case, trial, candidates) if candidates else {}
             for name in contenders(peer_times):
                 calls[name], best[name] = candidates[name], peer_times[name]
@@ -156,7 +157,7 @@ def compare(
         compiler=library.compiler,
         instruction_set=library.instruction_set,
         openmp=library.has_openmp,
-        peers=saved.setup.peers if saved else ", ".join(versions),
+        peers=saved.setup.peers if saved else ", ".join(versions + ["by their own calls"] * settings.own_calls),
         peer_times_saved=saved is not None,
     )
     report = Report(setup, [])

@@ -47,6 +47,7 @@ class Trial:
     twins: dict[str, Call] = field(default_factory=dict)  # other calls of strew that must write the same outputs
     baselines: dict[str, Call] = field(default_factory=dict)  # other calls of strew that are only timed
     old_value: float | None = None  # of every element, for a call that updates its output
+    own_calls: Callable[[], Peers] | None = None  # what the libraries offer, where `peers` are written by hand
 
 
 class Trials(Protocol):

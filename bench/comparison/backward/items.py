@@ -14,6 +14,7 @@ from ..screen import Screen
 from ..slack import rounded
 from ..statistics.cases import SCALES
 from ..trial import Output, Trial
+from .autograd import autograd_peers
 from .item_peers import Forward, peers_for
 
 # A gradient of about 1/count from the exponential or the deviation, whose terms cancel. The least deviation of the
@@ -71,6 +72,7 @@ class ItemTrials:
             strew=call,
             outputs=[Output(grad_items, counts, SLACKS[reducer]) if reducer in SLACKS else Output(grad_items, counts)],
             peers=lambda: peers_for(self._steps.of(case, data, form), reducer, forward, peer_out),
+            own_calls=lambda: autograd_peers(data, form, reducer, forward),
             peer_out=peer_out,
             items=data.n,
             groups=data.m,

@@ -23,6 +23,8 @@ from ..trial import Call, Peers, tensors_of
 
 aten = torch.ops.aten
 
+# What autograd runs for embedding_bag, for a sparse product, and for a scatter of gathered rows
+OWN_CALLS = ("backward", "coalesce", "COO product", "sampled_addmm", "gather, index_add_")
 TEMPORARY_BYTES = 1 << 30  # peers that would write more for the items' gradient cannot win, and may not fit
 
 
@@ -151,12 +153,18 @@ def of_weights(bags: Bags) -> Peers:
         yield from dot_peers(graph, bags.grad_out, bags.table, bags.is_sorted, torch.empty(graph.n))
 
 
-def peers_for(case: Case, bags: Bags, screen: Screen, out: Tensor) -> Peers:
+def peers_for(case: Case, bags: Bags, screen: Screen, out: Tensor, only_own: bool = False) -> Peers:
+    def chosen(peers: Peers) -> Peers:
+        """Where a sparse gradient would not fit in memory, the others stand in."""
+        every = dict(peers)
+        own = {name: call for name, call in every.items() if only_own and name.endswith(OWN_CALLS)}
+        return iter((own or every).items())
+
     if case.reducer in ("max", "argmax"):
-        yield from of_maxima(bags, case.reducer == "argmax", out)
+        yield from chosen(of_maxima(bags, only_own or case.reducer == "argmax", out))  # torch saves the rows
         return
     is_compact = case.operation.endswith("-compact")
-    tables = of_table(bags, "mean" if case.reducer == "mean" else "sum", is_compact, out)
+    tables = chosen(of_table(bags, "mean" if case.reducer == "mean" else "sum", is_compact, out))
     if case.reducer != "weighted-sum":
         yield from tables
         return
@@ -166,7 +174,10 @@ def peers_for(case: Case, bags: Bags, screen: Screen, out: Tensor) -> Peers:
         name = screen.fastest(replace(case, reducer=step), bags.graph.n, calls)
         return name, calls[name]
 
-    (table_name, table), (weights_name, weights) = fastest("table", tables), fastest("weights", of_weights(bags))
+    (table_name, table), (weights_name, weights) = (
+        fastest("table", tables),
+        fastest("weights", chosen(of_weights(bags))),
+    )
 
     def both() -> Callable[[], tuple[object, ...]]:
         first, second = table(), weights()

@@ -75,6 +75,7 @@ class TableTrials:
             strew=self._library.bag_backward(items, groups, saved, [grad_out], grad_table, reducer, **extras),
             outputs=outputs,
             peers=lambda: peers_for(case, bags, self._screen, peer_out),
+            own_calls=lambda: peers_for(case, bags, self._screen, peer_out, only_own=True),
             peer_out=peer_out,
             items=graph.n,
             groups=graph.m,

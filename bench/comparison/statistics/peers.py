@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import torch
-import torch_scatter
 
 from .. import optional
 from ..core.steps import Steps
 from ..trial import Peers
+from .own_calls import own_calls
 
 # torch_scatter's own composites use some of the same steps, so only the cost of a call can favour them.
 OWN_COMPOSITE_ELEMENTS = 1 << 20
@@ -90,8 +90,5 @@ COMPOSITES = {peers.__name__: peers for peers in (softmax, log_softmax, logsumex
 
 def peers_for(steps: Steps, reducer: str, out: torch.Tensor) -> Peers:
     yield from COMPOSITES[reducer](steps, out)
-    data = steps.data
-    if reducer != "fused" and data.items.numel() <= OWN_COMPOSITE_ELEMENTS:
-        name = f"scatter_{'std' if reducer == 'stddev' else reducer}"
-        own, index = getattr(torch_scatter, name), data.group_of_items(steps.operation).long()
-        yield f"torch_scatter.{name}", lambda: own(data.items, index, 0, dim_size=data.m)
+    if reducer != "fused" and steps.data.items.numel() <= OWN_COMPOSITE_ELEMENTS:
+        yield from own_calls(steps, reducer)

@@ -14,6 +14,7 @@ from ..screen import Screen
 from ..slack import root_of_difference, rounded
 from ..trial import Call, Output, Trial
 from .cases import FUSED, SCALES
+from .own_calls import own_calls
 from .peers import peers_for
 
 
@@ -48,6 +49,7 @@ class Trials:
             strew=call(case.reducer, *(output.tensor for output in outputs.values())),
             outputs=list(outputs.values()),
             peers=lambda: peers_for(self._steps.of(case, data, case.operation), case.reducer, peer_out),
+            own_calls=lambda: own_calls(self._steps.of(case, data, case.operation), case.reducer),
             peer_out=peer_out,
             items=data.n,
             groups=data.m,
