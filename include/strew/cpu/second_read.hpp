@@ -15,7 +15,7 @@ namespace strew::detail::STREW_DETAIL_CPU {
 /// Old values are added from a table of states. A vector along one column reaches into the next groups, whose items
 /// another thread might be overwriting.
 inline bool reads_twice_at_once(const grouping& how, const settings& asked, int64_t columns) {
-  return how.groups > 0 && !asked.include_self && (columns > 1 || !asked.overwrites_input);
+  return how.groups > 0 && !asked.include_self && (!asked.overwrites_input || (columns > 1 && how.lines() == 1));
 }
 
 /// Enough rows of a table for the groups that are in flight at once.

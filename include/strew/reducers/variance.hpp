@@ -29,10 +29,11 @@ struct variance_of : reducer_traits {
     return {cast<values>(0), cast<values>(0), cast<values>(0), cast<values>(0)};
   }
 
-  /// Unlike adding 0, adding -0 compiles to nothing.
+  /// Adding 0 rounds a lazy item, whose product would else be fused into its distance from an equal one. Adding -0 to
+  /// the squares compiles to nothing.
   template <class Value, class Position>
   STREW_DETAIL_INLINE state lift(const Value& value, const Position& /*position*/) const {
-    return {cast<values>(1), cast<values>(value), cast<values>(0), cast<values>(-0.0)};
+    return {cast<values>(1), add(cast<values>(value), cast<values>(0)), cast<values>(0), cast<values>(-0.0)};
   }
 
   STREW_DETAIL_INLINE state combine(const state& a, const state& b) const {

@@ -145,6 +145,31 @@ TYPED_TEST(elementary_functions, the_exponential_at_its_ends) {
   }
 }
 
+// The squared deviations of a weighted item from its own rounded value.
+struct deviation_of_a_product {
+  static constexpr float item = 7.1F;
+
+  template <class V>
+  struct lanes {
+    template <class T>
+    using of = V;
+  };
+
+  template <class V>
+  STREW_DETAIL_INLINE static V of(const V& x) {
+    using namespace strew::detail;
+    constexpr auto weight = static_cast<lane_t<V>>(0.3);
+    const variance_of<lane_t<V>, false, lanes<V>> reducer{};
+    return reducer.combine(reducer.lift(item * weight, 0), reducer.lift(multiply(x, cast<V>(+weight)), 1)).squares;
+  }
+};
+
+TYPED_TEST(elementary_functions, variance_rounds_a_product_before_it_subtracts) {
+  const std::vector<TypeParam> items(16, deviation_of_a_product::item);
+  for (const std::vector<TypeParam>& squares : in_every_form<deviation_of_a_product>(items))
+    EXPECT_EQ(squares, std::vector<TypeParam>(16, 0));
+}
+
 TYPED_TEST(elementary_functions, softmax_rounds_a_product_before_it_subtracts) {
   const std::vector<TypeParam> items(8, share_of_a_product::item);
   for (const std::vector<TypeParam>& shares : in_every_form<share_of_a_product>(items))
