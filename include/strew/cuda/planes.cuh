@@ -47,6 +47,7 @@ int64_t count_planes(const problem& task, const weighted_items<Items, Weights, K
   const layout& merged = task.merged;
   if (merged.batch_rank == 0) return 1;
   const int axis = merged.batch_axis[merged.batch_rank - 1];
+  if (axis == items.shape.rank - 1) return 1;  // A quantised table varies along it, but does not list its columns.
   argument_list inner;
   items.items.list_inputs(inner);
   bool shares = ((merged.weight_axes & ~inner.weight_axes) >> axis & 1U) != 0 && !task.how.varies_along(axis);
