@@ -33,21 +33,65 @@ struct tree_level {
   STREW_HOST_DEVICE tree_level above() const { return {first + count, divide_up(count, carry_fan)}; }
 };
 
+/// A state in scratch. A struct moves as whole aligned words, since each member would request all of its sectors again.
+template <class State, bool IsStruct = (sizeof(State) > greatest(alignof(State), sizeof(uint32_t)))>
+struct carry {
+  State state;
+
+  template <int N>
+  STREW_DETAIL_DEVICE static void store(carry* first, const pack<State, N>& states) {
+    *reinterpret_cast<pack<State, N>*>(first) = states;
+  }
+  STREW_DETAIL_DEVICE State load() const { return state; }
+};
+
+template <class State>
+struct carry<State, true> {
+  using word = std::conditional_t<sizeof(State) <= sizeof(uint2), uint2, uint4>;
+  static constexpr int count = (sizeof(State) + sizeof(word) - 1) / sizeof(word);
+
+  word words[count];
+
+  template <int N>
+  STREW_DETAIL_DEVICE static void store(carry* first, const pack<State, N>& states) {
+    if constexpr (N > 1 && sizeof(State) == sizeof(uint2)) {  // Two fill the widest word.
+      *reinterpret_cast<pack<State, N>*>(first) = states;
+    } else {
+#pragma unroll
+      for (int k = 0; k < N; ++k) {
+        word padded[count] = {};
+        std::memcpy(padded, static_cast<const void*>(&states.at[k]), sizeof(State));
+#pragma unroll
+        for (int j = 0; j < count; ++j) __stwb(first[k].words + j, padded[j]);
+      }
+    }
+  }
+
+  STREW_DETAIL_DEVICE State load() const {
+    word padded[count];
+#pragma unroll
+    for (int j = 0; j < count; ++j) padded[j] = __ldca(words + j);  // nvcc would split a plain load.
+    pack<State, 1> states;
+    std::memcpy(static_cast<void*>(states.at), padded, sizeof(State));
+    return states.at[0];
+  }
+};
+
 template <class State>
 struct carries {
   int64_t width;
   int64_t chunks;  // In a batch
   int64_t nodes;   // In a batch: the chunks, then the levels above them
-  State* heads;
+  carry<State>* heads;
   int32_t* head_items;
-  State* tails;
+  carry<State>* tails;
   tally* tallies;
 
   template <int N>
   STREW_DETAIL_DEVICE void set_head(int64_t batch, int64_t chunk, int64_t column, const pack<State, N>& states,
                                     int32_t items) const {
     const int64_t slot = batch * chunks + chunk;
-    *reinterpret_cast<pack<State, N>*>(heads + slot * width + column) = states;
+    carry<State>::store(heads + slot * width + column, states);
     if (column == 0) head_items[slot] = items;
   }
 
@@ -55,7 +99,7 @@ struct carries {
   STREW_DETAIL_DEVICE void set_tail(int64_t batch, int64_t node, int64_t column, const pack<State, N>& states,
                                     tally count) const {
     const int64_t slot = batch * nodes + node;
-    *reinterpret_cast<pack<State, N>*>(tails + slot * width + column) = states;
+    carry<State>::store(tails + slot * width + column, states);
     if (column == 0) tallies[slot] = count;
   }
 
@@ -75,7 +119,7 @@ struct carries {
       for (int s = 0; s < staged_loads; ++s) {
         if (s >= stage) break;
         counts.at[s] = tallies[slot - s];
-        earlier.at[s] = tails[(slot - s) * width + column];
+        earlier.at[s] = tails[(slot - s) * width + column].load();
       }
 #pragma unroll
       for (int s = 0; s < staged_loads; ++s) {
@@ -115,9 +159,9 @@ carries<State> allocate_carries(arena& memory, const layout& merged, int64_t chu
   return {merged.width,
           chunks,
           nodes,
-          memory.take<State>(capped_product(heads, merged.width)),
+          memory.take<carry<State>>(capped_product(heads, merged.width)),
           memory.take<int32_t>(heads),
-          memory.take<State>(capped_product(tails, merged.width)),
+          memory.take<carry<State>>(capped_product(tails, merged.width)),
           memory.take<tally>(tails)};
 }
 
@@ -151,7 +195,7 @@ STREW_DETAIL_KERNEL void finish_heads(chunked_job<Reducer, Out> job) {
   const int64_t group = job.route[job.line_of_batch.offset(index)].group_at(chunk * job.chunk_steps);
   if (group < 0 || !open.tallies[batch * open.nodes + chunk].is_bounded()) return;
 
-  state_t<Reducer> state = open.heads[row * open.width + column];
+  state_t<Reducer> state = open.heads[row * open.width + column].load();
   int64_t items = open.head_items[row];
   tree_level level{0, open.chunks};
   // The group began at a boundary in an earlier chunk, so this ends at the top level or before.

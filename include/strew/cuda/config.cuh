@@ -56,11 +56,12 @@ inline constexpr size_t most_staged_bytes = 192;
 inline constexpr int wide_row = 8;
 
 /// The steps of the merge path in a chunk of wide rows. Short chunks give more threads, long ones fewer carries, so
-/// they grow as long as `elements_in_flight`, enough for the largest GPUs, are still worked on at once. Rows of bytes
-/// start at twice the shortest, since a carry weighs as much as four of them.
+/// they grow as long as `elements_in_flight`, enough for the largest GPUs, are still worked on at once. They also
+/// grow until their items outweigh a carry by the given factor, which matters for rows of bytes and for large states.
 inline constexpr int shortest_wide_chunk = 64;
 inline constexpr int longest_wide_chunk = 256;
 inline constexpr int64_t elements_in_flight = int64_t{1} << 20;
+inline constexpr int64_t chunk_bytes_per_state_byte = 32;
 
 /// The loads of each lane in a chunk of narrow rows.
 inline constexpr int narrow_rounds = 32;

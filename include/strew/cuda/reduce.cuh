@@ -17,8 +17,8 @@ void reduce_along(context& call, const problem& task, const Items& items, int64_
   const layout& merged = task.merged;
   const bool is_wide = merged.full_width >= wide_row;
   const int team_shift = is_wide ? 0 : team_shift_for(merged.full_width);
-  const int chunk_steps =
-      is_wide ? wide_chunk_steps(merged, route, Items::column_bytes) : narrow_chunk_steps(team_shift);
+  const int chunk_steps = is_wide ? wide_chunk_steps(merged, route, Items::column_bytes, sizeof(state_t<Reducer>))
+                                  : narrow_chunk_steps(team_shift);
   const int64_t chunks = divide_up(route.steps(), chunk_steps);
   const auto open = allocate_carries<state_t<Reducer>>(call.scratch, merged, chunks);
   const chunked_job<Reducer, Out> job{reducer, out, merged, route, lines_of_batches(task), chunk_steps, open};
@@ -51,7 +51,7 @@ void reduce_groups(context& call, const problem& task, const Items& items, group
   }
   const auto rows = gpu::rows_for<Reducer>(call, items, task.merged);
   if (task.how.items > 0) gpu::check_item_iterator(call, rows);
-  gpu::check_memory(call, "out", out);
+  gpu::check_memory(call, task.asked.out_name, out);
 
   const int64_t planes = gpu::count_planes(task, items);
   using form = atomic_form_t<Reducer>;

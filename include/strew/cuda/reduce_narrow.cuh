@@ -39,9 +39,9 @@ STREW_DETAIL_DEVICE State scan_teams(const Reducer& reducer, State state, int te
 
 /// Left to itself, which is 0, ptxas takes local memory to fit a fourth block of the lightest kernels on an SM.
 template <class Items, class Reducer>
-inline constexpr int resident_narrow_blocks = sizeof(state_t<Reducer>) > 4    ? resident_blocks<Items>
-                                              : is_strided<in_batch_t<Items>> ? 3
-                                                                              : 0;
+inline constexpr int resident_narrow_blocks = is_strided<in_batch_t<Items>> && sizeof(state_t<Reducer>) <= 4
+                                                  ? 3
+                                                  : resident_blocks<Items>;
 
 template <int Planes, class Items, class Reducer, class Out>
 __global__ __launch_bounds__(block_size, (resident_narrow_blocks<Items, Reducer>)) void reduce_narrow(

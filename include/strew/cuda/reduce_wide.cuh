@@ -14,10 +14,11 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-inline int wide_chunk_steps(const layout& merged, const path& route, int64_t column_bytes) {
+inline int wide_chunk_steps(const layout& merged, const path& route, int64_t column_bytes, int64_t state_bytes) {
   const int64_t elements = capped_product(capped_product(merged.batches, merged.width), route.steps());
-  int steps = column_bytes == 1 ? 2 * shortest_wide_chunk : shortest_wide_chunk;
-  while (steps < longest_wide_chunk && elements / (2 * steps) >= elements_in_flight) steps *= 2;
+  const int64_t fewest = column_bytes == 0 ? 0 : chunk_bytes_per_state_byte * state_bytes / column_bytes;
+  int steps = shortest_wide_chunk;
+  while (steps < longest_wide_chunk && (steps < fewest || elements / (2 * steps) >= elements_in_flight)) steps *= 2;
   return steps;
 }
 

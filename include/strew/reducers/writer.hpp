@@ -62,11 +62,14 @@ struct writer {
                                  int64_t column) const {
     if (items == 0 && rules.keep_empty) {
       mark_no_position<Lanes, Reducer>(group, column, each_output{});
-    } else if (rules.include_self) {
-      store<Lanes>(reducer, with_old<Lanes>(reducer, state, group, column), items + 1, group, column);
-    } else {
-      store<Lanes>(reducer, state, items, group, column);
+      return;
     }
+    state_t<Reducer> total = state;
+    if (rules.include_self) {
+      total = with_old<Lanes>(reducer, state, group, column);
+      ++items;
+    }
+    store<Lanes>(reducer, total, items, group, column);  // From one place, which spares a GPU's registers
   }
 
   /// Puts out's old value ahead of a state.
