@@ -124,7 +124,7 @@ void scatter_gradients(const Policy& policy, const Scatter& call, const Out& out
                 product_t<typename plain_t<decltype(table)>::value_type, typename plain_t<decltype(items)>::value_type>;
             const auto in_plane =
                 detail::lanewise<type>(product_rule{}, table, detail::per_item<aspect::weight>(items));
-            detail::gather_into(steps, chain.how(), chain.later_steps(),
+            detail::gather_into(steps, chain.how(), chain.later_steps().writing("grad_src"),
                                 detail::plane_sum(in_plane, call.planes.value_or(1)), inside, at<0>(grad_src.arrays),
                                 {});
           }

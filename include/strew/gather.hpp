@@ -24,10 +24,10 @@ void gather_into(Steps& steps, const grouping& how, const settings& asked, Table
 
 /// Gives each row of `out` the same row of the table.
 template <class Steps, class Table, class Out>
-void copy_into(Steps& steps, int axis, const Table& table, const Out& out) {
+void copy_into(Steps& steps, int axis, const Table& table, const Out& out, const char* name = "scratch") {
   const equal_groups one_each = by_size(1);
   const grouping how = line_up(one_each.spec(), {}, out.shape, axis, out.shape.extent[axis]);
-  detail::gather_into(steps, how, {}, table, one_each, out, {});
+  detail::gather_into(steps, how, settings{}.writing(name), table, one_each, out, {});
 }
 
 template <class Policy, class Source, class Groups, class Out>

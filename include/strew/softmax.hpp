@@ -99,6 +99,7 @@ void normalise(const Policy& policy, Items items, const Groups& groups, const Re
   detail::list_inputs(items, arguments);
   arguments.add(detail::footprint_of(groups));
   check_same_extents(name, out.shape, "the items", items.shape);
+  asked.out_name = name;
   asked.overwrites_input = check_overlap_in_step(arguments, 1);
 
   const int64_t count = detail::implied_group_count(policy, groups, asked, axis, items.shape.extent[axis]);

@@ -76,7 +76,7 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
   template <class Steps, class Groups, class Out>
   void write_item_gradients(Steps& steps, const Groups& groups, const Out& out, bool is_input) const {
     if constexpr ((summary_reads_values<Terms>() || ...)) {
-      settings asked = asked_;
+      settings asked = asked_.writing("grad_items");
       asked.overwrites_input = is_input;
       const auto results = start_summary(steps);
       with_table<true>(results.tables(), [&](const auto& table) {
@@ -90,7 +90,7 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
   template <class Steps, class Groups, class Summaries, class Out>
   void gather_item_gradients(Steps& steps, const Groups& groups, const Summaries& summaries, const Out& out,
                              bool is_input) const {
-    settings asked = later_steps();
+    settings asked = later_steps().writing("grad_items");
     asked.overwrites_input = is_input;
     with_table<true>(summaries,
                      [&](const auto& table) { detail::gather_into(steps, how_, asked, table, groups, out, {}); });
@@ -235,7 +235,7 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
         using type = floating_t<compute_t<typename decltype(as_item)::value_type>>;
         const old_gradient_rule rule{asked_.include_self, asked_.keep_empty};
         detail::copy_into(steps, how_.axis, detail::lanewise<type>(rule, as_item, grad, scales),
-                          at<places::first_old(J)>(grad_olds));
+                          at<places::first_old(J)>(grad_olds), "grad_old");
       });
     }
   }

@@ -40,7 +40,7 @@ template <class Gathered, class Outputs>
 class table_gradient {
  public:
   table_gradient(const Gathered& items, const Outputs& outputs, const settings& asked, int axis)
-      : items_(items), outputs_(outputs), asked_(asked), axis_(axis) {
+      : items_(items), outputs_(outputs), asked_(asked.writing("grad_table")), axis_(axis) {
     static_assert(Outputs::count <= 1 || is_compact<Outputs>,
                   "strew: grad_table is one array, strew::compact(distinct_ids, rows, count), or strew::none.");
     asked_.dim = axis;

@@ -78,7 +78,8 @@ class weight_gradient {
       for (int k = 0; k < products.shape.rank; ++k) {
         if ((k < out.shape.rank ? out.shape.extent[k] : 1) == products.shape.extent[k]) kept |= 1U << k;
       }
-      const problem call = sum_along(products.shape, kept | 1U << axis_, axis_, asked, arguments);
+      const problem call =
+          sum_along(products.shape, kept | 1U << axis_, axis_, asked.writing("grad_weights"), arguments);
       const geometry sums = partial_sums(call, products.shape.rank, kept);
       bool is_whole = true;
       for (int k = 0; k < sums.rank; ++k) is_whole = is_whole && ((kept >> k & 1U) != 0 || sums.extent[k] == 1);

@@ -19,6 +19,13 @@ struct settings {
 
   bool scale_by_frequency = false;
   bool overwrites_input = false;  // Set by a verb whose output is one of its inputs
+  const char* out_name = "out";   // What a back end's messages call the output of a step
+
+  settings writing(const char* name) const {
+    settings named = *this;
+    named.out_name = name;
+    return named;
+  }
 
   /// Whether out's old values matter, so that a call which fails must not have written to it.
   bool accumulates() const { return include_self || keep_empty || overwrites_input; }

@@ -125,7 +125,7 @@ void gather_groups(context& call, const problem& task, const Table& table, group
     return;
   }
   gpu::check_item_memory(call, table);
-  gpu::check_memory(call, "out", out);
+  gpu::check_memory(call, task.asked.out_name, out);
 
   const auto rows = table.batches(merged);
   const gather_job job = gpu::make_gather_job(task, groups);

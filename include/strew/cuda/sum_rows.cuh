@@ -61,7 +61,7 @@ void sum_rows(const context& call, const problem& task, const Items& items, gate
   const int64_t count = capped_product(merged.batches, task.how.items);
   if (count == 0) return;
   gpu::check_item_memory(call, items);
-  gpu::check_memory(call, "out", out);
+  gpu::check_memory(call, task.asked.out_name, out);
 
   const auto rows = items.batches(merged);
   using rows_type = plain_t<decltype(rows)>;
