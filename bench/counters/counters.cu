@@ -8,24 +8,14 @@
 #include <cstdio>
 #include <cstdlib>
 #include <stdexcept>
-#include <strew/cuda.cuh>
 #include <string>
-#include <vector>
 
-#include "support/generate.hpp"
-#include "tool/cuda/runtime.hpp"
-#include "tool/problem.hpp"
+#include "counters/workload.cuh"
 
 namespace strew::bench {
 namespace {
 
-using std::int64_t;
-
-constexpr double sector_bytes = 32;
-
 constexpr double default_group_size = 20;
-
-constexpr int64_t weight_sets = 8;
 
 const auto reset_counters = reinterpret_cast<void (*)()>(dlsym(RTLD_DEFAULT, "ptxsim_reset_counters"));
 const auto read_counter = reinterpret_cast<long long (*)(const char*)>(dlsym(RTLD_DEFAULT, "ptxsim_counter"));
@@ -34,61 +24,6 @@ double counter(const char* name) {
   const long long value = read_counter(name);
   if (value < 0) throw std::runtime_error(std::string("the simulator does not count ") + name);
   return static_cast<double>(value);
-}
-
-struct workload {
-  int64_t width;
-  problem host;
-  int64_t n = host.items;
-  int64_t m = host.groups;
-  device_array<int64_t> ids{host.index};
-  device_array<int64_t> sorted_ids{host.sorted_index};
-  device_array<int64_t> offsets{host.offsets};
-  device_array<int64_t> lengths{group_sizes({host.index, m})};
-  device_array<float> per_item{std::vector<float>(static_cast<std::size_t>(n * width), 1)};
-  device_array<float> per_group{std::vector<float>(static_cast<std::size_t>(m * width))};
-  cuda::plan plan = make_plan(cuda::par, by_index(ids, m));
-
-  // For bags, whose tables have n rows
-  std::vector<int64_t> host_rows = uniform(n, n, 0).ids;
-  device_array<int64_t> rows{host_rows};
-  device_array<std::uint8_t> codes{
-      std::vector<std::uint8_t>(static_cast<std::size_t>(n * quantized8_row_bytes(width)))};
-  device_array<float> weights{std::vector<float>(static_cast<std::size_t>(weight_sets * n), 1)};
-  device_array<float> per_set{std::vector<float>(weight_sets * per_group.size())};
-
-  view<float> items() const { return view(per_item, {n, width}); }
-  view<float> groups() const { return view(per_group, {m, width}); }
-};
-
-// The sizes of a call's arguments. A gathered row counts each time.
-double csr_bytes(const workload& w) {
-  return static_cast<double>(w.per_item.bytes() + w.per_group.bytes() + w.offsets.bytes());
-}
-double coo_bytes(const workload& w) {
-  return static_cast<double>(w.per_item.bytes() + w.per_group.bytes() + w.ids.bytes());
-}
-double csr_gather_bytes(const workload& w) { return static_cast<double>(2 * w.per_item.bytes() + w.offsets.bytes()); }
-double coo_gather_bytes(const workload& w) { return static_cast<double>(2 * w.per_item.bytes() + w.ids.bytes()); }
-double weight_sets_bytes(const workload& w) {
-  return static_cast<double>(w.per_item.bytes() + w.weights.bytes() + w.per_set.bytes() + w.offsets.bytes());
-}
-
-// A row at a random place counts with the whole sectors that it lies in.
-double looked_up_bytes(const workload& w, int64_t row_bytes) {
-  constexpr auto sector = static_cast<int64_t>(sector_bytes);
-  int64_t sectors = 0;
-  for (const int64_t row : w.host_rows) sectors += ((row + 1) * row_bytes - 1) / sector - row * row_bytes / sector + 1;
-  return static_cast<double>(sectors * sector) + static_cast<double>(w.rows.bytes());
-}
-
-double bag_bytes(const workload& w, int64_t row_bytes) {
-  return looked_up_bytes(w, row_bytes) + static_cast<double>(w.offsets.bytes() + w.per_group.bytes());
-}
-
-workload make_workload(int64_t width, int64_t n, double group_size, double hub_share) {
-  const auto m = std::max<int64_t>(static_cast<int64_t>(static_cast<double>(n) / group_size), 1);
-  return {width, problem(uniform(n, m, hub_share))};
 }
 
 using policy = std::remove_const_t<decltype(cuda::par)>;
@@ -100,6 +35,7 @@ struct kernel_path {
   bar own_bar;  // Besides those that hold for all
   double (*argument_bytes)(const workload&);
   void (*run)(const policy&, const workload&, options);
+  int64_t narrowest = 1;  // The width from which it meets the bar on sectors
 };
 
 template <class Groups, class Reducer = sum<>>
@@ -110,6 +46,11 @@ void reduce_by(const Groups& groups, const policy& where, const workload& w, opt
 template <class Table>
 void bags_of(const Table& table, const policy& where, const workload& w, options asked) {
   embedding_bag(where, table, w.rows, by_offsets(w.offsets), w.groups(), asked);
+}
+
+template <class Gradient>
+void table_gradient_into(const Gradient& gradient, const policy& where, const workload& w, options asked) {
+  embedding_bag_backward(where, w.items(), w.hot_rows, by_offsets(w.offsets), none, w.groups(), gradient, asked);
 }
 
 const kernel_path paths[] = {
@@ -144,6 +85,24 @@ const kernel_path paths[] = {
        weighted_scatter(p, w.items(), view(w.weights, {weight_sets, w.n}), by_offsets(w.offsets),
                         view(w.per_set, {weight_sets, w.m, w.width}), o);
      }},
+    {"CSR logsumexp", bar::sectors, csr_bytes,
+     [](auto& p, auto& w, options o) { reduce_by(by_offsets(w.offsets), p, w, o, logsumexp{}); }},
+    {"CSR mean, min, max and stddev", bar::sectors, four_outputs_bytes,
+     [](auto& p, auto& w, options o) {
+       segment_csr(p, w.items(), w.offsets, outputs(w.set(0), w.set(1), w.set(2), w.set(3)),
+                   fuse(mean{}, min{}, max{}, stddev{}), o);
+     },
+     4},
+    {"CSR softmax", bar::sectors, softmax_bytes,
+     [](auto& p, auto& w, options o) { softmax(p, w.items(), by_offsets(w.offsets), w.item_results(), o); }},
+    {"table gradient", bar::sectors, table_gradient_bytes,
+     [](auto& p, auto& w, options o) { table_gradient_into(w.item_results(), p, w, o); }, 128},
+    {"compact table gradient", bar::none, table_gradient_bytes,
+     [](auto& p, auto& w, options o) {
+       table_gradient_into(compact(view(w.distinct_rows), w.item_results(), view(w.distinct_count)), p, w, o);
+     }},
+    {"`index_add`", bar::none, update_bytes,
+     [](auto& p, auto& w, options o) { index_add(p, w.items(), w.targets, w.item_results(), o); }},
 };
 
 struct counts {
@@ -174,9 +133,9 @@ void print_cell(double value, int decimals, bool has_bar, double limit) {
 
 void print_rows(int64_t width, double group_size) {
   const int64_t n = std::min<int64_t>(1 << 18, (1 << 22) / width);
-  const workload even = make_workload(width, n, group_size, 0);
-  const workload skewed = make_workload(width, n, group_size, 0.9);
-  const workload small = make_workload(width, 3000, group_size, 0);
+  const workload even = make_workload(width, n, group_size, false);
+  const workload skewed = make_workload(width, n, group_size, true);
+  const workload small = make_workload(width, 3000, group_size, false);
   cuda::status status;  // Without one, par_nosync would not check a bag's ids.
   for (const kernel_path& path : paths) {
     const counts flat = count(path, even, cuda::par_nosync.report_to(status));
@@ -188,7 +147,7 @@ void print_rows(int64_t width, double group_size) {
       if (path.own_bar == bar::rows_once) {
         print_cell(each.sectors, 2, true, 2);  // Reading the rows for each set gives 2.4 or more.
       } else {
-        print_cell(each.sectors, 2, path.own_bar == bar::sectors, width < 32 ? 1.6 : 1.3);
+        print_cell(each.sectors, 2, path.own_bar == bar::sectors && width >= path.narrowest, width < 32 ? 1.6 : 1.3);
       }
     }
     print_cell(hub.busiest_warp / flat.busiest_warp, 2, true, 2);

@@ -34,8 +34,8 @@ strew_add_test(cuda_test PREFIX cuda. LABEL cuda SOURCES ${joined}/direct_tests.
   LIBRARIES behaviour_cases behaviour_properties cuda_backend cuda_operations)
 strew_add_test(cuda_large_test PREFIX cuda. LABEL large LIBRARIES behaviour_large cuda_backend cuda_operations)
 
-# Prints a hash of many sums, for comparison between runs and devices.
-add_executable(cuda_bits bits.cpp)
+# Prints hashes of many sums and of table gradients, for comparison between runs and devices.
+add_executable(cuda_bits bits.cpp gradient_bits.cu)
 target_link_libraries(cuda_bits PRIVATE cuda_backend cuda_operations)
 strew_enable_warnings(cuda_bits)
 

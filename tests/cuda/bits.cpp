@@ -1,12 +1,12 @@
-// Prints a hash of sums whose bits change with nearly any change of order, in which one group spans many blocks.
-// It must be the same in every run and on every device, unless the argument is --any-order.
+// Prints hashes of sums, and of table gradients, whose bits change with nearly any change of order, and in which one
+// group spans many blocks. They must be the same in every run and on every device, unless the argument is --any-order.
 
 #include <cinttypes>
 #include <cstdint>
 #include <cstdio>
-#include <cstring>
 #include <string>
 
+#include "cuda/bits.hpp"
 #include "support/generators.hpp"
 
 namespace strew_test {
@@ -31,14 +31,10 @@ int print_hash(bool any_order) {
       staged_call call(where, sum, std::move(task), how);
       call.run(where);
       const tensor<number> sums = call.outputs()[0];
-      for (const number& value : sums.values) {
-        std::uint64_t bits = 0;
-        std::memcpy(&bits, &value, sizeof(bits));
-        hash = (hash ^ (hash >> 29) ^ bits) * 0x9e3779b97f4a7c15;
-      }
+      for (const number& value : sums.values) hash = hash_with(hash, value);
     }
   }
-  std::printf("%016" PRIx64 "\n", hash);
+  std::printf("%016" PRIx64 " %016" PRIx64 "\n", hash, hash_of_table_gradients(where, any_order));
   return 0;
 }
 

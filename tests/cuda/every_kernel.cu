@@ -44,6 +44,18 @@ void every_kind_of_items(view<float> floats, view<strew::half> halves, view<std:
   const auto rows = strew::gathered(strew::quantized8(bytes, 1, 1), ints);
   strew::reduce(par, strew::transformed(std::plus{}, rows, floats), strew::by_index(ints), floats, strew::max{});
 }
+
+void statistics_and_gradients(view<float> floats, view<int> ints) {
+  using strew::none;
+  const auto runs = strew::by_offsets(ints);
+  const auto four = strew::outputs(floats, floats, floats, floats);
+  strew::reduce(par, floats, runs, floats, strew::logsumexp{});
+  strew::reduce(par, floats, runs, four, strew::fuse(strew::mean{}, strew::min{}, strew::max{}, strew::stddev{}));
+  strew::softmax(par, floats, runs, floats);
+  strew::reduce_backward(par, floats, runs, none, floats, floats, strew::stddev{});
+  strew::embedding_bag_backward(par, floats, ints, runs, none, floats, strew::compact(ints, floats, ints));
+  strew::weighted_scatter_backward(par, floats, floats, runs, none, floats, floats, none);
+}
 #endif
 
 // Host-only code is fine under a CPU policy, in a CUDA file too.

@@ -3,6 +3,7 @@
 #include <memory>
 #include <new>
 
+#include "cuda/counting_allocator.cuh"
 #include "cuda/device_test.cuh"
 
 namespace strew_test {
@@ -10,31 +11,6 @@ namespace {
 
 using strew::cuda::par;
 using strew::cuda::par_nosync;
-
-struct ledger {
-  int blocks = 0;
-  std::size_t in_use = 0;
-  std::size_t peak = 0;
-  bool is_exhausted = false;
-};
-
-struct counting_allocator {
-  using value_type = double;
-  ledger* books;
-
-  double* allocate(std::size_t count) const {
-    if (books->is_exhausted) throw std::bad_alloc();
-    ++books->blocks;
-    books->peak = std::max(books->peak, books->in_use += count * sizeof(double));
-    void* memory = nullptr;
-    require(cudaMalloc(&memory, count * sizeof(double)));
-    return static_cast<double*>(memory);
-  }
-  void deallocate(double* memory, std::size_t count) const {
-    books->in_use -= count * sizeof(double);
-    cudaFree(memory);
-  }
-};
 
 class memory : public device_test {
  protected:

@@ -27,7 +27,7 @@ set_target_properties(cpu_routines PROPERTIES UNITY_BUILD_BATCH_SIZE 3) # Or oth
 
 if(STREW_ENABLE_CUDA)
   set(CMAKE_CUDA_FLAGS_RELEASE -O0)
-  join_as_cuda(routines.cu ${routines} ${CMAKE_CURRENT_SOURCE_DIR}/exponential_test.cpp)
+  join_as_cuda(routines.cu ${routines} ${CMAKE_CURRENT_SOURCE_DIR}/exponential_test.cpp cuda/steps_test.cu)
   strew_add_test(cuda_numerics_test PREFIX cuda. LABEL cuda SOURCES ${CMAKE_CURRENT_BINARY_DIR}/routines.cu
     LIBRARIES numerics_cases numerics_support cuda_backend)
   target_compile_definitions(cuda_numerics_test PRIVATE STREW_TEST_POLICIES="cuda/policies.cuh")

@@ -1,0 +1,40 @@
+#include <vector>
+
+#include "cuda/bits.hpp"
+#include "cuda/policies.cuh"
+#include "support/buffer.hpp"
+#include "support/random.hpp"
+
+namespace strew_test {
+
+std::uint64_t hash_of_table_gradients(const backend& where, bool any_order) {
+  constexpr std::int64_t lookups = 20'000;
+  constexpr std::int64_t bags = lookups / 4;
+  constexpr std::int64_t rows = 300;
+  random_source random("gradient bits");
+  std::vector<int> looked_up(lookups);
+  for (int& id : looked_up) id = random.chance(0.5) ? 7 : static_cast<int>(random.between(0, rows - 1));
+  const buffer<int> ids(where, looked_up);
+  const buffer<int> distinct(where, std::vector<int>(rows));
+  const buffer<int> count(where, {0});
+
+  std::uint64_t hash = 0;
+  for (const std::int64_t width : {4, 32}) {
+    std::vector<float> upstream(to_size(bags * width));
+    for (float& value : upstream) value = static_cast<float>(random.fraction() - 0.5);
+    const buffer<float> grad_out(where, upstream);
+    const buffer<float> table(where, std::vector<float>(to_size(rows * width)));
+    const buffer<float> gradient(where, std::vector<float>(to_size(rows * width)));
+    const auto add_to_hash = [&](const auto& grad_table) {
+      strew::embedding_bag_backward(strew::cuda::par, table.view({rows, width}), ids.view(),
+                                    strew::by_size(lookups / bags), strew::none, grad_out.view({bags, width}),
+                                    grad_table, any_order ? strew::options().any_order() : strew::options());
+      for (const float value : gradient.read()) hash = hash_with(hash, value);
+    };
+    add_to_hash(gradient.view({rows, width}));
+    add_to_hash(strew::compact(distinct.view(), gradient.view({rows, width}), count.view()));
+  }
+  return hash;
+}
+
+}  // namespace strew_test
