@@ -86,7 +86,7 @@ STREW_DETAIL_ALWAYS_INLINE void locate_item(
 
 template <class Table, class F>
 STREW_DETAIL_ALWAYS_INLINE void locate_item(const summed_planes<Table>& table, int64_t item, const F& f) {
-  locate_item(*table.first, item, f);
+  locate_item(table.first, item, f);
 }
 
 /// With `IsOneLoad`, the width is that of the lanes.

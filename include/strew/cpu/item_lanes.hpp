@@ -45,10 +45,8 @@ struct item_lanes {
 
   template <class Table>
   STREW_DETAIL_ALWAYS_INLINE auto load(const summed_planes<Table>& table) const {
-    using values = pack<typename Table::value_type, N>;
-    auto total = cast<values>(0);
-    for (int64_t plane = 0; plane < table.planes; ++plane) total = add(total, cast<values>(load(table.first[plane])));
-    return total;
+    return table.template add_up<pack<typename Table::value_type, N>>(
+        [this](const Table& plane) STREW_DETAIL_INLINE_LAMBDA { return this->load(plane); });
   }
 
   /// In the order of the items. Row 0 of `out` is that of `first_row`.

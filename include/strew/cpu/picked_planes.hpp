@@ -9,36 +9,42 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-template <class Plane>
-struct summed_row {
-  const Plane* first;
-  int64_t planes;
-  lookup at;
-
-  template <class Lanes>
-  STREW_DETAIL_ALWAYS_INLINE auto load(int64_t column) const {
-    using values = typename Lanes::template of<typename Plane::value_type>;
-    auto total = cast<values>(0);
-    for (int64_t plane = 0; plane < planes; ++plane)
-      total = add(total, cast<values>(first[plane][at].template load<Lanes>(column)));
-    return total;
-  }
-};
-
-/// The planes of one batch. There is a first even if there are none.
+/// The planes of one batch. There is a first even if there are none, and it takes no scratch.
 template <class Plane>
 struct summed_planes {
   using value_type = typename Plane::value_type;
 
-  const Plane* first;
+  Plane first;
+  const Plane* later;
   int64_t planes;
 
-  STREW_DETAIL_ALWAYS_INLINE bool has(lookup at) const { return first->has(at); }
-  STREW_DETAIL_ALWAYS_INLINE summed_row<Plane> operator[](lookup at) const { return {first, planes, at}; }
+  /// The sum of load(plane), as `Values`.
+  template <class Values, class Load>
+  STREW_DETAIL_ALWAYS_INLINE Values add_up(const Load& load) const {
+    if (planes == 0) return cast<Values>(0);
+    auto total = cast<Values>(load(first));
+    for (int64_t k = 0; k < planes - 1; ++k) total = add(total, cast<Values>(load(later[k])));
+    return total;
+  }
+
+  struct row {
+    const summed_planes& all;
+    lookup at;
+
+    template <class Lanes>
+    STREW_DETAIL_ALWAYS_INLINE auto load(int64_t column) const {
+      return all.template add_up<typename Lanes::template of<value_type>>(
+          [&](const Plane& plane) STREW_DETAIL_INLINE_LAMBDA { return plane[at].template load<Lanes>(column); });
+    }
+  };
+
+  STREW_DETAIL_ALWAYS_INLINE bool has(lookup at) const { return first.has(at); }
+  STREW_DETAIL_ALWAYS_INLINE row operator[](lookup at) const { return {*this, at}; }
 
   template <class F>
   STREW_DETAIL_ALWAYS_INLINE void locate(lookup at, const F& f) const {
-    for (int64_t plane = 0; plane < planes; ++plane) first[plane].locate(at, f);
+    first.locate(at, f);
+    for (int64_t k = 0; k < planes - 1; ++k) later[k].locate(at, f);
   }
 };
 
@@ -50,7 +56,7 @@ struct picked_planes : plane_sum_rows<Table> {
   addressing of_batch;
 
   STREW_DETAIL_ALWAYS_INLINE summed_planes<plane_type> operator[](const batch_index& wanted) const {
-    return {picked + of_batch.offset(wanted), this->planes};
+    return {plane_sum_rows<Table>::operator[](wanted).in_plane(0), picked + of_batch.offset(wanted), this->planes};
   }
 };
 
@@ -63,10 +69,10 @@ const Rows& pick_planes(const Rows& rows, const layout& /*merged*/, arena& /*mem
 template <class Table>
 picked_planes<Table> pick_planes(const plane_sum_rows<Table>& rows, const layout& merged, arena& memory) {
   using plane_type = typename picked_planes<Table>::plane_type;
-  const int64_t planes = greatest<int64_t>(rows.planes, 1);
+  const int64_t planes = greatest<int64_t>(rows.planes - 1, 0);
   auto* picked = memory.take<plane_type>(capped_product(merged.batches, planes));
   for (int64_t k = 0; picked != nullptr && k < merged.batches * planes; ++k)
-    new (picked + k) plane_type(rows[merged.locate(k / planes)].in_plane(k % planes));
+    new (picked + k) plane_type(rows[merged.locate(k / planes)].in_plane(1 + k % planes));
   addressing of_batch{};
   for (int64_t k = 0, step = planes; k < merged.batch_rank; step *= merged.batch_extent[k++]) of_batch.batch[k] = step;
   return {rows, picked, of_batch};

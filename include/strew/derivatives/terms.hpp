@@ -113,7 +113,9 @@ struct term_of<extremum_of<U, Largest>, T> : term_traits {
   struct splitting_rule {
     template <class V>
     STREW_DETAIL_INLINE V operator()(const V& item, const V& grad, const V& best, const V& ties) const {
-      return choose(beats<Largest>(best, item), cast<V>(0), grad / choose(ties == cast<V>(0), cast<V>(1), ties));
+      const V rounded =
+          cast<V>(cast<with_lane_t<V, floating_t<U>>>(item));  // As the best was, by a narrower accumulator
+      return choose(beats<Largest>(best, rounded), cast<V>(0), grad / choose(ties == cast<V>(0), cast<V>(1), ties));
     }
   };
 
