@@ -85,6 +85,16 @@ TEST_P(lazy_errors, a_bad_id_counts_in_no_bag_and_beside_padding_and_without_a_t
   EXPECT_TRUE(is_refused({"bag_sum", {of_nothing}, bag, {1, 2}}, 0, {"ids[0] = 0", "[0, 0)"}));
 }
 
+TEST_P(lazy_errors, a_bad_id_is_found_before_anything_is_written) {
+  for (const int64_t width : {1, 16}) {
+    const attempt call("bag_sum", {rows({0, 1, 2, 3}, width)}, by(group_kind::offsets, {0, 2, 4}), {2, width});
+    const std::vector<number> old = call.out().values;
+    EXPECT_TRUE(throws_index_error(call, 3, {"ids[3] = 3"}));
+    if (!where().stops_at_bad_ids()) continue;
+    EXPECT_TRUE(identical(call.out(), old));
+  }
+}
+
 TEST_P(lazy_errors, a_bad_id_is_found_where_no_group_leads_to_it) {
   for (const int64_t width : {1, 16}) {
     const raw_items items = rows({3, 1, 2, 0}, width);
