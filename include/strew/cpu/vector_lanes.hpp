@@ -1,6 +1,8 @@
 // Loads and stores of N adjacent columns. Half types widen to float on the way in, and round on the way out.
 #pragma once
 
+#include <cmath>
+
 #include "../core/number.hpp"
 #include "../core/weighted_value.hpp"
 #include "pack.hpp"
