@@ -37,10 +37,10 @@ struct share_of_a_product {
 
   template <class V>
   STREW_DETAIL_INLINE static V of(const V& x) {
-    using namespace strew::detail;
-    constexpr auto weight = static_cast<lane_t<V>>(0.3);
+    using strew::detail::cast, strew::detail::multiply;
+    constexpr auto weight = static_cast<strew::detail::lane_t<V>>(0.3);
     constexpr auto largest = item * weight;
-    return softmax_rule<false>{}(multiply(x, cast<V>(+weight)), cast<V>(+largest), cast<V>(1));
+    return strew::detail::softmax_rule<false>{}(multiply(x, cast<V>(+weight)), cast<V>(+largest), cast<V>(1));
   }
 };
 
@@ -157,9 +157,9 @@ struct deviation_of_a_product {
 
   template <class V>
   STREW_DETAIL_INLINE static V of(const V& x) {
-    using namespace strew::detail;
+    using strew::detail::cast, strew::detail::lane_t, strew::detail::multiply;
     constexpr auto weight = static_cast<lane_t<V>>(0.3);
-    const variance_of<lane_t<V>, false, lanes<V>> reducer{};
+    const strew::detail::variance_of<lane_t<V>, false, lanes<V>> reducer{};
     return reducer.combine(reducer.lift(item * weight, 0), reducer.lift(multiply(x, cast<V>(+weight)), 1)).squares;
   }
 };
