@@ -1,6 +1,7 @@
 // strew::seq and strew::par. Both return when the work is done, and give the same bits.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <thread>
@@ -9,18 +10,18 @@
 #include "../core/view.hpp"
 #include "scratch.hpp"
 #include "team.hpp"
+#include "thread_pool.hpp"
 
 #if defined(_OPENMP)
 #include <omp.h>
-#else
-#include "thread_pool.hpp"
 #endif
 
 namespace strew {
 namespace detail::STREW_DETAIL_CPU {
 
 inline int hardware_threads() {
-  static const int count = greatest(static_cast<int>(std::thread::hardware_concurrency()), 1);
+  static std::atomic<int> count{0};  // A guarded static could be locked for good in a child after fork.
+  if (count == 0) count = greatest(static_cast<int>(std::thread::hardware_concurrency()), 1);
   return count;
 }
 
@@ -33,6 +34,8 @@ struct default_executor {
 #if defined(_OPENMP)
   static int default_threads() { return omp_get_max_threads(); }
   static void launch(int workers, function_ref<void(int)> work) {
+    // GCC's runtime would wait for the parent's threads.
+    if (thread_pool::is_in_a_child() && omp_in_parallel() == 0) return thread_pool::run(workers, work);
 #pragma omp parallel num_threads(workers)
     work(omp_get_thread_num());
   }
@@ -159,7 +162,7 @@ inline namespace STREW_DETAIL_CPU {
 inline constexpr detail::cpu::sequenced_policy seq{
     detail::cpu::resources<detail::cpu::calling_thread, detail::cpu::default_allocator>{}};
 
-/// Runs on OpenMP's threads where the file is built with it, and else on the library's own.
+/// Runs on OpenMP's threads where the file is built with it; else, and in a child after fork, on the library's own.
 inline constexpr detail::cpu::parallel_policy par{
     detail::cpu::resources<detail::cpu::default_executor, detail::cpu::default_allocator>{}};
 

@@ -1,7 +1,10 @@
-// The library's own threads, for programs built without OpenMP.
+// The library's own threads, for files built without OpenMP, and for a child after fork.
 //
 // The caller always works on its job, and idle threads join it if they can. So a nested or concurrent call never waits
 // for a thread to come free, and a job finishes even if no thread could be started.
+//
+// Each shared library has a pool of its own, whose threads run only its code and end when it is unloaded. So nothing
+// here may be a symbol that the dynamic linker could swap for another library's.
 #pragma once
 
 #include <atomic>
@@ -9,9 +12,13 @@
 #include <mutex>
 #include <new>
 #include <thread>
+#include <utility>
 
 #if defined(__unix__) || defined(__APPLE__)
 #include <pthread.h>
+#define STREW_DETAIL_HIDDEN __attribute__((visibility("hidden")))
+#else
+#define STREW_DETAIL_HIDDEN
 #endif
 
 #include "function_ref.hpp"
@@ -19,17 +26,20 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-class thread_pool {
+class STREW_DETAIL_HIDDEN thread_pool {
  public:
   /// Calls work(0) here, and work(1) ... work(workers - 1) on whichever threads arrive before that returns.
   /// `work` does not throw.
   static void run(int workers, function_ref<void(int)> work) {
-    if (closed().load(std::memory_order_acquire)) return work(0);
+    if (!is_open_) return work(0);
     job mine{work, workers};
-    instance().post(mine);
+    instance_.post(mine);
     work(0);
-    instance().retire(mine);
+    instance_.retire(mine);
   }
+
+  /// Whether this process has come from a fork since the pool's program or library was loaded.
+  static bool is_in_a_child() { return is_in_a_child_; }
 
   thread_pool(const thread_pool&) = delete;
   thread_pool& operator=(const thread_pool&) = delete;
@@ -48,31 +58,25 @@ class thread_pool {
     helper* next;
   };
 
-  thread_pool() = default;
+  thread_pool() {
+    is_open_ = true;
+#if defined(__unix__) || defined(__APPLE__)
+    if (!is_in_a_child_) pthread_atfork(nullptr, nullptr, start_over);
+#endif
+  }
 
-  /// Joining lets a shared library that holds the pool be unloaded.
   ~thread_pool() {
-    closed().store(true, std::memory_order_release);
-    announce([] {});
+    announce([] { is_open_ = false; });
     while (helpers_ != nullptr) {
       helpers_->thread.join();
       delete std::exchange(helpers_, helpers_->next);
     }
   }
 
-  /// Outlives the pool, for calls from static destructors.
-  static std::atomic<bool>& closed() {
-    static std::atomic<bool> flag{false};
-    return flag;
-  }
-
-  static thread_pool& instance() {
-    static thread_pool pool;
-#if defined(__unix__) || defined(__APPLE__)
-    // A child has none of the threads and may inherit a held lock, so it starts over without destroying anything.
-    [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { new (&pool) thread_pool; });
-#endif
-    return pool;
+  /// A child has none of the threads and may inherit a held lock, so it destroys nothing.
+  static void start_over() {
+    is_in_a_child_ = true;
+    new (&instance_) thread_pool;
   }
 
   template <class Condition>
@@ -121,7 +125,8 @@ class thread_pool {
 #if STREW_DETAIL_EXCEPTIONS
     try {
 #endif
-      helpers_ = new helper{std::thread([this] { serve(); }), helpers_};
+      // With a lambda, std::thread would make code for it that is exported whatever the class's visibility.
+      helpers_ = new helper{std::thread(start_serving), helpers_};
       return true;
 #if STREW_DETAIL_EXCEPTIONS
     } catch (const std::exception&) {
@@ -130,9 +135,11 @@ class thread_pool {
 #endif
   }
 
+  static void start_serving() { instance_.serve(); }
+
   void serve() {
     std::unique_lock<std::mutex> lock(mutex_);
-    while (!closed().load(std::memory_order_acquire)) {
+    while (is_open_) {
       job* open = jobs_;
       while (open != nullptr && open->joined == open->wanted) open = open->next;
       if (open == nullptr) {
@@ -150,6 +157,10 @@ class thread_pool {
     }
   }
 
+  static thread_pool instance_;
+  static inline std::atomic<bool> is_open_{false};  // Static constructors and destructors may call when it is not.
+  static inline bool is_in_a_child_ = false;
+
   std::mutex mutex_;
   std::condition_variable wake_;
   std::condition_variable done_;
@@ -158,5 +169,8 @@ class thread_pool {
   helper* helpers_ = nullptr;
   int size_ = 0;
 };
+
+// Made at load, with no threads yet. At first use, it would miss earlier forks, and one might catch it half made.
+inline thread_pool thread_pool::instance_;
 
 }  // namespace strew::detail::STREW_DETAIL_CPU
