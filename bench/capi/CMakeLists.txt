@@ -1,8 +1,8 @@
-# The C interface. compare.py builds this directory as a project of its own.
+# The C interface, with what only compare.py needs. That builds this directory as a project of its own.
 cmake_minimum_required(VERSION 3.25)
 project(strew_c LANGUAGES CXX)
 
-# A name is a header of verbs/, then the template arguments of its function. The default has each verb and form once.
+# A name is a header of capi/verbs/, then the template arguments of its function.
 set(STREW_C_KERNELS
     reduce-stored-float32-int64-argmax reduce-gathered-quantized8-int32-mean
     reduce-weighted_gathered-float16-int64-sum reduce-relu_message-float32-int64-sum
@@ -21,7 +21,8 @@ if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(../support support)
 endif()
 
-add_library(strew_c SHARED strew_c.cpp)
+get_filename_component(repository ../.. ABSOLUTE)
+add_library(strew_c SHARED ${repository}/capi/strew_c.cpp strew_bench.cpp)
 foreach(kernel IN LISTS STREW_C_KERNELS)
   string(REPLACE "-" ";" arguments ${kernel})
   list(POP_FRONT arguments verb)
@@ -31,8 +32,7 @@ foreach(kernel IN LISTS STREW_C_KERNELS)
   target_sources(strew_c PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/kernels/${kernel}.cpp)
 endforeach()
 
-cmake_path(SET headers NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../../include)
-target_include_directories(strew_c PRIVATE ${headers})
+target_include_directories(strew_c PRIVATE ${repository} ${repository}/include)
 target_link_libraries(strew_c PRIVATE strew_bench_support)
 target_compile_definitions(strew_c PRIVATE STREW_C_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 # Hidden, so that calls within the library are as direct as in a program.

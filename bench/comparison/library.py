@@ -1,4 +1,4 @@
-"""capi/strew_c.h, through ctypes."""
+"""strew_c.h and strew_bench.h, through ctypes."""
 
 from __future__ import annotations
 

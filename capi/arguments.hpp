@@ -15,9 +15,10 @@ struct strew_plan {
 
 namespace strew::capi {
 
-// In the order of the enumerations.
+// In the order of the enumeration. Quantised tables have no element type.
 template <strew_type Type>
-using type_of = std::tuple_element_t<Type, std::tuple<float, double, half, bfloat16, std::int32_t, std::int64_t>>;
+using type_of = std::tuple_element_t<Type, std::tuple<float, double, half, bfloat16, std::int32_t, std::int64_t, void,
+                                                      void, std::int8_t, std::int16_t, std::uint8_t>>;
 
 constexpr strew_type unpacked(strew_type type) {
   return type == strew_quantized8 || type == strew_quantized4 ? strew_float32 : type;
@@ -47,6 +48,15 @@ auto output(const char* name, const strew_array& array) {
   return input<Type, type_of<Type>>(name, array);
 }
 
+template <bool IsWanted, strew_type Type>
+auto output_if(const char* name, const strew_array& array) {
+  if constexpr (IsWanted) {
+    return output<Type>(name, array);
+  } else {
+    return none;
+  }
+}
+
 template <strew_policy Policy>
 auto policy_of(const strew_how& how) {
   if constexpr (Policy == strew_seq) {
@@ -57,7 +67,7 @@ auto policy_of(const strew_how& how) {
 }
 
 inline options options_of(const strew_how& how) {
-  options asked = how.dim != 0 ? options().dim(how.dim) : options();
+  options asked = how.dim != 0 || (how.options & strew_along_dim) ? options().dim(how.dim) : options();
   if (how.options & strew_include_self) asked = asked.include_self();
   if (how.options & strew_keep_empty) asked = asked.keep_empty();
   if (how.options & strew_skip_out_of_range) asked = asked.skip_out_of_range();

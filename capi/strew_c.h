@@ -1,7 +1,7 @@
 /* A plain C interface to strew, for callers such as Python's ctypes.
  *
- * Unless it says otherwise, a function returns 0, or else 1 and leaves a message for strew_last_error(). A verb fails
- * if the build has no kernel for its arguments. What is optional is left out by leaving it zero. */
+ * Unless it says otherwise, a function returns a strew_status, and a failure leaves a message for strew_last_error().
+ * A verb fails if the build has no kernel for its arguments. What is optional is left out by leaving it zero. */
 #ifndef STREW_C_H
 #define STREW_C_H
 
@@ -13,6 +13,8 @@
 extern "C" {
 #endif
 
+enum strew_status { strew_ok, strew_failed, strew_bad_shape, strew_bad_index, strew_out_of_memory };
+
 enum strew_type {
   strew_float32,
   strew_float64,
@@ -21,7 +23,10 @@ enum strew_type {
   strew_int32,
   strew_int64,
   strew_quantized8,
-  strew_quantized4
+  strew_quantized4,
+  strew_int8,
+  strew_int16,
+  strew_uint8
 };
 
 enum strew_grouping {
@@ -66,7 +71,9 @@ enum strew_option {
   strew_skip_out_of_range = 4,
   strew_unchecked = 8,
   strew_split_ties = 16,
-  strew_scale_by_frequency = 32
+  strew_scale_by_frequency = 32,
+  strew_along_dim = 64,  /* dim counts even if it is 0 */
+  strew_population = 128 /* a variance divides by the count, not by one less */
 };
 
 enum { strew_max_rank = 8, strew_max_outputs = 4 };
@@ -75,7 +82,7 @@ struct strew_how {
   int policy; /* a strew_policy */
   int threads;
   int options; /* a sum of strew_option */
-  int dim;     /* the reduced axis, if not 0 */
+  int dim;     /* the reduced axis, if not 0 or under strew_along_dim */
 };
 
 /* Strides count elements. A quantised table has the extents of its floats, and packed rows whatever its strides. */
@@ -120,6 +127,15 @@ struct strew_reduce_call {
 };
 
 STREW_C_API int strew_reduce(const struct strew_reduce_call* call);
+
+struct strew_gather_call {
+  struct strew_how how;
+  struct strew_array per_group;
+  struct strew_groups groups;
+  struct strew_array out;
+};
+
+STREW_C_API int strew_gather(const struct strew_gather_call* call);
 
 struct strew_weighted_scatter_call {
   struct strew_how how;
@@ -181,7 +197,7 @@ struct strew_reduce_backward_call {
 
 STREW_C_API int strew_reduce_backward(const struct strew_reduce_backward_call* call);
 
-enum strew_table_gradient { strew_dense, strew_compact };
+enum strew_table_gradient { strew_dense, strew_compact, strew_absent };
 
 struct strew_bag_backward_call {
   struct strew_how how;
@@ -189,7 +205,7 @@ struct strew_bag_backward_call {
   struct strew_groups groups;
   struct strew_outputs out;
   struct strew_outputs grad_out;
-  struct strew_array grad_table;
+  struct strew_array grad_table;   /* optional, where there are grad_weights */
   struct strew_array distinct_ids; /* optional, with count: int64, and they make grad_table compact */
   struct strew_array count;
   struct strew_array grad_weights; /* optional */
@@ -198,6 +214,8 @@ struct strew_bag_backward_call {
 
 STREW_C_API int strew_bag_backward(const struct strew_bag_backward_call* call);
 
+enum strew_wanted { strew_both, strew_src_only, strew_weights_only };
+
 struct strew_weighted_scatter_backward_call {
   struct strew_how how;
   struct strew_array src;
@@ -205,7 +223,7 @@ struct strew_weighted_scatter_backward_call {
   struct strew_array index;
   struct strew_outputs out;
   struct strew_outputs grad_out;
-  struct strew_array grad_src;
+  struct strew_array grad_src; /* one of these two is optional */
   struct strew_array grad_weights;
   int reducer;
 };
@@ -243,32 +261,6 @@ STREW_C_API int strew_quantize(const struct strew_quantize_call* call);
 
 /* The message of this thread's last failure. */
 STREW_C_API const char* strew_last_error(void);
-
-/* What the library runs on, and what built it. */
-STREW_C_API const char* strew_instruction_set(void);
-STREW_C_API const char* strew_compiler(void);
-
-/* Returns the thread count of the OpenMP runtime that the library is bound to, or 0 without OpenMP. */
-STREW_C_API int strew_openmp_threads(void);
-
-/* Bytes a second that the threads read from memory just now, as strew-bench measures it. */
-STREW_C_API int strew_read_bandwidth(int threads, double* bandwidth);
-
-/* The arrays are valid until this thread reads another file. */
-struct strew_graph {
-  const int64_t* sources;
-  const int64_t* targets;
-  int64_t edges;
-  int64_t source_count;
-  int64_t target_count;
-  const char* notices; /* a line for each choice that the reader made */
-};
-
-/* Reads a file as strew-bench --graph does. */
-STREW_C_API int strew_read_graph(const char* path, struct strew_graph* graph);
-
-/* Reads a file with a bag of ids on each line, as an edge from each id to its bag. */
-STREW_C_API int strew_read_bags(const char* path, struct strew_graph* graph);
 
 #ifdef __cplusplus
 }

@@ -1,37 +1,23 @@
+// The entry points, which find a call's kernel. A file that includes this one and registers kernels is a whole library.
 #include "capi/strew_c.h"
 
-#include <exception>
-#include <map>
-#include <strew/strew.hpp>
-#include <string>
-#include <utility>
-
-#ifdef _OPENMP
-#include <omp.h>
-#endif
-
-#include "capi/arguments.hpp"
 #include "capi/registry.hpp"
-#include "support/bandwidth.hpp"
-#include "support/read_bags.hpp"
-#include "support/read_graph.hpp"
+#include "capi/status.hpp"
+#include "capi/verbs/bag_backward.hpp"
+#include "capi/verbs/dot.hpp"
+#include "capi/verbs/gather.hpp"
+#include "capi/verbs/index_update.hpp"
+#include "capi/verbs/make_plan.hpp"
+#include "capi/verbs/quantize.hpp"
+#include "capi/verbs/reduce.hpp"
+#include "capi/verbs/reduce_backward.hpp"
+#include "capi/verbs/softmax.hpp"
+#include "capi/verbs/softmax_backward.hpp"
+#include "capi/verbs/weighted_scatter.hpp"
+#include "capi/verbs/weighted_scatter_backward.hpp"
 
 namespace strew::capi {
 namespace {
-
-thread_local std::string last_error;
-
-// No exception may reach a C caller.
-template <class Body>
-int status_of(Body body) {
-  try {
-    body();
-    return 0;
-  } catch (const std::exception& failure) {
-    last_error = failure.what();
-    return 1;
-  }
-}
 
 template <class Call>
 int status_of_kernel(const signature& wanted, const Call* call) {
@@ -44,27 +30,20 @@ int id_type(const strew_array& first, const strew_array& second = {}) {
   return second.rank > 0 ? second.type : strew_int64;
 }
 
-strew_graph kept(bench::graph read) {
-  thread_local bench::graph graph;
-  thread_local std::string notices;
-  graph = std::move(read);
-  notices.clear();
-  for (const std::string& notice : graph.notices) notices += notice + '\n';
-  return {graph.sources.ids.data(),  graph.targets.ids.data(),  graph.targets.item_count(),
-          graph.sources.group_count, graph.targets.group_count, notices.c_str()};
-}
-
 }  // namespace
 }  // namespace strew::capi
 
 using strew::capi::id_type;
-using strew::capi::status_of;
 using strew::capi::status_of_kernel;
 
 int strew_reduce(const strew_reduce_call* call) {
   const strew_items& items = call->items;
   const int ids = id_type(items.ids, call->groups.ids);
   return status_of_kernel({items.form, items.values.type, ids, call->reducer, call->how.policy}, call);
+}
+
+int strew_gather(const strew_gather_call* call) {
+  return status_of_kernel({call->per_group.type, id_type(call->groups.ids), call->how.policy}, call);
 }
 
 int strew_weighted_scatter(const strew_weighted_scatter_call* call) {
@@ -92,13 +71,16 @@ int strew_reduce_backward(const strew_reduce_backward_call* call) {
 
 int strew_bag_backward(const strew_bag_backward_call* call) {
   const strew_items& items = call->items;
-  const int gradient = call->count.rank > 0 ? strew_compact : strew_dense;
+  const int gradient = call->grad_table.rank == 0 ? strew_absent : call->count.rank > 0 ? strew_compact : strew_dense;
   return status_of_kernel({items.form, items.values.type, items.ids.type, call->reducer, gradient, call->how.policy},
                           call);
 }
 
 int strew_weighted_scatter_backward(const strew_weighted_scatter_backward_call* call) {
-  return status_of_kernel({call->src.type, call->index.type, call->reducer, call->how.policy}, call);
+  const int wanted = call->grad_weights.rank == 0 ? strew_src_only
+                     : call->grad_src.rank == 0   ? strew_weights_only
+                                                  : strew_both;
+  return status_of_kernel({call->src.type, call->index.type, call->reducer, call->how.policy, wanted}, call);
 }
 
 int strew_index_update(const strew_index_update_call* call) {
@@ -116,33 +98,3 @@ int strew_quantize(const strew_quantize_call* call) {
 }
 
 const char* strew_last_error() { return strew::capi::last_error.c_str(); }
-
-const char* strew_instruction_set() {
-  static const std::string name(strew::instruction_set());
-  return name.c_str();
-}
-
-const char* strew_compiler() { return STREW_C_COMPILER; }
-
-int strew_openmp_threads() {
-#ifdef _OPENMP
-  return omp_get_max_threads();
-#else
-  return 0;
-#endif
-}
-
-int strew_read_bandwidth(int threads, double* bandwidth) {
-  return status_of([&] {
-    thread_local std::map<int, strew::bench::bandwidth_meter> meters;
-    *bandwidth = meters.try_emplace(threads, threads).first->second.read();
-  });
-}
-
-int strew_read_graph(const char* path, strew_graph* graph) {
-  return status_of([&] { *graph = strew::capi::kept(strew::bench::read_graph(path)); });
-}
-
-int strew_read_bags(const char* path, strew_graph* graph) {
-  return status_of([&] { *graph = strew::capi::kept(strew::bench::read_bags(path)); });
-}

@@ -9,11 +9,12 @@
 namespace strew::capi {
 
 template <strew_reducer Reducer>
-auto reducer_of() {
+auto reducer_of(const strew_how& how) {
+  const int correction = how.options & strew_population ? 0 : 1;
   // In the order of the enumeration.
   return std::get<Reducer>(std::make_tuple(sum{}, mean{}, max{}, argmax{}, min{}, argmin{}, prod{}, sqrt_n{}, first{},
-                                           last{}, logsumexp{}, variance{}, stddev{},
-                                           fuse(mean{}, min{}, max{}, stddev{})));
+                                           last{}, logsumexp{}, variance{correction}, stddev{correction},
+                                           fuse(mean{}, min{}, max{}, stddev{correction})));
 }
 
 constexpr bool has_positions(strew_reducer reducer) { return reducer == strew_argmax || reducer == strew_argmin; }

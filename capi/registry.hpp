@@ -1,5 +1,5 @@
-// The kernels of this build. Each is a translation unit of its own that adds itself when the library loads, so that
-// they compile in parallel and a build can leave out those that it does not need.
+// The kernels of this build. Each adds itself when the library loads, so that they can be compiled apart and a build
+// can leave out those that it does not need.
 #pragma once
 
 #include <array>
@@ -8,8 +8,8 @@
 
 namespace strew::capi {
 
-// The enumerators that a verb's kernels are compiled for, in the order of their template arguments. The last is the
-// policy, which a kernel's name leaves out for strew_par.
+// The enumerators that a verb's kernels are compiled for, in the order of their template arguments. A kernel's
+// name may leave out the last ones where they are 0, as strew_par is.
 using signature = std::array<int, 6>;
 
 template <class Call>

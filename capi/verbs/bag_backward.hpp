@@ -6,7 +6,7 @@ namespace strew::capi {
 
 template <strew_type Value, strew_table_gradient Gradient>
 auto grad_table_of(const strew_bag_backward_call& call) {
-  const auto rows = output<Value>("grad_table", call.grad_table);
+  const auto rows = output_if<Gradient != strew_absent, Value>("grad_table", call.grad_table);
   if constexpr (Gradient == strew_compact) {
     return compact(output<strew_int64>("distinct_ids", call.distinct_ids), rows,
                    output<strew_int64>("count", call.count));
@@ -23,7 +23,7 @@ void run_bag_backward(const strew_bag_backward_call& call) {
   const auto out = saved_of<Value, Reducer>(call.out);
   const auto grad_out = upstream_of<Value, Reducer>(call.grad_out);
   const auto grad_table = grad_table_of<Value, Gradient>(call);
-  const auto reducer = reducer_of<Reducer>();
+  const auto reducer = reducer_of<Reducer>(call.how);
   const options plain = options_of(call.how);
   const options asked = call.how.options & strew_scale_by_frequency ? plain.scale_by_frequency() : plain;
 

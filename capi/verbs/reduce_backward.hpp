@@ -10,7 +10,7 @@ void run_reduce_backward(const strew_reduce_backward_call& call) {
   const auto run = [&](const auto& out, const auto& gradients) {
     visit_groups<Id>(call.groups, [&](const auto& groups) {
       reduce_backward(policy_of<Policy>(call.how), input<Value>("items", call.items), groups, out,
-                      upstream_of<Value, Reducer>(call.grad_out), gradients, reducer_of<Reducer>(),
+                      upstream_of<Value, Reducer>(call.grad_out), gradients, reducer_of<Reducer>(call.how),
                       options_of(call.how));
     });
   };
