@@ -1,51 +1,9 @@
 // The reverse of a reduction: each item gets its group's row.
 #pragma once
 
-#include "core/backend.hpp"
-#include "core/outputs.hpp"
-#include "core/rows.hpp"
-#include "core/shape_checks.hpp"
-#include "items/place.hpp"
+#include "verbs/gather.hpp"
 
 namespace strew {
-namespace detail {
-
-/// The step, for shapes that have been checked. The table is lazy, and may have parts that are per_item.
-template <class Steps, class Table, class Groups, class Out>
-void gather_into(Steps& steps, const grouping& how, const settings& asked, Table table, const Groups& groups,
-                 const Out& out, const typename Out::value_type& fallback) {
-  table.place({how.axis, how.groups, asked});
-  argument_list arguments;
-  arguments.add_rows(detail::footprint_of("out", out));
-  detail::list_parts(table, arguments);
-  const problem call = merge_axes(out.shape, how, asked, arguments);
-  steps.gather(call, table, groups, detail::batches_of(out, call.merged), fallback);
-}
-
-/// Gives each row of `out` the same row of the table.
-template <class Steps, class Table, class Out>
-void copy_into(Steps& steps, int axis, const Table& table, const Out& out, const char* name = "scratch") {
-  const equal_groups one_each = by_size(1);
-  const grouping how = line_up(one_each.spec(), {}, out.shape, axis, out.shape.extent[axis]);
-  detail::gather_into(steps, how, settings{}.writing(name), table, one_each, out, {});
-}
-
-template <class Policy, class Source, class Groups, class Out>
-void gather_arrays(const Policy& policy, const Source& per_group, const Groups& groups, const output_list<Out>& outs,
-                   const settings& asked) {
-  constexpr bool converts = is_castable<typename Out::value_type, typename Source::value_type>;
-  static_assert(converts, "strew: gather needs values that convert to out's type.");
-  if constexpr (check_reach<Policy, Source, Groups, Out>() && converts && is_writable<Out>) {
-    const Out& out = at<0>(outs.arrays);
-    const grouping how = check_gather(groups.spec(), asked, detail::footprint_of("out", out),
-                                      detail::footprint_of("per_group", per_group), detail::footprint_of(groups));
-    backend<Policy>::run(policy, asked, [&](auto& steps) {
-      detail::gather_into(steps, how, asked, detail::as_items(per_group, "per_group"), groups, out, {});
-    });
-  }
-}
-
-}  // namespace detail
 
 /// out[i] = per_group[group of i].
 ///

@@ -4,59 +4,10 @@
 // that throws for bad input or for lack of memory leaves them as they were.
 #pragma once
 
+#include "partial/checks.hpp"
 #include "partial/result.hpp"
 
 namespace strew {
-namespace detail {
-
-template <class Policy, bool OnDevice>
-constexpr bool check_partial_policy() {
-  if constexpr (check_policy<Policy>()) {
-    constexpr bool matches = backend<Policy>::reaches_device == OnDevice;
-    static_assert(matches, "strew: a partial result works only on the back end that made it: the CPU, or CUDA.");
-    return matches;
-  } else {
-    return false;
-  }
-}
-
-template <class Given, class Stated>
-constexpr bool check_partial_item() {
-  constexpr bool matches = std::is_same_v<Given, Stated>;
-  static_assert(matches,
-                "strew: the items must have the value type that make_partial<Item> was given. Weighted items have that "
-                "of their products, and weighted_mean and weighted_sqrt_n take no others.");
-  return matches;
-}
-
-template <class Stated, class Given>
-inline constexpr bool is_prefix = std::is_same_v<Stated, type_list<>>;
-template <class T, class... Stated, class... Given>
-inline constexpr bool is_prefix<type_list<T, Stated...>, type_list<T, Given...>> =
-    is_prefix<type_list<Stated...>, type_list<Given...>>;
-
-template <class Policy, class Reducer, class Item, class Stated, class... Outs>
-constexpr bool check_partial_outputs(type_tag<output_list<Outs...>> /*out*/) {
-  constexpr bool matches = is_prefix<Stated, type_list<typename Outs::value_type...>>;
-  static_assert(matches, "strew: the outputs must have the value types that make_partial<Item, Outs...> was given.");
-  if constexpr (matches && check_reach<Policy, Outs...>() && (is_writable<Outs> && ...)) {
-    return check_reducer<Reducer, Item, typename Outs::value_type...>();
-  } else {
-    return false;
-  }
-}
-
-/// With their weights, if the reducer was bound to those.
-template <class Item, class Items>
-auto items_as(const Items& items) {
-  if constexpr (is_weighted_value<Item>) {
-    return detail::keeping_weights(detail::as_items(items, "items"));
-  } else {
-    return detail::as_items(items, "items");
-  }
-}
-
-}  // namespace detail
 
 /// Empties a partial result, and keeps its memory. Its next item gets the position `first_position`.
 template <class Policy, bool OnDevice, class... Types>
@@ -104,7 +55,7 @@ template <class Policy, class Items, class Groups, bool OnDevice, class Reducer,
 void accumulate(const Policy& policy, const Items& items, const Groups& groups,
                 partial_result<OnDevice, Reducer, Item, Outs...>& so_far, const options& opts = {}) {
   if constexpr (detail::check_partial_policy<Policy, OnDevice>() && detail::check_groups_type<Groups>()) {
-    auto batch = detail::items_as<Item>(items);
+    auto batch = detail::items_to_reduce<detail::is_weighted_value<Item>>(items);
     const auto& grouped = detail::groups_inside(groups);
     if constexpr (detail::check_partial_item<typename decltype(batch)::value_type, Item>() &&
                   detail::check_reach<Policy, decltype(batch), detail::plain_t<decltype(grouped)>>()) {

@@ -1,84 +1,9 @@
 // The verb behind scatter, segment reductions and their kin.
 #pragma once
 
-#include "core/backend.hpp"
-#include "core/outputs.hpp"
-#include "core/rows.hpp"
-#include "core/shape_checks.hpp"
-#include "items/place.hpp"
-#include "items/weighted.hpp"
-#include "reducers/arithmetic.hpp"
-#include "reducers/contract.hpp"
-#include "reducers/writer.hpp"
+#include "verbs/reduce.hpp"
 
 namespace strew {
-namespace detail {
-
-template <bool Updates = false, class Policy, class Items, class Groups, class Reducer, class... Outs, size_t... I>
-void reduce_bound(const Policy& policy, Items items, const Groups& groups, const tuple<Outs...>& outs,
-                  const Reducer& reducer, const settings& asked, std::index_sequence<I...> /*outputs*/,
-                  std::optional<int64_t> no_position = std::nullopt) {
-  static_assert(sizeof...(Outs) < max_arguments / 2, "strew: there are too many outputs.");
-  using traits = traits_of<Reducer>;
-  const group_spec spec = groups.spec();
-  detail::place_items(policy, items, spec, at<0>(outs).shape, asked);
-  argument_list arguments;
-  (arguments.add_rows(detail::footprint_of("out", at<I>(outs))), ...);
-  detail::list_inputs(items, arguments);
-  arguments.add(detail::footprint_of(groups));
-  const problem call =
-      check_reduction(spec, asked, items.shape, arguments, sizeof...(I), !traits::uses_values, traits::count_outputs);
-  const int64_t n = no_position.value_or(call.how.items);
-  (check_holds_positions<typename Outs::value_type, (traits::position_outputs >> I & 1U) != 0>(n), ...);
-
-  const auto out = detail::make_writer<Reducer>(outs, call.merged, asked, n);
-  backend<Policy>::run(policy, asked, [&](auto& steps) {
-    if constexpr (Updates) {
-      steps.update(call, items, groups, reducer, out);
-    } else {
-      steps.reduce(call, items, groups, reducer, out);
-    }
-  });
-}
-
-template <class Reducer, class Items>
-auto items_for(const Items& items) {
-  if constexpr (wants_weights<Reducer>) {
-    return detail::keeping_weights(detail::as_items(items, "items"));
-  } else {
-    return detail::as_items(items, "items");
-  }
-}
-
-template <bool Updates = false, class Policy, class Items, class Groups, class Reducer, class Out, class... Outs>
-void reduce_arrays(const Policy& policy, const Items& items, const Groups& groups, const output_list<Out, Outs...>& out,
-                   const Reducer& reducer, const settings& asked) {
-  using item = typename Items::value_type;
-  if constexpr (check_reach<Policy, Items, Groups, Out, Outs...>() && is_writable<Out> && (is_writable<Outs> && ...)) {
-    const auto bound = detail::bind_reducer<item, typename Out::value_type, typename Outs::value_type...>(reducer);
-    if constexpr (check_reducer<plain_t<decltype(bound)>, item, typename Out::value_type,
-                                typename Outs::value_type...>()) {
-      detail::reduce_bound<Updates>(policy, items, groups, out.arrays, bound, asked,
-                                    std::index_sequence_for<Out, Outs...>{});
-    }
-  }
-}
-
-// The reducer may be left out even where options follow, which then stand in its place.
-
-template <class Reducer>
-const Reducer& reducer_or_sum(const Reducer& reducer) {
-  return reducer;
-}
-inline sum<> reducer_or_sum(const options& /*opts*/) { return {}; }
-
-template <class Reducer>
-const options& options_of(const Reducer& /*reducer*/, const options& opts) {
-  return opts;
-}
-inline const options& options_of(const options& opts, const options& /*defaults*/) { return opts; }
-
-}  // namespace detail
 
 /// Reduces the items of each group into that group's row of `out`.
 ///
@@ -93,11 +18,9 @@ inline const options& options_of(const options& opts, const options& /*defaults*
 template <class Policy, class Items, class Groups, class Out, class Reducer = sum<>>
 void reduce(const Policy& policy, const Items& items, const Groups& groups, Out&& out, const Reducer& reducer = {},
             const options& opts = {}) {
-  if constexpr (std::is_same_v<Reducer, options>) {
-    strew::reduce(policy, items, groups, out, sum<>{}, reducer);
-  } else if constexpr (detail::check_policy<Policy>() && detail::check_groups_type<Groups>()) {
-    detail::reduce_arrays(policy, detail::items_for<Reducer>(items), detail::groups_inside(groups),
-                          detail::as_outputs(out), reducer, detail::access::inside(opts));
+  if constexpr (detail::check_policy<Policy>() && detail::check_groups_type<Groups>()) {
+    detail::reduce_arrays(policy, detail::items_to_reduce<detail::wants_weights<Reducer>>(items), detail::groups_inside(groups),
+                          detail::as_outputs(out), detail::reducer_or_sum(reducer), detail::settings_of(reducer, opts));
   }
 }
 

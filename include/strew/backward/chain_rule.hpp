@@ -1,4 +1,4 @@
-// Puts a reducer's terms together with the arrays of a backward call.
+// The steps that all backward passes of a reduction share.
 //
 // One reduction makes the summaries of all terms, and the sum of their tables is then the gradient of an item. Verbs
 // gather from that table, or expand it, so no backward pass has a kernel of its own.
@@ -6,9 +6,10 @@
 
 #include "../derivatives/make_terms.hpp"
 #include "../derivatives/sites.hpp"
-#include "../gather.hpp"
+#include "../reducers/conformance.hpp"
+#include "../verbs/gather.hpp"
 #include "arguments.hpp"
-#include "term_places.hpp"
+#include "bound_terms.hpp"
 
 namespace strew::detail {
 
@@ -17,11 +18,11 @@ class chain_rule;
 
 template <class Items, class Results, class Grads, class... Terms, size_t... K>
 class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K...>> {
-  static constexpr size_t outs = decltype(Results::outs)::size;
-  static constexpr size_t olds = decltype(Results::olds)::size;
-  using places = term_places<Grads::size, outs, olds, Terms...>;
+  using terms_type = bound_terms<Results, Grads, tuple<Terms...>>;
+  using places = typename terms_type::places;
   template <size_t J>
-  using term = plain_t<decltype(at<J>(std::declval<tuple<Terms...>>()))>;
+  using term = typename terms_type::template term<J>;
+  static constexpr size_t olds = terms_type::olds;
 
  public:
   static constexpr size_t old_gradients = places::old_gradients;
@@ -31,11 +32,11 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
   template <class Policy, class Groups>
   chain_rule(const Policy& policy, const Items& items, const Groups& groups, const Results& results, const Grads& grads,
              const tuple<Terms...>& all_terms, const settings& asked)
-      : items_(items), results_(results), grads_(grads), terms_(all_terms), asked_(asked) {
-    const footprint first = detail::footprint_of("grad_out", at<0>(grads_).first, at<0>(grads_).shape);
+      : items_(items), terms_(results, grads, all_terms), asked_(asked) {
+    const footprint first = detail::footprint_of("grad_out", at<0>(grads).first, at<0>(grads).shape);
     detail::place_items(policy, items_, groups.spec(), *first.shape, asked);
     how_ = line_up_arguments(groups.spec(), asked, {"items", nullptr, 0, &items_.shape}, first);
-    for_each_table([&](const footprint& table) { check_per_group(table); });
+    terms_.for_each_table([&](const footprint& table) { check_per_group(table); });
     if (olds == 0 && asked.include_self && (Terms::summary_needs_old || ...)) lacks_old();
   }
 
@@ -53,11 +54,11 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
 
   template <class Groups>
   void list_inputs(const Groups& groups, argument_list& inputs) const {
-    static_assert(Items::arrays + Grads::size + outs + olds + old_gradients + 3 <= max_arguments,
+    static_assert(Items::arrays + Grads::size + terms_type::outs + olds + old_gradients + 3 <= max_arguments,
                   "strew: this call is made of too many arrays.");
     items_.list_inputs(inputs);
     inputs.add(detail::footprint_of(groups));
-    for_each_table([&](const footprint& table) { inputs.add(table); });
+    terms_.for_each_table([&](const footprint& table) { inputs.add(table); });
   }
 
   /// The first step. Returns a tuple of tables. If there are any, the call's ids have been checked.
@@ -65,7 +66,7 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
   auto summarise([[maybe_unused]] Steps& steps, [[maybe_unused]] const Groups& groups) const {
     if constexpr (places::has_summary) {
       const auto results = start_summary(steps);
-      results.reduce(steps, asked_, items_, groups, summary_reducer());
+      results.reduce(steps, asked_, items_, groups, terms_.summary_reducer(asked_));
       return results.tables();
     } else {
       return tuple<>{};
@@ -80,7 +81,7 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
       asked.overwrites_input = is_input;
       const auto results = start_summary(steps);
       with_table<true>(results.tables(), [&](const auto& table) {
-        results.reduce_and_gather(steps, asked, items_, groups, summary_reducer(), table, out, {});
+        results.reduce_and_gather(steps, asked, items_, groups, terms_.summary_reducer(asked_), table, out, {});
       });
     } else {
       gather_item_gradients(steps, groups, summarise(steps, groups), out, is_input);
@@ -109,14 +110,7 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
   void with_table(const Summaries& summaries, const F& f) const {
     with_ties([&](auto splits) {
       const item_term_site<Items, decltype(splits)::value> site{items_, how_.items};
-      const auto table = detail::unpack(detail::joined(table_of<K>(site, summaries)...), [](const auto&... tables) {
-        if constexpr (sizeof...(tables) == 1) {
-          return (tables, ...);
-        } else {
-          using type = std::common_type_t<compute_t<typename plain_t<decltype(tables)>::value_type>...>;
-          return detail::lanewise<type>(sum_rule{}, tables...);
-        }
-      });
+      const auto table = terms_.table(site, summaries);
       if constexpr (DropsItems && decltype(items_.batches(layout{}))::is_indirect && !(Terms::sees_item || ...)) {
         using type = argument_t<typename decltype(table)::value_type>;
         f(detail::make_transformed(first_of_two<type>{}, table, site.position(-1)));
@@ -140,19 +134,9 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
     fail<error>({"under include_self(), this gradient needs out's old values: pass strew::with_old(out, old) for out"});
   }
 
-  auto summary_reducer() const {
-    return detail::unpack(detail::joined(summary_of<K>()...), [](const auto&... parts) {
-      if constexpr (sizeof...(parts) == 1) {
-        return (parts.reducer, ...);
-      } else {
-        return detail::fuse_parts(parts...);
-      }
-    });
-  }
-
   template <class Steps>
   auto start_summary(Steps& steps) const {
-    const summary<decltype(summary_reducer())> results(steps, how_, items_, how_.groups);
+    const summary<decltype(terms_.summary_reducer(asked_))> results(steps, how_, items_, how_.groups);
     if (asked_.include_self) (copy_old<K>(steps, results.arrays()), ...);
     return results;
   }
@@ -165,58 +149,10 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
     f(std::false_type{});
   }
 
-  /// Passes over those of counts, which may have other shapes. The footprints last as long as this object.
-  template <class F>
-  void for_each_table(const F& f) const {
-    (for_each_of<K>(f), ...);
-  }
-
-  template <size_t J, class F>
-  void for_each_of([[maybe_unused]] const F& f) const {
-    if constexpr (term<J>::gradients > 0) {
-      visit<places::grad_place(J)>(grads_, std::make_index_sequence<term<J>::gradients>{}, f);
-      visit<places::first_output(J)>(results_.outs, std::make_index_sequence<(outs > 0 ? term<J>::outputs : 0)>{}, f);
-      visit<places::old_place(J)>(results_.olds, std::make_index_sequence<(olds > 0 ? 1 : 0)>{}, f);
-    }
-  }
-
-  template <size_t First, class Tables, size_t... I, class F>
-  static void visit([[maybe_unused]] const Tables& tables, std::index_sequence<I...> /*some*/,
-                    [[maybe_unused]] const F& f) {
-    (f(detail::footprint_of(at<First + I>(tables).name, at<First + I>(tables).first, at<First + I>(tables).shape)),
-     ...);
-  }
-
-  template <size_t J>
-  auto summary_of() const {
-    if constexpr (summary_outputs<term<J>>() > 0) {
-      using reducer = term_summary_t<term<J>>;
-      using part = fused_part<reducer, places::first_summary(J), summary_outputs<term<J>>(), false,
-                              can_resume<reducer, double>()>;
-      return detail::tuple_of(part{at<J>(terms_).summary(asked_)});
-    } else {
-      return tuple<>{};
-    }
-  }
-
-  template <size_t J, class Site, class Summaries>
-  auto table_of([[maybe_unused]] const Site& site, [[maybe_unused]] const Summaries& summaries) const {
-    if constexpr (term<J>::gradients > 0) {
-      const auto tables = detail::joined(
-          detail::slice<places::grad_place(J), term<J>::gradients>(grads_),
-          detail::slice<places::first_summary(J), summary_outputs<term<J>>()>(summaries),
-          detail::slice<places::first_output(J), (term<J>::reads_out ? term<J>::outputs : 0)>(results_.outs));
-      return detail::tuple_of(
-          detail::unpack(tables, [&](const auto&... each) { return at<J>(terms_).table(site, each...); }));
-    } else {
-      return tuple<>{};
-    }
-  }
-
-  template <size_t J, class Steps, class Arrays>
+    template <size_t J, class Steps, class Arrays>
   void copy_old([[maybe_unused]] Steps& steps, [[maybe_unused]] const Arrays& summaries) const {
     if constexpr (term<J>::summary_needs_old && olds > 0)
-      detail::copy_into(steps, how_.axis, at<places::old_place(J)>(results_.olds),
+      detail::copy_into(steps, how_.axis, terms_.template old<J>(),
                         at<places::first_summary(J)>(summaries));
   }
 
@@ -224,14 +160,12 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
   void write_old_gradient([[maybe_unused]] Steps& steps, [[maybe_unused]] const Summaries& summaries,
                           [[maybe_unused]] const Scales& scales, [[maybe_unused]] const Arrays& grad_olds) const {
     if constexpr (term<J>::gradients > 0) {
-      const auto& grad = at<places::grad_place(J)>(grads_);
-      // Without old values, either the term does not look at them or its result is not used.
-      const auto old =
-          at<(olds > 0 ? 1 + places::old_place(J) : 0)>(detail::joined(detail::tuple_of(grad), results_.olds));
+      const auto& grad = terms_.template grad<J>();
+      const auto& old = terms_.template old<J>();
       with_ties([&](auto splits) {
         const old_term_site<plain_t<decltype(old)>, decltype(splits)::value && term<J>::may_split_ties> site{
             old, how_.items};
-        const auto as_item = at<0>(table_of<J>(site, summaries));
+        const auto as_item = at<0>(terms_.template table_of<J>(site, summaries));
         using type = floating_t<compute_t<typename decltype(as_item)::value_type>>;
         const old_gradient_rule rule{asked_.include_self, asked_.keep_empty};
         detail::copy_into(steps, how_.axis, detail::lanewise<type>(rule, as_item, grad, scales),
@@ -241,9 +175,7 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
   }
 
   Items items_;
-  Results results_;
-  Grads grads_;
-  tuple<Terms...> terms_;
+  terms_type terms_;
   settings asked_;
   grouping how_{};
 };

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "../derivatives/row_gradient.hpp"
-#include "../gather.hpp"
 #include "../items/gathered.hpp"
 #include "../reducers/writer.hpp"
+#include "../verbs/gather.hpp"
 #include "arguments.hpp"
 #include "compact.hpp"
 
@@ -67,9 +67,7 @@ class table_gradient {
       const auto rows = detail::make_writer<reducer>(detail::tuple_of(out), call.merged, asked_, how.items);
       if constexpr (is_compact<Outputs>) {
         const auto found = steps.compact(call, lookups, index, outputs_.ids(), outputs_.row_count());
-        problem checked{found.how, call.merged, asked_};
-        checked.asked.unchecked = true;
-        steps.reduce(checked, lookups, found.groups, summing, rows);
+        steps.reduce(checked_before({found.how, call.merged, asked_}), lookups, found.groups, summing, rows);
       } else {
         steps.reduce(call, lookups, index, summing, rows);
       }

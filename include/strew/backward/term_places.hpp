@@ -1,7 +1,7 @@
 // Which of a backward call's arrays belong to which term.
 #pragma once
 
-#include "../summarise.hpp"
+#include "../verbs/summary.hpp"
 
 namespace strew::detail {
 

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "number.hpp"
+#include "arithmetic.hpp"
 
 namespace strew::detail {
 

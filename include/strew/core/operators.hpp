@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "number.hpp"
+#include "arithmetic.hpp"
 
 namespace strew::detail {
 

@@ -3,7 +3,8 @@
 
 #include <optional>
 
-#include "view.hpp"
+#include "access.hpp"
+#include "config.hpp"
 
 namespace strew {
 namespace detail {

@@ -13,9 +13,9 @@
 
 #include <cmath>
 
+#include "arithmetic.hpp"
 #include "array.hpp"
 #include "layout.hpp"
-#include "number.hpp"
 #include "overlap.hpp"
 #include "weighted_value.hpp"
 

@@ -3,6 +3,7 @@
 
 #include <iterator>
 
+#include "access.hpp"
 #include "config.hpp"
 #include "error.hpp"
 #include "geometry.hpp"
@@ -47,24 +48,6 @@ template <class T>
 inline constexpr bool is_mdspan = detected<mdspan_pointer_t, T>;
 template <class T>
 inline constexpr bool is_container = detected<container_pointer_t, T> && !is_mdspan<T>;
-
-/// The way in to what public classes keep private.
-struct access {
-  template <class T>
-  static const auto& inside(const T& object) {
-    return object.inside_;
-  }
-
-  template <class T>
-  static auto& writable(T& object) {
-    return object.inside_;
-  }
-
-  template <class T, class... Args>
-  static T make(Args&&... args) {
-    return T(std::forward<Args>(args)...);
-  }
-};
 
 /// How every array argument is held inside: a view's pointer, or an iterator.
 template <class Iterator, class Memory = any_memory>

@@ -4,7 +4,7 @@
 // out of function signatures, where their size would change the calling convention.
 #pragma once
 
-#include "../core/number.hpp"
+#include "../core/arithmetic.hpp"
 #include "../core/parts.hpp"
 #include "comparer.hpp"
 #include "target.hpp"

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "../core/number.hpp"
+#include "../core/arithmetic.hpp"
 #include "../core/weighted_value.hpp"
 #include "pack.hpp"
 #include "x86.hpp"

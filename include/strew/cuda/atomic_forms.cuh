@@ -8,6 +8,8 @@
 
 #include "../derivatives/row_gradient.hpp"
 #include "../derivatives/summaries.hpp"
+#include "../reducers/if_empty.hpp"
+#include "../reducers/logical.hpp"
 #include "readers.cuh"
 
 namespace strew::detail::gpu {

@@ -119,10 +119,7 @@ struct backend<gpu::policy<Source>> {
   static lasting_memory allocate(const policy& where, int64_t count) {
     if (only_measures(where)) fail<error>({"make the partial result before calling scratch_bytes"});
     gpu::context{access::inside(where).how, true}.refuse_capture("make the partial result beforehand");
-    const auto bytes = static_cast<size_t>(greatest<int64_t>(capped_product(count, sizeof(T)), 1));
-    void* memory = nullptr;
-    gpu::check_allocation(cudaMalloc(&memory, bytes), bytes);  // Not stream-ordered: its last use may be on any stream.
-    return {memory, [](void* block) { cudaFree(block); }};
+    return gpu::allocate_lasting(static_cast<size_t>(capped_product(count, sizeof(T))));
   }
 
   template <group_kind Target, class Groups, class Out>

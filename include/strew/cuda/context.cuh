@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "../core/backend.hpp"
 #include "error.cuh"
 #include "policy.cuh"
 
@@ -92,6 +93,14 @@ struct context {
           "launching a kernel");
   }
 };
+
+/// For what outlives a call. Not stream-ordered: its last use may be on any stream.
+inline lasting_memory allocate_lasting(size_t needed) {
+  const size_t bytes = greatest<size_t>(needed, 1);
+  void* memory = nullptr;
+  check_allocation(cudaMalloc(&memory, bytes), bytes);
+  return {memory, [](void* block) { cudaFree(block); }};
+}
 
 /// Holds a call's scratch. The general form serves allocators.
 template <class Source>

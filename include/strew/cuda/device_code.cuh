@@ -4,18 +4,13 @@
 // From a __device__ function it is an error. So the functions here, which never run, make each of the user's calls.
 #pragma once
 
-#include <thrust/type_traits/is_contiguous_iterator.h>
-
 #include "../derivatives/user_term.hpp"
+#include "../reducers/fuse.hpp"
+#include "../reducers/if_empty.hpp"
+#include "../reducers/monoid.hpp"
 #include "lanes.cuh"
 
-namespace strew::detail {
-
-template <class Iterator>
-struct is_contiguous_on_device<Iterator, device_pointer_t<Iterator>>
-    : std::bool_constant<thrust::is_contiguous_iterator<Iterator>::value> {};
-
-namespace gpu {
+namespace strew::detail::gpu {
 
 template <class To, class From>
 __device__ void cast_needs_device_code([[maybe_unused]] const From& from) {
@@ -98,5 +93,4 @@ __device__ void reduction_needs_device_code(const Items& items, const typename I
   gpu::outputs_need_device_code(out, typename Out::each_output{});
 }
 
-}  // namespace gpu
-}  // namespace strew::detail
+}  // namespace strew::detail::gpu

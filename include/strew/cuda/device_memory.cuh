@@ -1,5 +1,7 @@
-// Refuses arguments in memory that the device cannot reach, before anything is launched.
+// Finds where arguments lie, and refuses memory that the device cannot reach, before anything is launched.
 #pragma once
+
+#include <thrust/type_traits/is_contiguous_iterator.h>
 
 #include <algorithm>
 #include <functional>
@@ -8,7 +10,13 @@
 #include "context.cuh"
 #include "lanes.cuh"
 
-namespace strew::detail::gpu {
+namespace strew::detail {
+
+template <class Iterator>
+struct is_contiguous_on_device<Iterator, device_pointer_t<Iterator>>
+    : std::bool_constant<thrust::is_contiguous_iterator<Iterator>::value> {};
+
+namespace gpu {
 
 template <class Iterator>
 using base_t = decltype(std::declval<const Iterator&>().base());
@@ -72,4 +80,5 @@ void check_item_iterator(const context& call, const strided_batches<Iterator>& r
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES
-}  // namespace strew::detail::gpu
+}  // namespace gpu
+}  // namespace strew::detail

@@ -1,6 +1,7 @@
 // Takes any groups through one call: reads and checks their entries, and traces their path where it is needed.
 #pragma once
 
+#include "inquiry.cuh"
 #include "lengths.cuh"
 #include "plan.cuh"
 #include "sort.cuh"

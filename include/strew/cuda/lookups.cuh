@@ -19,32 +19,30 @@ STREW_DETAIL_KERNEL void number_items(gather_job job, int64_t* ids, addressing s
 
 template <class Node>
 void expand(inquiry& checks, const settings& asked, Node& node) {
-  using groups_type = typename Node::groups_type;
   context& call = checks.call();
   int64_t* ids = call.scratch.take<int64_t>(node.id_count());
   node.ids = ids;
-  grouper<groups_type> groups(checks, node.how, node.groups());
+  gpu::with_groups(checks, node.how, node.groups(), [&](auto& groups) {
   if (node.id_count() == 0) {
     groups.checked_entries();
-  } else {
+    return;
+  }
     const problem task = node.numbering(asked);
     const gather_job job = gpu::make_gather_job(task, groups);
     // Under unchecked(), a bad plan stops only this kernel, and so drops all items.
     if (job.route.entry.plan_word != nullptr) call.fill(ids, 0xff, capped_product(node.id_count(), sizeof(int64_t)));
     call.launch(number_items<std::void_t<Node>>, capped_product(task.merged.batches, job.rows), job, ids,
                 task.merged.address(node.placed.shape));
-  }
-  groups.finish();
+  });
 }
 
 /// Kernels drop items with bad ids by themselves, so the ids get a pass of their own only if someone is to be told.
 template <class Node>
 void check_table_ids(inquiry& checks, const settings& asked, const Node& node) {
-  context& call = checks.call();
-  const grouping how = node.as_index(asked);
-  grouper<decltype(node.ids)> ids(checks, how, node.ids);
-  if (call.how.waits || call.how.status != nullptr) ids.checked_entries();
-  ids.finish();
+  const conduct& how = checks.call().how;
+  gpu::with_groups(checks, node.as_index(asked), node.ids, [&](auto& ids) {
+    if (how.waits || how.status != nullptr) ids.checked_entries();
+  });
 }
 
 template <class Items>

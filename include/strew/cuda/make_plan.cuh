@@ -6,14 +6,10 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-/// Not stream-ordered: the plan's last use may be on any stream.
-inline arena allocate_plan(plan_contents& plan, size_t needed) {
-  const size_t bytes = greatest<size_t>(needed, 1);
-  void* memory = nullptr;
-  check_allocation(cudaMalloc(&memory, bytes), bytes);
-  plan.memory.reset(memory);
+inline arena allocate_plan(plan_contents& plan, size_t bytes) {
+  plan.memory = allocate_lasting(bytes);
   plan.device = current_device();
-  return arena(memory);
+  return arena(plan.memory.get());
 }
 
 /// Moves the order out of scratch.

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "../core/backend.hpp"
+#include "inquiry.cuh"
 #include "path.cuh"
 
 namespace strew {
@@ -12,13 +13,9 @@ namespace detail::gpu {
 struct plan_contents {
   static constexpr bool on_device = true;
 
-  struct release {
-    void operator()(void* memory) const { cudaFree(memory); }
-  };
-
   group_spec description;
   int device = 0;
-  std::unique_ptr<void, release> memory;  // Null in a plan that scratch_bytes only measured
+  lasting_memory memory{nullptr, nullptr};  // Null in a plan that scratch_bytes only measured
   bool is_scratch = false;                // Made by a step, for the rest of its call. It then owns nothing.
 
   // The path of offsets, starts or lengths depends on the number of items, which only a call knows. Their plan keeps a

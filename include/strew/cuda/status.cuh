@@ -3,8 +3,8 @@
 
 #include <memory>
 
+#include "../core/access.hpp"
 #include "../core/fault.hpp"
-#include "../core/view.hpp"
 #include "error.cuh"
 
 namespace strew {

@@ -1,6 +1,8 @@
 // From a bound reducer to its terms.
 #pragma once
 
+#include "../reducers/fuse.hpp"
+#include "../reducers/if_empty.hpp"
 #include "terms.hpp"
 #include "user_term.hpp"
 

@@ -3,7 +3,10 @@
 // They write every group. Under include_self(), those that need out's old value find it in their first output.
 #pragma once
 
-#include "../reducers.hpp"
+#include "../reducers/arithmetic.hpp"
+#include "../reducers/extremum.hpp"
+#include "../reducers/first_last.hpp"
+#include "../reducers/variance.hpp"
 
 namespace strew::detail {
 

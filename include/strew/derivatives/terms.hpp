@@ -9,6 +9,9 @@
 
 #include "../items/lanewise.hpp"
 #include "../items/weighted.hpp"
+#include "../reducers/logical.hpp"
+#include "../reducers/logsumexp.hpp"
+#include "../reducers/mean.hpp"
 #include "summaries.hpp"
 
 namespace strew::detail {

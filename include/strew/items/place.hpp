@@ -37,6 +37,12 @@ int64_t read_item_count(const Policy& policy, Items& items, int axis, const sett
   return checked_count("the number of items", *count);
 }
 
+/// For an `out` with a row for each item, which tells their number if they do not.
+template <class Items>
+void place_like(const geometry& out, Items& items, int axis, const settings& asked) {
+  items.place({axis, items.count(axis).value_or(axis < out.rank ? out.extent[axis] : 0), asked});
+}
+
 /// For a reduction into `out`.
 template <class Policy, class Items>
 void place_items(const Policy& policy, Items& items, const group_spec& spec, const geometry& out,

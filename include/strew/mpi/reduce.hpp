@@ -129,19 +129,16 @@ constexpr bool check_cpu_policy() {
 template <class Policy, class Items, class Groups, class Out, class Reducer>
 void reduce(MPI_Comm comm, delivery result, const Policy& policy, const Items& items, const Groups& groups, Out& out,
             const Reducer& reducer, const options& opts) {
-  if constexpr (std::is_same_v<Reducer, options>) {
-    mpi::reduce(comm, result, policy, items, groups, out, sum<>{}, reducer);
-  } else if constexpr (check_cpu_policy<Policy>() && check_groups_type<Groups>()) {
+  if constexpr (check_cpu_policy<Policy>() && check_groups_type<Groups>()) {
     ranks all(comm);
     // Describing a container or an mdspan can fail too.
-    std::optional<decltype(detail::items_for<Reducer>(items))> described;
+    std::optional<decltype(detail::items_to_reduce<wants_weights<Reducer>>(items))> described;
     std::optional<decltype(detail::as_outputs(out))> outs;
     all.together([&] {
-      described.emplace(detail::items_for<Reducer>(items));
+      described.emplace(detail::items_to_reduce<wants_weights<Reducer>>(items));
       outs.emplace(detail::as_outputs(out));
     });
-    mpi::reduce_arrays(all, result, policy, *described, detail::groups_inside(groups), *outs, reducer,
-                       access::inside(opts));
+    mpi::reduce_arrays(all, result, policy, *described, detail::groups_inside(groups), *outs, detail::reducer_or_sum(reducer), detail::settings_of(reducer, opts));
   }
 }
 

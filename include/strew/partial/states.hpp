@@ -1,8 +1,8 @@
 // What can be done with an array of unfinished states. Each is a reduction, so none has a kernel of its own.
 #pragma once
 
-#include "../reduce.hpp"
 #include "../reducers/absorber.hpp"
+#include "../verbs/reduce.hpp"
 
 namespace strew::detail {
 

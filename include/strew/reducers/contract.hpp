@@ -9,7 +9,7 @@
 // or `template <class Item, class Out> auto bind() const`, which returns such a struct.
 #pragma once
 
-#include "../core/number.hpp"
+#include "../core/arithmetic.hpp"
 #include "../core/rows.hpp"
 #include "../core/traits.hpp"
 #include "../core/tuple.hpp"
@@ -157,64 +157,6 @@ STREW_DETAIL_INLINE state_t<Reducer> resume(const Reducer& reducer, const Old& o
 template <class Result, class Out>
 constexpr size_t count_outputs() {
   return !is_tuple<Result> && is_castable<Out, Result> ? 1 : count_parts<Result>();
-}
-
-template <class Result, class First, class... Rest>
-constexpr bool result_fits_outputs() {
-  constexpr size_t outputs = 1 + sizeof...(Rest);
-  if constexpr (outputs == 1 && !is_tuple<Result>) {
-    return is_castable<First, Result>;
-  } else {
-    return count_parts<Result>() == outputs && (is_tuple<Result> || outputs <= max_parts);
-  }
-}
-
-template <unsigned Positions, class... Outs, size_t... I>
-constexpr bool positions_are_integers(std::index_sequence<I...> /*outputs*/) {
-  return (((Positions >> I & 1U) == 0 || is_integer<Outs>)&&...);
-}
-
-/// Stops at the first thing that is missing, with one message.
-template <class Reducer, class Item>
-constexpr bool check_members() {
-  constexpr bool never = sizeof(Reducer) == 0;
-  if constexpr (std::is_same_v<Reducer, refused>) {
-    return false;
-  } else if constexpr (!detected<state_t, Reducer>) {
-    static_assert(never,
-                  "strew: a reducer needs `state identity() const`, or a `bind<Item, Out>() const` that returns "
-                  "a reducer. To reduce with an operator, use strew::monoid(op, identity).");
-  } else if constexpr (!std::is_trivially_copyable_v<state_t<Reducer>>) {
-    static_assert(never, "strew: a reducer's state must be trivially copyable.");
-  } else if constexpr (!detected<lift_t, Reducer, Item>) {
-    static_assert(never,
-                  "strew: a reducer needs `state lift(value, std::int64_t position) const` for the items' type.");
-  } else if constexpr (!detected<combine_t, Reducer>) {
-    static_assert(never, "strew: a reducer needs `state combine(state, state) const`.");
-  } else if constexpr (!detected<result_t, Reducer>) {
-    static_assert(never, "strew: a reducer needs `finish(state, std::int64_t count) const`.");
-  } else {
-    return true;
-  }
-  return false;
-}
-
-template <class Reducer, class Item, class... Outs>
-constexpr bool check_reducer() {
-  constexpr bool never = sizeof(Reducer) == 0;
-  if constexpr (!check_members<Reducer, Item>()) {
-    return false;
-  } else if constexpr (!result_fits_outputs<result_t<Reducer>, Outs...>()) {
-    static_assert(never,
-                  "strew: the reducer's result does not fit the outputs, in number or in type. argmin and argmax "
-                  "need strew::outputs(values, positions).");
-  } else if constexpr (!positions_are_integers<traits_of<Reducer>::position_outputs, Outs...>(
-                           std::index_sequence_for<Outs...>{})) {
-    static_assert(never, "strew: positions must be of an integer type, as in strew::outputs(values, positions).");
-  } else {
-    return true;
-  }
-  return false;
 }
 
 /// The accumulator that the user named, or else the one that the reducer picks.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../core/weighted_value.hpp"
-#include "contract.hpp"
+#include "conformance.hpp"
 
 namespace strew {
 namespace detail {

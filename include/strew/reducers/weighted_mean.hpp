@@ -61,8 +61,7 @@ struct scaled_by_weights {
       using product = decltype(Item::product);
       static_assert(is_real<product> && is_real<Out>, "strew: weighted_mean and weighted_sqrt_n need real numbers.");
       if constexpr (is_real<product> && is_real<Out>) {
-        using type = named_or_t<Named, wider_t<product, Out>>;
-        return weighted_mean_of<std::conditional_t<std::is_integral_v<type>, double, type>, ByRoot>{};
+        return weighted_mean_of<floating_accumulator_t<Named, product, Out>, ByRoot>{};
       } else {
         return refused{};
       }

@@ -1,7 +1,7 @@
 // Just enough of a 128-bit integer for a mean of 64-bit ones.
 #pragma once
 
-#include "../core/number.hpp"
+#include "../core/cast.hpp"
 
 namespace strew::detail {
 

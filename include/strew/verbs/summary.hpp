@@ -1,9 +1,9 @@
 // The step that softmax and the backward passes begin with: a reduction into a table in scratch.
 #pragma once
 
-#include "core/backend.hpp"
-#include "items/place.hpp"
-#include "reducers/writer.hpp"
+#include "../core/backend.hpp"
+#include "../items/place.hpp"
+#include "../reducers/writer.hpp"
 
 namespace strew::detail {
 

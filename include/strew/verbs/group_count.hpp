@@ -1,0 +1,30 @@
+// The number of groups that an index implies.
+#pragma once
+
+#include "../core/backend.hpp"
+#include "../core/groups.hpp"
+
+namespace strew::detail {
+
+/// At least -1.
+template <class Policy, class Groups>
+int64_t largest_id(const Policy& policy, const Groups& groups) {
+  const id_groups<group_kind::index, decltype(groups.ids)> index{groups.ids, 0, groups.padding};
+  return backend<Policy>::largest_id(policy, stand_alone(index.spec(), {}), index);
+}
+
+template <class Policy, class Groups>
+int64_t count_groups(const Policy& policy, const Groups& groups) {
+  if constexpr (check_policy<Policy>()) {
+    if constexpr (check_reach<Policy, Groups>()) {
+      const int64_t largest = detail::largest_id(policy, groups);
+      if (largest >= size_limit - 1) {
+        fail<error>({"index holds an id of ", largest, " or more, but the number of groups must be under 2^62"});
+      }
+      return largest + 1;
+    }
+  }
+  return 0;
+}
+
+}  // namespace strew::detail

@@ -1,0 +1,156 @@
+// The body of softmax and of its gradient: a reduction into a table of the groups, then a gather from it.
+#pragma once
+
+#include "../core/outputs.hpp"
+#include "../items/lanewise.hpp"
+#include "../items/per_item.hpp"
+#include "../reducers/normaliser.hpp"
+#include "group_count.hpp"
+#include "summary.hpp"
+
+namespace strew::detail {
+
+template <bool IsLog>
+struct softmax_rule {
+  template <class V>
+  STREW_DETAIL_INLINE V operator()(const V& item, const V& largest, const V& normaliser) const {
+    // A lazy item must be rounded as it was for `largest`. The bound keeps its last product from being fused with this.
+    const V below = subtract(detail::at_most(item, largest), largest);
+    if constexpr (IsLog) {
+      return subtract(below, normaliser);
+    } else {
+      return multiply(detail::exponential(below), normaliser);
+    }
+  }
+};
+
+/// `total` is the group's sum of out * grad_out; for log_softmax, of grad_out, or +inf if all of it is masked.
+template <bool IsLog>
+struct softmax_gradient_rule {
+  template <class V>
+  STREW_DETAIL_INLINE V operator()(const V& out, const V& grad_out, const V& total) const {
+    if constexpr (IsLog) {
+      const V infinity = cast<V>(+highest<lane_t<V>>);
+      const V gradient = subtract(grad_out, multiply(detail::exponential(out), total));
+      return choose(both(total == infinity, out == subtract(cast<V>(0), infinity)), cast<V>(0), gradient);
+    } else {
+      return multiply(out, subtract(grad_out, total));
+    }
+  }
+};
+
+/// grad_out, with a weight of 0 where `out` is masked.
+template <class T>
+struct with_liveness : lane_function {
+  template <class A, class B>
+  STREW_DETAIL_INLINE weighted_value<T> operator()(const A& out, const B& grad_out) const {
+    return on_lanes<one_lane<>>(out, grad_out);
+  }
+
+  template <class Lanes, class A, class B>
+  STREW_DETAIL_INLINE static auto on_lanes(const A& out, const B& grad_out) {
+    using values = typename Lanes::template of<T>;
+    const auto is_masked = cast<values>(out) == cast<values>(+lowest<T>);
+    return Lanes::with_weight(cast<values>(grad_out), choose(is_masked, cast<values>(0), cast<values>(1)));
+  }
+};
+
+/// For a call that has no array with a row for each group. A GPU would have to wait to tell, so there any id will do.
+template <class Policy, class Groups>
+int64_t implied_group_count(const Policy& policy, const Groups& groups, settings asked, int axis, int64_t items) {
+  const group_spec spec = groups.spec();
+  asked.dim = axis;  // A negative one counts from the end of the items' axes, not of the groups'.
+  if (spec.count) return *spec.count;
+  if constexpr (has_ids<Groups>) {
+    return backend<Policy>::reaches_device ? size_limit : least(detail::largest_id(policy, groups), size_limit - 1) + 1;
+  } else {
+    return spec.kind == group_kind::size ? divide_up(items, greatest<int64_t>(spec.size, 1))
+                                         : stand_alone(spec, asked).groups;
+  }
+}
+
+/// Whether a table of so many rows would cost more than sorting the ids to find those that have items.
+inline bool has_too_many_rows(int64_t rows, const grouping& how, const geometry& items) {
+  constexpr int64_t spare_values_per_item = 16;
+  if (how.items == 0 || items.size() == 0) return rows > 0;
+  const int64_t columns = items.size() / how.items / how.lines();
+  return rows > how.items && capped_product(rows - how.items, columns) / spare_values_per_item > how.items;
+}
+
+/// Reduces the items, and gathers make_table(items, results...) into `out`.
+template <class Policy, class Items, class Groups, class Reducer, class MakeTable, class Out>
+void normalise(const Policy& policy, Items items, const Groups& groups, const Reducer& reducer,
+               const MakeTable& make_table, const char* name, const Out& out, typename Out::value_type fallback,
+               settings asked) {
+  asked.include_self = asked.keep_empty = false;
+  const group_spec spec = groups.spec();
+  const int axis = reduced_axis(spec, asked, items.rank());
+  detail::place_like(out.shape, items, axis, asked);
+  argument_list arguments;
+  arguments.add_rows(detail::footprint_of(name, out));
+  detail::list_inputs(items, arguments);
+  arguments.add(detail::footprint_of(groups));
+  check_same_extents(name, out.shape, "the items", items.shape);
+  asked.out_name = name;
+  asked.overwrites_input = check_overlap_in_step(arguments, 1);
+
+  const int64_t count = detail::implied_group_count(policy, groups, asked, axis, items.shape.extent[axis]);
+  const grouping how = line_up(spec, asked, items.shape, axis, count);
+  const int64_t columns = columns_of(items.shape, axis);
+  backend<Policy>::run(policy, asked, [&](auto& steps) {
+    const auto normalise_in = [&](const grouping& lined_up, const auto& given) {
+      const summary<Reducer> results(steps, lined_up, items, steps.rows_in_flight(lined_up, asked, given, columns));
+      const auto table =
+          detail::unpack(results.tables(), [&](const auto&... each) { return make_table(items, each...); });
+      results.reduce_and_gather(steps, asked, items, given, reducer, table, out, fallback);
+    };
+    if constexpr (has_ids<Groups>) {
+      if (has_too_many_rows(steps.rows_in_flight(how, asked, groups, columns), how, items.shape)) {
+        const auto found = steps.distinct({how, {}, asked}, groups);
+        return normalise_in(found.how, found.groups);
+      }
+    }
+    normalise_in(how, groups);
+  });
+}
+
+template <bool IsLog, class Policy, class Items, class Groups, class Out>
+void softmax_of(const Policy& policy, const Items& items, const Groups& groups, const output_list<Out>& outs,
+                const settings& asked) {
+  using value = typename Out::value_type;
+  if constexpr (check_reach<Policy, Items, Groups, Out>() && is_writable<Out> &&
+                check_real_numbers<typename Items::value_type, value>()) {
+    using type = floating_accumulator_t<void, typename Items::value_type, value>;
+    const auto make_table = [](const auto& placed, const auto& largest, const auto& normaliser) {
+      return detail::lanewise<type>(softmax_rule<IsLog>{}, detail::per_item(placed), largest, normaliser);
+    };
+    detail::normalise(policy, items, groups, normaliser_of<type, IsLog>{}, make_table, "out", at<0>(outs.arrays),
+                      cast<value>(IsLog ? lowest<type> : 0), asked);
+  }
+}
+
+template <bool IsLog, class Policy, class Out, class Groups, class Grad, class Result>
+void softmax_gradient(const Policy& policy, const Out& out, const Groups& groups, const Grad& grad_out,
+                      const output_list<Result>& results, const settings& asked) {
+  using value = typename Result::value_type;
+  if constexpr (check_reach<Policy, Out, Groups, Grad, Result>() && is_writable<Result> &&
+                check_real_numbers<typename Out::value_type, typename Grad::value_type, value>()) {
+    using type = floating_accumulator_t<void, wider_t<typename Out::value_type, typename Grad::value_type>, value>;
+    check_same_extents("grad_out", grad_out.shape, "out", out.shape);
+    const auto make_table = [&](const auto& /*terms*/, const auto& total) {
+      return detail::lanewise<type>(softmax_gradient_rule<IsLog>{}, detail::per_item(out), detail::per_item(grad_out),
+                                    total);
+    };
+    const auto run = [&](const auto& terms, const auto& reducer) {
+      detail::normalise(policy, terms, groups, reducer, make_table, "grad_items", at<0>(results.arrays), cast<value>(0),
+                        asked);
+    };
+    if constexpr (IsLog) {
+      run(detail::make_transformed(with_liveness<type>{}, out, grad_out), live_sum_of<type>{});
+    } else {
+      run(detail::lanewise<type>(product_rule{}, out, grad_out), sum_of<type>{});
+    }
+  }
+}
+
+}  // namespace strew::detail
