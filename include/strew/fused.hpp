@@ -33,7 +33,6 @@ void sparse_segment(const Policy& policy, const Data& data, const Ids& ids, cons
   strew::reduce(policy, gathered(data, ids), by_sorted_index(sorted_index), out, reducer, opts);
 }
 
-
 /// Reduces weights[i] * src[i] into out[index[i]]. Any groups, or a plan of rank 1, may stand for the index.
 ///
 /// Weights of shape [t, n] take [n, d] to [t, m, d] in one pass over src. dim(k) names an axis of src.

@@ -9,7 +9,6 @@
 
 namespace strew {
 
-
 /// The largest id plus one, or 0 if no id is 0 or more. The index may have any rank, and padding does not count. Always
 /// waits for the result.
 template <class Policy, class Index>

@@ -13,7 +13,7 @@ class bound_terms;
 template <class Results, class Grads, class... Terms, size_t... K>
 class bound_terms<Results, Grads, tuple<Terms...>, std::index_sequence<K...>> {
  public:
-static constexpr size_t outs = decltype(Results::outs)::size;
+  static constexpr size_t outs = decltype(Results::outs)::size;
   static constexpr size_t olds = decltype(Results::olds)::size;
   using places = term_places<Grads::size, outs, olds, Terms...>;
   template <size_t J>
@@ -24,22 +24,28 @@ static constexpr size_t outs = decltype(Results::outs)::size;
 
   /// The gradient of term J's first output.
   template <size_t J>
-  const auto& grad() const { return at<places::grad_place(J)>(grads_); }
+  const auto& grad() const {
+    return at<places::grad_place(J)>(grads_);
+  }
 
   /// Its old value. Without those, the gradient stands in, where a term does not look at it or its result is not used.
   template <size_t J>
   const auto& old() const {
-    if constexpr (olds > 0) { return at<places::old_place(J)>(results_.olds); } else { return grad<J>(); }
+    if constexpr (olds > 0) {
+      return at<places::old_place(J)>(results_.olds);
+    } else {
+      return grad<J>();
+    }
   }
 
-/// Passes over those of counts, which may have other shapes. The footprints last as long as this object.
+  /// Passes over those of counts, which may have other shapes. The footprints last as long as this object.
   template <class F>
   void for_each_table(const F& f) const {
     (for_each_of<K>(f), ...);
   }
 
-/// Makes the summaries of all terms in one reduction.
-auto summary_reducer(const settings& asked) const {
+  /// Makes the summaries of all terms in one reduction.
+  auto summary_reducer(const settings& asked) const {
     return detail::unpack(detail::joined(summary_of<K>(asked)...), [](const auto&... parts) {
       if constexpr (sizeof...(parts) == 1) {
         return (parts.reducer, ...);
@@ -52,18 +58,18 @@ auto summary_reducer(const settings& asked) const {
   /// The sum of the tables of all terms.
   template <class Site, class Summaries>
   auto table(const Site& site, const Summaries& summaries) const {
-return detail::unpack(detail::joined(table_of<K>(site, summaries)...), [](const auto&... tables) {
-        if constexpr (sizeof...(tables) == 1) {
-          return (tables, ...);
-        } else {
-          using type = std::common_type_t<compute_t<typename plain_t<decltype(tables)>::value_type>...>;
-          return detail::lanewise<type>(sum_rule{}, tables...);
-        }
-      });
-}
+    return detail::unpack(detail::joined(table_of<K>(site, summaries)...), [](const auto&... tables) {
+      if constexpr (sizeof...(tables) == 1) {
+        return (tables, ...);
+      } else {
+        using type = std::common_type_t<compute_t<typename plain_t<decltype(tables)>::value_type>...>;
+        return detail::lanewise<type>(sum_rule{}, tables...);
+      }
+    });
+  }
 
-/// A tuple of the table of term J, or of nothing if it has no gradient.
-template <size_t J, class Site, class Summaries>
+  /// A tuple of the table of term J, or of nothing if it has no gradient.
+  template <size_t J, class Site, class Summaries>
   auto table_of([[maybe_unused]] const Site& site, [[maybe_unused]] const Summaries& summaries) const {
     if constexpr (term<J>::gradients > 0) {
       const auto tables = detail::joined(
@@ -78,7 +84,7 @@ template <size_t J, class Site, class Summaries>
   }
 
  private:
-template <size_t J, class F>
+  template <size_t J, class F>
   void for_each_of([[maybe_unused]] const F& f) const {
     if constexpr (term<J>::gradients > 0) {
       visit<places::grad_place(J)>(grads_, std::make_index_sequence<term<J>::gradients>{}, f);

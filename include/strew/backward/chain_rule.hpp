@@ -149,11 +149,10 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
     f(std::false_type{});
   }
 
-    template <size_t J, class Steps, class Arrays>
+  template <size_t J, class Steps, class Arrays>
   void copy_old([[maybe_unused]] Steps& steps, [[maybe_unused]] const Arrays& summaries) const {
     if constexpr (term<J>::summary_needs_old && olds > 0)
-      detail::copy_into(steps, how_.axis, terms_.template old<J>(),
-                        at<places::first_summary(J)>(summaries));
+      detail::copy_into(steps, how_.axis, terms_.template old<J>(), at<places::first_summary(J)>(summaries));
   }
 
   template <size_t J, class Steps, class Summaries, class Scales, class Arrays>

@@ -1,4 +1,5 @@
-// The body of reduce_backward: checks the arrays for the gradients of the items and of out's old values, and fills them.
+// The body of reduce_backward: checks the arrays for the gradients of the items and of out's old values, and fills
+// them.
 #pragma once
 
 #include "chain_rule.hpp"

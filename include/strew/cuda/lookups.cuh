@@ -23,10 +23,10 @@ void expand(inquiry& checks, const settings& asked, Node& node) {
   int64_t* ids = call.scratch.take<int64_t>(node.id_count());
   node.ids = ids;
   gpu::with_groups(checks, node.how, node.groups(), [&](auto& groups) {
-  if (node.id_count() == 0) {
-    groups.checked_entries();
-    return;
-  }
+    if (node.id_count() == 0) {
+      groups.checked_entries();
+      return;
+    }
     const problem task = node.numbering(asked);
     const gather_job job = gpu::make_gather_job(task, groups);
     // Under unchecked(), a bad plan stops only this kernel, and so drops all items.

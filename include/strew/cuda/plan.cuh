@@ -16,7 +16,7 @@ struct plan_contents {
   group_spec description;
   int device = 0;
   lasting_memory memory{nullptr, nullptr};  // Null in a plan that scratch_bytes only measured
-  bool is_scratch = false;                // Made by a step, for the rest of its call. It then owns nothing.
+  bool is_scratch = false;                  // Made by a step, for the rest of its call. It then owns nothing.
 
   // The path of offsets, starts or lengths depends on the number of items, which only a call knows. Their plan keeps a
   // copy of them in its place.
@@ -37,6 +37,10 @@ namespace cuda {
 class plan {
  public:
   static constexpr bool on_device = true;
+
+  // There is no move, so that no plan is ever empty.
+  plan(const plan&) = default;
+  plan& operator=(const plan&) = default;
 
   std::int64_t group_count() const { return *inside_->description.count; }
 

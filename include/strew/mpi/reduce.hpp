@@ -138,7 +138,8 @@ void reduce(MPI_Comm comm, delivery result, const Policy& policy, const Items& i
       described.emplace(detail::items_to_reduce<wants_weights<Reducer>>(items));
       outs.emplace(detail::as_outputs(out));
     });
-    mpi::reduce_arrays(all, result, policy, *described, detail::groups_inside(groups), *outs, detail::reducer_or_sum(reducer), detail::settings_of(reducer, opts));
+    mpi::reduce_arrays(all, result, policy, *described, detail::groups_inside(groups), *outs,
+                       detail::reducer_or_sum(reducer), detail::settings_of(reducer, opts));
   }
 }
 

@@ -130,6 +130,7 @@ TEST_P(calls, a_plan_knows_its_groups_and_outlives_its_ids) {
     auto made = strew::make_plan(p, strew::by_index(index->view(), 3));
     index.reset();
     const auto plan = std::move(made);
+    EXPECT_EQ(made.group_count(), 3);  // NOLINT(bugprone-use-after-move): a plan is never empty
     EXPECT_EQ(plan.group_count(), 3);
     strew::reduce(p, src->view(), plan, out.view());
     strew::reduce(p, src->view(), plan, out.view(), adding);
