@@ -1,0 +1,47 @@
+"""The includes of the library follow the first table of docs/architecture.md, and have no cycle."""
+
+import graphlib
+import posixpath
+import re
+from collections.abc import Iterator
+
+from pages import Page, code_spans, headers, report, table_rows
+
+
+def read_layers(page: Page) -> dict[str, set[str]]:
+    """All that each part may include. A part can build only on those below it."""
+    layers: dict[str, set[str]] = {}
+    for names, bases, _ in reversed(table_rows(page.text.split("\n## ")[0])):
+        (part,) = code_spans(names)
+        if above := [base for base in code_spans(bases) if base not in layers]:
+            report([f"{page.name}: {part} builds on {above}, which the table does not have below it"])
+        layers[part] = {part}.union(*(layers[base] for base in code_spans(bases)))
+    return layers
+
+
+def includes_of(header: str, text: str) -> list[str]:
+    relative = re.findall(r'^# *include "(.+)"', text, re.MULTILINE)
+    absolute = re.findall(r"^# *include <strew/(.+)>", text, re.MULTILINE)
+    return [posixpath.normpath(posixpath.join(posixpath.dirname(header), name)) for name in relative] + absolute
+
+
+def faults(layers: dict[str, set[str]], graph: dict[str, list[str]]) -> Iterator[str]:
+    def part_of(header: str) -> str:
+        folder, slash, _ = header.partition("/")
+        return folder + slash if slash or header in layers else "*" + posixpath.splitext(header)[1]
+
+    parts = {part_of(header) for header in graph}
+    yield from (f"{part} is in only one of the table and the tree" for part in sorted(parts ^ layers.keys()))
+    for header, included in sorted(graph.items()):
+        for other in included:
+            if part_of(other) not in layers.get(part_of(header), parts):
+                yield f"{header} includes {other}, but {part_of(header)} does not build on {part_of(other)}"
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        yield "these include one another: " + ", ".join(error.args[1])
+
+
+if __name__ == "__main__":
+    includes = {header: includes_of(header, text) for header, text in headers().items()}
+    report(faults(read_layers(Page.read("docs/architecture.md")), includes))
