@@ -105,9 +105,10 @@ TEST(command_line, fails_with_the_cause) {
   EXPECT_EQ(misspelt.status, 2);
   EXPECT_TRUE(contains(misspelt.err, "unknown option '--thread'"));
 
-  for (const char* flags : {"--items 9000000000000000000", "--items 9 --groups 9 --widths 9000000000000000000",
-                            "--items 100000000 --widths 1000000", "--bag-size 4294967296 --groups 4294967296",
-                            "--describe --table-rows 9000000000000000000"}) {
+  for (const char* flags :
+       {"--items 9000000000000000000", "--items 9 --groups 9 --widths 9000000000000000000",
+        "--items 100000000 --widths 1000000", "--describe --bag-size 4294967296 --groups 4294967296",
+        "--describe --table-rows 9000000000000000000"}) {
     const outcome huge = run_program(flags);
     EXPECT_EQ(huge.status, 1);
     EXPECT_TRUE(contains(huge.err, "GB of memory, and this machine has"));

@@ -16,9 +16,7 @@ STREW_DETAIL_NOINLINE void run_batches(const context& policy, const problem& cal
                                        const kernel_set& kernels) {
   const job work{call.merged, ids, kernels};
   const int64_t batches = call.merged.batches;
-  const auto check = [&] {
-    if (!ids.is_trusted && !call.asked.unchecked) check_ids(policy.threads, ids);
-  };
+  const auto check = [&] { check_unless_trusted(policy.threads, ids, call.asked); };
   if (call.merged.is_empty() || call.how.groups == 0) return check();
 
   const team all = policy.threads.for_bytes(capped_product(batches, work.batch_bytes()));

@@ -16,7 +16,7 @@ class bucket_scheme {
   int bits = 0;
   int64_t bucket_groups;  // In a full one
   int64_t buckets = 1;
-  bool is_in_place = false;  // Whether out is the table
+  bool is_in_place = false;  // Whether out is the table, of the only bucket
 
   bucket_scheme(const job& work, int threads)
       : bucket_groups(work.groups()),
@@ -36,13 +36,14 @@ class bucket_scheme {
     if (can_halve && table_bytes() <= largest_table) {
       const int64_t chunk_items = least(greatest(smallest_chunk(), items_ / tuning::max_chunks), countable);
       chunks_in_all_ = greatest<int64_t>(whole_chunks(items_, chunk_items), 2);
-      if (threads >= chunks_in_all_ * tuning::threads_to_partition) split(threads / chunks_in_all_);
+      if (work.merged.full_width >= tuning::least_width_to_partition &&
+          threads >= chunks_in_all_ * tuning::threads_to_partition)
+        split(threads / chunks_in_all_);
     } else if (!can_halve && items_ <= countable && (is_column || is_small_call)) {
       chunks_in_all_ = 1;
       is_in_place = work.kernels.states_are_results;
       const int64_t whole_table = is_small_call ? tuning::grain_bytes : tuning::whole_table_bytes;
-      const bool has_threads = !is_small_call && threads >= tuning::threads_to_partition;
-      if (has_threads || (!is_in_place && table_bytes() > whole_table)) split(tuning::min_buckets);
+      if (!is_in_place && table_bytes() > whole_table) split(tuning::min_buckets);
     } else {
       split(tuning::min_buckets);
       // Average buckets stay whole.

@@ -7,7 +7,7 @@
 namespace strew::detail::STREW_DETAIL_CPU {
 
 /// Places in a block, with room for a whole vector after the last.
-struct change_list {
+struct place_list {
   int64_t size = 0;
   uint16_t places[tuning::block + ids_per_line];
 };
@@ -27,32 +27,69 @@ struct set_bits {
   }
 };
 
-/// Does whole lines of values, and returns how many values that is.
-STREW_DETAIL_TARGET_AVX2 inline int64_t find_changes_avx2(const int64_t* values, int64_t count, change_list& found) {
-  using four_values = pack<int64_t, 4>;
-  using eight_places = pack<uint16_t, 8>;
-  using four_signs = pack<double, 4>::vector;
-  static constexpr set_bits table;
-  int64_t size = 0;
-  int64_t i = 0;
-  for (eight_places::vector first = {}; i + 8 <= count; i += 8, first += 8) {
-    prefetch_stream(values + i);
-    int same = 0;
-    STREW_DETAIL_UNROLL
-    for (int k = 0; k < 8; k += 4) {
-      const auto equal = four_values::load(values + i + k).lanes == four_values::load(values + i + k + 1).lanes;
-      same |= __builtin_ia32_movmskpd256(reinterpret_cast<four_signs>(equal)) << k;
-    }
-    eight_places{eight_places::load(table.places[same ^ 0xff]).lanes + first}.store(found.places + size);
-    size += table.count[same ^ 0xff];
+/// Lists the places in line after line of values.
+class place_lister {
+ public:
+  STREW_DETAIL_ALWAYS_INLINE explicit place_lister(place_list& list) : list_(list) {}
+  STREW_DETAIL_ALWAYS_INLINE ~place_lister() { list_.size = size_; }
+
+  STREW_DETAIL_TARGET_AVX2 void add(int mask) {
+    static constexpr set_bits table;
+    eight_places{eight_places::load(table.places[mask]).lanes + first_}.store(list_.places + size_);
+    size_ += table.count[mask];
+    first_ += 8;
   }
-  found.size = size;
+
+ private:
+  using eight_places = pack<uint16_t, 8>;
+
+  place_list& list_;
+  int64_t size_ = 0;
+  eight_places::vector first_ = {};
+};
+
+/// Bit k is set if a[k] equals b[k], for a line of each.
+STREW_DETAIL_TARGET_AVX2 inline int equal_bits(const int64_t* a, const int64_t* b) {
+  using four_values = pack<int64_t, 4>;
+  int bits = 0;
+  STREW_DETAIL_UNROLL
+  for (int k = 0; k < 8; k += 4) {
+    const auto equal = four_values::load(a + k).lanes == four_values::load(b + k).lanes;
+    bits |= __builtin_ia32_movmskpd256(reinterpret_cast<pack<double, 4>::vector>(equal)) << k;
+  }
+  return bits;
+}
+
+// These do whole lines of values, and return how many values that is.
+
+STREW_DETAIL_TARGET_AVX2 inline int64_t find_changes_avx2(const int64_t* values, int64_t count, place_list& found) {
+  place_lister changes(found);
+  int64_t i = 0;
+  for (; i + 8 <= count; i += 8) {
+    prefetch_stream(values + i);
+    changes.add(equal_bits(values + i, values + i + 1) ^ 0xff);
+  }
+  return i;
+}
+
+STREW_DETAIL_TARGET_AVX2 inline int64_t find_value_avx2(const int64_t* values, int64_t count, int64_t wanted,
+                                                        place_list& found, place_list& others) {
+  const int64_t line[] = {wanted, wanted, wanted, wanted, wanted, wanted, wanted, wanted};
+  place_lister equal(found);
+  place_lister unequal(others);
+  int64_t i = 0;
+  for (; i + 8 <= count; i += 8) {
+    prefetch_stream(values + i);
+    const int bits = equal_bits(values + i, line);
+    equal.add(bits);
+    unequal.add(bits ^ 0xff);
+  }
   return i;
 }
 #endif
 
 /// Lists each i below `count`, which is at most a block, for which values[i] differs from values[i + 1].
-inline void find_changes(const int64_t* values, int64_t count, change_list& found) {
+inline void find_changes(const int64_t* values, int64_t count, place_list& found) {
   found.size = 0;
   int64_t i = 0;
 #if STREW_DETAIL_AVX2
@@ -64,6 +101,22 @@ inline void find_changes(const int64_t* values, int64_t count, change_list& foun
     size += values[i] != values[i + 1] ? 1 : 0;
   }
   found.size = size;
+}
+
+/// Parts the places below `count`, which is at most a block, by whether they hold `wanted`.
+inline void find_value(const int64_t* values, int64_t count, int64_t wanted, place_list& found, place_list& others) {
+  found.size = 0;
+  int64_t i = 0;
+#if STREW_DETAIL_AVX2
+  if (uses_avx2()) i = find_value_avx2(values, count, wanted, found, others);
+#endif
+  int64_t size = found.size;
+  for (; i < count; ++i) {
+    found.places[size] = others.places[i - size] = static_cast<uint16_t>(i);
+    size += values[i] == wanted ? 1 : 0;
+  }
+  found.size = size;
+  others.size = count - size;
 }
 
 /// Calls f(i) for each i below `count`. A whole block has a fixed count, which is vectorised even at -O2.

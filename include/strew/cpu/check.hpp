@@ -70,6 +70,10 @@ STREW_DETAIL_NOINLINE inline void check_ids(const team& threads, const id_table&
   faults.throw_if_any();
 }
 
+inline void check_unless_trusted(const team& threads, const id_table& table, const settings& asked) {
+  if (!asked.unchecked && !table.is_trusted) check_ids(threads, table);
+}
+
 /// Kernels cannot tell padding from a bad id, so a padded index is checked first, and then skips both.
 inline id_table without_padding(const team& threads, const id_table& table, const settings& asked) {
   if (!table.how.padding) return table;

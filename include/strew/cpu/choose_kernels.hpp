@@ -1,10 +1,11 @@
 // Picks the inner loops for a call, by its types, its width and its strides.
 //
-// All of them add in the same order, but for fold_column, which is chosen by the shapes alone.
+// All of them add in the same order, but for fold_column and fold_hub_in_lanes, which are chosen by the shapes alone.
 #pragma once
 
 #include "../reducers/arithmetic.hpp"
 #include "fold_column.hpp"
+#include "fold_exponentials.hpp"
 #include "fold_hub.hpp"
 #include "fold_items.hpp"
 #include "fold_rows.hpp"
@@ -26,6 +27,8 @@ class kernel_chooser {
   static constexpr bool gains_from_avx512 =
       is_sorted && Items::is_indirect && traits_of<Reducer>::uses_values && std::is_base_of_v<sum_of<float>, Reducer>;
   static constexpr bool is_costly = traits_of<Reducer>::is_costly;
+  template <class Lanes, int States>
+  static constexpr bool folds_items = !is_sorted || (may_fold_in_place && States == 1 && Lanes::count == 1);
   using call_type = typed_call<Items, Reducer, writer<Outputs...>>;
   using each_output = std::index_sequence_for<Outputs...>;
 
@@ -82,13 +85,16 @@ class kernel_chooser {
 
   template <class Isa, class Lanes, int States>
   void use_table() {
-    using frame = kernel_frame<call_type, Lanes, States>;
-    if constexpr (!is_sorted || (may_fold_in_place && States == 1 && Lanes::count == 1)) {
-      compile<Isa, fold_items<call_type, Lanes, States>>(set_.fold_items);
-      compile<Isa, clear_slots<call_type, Lanes, States>>(set_.clear);
-    }
+    if constexpr (folds_items<Lanes, States>) compile<Isa, fold_items<call_type, Lanes, States>>(set_.fold_items);
     if constexpr (!is_sorted && States == 1 && !Items::is_indirect)
       compile<Isa, fold_hub<call_type, Lanes>>(set_.fold_hub);
+    use_slots<Isa, Lanes, States>();
+  }
+
+  template <class Isa, class Lanes, int States>
+  void use_slots() {
+    using frame = kernel_frame<call_type, Lanes, States>;
+    if constexpr (folds_items<Lanes, States>) compile<Isa, clear_slots<call_type, Lanes, States>>(set_.clear);
     compile<Isa, merge_slots<call_type, Lanes, States>>(set_.merge);
     compile<Isa, finish_slots<call_type, Lanes, States>>(set_.finish);
     set_.row_bytes = capped_product(divide_up(merged_.width, Lanes::count), sizeof(typename frame::state));
@@ -138,6 +144,19 @@ class kernel_chooser {
   }
 
 #if STREW_DETAIL_SIMD
+  template <class Isa, class Lanes, class OneLane>
+  void use_lanes_along_items() {
+    if (merged_.full_width > 1) return use_table<Isa, OneLane, 0>();
+    if constexpr (std::is_base_of_v<logsumexp_of<accumulator_t<Reducer>>, Reducer>) {
+      compile<Isa, fold_exponentials<call_type, Lanes>>(set_.fold_items);
+    } else {
+      compile<Isa, fold_items<call_type, OneLane, 1>>(set_.fold_items);
+    }
+    if constexpr (!Items::is_indirect) compile<Isa, fold_hub_in_lanes<call_type, Lanes, OneLane>>(set_.fold_hub);
+    set_.hub_stretch = tuning::block;  // Or the bits would depend on whether the ids are read in place.
+    use_slots<Isa, OneLane, 1>();
+  }
+
   template <class Isa>
   void choose_vectors(Isa /*isa*/) {
     using accumulator = accumulator_t<Reducer>;
@@ -205,11 +224,16 @@ class kernel_chooser {
         return use_blocks<Isa, narrow, 2>();
       }
     }
-    use_scalars<std::conditional_t<is_costly && !is_sorted, Isa, baseline_isa>, scalar>();
-    constexpr bool is_stored = is_strided<decltype(call_.items[batch_index{}])>;
+    if constexpr (is_tuned && is_costly && !is_sorted && has_vectors<typename Items::value_type>) {
+      return use_lanes_along_items<Isa, full, scalar>();
+    } else {
+      use_scalars<std::conditional_t<is_costly && !is_sorted, Isa, baseline_isa>, scalar>();
+    }
+    constexpr bool is_plain = is_strided<decltype(call_.items[batch_index{}])>;
     constexpr bool is_collected =
         is_tuned && has_vectors<typename Items::value_type> && traits_of<Reducer>::uses_values;
-    if constexpr (is_sorted && (is_stored || is_collected)) {
+    constexpr bool needs_only_bounds = !traits_of<Reducer>::uses_values && traits_of<Reducer>::needs_count;
+    if constexpr (is_sorted && ((is_plain && !needs_only_bounds) || is_collected)) {
       if (merged_.full_width == 1 && !(is_permuted_ && uses_positions))
         compile<Isa, fold_column<call_type, full, scalar, Order == item_order::by_plan>>(set_.blocks[0].fold);
     }

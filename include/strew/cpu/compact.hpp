@@ -9,7 +9,7 @@ namespace strew::detail::STREW_DETAIL_CPU {
 STREW_DETAIL_NOINLINE inline distinct_groups<const int64_t*> rank_present(
     const context& policy, const problem& call, const id_table& table,
     function_ref<void(const batch_index&, interval, bool* is_present)> find_present, scratch_pile& lasting) {
-  if (!call.asked.unchecked && !table.is_trusted) check_ids(policy.threads, table);
+  check_unless_trusted(policy.threads, table, call.asked);
   const scratch memory(policy, capped_product(call.how.items, sizeof(int64_t)));
   auto* const kept = memory.data<int64_t>();
   team_for_ids(policy.threads, table).for_parts(call.how.items, [&](interval part, int /*worker*/) {

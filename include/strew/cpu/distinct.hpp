@@ -1,8 +1,9 @@
-// Finds the distinct ids of each line by sorting, in time and memory that do not depend on how large they are.
+// Finds the distinct ids of each line, in time and memory that do not depend on how large they are.
 #pragma once
 
 #include "../core/keys.hpp"
 #include "check.hpp"
+#include "id_set.hpp"
 #include "sort.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
@@ -105,6 +106,31 @@ class run_finder {
   int64_t kept_ = 0;
 };
 
+/// Ranks as id_set does.
+class id_sorter {
+ public:
+  id_sorter(const context& policy, const id_table& table)
+      : items_(table.how.items),
+        order_(policy, capped_product(items_, sizeof(int64_t))),
+        runs_(policy, table, key_kind::id) {}
+
+  int64_t rank(const id_line& entries, int64_t* ranks, int64_t* ids, int64_t beyond) {
+    auto* const order = order_.data<int64_t>();
+    const int64_t count = runs_.sort(entries, order);
+    runs_.for_each([=](int64_t i, int64_t run, bool starts) {
+      ranks[order[i]] = run;
+      if (starts) ids[run] = entries[order[i]];
+    });
+    for (int64_t i = runs_.kept(); i < items_; ++i) ranks[order[i]] = entries[order[i]] < 0 ? -1 : beyond;
+    return count;
+  }
+
+ private:
+  int64_t items_;
+  scratch order_;
+  run_finder runs_;
+};
+
 /// Groups by rank take the kernels that their ids would have taken.
 template <group_kind Kind>
 using rank_groups = id_groups<Kind, array<const int64_t*>>;
@@ -113,28 +139,20 @@ using rank_groups = id_groups<Kind, array<const int64_t*>>;
 STREW_DETAIL_NOINLINE inline distinct_groups<const int64_t*> rank_ids(const context& policy, const id_table& table,
                                                                       const settings& asked, scratch_pile& lasting) {
   const grouping& how = table.how;
-  if (!asked.unchecked && !table.is_trusted) check_ids(policy.threads, table);
+  check_unless_trusted(policy.threads, table, asked);
   const int64_t room = room_for_distinct(how);
   auto* const all_ranks = lasting.take<int64_t>(how.lines() * how.items);
   auto* const all_ids = lasting.take<int64_t>(how.lines() * room);
   auto* const counts = lasting.take<int64_t>(how.lines());
-  const scratch memory(policy, capped_product(how.items, sizeof(int64_t)));
-  auto* const order = memory.data<int64_t>();
-  run_finder runs(policy, table, key_kind::id);
   int64_t most = 0;
-  for (int64_t line = 0; line < how.lines(); ++line) {
-    const id_line entries = table.line(line);
-    int64_t* const ranks = all_ranks + line * how.items;
-    int64_t* const ids = all_ids + line * room;
-    counts[line] = runs.sort(entries, order);
-    most = greatest(most, counts[line]);
-    runs.for_each([=](int64_t i, int64_t run, bool starts) {
-      ranks[order[i]] = run;
-      if (starts) ids[run] = entries[order[i]];
-    });
-    // Sorted ids must give sorted ranks.
-    for (int64_t i = runs.kept(); i < how.items; ++i) ranks[order[i]] = entries[order[i]] < 0 ? -1 : room;
-  }
+  const auto rank_lines = [&](auto&& ranker) {
+    for (int64_t line = 0; line < how.lines(); ++line) {
+      // Sorted ids must give sorted ranks, also where they are out of range.
+      counts[line] = ranker.rank(table.line(line), all_ranks + line * how.items, all_ids + line * room, room);
+      most = greatest(most, counts[line]);
+    }
+  };
+  id_set::suits(how) ? rank_lines(id_set(policy, table)) : rank_lines(id_sorter(policy, table));
   return {ranked(how, most), all_ranks, room, all_ids, counts};
 }
 

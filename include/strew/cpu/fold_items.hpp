@@ -40,6 +40,7 @@ class fold_items {
   using frame = kernel_frame<Call, Lanes, States>;
   using state = typename frame::state;
   using items_type = typename Call::items_type;
+  static constexpr bool reads_rows = traits_of<typename Call::reducer_type>::uses_values;
 
   STREW_DETAIL_ALWAYS_INLINE static void prefetch_slot(const frame& f, const state_table& table, int64_t slot) {
     const auto row = static_cast<uint64_t>(slot) * static_cast<uint64_t>(table.pitch);  // The slot is not checked yet.
@@ -81,7 +82,7 @@ class fold_items {
         prefetch_stream(list.slots + k);
         items.locate_entries(list.first_position + k + tuning::block, first_column);
         STREW_DETAIL_UNROLL
-        for (int64_t j = 0; j < (items_type::is_indirect ? step : 1); ++j)
+        for (int64_t j = 0; reads_rows && j < (items_type::is_indirect ? step : 1); ++j)
           prefetch_row(items, list.first_position + k + j + ahead, f.width);
         if (is_far) {
           STREW_DETAIL_UNROLL

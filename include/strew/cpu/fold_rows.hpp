@@ -59,7 +59,7 @@ class fold_rows {
         const int64_t first = IsRow ? 0 : unhoisted(start);
         if (order != nullptr)
           items.locate_entries(order[least(i + ahead + tuning::entries_ahead, last_item)], first_column);
-        if (columns > 1 || order != nullptr)
+        if (traits::uses_values && (columns > 1 || order != nullptr))
           items.locate(order == nullptr ? i + ahead : order[least(i + ahead, last_item)], block);
         const int64_t position = order == nullptr ? i : order[i];
         if (STREW_DETAIL_LIKELY(items.has(position))) {

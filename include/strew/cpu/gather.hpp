@@ -19,7 +19,7 @@ STREW_DETAIL_NOINLINE inline void list_items(const team& threads, const problem&
                                              int64_t value_bytes, list_kernel kernel) {
   const grouping& how = ids.how;
   const bool kernel_checks = how.kind == group_kind::index && !call.merged.is_empty() && !call.asked.overwrites_input;
-  if (!kernel_checks && !ids.is_trusted && !call.asked.unchecked) check_ids(threads, ids);
+  if (!kernel_checks) check_unless_trusted(threads, ids, call.asked);
   if (call.merged.is_empty()) return;
 
   const addressing id_strides = call.merged.address(how.ids);

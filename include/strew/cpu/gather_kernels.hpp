@@ -32,10 +32,6 @@ struct gather_task {
   interval part;
   std::byte* staging;
   int64_t items_ahead = 0;  // If not 0, how far ahead the first items are that are not in cache
-
-  STREW_DETAIL_ALWAYS_INLINE int64_t position(int64_t k) const {
-    return list.positions == nullptr ? list.first_position + k : list.positions[k];
-  }
 };
 
 /// What both kernels start from. They work on copies, which their stores cannot alias.
@@ -46,7 +42,7 @@ struct gather_frame {
         table(call.table[given.batch]),
         out(call.out[given.batch]),
         fallback(call.fallback),
-        first_row(given.staging == nullptr ? 0 : given.position(given.part.first)) {
+        first_row(given.staging == nullptr ? 0 : given.list.position(given.part.first)) {
     if (task.staging != nullptr) redirect(out, task.staging);
   }
 
@@ -101,7 +97,7 @@ struct gather_rows {
     const int64_t items_ahead = list.positions == nullptr ? f.task.items_ahead : 0;
     const column_prefetcher<IsOneLoad ? 1 : 0> columns{0, width, !list.ascends && (!IsOneLoad || Lanes::count > 4)};
     for (int64_t k = f.task.part.first; k < f.task.part.last; ++k) {
-      const lookup at{list.slots[k], f.task.position(k)};
+      const lookup at{list.slots[k], list.position(k)};
       if (items_ahead > 0) {
         locate_item(f.table, at.item + items_ahead, columns);
       } else if (!IsOneLoad || Lanes::count > 1) {
@@ -167,7 +163,7 @@ struct gather_narrow {
         // Collects the next items that are not dropped. The last of them fills the spare lanes.
         int64_t size = 0;
         for (; size < count && k < last; ++k) {
-          const lookup at{rows[size] = list.slots[k], positions[size] = f.task.position(k)};
+          const lookup at{rows[size] = list.slots[k], positions[size] = list.position(k)};
           f.has(at) ? static_cast<void>(++size) : f.drop(at, {column, column + Piece});
         }
         if (size == 0) break;

@@ -77,6 +77,10 @@ struct item_list {
   int64_t table_size;
   bool ascends = false;
 
+  STREW_DETAIL_ALWAYS_INLINE int64_t position(int64_t k) const {
+    return positions == nullptr ? first_position + k : positions[k];
+  }
+
   item_list part(int64_t first, int64_t last) const {
     return {slots + first,
             positions == nullptr ? nullptr : positions + first,
@@ -149,6 +153,7 @@ struct kernel_set {
   /// Null unless a row is one state, and no item can be dropped. See fold_hub.hpp.
   void (*fold_hub)(const void* call, const batch_index&, int64_t first_position, const uint16_t* places, int64_t size,
                    const state_table& slot);
+  int64_t hub_stretch = tuning::hub_stretch;
   /// If the table has no counts, slots outside it are passed over.
   void (*clear)(const void* call, const state_table&, const int64_t* slots, int64_t size, int64_t table_size);
   void (*merge)(const void* call, const state_table& into, const state_table& later, int64_t slots);

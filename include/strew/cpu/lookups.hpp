@@ -17,7 +17,7 @@ inline void number_items(const team& threads, const problem& call, const id_tabl
     bool complete = true;
     for (int64_t k = 0; k < list.size; ++k) {
       const bool has_group = in_range(list.slots[k], list.table_size);
-      line[list.positions == nullptr ? list.first_position + k : list.positions[k]] = has_group ? list.slots[k] : -1;
+      line[list.position(k)] = has_group ? list.slots[k] : -1;
       complete = both(complete, has_group);
     }
     return complete;

@@ -180,19 +180,19 @@ struct alignas(sizeof(T) * N) pack {
   }
   template <size_t First, size_t... I>
   STREW_DETAIL_INLINE pack every_other(const pack& other, std::index_sequence<I...> /*lanes*/) const {
-#if defined(__clang__)
-    return {__builtin_shufflevector(lanes, other.lanes, (2 * I + First)...)};
-#else
-    return {__builtin_shuffle(lanes, other.lanes, typename mask::vector{(2 * I + First)...})};
-#endif
+    return shuffled<(2 * I + First)...>(other);
   }
   template <size_t Distance, size_t Offset, size_t... I>
   STREW_DETAIL_INLINE pack paired(const pack& other, std::index_sequence<I...> /*lanes*/) const {
+    return shuffled<((I & ~Distance) + Offset + ((I & Distance) == 0 ? 0 : N))...>(other);
+  }
+  /// The lanes of `other` are numbered after these.
+  template <size_t... From>
+  STREW_DETAIL_INLINE pack shuffled(const pack& other) const {
 #if defined(__clang__)
-    return {vector{((I & Distance) == 0 ? lanes[(I & ~Distance) + Offset] : other.lanes[(I & ~Distance) + Offset])...}};
+    return {__builtin_shufflevector(lanes, other.lanes, From...)};
 #else
-    return {__builtin_shuffle(lanes, other.lanes,
-                              typename mask::vector{((I & ~Distance) + Offset + ((I & Distance) == 0 ? 0 : N))...})};
+    return {__builtin_shuffle(lanes, other.lanes, typename mask::vector{From...})};
 #endif
   }
 };

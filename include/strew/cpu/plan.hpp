@@ -92,7 +92,7 @@ inline plan build_plan(const context& policy, const id_table& source, const sett
   if (how.kind == group_kind::lengths) {
     store_offsets(offsets_of_lengths, source);
   } else if (how.kind != group_kind::size) {
-    if (!asked.unchecked && !source.is_trusted) check_ids(policy.threads, source);
+    check_unless_trusted(policy.threads, source, asked);
     const bool is_unsorted = how.kind == group_kind::index;
     made->ids = uninitialised_ids(how.lines() * source.entries());
     copy_ids(policy.threads, source, made->ids.get(), is_unsorted ? std::optional(how.groups) : std::nullopt);

@@ -93,7 +93,7 @@ class offset_runs {
   }
 
   static bool pass_occupied(const int64_t* offsets, int64_t first_group, int64_t count, run_sink sink) {
-    change_list changes;
+    place_list changes;
     find_changes(offsets, count, changes);
     int64_t groups[tuning::block];
     int64_t bounds[tuning::block + 1];
@@ -143,7 +143,7 @@ class index_runs {
   bool scan(const cut& from, const cut& to, run_sink sink) const {
     if (from.item == to.item) return true;
     if ((from.inside && ids_[from.item] != from.group) || (to.inside && ids_[to.item - 1] != to.group)) return false;
-    change_list changes;
+    place_list changes;
     int64_t buffer[tuning::block + 1];
     int64_t groups[tuning::block + 1];
     int64_t bounds[tuning::block + 2];

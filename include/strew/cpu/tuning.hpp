@@ -38,6 +38,7 @@ inline constexpr int64_t max_chunks = 64;
 /// one of `hub_share` items, which threads must share.
 inline constexpr int64_t items_to_repeat = 2;
 inline constexpr int64_t hub_share = 8;
+inline constexpr int64_t update_samples = 128;  // Of the ids, to tell that
 
 /// An update goes by the distinct ids if out has more rows than this for each item. Up to there, walking the buckets of
 /// all rows costs less than sorting.
@@ -54,10 +55,21 @@ inline constexpr int64_t item_overhead_bytes = 16;
 inline constexpr int64_t block = 512;
 static_assert(block < max_piece_items, "Such a group must never be cut.");
 
+/// A block of narrow items has a hub if so many of its first few share a group. They are folded this many at once.
+inline constexpr int64_t hub_samples = 16;
+inline constexpr int64_t least_hub_samples = 10;
+inline constexpr int64_t hub_lanes = 8;
+
 // These affect only speed.
 
 /// Partitioning costs several times as much as folding into a whole table, so it takes this many threads to a chunk.
 inline constexpr int64_t threads_to_partition = 4;
+
+/// It is not done for narrower rows, whose work it would more than double.
+inline constexpr int64_t least_width_to_partition = 9;
+
+/// The items whose exponentials are taken together. Their states stay in the first-level cache meanwhile.
+inline constexpr int64_t exponential_tile = 128;
 
 /// Narrow items are looked over for a hub again after this many.
 inline constexpr int64_t hub_stretch = 1 << 14;

@@ -2,7 +2,7 @@
 //
 // The items are partitioned by bucket, unless there is only one. A task folds a bucket's items into a table, in order,
 // and writes the results. Each chunk of a bucket has a table of its own, and these are merged in order when all tasks
-// are done. Where a group's state is its result and no bucket is cut, out itself is the table.
+// are done. Where a group's state is its result and there is only one task, out itself is the table.
 #pragma once
 
 #include <atomic>
@@ -35,7 +35,7 @@ class unsorted_pass {
   }
 
   /// Whether bad ids are always found before anything is written.
-  bool checks_first() const { return !scheme_.is_in_place || scheme_.buckets > 1; }
+  bool checks_first() const { return !scheme_.is_in_place; }
 
   /// Whether threads do better with a batch each.
   bool scales_poorly() const { return scheme_.buckets == 1; }
@@ -94,27 +94,20 @@ class unsorted_pass {
   }
 
   bool fold_in_place(const batch_index& batch) const {
-    const auto fill = [&](interval groups, int /*worker*/) {
-      kernels_.finish_empty(kernels_.call, {batch}, groups.first, groups.last);
-    };
-    if (scheme_.buckets == 1 && kernels_.rules.overwrites()) {
+    if (kernels_.rules.overwrites()) {
       // A small table is best left in this thread's cache.
       threads_.limited_to(work_.groups() * kernels_.out_bytes / tuning::near_table_bytes)
-          .for_parts(work_.groups(), fill);
+          .for_parts(work_.groups(), [&](interval groups, int /*worker*/) {
+            kernels_.finish_empty(kernels_.call, {batch}, groups.first, groups.last);
+          });
     }
-    std::atomic<bool> complete{true};
-    threads_.for_each(scheme_.buckets, [&](int64_t bucket, int worker) {
-      const interval groups = groups_of(bucket);
-      const state_table states = work_.out_as_table(batch).from(groups.first);
-      if (scheme_.buckets > 1) fill(groups, worker);
-      if (kernels_.clears_in_place()) {
-        items_.list(bucket, all_ranks(bucket), groups.size(), [&](const item_list& list) {
-          kernels_.clear(kernels_.call, states, list.slots, list.size, list.table_size);
-        });
-      }
-      if (!fold(batch, bucket, all_ranks(bucket), states)) complete = false;
-    });
-    return complete;
+    const state_table states = work_.out_as_table(batch);
+    if (kernels_.clears_in_place()) {
+      items_.list(0, all_ranks(0), work_.groups(), [&](const item_list& list) {
+        kernels_.clear(kernels_.call, states, list.slots, list.size, list.table_size);
+      });
+    }
+    return fold(batch, 0, all_ranks(0), states);
   }
 
   int64_t list_chunks() {

@@ -18,14 +18,9 @@ namespace strew::detail::STREW_DETAIL_CPU {
 
 STREW_DETAIL_NOINLINE inline void run_update(const context& policy, const problem& call, const id_table& ids,
                                              const kernel_set& kernels) {
-  if (call.how.groups / tuning::most_rows_per_item <= call.how.items || call.merged.is_empty()) {
+  if (call.how.groups / tuning::most_rows_per_item <= call.how.items || call.merged.is_empty() ||
+      kernels.states_are_results)
     return run_batches<unsorted_pass>(policy, call, ids, kernels);
-  }
-  if (kernels.states_are_results) {
-    // Out is the table, and needs no buckets unless there are threads to partition for.
-    const context few{policy.threads.limited_to(tuning::threads_to_partition - 1), policy.allocate, policy.deallocate};
-    return run_batches<unsorted_pass>(few, call, ids, kernels);
-  }
   scratch_pile memory(policy);
   const auto found = rank_ids(policy, ids, call.asked, memory);
   const redirection keyed(kernels, found.ids, call.merged.address(call.how.packed_lines(found.room)));
@@ -38,7 +33,7 @@ inline bool adds_in_place(const problem& call, const id_table& ids) {
   const grouping& how = call.how;
   if (call.merged.full_width == 1 || call.merged.is_empty() || how.items / tuning::items_to_repeat >= how.groups)
     return false;
-  constexpr int64_t samples = 128;
+  constexpr int64_t samples = tuning::update_samples;
   if (how.items < tuning::hub_share * samples) return true;
   uint8_t counts[8 * samples] = {};
   for (int64_t k = 0; k < samples; ++k) {

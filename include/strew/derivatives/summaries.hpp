@@ -18,6 +18,7 @@ struct count_scale_of : count_of<T, Lanes> {
   static constexpr bool state_is_result = false;
   using typename count_of<T, Lanes>::state;
 
+  STREW_DETAIL_INLINE static state append(const state& earlier, const state& /*later*/) { return earlier; }
   template <class Old>
   STREW_DETAIL_INLINE state resume(const Old& /*old*/) const {
     return this->identity();

@@ -16,6 +16,17 @@ struct scaled_total {
   T total;
 };
 
+/// What makes two totals relative to the larger of their largest items.
+template <class V>
+STREW_DETAIL_INLINE tuple<V, V> scales_of(const V& a_largest, const V& b_largest) {
+  // Equal infinities are no distance apart.
+  const V lead = choose(a_largest == b_largest, cast<V>(0), subtract(b_largest, a_largest));
+  const V ratio = detail::exponential(multiply(detail::magnitude(lead), cast<V>(-1)));
+  // The leader's total is kept and the other's scaled, by maxima, which no compiler turns into branches.
+  const V b_leads = detail::sign_of(lead);
+  return detail::tuple_of(detail::at_least(ratio, multiply(b_leads, cast<V>(-1))), detail::at_least(ratio, b_leads));
+}
+
 template <class T, class Lanes = one_lane<>>
 struct logsumexp_of : reducer_traits {
   static constexpr bool needs_count = false;
@@ -33,14 +44,9 @@ struct logsumexp_of : reducer_traits {
 
   /// One exponential, which the next item need not wait for.
   STREW_DETAIL_INLINE state combine(const state& a, const state& b) const {
-    // Equal infinities are no distance apart.
-    const values lead = choose(a.largest == b.largest, cast<values>(0), subtract(b.largest, a.largest));
-    const values ratio = detail::exponential(multiply(detail::magnitude(lead), cast<values>(-1)));
-    // The leader's total is kept and the other's scaled, by maxima, which no compiler turns into branches.
-    const values b_leads = detail::sign_of(lead);
-    const values a_scale = detail::at_least(ratio, multiply(b_leads, cast<values>(-1)));
+    const auto scales = detail::scales_of(a.largest, b.largest);
     return {detail::at_least(a.largest, b.largest),
-            multiply_add(a.total, a_scale, multiply(b.total, detail::at_least(ratio, b_leads)))};
+            multiply_add(a.total, detail::at<0>(scales), multiply(b.total, detail::at<1>(scales)))};
   }
 
   STREW_DETAIL_INLINE values finish(const state& all, int64_t /*count*/) const {
