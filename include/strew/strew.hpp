@@ -1,6 +1,10 @@
 // strew: scatter and segment reductions. This header has everything for the CPU.
 #pragma once
 
+#if __cplusplus < 201703L && !(defined(_MSVC_LANG) && _MSVC_LANG >= 201703L)
+#error "strew needs C++17: build with -std=c++17 or later."
+#endif
+
 // Under a CPU policy, a user's reducer or iterator may be host-only. CUDA policies refuse those with an error instead.
 #if defined(__NVCC__)
 #pragma nv_diagnostic push

@@ -11,3 +11,8 @@ foreach(way IN ITEMS find_package add_subdirectory fetch_content copied_headers)
     -P ${CMAKE_CURRENT_SOURCE_DIR}/consume.cmake)
   set_tests_properties(package.${way} PROPERTIES LABELS toolchain SKIP_REGULAR_EXPRESSION "Skipped: ")
 endforeach()
+
+# Copied headers have no target to raise the standard, so the first error must say what is wrong.
+add_test(NAME package.needs_cxx17 COMMAND ${CMAKE_CXX_COMPILER} -std=c++14 -fsyntax-only -Wfatal-errors
+  -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/consumer/main.cpp)
+set_tests_properties(package.needs_cxx17 PROPERTIES LABELS toolchain PASS_REGULAR_EXPRESSION "strew needs C\\+\\+17")
