@@ -1,0 +1,120 @@
+"""Reductions of weighted and looked-up rows, with no temporary for those rows."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from . import _fused as operators
+from ._checks import FLOATS, as_ids, check_choice, check_size, check_tensors, check_type, dimension
+from ._reductions import reduce as reduce_rows
+
+REDUCERS = ("sum", "mean", "min", "max")
+
+
+def weighted_scatter(
+    src: Tensor, weights: Tensor, index: Tensor, dim: int = 0, dim_size: int | None = None, reduce: str = "sum"
+) -> Tensor:
+    """As scatter, of each slice of `src` times its weight. A mean divides by the count.
+
+    `index` has shape [n]. `weights` has shape [n], or [t, n] for t results along a new first dimension.
+    """
+    check_tensors(src=src, weights=weights, index=index)
+    check_type("src", src, FLOATS)
+    check_type("weights", weights, [src.dtype])
+    check_choice("reduce", reduce, REDUCERS)
+    check_size(dim_size)
+    dim = dimension(dim, src)
+    n = src.shape[dim]
+    if index.shape != (n,) or weights.dim() not in (1, 2) or weights.shape[-1] != n:
+        raise ValueError(
+            f"index has shape {list(index.shape)} and weights {list(weights.shape)}, "
+            f"but they must be [{n}], and [{n}] or [t, {n}]"
+        )
+    return operators.weighted_scatter(src, weights, as_ids("index", index), dim, dim_size, reduce)
+
+
+def bag_offsets(ids: Tensor, offsets: Tensor | None, include_last_offset: bool) -> Tensor:
+    """One more than there are bags."""
+    if ids.dim() == 2 and offsets is None:
+        return torch.arange(ids.shape[0] + 1, device=ids.device) * ids.shape[1]
+    if ids.dim() != 1 or offsets is None or offsets.dim() != 1:
+        raise ValueError("input must have two dimensions and no offsets, or one dimension and offsets of one")
+    if include_last_offset and offsets.shape[0] == 0:
+        raise ValueError("offsets is empty, but include_last_offset needs one entry more than there are bags")
+    offsets = as_ids("offsets", offsets).long()
+    return offsets if include_last_offset else torch.cat([offsets, offsets.new_full([1], ids.shape[0])])
+
+
+class DividedGradient(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
+    """The identity on a table, but that the gradient of each row is divided."""
+
+    generate_vmap_rule = True
+
+    @staticmethod
+    def forward(table: Tensor, divisors: Tensor) -> Tensor:
+        return table.view_as(table)
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: tuple[Tensor, Tensor], output: Tensor) -> None:
+        ctx.save_for_backward(inputs[1])
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None]:
+        return (grad / ctx.saved_tensors[0][:, None]).to(grad.dtype), None
+
+
+def embedding_bag(
+    input: Tensor,
+    weight: Tensor,
+    offsets: Tensor | None = None,
+    max_norm: float | None = None,
+    norm_type: float = 2,
+    scale_grad_by_freq: bool = False,
+    mode: str = "mean",
+    sparse: bool = False,
+    per_sample_weights: Tensor | None = None,
+    include_last_offset: bool = False,
+    padding_idx: int | None = None,
+) -> Tensor:
+    """As torch.nn.functional.embedding_bag, but every option goes with every mode, and the mode may be "min"."""
+    check_tensors(input=input, weight=weight, offsets=offsets, per_sample_weights=per_sample_weights)
+    check_type("weight", weight, FLOATS)
+    check_choice("mode", mode, REDUCERS)
+    if weight.dim() != 2:
+        raise ValueError(f"weight has {weight.dim()} dimensions, but must have 2")
+    rows = weight.shape[0]
+    if padding_idx is not None:
+        if not -rows <= padding_idx < rows:
+            raise IndexError(f"padding_idx is {padding_idx}, but weight has {rows} rows")
+        padding_idx %= rows
+    if per_sample_weights is not None:
+        check_type("per_sample_weights", per_sample_weights, [weight.dtype])
+        if per_sample_weights.shape != input.shape:
+            shapes = f"{list(per_sample_weights.shape)} and input {list(input.shape)}"
+            raise ValueError(f"per_sample_weights has shape {shapes}: they must agree")
+        per_sample_weights = per_sample_weights.flatten()
+
+    # Kernels take one type for both. Offsets are the fewer, and none that is valid changes in the narrower type.
+    ids, offsets = as_ids("input", input).flatten(), bag_offsets(input, offsets, include_last_offset)
+    if ids.dtype == torch.int32 and ids.shape[0] < 2**31 - 1:
+        offsets = offsets.clamp(-(2**31), 2**31 - 1).int()
+    else:
+        ids = ids.long()
+
+    if max_norm is not None:
+        torch.embedding_renorm_(weight.detach(), ids, max_norm, norm_type)
+    if sparse and weight.requires_grad and torch.is_grad_enabled():
+        # The bags are of the distinct rows, whose look-up has a sparse gradient.
+        distinct, places = ids.unique(return_inverse=True)
+        weight = torch.nn.functional.embedding(distinct, weight, padding_idx, sparse=True)
+        if padding_idx is not None:
+            match = (distinct == padding_idx).nonzero()
+            padding_idx = int(match) if len(match) else None
+        ids = places.to(ids.dtype)
+    if scale_grad_by_freq and torch.is_grad_enabled():
+        uses = reduce_rows(torch.ones_like(ids, dtype=torch.int64), ids.long(), "index", 0, weight.shape[0], "sum")
+        weight = DividedGradient.apply(weight, uses.clamp(min=1))
+    return operators.bag(weight, per_sample_weights, ids, offsets, padding_idx, mode)

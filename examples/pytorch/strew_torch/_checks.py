@@ -1,0 +1,63 @@
+"""What is checked before an operator is called. strew itself checks the ids, and how shapes fit together."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+import torch
+from torch import Tensor
+
+FLOATS = (torch.float32, torch.float64, torch.float16, torch.bfloat16)
+INTEGERS = (torch.int64, torch.int32, torch.int16, torch.int8, torch.uint8)
+OPTIONAL = ("out", "offsets", "per_sample_weights")
+
+
+def check_tensors(**tensors: Tensor | None) -> None:
+    devices = set()
+    for name, tensor in tensors.items():
+        if tensor is None and name in OPTIONAL:
+            continue
+        if tensor is None or not isinstance(tensor, Tensor):
+            raise TypeError(f"{name} must be a tensor, not {type(tensor).__name__}")
+        if tensor.device.type not in ("cpu", "meta"):
+            raise NotImplementedError(f"strew_torch takes only CPU tensors, but {name} is on {tensor.device}")
+        if tensor.layout != torch.strided:
+            raise NotImplementedError(f"strew_torch takes only dense tensors, but {name} is {tensor.layout}")
+        devices.add(tensor.device.type)
+    if len(devices) > 1:
+        raise ValueError(f"{', '.join(tensors)} must be on one device, but some are on cpu and some on meta")
+
+
+def check_type(name: str, tensor: Tensor, allowed: Collection[torch.dtype]) -> None:
+    if tensor.dtype not in allowed:
+        raise TypeError(f"{name} is {tensor.dtype}, but must be {' or '.join(str(dtype) for dtype in allowed)}")
+
+
+def check_choice(name: str, choice: str, allowed: Collection[str]) -> None:
+    if choice not in allowed:
+        raise ValueError(f"{name} is {choice!r}, but must be one of {', '.join(allowed)}")
+
+
+def check_size(dim_size: int | None) -> None:
+    if dim_size is not None and dim_size < 0:
+        raise ValueError(f"dim_size is {dim_size}, but must not be negative")
+
+
+def check_out(out: Tensor, src: Tensor, dim: int, size: int | None = None) -> None:
+    check_type("out", out, [src.dtype])
+    if out.dim() != src.dim() or any(k != dim and out.shape[k] != src.shape[k] for k in range(src.dim())):
+        raise ValueError(f"out has shape {list(out.shape)} and src {list(src.shape)}: only dimension {dim} may differ")
+    if size is not None and out.shape[dim] != size:
+        raise ValueError(f"out has size {out.shape[dim]} along dimension {dim}, but the result has {size}")
+
+
+def dimension(dim: int, src: Tensor) -> int:
+    if not -src.dim() <= dim < src.dim():
+        raise IndexError(f"dim is {dim}, but src has {src.dim()} dimensions")
+    return dim % len(src.shape)
+
+
+def as_ids(name: str, ids: Tensor) -> Tensor:
+    """In one of the two types that kernels are compiled for."""
+    check_type(name, ids, INTEGERS)
+    return ids if ids.dtype == torch.int32 else ids.long()

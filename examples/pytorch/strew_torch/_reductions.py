@@ -1,0 +1,128 @@
+"""The operators reduce, arg_reduce, gather and softmax, with their derivatives.
+
+A first derivative is one of strew's kernels. Higher ones are those of its unfused form, which is made of the others.
+"""
+
+from __future__ import annotations
+
+from types import SimpleNamespace
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from . import _kernels
+from ._kernels import BIASED_STDDEV, resized, with_positions
+from ._operator import define
+
+
+def widened(values: Tensor) -> Tensor:
+    """In the type in which strew accumulates them."""
+    return values.to(torch.promote_types(values.dtype, torch.float32))
+
+
+def divisors(ids: Tensor, kind: str, dim: int, size: int, less: int = 0) -> Tensor:
+    """The groups' counts, less something, and at least 1. A kernel has checked the ids."""
+    if kind == "offsets":
+        counts = ids.diff(dim=dim)
+    else:
+        shape = [size if k == dim else extent for k, extent in enumerate(ids.shape)]
+        counts = ids.new_zeros(shape).scatter_add(dim, ids.long(), torch.ones_like(ids))
+    return (counts - less).clamp(min=1)
+
+
+def unfused_reduce_backward(
+    grad: Tensor, src: Tensor, saved: Tensor | None, ids: Tensor, kind: str, dim: int, reducer: str
+) -> Tensor:
+    n, m = src.shape[dim], grad.shape[dim]
+    if reducer in ("argmax", "min", "max"):
+        positions = saved if reducer == "argmax" else arg_reduce(src.detach(), ids, kind, dim, m, f"arg{reducer}")[1]
+        return resized(grad, dim, n + 1).zero_().scatter(dim, positions, grad).narrow(dim, 0, n)
+
+    def spread(per_group: Tensor) -> Tensor:
+        return gather(per_group, ids, kind, dim, n)
+
+    def total(items: Tensor, by: str = "sum") -> Tensor:
+        return reduce(items, ids, kind, dim, m, by)
+
+    x, upstream = widened(src), widened(grad)
+    if reducer == "mean":
+        result = spread(upstream / divisors(ids, kind, dim, m))
+    elif reducer == "logsumexp":
+        result = spread(upstream) * softmax(x, ids, dim, m, False)
+    elif reducer == "prod":  # The product of the others. One zero among those makes it 0, but not its derivative.
+        is_zero = (x == 0).to(x.dtype)
+        nonzero, zeros = x + is_zero, x * is_zero
+        other_zeros = spread(total(is_zero)) - is_zero
+        of_zeros = torch.where(other_zeros == 1, spread(total(zeros)) - zeros, other_zeros == 0)
+        result = spread(upstream * total(nonzero, "prod")) / nonzero * of_zeros
+    else:
+        stddev = total(x, reducer)
+        scale = stddev.masked_fill(stddev == 0, 1) * divisors(ids, kind, dim, m, less=int(reducer != BIASED_STDDEV))
+        result = spread((upstream / scale).masked_fill(stddev == 0, 0)) * (x - spread(total(x, "mean")))
+    return result.to(grad.dtype)
+
+
+def unfused_softmax_backward(
+    grad: Tensor, out: Tensor, ids: Tensor, dim: int, size: int | None, is_log: bool
+) -> Tensor:
+    def group_sums(items: Tensor) -> Tensor:
+        return gather(reduce(items, ids, "index", dim, size, "sum"), ids, "index", dim, items.shape[dim])
+
+    y, upstream = widened(out), widened(grad)
+    if not is_log:
+        return (y * (upstream - group_sums(y * upstream))).to(grad.dtype)
+    is_all_masked = group_sums(y.detach().exp()) == 0
+    return (upstream - y.exp() * group_sums(upstream)).masked_fill(is_all_masked, 0).to(grad.dtype)
+
+
+def save_reduction(call: SimpleNamespace) -> dict[str, Any]:
+    """No more than the gradient reads, so that the caller may free the rest, or change it in place."""
+    kept = {"shape": call.src.shape, "ids": call.ids, "kind": call.kind, "dim": call.dim, "reducer": call.reducer}
+    if call.reducer in ("argmin", "argmax"):
+        return {**kept, "src": None, "saved": call.out[1], "reducer": "argmax"}
+    src = None if call.reducer in ("sum", "mean") else call.src
+    return {**kept, "src": src, "saved": call.out if call.reducer == "logsumexp" else None}
+
+
+def reduction_gradient(_: str, call: SimpleNamespace, grad: Tensor) -> Tensor:
+    if call.reducer == "sum":
+        return gather(grad, call.ids, call.kind, call.dim, call.shape[call.dim])
+    src = grad.new_zeros(()).expand(call.shape) if call.src is None else call.src
+    saved = None if call.saved is None else call.saved.detach()
+    # The kernel for logsumexp is only as precise as the saved result.
+    is_coarse = call.reducer == "logsumexp" and grad.dtype.itemsize < 4
+    backward = unfused_reduce_backward if is_coarse else reduce_backward
+    return backward(grad, src, saved, call.ids, call.kind, call.dim, call.reducer)
+
+
+reduce_backward = define(
+    _kernels.reduce_backward, lambda grad, src, *_: src.new_empty(src.shape), unfused=unfused_reduce_backward
+)
+softmax_backward = define(
+    _kernels.softmax_backward, lambda grad, out, *_: out.new_empty(out.shape), unfused=unfused_softmax_backward
+)
+reduce = define(
+    _kernels.reduce,
+    lambda src, ids, kind, dim, size, reducer: resized(src, dim, size),
+    save=save_reduction,
+    gradient=reduction_gradient,
+)
+arg_reduce = define(
+    _kernels.arg_reduce,
+    lambda src, ids, kind, dim, size, reducer: with_positions(resized(src, dim, size)),
+    save=save_reduction,
+    gradient=reduction_gradient,
+)
+gather = define(
+    _kernels.gather,
+    lambda src, ids, kind, dim, size: resized(src, dim, size),
+    save=lambda call: {"ids": call.ids, "kind": call.kind, "dim": call.dim, "groups": call.src.shape[call.dim]},
+    gradient=lambda _, call, grad: reduce(grad, call.ids, call.kind, call.dim, call.groups, "sum"),
+)
+softmax = define(
+    _kernels.softmax,
+    lambda src, *_: src.new_empty(src.shape),
+    save=lambda call: {name: value for name, value in vars(call).items() if name != "src"},
+    gradient=lambda _, call, grad: softmax_backward(grad, call.out, call.ids, call.dim, call.size, call.is_log),
+)

@@ -1,0 +1,88 @@
+"""Compiles kernels ahead of their first use: python -m strew_torch.precompile float32"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from ._build import build
+
+FLOATS = ("float32", "float64", "float16", "bfloat16")
+INTEGERS = ("int64", "int32", "int16", "int8", "uint8")
+
+
+def reduction(reducer: str) -> tuple[list[str], list[str]]:
+    return [f"reduce-stored-{{}}-{reducer}"], [f"reduce_backward-{{}}-{reducer}-fresh"]
+
+
+def extremum(reducer: str) -> tuple[list[str], list[str]]:
+    return [*reduction(reducer)[0], *reduction(f"arg{reducer}")[0]], reduction("argmax")[1]
+
+
+def softmax(scale: str) -> tuple[list[str], list[str]]:
+    return [], [f"softmax-{{}}-{scale}", f"softmax_backward-{{}}-{scale}"]
+
+
+def weighted_scatter(reducer: str) -> tuple[list[str], list[str]]:
+    gradients = [f"weighted_scatter_backward-{{}}-{reducer}-par-{wanted}_only" for wanted in ("src", "weights")]
+    return [], [f"weighted_scatter-{{}}-{reducer}", *gradients]
+
+
+def bag(form: str, reducer: str, *gradients: str) -> tuple[list[str], list[str]]:
+    return [], [f"reduce-{form}-{{}}-{reducer}", *(f"bag_backward-{form}-{{}}-{reducer}-{its}" for its in gradients)]
+
+
+# The kernels for any values, and those only for floats. The types go between the braces.
+OPERATIONS: dict[str, tuple[list[str], list[str]]] = {
+    "sum": (["reduce-stored-{}-sum", "gather-{}"], []),
+    "mul": reduction("prod"),
+    "mean": reduction("mean"),
+    "min": extremum("min"),
+    "max": extremum("max"),
+    "std": ([], [*reduction("stddev")[0], *reduction("stddev")[1]]),
+    "logsumexp": ([], [*reduction("logsumexp")[0], *reduction("logsumexp")[1]]),
+    "softmax": softmax("linear"),
+    "log_softmax": softmax("log"),
+    **{f"weighted_{name}": weighted_scatter(name) for name in ("sum", "mean", "min", "max")},
+    **{f"bag_{name}": bag("gathered", name, "dense") for name in ("sum", "mean", "min", "max")},
+    **{
+        f"weighted_bag_{name}": bag("weighted_gathered", name, "dense", "absent")
+        for name in ("sum", "mean", "min", "max")
+    },
+}
+USUAL = [*list(OPERATIONS)[:9], "weighted_sum", "bag_sum", "bag_mean", "bag_max", "weighted_bag_sum"]
+
+
+def kernels_of(operation: str, values: str, ids: str) -> list[str]:
+    """Those of the operation and of its first derivative."""
+    for_all, for_floats = OPERATIONS[operation]
+    return [kernel.format(f"{values}-{ids}") for kernel in for_all + (for_floats if values in FLOATS else [])]
+
+
+def main(words: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(prog="python -m strew_torch.precompile", description=__doc__.partition(":")[0])
+    parser.add_argument("types", nargs="+", choices=FLOATS + INTEGERS, metavar="TYPE", help="of the values")
+    parser.add_argument("--ids", nargs="+", choices=("int64", "int32"), default=["int64"], help="default: int64")
+    parser.add_argument(
+        "--only",
+        nargs="+",
+        choices=OPERATIONS,
+        default=USUAL,
+        metavar="OPERATION",
+        help=f"of {', '.join(OPERATIONS)}; sum includes gather (default: {' '.join(USUAL)})",
+    )
+    parser.add_argument("--jobs", type=int, default=os.cpu_count() or 1, help="default: one a core")
+    asked = parser.parse_args(words)
+    if asked.jobs < 1:
+        parser.error("--jobs must be positive")
+    variants = [(operation, values, ids) for values in asked.types for ids in asked.ids for operation in asked.only]
+    try:
+        print(build([kernel for variant in variants for kernel in kernels_of(*variant)], asked.jobs))
+    except RuntimeError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

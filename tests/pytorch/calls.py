@@ -1,0 +1,65 @@
+"""One small call of each kind, as a function of tensors of doubles."""
+
+from typing import NamedTuple
+
+import strew_torch as st
+import torch
+
+INDEX = torch.tensor([3, 0, 3, 1, 0, 3])  # Group 2 is empty, and group 1 has one item.
+SORTED = INDEX.sort().values
+INDPTR = torch.tensor([1, 3, 3, 5])  # The first and the last item are in no group.
+ITEMS, GROUPS = (6, 2), (4, 2)
+
+
+class Call(NamedTuple):
+    function: object  # of the ids, then of the values
+    ids: torch.Tensor
+    shapes: list
+
+    def values(self, *batch):
+        return [torch.randn(*batch, *shape, dtype=torch.float64, requires_grad=True) for shape in self.shapes]
+
+    def __call__(self, *values):
+        return self.function(self.ids, *values)
+
+
+def scatter(function, **options):
+    return Call(lambda index, x: function(x, index, 0, dim_size=4, **options), INDEX, [ITEMS])
+
+
+def scatter_into(function, **options):
+    return Call(lambda index, x, old: function(x, index, 0, old.square(), **options), INDEX, [ITEMS, GROUPS])
+
+
+def weighted(reduce, weights):
+    return Call(lambda index, x, w: st.weighted_scatter(x, w, index, 0, 4, reduce), INDEX, [ITEMS, weights])
+
+
+def bag(*weights, **options):
+    def function(ids, table, w=None):
+        return st.embedding_bag(ids, table, INDPTR, per_sample_weights=w, include_last_offset=True, **options)
+
+    return Call(function, INDEX, [GROUPS, *weights])
+
+
+CALLS = {
+    **{name: scatter(st.scatter, reduce=name) for name in ("sum", "mul", "mean", "min", "max")},
+    **{f"{name} into out": scatter_into(st.scatter, reduce=name) for name in ("sum", "mul", "mean", "max")},
+    "std": scatter(st.scatter_std),
+    "biased std": scatter(st.scatter_std, unbiased=False),
+    "std into out": scatter_into(st.scatter_std),
+    "logsumexp": Call(lambda index, x: st.scatter_logsumexp(x, index, 0, dim_size=4).exp(), INDEX, [ITEMS]),
+    "logsumexp into out": scatter_into(st.scatter_logsumexp),
+    "softmax": scatter(st.scatter_softmax),
+    "log_softmax": scatter(st.scatter_log_softmax),
+    "coo": Call(lambda index, x: st.segment_mean_coo(x, index, dim_size=4), SORTED, [ITEMS]),
+    "csr": Call(lambda indptr, x: st.segment_mean_csr(x, indptr), INDPTR, [ITEMS]),
+    "csr max": Call(lambda indptr, x: st.segment_max_csr(x, indptr)[0], INDPTR, [ITEMS]),
+    "gather_coo": Call(lambda index, x: st.gather_coo(x, index), SORTED, [GROUPS]),
+    "gather_csr": Call(lambda indptr, x: st.gather_csr(x, indptr, torch.cat([x, x])), INDPTR, [(3, 2)]),
+    "weighted": weighted("sum", (6,)),
+    "weighted planes": weighted("max", (3, 6)),
+    "bag": bag(mode="mean", padding_idx=0),
+    "bag max": bag(mode="max"),
+    "weighted bag": bag((6,), mode="sum", padding_idx=3),
+}

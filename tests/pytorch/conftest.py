@@ -1,0 +1,53 @@
+import os
+from collections import Counter
+
+import pytest
+import torch
+from peers.variants import FULL, QUICK
+from strew_torch._build import build
+from strew_torch.precompile import kernels_of
+
+CASES_PER_TEST = 500
+# Those of min and max that search for the winner again, which serve vmap.
+OTHER_KERNELS = [f"reduce_backward-float64-int64-{reducer}-fresh" for reducer in ("min", "max")]
+TALLY = Counter()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--cases", type=int, default=2000, help="random calls to compare with the peers")
+    parser.addoption("--seed", type=int, default=0, help="of the first; the others count on from it")
+    parser.addoption("--all-types", action="store_true", help="draw from far more kernels")
+
+
+def pytest_generate_tests(metafunc):
+    if "seeds" in metafunc.fixturenames:
+        first, count = metafunc.config.getoption("seed"), metafunc.config.getoption("cases")
+        seeds = range(first, first + count)
+        metafunc.parametrize("seeds", [seeds[k : k + CASES_PER_TEST] for k in range(0, count, CASES_PER_TEST)], ids=str)
+
+
+def pytest_terminal_summary(terminalreporter):
+    for what, count in sorted(TALLY.items()):
+        terminalreporter.write_line(f"{count:6} random calls {what}")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def variants(request):
+    """Compiled together, which is quicker than one by one on first use."""
+    chosen = FULL if request.config.getoption("all_types") else QUICK
+    build(
+        [*(kernel for variant in chosen for kernel in kernels_of(*variant)), *OTHER_KERNELS],
+        len(os.sched_getaffinity(0)),
+    )
+    return chosen
+
+
+@pytest.fixture(autouse=True)
+def seeded_on_one_thread():
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+
+
+@pytest.fixture
+def tally():
+    return TALLY

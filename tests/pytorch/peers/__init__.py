@@ -1,0 +1,1 @@
+"""Seeded random calls, and what torch and torch_scatter make of them."""

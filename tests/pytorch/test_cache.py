@@ -1,0 +1,69 @@
+"""Compiling on first use and ahead of it."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from strew_torch import _build, precompile
+
+FIRST_USE = """
+import os, torch, strew_torch
+
+def threads_after(count):
+    torch.set_num_threads(count)
+    assert strew_torch.segment_csr(src, indptr).eq(1000).all()
+    return len(os.listdir("/proc/self/task"))
+
+torch.set_num_threads(1)
+src, indptr = torch.ones(1_000_000, 8), torch.arange(1001) * 1000
+threads_after(1)
+torch.set_num_threads(3)
+before = len(os.listdir("/proc/self/task"))
+print(threads_after(3) - before, end=" ")
+src.add_(0)
+print(len(os.listdir("/proc/self/task")) - before)
+"""
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("STREW_TORCH_CACHE", str(tmp_path))
+    return tmp_path
+
+
+def test_first_use_compiles_a_kernel_that_runs_on_the_threads_of_torch(empty_cache, monkeypatch):
+    """With the flags that users get. torch caps its threads at the cores unless MKL is told not to."""
+    monkeypatch.delenv("STREW_TORCH_CXXFLAGS", raising=False)
+    environment = {**os.environ, "MKL_DYNAMIC": "FALSE"}
+    result = subprocess.run([sys.executable, "-c", FIRST_USE], env=environment, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert result.stdout.split() == ["2", "2"]  # strew's call starts two more, and torch's own then needs none.
+    assert result.stderr.count("compiling reduce-stored-float32-int64-sum") == 1
+
+
+def test_a_full_cache_needs_no_compiler(monkeypatch, capsys):
+    monkeypatch.setenv("PATH", "")
+    precompile.main(["float64"])
+    assert capsys.readouterr().out == f"{_build.directory()}\n"
+
+
+def test_other_flags_get_other_kernels(monkeypatch):
+    usual = _build.directory()
+    monkeypatch.setenv("STREW_TORCH_CXXFLAGS", "-DOTHER")
+    assert _build.directory() != usual
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [
+        ("CXX", "no-such-compiler", "cannot run 'no-such-compiler'; set CXX"),
+        ("STREW_TORCH_CXXFLAGS", "--no-such-flag", "(?s)could not compile gather-int8-int64.*--no-such-flag"),
+        ("STREW_TORCH_CACHE", f"{__file__}/cache", "set STREW_TORCH_CACHE"),
+    ],
+)
+def test_a_failed_build_says_why_and_leaves_nothing(empty_cache, monkeypatch, name, value, message):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(RuntimeError, match=message):
+        _build.build(["gather-int8-int64"])
+    assert not list(empty_cache.glob("*/*"))
