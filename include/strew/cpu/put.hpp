@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "in_place.hpp"
+#include "moves.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 

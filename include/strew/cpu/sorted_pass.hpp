@@ -7,10 +7,11 @@
 
 #include <atomic>
 
+#include "carries.hpp"
 #include "check.hpp"
-#include "fold_runs.hpp"
+#include "index_runs.hpp"
+#include "offset_runs.hpp"
 #include "result_stream.hpp"
-#include "runs.hpp"
 #include "second_read.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
@@ -25,16 +26,13 @@ class sorted_pass {
         // Finding the runs of tiny groups of one column would cost more than folding them.
         is_in_place_(std::is_same_v<Runs, index_runs> && kernels_.states_are_results && kernels_.then == nullptr &&
                      work.items() / tuning::tiny_group_items < work.groups()),
-        piece_(piece_items(work)),
+        carries_(work, memory),
+        piece_(carries_.piece_items()),
         table_size_(clamp<int64_t>(tuning::run_table_bytes / kernels_.row_bytes, 1, tuning::block)),
         table_bytes_(whole_lines(table_size_ * kernels_.row_bytes)),
         worker_bytes_(table_bytes_ + work.staging_bytes()),
-        carry_count_(work.items() > piece_ ? 2 * divide_up(work.items(), piece_) : 0),
         cuts_(memory.take<cut>(threads.task_count() + 1)),
-        worker_memory_(memory.take<std::byte>(capped_product(threads.size(), worker_bytes_))),
-        carries_(memory.take<carry>(carry_count_)),
-        carry_table_{memory.take<std::byte>(capped_product(carry_count_, kernels_.row_bytes)), kernels_.row_bytes,
-                     nullptr, 0} {
+        worker_memory_(memory.take<std::byte>(capped_product(threads.size(), worker_bytes_))) {
     if (kernels_.then != nullptr) second_.emplace(work, divide_up(work.items(), piece_), threads.size());
   }
 
@@ -50,7 +48,7 @@ class sorted_pass {
 
     if (!place_cuts(runs)) return false;
 
-    for (int64_t k = 0; k < carry_count_; ++k) carries_[k].group = -1;
+    carries_.clear();
     std::atomic<bool> valid{true};
     std::atomic<bool> has_carries{false};
     threads_.for_each(threads_.task_count(), [&](int64_t k, int worker) {
@@ -58,33 +56,15 @@ class sorted_pass {
       if (!mine.run(runs)) valid = false;
       if (mine.has_carries) has_carries = true;
     });
-    if (valid && has_carries) merge_carries(batch);
+    const auto row_of = [&](int64_t group, int64_t stretch) {
+      return second_ ? second_->row_of_long_group(group, stretch) : group;
+    };
+    if (valid && has_carries) carries_.finish(threads_, batch, row_of);
     if (valid && second_) gather_the_rest(batch, work_.ids.order_of(ids), has_carries);
     return valid;
   }
 
  private:
-  struct carry {
-    int64_t group;  // -1 if the carry is unused
-    int64_t items;
-    interval piece;
-    int64_t row;  // Of the group's result, once that is written
-  };
-
-  /// Carries are set aside for every piece that there might be. Pieces of very wide rows grow to bound those at an id
-  /// an item.
-  static int64_t piece_items(const job& work) {
-    const int64_t width = work.merged.full_width;
-    const int64_t by_memory = capped_product(width, 2 * work.kernels.state_bytes) / int64_t{sizeof(int64_t)};
-    return greatest(clamp(tuning::piece_values / width, tuning::min_piece_items, tuning::max_piece_items),
-                    least(by_memory, work.items() / tuning::min_pieces));
-  }
-
-  /// In each stretch of `piece_` items, at most one long group continues with a new piece, and one starts after that.
-  int64_t carry_slot(int64_t first_item, bool starts_group) const {
-    return first_item / piece_ * 2 + (starts_group ? 1 : 0);
-  }
-
   class task {
    public:
     task(sorted_pass& pass, const batch_index& batch, const int64_t* order, const cut& from, const cut& to, int worker)
@@ -171,12 +151,8 @@ class sorted_pass {
       if (group == to_.group ? items.size() % piece != 0 : to_.inside && items.last > to_.item - piece)
         is_valid_ = false;
       for (int64_t first = items.first; is_valid_ && first < items.last; first += piece) {
-        const int64_t bounds[] = {first, least(first + piece, items.last)};
-        const int64_t slot = pass_.carry_slot(first, first == items.first && !(from_.inside && group == from_.group));
-        fold_runs(pass_.kernels_, {batch_}, {bounds, nullptr, &pass_.carries_[slot].items, 1, order_},
-                  pass_.carry_table_.from(slot));
-        pass_.carries_[slot].group = group;
-        pass_.carries_[slot].piece = {bounds[0], bounds[1]};
+        const bool starts_group = first == items.first && !(from_.inside && group == from_.group);
+        pass_.carries_.fold(batch_, group, {first, least(first + piece, items.last)}, starts_group, order_);
       }
       if (group < to_.group && !pass_.second_) results_.leave_out(group);
       has_carries = true;
@@ -214,32 +190,9 @@ class sorted_pass {
     return true;
   }
 
-  void merge_carries(const batch_index& batch) const {
-    const team threads = threads_.for_bytes(carry_count_ / 2 * kernels_.row_bytes);
-    threads.for_parts(carry_count_ / 2, [&](interval stretches, int /*worker*/) {
-      for (int64_t first = stretches.first * 2 + 1; first < stretches.last * 2; first += 2) {
-        carry whole = carries_[first];
-        if (whole.group < 0) continue;
-        const int64_t row = carries_[first].row =
-            second_ ? second_->row_of_long_group(whole.group, first / 2) : whole.group;
-        const state_table total = carry_table_.from(first);
-        for (int64_t k = first + 1; k < carry_count_ && carries_[k].group == whole.group; k += 2) {
-          kernels_.merge(kernels_.call, total, carry_table_.from(k), 1);
-          whole.items += carries_[k].items;
-          carries_[k].row = row;
-        }
-        if (whole.items == 0) {
-          kernels_.finish_empty(kernels_.call, {batch}, row, row + 1);
-        } else {
-          kernels_.finish(kernels_.call, {batch}, {consecutive_slots(), &row, &whole.items, 1}, total);
-        }
-      }
-    });
-  }
-
   /// The second read of the items of long groups, and of those in none.
   void gather_the_rest(const batch_index& batch, const int64_t* order, bool has_carries) const {
-    threads_.for_parts(has_carries ? carry_count_ : 0, [&](interval part, int /*worker*/) {
+    threads_.for_parts(has_carries ? carries_.size() : 0, [&](interval part, int /*worker*/) {
       for (int64_t k = part.first; k < part.last; ++k) {
         if (carries_[k].group >= 0) second_->gather_row(batch, carries_[k].piece, order, carries_[k].row);
       }
@@ -258,15 +211,13 @@ class sorted_pass {
   const kernel_set& kernels_;
   team threads_;
   bool is_in_place_;
+  carry_table carries_;
   int64_t piece_;
   int64_t table_size_;
   int64_t table_bytes_;
   int64_t worker_bytes_;
-  int64_t carry_count_;
   cut* cuts_;
   std::byte* worker_memory_;
-  carry* carries_;
-  state_table carry_table_;
   std::optional<second_read> second_;
 };
 
