@@ -11,6 +11,7 @@ template <class T>
 using wrapping_t = std::conditional_t<(sizeof(T) <= 4), uint32_t, uint64_t>;
 template <class T>
 STREW_DETAIL_INLINE T add(const T& a, const T& b) {
+  STREW_DETAIL_AS_WRITTEN
   if constexpr (is_complex<T>) {
     return {a.re + b.re, a.im + b.im};
   } else if constexpr (std::is_integral_v<T>) {
@@ -22,6 +23,7 @@ STREW_DETAIL_INLINE T add(const T& a, const T& b) {
 
 template <class T>
 STREW_DETAIL_INLINE T subtract(const T& a, const T& b) {
+  STREW_DETAIL_AS_WRITTEN
   if constexpr (is_complex<T>) {
     return {a.re - b.re, a.im - b.im};
   } else if constexpr (std::is_integral_v<T>) {
@@ -33,6 +35,7 @@ STREW_DETAIL_INLINE T subtract(const T& a, const T& b) {
 
 template <class T>
 STREW_DETAIL_INLINE T multiply(const T& a, const T& b) {
+  STREW_DETAIL_AS_WRITTEN
   if constexpr (is_complex<T>) {
     return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
   } else if constexpr (std::is_same_v<T, bool>) {
@@ -54,6 +57,7 @@ STREW_DETAIL_INLINE T multiply(const T& a, const T& b) {
 /// a * b + c for real numbers, rounded once where the instruction set can.
 template <class T>
 STREW_DETAIL_INLINE T multiply_add(const T& a, const T& b, const T& c) {
+  STREW_DETAIL_AS_WRITTEN
 #if defined(__CUDA_ARCH__)
   return fma(a, b, c);
 #else

@@ -47,7 +47,7 @@ STREW_DETAIL_INLINE V magnitude(const V& x) {
 template <class T>
 STREW_DETAIL_INLINE T opaque(T constant) {
 #if defined(__GNUC__) && defined(__SSE2__) && !defined(__CUDA_ARCH__)
-  __asm__("" : "+x"(constant));
+  if constexpr (!is_long_double<T>) __asm__("" : "+x"(constant));
 #endif
   return constant;
 }
@@ -103,10 +103,11 @@ STREW_DETAIL_INLINE V exponential(V x) {
     using format = float_format<lane_t<V>>;
     constexpr auto least = static_cast<lane_t<V>>(-format::bias * 0.6931471805599453);  // Where 2^n has the bits of 0
     x = detail::at_least(x, cast<V>(detail::opaque(least)));
-    // x = n ln 2 + r. The magnitude changes nothing, but stops -ffast-math from cancelling the rounder.
+    // x = n ln 2 + r. The magnitude changes nothing, but stops any compiler from cancelling the rounder.
     const V rounded = multiply_add(x, cast<V>(1.4426950408889634), cast<V>(+format::rounder));
     const V n = subtract(detail::magnitude(rounded), cast<V>(+format::rounder));
-    const V r = multiply_add(n, cast<V>(-format::ln2_low), multiply_add(n, cast<V>(-format::ln2_high), x));
+    const V rough = detail::settled(multiply_add(n, cast<V>(-format::ln2_high), x));
+    const V r = multiply_add(n, cast<V>(-format::ln2_low), rough);
     const V series = detail::horner<inverse_factorial, 0, (format::is_float ? 7 : 13)>(r);
     return multiply(series, detail::power_of_two(rounded));
   }
@@ -121,8 +122,8 @@ STREW_DETAIL_INLINE V logarithm(const V& x) {
     using format = float_format<lane_t<V>>;
     // x = 2^n (1 + f), with 1 + f within a factor of the root of 2 from 1
     const auto exponent = reinterpret<bits_t<V>>(multiply(x, cast<V>(1.4142135623730951))) >> format::fraction_bits;
-    const V n = subtract(reinterpret<V>(exponent | reinterpret<bits_t<V>>(cast<V>(+format::whole))),
-                         cast<V>(format::whole + format::bias));
+    const V raised = reinterpret<V>(exponent | reinterpret<bits_t<V>>(cast<V>(+format::whole)));
+    const V n = detail::settled(subtract(raised, cast<V>(format::whole + format::bias)));
     const V f = multiply_add(x, detail::power_of_two(subtract(cast<V>(+format::rounder), n)), cast<V>(-1));
     // ln(1 + f) = 2 atanh(z) = f - z (f - z^2 (2/3 + 2/5 z^2 + ...)), whose leading term is exact
     const V z = f / add(f, cast<V>(2));

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "config.hpp"
+#include "fast_math.hpp"
 #include "half.hpp"
 #include "traits.hpp"
 
@@ -70,7 +71,15 @@ struct real_part<complex<T>> : type_tag<T> {};
 template <class T>
 using real_t = typename real_part<compute_t<T>>::type;
 
-/// The ends of T's order: the infinities, where it has them.
+/// The ends of T's order: the infinities, where it has them and the compiler honours them.
+#if STREW_DETAIL_FINITE_MATH
+inline namespace finite_math {  // So that the linker keeps these apart from those below
+template <class T>
+inline constexpr T highest = (std::numeric_limits<T>::max)();
+template <class T>
+inline constexpr T lowest = std::numeric_limits<T>::lowest();
+}  // namespace finite_math
+#else
 template <class T>
 inline constexpr T highest = std::numeric_limits<T>::has_infinity ? std::numeric_limits<T>::infinity()
                                                                   : (std::numeric_limits<T>::max)();
@@ -78,6 +87,7 @@ template <class T>
 inline constexpr T lowest = std::numeric_limits<T>::has_infinity
                                 ? static_cast<T>(0 - std::numeric_limits<T>::infinity())
                                 : std::numeric_limits<T>::lowest();
+#endif
 
 template <class T>
 inline constexpr T smallest_normal = (std::numeric_limits<T>::min)();

@@ -108,15 +108,19 @@ struct alignas(sizeof(T) * N) pack {
   }
 
   friend STREW_DETAIL_INLINE pack add(const pack& a, const pack& b) {
+    STREW_DETAIL_AS_WRITTEN
     return unwrap({a.wrapping().lanes + b.wrapping().lanes});
   }
   friend STREW_DETAIL_INLINE pack multiply(const pack& a, const pack& b) {
+    STREW_DETAIL_AS_WRITTEN
     return unwrap({a.wrapping().lanes * b.wrapping().lanes});
   }
   friend STREW_DETAIL_INLINE pack subtract(const pack& a, const pack& b) {
+    STREW_DETAIL_AS_WRITTEN
     return unwrap({a.wrapping().lanes - b.wrapping().lanes});
   }
   friend STREW_DETAIL_INLINE pack multiply_add(const pack& a, const pack& b, const pack& c) {
+    STREW_DETAIL_AS_WRITTEN
     return {a.lanes * b.lanes + c.lanes};
   }
   friend STREW_DETAIL_INLINE pack operator<<(const pack& a, int bits) { return {a.lanes << bits}; }

@@ -46,10 +46,19 @@
 #define STREW_DETAIL_TAG_THREADS _pool
 #endif
 
-#define STREW_DETAIL_PASTE(a, b, c, d) cpu##a##b##c##d
-#define STREW_DETAIL_NAME(a, b, c, d) STREW_DETAIL_PASTE(a, b, c, d)
-#define STREW_DETAIL_CPU \
-  STREW_DETAIL_NAME(STREW_DETAIL_TAG_LEVEL, STREW_DETAIL_TAG_SIMD, STREW_DETAIL_TAG_THREADS, STREW_DETAIL_EXCEPTIONS)
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#define STREW_DETAIL_TAG_MATH _finite
+#elif defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__)
+#define STREW_DETAIL_TAG_MATH _unsafe
+#else
+#define STREW_DETAIL_TAG_MATH
+#endif
+
+#define STREW_DETAIL_PASTE(a, b, c, d, e) cpu##a##b##c##d##e
+#define STREW_DETAIL_NAME(a, b, c, d, e) STREW_DETAIL_PASTE(a, b, c, d, e)
+#define STREW_DETAIL_CPU                                                                                            \
+  STREW_DETAIL_NAME(STREW_DETAIL_TAG_LEVEL, STREW_DETAIL_TAG_SIMD, STREW_DETAIL_TAG_MATH, STREW_DETAIL_TAG_THREADS, \
+                    STREW_DETAIL_EXCEPTIONS)
 
 // For the inner loops. Like any function there, a lambda must dissolve into its kernel.
 #if defined(__GNUC__) && !defined(__CUDA_ARCH__)
@@ -99,8 +108,10 @@ struct avx512_isa {
   static constexpr bool has_f16c = true;
 
   static bool is_available() {
-#if defined(STREW_NO_DISPATCH)
-    return STREW_DETAIL_TAG_LEVEL == 4;
+#if defined(__AVX512BW__) && defined(__AVX512DQ__) && defined(__AVX512VL__)
+    return true;
+#elif defined(STREW_NO_DISPATCH)
+    return false;
 #else
     return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
            __builtin_cpu_supports("avx512vl");

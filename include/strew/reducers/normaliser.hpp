@@ -15,7 +15,8 @@ struct normaliser_of : logsumexp_of<T, Lanes> {
 
   STREW_DETAIL_INLINE tuple<values, values> finish(const state& all, int64_t /*count*/) const {
     // Where all items are -inf, they stay so.
-    const values shift = choose(all.largest == cast<values>(+lowest<T>), cast<values>(0), all.largest);
+    const values shift = is_finite_math ? detail::at_least(all.largest, cast<values>(detail::opaque(+lowest<T>)))
+                                        : choose(all.largest == cast<values>(+lowest<T>), cast<values>(0), all.largest);
     // NaN where one is +inf. The total of an empty group is never used.
     const values total = add(choose(all.total == cast<values>(0), cast<values>(1), all.total), subtract(shift, shift));
     return detail::tuple_of(shift, IsLog ? detail::logarithm(total) : cast<values>(1) / total);

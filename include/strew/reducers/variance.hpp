@@ -39,11 +39,13 @@ struct variance_of : reducer_traits {
   STREW_DETAIL_INLINE state combine(const state& a, const state& b) const {
     const values count = add(a.count, b.count);
     constexpr T tiny = smallest_normal<T>;  // Keeps 0 / 0 away without a branch, and is lost in any other count
-    const values share = b.count / add(count, cast<values>(+tiny));
-    const values apart = subtract(b.mean, a.mean);
+    values share = b.count / add(count, cast<values>(+tiny));
+    // -ffast-math approximates the division, but the first item must become the mean exactly.
+    if constexpr (is_finite_math) share = choose(a.count == cast<values>(0), cast<values>(1), share);
+    const values apart = detail::settled(subtract(b.mean, a.mean));
     const values behind = subtract(a.residue, b.residue);
-    const values mean = multiply_add(apart, share, a.mean);
-    const values lost = multiply_add(apart, share, subtract(a.mean, mean));
+    const values mean = detail::settled(multiply_add(apart, share, a.mean));
+    const values lost = multiply_add(apart, share, detail::settled(subtract(a.mean, mean)));
     const values distance = subtract(apart, behind);
     const values weighted = multiply(distance, multiply(a.count, share));
     return {count, mean, add(subtract(a.residue, multiply(behind, share)), lost),

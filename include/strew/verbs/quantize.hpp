@@ -8,6 +8,10 @@
 
 namespace strew::detail {
 
+/// Without the sign, NaNs lie above infinity. Unlike std::isnan, this survives -ffast-math.
+inline uint32_t magnitude_bits(float value) { return bit_cast<uint32_t>(value) & 0x7fffffffU; }
+inline constexpr uint32_t infinity_bits = 0x7f800000U;
+
 /// code = round((value - bias) * inverse). Each step rounds as it does in FBGEMM.
 template <int Bits>
 struct quantizer {
@@ -30,7 +34,7 @@ struct quantizer {
     }
   }
 
-  bool is_finite() const { return std::isfinite(float{scale}) && std::isfinite(float{bias}); }
+  bool is_finite() const { return magnitude_bits(scale) < infinity_bits && magnitude_bits(bias) < infinity_bits; }
 
   uint8_t code(float value) const {
     return static_cast<uint8_t>(clamp(std::lrint((value - float{bias}) * inverse), 0L, (1L << Bits) - 1));
@@ -53,7 +57,7 @@ template <class Row>
 value_range range_of(const Row& row, int64_t width) {
   const auto of = [&](int64_t column) {
     const auto value = cast<float>(row.template load<one_lane<>>(column));
-    return value_range{value, value, std::isnan(value)};
+    return value_range{value, value, magnitude_bits(value) > infinity_bits};
   };
   constexpr int64_t lanes = 8;
   const int64_t whole = width / lanes * lanes;
