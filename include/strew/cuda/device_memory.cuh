@@ -43,7 +43,7 @@ void check_iterator([[maybe_unused]] const context& call, [[maybe_unused]] const
     call.check_argument(name, first);
   } else if constexpr (detected<base_t, Iterator>) {
     // A reversed iterator holds the address past its element.
-    const void* address = std::min(gpu::adapted_pointer(first), gpu::adapted_pointer(first + 1), std::less<>{});
+    const void* address = (std::min)(gpu::adapted_pointer(first), gpu::adapted_pointer(first + 1), std::less<>{});
     if (address != nullptr) call.check_argument(name, address);
   }
 }
