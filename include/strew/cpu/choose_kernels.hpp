@@ -238,6 +238,9 @@ class kernel_chooser {
         compile<Isa, fold_column<call_type, full, scalar, Order == item_order::by_plan>>(set_.blocks[0].fold);
     }
   }
+#else
+  template <class Isa>
+  void choose_vectors(Isa isa);  // Never called, but Clang looks the name up.
 #endif
 
   const call_type& call_;
