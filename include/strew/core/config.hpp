@@ -46,6 +46,13 @@
 #define STREW_DETAIL_ALLOW_CONVERSIONS_END
 #endif
 
+// For a base class. On AArch64, GCC prints a long note on its ABI for each struct of floats that has an empty one.
+#if defined(__aarch64__)
+#define STREW_DETAIL_NOT_EMPTY char unused = 0;
+#else
+#define STREW_DETAIL_NOT_EMPTY
+#endif
+
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
 #define STREW_DETAIL_EXCEPTIONS 1
 #else

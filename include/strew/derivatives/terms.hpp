@@ -25,6 +25,8 @@ struct term_traits {
   static constexpr bool summary_needs_old = false;
   static constexpr bool needs_value = false;
   static constexpr bool may_split_ties = false;
+
+  STREW_DETAIL_NOT_EMPTY
 };
 
 /// `grad` where two positions agree, and else 0.

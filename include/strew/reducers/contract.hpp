@@ -48,6 +48,8 @@ struct reducer_traits {
   static constexpr unsigned count_outputs = 0;
   /// Whether resume takes a tuple with the old values of all outputs. If so, `resumes` says whether it can.
   static constexpr bool resumes_all_outputs = false;
+
+  STREW_DETAIL_NOT_EMPTY
 };
 
 /// A user's reducer gets the defaults.
