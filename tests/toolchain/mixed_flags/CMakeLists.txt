@@ -15,6 +15,7 @@ function(add_flavour name)
   target_link_libraries(mixed_flags_test PRIVATE mixed_flags_${name})
 endfunction()
 
+add_flavour(fast_math -ffast-math) # The linker keeps the first copy of a function.
 add_flavour(native $<$<BOOL:${STREW_HAS_MARCH_NATIVE}>:-march=native>)
 add_flavour(openmp)
 add_flavour(scalar -DSTREW_NO_SIMD)

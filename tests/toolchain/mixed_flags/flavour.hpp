@@ -6,16 +6,20 @@
 
 struct observations {
   std::vector<float> sums;
+  std::vector<float> shares;
+  std::vector<float> gradient;  // Of the maxima, with the sums from upstream
   std::string instruction_set;
   bool ran_under_openmp = false;
 };
 
-// Each makes the same calls, from a file built with its own flags.
+// Each makes the same calls, from a file built with its own flags. Items are 1, but for the gradient the second
+// starts with `odd_one`.
 namespace flavour {
-observations native();
-observations openmp();
-observations plain();
-observations scalar();
+observations fast_math(float odd_one);
+observations native(float odd_one);
+observations openmp(float odd_one);
+observations plain(float odd_one);
+observations scalar(float odd_one);
 }  // namespace flavour
 
 bool inside_openmp_region();

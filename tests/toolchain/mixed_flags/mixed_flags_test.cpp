@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "flavour.hpp"
@@ -12,9 +14,9 @@
 bool inside_openmp_region() { return omp_get_level() > 0; }
 
 TEST(mixed_flags, only_the_file_built_with_openmp_uses_it) {
-  EXPECT_TRUE(flavour::openmp().ran_under_openmp);
-  EXPECT_FALSE(flavour::native().ran_under_openmp);
-  EXPECT_FALSE(flavour::plain().ran_under_openmp);
+  EXPECT_TRUE(flavour::openmp(1).ran_under_openmp);
+  EXPECT_FALSE(flavour::native(1).ran_under_openmp);
+  EXPECT_FALSE(flavour::plain(1).ran_under_openmp);
 }
 #else
 bool inside_openmp_region() { return false; }
@@ -23,12 +25,25 @@ bool inside_openmp_region() { return false; }
 TEST(mixed_flags, every_file_gets_the_right_result) {
   std::vector<float> expected(16, 1000);
   expected.resize(32, 24'000);
+  std::vector<float> gradient(400'000);
+  std::fill_n(gradient.begin() + 1, 16, 1000);
+  std::fill_n(gradient.begin() + 16'000, 16, 24'000);
+  for (const auto observe : {flavour::fast_math, flavour::native, flavour::openmp, flavour::plain, flavour::scalar}) {
+    const observations seen = observe(2);
+    EXPECT_EQ(seen.sums, expected);
+    EXPECT_FLOAT_EQ(seen.shares.front(), 1.0F / 1000);
+    EXPECT_FLOAT_EQ(seen.shares.back(), 1.0F / 24'000);
+    EXPECT_TRUE(seen.gradient == gradient);
+  }
+}
+
+TEST(mixed_flags, a_file_built_with_fast_math_costs_no_other_its_nans) {
   for (const auto observe : {flavour::native, flavour::openmp, flavour::plain, flavour::scalar}) {
-    EXPECT_EQ(observe().sums, expected);
+    EXPECT_EQ(observe(NAN).gradient[16], 1000);
   }
 }
 
 TEST(mixed_flags, only_the_file_built_without_vectors_goes_without) {
-  EXPECT_EQ(flavour::scalar().instruction_set, "scalar");
-  EXPECT_NE(flavour::plain().instruction_set, "scalar");
+  EXPECT_EQ(flavour::scalar(1).instruction_set, "scalar");
+  EXPECT_NE(flavour::plain(1).instruction_set, "scalar");
 }
