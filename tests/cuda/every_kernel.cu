@@ -2,6 +2,13 @@
 
 #include <cstdint>
 #include <functional>
+
+// The toolkit's headers are not strew's to defend against the macros.
+#include <thrust/type_traits/is_contiguous_iterator.h>
+#include <cub/device/device_radix_sort.cuh>
+
+#include "../toolchain/windows_macros.hpp"
+
 #include <strew/cuda.cuh>
 
 // Not strew's to answer for.

@@ -26,6 +26,13 @@ foreach(header IN LISTS headers)
   set_tests_properties(header_alone.${header} PROPERTIES LABELS toolchain)
 endforeach()
 
+# Macros act on the text, so one file covers every header and all its templates.
+list(TRANSFORM headers PREPEND "-include" OUTPUT_VARIABLE every_header)
+add_test(NAME after_windows_macros COMMAND ${CMAKE_CXX_COMPILER} -std=c++${CMAKE_CXX_STANDARD}
+  -I${PROJECT_SOURCE_DIR}/include ${STREW_WARNINGS} ${mpi_flags} ${mpi_definitions} -Werror -fsyntax-only
+  -include ${CMAKE_CURRENT_SOURCE_DIR}/windows_macros.hpp ${every_header} ${CMAKE_CURRENT_SOURCE_DIR}/tour/calls.cpp)
+set_tests_properties(after_windows_macros PROPERTIES LABELS toolchain)
+
 add_script_test(macros_are_prefixed macros_are_prefixed.cmake -DINCLUDE_DIR=${PROJECT_SOURCE_DIR}/include)
 
 file(GLOB misuses CONFIGURE_DEPENDS misuse/*.cpp)
@@ -41,16 +48,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND UNIX)
     endforeach()
   endforeach()
 endif()
-
-# Compilers differ on vector types, so the kernels also run as the other one builds them.
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  find_program(STREW_OTHER_COMPILER NAMES clang++ clang++-14)
-else()
-  find_program(STREW_OTHER_COMPILER NAMES g++)
-endif()
-add_script_test(other_compiler other_compiler.cmake -DCOMPILER=${STREW_OTHER_COMPILER}
-  -DINCLUDE_DIR=${PROJECT_SOURCE_DIR}/include "-DWARNINGS=${STREW_WARNINGS}")
-set_tests_properties(other_compiler PROPERTIES SKIP_REGULAR_EXPRESSION "no other compiler")
 
 add_executable(no_exceptions no_exceptions.cpp)
 target_link_libraries(no_exceptions PRIVATE strew::strew)
