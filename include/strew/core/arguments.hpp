@@ -21,6 +21,9 @@ struct argument_list {
   unsigned id_axes = 0;
   unsigned weight_axes = 0;
 
+  /// Bit k is set if a count must keep axis k: ids vary along it, or it has no ids or no weights that could be read.
+  unsigned counted_axes = 0;
+
   /// Bit k is set if row i of argument k is read for item i alone.
   uint64_t in_step = 0;
 
@@ -36,17 +39,25 @@ struct argument_list {
   void add_ids(const footprint& array, const geometry& placed) {
     add(array);
     id_axes |= varying_axes(placed);
+    counted_axes |= varying_axes(placed) | empty_axes(placed);
   }
 
   void add_weights(const footprint& array, const geometry& placed) {
     add(array);
     weight_axes |= varying_axes(placed);
+    counted_axes |= empty_axes(placed);
   }
 
  private:
   static unsigned varying_axes(const geometry& shape) {
     unsigned axes = 0;
     for (int k = 0; k < shape.rank; ++k) axes |= shape.varies_along(k) ? 1U << k : 0;
+    return axes;
+  }
+
+  static unsigned empty_axes(const geometry& shape) {
+    unsigned axes = 0;
+    for (int k = 0; k < shape.rank; ++k) axes |= shape.extent[k] == 0 ? 1U << k : 0;
     return axes;
   }
 };

@@ -46,10 +46,10 @@ inline grouping line_up_arguments(const group_spec& spec, const settings& asked,
 }
 
 /// A count is the same in all columns, so its output may have only one, or no axes for them.
-inline geometry without_spare_columns(geometry items, const geometry& out, const grouping& how, unsigned id_axes) {
+inline geometry without_spare_columns(geometry items, const geometry& out, const grouping& how, unsigned kept) {
   for (int k = items.rank - 1; k >= 0; --k) {
     const bool has_no_ids = k < how.ids.rank && how.ids.extent[k] == 0;
-    if (k == how.axis || has_no_ids || how.varies_along(k) || (id_axes >> k & 1U) != 0) continue;
+    if (k == how.axis || has_no_ids || how.varies_along(k) || (kept >> k & 1U) != 0) continue;
     if (k >= out.rank && k == items.rank - 1) --items.rank;
     if (k < out.rank && out.extent[k] == 1) items.extent[k] = 1;
   }
@@ -70,7 +70,7 @@ inline problem check_reduction(const group_spec& spec, const settings& asked, co
   const footprint items{"items", nullptr, 0, &item_shape};
   const grouping how = line_up_arguments(spec, asked, items, arguments.all[0]);
   const auto narrowed = [&](size_t k) {
-    return without_spare_columns(item_shape, *arguments.all[k].shape, how, arguments.id_axes);
+    return without_spare_columns(item_shape, *arguments.all[k].shape, how, arguments.counted_axes);
   };
   const geometry shape = only_counts ? narrowed(0) : item_shape;
   for (size_t k = 0; k < outputs; ++k)

@@ -76,7 +76,7 @@ class summary<Reducer, tuple<T...>, std::index_sequence<I...>> {
     argument_list inputs;
     items.list_inputs(inputs);
     const geometry one_column{items.shape.rank, {1, 1, 1, 1, 1, 1, 1, 1}, {}};
-    const geometry counted = without_spare_columns(items.shape, one_column, how, inputs.id_axes);
+    const geometry counted = without_spare_columns(items.shape, one_column, how, inputs.counted_axes);
     if (!traits::uses_values) item_shape_ = counted;
     const auto is_count = [](size_t k) { return (traits::count_outputs >> k & 1U) != 0; };
     summary_part parts[] = {{sizeof(T), is_count(I) ? counted : items.shape, is_count(I)}...};
