@@ -94,16 +94,19 @@ inline plan build_plan(const context& policy, const id_table& source, const sett
   } else if (how.kind != group_kind::size) {
     check_unless_trusted(policy.threads, source, asked);
     const bool is_unsorted = how.kind == group_kind::index;
-    made->ids = uninitialised_ids(how.lines() * source.entries());
-    copy_ids(policy.threads, source, made->ids.get(), is_unsorted ? std::optional(how.groups) : std::nullopt);
+    const bool stores_offsets = is_per_item(how.kind) && how.groups <= how.items;
+    id_table sorted = source;
+    if (is_unsorted || !stores_offsets) {
+      made->ids = uninitialised_ids(how.lines() * source.entries());
+      copy_ids(policy.threads, source, made->ids.get(), is_unsorted ? std::optional(how.groups) : std::nullopt);
+    }
     if (is_unsorted) {
       made->order = uninitialised_ids(how.lines() * how.items);
       made->stored_kind = group_kind::sorted_index;
       sort_lines(policy, how, made->ids.get(), made->order.get());
+      sorted = packed_table(how, group_kind::sorted_index, made->ids.get(), how.items);
     }
-    if (is_per_item(how.kind) && how.groups <= how.items) {
-      store_offsets(offsets_of_sorted, packed_table(how, group_kind::sorted_index, made->ids.get(), how.items));
-    }
+    if (stores_offsets) store_offsets(offsets_of_sorted, sorted);
   }
   return access::make<plan>(std::move(made));
 }
