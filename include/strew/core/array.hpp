@@ -31,7 +31,9 @@ auto as_array(T&& argument) {
   if constexpr (is_array<plain_t<T>>) {
     return argument;
   } else if constexpr (is_view<plain_t<T>>) {
-    return access::inside(argument);
+    auto inside = access::inside(argument);
+    inside.shape.shorten_strides_if_empty();
+    return inside;
   } else if constexpr (is_array_like<T>) {
     return detail::as_array(view(argument));
   } else {

@@ -12,11 +12,13 @@ namespace strew::detail {
 
 inline constexpr int max_rank = 8;
 
-/// Unsigned values too large for int64_t become its largest, which is out of every range.
+/// Values that int64_t does not hold become its limits, which are out of every range.
 template <class Integer>
 STREW_DETAIL_INLINE constexpr int64_t to_int64(Integer value) {
   if constexpr (std::is_unsigned_v<Integer> && sizeof(Integer) >= 8) {
     return static_cast<int64_t>(least<Integer>(value, INT64_MAX));
+  } else if constexpr (std::is_integral_v<Integer> && sizeof(Integer) > 8) {
+    return static_cast<int64_t>(clamp<Integer>(value, INT64_MIN, INT64_MAX));
   } else {
     return static_cast<int64_t>(value);
   }
@@ -73,6 +75,12 @@ struct geometry {
       if (step > 0) total = capped_sum(total, capped_product(extent[k] - 1, step));
     }
     return total;
+  }
+
+  /// No memory bounds the strides of an empty array, and offsets are still formed from them.
+  void shorten_strides_if_empty() {
+    if (size() > 0) return;
+    for (int k = 0; k < rank; ++k) stride[k] = clamp<int64_t>(stride[k], -1, 1);
   }
 
   void make_row_major() {

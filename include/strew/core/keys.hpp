@@ -150,6 +150,7 @@ inline constexpr bool is_by_key<key_groups<Key, Index>> = true;
 template <class Key, class Memory>
 auto make_key_groups(const array<const Key*, Memory>& keys) {
   if constexpr (is_integer<Key>) {
+    static_assert(sizeof(Key) <= sizeof(int64_t), "strew: keys must have at most 64 bits.");
     using read = std::conditional_t<sizeof(Key) == sizeof(int64_t), std::make_signed_t<Key>, Key>;
     const auto index = by_index(array<const read*, Memory>{reinterpret_cast<const read*>(keys.first), keys.shape}, 0);
     return key_groups<Key, plain_t<decltype(index)>>{index};

@@ -39,7 +39,8 @@ struct id_decoder {
   }
 
   static int64_t bits(const void* origin, int64_t offset) {
-    return static_cast<int64_t>(one_lane<>::load(begin(origin), offset, 1));
+    const auto entry = one_lane<>::load(begin(origin), offset, 1);
+    return sizeof entry > sizeof(int64_t) ? to_int64(entry) : static_cast<int64_t>(entry);
   }
 };
 

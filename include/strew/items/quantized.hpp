@@ -158,7 +158,7 @@ auto quantized_bytes(Bytes&& bytes, int64_t rows, int64_t width) {
     geometry dense = given.shape;
     dense.make_row_major();
     bool fits = given.shape.size() == wanted.size();
-    for (int k = 0; k < dense.rank; ++k)
+    for (int k = 0; k < dense.rank && rows > 0; ++k)
       fits = fits && (dense.extent[k] <= 1 || dense.stride[k] == given.shape.stride[k]);
     if (!fits)
       fail<shape_error>({"a quantised table needs ", rows, " rows of ", pitch,
