@@ -1,5 +1,5 @@
-// Given an allocator, a call takes its scratch from nowhere else. This file replaces operator new to see that, and so
-// is a program of its own.
+// Given an allocator, a call takes its scratch from nowhere else, and what does come from operator new may fail. This
+// file replaces operator new to see that, and so is a program of its own.
 
 #include <gtest/gtest.h>
 
@@ -17,18 +17,25 @@
 namespace {
 
 std::atomic<std::size_t> bytes_from_new{0};
+std::atomic<std::int64_t> blocks_in_use{0};
+std::atomic<std::int64_t> requests_until_failure{-1};
 
 }  // namespace
 
-// The other forms of new and delete call these.
+// The other forms of new and delete call these, but for a sanitizer's array forms.
 [[gnu::noinline]] void* operator new(std::size_t bytes, std::align_val_t alignment) {
+  if (requests_until_failure-- == 0) throw std::bad_alloc();
   bytes_from_new += bytes;
+  ++blocks_in_use;
   const std::size_t unit = std::max(static_cast<std::size_t>(alignment), alignof(std::max_align_t));
   if (void* memory = std::aligned_alloc(unit, (bytes / unit + 1) * unit)) return memory;
   throw std::bad_alloc();
 }
 void* operator new(std::size_t bytes) { return operator new (bytes, std::align_val_t{1}); }
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory) noexcept {
+  if (memory != nullptr) --blocks_in_use;
+  std::free(memory);
+}
 void operator delete(void* memory, std::size_t /*bytes*/) noexcept { operator delete(memory); }
 void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept { operator delete(memory); }
 void operator delete(void* memory, std::size_t /*bytes*/, std::align_val_t /*alignment*/) noexcept {
@@ -70,6 +77,38 @@ TEST_F(allocator, serves_par_whatever_the_order_of_the_chain) {
   constexpr std::size_t for_starting_threads = 4096;
   EXPECT_LT(bytes_taken_from_new(strew::par.with(from_arena).threads(3)), for_starting_threads);
   EXPECT_LT(bytes_taken_from_new(strew::par.threads(3).with(from_arena)), for_starting_threads);
+}
+
+TEST_F(allocator, that_cannot_start_a_thread_leaves_the_work_to_the_others) {
+  for (const int request : {0, 1, 2, 3}) {
+    requests_until_failure = request;
+    bytes_taken_from_new(strew::par.with(from_arena).threads(8 + 4 * request));
+    EXPECT_LT(requests_until_failure.exchange(-1), 0);
+    resource.release();
+  }
+}
+
+// Fails each request in turn, and returns their number.
+template <class Call>
+std::int64_t fail_each_request(Call call) {
+  const std::int64_t before = blocks_in_use;
+  for (std::int64_t request = 0;; ++request) {
+    requests_until_failure = request;
+    try {
+      call();
+    } catch (const std::bad_alloc&) {
+      EXPECT_EQ(blocks_in_use, before) << "after request " << request;
+      continue;
+    }
+    EXPECT_GE(requests_until_failure.exchange(-1), 0) << "the failure was swallowed";
+    return request;
+  }
+}
+
+TEST(operator_new, that_fails_leaks_no_part_of_a_plan) {
+  const std::vector<int> ids{2, 0, 2, 1};
+  EXPECT_GT(fail_each_request([&] { strew::make_plan(strew::seq, strew::by_index(ids)); }), 1);
+  EXPECT_GT(fail_each_request([&] { strew::make_plan(strew::seq, strew::by_key(ids)); }), 1);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "support/tensor.hpp"
@@ -12,8 +13,10 @@ namespace strew_test {
 // A linear congruential generator. Unlike <random>'s distributions, it gives the same cases with every compiler.
 class random_source {
  public:
-  explicit random_source(const std::string& seed) {
+  // A fuzzer steers it with a script, of which each byte is the top of one draw.
+  explicit random_source(const std::string& seed, std::string_view script = {}) {
     for (const char c : seed) state_ = (std::uint64_t{next()} << 32 | next()) + static_cast<unsigned char>(c);
+    script_ = script;
   }
 
   // In (0, 1).
@@ -37,10 +40,14 @@ class random_source {
  private:
   std::uint32_t next() {
     state_ = state_ * 6364136223846793005U + 1442695040888963407U;
-    return static_cast<std::uint32_t>(state_ >> 32);
+    if (script_.empty()) return static_cast<std::uint32_t>(state_ >> 32);
+    const std::uint32_t top = static_cast<unsigned char>(script_.front());
+    script_.remove_prefix(1);
+    return top << 24 | static_cast<std::uint32_t>(state_ >> 40);
   }
 
   std::uint64_t state_ = 0;
+  std::string_view script_;
 };
 
 }  // namespace strew_test

@@ -1,0 +1,26 @@
+// A shared library that uses `par`. Any call would do, and this one compiles quickest.
+
+#include <cstdint>
+#include <vector>
+
+#include "strew/strew.hpp"
+
+extern "C" {
+
+[[gnu::visibility("default")]] bool call_on_threads(int threads) {
+  std::vector<std::int32_t> ids(1 << 19);
+  ids.back() = 41;
+  return strew::group_count(strew::par.threads(threads), ids) == 42;
+}
+
+#ifdef _OPENMP
+// Calls f on each thread of a region, in which others may nest if `levels` is 2. Returns how many calls gave true.
+[[gnu::visibility("default")]] int in_a_region(int threads, int levels, bool (*f)(int)) {
+  omp_set_max_active_levels(levels);
+  int right = 0;
+#pragma omp parallel num_threads(threads) reduction(+ : right)
+  right += f(2 + omp_get_thread_num()) ? 1 : 0;
+  return right;
+}
+#endif
+}
