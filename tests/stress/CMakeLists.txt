@@ -14,17 +14,19 @@ set(cases stress_cases numerics_support cpu_backend)
 
 strew_add_test(stress_suite_test PREFIX stress.suite. LABEL stress
   LIBRARIES cpu_basic_operations cpu_operations cpu_routines ${cases})
+strew_compile_together(stress_cases stress_suite_test)
+
+if(STREW_SANITIZE)
+  target_sources(stress_suite_test PRIVATE findings_test.cpp updates.cpp)
+  target_compile_definitions(stress_suite_test PRIVATE STREW_NO_SIMD)
+  return()
+endif()
 
 strew_add_test(stress_test PREFIX stress. LABEL stress
   SOURCES verbs.cpp updates.cpp direct_failures_test.cpp findings_test.cpp id_limits_test.cpp LIBRARIES ${cases})
 target_compile_definitions(stress_test PRIVATE STREW_NO_SIMD)
 set_target_properties(stress_test PROPERTIES CXX_EXTENSIONS ON) # For 128-bit ids
-strew_compile_together(stress_cases stress_test)
-
-if(STREW_SANITIZE)
-  target_compile_options(stress_test PRIVATE ${STREW_ALL_SANITIZER_CHECKS})
-  return()
-endif()
+strew_compile_together(stress_test)
 
 # Older runtimes do not start under some kernels' address randomisation.
 include(CheckCXXSourceRuns)

@@ -78,7 +78,9 @@ TEST_P(failures, of_the_allocator_lose_neither_memory_nor_old_values) {
       return true;
     });
   }
-  EXPECT_GT(failed, 0);
+  // A gradient that comes from the saved results alone is one gather, which needs no scratch.
+  const numerics::routine* verb = GetParam().routine;
+  EXPECT_TRUE(failed > 0 || (verb != nullptr && verb->any_formula(&numerics::formula::backward_reads_out)));
 }
 
 TEST_P(failures, of_the_executor_reach_the_caller_and_lose_no_memory) {
@@ -101,8 +103,11 @@ TEST_P(failures, of_the_executor_reach_the_caller_and_lose_no_memory) {
     EXPECT_LE(launches, k / 2) << "the failure was swallowed";
     return true;
   };
+  // The first of these that the verb finds worth sharing
+  const std::vector<outline> all{
+      rows(24'000, 40, 3, skew::hub), {{400, 100}, {400, 100}, 1, 9}, rows(60'000, 40, 3, skew::hub)};
   std::int64_t failed = 0;
-  for (const outline& sizes : {rows(24'000, 40, 3, skew::hub), outline{{400, 100}, {400, 100}, 1, 9}}) {
+  for (const outline& sizes : all) {
     if (failed == 0 && GetParam().id.holds(static_cast<double>(sizes.extents[sizes.axis])))
       failed = fail_in_turn(policy, sizes, run);
   }

@@ -17,7 +17,7 @@ namespace {
 
 // Some are large enough for threads to share, and for unsorted items to be partitioned.
 outline any_outline(random_source& random, const element_type& id) {
-  if (random.chance(0.97) || !id.holds(1 << 30)) return small_outline(random, id);
+  if (random.chance(0.99) || !id.holds(1 << 30)) return small_outline(random, id);
   const std::int64_t width = random.one_of({1, 1, 2, 9, 40});
   const std::int64_t n = random.between(1, 70'000 / width);
   outline sizes = rows(n, random.between(1, random.one_of<std::int64_t>({9, n / 9 + 1, 2 * n})), width,

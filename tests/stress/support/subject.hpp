@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <optional>
+#include <ostream>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,8 @@ struct subject {
   bool is_softmax() const { return routine != nullptr && routine->is_softmax(); }
   bool takes_bare_index() const { return op != nullptr && op->lazy && op->lazy->groups == family::sorted_index; }
 };
+
+inline std::ostream& operator<<(std::ostream& text, const subject& verb) { return text << verb.name; }
 
 // All in the program that take groups.
 const std::vector<subject>& subjects();
