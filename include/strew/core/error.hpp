@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "config.hpp"
+#include "sizes.hpp"
 #include "traits.hpp"
 
 namespace strew {

@@ -4,8 +4,8 @@
 #include <iterator>
 #include <string>
 
-#include "config.hpp"
 #include "error.hpp"
+#include "sizes.hpp"
 #include "traits.hpp"
 
 namespace strew::detail {

@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "config.hpp"
+#include "sizes.hpp"
 #include "traits.hpp"
 
 namespace strew {

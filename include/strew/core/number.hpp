@@ -3,9 +3,9 @@
 
 #include <limits>
 
-#include "config.hpp"
 #include "fast_math.hpp"
 #include "half.hpp"
+#include "sizes.hpp"
 #include "traits.hpp"
 
 struct __half;         // NOLINT(bugprone-reserved-identifier): CUDA's own

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "access.hpp"
-#include "config.hpp"
+#include "sizes.hpp"
 
 namespace strew {
 namespace detail {

@@ -1,7 +1,7 @@
 // What this file is being compiled for, and which instruction set its kernels use at run time.
 #pragma once
 
-#include "../core/config.hpp"
+#include "../core/sizes.hpp"
 
 // nvcc's device pass sees host code too, and rejects vector types in it.
 #if (defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 9)) && !defined(STREW_NO_SIMD) && !defined(__CUDA_ARCH__)

@@ -7,7 +7,7 @@
 
 #include <cuda_runtime.h>
 
-#include "../core/config.hpp"
+#include "../core/sizes.hpp"
 
 // Kernels, and all that leads to their launch, are in an inline namespace named after the architectures of the build.
 // Otherwise the linker would merge the copies from files that were built for different GPUs.
