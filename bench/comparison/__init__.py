@@ -1,1 +1,1 @@
-"""The parts of compare.py. Only library, peers, runner, screen, verify and workload import torch."""
+"""The parts of compare.py. Those that choose cases, build the library and report need no torch."""

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..cases import GROUPS, ITEMS_BY_WIDTH, TYPES, Case, Family, File, Generated, Input, Sources, first_turn
+from ..cases import GROUPS, ITEMS_BY_WIDTH, TINY, TYPES, Case, Family, File, Generated, Input, Sources, first_turn
 from ..core.cases import generated
 from ..core.covering import cover
-from ..fused.cases import BAG_LENGTHS, BAG_WIDTHS, BAGS, DISTRIBUTIONS, MESSAGE_WIDTHS, SEVERAL_WEIGHTS
+from ..fused.cases import BAG_LENGTHS, BAG_WIDTHS, BAGS, DISTRIBUTIONS, MESSAGE_WIDTHS, with_several_weights
 from ..statistics.cases import SCALES
 
 # "grad-" and the forward operation. "-compact" gives the table's gradient as distinct ids and their rows.
@@ -67,10 +67,7 @@ def table_cases(sources: Sources) -> Iterator[Case]:
         for width in (1, 16, 128) if distribution == "uniform" else (16,):
             source = Generated(distribution, ITEMS_BY_WIDTH[width], GROUPS)
             yield Case(Input(source, width), "grad-weighted-scatter", "weighted-sum")
-    for distribution, items, width, rows, groups in SEVERAL_WEIGHTS:
-        if distribution in distributions:
-            source = Generated(distribution, items, groups, f"-t{rows}")
-            yield Case(Input(source, width, weight_rows=rows), "grad-weighted-scatter", "weighted-sum")
+    yield from (Case(data, "grad-weighted-scatter", "weighted-sum") for data in with_several_weights(distributions))
 
 
 def update_cases(sources: Sources) -> Iterator[Case]:
@@ -84,8 +81,8 @@ def update_cases(sources: Sources) -> Iterator[Case]:
             if width == 4:
                 yield Case(data, "index-add-last-axis", "sum")
     if "tiny" in sources.distributions:
-        yield Case(Input(Generated("tiny", 1000, 100), 16), "index-add", "sum")
-        yield Case(Input(Generated("tiny", 1000, 100), 16), "index-put", "last")
+        yield Case(Input(TINY, 16), "index-add", "sum")
+        yield Case(Input(TINY, 16), "index-put", "last")
 
 
 def cases(sources: Sources) -> Iterator[Case]:

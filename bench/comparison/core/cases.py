@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..cases import GROUPS, ITEMS_BY_WIDTH, TYPES, Case, Family, Generated, Input, Sources
+from ..cases import GROUPS, ITEMS_BY_WIDTH, TINY, TYPES, Case, Family, Generated, Input, Sources
 
 GROUPINGS = {"scatter": "index", "coo": "sorted_index", "csr": "offsets"}
 OPERATIONS = tuple(GROUPINGS)
@@ -27,8 +27,8 @@ def generated(distribution: str, items: int) -> Generated:
 
 def inputs(sources: Sources) -> Iterator[Input]:
     for distribution in sources.distributions:
-        if distribution == "tiny":  # the cost of a call
-            yield Input(Generated(distribution, 1000, 100), 16)
+        if distribution == "tiny":
+            yield Input(TINY, 16)
         elif distribution in ("uniform", "zipf", "hub", "few", "sparse"):
             yield from (Input(generated(distribution, items), width) for width, items in ITEMS_BY_WIDTH.items())
     yield from (Input(graph, width) for graph in sources.graphs for width in GRAPH_WIDTHS)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..backward import cases as backward
-from ..cases import GROUPS, ITEMS_BY_WIDTH, Case, Family, Generated, Input, Sources
+from ..cases import GROUPS, ITEMS_BY_WIDTH, TINY, Case, Family, Generated, Input, Sources
 from ..core import cases as core
 from ..fused import cases as fused
 from ..statistics import cases as statistics
@@ -28,7 +28,7 @@ CHECKED_WIDTH = 16  # the checks should be cheap from this width
 
 def source_of(variant: str, width: int) -> Generated:
     if variant == "par":
-        return Generated("tiny", 1000, 100)
+        return TINY
     return Generated("hub" if variant == "hub" else "uniform", ITEMS_BY_WIDTH[width], GROUPS)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..cases import GROUPS, ITEMS_BY_WIDTH, TYPES, Case, Family, File, Generated, Input, Sources, first_turn
 
@@ -59,6 +59,12 @@ def message_cases(source: Generated | File, width: int) -> Iterator[Case]:
     return (Case(Input(source, width), operation, reducer) for operation, reducer in (*EVERY_MESSAGE, *turn))
 
 
+def with_several_weights(distributions: Sequence[str]) -> Iterator[Input]:
+    for distribution, items, width, rows, groups in SEVERAL_WEIGHTS:
+        if distribution in distributions:
+            yield Input(Generated(distribution, items, groups, f"-t{rows}"), width, weight_rows=rows)
+
+
 def cases(sources: Sources) -> Iterator[Case]:
     distributions = [name for name in DISTRIBUTIONS if name in sources.distributions]
     for shift, distribution in enumerate(("uniform", "zipf")):
@@ -78,10 +84,7 @@ def cases(sources: Sources) -> Iterator[Case]:
         for width in (1, 16, 128):
             source = Generated(distribution, ITEMS_BY_WIDTH[width], GROUPS)
             yield Case(Input(source, width), "weighted-scatter", "weighted-sum")
-    for distribution, items, width, rows, groups in SEVERAL_WEIGHTS:
-        if distribution in distributions:
-            source = Generated(distribution, items, groups, f"-t{rows}")
-            yield Case(Input(source, width, weight_rows=rows), "weighted-scatter", "weighted-sum")
+    yield from (Case(data, "weighted-scatter", "weighted-sum") for data in with_several_weights(distributions))
 
 
 def form_of(case: Case) -> str:
