@@ -47,14 +47,17 @@ std::int64_t parse_id(const text_file& file, std::string_view field) {
 // Leaves the file at its first bag, and returns the separator.
 char skip_headers(text_file& file, std::vector<std::string>& notices) {
   std::vector<text_file> headers;
+  const auto fail_at_first = [&] {
+    headers.front().fail("expected a bag of ids, but found " + excerpt(headers.front().line()) +
+                         ", and no bag follows it");
+  };
   for (;;) {
-    if (!file.next()) file.fail_whole("the file holds no ids");
+    if (!file.next()) headers.empty() ? file.fail_whole("the file holds no ids") : fail_at_first();
     const std::string_view line = content_of(file.line());
     if (line.empty()) continue;
     if (starts_like_number(line)) break;
     headers.push_back(file);
-    if (headers.size() > max_header_lines)
-      headers.front().fail("expected a bag of ids, but found " + excerpt(headers.front().line()));
+    if (headers.size() > max_header_lines) fail_at_first();
   }
   const char separator = separator_of(file);
   fields parts;
@@ -69,6 +72,19 @@ char skip_headers(text_file& file, std::vector<std::string>& notices) {
     notices.push_back(skipped_header(header));
   }
   return separator;
+}
+
+// In "7<tab>5 6", as key and value, 7 is the bag's own number whatever the other lines have.
+bool has_tabs_after_numbers(text_file file) {
+  bool has_both = false;
+  do {
+    const std::string_view line = trimmed(content_of(file.line()));
+    const std::size_t first = line.find_first_of(" \t");
+    if (first == std::string_view::npos) continue;
+    if (line.rfind('\t') != first) return false;
+    has_both = has_both || trimmed(line.substr(first)).find(' ') != std::string_view::npos;
+  } while (file.next());
+  return has_both;
 }
 
 struct bag_line {
@@ -109,6 +125,7 @@ graph read_bags(text_file file, std::optional<bool> is_numbered) {
   if (is_matrix_market(file)) file.fail_whole("a Matrix Market file goes after --graph");
   graph result;
   const char separator = skip_headers(file, result.notices);
+  const bool is_keyed = separator == blanks && has_tabs_after_numbers(file);
 
   std::vector<bag_line> lines;
   std::vector<std::int64_t> numbers;
@@ -120,7 +137,7 @@ graph read_bags(text_file file, std::optional<bool> is_numbered) {
     lines.push_back({file.line_number(), numbers[numbers.size() - parts.size()], parts.size()});
   } while (file.next());
 
-  const bool skips_first = is_numbered ? *is_numbered : starts_with_numbers(file, lines);
+  const bool skips_first = is_numbered ? *is_numbered : is_keyed || starts_with_numbers(file, lines);
   if (skips_first && !is_numbered) {
     result.notices.emplace_back(
         "the first number of each line is taken as its bag's, not as an id (see --bag-numbers)");

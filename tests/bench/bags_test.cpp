@@ -24,6 +24,15 @@ TEST(bags, may_start_with_their_own_number) {
   EXPECT_EQ(bags.notices.size(), 1U);
 }
 
+TEST(bags, have_numbers_in_any_order_where_a_tab_sets_them_off) {
+  const graph bags = bags_in("9\t7 2\n3\n5\t4\n");
+  EXPECT_EQ(bags.sources.ids, (ids{7, 2, 4}));
+  EXPECT_EQ(bags.targets.ids, (ids{0, 0, 2}));
+  EXPECT_TRUE(contains(bags.notices.at(0), "is taken as its bag's"));
+  EXPECT_EQ(bags_in("9\t7 2\n5 4\n").sources.ids, (ids{9, 7, 2, 5, 4}));
+  EXPECT_EQ(bags_in("9\t 7\n5\t 4\n").sources.ids, (ids{9, 7, 5, 4}));
+}
+
 TEST(bags, are_numbered_or_not_as_the_user_says) {
   EXPECT_EQ(read_bags(text_file("bags.txt", "0 7\n1 4\n"), false).sources.ids, (ids{0, 7, 1, 4}));
   EXPECT_EQ(read_bags(text_file("bags.txt", "9 7\n3 4\n"), true).sources.ids, (ids{7, 4}));
@@ -48,6 +57,7 @@ TEST(bags, that_hold_anything_but_ids_are_refused_by_their_line) {
     EXPECT_TRUE(contains(error_of([&] { bags_in(text); }), "bags.txt:2")) << text;
   }
   EXPECT_TRUE(contains(error_of([] { bags_in("# nothing\n"); }), "no ids"));
+  EXPECT_TRUE(contains(error_of([] { bags_in("[7, 2]\n[4]\n"); }), "bags.txt:1: expected a bag of ids, but found '[7"));
   EXPECT_TRUE(contains(error_of([] { bags_in("%%MatrixMarket matrix\n2 2 1\n1 1\n"); }), "goes after --graph"));
 }
 

@@ -35,7 +35,16 @@ TEST(edge_list, reads_the_same_edges_however_they_were_saved) {
            "0;1;0,5\n2;0;1,5\n2;3;\n",
            "\"a, b\",0,1\nc,2,0\nd,2,3\n",
            ",source,target\n0,0,1\n1,2,0\n2,2,3\n",
+           ",a,b\n0,0,1\n1,2,0\n2,2,3\n",
+           ",0,1\n0,0,1\n1,2,0\n2,2,3\n",
+           ",0,1\n,2,0\n,2,3\n",
            "Target ID,Source ID\n1,0\n0,2\n3,2\n",
+           "Target ID\tSource ID\n1\t0\n0\t2\n3\t2\n",
+           "# target, source\n1 0\n0 2\n3 2\n",
+           "target,source\n1,0,\n0,2,\n3,2,\n",
+           "target,source,\n1,0\n0,2\n3,2\n",
+           "target,source\nint,int\n1,0\n0,2\n3,2\n",
+           "| to | from |\n|---|---|\n| 1 | 0 |\n| 0 | 2 |\n| 3 | 2 |\n",
            "DIRECTED\tcites\nNO_FEATURES\n9\tpaper:0\t|\tpaper:1\n8\tpaper:2\t|\tpaper:0\n7\tpaper:2\t|\tpaper:3\n",
        }) {
     SCOPED_TRACE(text);
@@ -77,6 +86,14 @@ TEST(edge_list, names_the_line_and_the_cause_of_a_fault) {
       {"user:1 item:1\n", "g.txt:1: 'item:1' and the first id, 'user:1', differ in their prefix"},
       {"# Nodes: 5 Edges: 900000000000000000\n0 1\n", "g.txt:1: a graph of this size would take"},
       {"0 1 5\n", "g.txt:1: more than two fields of '0 1 5' could be ids"},
+      {"1.0,2,5\n2.0,3,3\n", "g.txt:1: more than two fields of '1.0,2,5' could be ids"},
+      {",0,1,2\n0,5,6,7\n", "g.txt:2: more than two fields of '0,5,6,7' could be ids"},
+      {",A title,\n0,5,6\n", "g.txt:2: more than two fields of '0,5,6' could be ids"},
+      {"1,,4\n2,3,3\n", "g.txt:1: column 2 has '' here, and ids in the lines that follow"},
+      {"a,b,w\nNaN,2,4\n2,3,3\n", "g.txt:2: column 1 has 'NaN' here, and ids in the lines that follow"},
+      {"-1 2 4\n2 3 3\n", "g.txt:1: column 1 has '-1' here"},
+      {"1,234\t5,678\n2,000\t3,000\n", "g.txt:1: '1,234 5,678' has two kinds of separator"},
+      {"1,234;5,678\n", "g.txt:1: '1,234;5,678' has two kinds of separator"},
       {"# by hand\n3 2\n0 1\n1 2\n", "g.txt:2: this could be an edge, or the counts of nodes and edges"},
       {"My graph\n3 2\n0 1\n1 2\n", "g.txt:2: this could be an edge, or the counts of nodes and edges"},
   };
@@ -88,6 +105,7 @@ TEST(edge_list, takes_the_columns_that_it_is_given) {
   EXPECT_EQ(edges.sources.ids, (ids{0, 1}));
   EXPECT_EQ(edges.targets.ids, (ids{1, 2}));
   EXPECT_EQ(read("3 2\n0 1\n1 2\n", edge_columns{0, 1}).targets.ids, (ids{2, 1, 2}));
+  EXPECT_EQ(read(",0,1,2\n0,1,0,7\n", edge_columns{1, 2}).targets.ids, (ids{0})) << "pandas' header is no edge";
   EXPECT_TRUE(contains(error_of([] { read("0 1\n", edge_columns{0, 2}); }), "g.txt:1: there is no column 3"));
 }
 
@@ -110,6 +128,7 @@ TEST(edge_list, tells_what_it_skipped_chose_or_doubts) {
   const graph edges = read("weight,a,b\n0.5,0,1\n");
   EXPECT_EQ(edges.notices.at(0), "skipped line 1 as a header: 'weight,a,b'");
   EXPECT_EQ(edges.notices.at(1), "the source is column 2 and the target column 3");
+  EXPECT_TRUE(contains(read("0,1\n1,0\n").notices.at(0), "took the first line, '0,1', as an edge"));
   EXPECT_EQ(read("# Nodes: 2 Edges: 9\n0 1\n").notices.at(0), "a comment states 9 edges, but the file holds 1");
 }
 
