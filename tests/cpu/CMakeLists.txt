@@ -17,7 +17,7 @@ strew_add_test_objects(cpu_operations ${other_operations})
 strew_add_test_objects(cpu_basic_operations ${basic_operations} instruction_set_test.cpp)
 strew_add_test_objects(cpu_interface
   ${STREW_DIRECT_TEST_SOURCES} host_arguments_test.cpp lazy_types_test.cpp threads_test.cpp
-  partial_test.cpp updates_test.cpp)
+  columns_test.cpp partial_test.cpp ranks_test.cpp updates_test.cpp)
 
 strew_compile_kernels_quickly(cpu_interface cpu_operations)
 if(STREW_SANITIZE)

@@ -70,7 +70,7 @@ struct apply {
   }
 };
 
-// Scalars and vectors, with and without fused multiply-add.
+// Scalars and vectors of up to 16 lanes, with and without fused multiply-add.
 template <class Function, class T>
 std::vector<std::vector<T>> in_every_form(const std::vector<T>& arguments) {
   namespace cpu = strew::detail::cpu;
@@ -78,8 +78,10 @@ std::vector<std::vector<T>> in_every_form(const std::vector<T>& arguments) {
   const auto on = [&](auto isa) {
     using isa_type = decltype(isa);
     const auto in = [&](auto lanes) {
-      isa_type::template run<apply<Function, decltype(lanes)>, void>(results.emplace_back(arguments).data(),
-                                                                     length(arguments));
+      std::vector<T>& values = results.emplace_back(arguments);
+      values.resize(arguments.size() + decltype(lanes)::count);  // For the last vector
+      isa_type::template run<apply<Function, decltype(lanes)>, void>(values.data(), length(arguments));
+      values.resize(arguments.size());
     };
     in(strew::detail::one_lane<>{});
 #if STREW_DETAIL_SIMD
@@ -88,6 +90,9 @@ std::vector<std::vector<T>> in_every_form(const std::vector<T>& arguments) {
   };
   on(cpu::baseline_isa{});
   cpu::with_best_isa(on);
+#if STREW_DETAIL_AVX2
+  if (cpu::avx512_isa::is_available()) on(cpu::avx512_isa{});
+#endif
   return results;
 }
 
