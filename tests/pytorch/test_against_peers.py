@@ -10,6 +10,8 @@ from peers.cases import draw_case
 from peers.outcome import outcome, wide_arguments
 from peers.tensors import draw_steps, laid_out
 from peers.tolerance import tolerances
+from strew_torch import _native
+from strew_torch.precompile import kernels_of
 
 
 def mismatch(name, actual, expected, tolerance, is_exempt=False):
@@ -22,6 +24,11 @@ def mismatch(name, actual, expected, tolerance, is_exempt=False):
         return None
     place = tuple((~agrees).nonzero()[0].tolist())
     return f"{name}{list(place)} is {actual[place].item()}, not {expected[place].item()}"
+
+
+def count(tally, peer, case, compared):
+    tally[f"against {peer}"] += 1
+    tally[f"against {peer}, backward too"] += any(name in compared for name in case.variables)
 
 
 def mismatches(random, case, tally):
@@ -46,8 +53,7 @@ def mismatches(random, case, tally):
     allowed = tolerances(case, arguments, exact, upstream(exact["result"]) if case.variables else None)
     assert ours.keys() == exact.keys()
     yield from filter(None, (mismatch(f"by torch, {k}", ours[k], exact[k], allowed[k]) for k in exact))
-    tally["against torch's scatter_reduce and autograd"] += 1
-    tally["of those, backward too"] += bool(case.variables)
+    count(tally, "torch's scatter_reduce", case, exact)
 
     if reason := by_peer.objection(case, exact):
         tally[f"not against the function of the same name: {reason}"] += 1
@@ -57,19 +63,23 @@ def mismatches(random, case, tally):
         tolerance = allowed[name] + by_peer.epsilon(case, values)
         if wrong := mismatch(f"by the peer, {name}", ours[name], values, tolerance, exempt.get(name, False)):
             yield wrong
-    tally["against torch's embedding_bag" if case.function == "embedding_bag" else "against torch_scatter"] += 1
+    count(tally, "torch's embedding_bag" if case.function == "embedding_bag" else "torch_scatter", case, theirs)
 
 
-def test_random_calls_agree(seeds, variants, tally):
-    failures = []
+def test_random_calls_agree(seeds, variants, tally, monkeypatch):
+    failures, kernels = [], set()
+    monkeypatch.setattr(_native, "load", lambda kernel, load=_native.load: kernels.add(kernel) or load(kernel))
     for seed in seeds:
         torch.manual_seed(seed)
         random = Random(seed)
-        case = draw_case(random, random.choice(variants))
+        variant = random.choice(variants)
+        case = draw_case(random, variant)
+        kernels.clear()
         try:
             found = list(mismatches(random, case, tally))
         except (RuntimeError, ValueError, IndexError) as error:
             found = [repr(error)]
+        found += [f"precompile leaves out {kernel}" for kernel in kernels.difference(kernels_of(*variant))]
         if found:
             failures.append(f"--seed {seed} --cases 1: {case}: {'; '.join(found)}")
     assert not failures, "\n".join(failures)

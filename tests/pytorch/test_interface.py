@@ -74,6 +74,16 @@ def test_narrow_ids(dtype):
     assert_close(st.scatter_sum(X, INDEX.to(dtype), 0), st.scatter_sum(X, INDEX, 0))
 
 
+def test_integers_may_be_tensors():
+    def summed(x):
+        return st.scatter_sum(x, INDEX, torch.tensor(0), dim_size=INDEX.max() + 2)
+
+    assert_close(torch.vmap(summed)(torch.stack([-X, X]))[1], st.scatter_sum(X, INDEX, 0, dim_size=5))
+    padding = torch.tensor(-3)
+    assert_close(st.embedding_bag(INDEX[None], X, padding_idx=padding), X[[0, 1, 0]].mean(0, keepdim=True))
+    assert padding == -3
+
+
 def test_types_that_torch_scatter_only_sums():
     for src in (X > 6, torch.complex(X, X.flip(0)).conj()):
         assert_close(st.scatter_sum(src, INDEX, 0), torch_scatter.scatter_sum(src, INDEX, 0))
@@ -159,6 +169,9 @@ ERRORS = [
     (TypeError, "index is torch.float64", lambda: st.scatter(X, X)),
     (TypeError, "index must be a tensor", lambda: st.scatter(X, [0, 1])),
     (TypeError, "index must be a tensor", lambda: st.scatter(X, None)),
+    (TypeError, "dim must be an integer, not NoneType", lambda: st.scatter(X, INDEX.sort().values, None)),
+    (TypeError, "dim_size must be an integer, not float", lambda: st.scatter(X, INDEX, 0, dim_size=4.0)),
+    (TypeError, "padding_idx must be an integer", lambda: st.embedding_bag(INDEX, X, ids(0), padding_idx=1.0)),
     (TypeError, "src is torch.bool", lambda: st.scatter_mean(X > 0, INDEX, 0)),
     (TypeError, "out is torch.float32", lambda: st.scatter(X, INDEX, 0, torch.zeros(4, 2))),
     (NotImplementedError, "dense", lambda: st.scatter(X.to_sparse(), INDEX, 0)),

@@ -59,9 +59,8 @@ def test_frequencies_scale_a_compiled_or_mapped_gradient():
 
 def attention(x, scores, source, target):
     weights = st.scatter_softmax(scores, target, 0, x.shape[0])
-    return st.weighted_scatter(x[source], weights, target, 0, x.shape[0]) + st.scatter_mean(
-        x[source], target, 0, None, len(x)
-    )
+    means = st.scatter_mean(x[source], target, 0, None, x.shape[0])
+    return st.weighted_scatter(x[source], weights, target, 0, x.shape[0]) + means
 
 
 def test_inductor_compiles_once_for_graphs_of_any_size():
@@ -92,6 +91,21 @@ def test_an_exported_program_runs_the_operators():
     x = doubles(6, 2)
     exported = torch.export.export(Pool(), (x.detach(), INDEX)).module()
     assert_close(with_gradients(exported(x, INDEX.flip(0)), x), with_gradients(Pool()(x, INDEX.flip(0)), x))
+
+
+@pytest.mark.parametrize("is_strict", [False, True])
+def test_an_exported_program_takes_graphs_of_any_size(is_strict):
+    class Attention(torch.nn.Module):
+        forward = staticmethod(attention)
+
+    def graph(nodes, edges):
+        return doubles(nodes, 3), doubles(edges), torch.randint(nodes, [edges]), torch.randint(nodes, [edges])
+
+    nodes, edges = torch.export.dims("nodes", "edges")
+    shapes = ({0: nodes}, {0: edges}, {0: edges}, {0: edges})
+    exported = torch.export.export(Attention(), graph(5, 20), dynamic_shapes=shapes, strict=is_strict).module()
+    other = graph(9, 31)
+    assert_close(with_gradients(exported(*other), other[:2]), with_gradients(attention(*other), other[:2]))
 
 
 @every_call

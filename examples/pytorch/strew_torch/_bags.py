@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from . import _fused as operators
-from ._checks import FLOATS, as_ids, check_choice, check_size, check_tensors, check_type, dimension
+from ._checks import FLOATS, as_ids, as_int, as_size, check_choice, check_tensors, check_type, dimension
 from ._reductions import reduce as reduce_rows
 
 REDUCERS = ("sum", "mean", "min", "max")
@@ -25,7 +25,6 @@ def weighted_scatter(
     check_type("src", src, FLOATS)
     check_type("weights", weights, [src.dtype])
     check_choice("reduce", reduce, REDUCERS)
-    check_size(dim_size)
     dim = dimension(dim, src)
     n = src.shape[dim]
     if index.shape != (n,) or weights.dim() not in (1, 2) or weights.shape[-1] != n:
@@ -33,7 +32,7 @@ def weighted_scatter(
             f"index has shape {list(index.shape)} and weights {list(weights.shape)}, "
             f"but they must be [{n}], and [{n}] or [t, {n}]"
         )
-    return operators.weighted_scatter(src, weights, as_ids("index", index), dim, dim_size, reduce)
+    return operators.weighted_scatter(src, weights, as_ids("index", index), dim, as_size(dim_size), reduce)
 
 
 def bag_offsets(ids: Tensor, offsets: Tensor | None, include_last_offset: bool) -> Tensor:
@@ -87,6 +86,7 @@ def embedding_bag(
         raise ValueError(f"weight has {weight.dim()} dimensions, but must have 2")
     rows = weight.shape[0]
     if padding_idx is not None:
+        padding_idx = as_int("padding_idx", padding_idx)
         if not -rows <= padding_idx < rows:
             raise IndexError(f"padding_idx is {padding_idx}, but weight has {rows} rows")
         padding_idx %= rows

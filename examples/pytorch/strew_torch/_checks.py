@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Collection
 
 import torch
@@ -38,9 +39,21 @@ def check_choice(name: str, choice: str, allowed: Collection[str]) -> None:
         raise ValueError(f"{name} is {choice!r}, but must be one of {', '.join(allowed)}")
 
 
-def check_size(dim_size: int | None) -> None:
-    if dim_size is not None and dim_size < 0:
-        raise ValueError(f"dim_size is {dim_size}, but must not be negative")
+def as_int(name: str, value: int) -> int:
+    """It may come as numpy's, or as a tensor such as `index.max() + 1`. A size that is being traced stays symbolic."""
+    if isinstance(value, (int, torch.SymInt)) or torch.jit.is_tracing():
+        return value
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer, not {type(value).__name__}") from None
+
+
+def as_size(dim_size: int | None) -> int | None:
+    size = None if dim_size is None else as_int("dim_size", dim_size)
+    if size is not None and size < 0:
+        raise ValueError(f"dim_size is {size}, but must not be negative")
+    return size
 
 
 def check_out(out: Tensor, src: Tensor, dim: int, size: int | None = None) -> None:
@@ -52,6 +65,7 @@ def check_out(out: Tensor, src: Tensor, dim: int, size: int | None = None) -> No
 
 
 def dimension(dim: int, src: Tensor) -> int:
+    dim = as_int("dim", dim)
     if not -src.dim() <= dim < src.dim():
         raise IndexError(f"dim is {dim}, but src has {src.dim()} dimensions")
     return dim % len(src.shape)

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from . import _reductions as operators
-from ._checks import FLOATS, INTEGERS, as_ids, check_out, check_size, check_tensors, check_type, dimension
+from ._checks import FLOATS, INTEGERS, as_ids, as_size, check_out, check_tensors, check_type, dimension
 
 
 class Groups(NamedTuple):
@@ -36,19 +36,22 @@ def last_dimension(name: str, ids: Tensor, src: Tensor) -> int:
     return int(ids.dim() - 1)
 
 
-def by_index(src: Tensor, index: Tensor, dim: int | None, out: Tensor | None, dim_size: int | None) -> Groups:
-    """Without `dim`, the index is sorted along its last dimension. `out` overrides `dim_size`."""
+def by_index(src: Tensor, index: Tensor, dim: int, out: Tensor | None, dim_size: int | None) -> Groups:
+    """`out` overrides `dim_size`."""
     check_tensors(src=src, index=index, out=out)
-    kind = "sorted_index" if dim is None else "index"
-    dim = last_dimension("index", index, src) if dim is None else dimension(dim, src)
-    if out is None:
-        check_size(dim_size)
-    else:
+    dim = dimension(dim, src)
+    if out is not None:
         check_out(out, src, dim)
     ids = lined_up("index", index, src, dim)
     if ids.shape[dim] == 1:
         ids = ids.expand([src.shape[k] if k == dim else -1 for k in range(src.dim())])
-    return Groups(ids, kind, dim, dim_size if out is None else out.shape[dim])
+    return Groups(ids, "index", dim, as_size(dim_size) if out is None else out.shape[dim])
+
+
+def by_sorted_index(src: Tensor, index: Tensor, out: Tensor | None, dim_size: int | None) -> Groups:
+    check_tensors(src=src, index=index)
+    ids, _, dim, size = by_index(src, index, last_dimension("index", index, src), out, dim_size)
+    return Groups(ids, "sorted_index", dim, size)
 
 
 def by_offsets(src: Tensor, indptr: Tensor, out: Tensor | None) -> Groups:

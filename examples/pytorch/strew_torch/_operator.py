@@ -67,7 +67,8 @@ def define(
         operator.register_vmap(partial(vmap, operator))
 
     def call(*arguments: Any) -> Any:
-        return apply(*arguments)
+        # With dynamic shapes, torch.export fails on an autograd.Function that saves its result.
+        return operator(*arguments) if torch.compiler.is_exporting() else apply(*arguments)
 
     # The same rules once more. By the registered ones alone, torch.func.grad fails, and forward mode silently gives 0.
     rules: dict[str, Callable[..., Any]] = {

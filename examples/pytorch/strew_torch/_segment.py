@@ -5,7 +5,7 @@ from __future__ import annotations
 from torch import Tensor
 
 from ._checks import check_choice
-from ._groups import accumulated, accumulated_extrema, by_index, by_offsets, extrema, gathered, reduced, stored
+from ._groups import accumulated, accumulated_extrema, by_offsets, by_sorted_index, extrema, gathered, reduced, stored
 
 REDUCERS = {"sum": "sum", "add": "sum", "mean": "mean", "min": "min", "max": "max"}
 
@@ -15,7 +15,7 @@ def segment_coo(
 ) -> Tensor:
     """As scatter along the last dimension of `index`. Raises IndexError if the ids decrease along it."""
     check_choice("reduce", reduce, REDUCERS)
-    return accumulated(src, by_index(src, index, None, out, dim_size), REDUCERS[reduce], out)
+    return accumulated(src, by_sorted_index(src, index, out, dim_size), REDUCERS[reduce], out)
 
 
 def segment_sum_coo(src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None) -> Tensor:
@@ -32,14 +32,14 @@ def segment_min_coo(
     src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None
 ) -> tuple[Tensor, Tensor]:
     """Each segment's least value, as in segment_coo, and its position, as in scatter_min."""
-    return accumulated_extrema(src, by_index(src, index, None, out, dim_size), "min", out)
+    return accumulated_extrema(src, by_sorted_index(src, index, out, dim_size), "min", out)
 
 
 def segment_max_coo(
     src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None
 ) -> tuple[Tensor, Tensor]:
     """Each segment's greatest value, as in segment_coo, and its position, as in scatter_max."""
-    return accumulated_extrema(src, by_index(src, index, None, out, dim_size), "max", out)
+    return accumulated_extrema(src, by_sorted_index(src, index, out, dim_size), "max", out)
 
 
 def gather_coo(src: Tensor, index: Tensor, out: Tensor | None = None) -> Tensor:

@@ -55,10 +55,24 @@ OPERATIONS: dict[str, tuple[list[str], list[str]]] = {
 USUAL = [*list(OPERATIONS)[:9], "weighted_sum", "bag_sum", "bag_mean", "bag_max", "weighted_bag_sum"]
 
 
+def borrowed(operation: str, values: str, ids: str) -> list[str]:
+    """The kernels of other types that the operation needs for some of its arguments."""
+    if operation == "mean" and values in INTEGERS:  # with `out`
+        return [f"reduce-stored-int64-{ids}-sum"]
+    if "bag" in operation and values in FLOATS:  # with scale_grad_by_freq
+        return ["reduce-stored-int64-int64-sum"]
+    if operation != "logsumexp" or values not in FLOATS:
+        return []
+    wide = "float64" if values == "float64" else "float32"
+    for_out = [kernel.format(f"{wide}-{its}") for kernel in OPERATIONS[operation][1] for its in (ids, "int64")]
+    return for_out if values == wide else [*for_out, f"gather-{wide}-{ids}", f"softmax-{wide}-{ids}-linear"]
+
+
 def kernels_of(operation: str, values: str, ids: str) -> list[str]:
     """Those of the operation and of its first derivative."""
     for_all, for_floats = OPERATIONS[operation]
-    return [kernel.format(f"{values}-{ids}") for kernel in for_all + (for_floats if values in FLOATS else [])]
+    own = [kernel.format(f"{values}-{ids}") for kernel in for_all + (for_floats if values in FLOATS else [])]
+    return own + borrowed(operation, values, ids)
 
 
 def main(words: Sequence[str] | None = None) -> None:

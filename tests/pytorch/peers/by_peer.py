@@ -5,6 +5,7 @@ import torch_scatter
 
 from . import by_torch
 from .outcome import outcome, wide_arguments
+from .tolerance import finite
 
 
 def objection(case, exact):
@@ -91,5 +92,5 @@ def differences(case, exact):
 def epsilon(case, values):
     """What torch_scatter's epsilons change."""
     if case.reducer == "std":
-        return 1e-6 * values.abs().nan_to_num() + 1e-12
-    return 1e-11 * (1 + values.abs()) if case.reducer in ("logsumexp", "log_softmax") else 0
+        return 1e-6 * finite(values) + 1e-12
+    return 1e-11 * (1 + finite(values)) if case.reducer in ("logsumexp", "log_softmax") else 0

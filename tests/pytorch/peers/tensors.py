@@ -46,7 +46,9 @@ def draw_steps(random, shape, dtype):
 
 def draw_values(random, shape, dtype):
     if dtype.is_floating_point:
-        return draw_steps(random, shape, dtype) if random.random() < 0.5 else torch.randn(shape).double().to(dtype)
+        if random.random() < 0.5:
+            return draw_steps(random, shape, dtype)
+        return torch.randn(shape, dtype=torch.float64).to(dtype)
     limits, bound = torch.iinfo(dtype), random.choice((2, 100, 2**40))
     return torch.randint(max(limits.min, -bound), min(limits.max, bound) + 1, shape).to(dtype)
 
