@@ -56,8 +56,6 @@ class errors : public policy_test {
     }
   };
 
-  static raw_view dense(void* data, const shape& extents) { return {data, extents, row_major_strides(extents)}; }
-
   // Wherever groups are checked: in reduce with and without old values, in make_plan and in gather.
   static testing::AssertionResult is_refused(const attempt& call, std::int64_t position, const fragments& expected) {
     std::vector<attempt> variants(5, call);

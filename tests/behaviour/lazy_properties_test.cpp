@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -10,13 +9,15 @@
 
 #include "support/assertions.hpp"
 #include "support/lazy_problem.hpp"
-#include "support/property_test.hpp"
+#include "support/seeded_test.hpp"
 
 namespace strew_test {
 namespace {
 
-class lazy_properties : public property_test {
+class lazy_properties : public seeded_test<operation> {
  protected:
+  static const operation& op() { return *GetParam(); }
+
   // Dense arguments take the tuned kernels.
   testing::AssertionResult agrees(const outline& sizes, bool is_dense, bool drops_items, std::int64_t t) {
     phrasing how = random_lazy_phrasing(random, op());
@@ -32,7 +33,7 @@ class lazy_properties : public property_test {
     if (how.planned && (how.expands_groups || element_count(with_extent(sizes.id_extents, sizes.axis, 1)) != 1)) t = 0;
     if (how.planned && t > 0) how.dim = dim_style::from_the_front;
 
-    const backend& where = *backends()[turn_++ % backends().size()];
+    const backend& where = next_policy();
     problem task = random_lazy_problem(random, where, op(), sizes, how, style, t);
     if (op().lazy->call != verb::dot) maybe_use_old_values(random, op(), task);
     staged_call call(where, op(), std::move(task), how);
@@ -45,11 +46,6 @@ class lazy_properties : public property_test {
     const bool drops_items = random.chance(0.6);
     EXPECT_TRUE(agrees(sizes, is_dense, drops_items, random.between(0, most_weight_sets)));
   }
-
-  random_source random{testing::UnitTest::GetInstance()->current_test_info()->name()};
-
- private:
-  std::size_t turn_ = to_size(random.between(0, 99));
 };
 
 INSTANTIATE_TEST_SUITE_P(, lazy_properties, testing::ValuesIn(lazy_operations()),

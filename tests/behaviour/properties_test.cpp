@@ -11,18 +11,20 @@
 
 #include "support/assertions.hpp"
 #include "support/generators.hpp"
-#include "support/property_test.hpp"
+#include "support/seeded_test.hpp"
 
 namespace strew_test {
 namespace {
 
-class properties : public property_test {
+class properties : public seeded_test<operation> {
  protected:
+  static const operation& op() { return *GetParam(); }
+
   testing::AssertionResult agrees(const outline& sizes, const phrasing& how) {
     problem task = random_problem(random, op(), sizes, how.kind);
     if (takes_ids(how.kind) && random.chance(0.15)) pad(random, task.groups, op().id);
     maybe_use_old_values(random, op(), task);
-    const backend& where = *backends()[turn_++ % backends().size()];
+    const backend& where = next_policy();
     staged_call call(where, op(), std::move(task), how);
     return matches_reference(call, where);
   }
@@ -62,11 +64,6 @@ class properties : public property_test {
       expect_agreement(shapes[to_size(k)]);
     }
   }
-
-  random_source random{testing::UnitTest::GetInstance()->current_test_info()->name()};
-
- private:
-  std::size_t turn_ = to_size(random.between(0, 99));
 };
 
 INSTANTIATE_TEST_SUITE_P(, properties, testing::ValuesIn(operations()),
@@ -84,7 +81,7 @@ TEST_P(properties, any_shape_layout_and_options) {
 }
 
 TEST_P(properties, every_width) {
-  const std::int64_t step = backends()[0]->slowdown();
+  const std::int64_t step = slowdown();
   for (std::int64_t width = 1; width <= 300; width += width < 70 ? step : 23 * step) {
     expect_agreement(rows(40, 7, width, skew::power_law));
   }
@@ -113,15 +110,13 @@ TEST_P(large_properties, long_groups_are_cut_and_joined) {
   expect_agreement(rows(scaled(1500), 200, random.between(65, 90), skew::mostly_empty));
 }
 
-TEST_P(large_properties, every_density_in_small_calls) {
-  expect_agreement_at_every_density(2000, backends()[0]->slowdown());
-}
+TEST_P(large_properties, every_density_in_small_calls) { expect_agreement_at_every_density(2000, slowdown()); }
 
 // A step that is coprime to the number of widths reaches all of them.
 TEST_P(large_properties, every_density) {
   const bool is_common = op().name == "sum_float" || op().name == "mean_float" || op().name == "max_float" ||
                          op().name == "argmax_float" || op().name == "gather_float";
-  expect_agreement_at_every_density(scaled(100'000), (is_common ? 1 : 7) * backends()[0]->slowdown());
+  expect_agreement_at_every_density(scaled(100'000), (is_common ? 1 : 7) * slowdown());
 }
 
 TEST_P(large_properties, many_short_and_empty_groups) {

@@ -57,7 +57,7 @@ TEST_P(reproducibility, same_bits_under_every_policy) {
       for (const bool planned : {false, true}) {
         EXPECT_TRUE(
             identical(result(where(), task, {kind, planned}), result(*backends()[0], task, {kind, planned}).values))
-            << to_string(sizes.extents) << ", kind " << static_cast<int>(kind) << ", planned " << planned;
+            << to_string(sizes.extents) << ", " << name_of(kind) << ", planned " << planned;
       }
     }
   }
@@ -72,7 +72,7 @@ TEST_P(reproducibility, same_bits_at_any_alignment_and_strides) {
       for (const layout style : writable_layouts) {
         how.input_layout = how.groups_layout = how.out_layout = style;
         EXPECT_TRUE(identical(result(where(), task, how), expected))
-            << to_string(sizes.extents) << ", kind " << static_cast<int>(kind) << ", " << name_of(style);
+            << to_string(sizes.extents) << ", " << name_of(kind) << ", " << name_of(style);
       }
     }
   }

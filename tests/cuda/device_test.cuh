@@ -72,6 +72,11 @@ class device_test : public testing::Test {
     }
     return testing::AssertionFailure() << "it threw nothing";
   }
+
+  template <class Call>
+  static testing::AssertionResult refuses_host_memory(const std::string& argument, const Call& call) {
+    return throws_cuda_error(call, cudaErrorInvalidDevicePointer, argument + " is in host memory");
+  }
 };
 
 }  // namespace strew_test

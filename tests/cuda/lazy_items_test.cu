@@ -85,21 +85,18 @@ TEST_F(lazy_items, host_memory_is_refused_by_name) {
   const auto x = values.view();
   const auto i = ids.view();
   const auto bags = strew::by_size(1);
-  const auto refused = [](const char* name, const auto& call) {
-    return throws_cuda_error(call, cudaErrorInvalidDevicePointer, std::string(name) + " is in host memory");
-  };
   const auto dot = [&](const auto& policy, const auto& per_group, const auto& index, const auto& other, auto&& to) {
     strew::dot(policy, strew::expanded(per_group, strew::by_index(index)), other, to);
   };
   floats host_out(2);
   for (const auto policy : {par, par_nosync}) {
-    EXPECT_TRUE(refused("table", [&] { add_bags(policy, host_values, i, x, bags, out.view()); }));
-    EXPECT_TRUE(refused("ids", [&] { add_bags(policy, x, host_ids, x, bags, out.view()); }));
-    EXPECT_TRUE(refused("weights", [&] { add_bags(policy, x, i, host_values, bags, out.view()); }));
-    EXPECT_TRUE(refused("per_group", [&] { dot(policy, host_values, i, x, out.view()); }));
-    EXPECT_TRUE(refused("index", [&] { dot(policy, x, host_ids, x, out.view()); }));
-    EXPECT_TRUE(refused("items_b", [&] { dot(policy, x, i, host_values, out.view()); }));
-    EXPECT_TRUE(refused("out", [&] { dot(policy, x, i, x, host_out); }));
+    EXPECT_TRUE(refuses_host_memory("table", [&] { add_bags(policy, host_values, i, x, bags, out.view()); }));
+    EXPECT_TRUE(refuses_host_memory("ids", [&] { add_bags(policy, x, host_ids, x, bags, out.view()); }));
+    EXPECT_TRUE(refuses_host_memory("weights", [&] { add_bags(policy, x, i, host_values, bags, out.view()); }));
+    EXPECT_TRUE(refuses_host_memory("per_group", [&] { dot(policy, host_values, i, x, out.view()); }));
+    EXPECT_TRUE(refuses_host_memory("index", [&] { dot(policy, x, host_ids, x, out.view()); }));
+    EXPECT_TRUE(refuses_host_memory("items_b", [&] { dot(policy, x, i, host_values, out.view()); }));
+    EXPECT_TRUE(refuses_host_memory("out", [&] { dot(policy, x, i, x, host_out); }));
   }
   EXPECT_EQ(out.read(), (floats{5, 5}));
 }
@@ -142,9 +139,7 @@ TEST_F(lazy_items, a_count_that_must_be_read_is_refused_when_measuring_or_captur
 TEST_F(lazy_items, weighted_scatter_needs_no_temporary) {
   constexpr std::int64_t n = 400'000, d = 128, t = 8, m = 1000;
   // Measuring reads nothing, so the arrays need only keep apart.
-  const auto at = [](std::uintptr_t gibibytes) {
-    return reinterpret_cast<float*>(gibibytes << 30);
-  };  // NOLINT(performance-no-int-to-ptr)
+  const auto at = [](std::uintptr_t gibibytes) { return reinterpret_cast<float*>(gibibytes << 30); };
   const auto ids = strew::view(reinterpret_cast<const int*>(at(1)), {n});
   const std::size_t bytes = strew::cuda::scratch_bytes([&](const auto& policy) {
     strew::weighted_scatter(policy, strew::gathered(strew::view(at(2), {n, d}), ids), strew::view(at(3), {t, n}), ids,

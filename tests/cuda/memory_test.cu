@@ -117,18 +117,15 @@ TEST_F(memory, host_memory_is_refused_by_name) {
   const auto x = items->view({3});
   const auto i = ids->view({3});
   const auto y = out->view({3});
-  const auto refused = [](const char* name, const auto& call) {
-    return throws_cuda_error(call, cudaErrorInvalidDevicePointer, std::string(name) + " is in host memory");
-  };
   for (const auto policy : {par, par_nosync}) {
-    EXPECT_TRUE(refused("items", [&] { strew::scatter(policy, values, i, y, adding); }));
-    EXPECT_TRUE(refused("index", [&] { strew::scatter(policy, x, index, y, adding); }));
-    EXPECT_TRUE(refused("out", [&] { strew::scatter(policy, x, i, values, adding); }));
-    EXPECT_TRUE(refused("per_group", [&] { strew::gather_coo(policy, values, i, y); }));
-    EXPECT_TRUE(refused("index", [&] { strew::group_count(policy, index); }));
-    EXPECT_TRUE(refused("starts", [&] { strew::make_plan(policy, strew::by_starts(index)); }));
-    EXPECT_TRUE(refused("out", [&] { strew::offsets_from_lengths(policy, ids->view({2}), index); }));
-    EXPECT_TRUE(refused("scratch", [&] { add(policy.with(std::allocator<char>())); }));
+    EXPECT_TRUE(refuses_host_memory("items", [&] { strew::scatter(policy, values, i, y, adding); }));
+    EXPECT_TRUE(refuses_host_memory("index", [&] { strew::scatter(policy, x, index, y, adding); }));
+    EXPECT_TRUE(refuses_host_memory("out", [&] { strew::scatter(policy, x, i, values, adding); }));
+    EXPECT_TRUE(refuses_host_memory("per_group", [&] { strew::gather_coo(policy, values, i, y); }));
+    EXPECT_TRUE(refuses_host_memory("index", [&] { strew::group_count(policy, index); }));
+    EXPECT_TRUE(refuses_host_memory("starts", [&] { strew::make_plan(policy, strew::by_starts(index)); }));
+    EXPECT_TRUE(refuses_host_memory("out", [&] { strew::offsets_from_lengths(policy, ids->view({2}), index); }));
+    EXPECT_TRUE(refuses_host_memory("scratch", [&] { add(policy.with(std::allocator<char>())); }));
   }
   EXPECT_EQ(out->read(), before);
 }

@@ -159,21 +159,18 @@ TEST_F(steps_on_a_device, refuse_host_memory_by_name_before_the_first_writes) {
   std::vector<double> host_doubles(2);
   const auto i = strew::by_index(ids.view(), 2);
   const auto x = values.view();
-  const auto refused = [](const char* name, const auto& call) {
-    return throws_cuda_error(call, cudaErrorInvalidDevicePointer, std::string(name) + " is in host memory");
-  };
   const auto scatter_gradients = [&](auto&& grad_src, auto&& grad_weights) {
     strew::weighted_scatter_backward(policy, doubles.view(), doubles.view(), i, strew::none, doubles.view(), grad_src,
                                      grad_weights);
   };
-  EXPECT_TRUE(refused("grad_items", [&] { strew::softmax_backward(policy, x, i, x, host); }));
-  EXPECT_TRUE(
-      refused("grad_items", [&] { strew::reduce_backward(policy, x, i, strew::none, x, host, strew::mean{}); }));
-  EXPECT_TRUE(refused("grad_table", [&] {
+  EXPECT_TRUE(refuses_host_memory("grad_items", [&] { strew::softmax_backward(policy, x, i, x, host); }));
+  EXPECT_TRUE(refuses_host_memory("grad_items",
+                                  [&] { strew::reduce_backward(policy, x, i, strew::none, x, host, strew::mean{}); }));
+  EXPECT_TRUE(refuses_host_memory("grad_table", [&] {
     strew::embedding_bag_backward(policy, x, ids.view(), strew::by_offsets(offsets.view()), strew::none, x, host);
   }));
-  EXPECT_TRUE(refused("grad_src", [&] { scatter_gradients(host_doubles, out.view()); }));
-  EXPECT_TRUE(refused("grad_weights", [&] { scatter_gradients(out.view(), host_doubles); }));
+  EXPECT_TRUE(refuses_host_memory("grad_src", [&] { scatter_gradients(host_doubles, out.view()); }));
+  EXPECT_TRUE(refuses_host_memory("grad_weights", [&] { scatter_gradients(out.view(), host_doubles); }));
   EXPECT_EQ(out.read(), (std::vector<double>{5, 5}));
 }
 

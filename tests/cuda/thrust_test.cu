@@ -84,8 +84,7 @@ TEST_F(thrust_types, iterators_over_host_memory_are_refused_by_name) {
   const thrust::device_vector<int> zeros(ints(2));
   thrust::device_vector<int> out(ints(2));
   const auto refused = [](const std::string& name, auto items, auto ids, auto sums) {
-    return throws_cuda_error([&] { strew::scatter(par, items, items + 2, ids, sums, sums + 2); },
-                             cudaErrorInvalidDevicePointer, name + " is in host memory");
+    return refuses_host_memory(name, [&] { strew::scatter(par, items, items + 2, ids, sums, sums + 2); });
   };
   const auto adapted = thrust::make_transform_iterator(host.begin(), modulo_three{});
   EXPECT_TRUE(refused("items", adapted, zeros.begin(), out.begin()));

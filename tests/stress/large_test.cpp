@@ -22,8 +22,6 @@ using strew::half;
 constexpr int64_t two_to_the_31 = int64_t{1} << 31;
 constexpr int64_t two_to_the_32 = int64_t{1} << 32;
 
-raw_view dense(void* data, const shape& extents) { return {data, extents, row_major_strides(extents)}; }
-
 void run(const char* name, const raw_call& call) { find_operation(name).run(cpu_backend::par(), call); }
 
 // The last three items are group 1, the two before them are group 2 unless the ids are sorted, and all others group 0.

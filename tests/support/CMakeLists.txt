@@ -1,5 +1,6 @@
 add_library(strew_test_support STATIC
-  assertions.cpp generators.cpp item_maker.cpp lazy_problem.cpp operation.cpp placed_tensor.cpp staged_call.cpp)
+  assertions.cpp generators.cpp item_maker.cpp lazy_problem.cpp operation.cpp phrasing.cpp placed_tensor.cpp
+  staged_call.cpp)
 target_include_directories(strew_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(strew_test_support PUBLIC strew::strew GTest::gtest)
 # The reference and the generators take most of the tests' running time, in any configuration.

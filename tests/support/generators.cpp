@@ -171,7 +171,7 @@ grouping random_grouping(random_source& random, outline sizes, group_kind kind, 
 problem random_problem(random_source& random, const operation& op, const outline& sizes, group_kind kind) {
   problem task;
   task.groups = random_grouping(random, sizes, kind, op.id);
-  const std::int64_t n = task.groups.ids.extents[sizes.axis];
+  const std::int64_t n = task.groups.item_count();
   const std::int64_t m = task.groups.count;
   task.input.extents = with_extent(sizes.extents, sizes.axis, op.gathers() ? m : n);
   task.input.values = random_values({random, op, n, m}, element_count(task.input.extents));

@@ -25,7 +25,7 @@ std::vector<bool> items_of_some_groups(random_source& random, const reference::g
   const lanes at(groups.ids.extents, groups.axis);
   const std::int64_t chosen = random.between(0, 2);
   std::vector<bool> doomed;
-  for (std::int64_t i = 0; at.count() > 0 && i < groups.ids.extents[groups.axis]; ++i) {
+  for (std::int64_t i = 0; at.count() > 0 && i < groups.item_count(); ++i) {
     doomed.push_back(groups.ids[at(0, i)] % 3 == chosen);
   }
   return doomed;
@@ -67,7 +67,7 @@ problem random_lazy_problem(random_source& random, const backend& owner, const o
   problem task;
   task.groups = random_grouping(random, sizes, how.kind, op.id);
   if (how.kind == group_kind::index && sizes.drops_items && random.chance(0.5)) pad(random, task.groups, op.id);
-  item_slot slot{with_extent(sizes.extents, sizes.axis, task.groups.ids.extents[sizes.axis]), sizes.axis};
+  item_slot slot{with_extent(sizes.extents, sizes.axis, task.groups.item_count()), sizes.axis};
   if (random.chance(0.6)) slot.doomed = items_of_some_groups(random, task.groups);
 
   if (form.call == verb::reduce) {

@@ -1,5 +1,7 @@
 #include "support/operation.hpp"
 
+#include <array>
+#include <cstddef>
 #include <map>
 #include <stdexcept>
 
@@ -20,6 +22,21 @@ std::vector<const operation*> select(bool lazy) {
 }
 
 }  // namespace
+
+const char* name_of(group_kind kind) {
+  constexpr std::array names{"by_index", "by_sorted_index", "by_offsets", "by_starts", "by_lengths", "by_size"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+std::string describe(const raw_options& options) {
+  std::string text = options.dim ? " dim(" + std::to_string(*options.dim) + ")" : "";
+  if (options.include_self) text += " include_self()";
+  if (options.keep_empty) text += " keep_empty()";
+  if (options.skip_out_of_range) text += " skip_out_of_range()";
+  if (options.any_order) text += " any_order()";
+  if (options.unchecked) text += " unchecked()";
+  return text;
+}
 
 operation_set::operation_set(std::initializer_list<operation> members) {
   for (const operation& member : members) {

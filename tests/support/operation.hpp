@@ -20,6 +20,8 @@ enum class group_kind { index, sorted_index, offsets, starts, lengths, size };
 inline const std::vector<group_kind> group_kinds{group_kind::index,  group_kind::sorted_index, group_kind::offsets,
                                                  group_kind::starts, group_kind::lengths,      group_kind::size};
 
+const char* name_of(group_kind kind);
+
 inline bool takes_ids(group_kind kind) { return kind == group_kind::index || kind == group_kind::sorted_index; }
 
 struct raw_groups {
@@ -37,6 +39,9 @@ struct raw_options : reference::old_values {
   bool any_order = false;
   bool unchecked = false;
 };
+
+// Those that are set, each after a space.
+std::string describe(const raw_options& options);
 
 // A node of lazy items. The operation knows which kind it is.
 struct raw_items {
@@ -81,8 +86,8 @@ struct recipe {
   element_type type;  // Of the node's own array.
   std::vector<recipe> inputs = {};
   family groups = family::any;  // Of expanded items.
-  std::function<double(double, double)> function =
-      nullptr;  // Of transformed ones; with one input, it ignores the second.
+  // Of transformed ones. With one input, it ignores the second.
+  std::function<double(double, double)> function = nullptr;
 };
 
 enum class verb { reduce, weighted_scatter, dot };

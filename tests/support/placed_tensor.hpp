@@ -38,6 +38,8 @@ struct raw_view {
   std::shared_ptr<void> memory = nullptr;  // If set, what keeps the data alive.
 };
 
+inline raw_view dense(void* data, const shape& extents) { return {data, extents, row_major_strides(extents)}; }
+
 // Every byte that was given no value is 0xff: a NaN, a bad id or a bad bool to whoever reads it.
 class placed_tensor {
  public:

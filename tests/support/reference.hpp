@@ -23,6 +23,8 @@ struct grouping {
   std::int64_t count = 0;
   std::optional<std::int64_t> padding = std::nullopt;
 
+  std::int64_t item_count() const { return ids.extents[axis]; }
+  bool has_one_lane() const { return with_extent(ids.extents, axis, 1) == shape(ids.extents.size(), 1); }
   bool holds(std::int64_t id) const { return id >= 0 && id < count && id != padding; }
   bool has_bad_ids() const {
     return std::any_of(ids.values.begin(), ids.values.end(), [&](auto id) { return !holds(id) && id != padding; });

@@ -1,7 +1,6 @@
 #include "support/staged_call.hpp"
 
 #include <algorithm>
-#include <array>
 #include <sstream>
 #include <utility>
 
@@ -12,82 +11,12 @@ using reference::grouping;
 
 constexpr double other_old_value = 77;  // In outputs after the first.
 
-std::int64_t item_count(const grouping& groups) { return groups.ids.extents[groups.axis]; }
-
-bool has_one_lane(const grouping& groups) {
-  return with_extent(groups.ids.extents, groups.axis, 1) == shape(groups.ids.extents.size(), 1);
-}
-
-bool is_sorted(const grouping& groups) {
-  const lanes at(groups.ids.extents, groups.axis);
-  for (std::int64_t lane = 0; lane < at.count(); ++lane) {
-    for (std::int64_t i = 1; i < item_count(groups); ++i) {
-      if (groups.ids[at(lane, i)] < groups.ids[at(lane, i - 1)]) return false;
-    }
-  }
-  return true;
-}
-
-bool drops_items(const grouping& groups) {
-  const auto& ids = groups.ids.values;
-  return !std::all_of(ids.begin(), ids.end(), [&](std::int64_t id) { return groups.holds(id); });
-}
-
-bool has_equal_sizes(const grouping& groups) {
-  const std::int64_t n = item_count(groups);
-  if (!has_one_lane(groups) || n == 0 || groups.count == 0 || n % groups.count != 0) return false;
-  for (std::int64_t i = 0; i < n; ++i) {
-    if (groups.ids[i] != i / (n / groups.count)) return false;
-  }
-  return true;
-}
-
-// The ids, offsets, starts or lengths that say the same as `groups`, at the items' rank.
-tensor<std::int64_t> entries_of(group_kind kind, const grouping& groups) {
-  if (takes_ids(kind)) return groups.ids;
-  const std::int64_t count = groups.count + (kind == group_kind::offsets ? 1 : 0);
-  auto entries = tensor<std::int64_t>::filled(with_extent(groups.ids.extents, groups.axis, count), 0);
-  const lanes id_at(groups.ids.extents, groups.axis);
-  const lanes entry_at(entries.extents, groups.axis);
-  for (std::int64_t lane = 0; lane < id_at.count(); ++lane) {
-    std::int64_t i = 0;
-    const auto first_item_from = [&](std::int64_t g) {
-      while (i < item_count(groups) && groups.ids[id_at(lane, i)] < g) ++i;
-      return i;
-    };
-    for (std::int64_t g = 0; g < count; ++g) {
-      const std::int64_t start = first_item_from(g);
-      entries[entry_at(lane, g)] = kind == group_kind::lengths ? first_item_from(g + 1) - start : start;
-    }
-  }
-  return entries;
-}
-
-void expand(raw_view& view, const shape& extents, std::size_t axis) {
-  for (std::size_t k = 0; k < extents.size(); ++k) {
-    if (k == axis || view.extents[k] != 1) continue;
-    view.extents[k] = extents[k];
-    view.strides[k] = 0;
-  }
-}
-
-void drop_trailing_unit_axes(raw_view& view, std::size_t axis) {
-  while (view.extents.size() > axis + 1 && view.extents.back() == 1) {
-    view.extents.pop_back();
-    view.strides.pop_back();
-  }
-}
-
 std::string describe(const raw_items& items) {
   const raw_view& array = items.array.extents.empty() ? items.groups.entries : items.array;
   std::string text = "(" + to_string(array.extents) + " with strides " + to_string(array.strides);
   if (items.groups.padding) text += " padded by " + std::to_string(*items.groups.padding);
   for (const raw_items& input : items.inputs) text += " " + describe(input);
   return text + ")";
-}
-
-int dim_for(std::size_t axis, std::size_t rank, dim_style style) {
-  return static_cast<int>(axis) - (style == dim_style::from_the_end ? static_cast<int>(rank) : 0);
 }
 
 // An id for each element, which puts the dropped ones in no group.
@@ -102,57 +31,6 @@ grouping without_dropped(const grouping& groups, const tensor<number>& present) 
 
 }  // namespace
 
-bool can_express(group_kind kind, const grouping& groups) {
-  const auto& ids = groups.ids.values;
-  if (groups.padding) return takes_ids(kind);
-  switch (kind) {
-    case group_kind::index: return true;
-    case group_kind::starts:
-      return is_sorted(groups) && std::all_of(ids.begin(), ids.end(), [&](auto id) { return id < groups.count; });
-    case group_kind::lengths: return is_sorted(groups) && !drops_items(groups);
-    case group_kind::size: return has_equal_sizes(groups);
-    default: return is_sorted(groups);
-  }
-}
-
-std::vector<phrasing> phrasings_of(const grouping& groups) {
-  std::vector<phrasing> all;
-  for (const group_kind kind : group_kinds) {
-    if (!can_express(kind, groups)) continue;
-    all.push_back({kind, false});
-    all.push_back({kind, true});
-  }
-  return all;
-}
-
-staged_groups stage_groups(const backend& owner, const element_type& id, const grouping& groups,
-                           const shape& item_extents, const phrasing& how) {
-  const std::size_t axis = groups.axis;
-  raw_groups raw;
-  raw.kind = how.kind;
-  raw.planned = how.planned;
-  raw.padding = groups.padding;
-  if (how.states_count || how.planned) raw.count = groups.count;
-
-  bool states_dim = how.dim != dim_style::implied_if_possible;
-  if (raw.kind == group_kind::size) {
-    raw.size = item_count(groups) / groups.count;
-    states_dim |= axis != 0;
-  } else {
-    raw_view& view = raw.entries = placed(owner, id, as_numbers(entries_of(raw.kind, groups)), how.groups_layout);
-    if (how.expands_groups) {
-      expand(view, item_extents, axis);
-    } else if (states_dim && has_one_lane(groups)) {
-      view = raw_view{view.data, {view.extents[axis]}, {view.strides[axis]}, view.memory};
-    } else if (!how.planned || how.dim != dim_style::from_the_end) {  // A plan counts from the end of its own axes.
-      drop_trailing_unit_axes(view, axis);
-    }
-    states_dim |= view.extents.size() != axis + 1;
-  }
-  if (!states_dim) return {raw, std::nullopt};
-  return {raw, dim_for(axis, item_extents.size(), how.dim)};
-}
-
 staged_call::staged_call(const backend& owner, const operation& op, problem task, const phrasing& how)
     : op_(&op), task_(std::move(task)), how_(how) {
   if (!task_.lazy) {
@@ -163,7 +41,7 @@ staged_call::staged_call(const backend& owner, const operation& op, problem task
   }
 
   const grouping& groups = task_.groups;
-  const shape item_extents = with_extent(task_.input.extents, groups.axis, item_count(groups));
+  const shape item_extents = with_extent(task_.input.extents, groups.axis, groups.item_count());
   const shape out_extents = op.gathers() ? item_extents : with_extent(item_extents, groups.axis, groups.count);
   for (const element_type& type : op.outs) {
     call_.outs.push_back(outs_.emplace_back(owner, type, out_extents, how.out_layout).view());
@@ -230,22 +108,14 @@ bool staged_call::wrote_only_its_outputs() const {
 }
 
 std::string staged_call::description() const {
-  constexpr std::array kinds{"by_index", "by_sorted_index", "by_offsets", "by_starts", "by_lengths", "by_size"};
-  const raw_options& options = call_.options;
   std::ostringstream text;
   text << op_->name << " of " << to_string(task_.input.extents) << ' '
        << (task_.lazy ? describe(task_.lazy->raw) : name_of(how_.input_layout)) << ", "
-       << (how_.planned ? "a plan " : "") << kinds.at(static_cast<std::size_t>(how_.kind)) << ' '
-       << to_string(call_.groups.entries.extents) << " with strides " << to_string(call_.groups.entries.strides)
-       << ", into " << to_string(call_.outs[0].extents) << ' ' << name_of(how_.out_layout);
+       << (how_.planned ? "a plan " : "") << name_of(how_.kind) << ' ' << to_string(call_.groups.entries.extents)
+       << " with strides " << to_string(call_.groups.entries.strides) << ", into " << to_string(call_.outs[0].extents)
+       << ' ' << name_of(how_.out_layout);
   if (call_.groups.padding) text << ", the index padded by " << *call_.groups.padding;
-  if (options.dim) text << " dim(" << *options.dim << ')';
-  if (options.include_self) text << " include_self()";
-  if (options.keep_empty) text << " keep_empty()";
-  if (options.skip_out_of_range) text << " skip_out_of_range()";
-  if (options.any_order) text << " any_order()";
-  if (options.unchecked) text << " unchecked()";
-  return text.str();
+  return text.str() + describe(call_.options);
 }
 
 }  // namespace strew_test

@@ -1,4 +1,4 @@
-// One problem can be put to the library in many ways, and all of them must give the reference's answer.
+// A problem for an operation, and the call that puts it to the library.
 #pragma once
 
 #include <optional>
@@ -7,6 +7,7 @@
 
 #include "support/backend.hpp"
 #include "support/operation.hpp"
+#include "support/phrasing.hpp"
 #include "support/placed_tensor.hpp"
 #include "support/reference.hpp"
 
@@ -29,35 +30,6 @@ struct problem {
   std::vector<number> old;                          // Of the first output. Without any, the outputs start poisoned.
   std::optional<staged_items> lazy = std::nullopt;  // What the library gets instead of the input.
 };
-
-enum class dim_style { implied_if_possible, from_the_front, from_the_end };
-
-// What must not.
-struct phrasing {
-  group_kind kind = group_kind::index;
-  bool planned = false;
-  bool states_count = false;
-  dim_style dim = dim_style::implied_if_possible;
-  bool expands_groups = false;  // To the items' whole shape, with strides of 0, as frameworks do.
-  bool any_order = false;
-  bool unchecked = false;
-  layout input_layout = layout::dense;
-  layout groups_layout = layout::dense;
-  layout out_layout = layout::dense;
-};
-
-bool can_express(group_kind kind, const reference::grouping& groups);
-
-// Each kind of groups that can express them, directly and through a plan.
-std::vector<phrasing> phrasings_of(const reference::grouping& groups);
-
-struct staged_groups {
-  raw_groups raw;
-  std::optional<int> dim;  // What the call must say.
-};
-
-staged_groups stage_groups(const backend& owner, const element_type& id, const reference::grouping& groups,
-                           const shape& item_extents, const phrasing& how);
 
 // A call whose arguments lie ready in a back end's memory.
 class staged_call {

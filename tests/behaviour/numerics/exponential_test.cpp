@@ -1,4 +1,5 @@
-// The error of the library's own exponential and logarithm, in every form that a back end compiles them.
+// The library's own exponential and logarithm, and products that must not be fused, in every form that a back end
+// compiles them.
 
 #include <cmath>
 #include <cstddef>
@@ -41,6 +42,25 @@ struct share_of_a_product {
     constexpr auto weight = static_cast<strew::detail::lane_t<V>>(0.3);
     constexpr auto largest = item * weight;
     return strew::detail::softmax_rule<false>{}(multiply(x, cast<V>(+weight)), cast<V>(+largest), cast<V>(1));
+  }
+};
+
+// The squared deviations of a weighted item from its own rounded value.
+struct deviation_of_a_product {
+  static constexpr float item = 7.1F;
+
+  template <class V>
+  struct lanes {
+    template <class T>
+    using of = V;
+  };
+
+  template <class V>
+  STREW_DETAIL_INLINE static V of(const V& x) {
+    using strew::detail::cast, strew::detail::lane_t, strew::detail::multiply;
+    constexpr auto weight = static_cast<lane_t<V>>(0.3);
+    const strew::detail::variance_of<lane_t<V>, false, lanes<V>> reducer{};
+    return reducer.combine(reducer.lift(item * weight, 0), reducer.lift(multiply(x, cast<V>(+weight)), 1)).squares;
   }
 };
 
@@ -149,25 +169,6 @@ TYPED_TEST(elementary_functions, the_exponential_at_its_ends) {
     EXPECT_EQ(results, (std::vector<TypeParam>{1, 1, 1, 0, 0, 0, 0}));
   }
 }
-
-// The squared deviations of a weighted item from its own rounded value.
-struct deviation_of_a_product {
-  static constexpr float item = 7.1F;
-
-  template <class V>
-  struct lanes {
-    template <class T>
-    using of = V;
-  };
-
-  template <class V>
-  STREW_DETAIL_INLINE static V of(const V& x) {
-    using strew::detail::cast, strew::detail::lane_t, strew::detail::multiply;
-    constexpr auto weight = static_cast<lane_t<V>>(0.3);
-    const strew::detail::variance_of<lane_t<V>, false, lanes<V>> reducer{};
-    return reducer.combine(reducer.lift(item * weight, 0), reducer.lift(multiply(x, cast<V>(+weight)), 1)).squares;
-  }
-};
 
 TYPED_TEST(elementary_functions, variance_rounds_a_product_before_it_subtracts) {
   const std::vector<TypeParam> items(16, deviation_of_a_product::item);

@@ -1,4 +1,4 @@
-// Stated answers of the statistics and of softmax.
+// Stated answers of logsumexp, variance, stddev and fused reducers.
 
 #include <cmath>
 #include <cstddef>

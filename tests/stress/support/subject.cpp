@@ -50,7 +50,7 @@ testing::AssertionResult examine_operation(random_source& random, const subject&
 
   reference::grouping& groups = task.groups;
   if (meddle.regroup) {
-    meddle.regroup(groups, with_extent(task.input.extents, groups.axis, groups.ids.extents[groups.axis]));
+    meddle.regroup(groups, with_extent(task.input.extents, groups.axis, groups.item_count()));
   }
   const bool reads_outputs = !op.gathers() && (task.old_use.include_self || task.old_use.keep_empty);
   const bool has_bad_lookups = task.lazy && task.lazy->has_bad_ids;

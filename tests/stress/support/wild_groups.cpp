@@ -208,10 +208,9 @@ std::optional<reference::grouping> meaning_of(const wild_groups& groups, const e
 }
 
 std::string describe(const wild_groups& groups, const element_type& id) {
-  constexpr const char* kinds[] = {"index", "sorted index", "offsets", "starts", "lengths", "size"};
   constexpr std::size_t most_entries = 40;
   const raw_groups& raw = groups.raw;
-  std::string text = std::string(raw.planned ? "a plan by " : "by ") + kinds[static_cast<int>(raw.kind)] + ' ';
+  std::string text = std::string(raw.planned ? "a plan " : "") + name_of(raw.kind) + ' ';
   if (raw.kind == group_kind::size) {
     text += std::to_string(raw.size);
   } else {

@@ -54,6 +54,13 @@ const routine_set reduction_gradients{
                                                   a.upstream(), a.out(), strew::argmax{}, a.options());
                                             }),
 
+    make_routine<on_index | takes_old, float>(
+        "argmax_backward_with_old_float", pass::reduce_backward, {fold::argmax},
+        [](const auto& policy, const auto& groups, const auto& a) {
+          strew::reduce_backward(policy, a.input(), groups,
+                                 strew::with_old(outputs(a.saved(0), a.saved_integers(1)), a.old()), a.upstream(),
+                                 outputs(a.out(0), a.out(1)), strew::argmax{}, a.options());
+        }),
     make_routine<on_index | takes_old, double>(
         "fused_backward_with_old_double", pass::reduce_backward,
         {fold::sqrt_n, fold::max, fold::first, fold::last, fold::logsumexp, {fold::variance, 0}, fold::stddev},

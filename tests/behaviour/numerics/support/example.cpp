@@ -97,10 +97,17 @@ AssertionResult has_answer(const std::vector<tensor<number>>& outs, const routin
   return outcome;
 }
 
+// Removes the parts that has_answer compares for this routine.
+void strike_out(stated_answer& parts, const routine& verb) {
+  if (!verb.has(omits_source_gradient)) parts.values.clear();
+  if (verb.is_backward() && verb.has(weighs) && !verb.has(omits_weight_gradient)) parts.of_weights.clear();
+  if (verb.has(takes_old)) parts.of_old.clear();
+}
+
 }  // namespace
 
 AssertionResult gives(const backend& where, const subject& what, const example& given, const stated_answer& expected) {
-  std::int64_t calls = 0;
+  stated_answer unchecked = expected;
   for (const routine& verb : routines()) {
     const std::optional<std::size_t> place = place_of(what, verb);
     if (!place || !can_hold(verb, given)) continue;
@@ -113,12 +120,15 @@ AssertionResult gives(const backend& where, const subject& what, const example& 
         call.run(where);
         AssertionResult outcome = has_answer(call.outputs(), verb, *place, width, expected);
         if (!outcome) return outcome << " (" << call.description() << ")";
-        ++calls;
+        strike_out(unchecked, verb);
       }
     }
   }
-  if (calls > 0 || STREW_TEST_SOME_OPERATIONS != 0) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "no routine takes this example";
+  if (STREW_TEST_SOME_OPERATIONS != 0) return testing::AssertionSuccess();
+  if (!unchecked.values.empty()) return testing::AssertionFailure() << "no routine takes this example";
+  if (!unchecked.of_old.empty()) return testing::AssertionFailure() << "no routine writes the old values' gradient";
+  if (!unchecked.of_weights.empty()) return testing::AssertionFailure() << "no routine writes the weights' gradient";
+  return testing::AssertionSuccess();
 }
 
 }  // namespace strew_test::numerics

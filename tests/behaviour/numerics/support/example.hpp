@@ -52,7 +52,7 @@ struct stated_answer {
 };
 
 // The answer must come out of every routine that has the subject and can hold the example, by every kind of groups that
-// can express it, and at widths that take different kernels.
+// can express it, and at widths that take different kernels. Each part of it must come out of some routine.
 testing::AssertionResult gives(const backend& where, const subject& what, const example& given,
                                const stated_answer& expected);
 

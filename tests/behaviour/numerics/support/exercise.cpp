@@ -172,7 +172,7 @@ estimates gradients(const routine& verb, const exercise& task) {
 }  // namespace
 
 shape exercise::item_extents() const {
-  return with_sets(with_extent(source.extents, groups.axis, groups.ids.extents[groups.axis]), sets, sets);
+  return with_sets(with_extent(source.extents, groups.axis, groups.item_count()), sets, sets);
 }
 
 shape exercise::result_extents(const routine& verb) const {

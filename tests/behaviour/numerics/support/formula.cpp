@@ -12,6 +12,9 @@ namespace {
 
 using real = long double;
 
+// By how many epsilons the roundings of so many steps may add up.
+double growth(std::int64_t steps) { return 4 + 2 * std::sqrt(static_cast<double>(steps)); }
+
 // Tied items, and the look-ups of one row from one bag, are equal terms, whose roundings all lean the same way.
 double growth_of_sum(std::int64_t terms) { return growth(terms) + static_cast<double>(terms) / 4; }
 
@@ -90,8 +93,6 @@ std::vector<estimate> products_of_the_others(const members& group) {
 }
 
 }  // namespace
-
-double growth(std::int64_t steps) { return 4 + 2 * std::sqrt(static_cast<double>(steps)); }
 
 void tally::add(estimate term, double factor) {
   sum_ += real{term.value} * factor;

@@ -16,9 +16,6 @@ struct estimate {
   double scale = 0;
 };
 
-// By how many epsilons the roundings of so many steps may add up.
-double growth(std::int64_t steps);
-
 // A sum whose terms have errors of their own.
 class tally {
  public:

@@ -98,7 +98,7 @@ exercise random_exercise(random_source& random, const routine& verb, const outli
   exercise task;
   task.groups = random_grouping(random, sizes, how.kind, id);
   if (takes_ids(how.kind) && random.chance(0.15)) pad(random, task.groups, id);
-  const std::int64_t n = task.groups.ids.extents[sizes.axis];
+  const std::int64_t n = task.groups.item_count();
   shape source = with_extent(sizes.extents, sizes.axis, n);
   if (verb.has(gathers)) {
     task.lookup = random_lookup(random, source, sizes.axis, random.chance(0.5));
@@ -113,9 +113,8 @@ exercise random_exercise(random_source& random, const routine& verb, const outli
   task.source = drawn(source, verb.item, [&] { return is_short ? std::round(draw() * 256) / 256 : draw(); });
   if (verb.has(weighs)) {
     constexpr std::size_t most_axes = 8;
-    const bool has_one_lane = with_extent(task.groups.ids.extents, sizes.axis, 1) == shape(source.size(), 1);
     const bool is_plain_plan =
-        has_one_lane && !how.expands_groups && (sizes.axis == 0 || how.dim == dim_style::from_the_front);
+        task.groups.has_one_lane() && !how.expands_groups && (sizes.axis == 0 || how.dim == dim_style::from_the_front);
     if (verb.has(takes_sets) && source.size() < most_axes && (!how.planned || is_plain_plan)) {
       task.sets = random.between(0, 3);
     }

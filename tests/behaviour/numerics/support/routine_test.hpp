@@ -2,31 +2,16 @@
 
 #include <gtest/gtest.h>
 
-#include <algorithm>
-#include <cstdint>
-#include <string>
 #include <vector>
 
 #include "behaviour/numerics/support/random_exercise.hpp"
+#include "support/seeded_test.hpp"
 
 namespace strew_test::numerics {
 
-// For seeded tests of one routine. The policies take turns.
-class routine_test : public testing::TestWithParam<const routine*> {
+class routine_test : public seeded_test<routine> {
  protected:
-  void SetUp() override {
-    if (const std::string reason = backends()[0]->unavailable(); !reason.empty()) GTEST_SKIP() << reason;
-  }
-
   static const routine& verb() { return *GetParam(); }
-  static std::int64_t scaled(std::int64_t size) { return std::max<std::int64_t>(size / backends()[0]->slowdown(), 1); }
-
-  const backend& next_policy() { return *backends()[turn_++ % backends().size()]; }
-
-  random_source random{testing::UnitTest::GetInstance()->current_test_info()->name()};
-
- private:
-  std::size_t turn_ = to_size(random.between(0, 99));
 };
 
 template <class Predicate>

@@ -1,6 +1,5 @@
 #include "behaviour/numerics/support/trial.hpp"
 
-#include <array>
 #include <cmath>
 #include <cstddef>
 #include <sstream>
@@ -79,7 +78,7 @@ void trial::place_groups() {
       if (groups.padding) *groups.padding *= spacing;
     }
   }
-  const shape items = with_extent(task_.source.extents, groups.axis, groups.ids.extents[groups.axis]);
+  const shape items = with_extent(task_.source.extents, groups.axis, groups.item_count());
   const staged_groups staged = stage_groups(*owner_, int64_type, groups, items, how_);
   call.groups = staged.raw;
   call.options.dim = staged.dim;
@@ -223,28 +222,21 @@ testing::AssertionResult trial::is_right(const backend& where) {
 }
 
 std::string trial::description() const {
-  constexpr std::array kinds{"by_index", "by_sorted_index", "by_offsets", "by_starts", "by_lengths", "by_size"};
   std::ostringstream text;
   text << verb_->name << " of " << to_string(task_.source.extents) << ' ' << name_of(how_.input_layout);
   if (task_.lookup) text << ", ids " << to_string(call.ids.extents);
   if (call.padding) text << " padded by " << *call.padding;
   if (verb_->has(weighs)) text << ", weights " << to_string(call.weights.extents);
-  text << ", " << (how_.planned ? "a plan " : "") << kinds.at(static_cast<std::size_t>(how_.kind)) << ' '
-       << to_string(call.groups.entries.extents) << " with strides " << to_string(call.groups.entries.strides);
+  text << ", " << (how_.planned ? "a plan " : "") << name_of(how_.kind) << ' ' << to_string(call.groups.entries.extents)
+       << " with strides " << to_string(call.groups.entries.strides);
   if (call.groups.padding) text << " padded by " << *call.groups.padding;
   text << ", " << task_.groups.count << (call.groups.count ? " stated" : "") << " groups, out "
        << name_of(how_.out_layout);
   if (verb_->is_backward()) text << ", upstream " << name_of(how_.upstream_layout);
-  if (call.options.dim) text << " dim(" << *call.options.dim << ')';
-  const auto mention = [&](bool is_set, const char* name) { text << (is_set ? name : ""); };
-  mention(how_.overwrites != in_place::no, " in place");
-  mention(call.options.include_self, " include_self()");
-  mention(call.options.keep_empty, " keep_empty()");
-  mention(call.options.skip_out_of_range, " skip_out_of_range()");
-  mention(call.options.any_order, " any_order()");
-  mention(call.options.unchecked, " unchecked()");
-  mention(call.split_ties, " split_ties()");
-  mention(call.scale_by_frequency, " scale_by_frequency()");
+  if (how_.overwrites != in_place::no) text << " in place";
+  text << describe(call.options);
+  if (call.split_ties) text << " split_ties()";
+  if (call.scale_by_frequency) text << " scale_by_frequency()";
   return text.str();
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "behaviour/numerics/support/exercise.hpp"
-#include "support/staged_call.hpp"
+#include "support/phrasing.hpp"
 
 namespace strew_test::numerics {
 
