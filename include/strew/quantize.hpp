@@ -4,6 +4,7 @@
 #include "verbs/quantize.hpp"
 
 namespace strew {
+inline namespace STREW_DETAIL_MATH {
 
 /// Packs a [rows, d] table into rows * quantized8_row_bytes(d) bytes, on the calling thread.
 ///
@@ -20,4 +21,5 @@ void quantize4(const Table& table, Bytes&& bytes) {
   detail::quantize<4>(detail::as_input(table), bytes);
 }
 
+}  // namespace STREW_DETAIL_MATH
 }  // namespace strew

@@ -17,10 +17,12 @@
 #if defined(__GNUC__)
 #define STREW_DETAIL_ALWAYS_INLINE inline __attribute__((always_inline))
 #define STREW_DETAIL_NOINLINE __attribute__((noinline))
+#define STREW_DETAIL_KEEP_SYMBOL __attribute__((used))
 #define STREW_DETAIL_LIKELY(condition) __builtin_expect(static_cast<long>(condition), 1)
 #else
 #define STREW_DETAIL_ALWAYS_INLINE inline
 #define STREW_DETAIL_NOINLINE
+#define STREW_DETAIL_KEEP_SYMBOL
 #define STREW_DETAIL_LIKELY(condition) (condition)
 #endif
 #define STREW_DETAIL_INLINE STREW_HOST_DEVICE STREW_DETAIL_ALWAYS_INLINE

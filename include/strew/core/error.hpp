@@ -61,11 +61,25 @@ class phrase {
   bool is_signed_ = false;
 };
 
+// The linker may give a file that has exceptions the checks of one that has none. Those then find its throw_error.
+#if STREW_DETAIL_EXCEPTIONS
+template <class Error>
+[[noreturn]] STREW_DETAIL_KEEP_SYMBOL void throw_error(const Error& what) {
+  throw what;
+}
+#elif defined(__ELF__)
+template <class Error>
+[[gnu::weak]] void throw_error(const Error& what);
+#endif
+
 template <class Error>
 [[noreturn]] void raise(const Error& what) {
 #if STREW_DETAIL_EXCEPTIONS
-  throw what;
+  detail::throw_error(what);
 #else
+#if defined(__ELF__)
+  if (void (*const thrower)(const Error&) = detail::throw_error<Error>) thrower(what);
+#endif
   std::fprintf(stderr, "%s\n", what.what());
   std::abort();
 #endif

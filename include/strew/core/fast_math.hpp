@@ -10,6 +10,15 @@
 #define STREW_DETAIL_FINITE_MATH 0
 #endif
 
+// Names a namespace for host code whose results these flags change, so that the linker keeps each file's own.
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#define STREW_DETAIL_MATH finite_math
+#elif defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__)
+#define STREW_DETAIL_MATH unsafe_math
+#else
+#define STREW_DETAIL_MATH exact_math
+#endif
+
 // Opens a function whose arithmetic Clang must not regroup. No macro tells whether it would. For GCC, see `settled`.
 #if defined(__clang__) && __clang_major__ >= 13 && !defined(__NVCC__)
 #define STREW_DETAIL_AS_WRITTEN _Pragma("clang fp reassociate(off)")

@@ -1,6 +1,7 @@
 // What this file is being compiled for, and which instruction set its kernels use at run time.
 #pragma once
 
+#include "../core/fast_math.hpp"
 #include "../core/sizes.hpp"
 
 // nvcc's device pass sees host code too, and rejects vector types in it.
@@ -46,18 +47,10 @@
 #define STREW_DETAIL_TAG_THREADS _pool
 #endif
 
-#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
-#define STREW_DETAIL_TAG_MATH _finite
-#elif defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__)
-#define STREW_DETAIL_TAG_MATH _unsafe
-#else
-#define STREW_DETAIL_TAG_MATH
-#endif
-
-#define STREW_DETAIL_PASTE(a, b, c, d, e) cpu##a##b##c##d##e
+#define STREW_DETAIL_PASTE(a, b, c, d, e) cpu##a##b##_##c##d##e
 #define STREW_DETAIL_NAME(a, b, c, d, e) STREW_DETAIL_PASTE(a, b, c, d, e)
-#define STREW_DETAIL_CPU                                                                                            \
-  STREW_DETAIL_NAME(STREW_DETAIL_TAG_LEVEL, STREW_DETAIL_TAG_SIMD, STREW_DETAIL_TAG_MATH, STREW_DETAIL_TAG_THREADS, \
+#define STREW_DETAIL_CPU                                                                                        \
+  STREW_DETAIL_NAME(STREW_DETAIL_TAG_LEVEL, STREW_DETAIL_TAG_SIMD, STREW_DETAIL_MATH, STREW_DETAIL_TAG_THREADS, \
                     STREW_DETAIL_EXCEPTIONS)
 
 // For the inner loops. Like any function there, a lambda must dissolve into its kernel.

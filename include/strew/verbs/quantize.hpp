@@ -3,10 +3,12 @@
 
 #include <cmath>
 
+#include "../core/fast_math.hpp"
 #include "../core/outputs.hpp"
 #include "../items/quantized.hpp"
 
 namespace strew::detail {
+inline namespace STREW_DETAIL_MATH {
 
 /// Without the sign, NaNs lie above infinity. Unlike std::isnan, this survives -ffast-math.
 inline uint32_t magnitude_bits(float value) { return bit_cast<uint32_t>(value) & 0x7fffffffU; }
@@ -105,4 +107,5 @@ void quantize(const Table& table, Bytes&& bytes) {
   }
 }
 
+}  // namespace STREW_DETAIL_MATH
 }  // namespace strew::detail

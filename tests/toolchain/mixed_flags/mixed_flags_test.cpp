@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <stdexcept>
 #include <vector>
 
 #include "flavour.hpp"
+#include "shared_code.hpp"
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -42,6 +45,25 @@ TEST(mixed_flags, a_file_built_with_fast_math_costs_no_other_its_nans) {
     EXPECT_EQ(observe(NAN).gradient[16], 1000);
   }
 }
+
+TEST(mixed_flags, a_file_built_with_fast_math_changes_no_others_quantised_scale) {
+  for (int k = 1; k < 100; ++k) {
+    const std::vector<float> row{0, 1, 0, static_cast<float>(k)};
+    float scale = 0;
+    std::memcpy(&scale, &plain::quantized(row)[4], sizeof scale);
+    EXPECT_EQ(scale, row.back() / 255);
+    EXPECT_EQ(lax::quantized(row)[3], 255);
+  }
+}
+
+#ifdef __ELF__
+TEST(mixed_flags, a_file_built_without_exceptions_costs_no_other_its_own) {
+  EXPECT_EQ(lax::offsets({2, 3}), (std::vector<int>{0, 2, 5}));
+  EXPECT_THROW(plain::offsets({2, 3, 4}), std::runtime_error);
+  EXPECT_THROW(plain::offsets({2, -3}), std::runtime_error);
+  EXPECT_THROW(plain::quantized({1, 2}), std::runtime_error);
+}
+#endif
 
 TEST(mixed_flags, only_the_file_built_without_vectors_goes_without) {
   EXPECT_EQ(flavour::scalar(1).instruction_set, "scalar");
