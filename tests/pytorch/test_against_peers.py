@@ -1,5 +1,6 @@
 """Seeded random calls, forward and backward, against torch and against torch_scatter."""
 
+from collections import Counter
 from functools import cache
 from random import Random
 
@@ -66,8 +67,9 @@ def mismatches(random, case, tally):
     count(tally, "torch's embedding_bag" if case.function == "embedding_bag" else "torch_scatter", case, theirs)
 
 
-def test_random_calls_agree(seeds, variants, tally, monkeypatch):
-    failures, kernels = [], set()
+def test_random_calls_agree(seeds, variants, tally, monkeypatch, request):
+    failures, kernels, counts = [], set(), Counter()
+    flags = "--cases 1 --all-types" if request.config.getoption("all_types") else "--cases 1"
     monkeypatch.setattr(_native, "load", lambda kernel, load=_native.load: kernels.add(kernel) or load(kernel))
     for seed in seeds:
         torch.manual_seed(seed)
@@ -76,10 +78,14 @@ def test_random_calls_agree(seeds, variants, tally, monkeypatch):
         case = draw_case(random, variant)
         kernels.clear()
         try:
-            found = list(mismatches(random, case, tally))
+            found = list(mismatches(random, case, counts))
         except (RuntimeError, ValueError, IndexError) as error:
             found = [repr(error)]
         found += [f"precompile leaves out {kernel}" for kernel in kernels.difference(kernels_of(*variant))]
         if found:
-            failures.append(f"--seed {seed} --cases 1: {case}: {'; '.join(found)}")
+            failures.append(f"--seed {seed} {flags}: {case}: {'; '.join(found)}")
+    tally.update(counts)
     assert not failures, "\n".join(failures)
+    if len(seeds) >= 200:  # The known differences must not excuse most calls.
+        assert counts["against torch_scatter"] > len(seeds) / 2
+        assert counts["against torch_scatter, backward too"] > len(seeds) / 5

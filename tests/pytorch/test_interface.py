@@ -108,6 +108,19 @@ def test_max_norm_scales_the_rows_in_use():
     assert torch.equal(ours, theirs) and not torch.equal(ours, X)
 
 
+@pytest.mark.parametrize("bad", [-1, 6])
+def test_a_bad_id_stops_max_norm_before_it_scales_a_row(bad):
+    table = X.clone()
+    with pytest.raises(IndexError, match=str(bad)):
+        st.embedding_bag(ids(1, bad)[None], table, max_norm=0.1)
+    assert torch.equal(table, X)
+
+
+def test_vmap_checks_the_ids_that_are_in_no_bag():
+    with pytest.raises(IndexError, match="9"):
+        torch.vmap(lambda its: st.embedding_bag(its, X, ids(0, 2), include_last_offset=True))(ids(0, 1, 9)[None])
+
+
 @pytest.mark.parametrize("name", ["sum", "softmax", "weighted"])
 def test_meta_tensors_and_inference_mode(name):
     call = CALLS[name]
@@ -174,6 +187,7 @@ ERRORS = [
     (TypeError, "padding_idx must be an integer", lambda: st.embedding_bag(INDEX, X, ids(0), padding_idx=1.0)),
     (TypeError, "src is torch.bool", lambda: st.scatter_mean(X > 0, INDEX, 0)),
     (TypeError, "out is torch.float32", lambda: st.scatter(X, INDEX, 0, torch.zeros(4, 2))),
+    (TypeError, "out is torch.int64", lambda: st.scatter_std(INDEX, INDEX, 0, INDEX[:4].clone())),
     (NotImplementedError, "dense", lambda: st.scatter(X.to_sparse(), INDEX, 0)),
     (ValueError, "one device", lambda: st.scatter(X, INDEX.to("meta"), 0, dim_size=4)),
 ]

@@ -105,7 +105,7 @@ def embedding_bag(
         ids = ids.long()
 
     if max_norm is not None:
-        torch.embedding_renorm_(weight.detach(), ids, max_norm, norm_type)
+        torch.embedding_renorm_(weight.detach(), operators.checked_ids(ids, rows), max_norm, norm_type)
     if sparse and weight.requires_grad and torch.is_grad_enabled():
         # The bags are of the distinct rows, whose look-up has a sparse gradient.
         distinct, places = ids.unique(return_inverse=True)

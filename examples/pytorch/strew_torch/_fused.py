@@ -31,6 +31,12 @@ def unfused_weighted_scatter_backward(
     return pull_back(unfused_weighted_scatter, arguments, [name], grad)[name]
 
 
+def checked_ids(ids: Tensor, rows: int) -> Tensor:
+    """The same ids, once all have looked up a 0 in a table of that many rows. A compiler cannot drop this check."""
+    zeros = ids.new_zeros([1], dtype=torch.int64).expand(rows)
+    return ids + gather(zeros, ids.long(), "index", 0, ids.shape[0]).to(ids.dtype)
+
+
 def unfused_bag(
     table: Tensor, weights: Tensor | None, ids: Tensor, offsets: Tensor, padding: int | None, reducer: str
 ) -> Tensor:
@@ -39,7 +45,7 @@ def unfused_bag(
     bags = gather(torch.arange(1, m + 1, device=ids.device), offsets.long(), "offsets", 0, n)
     if padding is not None:
         bags = bags.masked_fill(ids == padding, 0)
-    rows = gather(table, ids.masked_fill(bags == 0, 0)[:, None], "index", 0, n)
+    rows = gather(table, ids[:, None], "index", 0, n)
     rows = widened(rows).masked_fill(bags[:, None] == 0, 0)
     items = rows if weights is None else rows * weights[:, None]
     return reduce(items, bags[:, None], "index", 0, m + 1, reducer)[1:].to(table.dtype)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from . import _reductions as operators
-from ._checks import FLOATS, INTEGERS
+from ._checks import FLOATS, INTEGERS, check_type
 from ._groups import Groups, by_index, reduced
 from ._kernels import BIASED_STDDEV
 
@@ -31,6 +31,8 @@ def scatter_std(
 ) -> Tensor:
     """Each group's standard deviation, or 0 for too few items. Old values of `out` add to the squared deviations."""
     groups = by_index(src, index, dim, out, dim_size)
+    if out is not None:
+        check_type("out", out, FLOATS)
     items = src.to(torch.get_default_dtype()) if src.dtype in INTEGERS else src
     stddev = reduced(items, groups, "stddev" if unbiased else BIASED_STDDEV)
     if out is None:
@@ -38,7 +40,7 @@ def scatter_std(
     freedom = operators.divisors(groups.ids, groups.kind, groups.dim, out.shape[groups.dim], less=int(unbiased))
     variance = operators.widened(stddev).square() + operators.widened(out) / freedom
     result = variance.masked_fill(variance == 0, 1).sqrt().masked_fill(variance == 0, 0)  # The gradient at 0 is 0.
-    return result if src.dtype in INTEGERS else out.copy_(result)
+    return out.copy_(result)
 
 
 def scatter_logsumexp(

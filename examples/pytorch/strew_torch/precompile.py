@@ -59,8 +59,8 @@ def borrowed(operation: str, values: str, ids: str) -> list[str]:
     """The kernels of other types that the operation needs for some of its arguments."""
     if operation == "mean" and values in INTEGERS:  # with `out`
         return [f"reduce-stored-int64-{ids}-sum"]
-    if "bag" in operation and values in FLOATS:  # with scale_grad_by_freq
-        return ["reduce-stored-int64-int64-sum"]
+    if "bag" in operation and values in FLOATS:  # with scale_grad_by_freq or max_norm
+        return ["reduce-stored-int64-int64-sum", "gather-int64-int64"]
     if operation != "logsumexp" or values not in FLOATS:
         return []
     wide = "float64" if values == "float64" else "float32"
