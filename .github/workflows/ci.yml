@@ -43,6 +43,16 @@ jobs:
       - uses: actions/checkout@v5
       - run: .ci/matrix
 
+  fuzz:
+    runs-on: ubuntu-24.04
+    container: debian:12
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - run: .ci/install clang-14 libclang-rt-14-dev libgtest-dev zlib1g-dev
+      - run: tests/stress/fuzz 120
+      - run: tests/bench/fuzz 60
+
   nvcc:
     runs-on: ubuntu-24.04
     container: nvidia/cuda:${{ matrix.toolkit }}-devel-ubuntu24.04
