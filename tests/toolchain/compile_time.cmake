@@ -2,13 +2,15 @@
 # in proportion. There are three tries, since other work on the machine can only add to the time.
 
 include(${CMAKE_CURRENT_LIST_DIR}/../support/cpu_time.cmake)
-set(compile ${COMPILE} -O2 -c -o one_call_${REDUCER}_${GROUPS}.o)
+set(compile ${COMPILE} -O2 -c)
+set(name ${REDUCER}_${GROUPS})
 
 foreach(attempt RANGE 1 3)
-  strew_cpu_time(one_call ${compile} -DREDUCER=${REDUCER} -DGROUPS=${GROUPS} ${CMAKE_CURRENT_LIST_DIR}/one_call.cpp)
+  strew_cpu_times(one_call yardstick
+    FIRST ${compile} -DREDUCER=${REDUCER} -DGROUPS=${GROUPS} ${CMAKE_CURRENT_LIST_DIR}/one_call.cpp -o one_call_${name}.o
+    SECOND ${compile} ${CMAKE_CURRENT_LIST_DIR}/yardstick.cpp -o yardstick_${name}.o)
   set(limit 5000)
   if(one_call GREATER_EQUAL limit)
-    strew_cpu_time(yardstick ${compile} ${CMAKE_CURRENT_LIST_DIR}/yardstick.cpp)
     math(EXPR limit "${limit} * ${yardstick} / 3300")
   endif()
   message("${one_call} ms of ${limit}")
