@@ -1,21 +1,14 @@
 #include "support/edge_layout.hpp"
 
 #include <algorithm>
-#include <cctype>
-#include <iterator>
 
+#include "support/column_names.hpp"
 #include "support/fields.hpp"
 #include "support/lines.hpp"
 #include "support/node_id.hpp"
 
 namespace strew::bench {
 namespace {
-
-constexpr std::string_view source_names[] = {"source", "src", "from", "fromnode", "u", "1", "node1"};
-constexpr std::string_view target_names[] = {"target", "dst", "to", "tonode", "v", "2", "node2", "dest", "destination"};
-
-// The comma and blanks come late, because both also occur within numbers.
-constexpr char separators[] = {'\t', ';', ',', '|', blanks};
 
 constexpr std::size_t rows_to_compare = 16;
 
@@ -66,50 +59,12 @@ bool is_damaged_edge(std::string_view line, const edge_layout& layout) {
          (parse_node_id(row[layout.columns.source]) || parse_node_id(row[layout.columns.target]));
 }
 
-// "Source ID", "source_id" and "source" are one name, and so are "id_1" and "1".
-std::string plain_name(std::string_view field) {
-  std::string name = lower_case(field);
-  name.erase(std::remove_if(name.begin(), name.end(), [](unsigned char c) { return !std::isalnum(c); }), name.end());
-  if (ends_with(name, "id")) name.resize(name.size() - 2);
-  if (starts_with(name, "id")) name.erase(0, 2);
-  return name;
-}
-
-template <class Names>
-std::optional<std::size_t> only_column_named(const fields& header, const Names& names) {
-  std::optional<std::size_t> found;
-  for (std::size_t k = 0; k < header.size(); ++k) {
-    if (std::find(std::begin(names), std::end(names), plain_name(header[k])) == std::end(names)) continue;
-    if (found) return std::nullopt;
-    found = k;
-  }
-  return found;
-}
-
 // pandas writes ",0,1" over a frame that has no names, which reads like an edge.
 bool numbers_its_columns(const fields& row) {
   for (std::size_t k = 1; k < row.size(); ++k) {
     if (row[k] != std::to_string(k - 1)) return false;
   }
   return row.size() > 2 && row.front().empty();
-}
-
-std::size_t size_without_padding(const fields& row) {
-  return static_cast<std::size_t>(
-      row.rend() - std::find_if(row.rbegin(), row.rend(), [](std::string_view field) { return !field.empty(); }));
-}
-
-// A header need not have the separator of its edges, nor their empty fields at the end.
-std::optional<edge_columns> columns_by_name(std::string_view header_line, const fields& row) {
-  fields header;
-  for (const char separator : separators) {
-    split(header_line, separator, header);
-    if (size_without_padding(header) > row.size() || size_without_padding(row) > header.size()) continue;
-    const auto source = only_column_named(header, source_names);
-    const auto target = only_column_named(header, target_names);
-    if (source && target && !numbers_its_columns(header)) return edge_columns{*source, *target};
-  }
-  return std::nullopt;
 }
 
 // The only two ids of the row; or else the only two with a prefix, or the first two if they alone have no fraction.
@@ -152,20 +107,45 @@ void require_no_ids_passed_over(const text_file& file, char separator, const fie
 }
 
 // pandas and R leave the column of row numbers without a name.
-bool has_row_numbers(std::string_view header_line, char separator, const fields& row) {
-  fields header;
-  split(header_line, separator, header);
-  return header.size() == row.size() && header.front().empty() &&
-         std::count(header.begin(), header.end(), std::string_view()) == 1 && columns_with_ids(row).size() > 2;
+bool has_row_numbers(const column_names& header) {
+  const fields& names = header.names;
+  return names.front().empty() && std::count(names.begin(), names.end(), std::string_view()) == 1;
+}
+
+// Names that do not give both ends can still turn the two ids round, or show that they are not the ends.
+edge_columns heed_names(const text_file& file, const column_names& header, edge_columns chosen) {
+  for (std::size_t k = 0; k < header.names.size(); ++k) {
+    const column_role role = role_of(header.names[k]);
+    const auto fail = [&](const char* cause) {
+      file.fail("column " + std::to_string(k + 1) + " is named " + excerpt(header.names[k]) + cause + "; an id is " +
+                id_rule + ". If the line is as it should be, " + how_to_choose);
+    };
+    const bool is_chosen = k == chosen.source || k == chosen.target;
+    if (is_chosen && role == column_role::measure) fail(", and the line has no two ids without it");
+    if (!is_chosen && (role == column_role::source || role == column_role::target)) fail(", but holds no id");
+  }
+  const auto names_end = [&](std::size_t k, column_role end) { return role_of(header.names[k]) == end; };
+  if (!names_end(chosen.source, column_role::target) && !names_end(chosen.target, column_role::source)) return chosen;
+  if (header.is_comment || role_of(header.names[chosen.source]) == role_of(header.names[chosen.target])) {
+    file.fail("the names " + excerpt(header.names[chosen.source]) + " and " + excerpt(header.names[chosen.target]) +
+              " above leave it open which end comes first; " + how_to_choose);
+  }
+  return {chosen.target, chosen.source};
 }
 
 edge_columns choose_columns(const text_file& file, char separator, const fields& row,
-                            const std::vector<std::string_view>& names) {
-  for (auto line = names.rbegin(); line != names.rend(); ++line) {
-    if (const auto named = columns_by_name(*line, row)) return *named;
+                            const std::vector<column_names>& headers) {
+  for (const column_names& header : headers) {
+    if (const auto named = columns_by_name(header.names)) return *named;
   }
   fields candidates = row;
-  if (!names.empty() && has_row_numbers(names.back(), separator, row)) candidates.front() = {};
+  if (!headers.empty() && has_row_numbers(headers.front()) && parse_node_id(row.front())) {
+    candidates.front() = {};
+    if (columns_with_ids(candidates).size() < 2) {
+      file.fail(std::string("column 1 has no name, so it seems to number the rows; save an index without it, or ") +
+                how_to_choose);
+    }
+  }
   const auto chosen = only_two_ids(candidates);
   if (!chosen) {
     file.fail("more than two fields of " + excerpt(file.line()) + " could be ids; " + how_to_choose +
@@ -173,7 +153,7 @@ edge_columns choose_columns(const text_file& file, char separator, const fields&
   }
   if (separator == ',') require_one_separator(file, row);
   require_no_ids_passed_over(file, separator, row, *chosen);
-  return *chosen;
+  return headers.empty() ? *chosen : heed_names(file, headers.front(), *chosen);
 }
 
 // A title may hold two numbers, as "Nodes: 5 Edges: 7" does. It starts with a word, and the next line is not like it.
@@ -193,11 +173,20 @@ bool is_header_of_numbers(const text_file& file, char separator) {
   return numbers_its_columns(row) && !next.empty() && !next[0].front().empty();
 }
 
-edge_layout layout_of_edge(const text_file& file, char separator, const std::vector<std::string_view>& names,
+// "column 2 ('dst')"
+std::string column_text(std::size_t column, const std::vector<column_names>& headers) {
+  const auto header = std::find_if(headers.begin(), headers.end(), [](const column_names& each) {
+    return !each.is_comment || columns_by_name(each.names);
+  });
+  const bool has_name = header != headers.end() && column < header->names.size();
+  return "column " + std::to_string(column + 1) + (has_name ? " (" + excerpt(header->names[column]) + ")" : "");
+}
+
+edge_layout layout_of_edge(const text_file& file, char separator, const std::vector<column_names>& headers,
                            std::optional<edge_columns> given) {
   fields row;
   split(content_of(file.line()), separator, row);
-  const edge_columns columns = given ? *given : choose_columns(file, separator, row, names);
+  const edge_columns columns = given ? *given : choose_columns(file, separator, row, headers);
   const std::size_t needed = std::max(columns.source, columns.target) + 1;
   if (needed > row.size()) {
     file.fail("there is no column " + std::to_string(needed) + " in " + excerpt(file.line()));
@@ -209,11 +198,11 @@ edge_layout layout_of_edge(const text_file& file, char separator, const std::vec
 
 edge_layout find_layout(text_file& file, std::optional<edge_columns> columns, std::vector<std::string>& notices) {
   std::vector<text_file> headers;       // each stands at a line that was skipped
-  std::vector<std::string_view> names;  // the last comment before any header, and the headers
+  std::vector<std::string_view> names;  // the comments before any header, and the headers
   while (headers.size() <= max_header_lines && file.next()) {
     const std::string_view line = content_of(file.line());
     if (line.empty()) {
-      if (headers.empty()) names = {trimmed(trimmed(file.line()).substr(1))};
+      if (headers.empty()) names.push_back(file.line());
       continue;
     }
     const auto separator = find_separator(line);
@@ -223,14 +212,15 @@ edge_layout find_layout(text_file& file, std::optional<edge_columns> columns, st
       continue;
     }
     if (separator && !is_title(file, *separator)) {
-      edge_layout layout = layout_of_edge(file, *separator, names, columns);
+      const std::vector<column_names> fitting = names_that_fit(names, line, *separator);
+      edge_layout layout = layout_of_edge(file, *separator, fitting, columns);
       for (const text_file& header : headers) {
         if (is_damaged_edge(header.line(), layout)) fail_as_no_edge(header, how_to_mark_a_title);
         notices.push_back(skipped_header(header));
       }
       if (layout.field_count > 2 || layout.columns.source != 0) {
-        notices.push_back("the source is column " + std::to_string(layout.columns.source + 1) +
-                          " and the target column " + std::to_string(layout.columns.target + 1));
+        notices.push_back("the source is " + column_text(layout.columns.source, fitting) + " and the target " +
+                          column_text(layout.columns.target, fitting));
       }
       if (names.empty() && line == "0,1") {
         notices.emplace_back("took the first line, '0,1', as an edge; if it is pandas' header, put # before it");

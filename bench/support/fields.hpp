@@ -14,6 +14,9 @@ using fields = std::vector<std::string_view>;
 // As a separator, it stands for any run of spaces and tabs.
 inline constexpr char blanks = ' ';
 
+// In the order to try them. The comma and blanks come late, because both also occur within numbers.
+inline constexpr char separators[] = {'\t', ';', ',', '|', blanks};
+
 // Fields lose their padding and their double quotes, and a separator within quotes does not count. `result` is an
 // argument so that a loop over lines allocates once.
 void split(std::string_view line, char separator, fields& result);

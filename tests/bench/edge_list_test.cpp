@@ -40,6 +40,16 @@ TEST(edge_list, reads_the_same_edges_however_they_were_saved) {
            ",0,1\n,2,0\n,2,3\n",
            "Target ID,Source ID\n1,0\n0,2\n3,2\n",
            "Target ID\tSource ID\n1\t0\n0\t2\n3\t2\n",
+           "target_node,source_node\n1,0\n0,2\n3,2\n",
+           "tgt,src\n1,0\n0,2\n3,2\n",
+           "dst_idx,src_idx\n1,0\n0,2\n3,2\n",
+           "paper,source\n1,0\n0,2\n3,2\n",
+           "v,w\n0,1\n2,0\n2,3\n",
+           "account,shop\n0,1\n2,0\n2,3\n",
+           "## target source\n# saved today\n1 0\n0 2\n3 2\n",
+           "# 2 1\n0 1\n2 0\n2 3\n",
+           "\"to\" \"from\"\n\"1\" 1 0\n\"2\" 0 2\n\"3\" 3 2\n",
+           "\"V1\" \"V2\"\n\"1\" 0 1\n\"2\" 2 0\n\"3\" 2 3\n",
            "# target, source\n1 0\n0 2\n3 2\n",
            "target,source\n1,0,\n0,2,\n3,2,\n",
            "target,source,\n1,0\n0,2\n3,2\n",
@@ -89,6 +99,13 @@ TEST(edge_list, names_the_line_and_the_cause_of_a_fault) {
       {"1.0,2,5\n2.0,3,3\n", "g.txt:1: more than two fields of '1.0,2,5' could be ids"},
       {",0,1,2\n0,5,6,7\n", "g.txt:2: more than two fields of '0,5,6,7' could be ids"},
       {",A title,\n0,5,6\n", "g.txt:2: more than two fields of '0,5,6' could be ids"},
+      {"user,item,rating,timestamp\nA2S,B00x,5,1252800000\n", "g.txt:2: column 3 is named 'rating'"},
+      {"# user item rating\nA2S 7 5\n", "g.txt:2: column 3 is named 'rating'"},
+      {"source,target_node,weight\nu1,100,5\n", "g.txt:2: 'u1' is not an id"},
+      {"source,a,b\nu1,100,5\n", "g.txt:2: column 1 is named 'source', but holds no id"},
+      {"# data source\n0 1\n", "g.txt:2: the names 'data' and 'source' above leave it open"},
+      {",index\n0,5\n1,5\n2,7\n", "g.txt:2: column 1 has no name, so it seems to number the rows"},
+      {"source,target\n1,5,6\n", "g.txt:2: more than two fields"},
       {"1,,4\n2,3,3\n", "g.txt:1: column 2 has '' here, and ids in the lines that follow"},
       {"a,b,w\nNaN,2,4\n2,3,3\n", "g.txt:2: column 1 has 'NaN' here, and ids in the lines that follow"},
       {"-1 2 4\n2 3 3\n", "g.txt:1: column 1 has '-1' here"},
@@ -127,7 +144,7 @@ TEST(edge_list, keeps_ids_with_few_gaps_and_keeps_repeated_edges) {
 TEST(edge_list, tells_what_it_skipped_chose_or_doubts) {
   const graph edges = read("weight,a,b\n0.5,0,1\n");
   EXPECT_EQ(edges.notices.at(0), "skipped line 1 as a header: 'weight,a,b'");
-  EXPECT_EQ(edges.notices.at(1), "the source is column 2 and the target column 3");
+  EXPECT_EQ(edges.notices.at(1), "the source is column 2 ('a') and the target column 3 ('b')");
   EXPECT_TRUE(contains(read("0,1\n1,0\n").notices.at(0), "took the first line, '0,1', as an edge"));
   EXPECT_EQ(read("# Nodes: 2 Edges: 9\n0 1\n").notices.at(0), "a comment states 9 edges, but the file holds 1");
 }
