@@ -12,11 +12,6 @@ namespace {
 
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
-std::string_view unquoted(std::string_view field) {
-  const bool has_quotes = field.size() >= 2 && field.front() == '"' && field.back() == '"';
-  return has_quotes ? trimmed(field.substr(1, field.size() - 2)) : field;
-}
-
 }  // namespace
 
 void split(std::string_view line, char separator, fields& result) {
@@ -45,6 +40,11 @@ std::string_view trimmed(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;
+}
+
+std::string_view unquoted(std::string_view field) {
+  const bool has_quotes = field.size() >= 2 && field.front() == '"' && field.back() == '"';
+  return has_quotes ? trimmed(field.substr(1, field.size() - 2)) : field;
 }
 
 std::string lower_case(std::string_view text) {

@@ -25,6 +25,7 @@ void split(std::string_view line, char separator, fields& result);
 std::optional<std::int64_t> parse_natural(std::string_view text);
 
 std::string_view trimmed(std::string_view text);
+std::string_view unquoted(std::string_view field);
 std::string lower_case(std::string_view text);
 bool starts_with(std::string_view text, std::string_view prefix);
 bool ends_with(std::string_view text, std::string_view suffix);

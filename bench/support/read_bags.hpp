@@ -12,8 +12,8 @@ namespace strew::bench {
 //
 // Blanks, commas, semicolons or bars separate the ids; titles, headers, blank lines and comments are skipped.
 // `is_numbered` says whether each line starts with its bag's number. Left open, it does where the first numbers count
-// the lines or alone have a tab after them, and a notice says so. Throws input_error, with the file, the line and the
-// cause, unless there is one clear reading.
+// the lines or alone have a tab or a colon after them, and a notice says which. Throws input_error, with the file, the
+// line and the cause, unless there is one clear reading.
 graph read_bags(text_file file, std::optional<bool> is_numbered = std::nullopt);
 
 // These also take a .npy matrix, with a bag in each row.
