@@ -153,16 +153,27 @@ void reject_idle_flags(const std::vector<std::string_view>& given, const argumen
   }
 }
 
-void reject_same_file(const std::optional<std::string>& output, const std::optional<std::string>& other) {
-  std::error_code not_there;
-  if (output && other && (output == other || std::filesystem::equivalent(*output, *other, not_there))) {
-    throw usage_error(excerpt(*output) + " is named twice, and would be overwritten");
+// Either may be yet to be created.
+bool is_same_file(const std::string& a, const std::string& b) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  const auto resolved = [&](const std::string& path) { return fs::weakly_canonical(fs::absolute(path, error), error); };
+  return a == b || fs::equivalent(a, b, error) || (resolved(a) == resolved(b) && !error);
+}
+
+void reject_same_files(const std::vector<std::optional<std::string>>& paths) {
+  for (auto later = paths.begin(); later != paths.end(); ++later) {
+    for (auto earlier = paths.begin(); earlier != later; ++earlier) {
+      if (*later && *earlier && is_same_file(**later, **earlier)) {
+        throw usage_error(excerpt(**later) + " is named twice, and would be overwritten");
+      }
+    }
   }
 }
 
 }  // namespace
 
-arguments parse_arguments(const std::vector<std::string_view>& words) {
+arguments parse_arguments(const std::vector<std::string_view>& words, const std::optional<std::string>& benchmark_out) {
   arguments result;
   result.threads = available_cores();
   std::vector<std::string_view> given;
@@ -188,9 +199,7 @@ arguments parse_arguments(const std::vector<std::string_view>& words) {
     flag.apply(result, {flag.name, text});
   }
   reject_idle_flags(given, result);
-  reject_same_file(result.json_path, result.input_path());
-  reject_same_file(result.csv_path, result.input_path());
-  reject_same_file(result.csv_path, result.json_path);
+  reject_same_files({result.input_path(), result.json_path, result.csv_path, benchmark_out});
   return result;
 }
 

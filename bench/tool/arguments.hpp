@@ -52,7 +52,9 @@ struct arguments {
   bool has_bags() const { return bags_path || bag_size; }
 };
 
-// Takes "--flag value" and "--flag=value". Google Benchmark must have removed its own flags.
-arguments parse_arguments(const std::vector<std::string_view>& words);
+// Takes "--flag value" and "--flag=value". Google Benchmark must have removed its own flags, of which
+// `benchmark_out` names a file too.
+arguments parse_arguments(const std::vector<std::string_view>& words,
+                          const std::optional<std::string>& benchmark_out = std::nullopt);
 
 }  // namespace strew::bench

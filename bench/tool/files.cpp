@@ -42,12 +42,9 @@ class csv_reporter final : public benchmark::BenchmarkReporter {
 
 }  // namespace
 
-reporters::reporters(BenchmarkReporter& display, const std::optional<std::string>& json_path,
-                     const std::optional<std::string>& csv_path)
-    : all_{&display} {
-  if (json_path) open(*json_path, std::make_unique<benchmark::JSONReporter>());
-  if (csv_path) open(*csv_path, std::make_unique<csv_reporter>());
-}
+reporters::reporters(BenchmarkReporter& display, std::optional<std::string> json_path,
+                     std::optional<std::string> csv_path)
+    : json_path_(std::move(json_path)), csv_path_(std::move(csv_path)), all_{&display} {}
 
 void reporters::open(const std::string& path, std::unique_ptr<BenchmarkReporter> format) {
   file& added = files_.emplace_back(file{path, std::ofstream(path), std::move(format)});
@@ -57,6 +54,8 @@ void reporters::open(const std::string& path, std::unique_ptr<BenchmarkReporter>
 }
 
 bool reporters::ReportContext(const Context& context) {
+  if (json_path_) open(*json_path_, std::make_unique<benchmark::JSONReporter>());
+  if (csv_path_) open(*csv_path_, std::make_unique<csv_reporter>());
   for (BenchmarkReporter* each : all_) each->ReportContext(context);
   return true;
 }

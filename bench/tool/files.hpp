@@ -15,10 +15,9 @@ namespace strew::bench {
 // Passes all on to the reporter of standard output, and to one for each file.
 class reporters final : public benchmark::BenchmarkReporter {
  public:
-  // Throws if a file cannot be created.
-  reporters(BenchmarkReporter& display, const std::optional<std::string>& json_path,
-            const std::optional<std::string>& csv_path);
+  reporters(BenchmarkReporter& display, std::optional<std::string> json_path, std::optional<std::string> csv_path);
 
+  // Creates the files, or throws. It comes just before the first case, so a run without cases leaves them alone.
   bool ReportContext(const Context& context) override;
   void ReportRuns(const std::vector<Run>& runs) override;
   void Finalize() override;
@@ -35,6 +34,8 @@ class reporters final : public benchmark::BenchmarkReporter {
 
   void open(const std::string& path, std::unique_ptr<BenchmarkReporter> format);
 
+  std::optional<std::string> json_path_;
+  std::optional<std::string> csv_path_;
   std::list<file> files_;
   std::vector<BenchmarkReporter*> all_;
 };

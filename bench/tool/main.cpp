@@ -34,11 +34,13 @@ constexpr double default_min_seconds = 0.1;  // Google Benchmark's own half seco
 struct benchmark_flags {
   bool own_format = false;
   bool own_min_time = false;
+  std::optional<std::string> out_path;
 
   explicit benchmark_flags(const std::vector<std::string_view>& words) {
     for (const std::string_view word : words) {
       if (starts_with(word, "--benchmark_format=")) own_format = true;
       if (starts_with(word, "--benchmark_min_time=")) own_min_time = true;
+      if (starts_with(word, "--benchmark_out=")) out_path = word.substr(word.find('=') + 1);
     }
   }
 };
@@ -136,7 +138,7 @@ int main(int argc, char** argv) {
   try {
     const bench::benchmark_flags flags({argv + 1, argv + argc});
     benchmark::Initialize(&argc, argv, bench::print_help);
-    return bench::run(bench::parse_arguments({argv + 1, argv + argc}), flags);
+    return bench::run(bench::parse_arguments({argv + 1, argv + argc}, flags.out_path), flags);
   } catch (const bench::usage_error& error) {
     std::cerr << "strew-bench: " << error.what() << "\nstrew-bench --help lists the options.\n";
     return usage_status;

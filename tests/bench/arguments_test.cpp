@@ -55,6 +55,7 @@ TEST(arguments, says_what_is_wrong) {
       {"--bag-size 4 --items 8", "--items cannot go with --bag-size"},
       {"--skew few --groups 8", "--groups cannot go with --skew few"},
       {"--graph g.csv --csv g.csv", "'g.csv' is named twice, and would be overwritten"},
+      {"--csv new --json ./new", "'new' is named twice, and would be overwritten"},
       {"--graph . --json ./", "'./' is named twice, and would be overwritten"},
   };
   for (const auto& fault : faults) EXPECT_EQ(error_of([&] { parse(fault.first); }), fault.second);

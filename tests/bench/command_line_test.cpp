@@ -60,6 +60,13 @@ TEST(command_line, writes_files_beside_the_table) {
   EXPECT_TRUE(contains(nowhere.err, "cannot write no/such/folder.json"));
 }
 
+TEST(command_line, overwrites_no_input_and_empties_no_results) {
+  const temporary_file file("kept.csv", "0,1\n");
+  EXPECT_EQ(run_program("--graph " + file.path() + " --benchmark_out=" + file.path()).status, 2);
+  EXPECT_EQ(run_program(small + " --benchmark_filter=nothing --json " + file.path()).status, 1);
+  EXPECT_EQ(read_bytes(file.path()), "0,1\n");
+}
+
 TEST(command_line, describes_either_end_of_a_graph) {
   const temporary_file file("edges.csv", "from,to\n0,1\n2,1\n3,1\n3,0\n");
   const outcome targets = run_program("--describe --graph " + file.path());
