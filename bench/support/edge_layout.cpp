@@ -59,12 +59,14 @@ bool is_damaged_edge(std::string_view line, const edge_layout& layout) {
          (parse_node_id(row[layout.columns.source]) || parse_node_id(row[layout.columns.target]));
 }
 
-// pandas writes ",0,1" over a frame that has no names, which reads like an edge.
-bool numbers_its_columns(const fields& row) {
-  for (std::size_t k = 1; k < row.size(); ++k) {
-    if (row[k] != std::to_string(k - 1)) return false;
+// pandas writes "0,1", or with row numbers ",0,1", over a frame that has no names, which reads like an edge.
+bool numbers_its_columns(std::string_view line, char separator, std::size_t unnamed) {
+  fields row;
+  split(line, separator, row);
+  for (std::size_t k = 0; k < row.size(); ++k) {
+    if (row[k] != (k < unnamed ? "" : std::to_string(k - unnamed))) return false;
   }
-  return row.size() > 2 && row.front().empty();
+  return true;
 }
 
 // The only two ids of the row; or else the only two with a prefix, or the first two if they alone have no fraction.
@@ -167,10 +169,8 @@ bool is_title(const text_file& file, char separator) {
 }
 
 bool is_header_of_numbers(const text_file& file, char separator) {
-  fields row;
-  split(content_of(file.line()), separator, row);
   const std::vector<fields> next = rows_after(file, separator, 1);
-  return numbers_its_columns(row) && !next.empty() && !next[0].front().empty();
+  return numbers_its_columns(content_of(file.line()), separator, 1) && !next.empty() && !next[0].front().empty();
 }
 
 // "column 2 ('dst')"
@@ -222,8 +222,9 @@ edge_layout find_layout(text_file& file, std::optional<edge_columns> columns, st
         notices.push_back("the source is " + column_text(layout.columns.source, fitting) + " and the target " +
                           column_text(layout.columns.target, fitting));
       }
-      if (names.empty() && line == "0,1") {
-        notices.emplace_back("took the first line, '0,1', as an edge; if it is pandas' header, put # before it");
+      if (names.empty() && numbers_its_columns(line, *separator, 0)) {
+        notices.push_back("took the first line, " + excerpt(line) +
+                          ", as an edge; if it is pandas' header, put # before it");
       }
       return layout;
     }

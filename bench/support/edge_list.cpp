@@ -33,7 +33,20 @@ node_id read_id(const text_file& file, std::string_view field) {
   return *id;
 }
 
-void read_edges(text_file& file, const edge_layout& layout, graph& result) {
+// As --columns takes them.
+std::string columns_flag(edge_columns columns) {
+  return "--columns " + std::to_string(columns.source + 1) + "," + std::to_string(columns.target + 1);
+}
+
+// The rest of a field that goes on in the next line could pass for an edge.
+void require_closed_quotes(const text_file& file, const fields& row) {
+  const std::string_view last = row.back();
+  if (!starts_with(last, "\"") || std::count(last.begin(), last.end(), '"') % 2 == 0) return;
+  file.fail("the quote of " + excerpt(last) + " stays open; an edge must be on one line");
+}
+
+// Unless the user chose the columns, a line with other fields than the first is no edge.
+void read_edges(text_file& file, const edge_layout& layout, bool are_columns_given, graph& result) {
   const std::string_view prefix = read_id(file, layout.first_id).prefix;
   const auto number_of = [&](std::string_view field) {
     const node_id id = read_id(file, field);
@@ -45,29 +58,40 @@ void read_edges(text_file& file, const edge_layout& layout, graph& result) {
     }
     return id.number;
   };
+  bool is_ragged = false;
   fields row;
   do {
     const std::string_view line = content_of(file.line());
     if (line.empty()) continue;
     split(line, layout.separator, row);
+    require_closed_quotes(file, row);
     while (row.size() > layout.field_count && row.back().empty()) row.pop_back();
-    if (row.size() != layout.field_count) {
-      file.fail("the first edge has " + std::to_string(layout.field_count) + " fields, but " + excerpt(line) + " has " +
-                std::to_string(row.size()) + "; if each line is a bag, pass --bags");
+    const bool has_both_ends = row.size() > std::max(layout.columns.source, layout.columns.target);
+    if (row.size() != layout.field_count && !(is_ragged && has_both_ends)) {
+      const std::string difference = "the first edge has " + std::to_string(layout.field_count) + " fields, but " +
+                                     excerpt(line) + " has " + std::to_string(row.size());
+      if (!has_both_ends || !are_columns_given) {
+        file.fail(difference + "; if each line is a bag, pass --bags" +
+                  (has_both_ends ? ", or if the other fields do not matter, " + columns_flag(layout.columns) : ""));
+      }
+      result.notices.push_back("from line " + std::to_string(file.line_number()) + " the lines differ: " + difference);
+      is_ragged = true;
     }
     result.sources.ids.push_back(number_of(row[layout.columns.source]));
     result.targets.ids.push_back(number_of(row[layout.columns.target]));
   } while (file.next());
 }
 
-// Some lists open with an unmarked "NODES EDGES", which reads like an edge.
-bool opens_with_counts(const graph& edges) {
+// Some lists open with an unmarked "NODES EDGES" or "ROWS COLUMNS ENTRIES", which reads like an edge.
+bool opens_with_counts(const graph& edges, const fields& first_row) {
   const auto largest_after_first = [](const grouping& end) {
     return *std::max_element(end.ids.begin() + 1, end.ids.end());
   };
   const std::int64_t others = edges.targets.item_count() - 1;
-  return others > 0 && edges.targets.ids[0] == others &&
-         edges.sources.ids[0] >= std::max(largest_after_first(edges.sources), largest_after_first(edges.targets));
+  if (others == 0 || edges.sources.ids[0] < largest_after_first(edges.sources)) return false;
+  const std::int64_t largest_target = largest_after_first(edges.targets);
+  if (edges.targets.ids[0] == others && edges.sources.ids[0] >= largest_target) return true;
+  return first_row.size() == 3 && parse_natural(first_row[2]) == others && edges.targets.ids[0] >= largest_target;
 }
 
 }  // namespace
@@ -77,12 +101,16 @@ graph read_edge_list(text_file& file, std::optional<edge_columns> columns) {
   graph result;
   const edge_layout layout = find_layout(file, columns, result.notices);
   const std::int64_t first_line = file.line_number();
-  read_edges(file, layout, result);
+  fields first_row;
+  split(content_of(file.line()), layout.separator, first_row);
+  read_edges(file, layout, columns.has_value(), result);
 
-  if (!columns && layout.field_count == 2 && !stated_count && opens_with_counts(result)) {
-    file.fail_at(first_line,
-                 "this could be an edge, or the counts of nodes and edges; put # before it if it is the counts, "
-                 "or pass --columns 1,2 if it is an edge");
+  if (!stated_count && opens_with_counts(result, first_row)) {
+    const std::string doubt = "the counts of nodes and edges; put # before it if it is the counts";
+    if (!columns)
+      file.fail_at(first_line, "this could be an edge, or " + doubt + ", or pass " + columns_flag(layout.columns) +
+                                   " if it is an edge");
+    result.notices.push_back("took line " + std::to_string(first_line) + " as an edge, but it could be " + doubt);
   }
   // Not an error: published files differ on whether an undirected edge counts once or twice.
   if (stated_count && *stated_count != result.targets.item_count()) {

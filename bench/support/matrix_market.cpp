@@ -14,7 +14,13 @@ namespace {
 
 bool is_banner(std::string_view line) {
   line = trimmed(line);
-  return starts_with(lower_case(line), "%%matrixmarket") || starts_with(line, "%MatrixMarket");
+  if (!starts_with(line, "%")) return false;
+  std::string letters = lower_case(line);
+  if (starts_with(letters, "%%matrixmarket") || starts_with(line, "%MatrixMarket")) return true;
+  // Written more loosely, it takes a second word to tell it from a comment.
+  letters.erase(std::remove_if(letters.begin(), letters.end(), [](char c) { return c < 'a' || c > 'z'; }),
+                letters.end());
+  return starts_with(letters, "matrixmarketmatrix");
 }
 
 bool is_comment(std::string_view line) { return starts_with(trimmed(line), "%"); }
@@ -48,7 +54,7 @@ banner read_banner(text_file& file) {
   }
   const std::string line = lower_case(file.line());
   fields words;
-  split(line, blanks, words);
+  split(std::string_view(line).substr(std::min(line.find("market"), line.size())), blanks, words);
   if (words.size() != 5 || words[1] != "matrix")
     file.fail("expected '%%MatrixMarket matrix FORMAT FIELD SYMMETRY', but found " + excerpt(file.line()));
   const std::string_view format = words[2], field = words[3], symmetry = words[4];

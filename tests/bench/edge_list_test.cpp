@@ -111,6 +111,10 @@ TEST(edge_list, names_the_line_and_the_cause_of_a_fault) {
       {"-1 2 4\n2 3 3\n", "g.txt:1: column 1 has '-1' here"},
       {"1,234\t5,678\n2,000\t3,000\n", "g.txt:1: '1,234 5,678' has two kinds of separator"},
       {"1,234;5,678\n", "g.txt:1: '1,234;5,678' has two kinds of separator"},
+      {"4,3,\n0,1,0.5\n1,2,0.5\n2,3,0.5\n", "g.txt:1: this could be an edge, or the counts"},
+      {"p 4 3\ne 0 1\ne 1 2\ne 2 3\n", "if it is the counts, or pass --columns 2,3"},
+      {"0,1,\"x\n2,3,y\"\n4,5,z\n", "g.txt:1: the quote of '\"x' stays open"},
+      {"0 1 {}\n1 2 {\"weight\": 3}\n", "if the other fields do not matter, --columns 1,2"},
       {"# by hand\n3 2\n0 1\n1 2\n", "g.txt:2: this could be an edge, or the counts of nodes and edges"},
       {"My graph\n3 2\n0 1\n1 2\n", "g.txt:2: this could be an edge, or the counts of nodes and edges"},
   };
@@ -124,6 +128,13 @@ TEST(edge_list, takes_the_columns_that_it_is_given) {
   EXPECT_EQ(read("3 2\n0 1\n1 2\n", edge_columns{0, 1}).targets.ids, (ids{2, 1, 2}));
   EXPECT_EQ(read(",0,1,2\n0,1,0,7\n", edge_columns{1, 2}).targets.ids, (ids{0})) << "pandas' header is no edge";
   EXPECT_TRUE(contains(error_of([] { read("0 1\n", edge_columns{0, 2}); }), "g.txt:1: there is no column 3"));
+}
+
+TEST(edge_list, may_have_any_other_fields_beside_given_columns) {
+  const graph edges = read("1 0 {}\n1 2 {\"weight\": 3}\n2 3\n", edge_columns{0, 1});
+  EXPECT_EQ(edges.targets.ids, (ids{0, 2, 3}));
+  EXPECT_TRUE(contains(edges.notices.back(), "from line 2 the lines differ"));
+  EXPECT_TRUE(contains(error_of([] { read("0 1\n1 2 3\n2\n", edge_columns{0, 1}); }), "g.txt:3: the first edge has"));
 }
 
 TEST(edge_list, renumbers_sparse_ids_in_order_and_says_so) {
@@ -146,6 +157,10 @@ TEST(edge_list, tells_what_it_skipped_chose_or_doubts) {
   EXPECT_EQ(edges.notices.at(0), "skipped line 1 as a header: 'weight,a,b'");
   EXPECT_EQ(edges.notices.at(1), "the source is column 2 ('a') and the target column 3 ('b')");
   EXPECT_TRUE(contains(read("0,1\n1,0\n").notices.at(0), "took the first line, '0,1', as an edge"));
+  for (const char* text : {"0\t1\n1\t0\n", "0;1\n1;0\n", "\"0\",\"1\"\n1,0\n"}) {
+    EXPECT_TRUE(contains(read(text).notices.at(0), "if it is pandas' header"));
+  }
+  EXPECT_TRUE(contains(read("4 4 3\n1 2 1\n2 3 1\n3 4 1\n", edge_columns{0, 1}).notices.back(), "could be the counts"));
   EXPECT_EQ(read("# Nodes: 2 Edges: 9\n0 1\n").notices.at(0), "a comment states 9 edges, but the file holds 1");
 }
 

@@ -17,6 +17,12 @@ TEST(matrix_market, counts_from_zero_and_keeps_the_stated_shape) {
   EXPECT_EQ(edges.targets.group_count, 50);
 }
 
+TEST(matrix_market, is_known_by_a_banner_with_stray_blanks) {
+  const text_file file("m.txt", "%% MatrixMarket matrix coordinate real general\n2 2 1\n2 1 1\n");
+  EXPECT_EQ(read_graph(file).sources.ids, (ids{1}));
+  EXPECT_EQ(read_graph(text_file("g.txt", "% MatrixMarket was its format\n1 0\n")).sources.ids, (ids{1}));
+}
+
 TEST(matrix_market, mirrors_all_but_the_diagonal) {
   for (const char* rest :
        {"coordinate pattern symmetric\n3 3 2\n3 1\n2 2\n", "coordinate complex hermitian\n3 3 2\n3 1 1 1\n2 2 1 0\n"}) {
