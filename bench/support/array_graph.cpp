@@ -25,7 +25,7 @@ graph index_of(id_array array) {
   return result;
 }
 
-graph edges_of(const id_array& array, bool edges_are_rows, edge_columns ends) {
+graph edges_of(const id_array& array, bool edges_are_rows, edge_columns ends, node_sets sets) {
   const auto rows = static_cast<std::size_t>(array.shape[0]);
   const auto columns = static_cast<std::size_t>(array.shape[1]);
   graph result;
@@ -39,13 +39,13 @@ graph edges_of(const id_array& array, bool edges_are_rows, edge_columns ends) {
   const std::string line = edges_are_rows ? " column " : " row ";
   result.notices.push_back("the source is" + line + std::to_string(ends.source + 1) + " and the target" + line +
                            std::to_string(ends.target + 1) + " of an array of shape " + shape_text(array.shape));
-  number_nodes(result);
+  number_nodes(result, sets);
   return result;
 }
 
 }  // namespace
 
-graph graph_of(const std::string& name, id_array array, std::optional<edge_columns> columns) {
+graph graph_of(const std::string& name, id_array array, std::optional<edge_columns> columns, node_sets sets) {
   const bool is_matrix = array.shape.size() == 2;
   if (columns) {
     const std::size_t needed = std::max(columns->source, columns->target) + 1;
@@ -55,7 +55,7 @@ graph graph_of(const std::string& name, id_array array, std::optional<edge_colum
     if (array.shape[0] == 2 && array.shape[1] > 2) {
       fail(name, array, "has an edge in each column; leave out --columns, and see --group-by");
     }
-    return edges_of(array, true, *columns);
+    return edges_of(array, true, *columns, sets);
   }
   if (!is_matrix) return index_of(std::move(array));
   const std::int64_t rows = array.shape[0];
@@ -64,7 +64,7 @@ graph graph_of(const std::string& name, id_array array, std::optional<edge_colum
     fail(name, array, "could have an edge in each row or in each column; if in each row, pass --columns 1,2");
   }
   if (rows == 1 || width == 1) return index_of(std::move(array));
-  if (rows == 2 || width == 2) return edges_of(array, width == 2, {0, 1});
+  if (rows == 2 || width == 2) return edges_of(array, width == 2, {0, 1}, sets);
   fail(name, array, "has several readings; pass --columns if each row is an edge, or --bags if each row is a bag");
 }
 

@@ -12,7 +12,7 @@ namespace strew::bench {
 
 // Shapes (2, E) and (E, 2) are edges, and so is any matrix whose `columns` are given. A vector, or an array of more
 // than two axes, is an index. Any other matrix is refused, since it has several readings.
-graph graph_of(const std::string& name, id_array array, std::optional<edge_columns> columns);
+graph graph_of(const std::string& name, id_array array, std::optional<edge_columns> columns, node_sets sets);
 
 // Each row of a matrix is a bag.
 graph bags_of(const std::string& name, id_array array);

@@ -191,7 +191,7 @@ edge_layout layout_of_edge(const text_file& file, char separator, const std::vec
   if (needed > row.size()) {
     file.fail("there is no column " + std::to_string(needed) + " in " + excerpt(file.line()));
   }
-  return {separator, row.size(), columns, std::string(row[columns.source])};
+  return {separator, row.size(), columns, std::string(row[columns.source]), std::string(row[columns.target])};
 }
 
 }  // namespace

@@ -21,7 +21,8 @@ struct edge_layout {
   char separator;
   std::size_t field_count;
   edge_columns columns;
-  std::string first_id;  // every id must have its prefix
+  std::string first_source;  // every id must have its prefix,
+  std::string first_target;  // but the targets of a bipartite graph have that of this one
 };
 
 // Skips titles and headers, and leaves the file at its first edge. Tells `notices` what it skipped and chose.

@@ -46,15 +46,17 @@ void require_closed_quotes(const text_file& file, const fields& row) {
 }
 
 // Unless the user chose the columns, a line with other fields than the first is no edge.
-void read_edges(text_file& file, const edge_layout& layout, bool are_columns_given, graph& result) {
-  const std::string_view prefix = read_id(file, layout.first_id).prefix;
-  const auto number_of = [&](std::string_view field) {
+void read_edges(text_file& file, const edge_layout& layout, bool are_columns_given, node_sets sets, graph& result) {
+  const std::string& first_target = sets == node_sets::two ? layout.first_target : layout.first_source;
+  const std::string_view source_prefix = read_id(file, layout.first_source).prefix;
+  const std::string_view target_prefix = read_id(file, first_target).prefix;
+  const auto number_of = [&](std::string_view field, std::string_view prefix, const std::string& first_id) {
     const node_id id = read_id(file, field);
     if (id.prefix != prefix) {
-      file.fail(excerpt(field) + " and the first id, " + excerpt(layout.first_id) +
+      file.fail(excerpt(field) + " and the first id, " + excerpt(first_id) +
                 ", differ in their prefix; ids are read from columns " + std::to_string(layout.columns.source + 1) +
                 " and " + std::to_string(layout.columns.target + 1) + " of " + excerpt(file.line()) +
-                " (see --columns)");
+                " (see --columns and --bipartite)");
     }
     return id.number;
   };
@@ -77,8 +79,8 @@ void read_edges(text_file& file, const edge_layout& layout, bool are_columns_giv
       result.notices.push_back("from line " + std::to_string(file.line_number()) + " the lines differ: " + difference);
       is_ragged = true;
     }
-    result.sources.ids.push_back(number_of(row[layout.columns.source]));
-    result.targets.ids.push_back(number_of(row[layout.columns.target]));
+    result.sources.ids.push_back(number_of(row[layout.columns.source], source_prefix, layout.first_source));
+    result.targets.ids.push_back(number_of(row[layout.columns.target], target_prefix, first_target));
   } while (file.next());
 }
 
@@ -96,14 +98,14 @@ bool opens_with_counts(const graph& edges, const fields& first_row) {
 
 }  // namespace
 
-graph read_edge_list(text_file& file, std::optional<edge_columns> columns) {
+graph read_edge_list(text_file& file, std::optional<edge_columns> columns, node_sets sets) {
   const auto stated_count = stated_edge_count(file);
   graph result;
   const edge_layout layout = find_layout(file, columns, result.notices);
   const std::int64_t first_line = file.line_number();
   fields first_row;
   split(content_of(file.line()), layout.separator, first_row);
-  read_edges(file, layout, columns.has_value(), result);
+  read_edges(file, layout, columns.has_value(), sets, result);
 
   if (!stated_count && opens_with_counts(result, first_row)) {
     const std::string doubt = "the counts of nodes and edges; put # before it if it is the counts";
@@ -117,7 +119,7 @@ graph read_edge_list(text_file& file, std::optional<edge_columns> columns) {
     result.notices.push_back("a comment states " + std::to_string(*stated_count) + " edges, but the file holds " +
                              std::to_string(result.targets.item_count()));
   }
-  number_nodes(result);
+  number_nodes(result, sets);
   return result;
 }
 

@@ -9,6 +9,6 @@
 namespace strew::bench {
 
 // An edge a line: SNAP, CSV, TSV and their kin. Its ids go through number_nodes.
-graph read_edge_list(text_file& file, std::optional<edge_columns> columns);
+graph read_edge_list(text_file& file, std::optional<edge_columns> columns, node_sets sets);
 
 }  // namespace strew::bench

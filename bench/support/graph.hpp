@@ -21,9 +21,12 @@ struct graph {
   bool has_sources = true;           // false for an index, whose sources are made up
 };
 
+// A bipartite graph, such as one of users and items, has two: source 7 is not target 7.
+enum class node_sets { one, two };
+
 // Sets both counts of groups. Ids stay as they are, unless fewer than half of those up to the largest occur; then they
 // are renumbered in ascending order, with a notice. There must be an edge.
-void number_nodes(graph& edges);
+void number_nodes(graph& edges, node_sets sets);
 
 // Likewise for the rows of a table or of an output, many of which may be unused: only ids from 2^31 - 1 count as
 // sparse.

@@ -148,7 +148,9 @@ void reject_idle_flags(const std::vector<std::string_view>& given, const argumen
     if (name == "--items") forbid(args.bag_size.has_value(), "--bag-size");
     if (name == "--groups" || name == "--bag-size") forbid(skew_sets_groups, skew_flag);
     if (name == "--json" || name == "--csv") forbid(args.describe_only, "--describe");
-    if ((name == "--columns" || name == "--group-by") && !args.graph_path) throw usage_error(name + " needs --graph");
+    if ((name == "--columns" || name == "--group-by" || name == "--bipartite") && !args.graph_path) {
+      throw usage_error(name + " needs --graph");
+    }
     if (name == "--bag-numbers" && !args.bags_path) throw usage_error(name + " needs --bags");
   }
 }
@@ -179,12 +181,15 @@ arguments parse_arguments(const std::vector<std::string_view>& words, const std:
   std::vector<std::string_view> given;
   for (std::size_t k = 0; k < words.size(); ++k) {
     const std::string_view word = words[k];
-    if (word == "--describe") {
-      result.describe_only = true;
+    const std::size_t equals = word.find('=');
+    const std::string_view name = word.substr(0, equals);
+    if (name == "--describe" || name == "--bipartite") {
+      if (name != word) throw usage_error(std::string(name) + " takes no value");
+      (name == "--describe" ? result.describe_only : result.is_bipartite) = true;
+      given.push_back(name);
       continue;
     }
-    const std::size_t equals = word.find('=');
-    const valued_flag& flag = find_flag(word.substr(0, equals));
+    const valued_flag& flag = find_flag(name);
     std::string_view text;
     if (equals != std::string_view::npos) {
       text = word.substr(equals + 1);

@@ -25,6 +25,7 @@ inline constexpr std::array<std::string_view, 5> skew_names{"zipf", "uniform", "
 struct arguments {
   std::optional<std::string> graph_path;
   std::optional<edge_columns> columns;
+  bool is_bipartite = false;
   bool group_by_source = false;
   std::optional<std::string> bags_path;
   std::optional<bool> are_bags_numbered;

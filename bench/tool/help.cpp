@@ -19,6 +19,7 @@ copy. A case that fits in cache, or writes much, can pass 100%.
 Input from a file, gzipped or not:
   --graph FILE         an edge list (SNAP, CSV, TSV), a Matrix Market file, or a .npy index or array of edges
   --columns S,T        the columns of the source and the target, from 1, where the file leaves it open
+  --bipartite          sources and targets are different things, such as users and items: number each on their own
   --group-by END       source or target (default: target)
   --bags FILE          a bag of ids in each line, or in each row of a .npy matrix
   --bag-numbers WORD   yes or no: whether each line starts with its bag's number (default: if they count the lines)
@@ -57,7 +58,7 @@ Operations, with their reducers where they take only some:
 constexpr const char* examples = R"(
 Examples:
   strew-bench --graph soc-Slashdot0902.txt.gz
-  strew-bench --graph ratings.csv --columns 1,2 --operations scatter,plan --reducers sum --widths 32
+  strew-bench --graph ratings.csv --columns 1,2 --bipartite --operations scatter,plan --reducers sum --widths 32
   strew-bench --graph edge_index.npy --families statistics,backward --widths 64 --json times.json
   strew-bench --bags retail.dat.gz --reducers sum --types float,half,quantized8 --widths 64
   strew-bench --bag-size 40 --skew uniform --operations bag,bag_backward --threads 8 --csv times.csv

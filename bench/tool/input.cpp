@@ -66,10 +66,12 @@ input load(const arguments& args) {
   const progress shown(path ? "reading " + *path : "generating ids");
   if (!path) return generate(args);
 
-  input read{args.bags_path ? read_bags(*path, args.are_bags_numbered) : read_graph(*path, args.columns), *path};
+  const node_sets sets = args.is_bipartite ? node_sets::two : node_sets::one;
+  input read{args.bags_path ? read_bags(*path, args.are_bags_numbered) : read_graph(*path, args.columns, sets), *path};
   if (args.bags_path) return read;
   if (!read.edges.has_sources) {
     if (args.group_by_source) throw input_error(*path + ": an index has no sources to group by");
+    if (args.is_bipartite) throw input_error(*path + ": an index has one end; leave out --bipartite");
     return read;
   }
   if (args.group_by_source) std::swap(read.edges.sources, read.edges.targets);

@@ -48,6 +48,8 @@ TEST(arguments, says_what_is_wrong) {
       {"--device gpu", "--device takes cpu or cuda, not 'gpu'"},
       {"--device cuda --threads 2", "--threads cannot go with --device cuda"},
       {"--graph g --skew hub", "--skew is for the generated graph, and cannot go with --graph"},
+      {"--bipartite", "--bipartite needs --graph"},
+      {"--describe=1", "--describe takes no value"},
       {"--columns 1,2", "--columns needs --graph"},
       {"--graph g --items 5", "--items is for the generated graph, and cannot go with --graph"},
       {"--bags b --graph g", "--bags cannot go with --graph"},

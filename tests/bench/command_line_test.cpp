@@ -78,6 +78,17 @@ TEST(command_line, describes_either_end_of_a_graph) {
       contains(run_program("--describe --group-by source --graph " + file.path()).out, "largest 2, 25.0% empty"));
 }
 
+TEST(command_line, numbers_the_ends_of_a_bipartite_graph_apart) {
+  std::string ratings;
+  for (int user = 0; user < 1000; ++user) ratings += std::to_string(user) + "," + std::to_string(user % 10) + ",4.5\n";
+  const temporary_file file("ratings.csv", ratings);
+  EXPECT_TRUE(contains(run_program("--describe --graph " + file.path()).out, "pass --bipartite"));
+  const outcome run = run_program("--bipartite --widths 2 --graph " + file.path() + briefly);
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_TRUE(contains(run.out, "1000 items, 10 groups, largest 100, 0.0% empty"));
+  EXPECT_TRUE(contains(run.out, "1000 rows, 1000 of them used"));
+}
+
 TEST(command_line, measures_the_bandwidth) {
   const outcome run =
       run_program("--items 10 --groups 2 --operations gather --widths 1 --benchmark_min_time=0.0000001");

@@ -145,6 +145,15 @@ TEST(edge_list, renumbers_sparse_ids_in_order_and_says_so) {
   EXPECT_TRUE(contains(edges.notices.at(0), "sparse (3 from 35 to 9223372036854775807)"));
 }
 
+TEST(edge_list, of_two_node_sets_has_a_prefix_and_a_numbering_for_each) {
+  const graph edges = read_graph(text_file("g.txt", "user:2 item:900\nuser:0 item:50\n"), std::nullopt, node_sets::two);
+  EXPECT_EQ(edges.sources.ids, (ids{2, 0}));
+  EXPECT_EQ(edges.targets.ids, (ids{1, 0}));
+  EXPECT_EQ(edges.sources.group_count, 3);
+  EXPECT_EQ(edges.targets.group_count, 2);
+  EXPECT_TRUE(contains(edges.notices.at(0), "the targets' ids are sparse"));
+}
+
 TEST(edge_list, keeps_ids_with_few_gaps_and_keeps_repeated_edges) {
   const graph edges = read("1 2\n1 2\n5 5\n");
   EXPECT_EQ(edges.targets.ids, (ids{2, 2, 5}));
