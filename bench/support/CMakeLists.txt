@@ -1,7 +1,7 @@
 # What strew-bench and the C interface share: input and the memory floor. It does not depend on strew.
 add_library(strew_bench_support STATIC
   array_graph.cpp bandwidth.cpp column_names.cpp edge_layout.cpp edge_list.cpp fields.cpp generate.cpp graph.cpp
-  lines.cpp matrix_market.cpp memory.cpp node_id.cpp npy.cpp read_bags.cpp read_graph.cpp text_file.cpp)
+  index_list.cpp lines.cpp matrix_market.cpp memory.cpp node_id.cpp npy.cpp read_bags.cpp read_graph.cpp text_file.cpp)
 cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH bench_directory)
 target_include_directories(strew_bench_support PUBLIC ${bench_directory})
 target_compile_features(strew_bench_support PUBLIC cxx_std_17)

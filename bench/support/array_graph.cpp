@@ -13,16 +13,9 @@ namespace {
   throw input_error(name + ": an array of shape " + shape_text(array.shape) + " " + cause);
 }
 
-graph index_of(id_array array) {
-  graph result;
-  result.has_sources = false;
-  result.targets.ids = std::move(array.ids);
-  result.notices.push_back("the array, of shape " + shape_text(array.shape) + ", is taken as an index" +
-                           (array.shape.size() > 2 ? " in row-major order" : "") +
-                           "; operations that look rows up get random ids");
-  number_rows(result.targets, result.notices);
-  result.sources = random_sources(result.targets.item_count(), result.targets.group_count);
-  return result;
+graph array_as_index(id_array array) {
+  return index_of(std::move(array.ids), "the array, of shape " + shape_text(array.shape) + ", is taken as an index" +
+                                            (array.shape.size() > 2 ? " in row-major order" : ""));
 }
 
 graph edges_of(const id_array& array, bool edges_are_rows, edge_columns ends, node_sets sets) {
@@ -45,6 +38,16 @@ graph edges_of(const id_array& array, bool edges_are_rows, edge_columns ends, no
 
 }  // namespace
 
+graph index_of(std::vector<std::int64_t> ids, const std::string& notice) {
+  graph result;
+  result.has_sources = false;
+  result.targets.ids = std::move(ids);
+  result.notices.push_back(notice + "; operations that look rows up get random ids");
+  number_rows(result.targets, result.notices);
+  result.sources = random_sources(result.targets.item_count(), result.targets.group_count);
+  return result;
+}
+
 graph graph_of(const std::string& name, id_array array, std::optional<edge_columns> columns, node_sets sets) {
   const bool is_matrix = array.shape.size() == 2;
   if (columns) {
@@ -57,13 +60,13 @@ graph graph_of(const std::string& name, id_array array, std::optional<edge_colum
     }
     return edges_of(array, true, *columns, sets);
   }
-  if (!is_matrix) return index_of(std::move(array));
+  if (!is_matrix) return array_as_index(std::move(array));
   const std::int64_t rows = array.shape[0];
   const std::int64_t width = array.shape[1];
   if (rows == 2 && width == 2) {
     fail(name, array, "could have an edge in each row or in each column; if in each row, pass --columns 1,2");
   }
-  if (rows == 1 || width == 1) return index_of(std::move(array));
+  if (rows == 1 || width == 1) return array_as_index(std::move(array));
   if (rows == 2 || width == 2) return edges_of(array, width == 2, {0, 1}, sets);
   fail(name, array, "has several readings; pass --columns if each row is an edge, or --bags if each row is a bag");
 }

@@ -1,14 +1,19 @@
 // What an array of ids stands for.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "support/edge_layout.hpp"
 #include "support/graph.hpp"
 #include "support/npy.hpp"
 
 namespace strew::bench {
+
+// The ids are the targets, and the sources are made up. `notice` says why they are taken so.
+graph index_of(std::vector<std::int64_t> ids, const std::string& notice);
 
 // Shapes (2, E) and (E, 2) are edges, and so is any matrix whose `columns` are given. A vector, or an array of more
 // than two axes, is an index. Any other matrix is refused, since it has several readings.

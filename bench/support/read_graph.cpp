@@ -4,6 +4,7 @@
 
 #include "support/array_graph.hpp"
 #include "support/edge_list.hpp"
+#include "support/index_list.hpp"
 #include "support/matrix_market.hpp"
 
 namespace strew::bench {
@@ -13,6 +14,7 @@ graph read_graph(text_file file, std::optional<edge_columns> columns, node_sets 
   if (is_matrix && columns) file.fail_whole("--columns is for edge lists, and this is a Matrix Market file");
   if (is_matrix && sets == node_sets::two)
     file.fail_whole("a Matrix Market file states its shape; leave out --bipartite");
+  if (!is_matrix && !columns && is_index_list(file)) return read_index_list(file);
   graph result = is_matrix ? read_matrix_market(file) : read_edge_list(file, columns, sets);
   if (result.targets.ids.empty()) file.fail_whole("the file holds no edges, so nothing that could be an index");
   return result;

@@ -9,8 +9,8 @@
 
 namespace strew::bench {
 
-// Reads a Matrix Market file or an edge list, told apart by their contents. `columns` says which fields of an edge
-// list hold the ids. Throws input_error, with the file, the line and the cause, unless there is one clear reading.
+// Reads a Matrix Market file, an edge list or an index, told apart by their contents. `columns` says which fields of an
+// edge list hold the ids. Throws input_error, with the file, the line and the cause, unless there is one clear reading.
 graph read_graph(text_file file, std::optional<edge_columns> columns = std::nullopt, node_sets sets = node_sets::one);
 
 // These also take a .npy file: see graph_of.

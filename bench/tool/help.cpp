@@ -17,7 +17,8 @@ and write once, over the bandwidth measured in this run: that of the best stream
 copy. A case that fits in cache, or writes much, can pass 100%.
 
 Input from a file, gzipped or not:
-  --graph FILE         an edge list (SNAP, CSV, TSV), a Matrix Market file, or a .npy index or array of edges
+  --graph FILE         an edge list (SNAP, CSV, TSV), a Matrix Market file, a .npy array of edges, or an index: a
+                       .npy array, or text with one id in each line
   --columns S,T        the columns of the source and the target, from 1, where the file leaves it open
   --bipartite          sources and targets are different things, such as users and items: number each on their own
   --group-by END       source or target (default: target)

@@ -161,6 +161,18 @@ TEST(edge_list, keeps_ids_with_few_gaps_and_keeps_repeated_edges) {
   EXPECT_TRUE(edges.notices.empty());
 }
 
+TEST(index_list, has_one_id_in_each_line) {
+  for (const char* text : {"5\n5\n7\n", "# groups\nindex\r\n\"5\"\r\n\r\n5.0\r\n7"}) {
+    const graph index = read(text);
+    EXPECT_EQ(index.targets.ids, (ids{5, 5, 7}));
+    EXPECT_EQ(index.targets.group_count, 8);
+    EXPECT_FALSE(index.has_sources);
+    EXPECT_TRUE(contains(index.notices.back(), "is taken as an index"));
+  }
+  EXPECT_TRUE(contains(read("0\n5\n").notices.at(0), "if it is pandas' header"));
+  EXPECT_TRUE(contains(error_of([] { read("3\n1\n0 2\n"); }), "g.txt:3: expected one id"));
+}
+
 TEST(edge_list, tells_what_it_skipped_chose_or_doubts) {
   const graph edges = read("weight,a,b\n0.5,0,1\n");
   EXPECT_EQ(edges.notices.at(0), "skipped line 1 as a header: 'weight,a,b'");
