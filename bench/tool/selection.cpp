@@ -41,6 +41,17 @@ std::vector<std::optional<reduction>> reducers_of(const arguments& args) {
   return chosen;
 }
 
+// The operations that compute the same thing, set by set.
+std::vector<std::vector<operation>> rivals_among(const std::vector<operation>& operations) {
+  std::vector<std::vector<operation>> sets;
+  for (const operation op : operations) {
+    const auto own = std::find_if(sets.begin(), sets.end(),
+                                  [&](const auto& set) { return facts_of(set.front()).does == facts_of(op).does; });
+    (own == sets.end() ? sets.emplace_back() : *own).push_back(op);
+  }
+  return sets;
+}
+
 template <class Name, class Uses>
 void require_use(const char* kind, const std::vector<Name>& names, const std::vector<timed_case>& cases, Uses uses) {
   for (const Name name : names) {
@@ -66,11 +77,13 @@ std::vector<timed_case> choose_cases(const arguments& args) {
   std::vector<timed_case> cases;
   for (const std::int64_t width : args.widths) {
     for (const element type : args.types) {
-      for (const operation op : operations_of(args)) {
+      for (const std::vector<operation>& rivals : rivals_among(operations_of(args))) {
         for (const std::optional<reduction> reducer : reducers_of(args)) {
-          const timed_case which{op, reducer, width, type};
-          const bool is_in_family = args.families.empty() || has(args.families, family_of(which));
-          if (takes(op, reducer) && takes(op, type) && is_in_family) cases.push_back(which);
+          for (const operation op : rivals) {
+            const timed_case which{op, reducer, width, type};
+            const bool is_in_family = args.families.empty() || has(args.families, family_of(which));
+            if (takes(op, reducer) && takes(op, type) && is_in_family) cases.push_back(which);
+          }
         }
       }
     }

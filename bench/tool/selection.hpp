@@ -10,7 +10,8 @@
 
 namespace strew::bench {
 
-// Every combination that makes sense, width by width. Throws usage_error if a name on the command line is in none.
+// Every combination that makes sense, width by width, with those that compute the same thing next to each other.
+// Throws usage_error if a name on the command line is in none.
 std::vector<timed_case> choose_cases(const arguments& args);
 
 // Removes the cases that are not built. Returns a message that says how to build them, or nothing if all are.

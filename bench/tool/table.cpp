@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "support/fields.hpp"
-#include "tool/row.hpp"
 
 namespace strew::bench {
 namespace {
@@ -19,6 +18,32 @@ constexpr int number_width = 11;
 std::string size_text(double bytes) {
   if (bytes < 1e3) return decimal(bytes, 0) + " B";
   return bytes < 1e6 ? decimal(bytes / 1e3, 1) + " kB" : decimal(bytes / 1e6, 1) + " MB";
+}
+
+const operation_facts& facts_of_row(const row& r) {
+  return *std::find_if(all_operations.begin(), all_operations.end(),
+                       [&](const operation_facts& op) { return op.name == r.operation; });
+}
+
+bool computes_the_same(const row& a, const row& b) {
+  return facts_of_row(a).does == facts_of_row(b).does && a.reducer == b.reducer && a.type == b.type &&
+         a.width == b.width;
+}
+
+template <class T, class Matches>
+T& found_or_added(std::vector<T>& list, Matches matches) {
+  const auto found = std::find_if(list.begin(), list.end(), matches);
+  return found == list.end() ? list.emplace_back() : *found;
+}
+
+// The calls that compute the same thing, set by set. A later row of a call replaces an earlier one, so medians count.
+std::vector<std::vector<row>> contests_of(const std::vector<row>& rows) {
+  std::vector<std::vector<row>> contests;
+  for (const row& r : rows) {
+    auto& calls = found_or_added(contests, [&](const auto& others) { return computes_the_same(others.front(), r); });
+    found_or_added(calls, [&](const row& call) { return call.operation == r.operation; }) = r;
+  }
+  return contests;
 }
 
 }  // namespace
@@ -65,6 +90,7 @@ void table_reporter::ReportRuns(const std::vector<Run>& runs) {
     times& known = cases_[r->operation + "/" + r->reducer + "/" + r->width + (r->type == "float" ? "" : "/" + r->type)];
     if (r->peer.empty()) {
       known.own = r->seconds;
+      own_rows_.push_back(*r);
     } else {
       known.peers[r->peer] = r->seconds;
       out << "  " << r->peer;
@@ -75,6 +101,29 @@ void table_reporter::ReportRuns(const std::vector<Run>& runs) {
 }
 
 void table_reporter::Finalize() {
+  print_fastest();
+  print_ratio_to_peers();
+}
+
+void table_reporter::print_fastest() {
+  std::ostream& out = GetOutputStream();
+  const char* heading = "\nthe fastest of the calls that compute the same thing:\n";
+  for (std::vector<row>& calls : contests_of(own_rows_)) {
+    if (calls.size() < 2) continue;
+    std::sort(calls.begin(), calls.end(), [](const row& a, const row& b) { return a.seconds < b.seconds; });
+    const row& best = calls.front();
+    out << std::exchange(heading, "");
+    print_names(best.operation, best.reducer.empty() ? "-" : best.reducer, best.type, best.width);
+    out << ' ' << std::setw(number_width - 1) << decimal(best.seconds * 1e3, 4);
+    for (std::size_t k = 1; k < calls.size(); ++k) {
+      out << (k == 1 ? "  then " : ", ") << calls[k].operation << ' ' << decimal(calls[k].seconds / best.seconds, 2)
+          << 'x';
+    }
+    out << '\n';
+  }
+}
+
+void table_reporter::print_ratio_to_peers() {
   std::vector<std::pair<double, std::string>> ratios;
   double logarithms = 0;
   for (const auto& [name, known] : cases_) {

@@ -7,10 +7,12 @@
 #include <vector>
 
 #include "tool/cases.hpp"
+#include "tool/row.hpp"
 
 namespace strew::bench {
 
-// Prints a row for each case. A peer's row adds its time over strew's, and a last line sums those up.
+// Prints a row for each case, and then the fastest of the calls that compute the same thing. A peer's row adds its time
+// over strew's, and a last line sums those up.
 class table_reporter final : public benchmark::BenchmarkReporter {
  public:
   // The cases only set the width of the first column.
@@ -22,6 +24,8 @@ class table_reporter final : public benchmark::BenchmarkReporter {
 
  private:
   void print_names(std::string_view op, std::string_view reducer, std::string_view type, std::string_view width);
+  void print_fastest();
+  void print_ratio_to_peers();
 
   // Under --benchmark_repetitions these end as the medians, which come last.
   struct times {
@@ -29,6 +33,7 @@ class table_reporter final : public benchmark::BenchmarkReporter {
     std::map<std::string, double> peers;
   };
   std::map<std::string, times> cases_;
+  std::vector<row> own_rows_;
   int operation_width_;
 };
 

@@ -72,6 +72,8 @@ std::string cases_of(const std::string& line) {
 TEST(cases, are_the_combinations_that_make_sense) {
   EXPECT_EQ(cases_of("--operations bag,gather --reducers max --types half,quantized8"),
             "bag/max/4/half gather/4/half bag/max/4/quantized8 ");
+  EXPECT_EQ(cases_of("--operations csr,gather,plan --reducers sum,max"),
+            "csr/sum/4 plan/sum/4 csr/max/4 plan/max/4 gather/4 ");
   EXPECT_EQ(cases_of("--bags b --reducers sum"), "bag/sum/4 weighted_bag/sum/4 ");
   EXPECT_EQ(cases_of("--operations gather --reducers sum"), "gather/4 ");
   EXPECT_EQ(cases_of("--families statistics --operations csr,softmax"),

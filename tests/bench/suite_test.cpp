@@ -15,7 +15,7 @@ namespace {
 
 const problem three_groups({{2, 0, 2, 2}, 3});
 
-// Gets all but maxima right, in two milliseconds, or a peer in one for each letter of its name.
+// Gets all but maxima right, in two milliseconds, or csr in one, or a peer in one for each letter of its name.
 struct pretended_device final : device {
   struct pretended_trial final : trial {
     results answer;
@@ -33,6 +33,7 @@ struct pretended_device final : device {
     made->answer = exact_results(work);
     if (work.which.reducer == reduction::max) made->answer.values.set(1, 9);
     if (!work.which.peer.empty()) made->seconds = 1e-3 * static_cast<double>(work.which.peer.size());
+    if (work.which.op == operation::csr) made->seconds = 1e-3;
     return made;
   }
 };
@@ -86,6 +87,20 @@ TEST(table, compares_each_case_with_its_best_peer) {
   EXPECT_TRUE(contains(table, "very_sluggish, 6.50x strew's time\n"));
   EXPECT_TRUE(contains(table, "WRONG RESULT of p\n"));
   EXPECT_TRUE(contains(table, "in 2 cases: 2.00x in geometric mean, 0.50x at least (scatter/sum/1)\n"));
+}
+
+TEST(table, ends_with_the_fastest_of_the_calls_that_compute_the_same) {
+  pretended_device target;
+  suite cases(target, three_groups, 1);
+  for (const reduction reducer : {reduction::sum, reduction::max}) {
+    for (const operation op : {operation::scatter, operation::csr}) cases.add({op, reducer, 1}, 0.01);
+  }
+  cases.add({operation::scatter, reduction::sum, 2}, 0.01);
+  cases.add({operation::weighted_scatter, reduction::sum, 1}, 0.01);
+  const std::string table = table_of_registered_cases();
+  EXPECT_EQ(table.substr(table.find("the fastest")),
+            "the fastest of the calls that compute the same thing:\n"
+            "csr        sum        float          1     1.0000  then scatter 2.00x\n");
 }
 
 TEST(floor, counts_each_argument_once) {
