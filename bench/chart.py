@@ -165,7 +165,9 @@ def main() -> None:
 
     try:
         reports = [json.loads(path.read_bytes()) for path in arguments.json]
-        is_bench = len(reports) == 1 and "benchmarks" in reports[0]
+        is_bench = any("benchmarks" in report for report in reports)
+        if is_bench and len(reports) > 1:
+            parser.error("a chart takes one file of strew-bench, and no other beside it")
         figure = draw_times(reports[0]) if is_bench else draw_ratios(reports, arguments.by)
         figure.savefig(arguments.picture, dpi=130)
     except OSError as error:

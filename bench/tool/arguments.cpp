@@ -120,9 +120,12 @@ constexpr valued_flag valued_flags[] = {
     {"--csv", [](arguments& a, value v) { a.csv_path = std::string(v.text); }},
 };
 
-const valued_flag& find_flag(std::string_view name) {
+const valued_flag& find_flag(std::string_view name, bool has_equals) {
   for (const valued_flag& flag : valued_flags) {
     if (flag.name == name) return flag;
+  }
+  if (starts_with(name, "--benchmark_") && !has_equals) {
+    throw usage_error("a flag of Google Benchmark needs its value after '=', as in " + std::string(name) + "=VALUE");
   }
   if (starts_with(name, "-")) throw usage_error("unknown option " + excerpt(name));
   throw usage_error("unexpected " + excerpt(name) + "; a file goes after --graph or --bags");
@@ -189,7 +192,7 @@ arguments parse_arguments(const std::vector<std::string_view>& words, const std:
       given.push_back(name);
       continue;
     }
-    const valued_flag& flag = find_flag(name);
+    const valued_flag& flag = find_flag(name, name != word);
     std::string_view text;
     if (equals != std::string_view::npos) {
       text = word.substr(equals + 1);

@@ -1,5 +1,7 @@
 #include <benchmark/benchmark.h>
 
+#include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 #include <exception>
 #include <iomanip>
@@ -32,12 +34,14 @@ constexpr double default_min_seconds = 0.1;  // Google Benchmark's own half seco
 
 // What strew-bench needs to know of Google Benchmark's flags, which that library does not reveal.
 struct benchmark_flags {
+  bool wants_help = false;
   bool own_format = false;
   bool own_min_time = false;
   std::optional<std::string> out_path;
 
   explicit benchmark_flags(const std::vector<std::string_view>& words) {
     for (const std::string_view word : words) {
+      if (word == "-h" || starts_with(word, "--help")) wants_help = true;
       if (starts_with(word, "--benchmark_format=")) own_format = true;
       if (starts_with(word, "--benchmark_min_time=")) own_min_time = true;
       if (starts_with(word, "--benchmark_out=")) out_path = word.substr(word.find('=') + 1);
@@ -73,8 +77,13 @@ std::unique_ptr<device> make_device(const arguments& args) {
 #endif
 }
 
-void require_memory_for(const std::vector<timed_case>& cases, const problem_size& size) {
-  for (const timed_case& which : cases) require_memory(peak_bytes(which, size), name_of(which) + " (see --widths)");
+void require_memory_for(const std::vector<timed_case>& cases, const problem_size& size, bool is_from_file) {
+  const std::int64_t rows = std::max(size.groups, size.table_rows);
+  const std::string cause = is_from_file && rows > size.items
+                                ? ", with a row for each id up to the largest, " + std::to_string(rows - 1) + ","
+                                : "";
+  for (const timed_case& which : cases)
+    require_memory(peak_bytes(which, size), name_of(which) + " (see --widths)" + cause);
 }
 
 double find_bandwidth(const arguments& args, device& target, std::ostream& out) {
@@ -99,10 +108,11 @@ int run(const arguments& args, const benchmark_flags& flags) {
   const auto target = make_device(args);
   const std::string unbuilt = drop_unbuilt(cases, [&](const timed_case& which) { return target->is_built(which); });
   if (cases.empty()) throw std::runtime_error(unbuilt);
-  if (!args.input_path()) require_memory_for(cases, generated_size(args));
+  if (!args.input_path()) require_memory_for(cases, generated_size(args), false);
 
   graph edges = load_and_describe(args, out);
-  require_memory_for(cases, {edges.targets.item_count(), edges.targets.group_count, edges.sources.group_count});
+  require_memory_for(cases, {edges.targets.item_count(), edges.targets.group_count, edges.sources.group_count},
+                     args.input_path().has_value());
   table_reporter table(cases);
   reporters all(flags.own_format ? *benchmark::CreateDefaultDisplayReporter() : table, args.json_path, args.csv_path);
   report(out, "device", target->description());
@@ -129,6 +139,11 @@ void print_help() {
   benchmark::PrintDefaultHelp();
 }
 
+// Google Benchmark answers such a value with its help, and a status of 0.
+void reject_benchmark_value() {
+  throw usage_error("a --benchmark_ flag has a value that it does not take; the formats are console, json and csv");
+}
+
 }  // namespace
 }  // namespace strew::bench
 
@@ -137,7 +152,11 @@ int main(int argc, char** argv) {
   constexpr int usage_status = 2;
   try {
     const bench::benchmark_flags flags({argv + 1, argv + argc});
-    benchmark::Initialize(&argc, argv, bench::print_help);
+    if (flags.wants_help) {
+      bench::print_help();
+      return EXIT_SUCCESS;
+    }
+    benchmark::Initialize(&argc, argv, bench::reject_benchmark_value);
     return bench::run(bench::parse_arguments({argv + 1, argv + argc}, flags.out_path), flags);
   } catch (const bench::usage_error& error) {
     std::cerr << "strew-bench: " << error.what() << "\nstrew-bench --help lists the options.\n";

@@ -25,7 +25,10 @@ void suite::add(const timed_case& which, std::optional<double> min_seconds) {
 
 void suite::time(benchmark::State& state, const timed_case& which, int number) {
   const std::string name = name_of(which);
-  const progress shown("case " + std::to_string(number) + " of " + std::to_string(count_) + ": " + name);
+  // Google Benchmark does not tell how many cases pass its filter.
+  const bool is_filtered = !benchmark::GetBenchmarkFilter().empty();
+  const progress shown(is_filtered ? "case " + name
+                                   : "case " + std::to_string(number) + " of " + std::to_string(count_) + ": " + name);
   if (!current_ || name_of(current_->work.which) != name) {
     current_.emplace(device_, data_, which);  // which first frees the last one's memory
     bandwidth_ = device_.current_bandwidth().value_or(bandwidth_);

@@ -35,6 +35,8 @@ TEST(arguments, says_what_is_wrong) {
   const std::pair<const char*, const char*> faults[] = {
       {"--width 4", "unknown option '--width'"},
       {"edges.txt", "unexpected 'edges.txt'; a file goes after --graph or --bags"},
+      {"--benchmark_filter csr",
+       "a flag of Google Benchmark needs its value after '=', as in --benchmark_filter=VALUE"},
       {"--graph", "--graph needs a value"},
       {"--graph --describe", "--graph needs a value"},
       {"--threads 0", "--threads takes a positive integer, not '0'"},

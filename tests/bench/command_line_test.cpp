@@ -104,6 +104,7 @@ TEST(command_line, keeps_the_flags_of_google_benchmark) {
   EXPECT_TRUE(contains(run.out, "\"floor_share\""));
   EXPECT_FALSE(contains(run.out, "csr/sum"));
   EXPECT_EQ(run_program(small + " --benchmark_filter=nothing").status, 1);
+  EXPECT_EQ(run_program(small + " --benchmark_format=xml").status, 2);
 }
 
 TEST(command_line, helps_with_both_sets_of_flags) {
@@ -111,6 +112,7 @@ TEST(command_line, helps_with_both_sets_of_flags) {
   EXPECT_EQ(run.status, 0);
   EXPECT_TRUE(contains(run.out, "--graph FILE"));
   EXPECT_TRUE(contains(run.out, "--benchmark_filter"));
+  EXPECT_EQ(run_program("-h").out, run.out);
 }
 
 TEST(command_line, fails_with_the_cause) {
@@ -118,6 +120,9 @@ TEST(command_line, fails_with_the_cause) {
   const outcome broken = run_program("--graph " + file.path());
   EXPECT_EQ(broken.status, 1);
   EXPECT_TRUE(contains(broken.err, "strew-bench: " + file.path() + ":2: 'x' is not an id"));
+
+  const temporary_file hashes("hashes.txt", "2000000000 7\n");
+  EXPECT_TRUE(contains(run_program("--widths 1000000 --bags " + hashes.path()).err, "up to the largest, 2000000000"));
 
   const outcome misspelt = run_program("--thread 2");
   EXPECT_EQ(misspelt.status, 2);
