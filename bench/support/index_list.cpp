@@ -32,7 +32,9 @@ bool find_first_id(text_file& file, std::vector<std::string>& notices) {
 }
 
 std::optional<std::int64_t> lone_id(const text_file& file) {
-  const auto id = parse_node_id(unquoted(trimmed(content_of(file.line()))));
+  const std::string_view line = content_of(file.line());
+  if (line.find('\t') != std::string_view::npos) return std::nullopt;  // an edge that lost one end
+  const auto id = parse_node_id(unquoted(trimmed(line)));
   if (!id || !id->prefix.empty()) return std::nullopt;
   return id->number;
 }

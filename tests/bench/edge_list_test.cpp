@@ -89,6 +89,7 @@ TEST(edge_list, names_the_line_and_the_cause_of_a_fault) {
       {"-1 0\n0 1\n", "g.txt:1: expected an edge"},
       {"1 x\n0 1\n", "g.txt:1: expected an edge"},
       {"1,234 5\n0 1\n", "g.txt:1: expected an edge"},
+      {"7\t\n8\t\n", "g.txt:1: expected an edge"},
       {"7\n0 1\n", "g.txt:1: expected an edge"},
       {"alice bob\nbob carol\n", "g.txt:1: expected an edge"},
       {"0;1.200\n", "g.txt:1: expected an edge, two ids that are each an integer from 0 to 2^63 - 1 with no thousands"},

@@ -34,7 +34,7 @@ void try_reading(Read read) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string bytes(data, data + size);
   try_reading([&] { return parse_graph("input", bytes); });
-  try_reading([&] { return parse_graph("input", bytes, edge_columns{2, 0}); });
+  try_reading([&] { return parse_graph("input", bytes, edge_columns{2, 0}, node_sets::two); });
   try_reading([&] { return parse_bags("input", bytes); });
   try_reading([&] { return parse_bags("input", bytes, true); });
   return 0;
