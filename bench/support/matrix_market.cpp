@@ -54,7 +54,8 @@ banner read_banner(text_file& file) {
   }
   const std::string line = lower_case(file.line());
   fields words;
-  split(std::string_view(line).substr(std::min(line.find("market"), line.size())), blanks, words);
+  const std::string from_market = line.substr(std::min(line.find("market"), line.size()));  // blanks may come before it
+  split(from_market, blanks, words);
   if (words.size() != 5 || words[1] != "matrix")
     file.fail("expected '%%MatrixMarket matrix FORMAT FIELD SYMMETRY', but found " + excerpt(file.line()));
   const std::string_view format = words[2], field = words[3], symmetry = words[4];

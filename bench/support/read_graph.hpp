@@ -14,7 +14,9 @@ namespace strew::bench {
 graph read_graph(text_file file, std::optional<edge_columns> columns = std::nullopt, node_sets sets = node_sets::one);
 
 // These also take a .npy file: see graph_of.
-graph parse_graph(const std::string& name, std::string bytes, std::optional<edge_columns> columns = std::nullopt, node_sets sets = node_sets::one);
-graph read_graph(const std::string& path, std::optional<edge_columns> columns = std::nullopt, node_sets sets = node_sets::one);
+graph parse_graph(const std::string& name, std::string bytes, std::optional<edge_columns> columns = std::nullopt,
+                  node_sets sets = node_sets::one);
+graph read_graph(const std::string& path, std::optional<edge_columns> columns = std::nullopt,
+                 node_sets sets = node_sets::one);
 
 }  // namespace strew::bench
