@@ -29,6 +29,7 @@ def flags_for_clang(command: str) -> list[str]:
     """What decides how a file parses, and which warnings it gets."""
     words = shlex.split(command.replace(" -isystem ", " -isystem"))
     flags = [word for word in words if word.startswith(("-D", "-I", "-isystem", "-std=", "-W", "-fopenmp", "-fno-exc"))]
+    flags.insert(0, "-std=gnu++17")  # GCC's default, for which CMake passes no flag
     # Targets that sweep over types, which cmake/quick_kernels.cmake marks so, repeat the vector code of the others.
     is_sweep = "-Og" in words
     return [flag for flag in flags if flag != "-Wno-maybe-uninitialized"] + (["-DSTREW_NO_SIMD"] if is_sweep else [])

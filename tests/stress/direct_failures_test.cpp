@@ -63,7 +63,7 @@ class direct_failures : public testing::Test {
   std::vector<std::int64_t> ids = std::vector<std::int64_t>(n);
   const std::vector<float> ones = std::vector<float>(n, 1);
   const std::vector<std::int64_t> lengths = std::vector<std::int64_t>(m, n / m);
-  const std::vector<float> sums = std::vector<float>(m, n / m);
+  const std::vector<float> sums = std::vector<float>(m, static_cast<float>(n) / m);
 };
 
 TEST_F(direct_failures, in_any_member_of_a_reducer_reach_the_caller_and_lose_no_memory) {

@@ -146,9 +146,9 @@ class rows_beyond_32_bits : public testing::Test {
 
   template <class T>
   static zero_pages<T> with_far_rows() {
-    const zero_pages<T> array(rows * width);
-    std::fill_n(&array[far * width], width, T(3));
-    std::fill_n(&array[farther * width], width, T(5));
+    zero_pages<T> array(rows * width);
+    std::fill_n(&array[far * width], width, static_cast<T>(3));
+    std::fill_n(&array[farther * width], width, static_cast<T>(5));
     return array;
   }
 

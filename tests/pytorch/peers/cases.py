@@ -159,7 +159,9 @@ def draw_bag(random, reducer, dtype, id_type, is_weighted):
     n, skew, rows = draw_count(random), random.choice(SKEWS), random.choice((1, 2, 7, 100))
     count, width = draw_group_count(random, n), random.choice(WIDTHS if n < 5_000 else WIDTHS[:7])
     draw = draw_steps if is_weighted and reducer in ("min", "max") else draw_values
-    arguments = {"weight": laid_out(random, draw(random, [rows, width], dtype)), "mode": reducer}
+    # The references add left to right in double. Thousands of copies of one row are exact only with bits to spare.
+    table = draw(random, [rows, width], torch.float32 if dtype == torch.float64 and n > 1000 else dtype).to(dtype)
+    arguments = {"weight": laid_out(random, table), "mode": reducer}
     if random.random() < 0.25:
         shape = [min(count, 50), max(n // min(count, 50), 1)]
         count, bags = shape[0], torch.arange(shape[0]).repeat_interleave(shape[1])
