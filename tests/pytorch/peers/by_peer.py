@@ -5,7 +5,7 @@ import torch_scatter
 
 from . import by_torch
 from .outcome import outcome, wide_arguments
-from .tolerance import finite
+from .tolerance import drift, finite
 
 
 def objection(case, exact):
@@ -90,7 +90,8 @@ def differences(case, exact):
 
 
 def epsilon(case, values):
-    """What torch_scatter's epsilons change."""
+    """What torch_scatter's epsilons change, and the rounding of the mean that it measures deviations from."""
     if case.reducer == "std":
-        return 1e-6 * finite(values) + 1e-12
+        largest = max(finite(case.arguments["src"]).flatten().tolist(), default=0)
+        return 1e-6 * finite(values) + 1e-12 + drift(case, "result") * torch.finfo(values.dtype).eps * largest
     return 1e-11 * (1 + finite(values)) if case.reducer in ("logsumexp", "log_softmax") else 0

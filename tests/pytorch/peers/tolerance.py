@@ -51,11 +51,21 @@ def scales(case, arguments, exact, upstream):
     return found
 
 
+def drift(case, name):
+    """The relative error, in epsilons, that a sum of equal terms can gather: their roundings lean one way.
+
+    Each addition errs by up to half an epsilon of the sum so far, which on average is half the total.
+    """
+    src = case.arguments.get("src")
+    has_equal_terms = name == "weight" or (src is not None and src.stride(case.dim - case.ids.dim()) == 0)
+    return case.ids.shape[case.dim] / 4 if has_equal_terms else 0
+
+
 def tolerances(case, arguments, exact, upstream):
     if not case.dtype.is_floating_point:
         return dict.fromkeys(exact, 0)
     limits, accumulator = torch.finfo(case.dtype), torch.finfo(torch.promote_types(case.dtype, torch.float32))
-    of_sums = (16 + 4 * math.sqrt(case.ids.shape[case.dim])) * accumulator.eps
+    random_walk = 16 + 4 * math.sqrt(case.ids.shape[case.dim])
     relative_to = scales(case, arguments, exact, None if upstream is None else upstream.double().abs())
     found = {}
     for name, values in exact.items():
@@ -66,7 +76,7 @@ def tolerances(case, arguments, exact, upstream):
             or (name == "weight" and "scale_grad_by_freq" in arguments)
         )
         scale = relative_to[name if name != "out afterwards" else "result"]
-        relative = of_sums + (2 * limits.eps if rounds_twice else 0)
+        relative = max(random_walk, drift(case, name)) * accumulator.eps + (2 * limits.eps if rounds_twice else 0)
         underflow = max(limits.tiny * limits.eps, accumulator.tiny) * (64 if rounds_twice else 4)
         found[name] = 0 if isinstance(scale, int) else limits.eps * finite(values) + relative * scale + underflow
     return found
