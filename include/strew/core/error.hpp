@@ -78,7 +78,9 @@ template <class Error>
   detail::throw_error(what);
 #else
 #if defined(__ELF__)
-  if (void (*const thrower)(const Error&) = detail::throw_error<Error>) thrower(what);
+  // Volatile, or GCC takes the address of a template's instance to be non-null, even a weak one's.
+  void (*const volatile thrower)(const Error&) = detail::throw_error<Error>;
+  if (thrower != nullptr) thrower(what);
 #endif
   std::fprintf(stderr, "%s\n", what.what());
   std::abort();
