@@ -15,7 +15,9 @@ TEST(on_cuda, checks_and_times_every_case_and_peer) {
   const outcome run = run_program("--device cuda --items 3000 --groups 900 --widths 1,12" + briefly);
   if (contains(run.err, "looking for a CUDA device failed")) GTEST_SKIP() << run.err;
   ASSERT_EQ(run.status, 0) << run.err;
-  EXPECT_EQ(occurrences(run.out, "x\n"), 2 * (5 * 4 + 1)) << run.out;
+  const auto summary = run.out.find("the fastest");
+  EXPECT_EQ(occurrences(run.out.substr(0, summary), "x\n"), 2 * (5 * 4 + 1)) << run.out;
+  EXPECT_EQ(occurrences(run.out.substr(summary), " then "), 2 * 4) << run.out;
   EXPECT_EQ(occurrences(run.out, "atomicAdd, "), 2 * 2);
   EXPECT_EQ(occurrences(run.out, "CUB, "), 1);
   EXPECT_EQ(occurrences(run.out, "Thrust, "), 1);
