@@ -32,7 +32,7 @@ function(strew_add_bench_kernels context extension)
     set(patterns ${arg_TESTED})
     set(parts 1)
     if(STREW_SANITIZE) # The tests that run under the sanitizers are those of the command line.
-      set(patterns csr/max/float gather/-/float)
+      set(patterns bag/sum/float csr/max/float gather/-/float)
     endif()
   elseif(NOT patterns MATCHES "[*]")
     list(LENGTH patterns count)
