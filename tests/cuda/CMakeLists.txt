@@ -71,6 +71,8 @@ endforeach()
 
 add_nvcc_test(compile_time compile_time.cmake)
 
-# Every built-in reducer for one architecture, and one of each kernel for the oldest. .ci/cuda_toolkits has more.
-add_nvcc_test(no_warnings_or_spills.sm_90 no_warnings_or_spills.cmake -DARCHITECTURE=90 -DALL_REDUCERS=1)
-add_nvcc_test(no_warnings_or_spills.sm_75 no_warnings_or_spills.cmake -DARCHITECTURE=75 -DALL_REDUCERS=0)
+# One of each kernel, for the oldest and the reference architecture. .ci/cuda_toolkits has every reducer, and the rest.
+foreach(architecture IN ITEMS 75 90)
+  add_nvcc_test(no_warnings_or_spills.sm_${architecture} no_warnings_or_spills.cmake
+    -DARCHITECTURE=${architecture} -DALL_REDUCERS=0)
+endforeach()

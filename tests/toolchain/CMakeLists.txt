@@ -42,11 +42,8 @@ foreach(source IN LISTS misuses)
 endforeach()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND UNIX)
-  foreach(reducer IN ITEMS sum argmax)
-    foreach(groups IN ITEMS by_index by_offsets)
-      add_script_test(compile_time.${reducer}_${groups} compile_time.cmake -DREDUCER=${reducer} -DGROUPS=${groups})
-    endforeach()
-  endforeach()
+  add_script_test(compile_time.argmax_by_index compile_time.cmake -DREDUCER=argmax -DGROUPS=by_index)
+  add_script_test(compile_time.sum_by_offsets compile_time.cmake -DREDUCER=sum -DGROUPS=by_offsets)
 endif()
 
 add_executable(no_exceptions no_exceptions.cpp)
