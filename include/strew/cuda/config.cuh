@@ -3,6 +3,8 @@
 
 #if !defined(__CUDACC__)
 #error "strew: <strew/cuda.cuh> needs nvcc. For the CPU alone, include <strew/strew.hpp>."
+#elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#error "strew: this architecture, which may be nvcc's default, is too old. Pass -arch=sm_75 or a later one."
 #endif
 
 #include <cuda_runtime.h>
