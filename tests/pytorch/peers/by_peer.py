@@ -92,6 +92,7 @@ def differences(case, exact):
 def epsilon(case, values):
     """What torch_scatter's epsilons change, and the rounding of the mean that it measures deviations from."""
     if case.reducer == "std":
-        largest = max(finite(case.arguments["src"]).flatten().tolist(), default=0)
+        src = case.arguments["src"]
+        largest = finite(src).max().item() if src.numel() else 0
         return 1e-6 * finite(values) + 1e-12 + drift(case, "result") * torch.finfo(values.dtype).eps * largest
     return 1e-11 * (1 + finite(values)) if case.reducer in ("logsumexp", "log_softmax") else 0
