@@ -164,4 +164,10 @@ inline int64_t step_bound(const int64_t* values, int64_t count) {
   return with_best_isa([&](auto isa) { return decltype(isa)::template run<step_bits, int64_t>(values, count); });
 }
 
+/// For at least one value.
+inline bool ascend_in_range(const int64_t* values, int64_t count, int64_t limit) {
+  prefetch_ids(values, count);
+  return values[0] >= 0 && values[count - 1] < limit && step_bound(values, count - 1) >= 0;
+}
+
 }  // namespace strew::detail::STREW_DETAIL_CPU

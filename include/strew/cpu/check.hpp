@@ -14,12 +14,14 @@ namespace strew::detail::STREW_DETAIL_CPU {
 inline fault first_fault(const grouping& how, const id_line& ids, interval part) {
   const bool is_sorted = how.kind != group_kind::index;
   const int64_t limit = is_per_item(how.kind) ? how.groups : how.items + 1;
-  int64_t previous = ids[greatest<int64_t>(part.first - 1, 0)];
-  int64_t buffer[tuning::block];
+  int64_t buffer[tuning::block + 1];
   for (int64_t first = part.first; first < part.last; first += tuning::block) {
     const int64_t count = least(tuning::block, part.last - first);
-    const int64_t* entries = ids.read(first, count, buffer);
-    if (!is_sorted && all_in_range(entries, count, limit)) continue;
+    const int64_t lead = is_sorted && first > 0 ? 1 : 0;
+    const int64_t* entries = ids.read(first - lead, count + lead, buffer) + lead;
+    if (is_sorted ? ascend_in_range(entries - lead, count + lead, limit) : all_in_range(entries, count, limit))
+      continue;
+    int64_t previous = entries[-lead];
     for (int64_t i = 0; i < count; previous = entries[i++]) {
       if ((in_range(entries[i], limit) && (!is_sorted || entries[i] >= previous)) || entries[i] == how.padding)
         continue;
