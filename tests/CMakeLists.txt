@@ -23,6 +23,9 @@ endfunction()
 # Optimising GoogleTest's macros costs time and tests nothing. What holds kernels or runs long asks for more.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 
+# Or what the tests cover would depend on the machine.
+add_compile_definitions(STREW_DETAIL_ALWAYS_STREAMS)
+
 find_package(OpenMP QUIET COMPONENTS CXX)
 
 add_subdirectory(support)

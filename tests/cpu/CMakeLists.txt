@@ -44,7 +44,7 @@ function(add_configuration name macro)
 endfunction()
 
 # Without vector kernels, every check of the sanitizers is affordable.
-add_configuration(no_simd STREW_NO_SIMD)
+add_configuration(no_simd STREW_NO_SIMD streaming_test.cpp)
 target_compile_options(cpu_no_simd_test PRIVATE ${STREW_ALL_SANITIZER_CHECKS})
 
 # Kernels do not depend on where their threads come from, so one configuration also stands for OpenMP.

@@ -1,4 +1,4 @@
-// Outputs large enough to be written past the caches.
+// Outputs large enough to be written past the caches, or in a build without such stores, to be prefetched.
 
 #include <gtest/gtest.h>
 
@@ -23,15 +23,18 @@ testing::AssertionResult agrees(const char* name, const outline& sizes, group_ki
   return matches_reference(call, policy);
 }
 
+#if !defined(STREW_NO_SIMD)  // Without streaming, these are like any other.
 TEST(streaming, of_reductions) {
   EXPECT_TRUE(agrees("sum_float", rows(20'000, floats / 16, 16, skew::power_law), group_kind::offsets, layout::dense));
   EXPECT_TRUE(agrees("mean_float", rows(20'000, floats / 9, 9, skew::hub), group_kind::index, layout::misaligned));
   EXPECT_TRUE(agrees("argmax_float", rows(5000, floats / 70, 70, skew::hub), group_kind::sorted_index, layout::padded));
 }
+#endif
 
 TEST(streaming, of_gathers) {
   EXPECT_TRUE(agrees("gather_float", rows(floats / 16, 99, 16, skew::hub), group_kind::index, layout::dense));
   EXPECT_TRUE(agrees("gather_float", rows(floats / 9, 99, 9, skew::hub), group_kind::offsets, layout::misaligned));
+  EXPECT_TRUE(agrees("gather_float", rows(floats + 3, 99, 1, skew::hub), group_kind::index, layout::dense));
 }
 
 }  // namespace

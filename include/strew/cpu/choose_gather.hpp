@@ -66,7 +66,7 @@ gather_function choose_gather(const gather_call<Table, Out>& call) {
   [[maybe_unused]] const bool is_contiguous = has_unit_columns(call.table, width) && has_unit_columns(call.out, width);
   if constexpr (is_plain_copy<Table, Out>) {
     using wide = verbatim_lanes<greatest<int>(baseline_isa::vector_bytes / sizeof(call.fallback), 1)>;
-    if (width == 1) return &baseline_isa::run<gather_rows<call_type, one_lane<>, true>, bool>;
+    if (width == 1) return &baseline_isa::run<copy_column<call_type>, bool>;
     if (is_contiguous && width == wide::count) return &baseline_isa::run<gather_rows<call_type, wide, true>, bool>;
 #if STREW_DETAIL_AVX2
     using line = verbatim_lanes<greatest<int>(cache_line / sizeof(call.fallback), 1)>;

@@ -32,9 +32,10 @@ struct gather_task {
   interval part;
   std::byte* staging;
   int64_t items_ahead = 0;  // If not 0, how far ahead the first items are that are not in cache
+  int64_t out_ahead = 0;    // Likewise the rows of out
 };
 
-/// What both kernels start from. They work on copies, which their stores cannot alias.
+/// What the kernels start from. They work on copies, which their stores cannot alias.
 template <class Call>
 struct gather_frame {
   STREW_DETAIL_ALWAYS_INLINE gather_frame(const Call& call, const gather_task& given)
@@ -95,17 +96,19 @@ struct gather_rows {
     const int64_t width = IsOneLoad ? Lanes::count : call.width;
     const int64_t ahead = rows_ahead<typename Call::table_type>(width, 4, 4 * tuning::prefetch_rows);
     const int64_t items_ahead = list.positions == nullptr ? f.task.items_ahead : 0;
+    const int64_t out_ahead = list.positions == nullptr ? f.task.out_ahead : 0;
     const column_prefetcher<IsOneLoad ? 1 : 0> columns{0, width, !list.ascends && (!IsOneLoad || Lanes::count > 4)};
     for (int64_t k = f.task.part.first; k < f.task.part.last; ++k) {
       const lookup at{list.slots[k], list.position(k)};
       if (items_ahead > 0) {
         locate_item(f.table, at.item + items_ahead, columns);
-      } else if (!IsOneLoad || Lanes::count > 1) {
+      } else {
         const int64_t later = least(k + ahead, list.size - 1);
         f.table.locate(lookup{list.slots[later], list.positions == nullptr ? at.item + ahead : list.positions[later]},
                        columns);
         if (list.positions != nullptr) f.out.locate(list.positions[later], columns);
       }
+      if (out_ahead > 0) f.out.locate(at.item + out_ahead, columns);
       if (!STREW_DETAIL_LIKELY(f.has(at))) {
         f.drop(at, {0, width});
         continue;
@@ -120,6 +123,30 @@ struct gather_rows {
       to.template store<Lanes>(last, last_values);
     }
     return f.complete;
+  }
+};
+
+/// Copies one column. With so little to do for an item, the loop takes a cache line of ids at a time.
+template <class Call>
+struct copy_column {
+  STREW_DETAIL_ALWAYS_INLINE static bool run(const void* erased, const gather_task& task) {
+    gather_frame<Call> f(*static_cast<const Call*>(erased), task);
+    const item_list& list = f.task.list;
+    int64_t k = f.task.part.first;
+    for (; list.positions == nullptr && k + ids_per_line <= f.task.part.last; k += ids_per_line) {
+      prefetch_stream(list.slots + k);
+      if (f.task.out_ahead > 0) f.out.locate(list.first_position + k + f.task.out_ahead, first_column);
+      STREW_DETAIL_UNROLL
+      for (int64_t j = 0; j < ids_per_line; ++j) copy(f, {list.slots[k + j], list.first_position + k + j});
+    }
+    for (; k < f.task.part.last; ++k) copy(f, {list.slots[k], list.position(k)});
+    return f.complete;
+  }
+
+ private:
+  STREW_DETAIL_ALWAYS_INLINE static void copy(gather_frame<Call>& f, lookup at) {
+    if (!STREW_DETAIL_LIKELY(f.has(at))) return f.drop(at, {0, 1});
+    f.out[at.item - f.first_row].template store<one_lane<>>(0, f.table[at].template load<one_lane<>>(0));
   }
 };
 
@@ -157,6 +184,8 @@ struct gather_narrow {
       for (int64_t j = 0; j < count; ++j) is_whole = is_whole && f.has({items.rows[j], items.first_position + j});
       if (STREW_DETAIL_LIKELY(is_whole)) {
         locate_item(f.table, items.first_position + ahead, first_column);
+        if (f.task.out_ahead > 0) f.out.locate(items.first_position + f.task.out_ahead, first_column);
+        prefetch_stream(list.slots + k);
         if (!list.ascends) prefetch_rows(f, k);
         k += count;
       } else {
@@ -180,7 +209,6 @@ struct gather_narrow {
   STREW_DETAIL_ALWAYS_INLINE static void prefetch_rows(const gather_frame<Call>& f, int64_t k) {
     const item_list& list = f.task.list;
     const int64_t later = k + tuning::slot_prefetch_rows;
-    prefetch_stream(list.slots + k);
     if (Piece == 1 || later + count > list.size) return;  // Single columns have enough loads in flight as it is.
     STREW_DETAIL_UNROLL
     for (int64_t j = later; j < later + count; ++j)

@@ -34,7 +34,7 @@ struct job {
   int64_t window() const {
     const bool streams = capped_product(groups(), out_row_bytes()) >= tuning::streaming_bytes &&
                          kernels.dense_outputs > 0 && !kernels.looks_up_runs && kernels.rules.overwrites() &&
-                         has_streaming_stores();
+                         prefers_streaming();
     return streams ? greatest<int64_t>(
                          tuning::staging_bytes * static_cast<int64_t>(kernels.dense_outputs) / out_row_bytes(), 1)
                    : 0;

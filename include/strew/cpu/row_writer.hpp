@@ -1,5 +1,5 @@
 // Runs a gather kernel on lists of items. If `out` is large and dense, rows are put together in the first-level cache
-// and streamed out, which saves reading them first.
+// and streamed out, which saves reading them first; or where that is slow, `out` is prefetched.
 #pragma once
 
 #include "../core/backend.hpp"
@@ -28,7 +28,7 @@ class row_writer {
   STREW_DETAIL_NOINLINE bool operator()(const batch_index& batch, const item_list& list,
                                         int64_t items_ahead = 0) const {
     if (streamed_ == nullptr || list.positions != nullptr)
-      return kernel_(typed_, {batch, list, {0, list.size}, nullptr, items_ahead});
+      return kernel_(typed_, {batch, list, {0, list.size}, nullptr, items_ahead, out_ahead_});
     alignas(cache_line) std::byte staging[tuning::staging_bytes];
     std::byte* rows = streamed_ + strides_.offset(batch) * value_bytes_ + list.first_position * row_bytes_;
     const int64_t window = greatest<int64_t>(tuning::gather_staging_bytes / row_bytes_, 1);
@@ -47,9 +47,12 @@ class row_writer {
     row_bytes_ = capped_product(width, value_bytes_);
     const bool is_dense = strides_.row == width && (width == 1 || strides_.column == 1);
     const bool is_large = capped_product(call.how.items, row_bytes_) >= tuning::streaming_bytes;
-    if (is_dense && is_large && row_bytes_ <= tuning::staging_bytes && !call.asked.overwrites_input &&
-        has_streaming_stores())
+    if (!is_dense || !is_large || row_bytes_ > tuning::staging_bytes || call.asked.overwrites_input) return;
+    if (prefers_streaming()) {
       streamed_ = out;
+    } else if (stores_wait_for_lines) {
+      out_ahead_ = divide_up(tuning::out_prefetch_bytes, row_bytes_);
+    }
   }
 
   const void* typed_;
@@ -57,6 +60,7 @@ class row_writer {
   const addressing& strides_;
   int64_t value_bytes_;
   int64_t row_bytes_ = 0;
+  int64_t out_ahead_ = 0;
   std::byte* streamed_ = nullptr;
 };
 

@@ -8,8 +8,23 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
+/// Arm's cores see for themselves that whole lines are overwritten, and a prefetch would read those for nothing.
+#if defined(__x86_64__)
+inline constexpr bool stores_wait_for_lines = true;
+#else
+inline constexpr bool stores_wait_for_lines = false;
+#endif
+
 #if STREW_DETAIL_AVX2
-inline bool has_streaming_stores() { return uses_avx2(); }  // With 16 bytes at a time they gain little.
+/// Whether streaming repays putting rows together first. With 16 bytes at a time they gain little, and on Xeons from
+/// Skylake to Cooper Lake, the only ones with AVX-512 but not VBMI, a core streams more slowly than it stores.
+inline bool prefers_streaming() {
+#if defined(STREW_NO_DISPATCH) || defined(STREW_DETAIL_ALWAYS_STREAMS)
+  return uses_avx2();
+#else
+  return uses_avx2() && (!__builtin_cpu_supports("avx512bw") || __builtin_cpu_supports("avx512vbmi"));
+#endif
+}
 
 STREW_DETAIL_TARGET_AVX2 inline void stream_out(std::byte* to, const std::byte* from, size_t bytes) {
   using chunk = pack<long long, 4>::vector;
@@ -29,7 +44,7 @@ STREW_DETAIL_TARGET_AVX2 inline void stream_out(std::byte* to, const std::byte* 
 
 inline void end_streaming() { __builtin_ia32_sfence(); }
 #else
-inline bool has_streaming_stores() { return false; }
+inline bool prefers_streaming() { return false; }
 inline void stream_out(std::byte* to, const std::byte* from, size_t bytes) { std::memcpy(to, from, bytes); }
 inline void end_streaming() {}
 #endif

@@ -86,6 +86,7 @@ inline constexpr int64_t run_table_bytes = 4 << 10;
 
 /// How far ahead to prefetch: enough to cover the latency of memory, which hardware does not do across pages.
 inline constexpr int64_t prefetch_bytes = 4 << 10;
+inline constexpr int64_t out_prefetch_bytes = 2 << 10;
 inline constexpr int64_t prefetch_rows = 16;
 inline constexpr int64_t slot_prefetch_rows = 48;
 
@@ -121,7 +122,7 @@ inline constexpr int64_t narrow_output_bytes = 32;
 /// Wider rows are written twice too, if so few have items.
 inline constexpr int64_t groups_per_item_to_fill_first = 16;
 
-/// Outputs from this size would only flush the caches, so they bypass them, which also saves reading them first.
+/// Outputs from this size would only flush the caches, so they bypass them where that is faster (stream_out.hpp).
 inline constexpr int64_t streaming_bytes = 32 << 20;
 inline constexpr int64_t staging_bytes = 8 << 10;
 inline constexpr int64_t gather_staging_bytes = 2 << 10;  // Short bursts of stores overlap with the loads of the next.
