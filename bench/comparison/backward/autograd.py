@@ -11,7 +11,7 @@ from torch import Tensor
 
 from ..core.workload import Workload
 from ..statistics.own_calls import scatter_name
-from ..trial import Peers
+from ..trial import Peers, tensors_of
 from .item_peers import Forward
 
 
@@ -31,11 +31,22 @@ def forward_calls(data: Workload, form: str, reducer: str, items: Tensor) -> Ite
         yield "segment_reduce", partial(torch.segment_reduce, items, name, offsets=data.offsets, unsafe=True)
 
 
-def autograd_peers(data: Workload, form: str, reducer: str, forward: Forward) -> Peers:
+def mended(gradient: Tensor, data: Workload, form: str, by_hand: Callable[[], Peers]) -> Tensor:
+    """torch_scatter's logarithms also pass a gradient through the maximum, in two terms that cancel only up to the
+    rounding of the whole group's sum. So at each group's largest item, a peer written by hand stands in for it."""
+    _, positions = torch_scatter.scatter_max(data.items, data.group_of_items(form).long(), 0, dim_size=data.m)
+    (formula,) = tensors_of(next(by_hand())[1]())
+    largest = formula.gather(0, positions.clamp(max=data.n - 1))
+    return torch.cat([gradient, gradient[:1]]).scatter_(0, positions, largest)[:-1]
+
+
+def autograd_peers(data: Workload, form: str, reducer: str, forward: Forward, by_hand: Callable[[], Peers]) -> Peers:
     items = forward.items.detach().requires_grad_()
 
     def backward(out: Tensor) -> Callable[[], Tensor]:
         (gradient,) = torch.autograd.grad(out, items, forward.grad_out, retain_graph=True)
+        if reducer in ("logsumexp", "log_softmax"):
+            return partial(mended, gradient, data, form, by_hand)
         return partial(torch.nan_to_num, gradient)  # torch_scatter gives NaN for the deviation of one item
 
     for name, call in forward_calls(data, form, reducer, items):

@@ -13,7 +13,7 @@ from ..library import Library
 from ..screen import Screen
 from ..slack import rounded
 from ..statistics.cases import SCALES
-from ..trial import Output, Trial
+from ..trial import Output, Peers, Trial
 from .autograd import autograd_peers
 from .item_peers import Forward, peers_for
 
@@ -68,11 +68,15 @@ class ItemTrials:
             call = self._library.reduce_backward(forward.items, groups, forward.out, [grad_out], grad_items, reducer)
         read = {"sum": [], "mean": [], "argmax": forward.out[1:], "logsumexp": [data.items, *forward.out]}
         counts = data.counts[index] if reducer in SLACKS else torch.ones_like(index)
+
+        def by_hand() -> Peers:
+            return peers_for(self._steps.of(case, data, form), reducer, forward, peer_out)
+
         return Trial(
             strew=call,
             outputs=[Output(grad_items, counts, SLACKS[reducer]) if reducer in SLACKS else Output(grad_items, counts)],
-            peers=lambda: peers_for(self._steps.of(case, data, form), reducer, forward, peer_out),
-            own_calls=lambda: autograd_peers(data, form, reducer, forward),
+            peers=by_hand,
+            own_calls=lambda: autograd_peers(data, form, reducer, forward, by_hand),
             peer_out=peer_out,
             items=data.n,
             groups=data.m,
