@@ -52,6 +52,7 @@ struct audit {
   }
 
   STREW_DETAIL_DEVICE void check(const entries& source, entry_index at, int64_t previous, int64_t value) const {
+    if (source.is_plainly_good(previous, value)) return;
     const fault_kind kind = source.judge(at.k, previous, value).kind;
     if (kind != fault_kind::none) note(source, at, kind != fault_kind::out_of_range || value < previous);
   }
@@ -72,19 +73,17 @@ inline namespace STREW_DETAIL_ARCHITECTURES {
 /// For calls in which no other kernel reads all entries. Not for lengths, which their scan checks.
 template <class Lazy = void>
 STREW_DETAIL_KERNEL void check_entries(entries source, audit log) {
-  const int64_t index = thread_index();
-  if (index >= source.lines() * source.length) return;
-  const entry_index at = split_index(index, source.lines(), source.length);
-  const integer_line line = source.values[at.line];
-  const int64_t value = line[at.k];
-  log.check(source, at, source.kind != group_kind::index && at.k > 0 ? line[at.k - 1] : value, value);
+  gpu::for_own_entries(source, [&](entry_index at, int64_t value) {
+    log.check(source, at, source.kind != group_kind::index && at.k > 0 ? source.values[at.line][at.k - 1] : value,
+              value);
+  });
 }
 
 template <class Lazy = void>
 void check_all(const context& call, const entries& source, const audit& log) {
   const bool can_fail = source.kind != group_kind::index || !source.skip_out_of_range;
   if (log.is_on() && can_fail && source.kind != group_kind::lengths) {
-    call.launch(check_entries<Lazy>, source.lines() * source.length, source, log);
+    call.launch(check_entries<Lazy>, threads_for(source), source, log);
   }
 }
 

@@ -29,10 +29,19 @@ inline constexpr int block_size = 256;
 /// The widest load or store of one thread.
 inline constexpr int vector_bytes = 16;
 
-/// Loads that a thread issues before it uses the first. Four of 16 bytes from 1,024 threads are the 64 KiB in flight
-/// that cover the latency of an SM's memory. That many threads fit at up to 64 registers each, as in the wide kernel on
-/// plain rows. The narrow kernel and lazy items need more registers, and so have fewer bytes in flight.
+/// Loads that a thread issues before it uses the first. Four of 16 bytes from 768 threads are the 48 KiB in flight that
+/// cover the latency of an SM's memory. That many threads fit at up to 80 registers each. Lazy items and large states
+/// need more, and so have fewer bytes in flight.
 inline constexpr int staged_loads = 4;
+
+/// For launch bounds: the blocks of an SM at 80 registers a thread.
+inline constexpr int light_blocks = 3;
+
+/// The ids or offsets that a thread loads at once, where it does little else.
+inline constexpr int staged_entries = 8;
+
+/// The wide kernel unrolls its fold for states up to this size. For larger ones, that would mostly copy their finish.
+inline constexpr size_t most_unrolled_state_bytes = 8;
 
 /// The blocks that a lane loads at once, of each of dot's two sides.
 inline constexpr int staged_blocks = staged_loads / 2;
@@ -49,10 +58,10 @@ inline constexpr size_t most_state_bytes = 128;
 /// Likewise on the weights of one item, where a row serves several.
 inline constexpr size_t most_weight_bytes = 32;
 
-/// Likewise on what a gather has loaded and not yet used: four rows of a softmax.
-inline constexpr size_t most_staged_bytes = 192;
-
 // The constants below fix the order of additions, so nothing about the device may enter into them.
+
+/// The registers that a thread may spend on what it has loaded and not yet used: four rows of a softmax.
+inline constexpr size_t most_staged_bytes = 192;
 
 /// From this width on a row of floats fills a memory sector, and threads can run across the columns.
 inline constexpr int wide_row = 8;
@@ -67,6 +76,12 @@ inline constexpr int64_t chunk_bytes_per_state_byte = 32;
 
 /// The loads of each lane in a chunk of narrow rows.
 inline constexpr int narrow_rounds = 32;
+
+/// The steps that a lane folds between two scans, as far as its share of the shared memory has room for their states.
+/// A block then takes up to 40 KiB, which suits large GPUs: sm_75 fits only one such. A state that is larger than that
+/// share goes to the wide kernel at any width.
+inline constexpr size_t longest_run = 8;
+inline constexpr size_t most_tile_bytes = 128;
 
 /// An update goes by the distinct ids if out has more rows than this for each item. Finding them costs about as much as
 /// passing that many empty groups.

@@ -52,6 +52,11 @@ struct entries {
     return {place / inner_lines / length * inner_lines + place % inner_lines, place / inner_lines % length};
   }
 
+  /// Spares most entries the full judgement.
+  STREW_DETAIL_DEVICE bool is_plainly_good(int64_t previous, int64_t value) const {
+    return both(both(previous <= value, !must_cover_items), in_range(value, is_per_item(kind) ? groups : items + 1));
+  }
+
   /// For all kinds but lengths. `previous` is the value itself where k is 0.
   STREW_DETAIL_DEVICE fault judge(int64_t k, int64_t previous, int64_t value) const {
     if (is_padding(value)) return {};
@@ -69,5 +74,22 @@ struct entries {
     return {};
   }
 };
+
+/// The threads that for_own_entries needs.
+inline int64_t threads_for(const entries& source) { return source.lines() * divide_up(source.length, staged_loads); }
+
+/// Calls f(entry_index, value) for each of this thread's entries, which it loads at once.
+template <class F>
+STREW_DETAIL_DEVICE void for_own_entries(const entries& source, const F& f) {
+  const int64_t stride = divide_up(source.length, staged_loads);
+  if (thread_index() >= source.lines() * stride) return;
+  const entry_index first = split_index(thread_index(), source.lines(), stride);
+  int64_t values[staged_loads];
+  source.values[first.line].load(first.k, stride, source.length, values);
+#pragma unroll
+  for (int s = 0; s < staged_loads; ++s) {
+    if (first.k + s * stride < source.length) f(entry_index{first.line, first.k + s * stride}, values[s]);
+  }
+}
 
 }  // namespace strew::detail::gpu

@@ -1,4 +1,4 @@
-// Brings a thread of the wide kernel the steps of its chunk, staged_loads at a time, with their items looked up.
+// Brings a thread of the wide kernel the items of its chunk, a few at a time and looked up, and the ends of its groups.
 #pragma once
 
 #include "path.cuh"
@@ -6,50 +6,40 @@
 
 namespace strew::detail::gpu {
 
-/// Walks along a line of the path, in strides that divide a word.
-class path_cursor {
+/// Goes through the boundaries of a chunk.
+class boundary_cursor {
  public:
-  STREW_DETAIL_DEVICE path_cursor(const path_line& line, int64_t groups, int64_t first_step, int64_t first_group)
-      : line_(line),
-        words_(line.words + first_step / word_steps),
-        groups_(groups),
-        group_(first_group),
-        item_(first_step - first_group - 1) {}
-
-  /// Moves on to `step` of the chunk, from `stride` steps before it.
-  STREW_DETAIL_DEVICE void advance(int step, int stride) {
-    if (step > 0) {
-      const int passed = __popc(boundaries_ & low_bits(stride));
-      group_ += passed;
-      item_ += stride - passed;
-    }
-    boundaries_ = step % word_steps == 0 ? words_[step / word_steps] : boundaries_ >> stride;
+  STREW_DETAIL_DEVICE explicit boundary_cursor(const path_chunk& chunk)
+      : word_(chunk.words), left_(chunk.steps - chunk.items), bits_(*word_) {
+    find();
   }
 
-  /// A bit for each step from here to the end of the word.
-  STREW_DETAIL_DEVICE lane_mask boundaries() const { return boundaries_; }
+  /// How many items come before this boundary. Past the last one, -1.
+  STREW_DETAIL_DEVICE int items_before() const { return items_before_; }
 
-  /// The position of the item k steps on; -1 for a boundary, or an item in no group.
-  STREW_DETAIL_DEVICE int64_t position(int k) const {
-    const int before = __popc(boundaries_ & ((1U << k) - 1));
-    const bool is_item = (boundaries_ >> k & 1) == 0 && in_range(group_ + before, groups_);
-    return is_item ? line_.position(item_ + (k - before)) : -1;
+  STREW_DETAIL_DEVICE void advance() {
+    bits_ &= bits_ - 1;
+    --lead_;
+    --left_;
+    find();
   }
 
  private:
-  path_line line_;
-  const lane_mask* words_;
-  int64_t groups_;
-  int64_t group_;
-  int64_t item_;
-  lane_mask boundaries_ = 0;
+  STREW_DETAIL_DEVICE void find() {
+    for (; bits_ == 0 && left_ > 0; lead_ += word_steps) bits_ = *++word_;
+    items_before_ = left_ > 0 ? lead_ + lowest_bit(bits_) : -1;
+  }
+
+  const lane_mask* word_;
+  int left_;
+  lane_mask bits_;  // Those of the word that are not yet passed
+  int lead_ = 0;    // The steps before the word, less the boundaries passed
+  int items_before_ = -1;
 };
 
-/// The masks have the first step in their lowest bit, and may have bits past the last.
 template <class Ticket>
-struct staged_steps {
-  lane_mask boundaries;
-  lane_mask present;
+struct staged_items {
+  bool is_present[staged_loads];
   int64_t positions[staged_loads];
   Ticket tickets[staged_loads];
 };
@@ -60,61 +50,65 @@ class lone_feed {
   using read = reader<typename Source::rows_type>;
 
  public:
-  STREW_DETAIL_DEVICE lone_feed(const Source& /*source*/, const path_cursor& cursor, int /*team_size*/)
-      : cursor_(cursor) {}
+  STREW_DETAIL_DEVICE lone_feed(const Source& source, const path_line& line, const path_chunk& chunk, int /*team_size*/)
+      : source_(source), line_(line), chunk_(chunk) {}
 
-  STREW_DETAIL_DEVICE staged_steps<typename read::ticket> stage(const Source& source, int step) {
-    cursor_.advance(step, staged_loads);
-    staged_steps<typename read::ticket> staged{cursor_.boundaries(), 0, {}, {}};
+  STREW_DETAIL_DEVICE staged_items<typename read::ticket> stage(int item) const {
+    staged_items<typename read::ticket> staged;
 #pragma unroll
     for (int s = 0; s < staged_loads; ++s) {
-      staged.positions[s] = cursor_.position(s);
-      bool is_present = staged.positions[s] >= 0;
-      staged.tickets[s] = read::look_up(source.rows, staged.positions[s], is_present);
-      if (is_present) staged.present |= 1U << s;
+      staged.is_present[s] = chunk_.is_grouped(item + s);
+      staged.positions[s] = chunk_.first_item + item + s;
+    }
+    line_.permute(staged.positions, staged.is_present);
+#pragma unroll
+    for (int s = 0; s < staged_loads; ++s) {
+      staged.tickets[s] = read::look_up(source_.rows, staged.positions[s], staged.is_present[s]);
     }
     return staged;
   }
 
-  STREW_DETAIL_DEVICE void look_ahead(const Source& /*source*/, int /*step*/, int /*steps*/) {}
+  STREW_DETAIL_DEVICE void look_ahead(int /*item*/) {}
 
  private:
-  path_cursor cursor_;
+  const Source& source_;
+  const path_line& line_;
+  const path_chunk& chunk_;
 };
 
-/// Each lane of a team looks up one step, so that ids and weights come in one request, and passes it round by
+/// Each lane of a team looks up one item, so that ids and weights come in one request, and passes it round by
 /// shuffles. The team does so one round ahead, while the rows of this round are on their way.
 template <class Source, bool NeedsPositions>
 class team_feed {
   using read = reader<typename Source::rows_type>;
 
  public:
-  STREW_DETAIL_DEVICE team_feed(const Source& source, const path_cursor& cursor, int team_size)
-      : cursor_(cursor), team_(team_size) {
-    look_up(source, 0);
+  STREW_DETAIL_DEVICE team_feed(const Source& source, const path_line& line, const path_chunk& chunk, int team_size)
+      : source_(source), line_(line), chunk_(chunk), team_(team_size) {
+    look_up(0);
   }
 
-  STREW_DETAIL_DEVICE staged_steps<typename read::ticket> stage(const Source& /*source*/, int step) {
-    first_ = step & (team_.size() - 1);
+  STREW_DETAIL_DEVICE staged_items<typename read::ticket> stage(int item) {
+    first_ = item & (team_.size() - 1);
     if (first_ == 0) {
       own_ = next_;
-      boundaries_ = cursor_.boundaries();
       present_ = team_.ballot(next_.is_present);
     }
-    staged_steps<typename read::ticket> staged{boundaries_ >> first_, present_ >> first_, {}, {}};
+    staged_items<typename read::ticket> staged{};
 #pragma unroll
     for (int s = 0; s < staged_loads; ++s) {
+      staged.is_present[s] = (present_ >> first_ >> s & 1) != 0;
       if constexpr (NeedsPositions) staged.positions[s] = team_.from(first_ + s, own_.position);
       staged.tickets[s] = team_.from(first_ + s, own_.ticket);
     }
     return staged;
   }
 
-  STREW_DETAIL_DEVICE void look_ahead(const Source& source, int step, int steps) {
-    if (first_ == 0 && step + team_.size() < steps) look_up(source, step + team_.size());
+  STREW_DETAIL_DEVICE void look_ahead(int item) {
+    if (first_ == 0) look_up(item + team_.size());
   }
 
-  /// Of staged step s.
+  /// Of staged item s.
   STREW_DETAIL_DEVICE auto weight(int s, int plane) const { return team_.from(first_ + s, own_.weights.at[plane]); }
 
  private:
@@ -125,21 +119,23 @@ class team_feed {
     typename Source::weights weights;
   };
 
-  STREW_DETAIL_DEVICE void look_up(const Source& source, int step) {
-    cursor_.advance(step, team_.size());
-    next_.position = cursor_.position(team_.rank());
-    next_.is_present = next_.position >= 0;
-    if (next_.is_present) next_.weights = source.weights_of(next_.position);
-    next_.ticket = read::look_up(source.rows, next_.position, next_.is_present);
+  STREW_DETAIL_DEVICE void look_up(int first) {
+    next_.is_present = chunk_.is_grouped(first + team_.rank());
+    if (next_.is_present) {
+      next_.position = line_.position(chunk_.first_item + (first + team_.rank()));
+      next_.weights = source_.weights_of(next_.position);
+    }
+    next_.ticket = read::look_up(source_.rows, next_.position, next_.is_present);
   }
 
-  path_cursor cursor_;
+  const Source& source_;
+  const path_line& line_;
+  const path_chunk& chunk_;
   lane_team team_;
   sighting own_ = {};
   sighting next_ = {};
-  lane_mask boundaries_ = 0;
   lane_mask present_ = 0;
-  int first_ = 0;  // The lane that has the first staged step
+  int first_ = 0;  // The lane that has the first staged item
 };
 
 }  // namespace strew::detail::gpu

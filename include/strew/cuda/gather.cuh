@@ -28,20 +28,40 @@ struct row_move {
   int64_t group;
 };
 
-STREW_DETAIL_DEVICE row_move find_move(const gather_job& job, int64_t line, const integer_line& ids, int64_t row) {
-  if (row >= job.rows) return {-1, -1};
+/// For the rows first, first + stride and so on.
+template <int N>
+STREW_DETAIL_DEVICE void find_moves(const gather_job& job, int64_t line, int64_t first, int64_t stride,
+                                    row_move (&moves)[N]) {
   if (job.route.words == nullptr) {
-    const int64_t id = ids[row];
-    if (job.log.is_on()) {
-      const bool follows = job.source.kind == group_kind::sorted_index && row > 0;
-      job.log.check(job.source, {line, row}, follows ? ids[row - 1] : id, id);
+    const integer_line stored = job.source.values[line];
+    int64_t ids[N];
+    stored.load(first, stride, job.rows, ids);
+#pragma unroll
+    for (int s = 0; s < N; ++s) {
+      const int64_t row = first + s * stride;
+      moves[s] = {-1, -1};
+      if (row >= job.rows) continue;
+      if (job.log.is_on()) {
+        const bool follows = job.source.kind == group_kind::sorted_index && row > 0;
+        job.log.check(job.source, {line, row}, follows ? stored[row - 1] : ids[s], ids[s]);
+      }
+      moves[s] = {row, job.source.names_group(ids[s]) ? ids[s] : -1};
     }
-    return {row, job.source.names_group(id) ? id : -1};
+    return;
   }
   const path_line steps = job.route[line];
-  const path_step step = steps[row];
-  if (step.is_boundary) return {-1, -1};
-  return {steps.position(step.item), step.group < job.route.groups ? step.group : -1};
+  bool is_item[N];
+  int64_t positions[N];
+#pragma unroll
+  for (int s = 0; s < N; ++s) {
+    const path_step step = steps[least(first + s * stride, job.rows - 1)];
+    is_item[s] = both(first + s * stride < job.rows, !step.is_boundary);
+    positions[s] = step.item;
+    moves[s].group = both(is_item[s], step.group < job.route.groups) ? step.group : -1;
+  }
+  steps.permute(positions, is_item);
+#pragma unroll
+  for (int s = 0; s < N; ++s) moves[s].position = is_item[s] ? positions[s] : -1;
 }
 
 /// The kernel that follows checks ids, unless it must then write nothing. Other groups are checked here.
@@ -82,15 +102,12 @@ __global__ __launch_bounds__(block_size, resident_blocks<Table>) void gather_row
   const batch_index index = job.merged.locate(batch);
   const auto table = all_tables[index];
   const auto out = all_outs[index];
-  const int64_t line = job.line_of_batch.offset(index);
-  const integer_line ids = job.source.values[line];
 
   row_move moves[stages];
   bool is_present[stages];
   typename read::ticket tickets[stages];
   typename read::template loaded<N> loads[stages];
-#pragma unroll
-  for (int s = 0; s < stages; ++s) moves[s] = find_move(job, line, ids, first_row + s * stride);
+  gpu::find_moves(job, job.line_of_batch.offset(index), first_row, stride, moves);
 #pragma unroll
   for (int s = 0; s < stages; ++s) {
     is_present[s] = moves[s].group >= 0;

@@ -17,15 +17,22 @@ struct integer_line {
 
   /// Entry k, of which an unsigned 64-bit one keeps its bits.
   STREW_DETAIL_DEVICE int64_t bits(int64_t k) const {
-    const char* address = first + k * step;
-    if (bytes == 8) return *reinterpret_cast<const int64_t*>(address);
-    if (bytes == 4) return widen<int32_t>(address);
-    return bytes == 2 ? widen<std::int16_t>(address) : widen<std::int8_t>(address);
+    if (bytes == 8) return stored<int64_t>(k);
+    if (bytes == 4) return widen(stored<int32_t>(k));
+    return bytes == 2 ? widen(stored<std::int16_t>(k)) : widen(stored<std::int8_t>(k));
   }
 
   /// As to_int64 gives it.
   STREW_DETAIL_DEVICE int64_t value_of(int64_t bits) const { return bits < 0 && !is_signed ? INT64_MAX : bits; }
   STREW_DETAIL_DEVICE int64_t operator[](int64_t k) const { return value_of(bits(k)); }
+
+  /// Entries k, k + stride and so on, with 0 from `end` on. The type is chosen once, so that no load waits for another.
+  template <int N>
+  STREW_DETAIL_DEVICE void load(int64_t k, int64_t stride, int64_t end, int64_t (&values)[N]) const {
+    if (bytes == 8) return load_as<int64_t>(k, stride, end, values);
+    if (bytes == 4) return load_as<int32_t>(k, stride, end, values);
+    bytes == 2 ? load_as<std::int16_t>(k, stride, end, values) : load_as<std::int8_t>(k, stride, end, values);
+  }
 
   STREW_DETAIL_DEVICE void set(int64_t k, int64_t value) const {
     char* address = first + k * step;
@@ -39,9 +46,22 @@ struct integer_line {
 
  private:
   template <class Signed>
-  STREW_DETAIL_DEVICE int64_t widen(const char* address) const {
-    const Signed value = *reinterpret_cast<const Signed*>(address);
-    return is_signed ? int64_t{value} : int64_t{static_cast<std::make_unsigned_t<Signed>>(value)};
+  STREW_DETAIL_DEVICE Signed stored(int64_t k) const {
+    return *reinterpret_cast<const Signed*>(first + k * step);
+  }
+
+  template <class Signed>
+  STREW_DETAIL_DEVICE int64_t widen(Signed value) const {
+    return is_signed ? int64_t{value} : static_cast<int64_t>(static_cast<std::make_unsigned_t<Signed>>(value));
+  }
+
+  template <class Signed, int N>
+  STREW_DETAIL_DEVICE void load_as(int64_t k, int64_t stride, int64_t end, int64_t (&values)[N]) const {
+    Signed loaded[N];
+#pragma unroll
+    for (int s = 0; s < N; ++s) loaded[s] = k + s * stride < end ? stored<Signed>(k + s * stride) : Signed{};
+#pragma unroll
+    for (int s = 0; s < N; ++s) values[s] = value_of(widen(loaded[s]));
   }
 };
 

@@ -12,9 +12,9 @@ STREW_DETAIL_KERNEL void number_items(gather_job job, int64_t* ids, addressing s
   if (thread_index() >= job.merged.batches * job.rows || job.route.entry.is_shut()) return;
   const auto [batch, row] = split_index(thread_index(), job.merged.batches, job.rows);
   const batch_index index = job.merged.locate(batch);
-  const int64_t line = job.line_of_batch.offset(index);
-  const row_move move = find_move(job, line, job.source.values[line], row);
-  if (move.position >= 0) ids[strides.offset(index) + move.position] = move.group;
+  row_move move[1];
+  gpu::find_moves(job, job.line_of_batch.offset(index), row, 0, move);
+  if (move->position >= 0) ids[strides.offset(index) + move->position] = move->group;
 }
 
 template <class Node>

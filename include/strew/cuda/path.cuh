@@ -24,9 +24,15 @@ struct path_step {
   int64_t item;   // The number of items before the step
 };
 
+struct item_range {
+  int64_t begin;
+  int64_t end;
+};
+
 struct path_line {
   const lane_mask* words;
   const int64_t* milestones;
+  const item_range* grouped;
   const uint32_t* order;
 
   /// The group that is open before `step`, a multiple of milestone_steps.
@@ -34,6 +40,14 @@ struct path_line {
 
   /// Where the item that the path counts as `item` stands among the user's.
   STREW_DETAIL_DEVICE int64_t position(int64_t item) const { return order == nullptr ? item : order[item]; }
+
+  /// Likewise in place, for those of several items that are present.
+  template <int N>
+  STREW_DETAIL_DEVICE void permute(int64_t (&items)[N], const bool (&is_present)[N]) const {
+    if (order == nullptr) return;
+#pragma unroll
+    for (int s = 0; s < N; ++s) items[s] = is_present[s] ? order[items[s]] : 0;
+  }
 
   STREW_DETAIL_DEVICE path_step operator[](int64_t step) const {
     const uint64_t bits = reinterpret_cast<const uint64_t*>(words)[step / milestone_steps];
@@ -48,17 +62,51 @@ struct path {
   int64_t groups = 0;
   lane_mask* words = nullptr;
   int64_t* milestones = nullptr;
+  item_range* grouped = nullptr;    // For each line, the items that belong to a group
   const uint32_t* order = nullptr;  // The permutation that sorts unsorted ids
-  gate entry;                       // If it is shut, the words may be nonsense.
+  gate entry;                       // If it is shut, the rest may be nonsense, or unwritten.
 
   STREW_HOST_DEVICE int64_t steps() const { return items + groups + 1; }
   STREW_HOST_DEVICE int64_t padded_steps() const { return (steps() + milestone_steps - 1) & -milestone_steps; }
 
   STREW_DETAIL_DEVICE path_line operator[](int64_t line) const {
     const int64_t first = line * (padded_steps() / milestone_steps);
-    return {words + first * (milestone_steps / word_steps), milestones + first,
+    return {words + first * (milestone_steps / word_steps), milestones + first, grouped + line,
             order == nullptr ? nullptr : order + line * items};
   }
+};
+
+/// Whether begin <= k < end, in one comparison, where end is no less than begin.
+STREW_DETAIL_DEVICE bool is_between(int k, int begin, int end) {
+  return static_cast<unsigned>(k - begin) < static_cast<unsigned>(end - begin);
+}
+
+/// The steps of a line that one thread or warp takes. Its items count from its first.
+struct path_chunk {
+  const lane_mask* words;
+  int steps;
+  int items;
+  int grouped_begin;
+  int grouped_end;  // No less than grouped_begin
+  int64_t first_group;
+  int64_t first_item;
+
+  /// Chunk number `k`, of which all but the last have `size` steps, a multiple of milestone_steps.
+  STREW_DETAIL_DEVICE path_chunk(const path& route, const path_line& line, int64_t k, int size) {
+    const int64_t first_step = k * size;
+    const bool is_last = first_step + size >= route.steps();
+    const int64_t last_group = is_last ? route.groups : line.group_at(first_step + size);
+    const item_range grouped = *line.grouped;
+    words = line.words + first_step / word_steps;
+    steps = is_last ? static_cast<int>(route.steps() - first_step) : size;
+    first_group = line.group_at(first_step);
+    first_item = first_step - first_group - 1;
+    items = steps - static_cast<int>(last_group - first_group);
+    grouped_begin = static_cast<int>(clamp<int64_t>(grouped.begin - first_item, 0, items));
+    grouped_end = static_cast<int>(clamp<int64_t>(grouped.end - first_item, grouped_begin, items));
+  }
+
+  STREW_DETAIL_DEVICE bool is_grouped(int item) const { return is_between(item, grouped_begin, grouped_end); }
 };
 
 inline namespace STREW_DETAIL_ARCHITECTURES {
@@ -70,125 +118,8 @@ inline path allocate_path(arena& memory, const grouping& how) {
   const int64_t steps = capped_product(how.lines(), capped_sum(how.items, how.groups) + milestone_steps);
   route.words = memory.take<lane_mask>(steps / word_steps);
   route.milestones = memory.take<int64_t>(steps / milestone_steps);
+  route.grouped = memory.take<item_range>(how.lines());
   return route;
-}
-
-/// The steps of which the entries tell: the items for ids, else the boundaries. All other steps are the other sort.
-struct marks {
-  entries source;
-  int64_t line_bias;  // What each line adds to its ids, where all lines were sorted together
-
-  STREW_DETAIL_DEVICE bool are_items() const { return is_per_item(source.kind); }
-  STREW_DETAIL_DEVICE int64_t per_line() const { return are_items() ? source.items : source.groups + 1; }
-
-  STREW_DETAIL_DEVICE int64_t value(entry_index at) const {
-    if (at.k < source.length) return source.values[at.line][at.k] - at.line * line_bias;
-    return source.kind == group_kind::size ? at.k * source.size : source.items;  // The end of by_starts
-  }
-
-  STREW_DETAIL_DEVICE int64_t step(int64_t k, int64_t value) const {
-    return k + (are_items() ? clamp<int64_t>(value, -1, source.groups) + 1 : clamp<int64_t>(value, 0, source.items));
-  }
-
-  /// How many marks, of all lines, come before a step of the padded path.
-  STREW_DETAIL_DEVICE int64_t count_before(int64_t global_step, const path& route) const {
-    const int64_t line = global_step / route.padded_steps();
-    if (line >= source.lines()) return source.lines() * per_line();
-    const int64_t target = global_step - line * route.padded_steps();
-    int64_t low = greatest<int64_t>(target - (route.steps() - per_line()), 0);
-    int64_t high = least(target, per_line());
-    while (low < high) {
-      const int64_t middle = low + (high - low) / 2;
-      if (step(middle, value({line, middle})) < target) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return line * per_line() + high;
-  }
-};
-
-inline constexpr int trace_steps = block_size * word_steps;
-
-/// Left to itself, ptxas spills a few registers to fit more blocks on an SM.
-inline constexpr int resident_trace_blocks = 2;
-
-/// Sets flags[s] for the marks in [begin, end), where s counts from `first_step`, and checks their entries.
-STREW_DETAIL_DEVICE void flag_marks(const marks& given, const path& route, const audit& log, int64_t begin, int64_t end,
-                                    int64_t first_step, uint8_t* flags) {
-  const entries& source = given.source;
-  for (int64_t first = begin; first < end; first += staged_loads * block_size) {
-    int64_t values[staged_loads];
-    entry_index places[staged_loads];
-#pragma unroll
-    for (int s = 0; s < staged_loads; ++s) {
-      const int64_t index = first + s * block_size + threadIdx.x;
-      places[s] = split_index(index, source.lines(), given.per_line());
-      values[s] = index < end ? given.value(places[s]) : 0;
-    }
-#pragma unroll
-    for (int s = 0; s < staged_loads; ++s) {
-      const entry_index at = places[s];
-      int64_t previous = gpu::shuffle(values[s], lane_index() - 1);
-      if (first + s * block_size + threadIdx.x >= end) continue;
-      if (log.is_on() && at.k < source.length) {
-        if (at.k == 0) previous = values[s];
-        if (at.k > 0 && lane_index() == 0) previous = given.value({at.line, at.k - 1});
-        log.check(source, at, previous, values[s]);
-      }
-      const int64_t step = at.line * route.padded_steps() + given.step(at.k, values[s]) - first_step;
-      if (in_range(step, trace_steps)) flags[step] = 1;
-    }
-  }
-}
-
-/// Packs word_steps flags of 0 or 1.
-STREW_DETAIL_DEVICE lane_mask pack_flags(const uint64_t* flags) {
-  constexpr uint64_t gather_low_bits = 0x0102040810204080;
-  lane_mask bits = 0;
-#pragma unroll
-  for (int k = 0; k < word_steps / 8; ++k) bits |= static_cast<lane_mask>(flags[k] * gather_low_bits >> 56) << (8 * k);
-  return bits;
-}
-
-/// A block makes trace_steps of the path, a word for each thread. It finds its marks by a binary search at either end.
-/// Even among bad entries, neighbouring blocks agree where they meet, so that every entry is checked.
-template <class Lazy = void>
-__global__ __launch_bounds__(block_size, resident_trace_blocks) void trace_path(marks given, path route, audit log) {
-  __shared__ uint64_t flags[block_size][word_steps / 8];
-  __shared__ int64_t ends[2];
-  __shared__ int warp_marks[block_size / warp_size];
-  const int64_t first_step = int64_t{blockIdx.x} * trace_steps;
-
-  for (uint64_t& eight : flags[threadIdx.x]) eight = 0;
-  if (threadIdx.x < 2) ends[threadIdx.x] = given.count_before(first_step + threadIdx.x * trace_steps, route);
-  __syncthreads();
-  flag_marks(given, route, log, ends[0], ends[1], first_step, reinterpret_cast<uint8_t*>(flags));
-  __syncthreads();
-
-  const lane_mask marked = pack_flags(flags[threadIdx.x]);
-  int before = gpu::inclusive_scan(__popc(marked), [](int a, int b) { return a + b; });
-  if (lane_index() == warp_size - 1) warp_marks[threadIdx.x / warp_size] = before;
-  __syncthreads();
-  before -= __popc(marked);
-  for (unsigned warp = 0; warp < threadIdx.x / warp_size; ++warp) before += warp_marks[warp];
-
-  const int64_t global_step = thread_index() * word_steps;
-  if (global_step >= given.source.lines() * route.padded_steps()) return;
-  const auto [line, step] = split_index(global_step, given.source.lines(), route.padded_steps());
-  const lane_mask unpadded = low_bits(static_cast<int>(clamp<int64_t>(route.steps() - step, 0, word_steps)));
-  route.words[thread_index()] = given.are_items() ? ~marked & unpadded : marked;
-  if (step % milestone_steps != 0) return;
-  const int64_t marks_before = ends[0] + before - line * given.per_line();
-  route.milestones[global_step / milestone_steps] = given.are_items() ? step - marks_before : marks_before;
-}
-
-/// Fills in the words and milestones from sorted ids, offsets, starts or a size.
-template <class Lazy = void>
-void trace(const context& call, const marks& given, const path& route, const audit& log) {
-  const int64_t steps = capped_product(given.source.lines(), route.padded_steps());
-  call.launch(trace_path<Lazy>, steps / word_steps, given, route, log);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

@@ -99,22 +99,21 @@ struct plane_source<weighted_rows<Items, Weights, T, KeepsWeight>, Planes> {
         planes(count) {}
 
   STREW_DETAIL_DEVICE weights weights_of(int64_t item) const {
-    weights found = later_weights_of(item);
-    found.at[0] = cast<T>(line[item]);
-    return found;
-  }
-
-  /// Leaves out the first plane.
-  STREW_DETAIL_DEVICE weights later_weights_of(int64_t item) const {
     weights found{};
+    found.at[0] = cast<T>(line[item]);
 #pragma unroll
-    for (int p = 1; p < Planes; ++p) {  // Weights with planes are never folded.
-      if (p < planes) found.at[p] = cast<T>(line.values[item].first[p * plane_stride]);
+    for (int p = 1; p < Planes; ++p) {
+      if (p < planes) found.at[p] = later_weight_of(item, p);
     }
     return found;
   }
 
-  /// Of the feed's step s. The whole team must take part.
+  /// Weights with planes are never folded.
+  STREW_DETAIL_DEVICE T later_weight_of(int64_t item, int plane) const {
+    return cast<T>(line.values[item].first[plane * plane_stride]);
+  }
+
+  /// Of the feed's staged item s. The whole team must take part.
   template <class Values, class Feed>
   STREW_DETAIL_DEVICE static auto in_plane(const Values& values, const Feed& feed, int s, int plane) {
     return gpu::weigh<value_type>(values, feed.weight(s, plane));

@@ -15,7 +15,8 @@ template <class Items, class Reducer, class Out>
 void reduce_along(context& call, const problem& task, const Items& items, int64_t planes, const path& route,
                   const Reducer& reducer, const Out& out) {
   const layout& merged = task.merged;
-  const bool is_wide = merged.full_width >= wide_row;
+  constexpr bool may_be_narrow = tile_fits<state_t<Reducer>>(1);
+  const bool is_wide = !may_be_narrow || merged.full_width >= wide_row;
   const int team_shift = is_wide ? 0 : team_shift_for(merged.full_width);
   const int chunk_steps = is_wide ? wide_chunk_steps(merged, route, Items::column_bytes, sizeof(state_t<Reducer>))
                                   : narrow_chunk_steps(team_shift);
@@ -25,7 +26,7 @@ void reduce_along(context& call, const problem& task, const Items& items, int64_
 
   if (is_wide) {
     gpu::reduce_wide_rows(call, items, planes, job);
-  } else {
+  } else if constexpr (may_be_narrow) {
     gpu::reduce_narrow_rows(call, items, planes, job, team_shift);
   }
   gpu::join_chunks(call, job);

@@ -35,7 +35,7 @@ STREW_DETAIL_DEVICE void merge_peers(Words& words, int columns, lane_mask peers)
   int rank = __popc(peers & low_bits(lane));
   lane_mask later = peers & ~low_bits(lane + 1);
   while (__any_sync(all_lanes, later != 0)) {
-    const int next = __ffs(static_cast<int>(later)) - 1;
+    const int next = lowest_bit(later);
 #pragma unroll
     for (int k = 0; k < atomic_columns; ++k) {
       if (k >= columns) break;

@@ -1,55 +1,120 @@
 // Reduces narrow rows along the path.
 //
-// A warp takes one chunk, in rounds. In a round, a team of lanes takes one step, a lane for each column, so that the
-// warp reads and writes neighbouring rows. A scan by shuffles, which the path's bits keep from crossing a boundary,
-// brings each group's total to the team that holds its end. The earlier operand is always on the left.
+// A warp takes one chunk, a tile at a time, in teams with a lane for each column. It reads neighbouring rows into
+// shared memory. There each team folds a run of consecutive steps, and one scan by shuffles joins the groups that cross
+// runs. The results then leave for neighbouring rows of out. The earlier operand is always on the left.
 //
-// Planes (planes.cuh) take turns within a round. Team p keeps what plane p carries to the next, so that they cost no
+// Planes (planes.cuh) take turns within a tile. Team p keeps what plane p carries to the next, so that they cost no
 // registers for states.
 #pragma once
 
 #include "carries.cuh"
-#include "device_code.cuh"
 #include "planes.cuh"
+#include "tile.cuh"
 
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-/// The log2 of the lanes in a team.
-inline int team_shift_for(int64_t full_width) {
-  int shift = 0;
-  while (full_width > int64_t{1} << shift) ++shift;
-  return shift;
-}
-
 inline int narrow_chunk_steps(int team_shift) { return narrow_rounds * (warp_size >> team_shift); }
 
-/// Gives each lane the fold of its column, over the teams from `first_lane` on up to its own.
-template <class Reducer, class State>
-STREW_DETAIL_DEVICE State scan_teams(const Reducer& reducer, State state, int team_shift, int first_lane) {
-  const int lane = lane_index();
-#pragma unroll
-  for (int distance = 1; distance < warp_size; distance *= 2) {
-    if (distance < wide_row && distance >> team_shift == 0) continue;
-    const State earlier = gpu::shuffle(state, lane - distance);
-    if (lane - distance >= first_lane) state = reducer.combine(earlier, state);
-  }
-  return state;
+/// The steps of a team in a tile: as many as shared memory has states for, and registers have loads.
+template <class Items, class State>
+STREW_HOST_DEVICE constexpr int run_steps() {
+  using read = reader<in_batch_t<Items>>;
+  constexpr size_t staged = sizeof(typename read::ticket) + sizeof(typename read::template loaded<1>);
+  size_t steps = longest_run;
+  while (steps > 1 && (!tile_fits<State>(steps) || steps * staged > most_staged_bytes)) steps /= 2;
+  return static_cast<int>(steps);
 }
 
-/// Left to itself, which is 0, ptxas takes local memory to fit a fourth block of the lightest kernels on an SM.
-template <class Items, class Reducer>
-inline constexpr int resident_narrow_blocks = is_strided<in_batch_t<Items>> && sizeof(state_t<Reducer>) <= 4
-                                                  ? 3
-                                                  : resident_blocks<Items>;
+/// The words of a chunk, one in each lane.
+class chunk_words {
+ public:
+  struct stretch {
+    lane_mask boundaries;  // From a step to the end of its word
+    int before;            // The chunk's boundaries before that step
+  };
+
+  STREW_DETAIL_DEVICE explicit chunk_words(const path_chunk& chunk)
+      : word_(lane_index() * word_steps < chunk.steps ? chunk.words[lane_index()] : 0) {
+    before_ = sum_before(__popc(word_));
+  }
+
+  STREW_DETAIL_DEVICE stretch from(int step) const {
+    const lane_mask word = gpu::shuffle(word_, step / word_steps);
+    const int bit = step % word_steps;
+    return {word >> bit, gpu::shuffle(before_, step / word_steps) + __popc(word & low_bits(bit))};
+  }
+
+ private:
+  lane_mask word_;
+  int before_;
+};
+
+/// What a lane loads of a tile: its column of one item in each of `Run` rounds.
+template <class Rows, int Run>
+class tile_loads {
+  using read = reader<Rows>;
+
+ public:
+  /// The tile has `count` of the chunk's items, from `first` on.
+  STREW_DETAIL_DEVICE tile_loads(const Rows& items, const path_line& line, const path_chunk& chunk,
+                                 const column_teams& teams, int first, int count) {
+    // Counted in lanes rather than in items, rounds are a constant apart.
+    const int begin = greatest(chunk.grouped_begin - first, 0) * teams.size();
+    const int end = greatest(least(chunk.grouped_end - first, count) * teams.size(), begin);
+#pragma unroll
+    for (int s = 0; s < Run; ++s) {
+      is_present_[s] = is_between(s * warp_size + lane_index(), begin, end);
+      positions_[s] = s == 0 ? chunk.first_item + (first + teams.own) : positions_[s - 1] + teams.count;
+    }
+    line.permute(positions_, is_present_);
+#pragma unroll
+    for (int s = 0; s < Run; ++s) tickets_[s] = read::look_up(items, positions_[s], is_present_[s]);
+#pragma unroll
+    for (int s = 0; s < Run; ++s) {
+      if (is_present_[s]) loads_[s] = read::template load<1>(items, tickets_[s], teams.column);
+    }
+  }
+
+  /// Of a plane after the first.
+  template <class Source>
+  STREW_DETAIL_DEVICE void take_weights(const Source& source, int plane) {
+#pragma unroll
+    for (int s = 0; s < Run; ++s) {
+      if (is_present_[s]) tickets_[s].weight = source.later_weight_of(positions_[s], plane);
+    }
+  }
+
+  template <class Reducer>
+  STREW_DETAIL_DEVICE counted<state_t<Reducer>> lifted(const Rows& items, const Reducer& reducer, int s) const {
+    if (!is_present_[s]) return {reducer.identity(), 0};
+    return {detail::lift(reducer, read::template values<1>(items, tickets_[s], loads_[s]).at[0], positions_[s]), 1};
+  }
+
+ private:
+  bool is_present_[Run];
+  int64_t positions_[Run];
+  typename read::ticket tickets_[Run];
+  typename read::template loaded<1> loads_[Run];
+};
+
+/// Left to itself, ptxas would keep so much of a tile's addressing in registers that only one block fits on an SM.
+template <int Planes, class Items, class Reducer>
+STREW_HOST_DEVICE constexpr int resident_narrow_blocks() {
+  constexpr size_t state_bytes = sizeof(state_t<Reducer>);
+  if (is_strided<in_batch_t<Items>> && state_bytes <= sizeof(double)) return light_blocks;
+  return Planes == 1 && state_bytes <= most_tile_bytes / 4 ? 2 : 1;
+}
 
 template <int Planes, class Items, class Reducer, class Out>
-__global__ __launch_bounds__(block_size, (resident_narrow_blocks<Items, Reducer>)) void reduce_narrow(
+__global__ __launch_bounds__(block_size, (resident_narrow_blocks<Planes, Items, Reducer>())) void reduce_narrow(
     Items all_items, chunked_job<Reducer, Out> job, plane_sets sets, int team_shift) {
+  using state = state_t<Reducer>;
+  constexpr int run = run_steps<Items, state>();
   static_assert(narrow_rounds <= warp_size && narrow_rounds * (warp_size / wide_row) % milestone_steps == 0);
-  static_cast<void>(&reduction_needs_device_code<Items, Reducer, Out>);
-  using states = pack<state_t<Reducer>, 1>;
-  using source_type = plane_source<in_batch_t<Items>, Planes>;
+  static_assert(narrow_rounds % run == 0 && word_steps % run == 0);
+  __shared__ tile<state, run> tiles[block_size / warp_size];
   const Reducer& reducer = job.reducer;
 
   const int64_t piece = thread_index() / warp_size;
@@ -58,106 +123,57 @@ __global__ __launch_bounds__(block_size, (resident_narrow_blocks<Items, Reducer>
   const auto [batch, planes] = Planes == 1 ? plane_set{set, 1} : sets[set];
   const batch_index index = job.merged.locate(batch);
   const auto items = all_items[index];
-  using read = reader<plain_t<decltype(items)>>;
-  [[maybe_unused]] const source_type source(all_items, index, sets, planes);
+  [[maybe_unused]] const plane_source<in_batch_t<Items>, Planes> source(all_items, index, sets, planes);
   const auto out = job.out[index];
   const path_line line = job.route[job.line_of_batch.offset(index)];
 
-  const int lane = lane_index();
-  const int teams = warp_size >> team_shift;
-  const int team = lane >> team_shift;
-  const int column = lane - (team << team_shift);
-  const bool has_column = column < job.merged.width;
+  const column_teams teams(team_shift);
+  tile<state, run>& slots = tiles[threadIdx.x / warp_size];
+  const bool has_column = teams.column < job.merged.width;
+  const path_chunk route(job.route, line, chunk, job.chunk_steps);
+  const chunk_words words(route);
 
-  const int64_t first_step = chunk * job.chunk_steps;
-  const auto steps = static_cast<int>(least<int64_t>(job.chunk_steps, job.route.steps() - first_step));
-  const int64_t first_group = line.group_at(first_step);
-  const int64_t first_item = first_step - first_group - 1;
-  const lane_mask word = lane * word_steps < steps ? line.words[first_step / word_steps + lane] : 0;
-
-  int passed = 0;  // The chunk's boundaries before this round
-  state_t<Reducer> carried = reducer.identity();
-  int32_t carried_count = 0;
-
-  for (int stage = 0; stage < steps; stage += staged_loads * teams) {
-    lane_mask boundaries[staged_loads];
-    int64_t positions[staged_loads];  // -1 where there is no item
-    typename read::ticket tickets[staged_loads];
-    typename read::template loaded<1> loads[staged_loads];
-    int ahead = passed;
-#pragma unroll
-    for (int s = 0; s < staged_loads; ++s) {
-      const int step = stage + s * teams;
-      boundaries[s] = __shfl_sync(all_lanes, word, step / word_steps) >> (step % word_steps) & low_bits(teams);
-      const int before = ahead + __popc(boundaries[s] & low_bits(team));
-      const bool is_item = (boundaries[s] >> team & 1) == 0 && in_range(first_group + before, job.route.groups);
-      positions[s] = is_item && has_column ? line.position(first_item + (step + team - before)) : -1;
-      ahead += __popc(boundaries[s]);
-    }
-#pragma unroll
-    for (int s = 0; s < staged_loads; ++s) {
-      bool is_present = positions[s] >= 0;
-      tickets[s] = read::look_up(items, positions[s], is_present);
-      if (!is_present) positions[s] = -1;
-    }
-#pragma unroll
-    for (int s = 0; s < staged_loads; ++s) {
-      if (positions[s] >= 0) loads[s] = read::template load<1>(items, tickets[s], column);
-    }
+  int passed = 0;  // The chunk's boundaries before this tile
+  counted<state> carried{reducer.identity(), 0};
+  for (int step = 0; step < route.steps; step += teams.count * run) {
+    const chunk_words::stretch own = words.from(step + teams.own * run);
+    const lane_mask boundaries = own.boundaries & low_bits(run);
+    const int results = teams.from(teams.count - 1, own.before + __popc(boundaries)) - passed;
+    const int tile_items = teams.count * run - results;
+    const int earlier = own.before - passed;
+    tile_loads<in_batch_t<Items>, run> loaded(items, line, route, teams, step - passed, has_column ? tile_items : 0);
 
 #pragma unroll 1
-    for (int s = 0; s < staged_loads; ++s) {
-      const bool is_present = positions[0] >= 0;
-      const lane_mask present = __ballot_sync(all_lanes, is_present && column == 0);
-      const lane_mask earlier = boundaries[0] & low_bits(team);
-      const int first_lane = bit_width(earlier) << team_shift;
-      const bool is_boundary = (boundaries[0] >> team & 1) != 0;
-      [[maybe_unused]] typename source_type::weights weights;
+    for (int p = 0; p < planes; ++p) {
       if constexpr (Planes > 1) {
-        if (is_present) weights = source.later_weights_of(positions[0]);
+        if (p > 0) loaded.take_weights(source, p);
       }
+      __syncwarp();
+#pragma unroll
+      for (int s = 0; s < run; ++s) slots.template set_own<Items::is_indirect>(s, loaded.lifted(items, reducer, s));
+      __syncwarp();
+      const counted<state> open =
+          gpu::fold_tile<Items::is_indirect>(reducer, slots, teams, Planes == 1 ? carried : teams.from(p, carried),
+                                             boundaries, teams.own * run - earlier, tile_items + earlier);
+      if (Planes == 1 || teams.own == p) carried = open;
+      __syncwarp();
 
 #pragma unroll 1
-      for (int p = 0; p < planes; ++p) {
-        state_t<Reducer> state =
-            is_present
-                ? detail::lift(reducer, read::template values<1>(items, tickets[0], loads[0]).at[0], positions[0])
-                : reducer.identity();
-        state = gpu::scan_teams(reducer, state, team_shift, first_lane);
-        const state_t<Reducer> open = Planes == 1 ? carried : gpu::shuffle(carried, (p << team_shift) + column);
-        if (earlier == 0) state = reducer.combine(open, state);
-
-        if (is_boundary && has_column) {
-          const int32_t count =
-              __popc(present & low_bits(lane) & ~low_bits(first_lane)) + (earlier == 0 ? carried_count : 0);
-          const int before = passed + __popc(earlier);
-          if (before == 0) {
-            job.open.set_head(batch + p * sets.plane_batches, chunk, column, states(state), count);
-          } else {
-            gpu::writer_of_plane<Planes>(out, job.out, sets, p)
-                .write(reducer, state, count, first_group + before, column);
-          }
-        }
-
-        state = gpu::shuffle(is_boundary ? reducer.identity() : state, ((teams - 1) << team_shift) + column);
-        if (Planes == 1 || team == p) carried = state;
-        if constexpr (Planes > 1) {
-          gpu::shift_down(weights.at);
-          tickets[0].weight = weights.at[0];
+      for (int k = teams.own; k < results && has_column; k += teams.count) {
+        const auto [total, count] = slots.get(teams.place_in(tile_items + k));
+        if (passed + k == 0) {
+          job.open.set_head(batch + p * sets.plane_batches, chunk, teams.column, pack<state, 1>(total), count);
+        } else {
+          gpu::writer_of_plane<Planes>(out, job.out, sets, p)
+              .write(reducer, total, count, route.first_group + (passed + k), teams.column);
         }
       }
-
-      if (boundaries[0] != 0) carried_count = 0;
-      carried_count += __popc(present & ~low_bits(bit_width(boundaries[0]) << team_shift));
-      passed += __popc(boundaries[0]);
-      gpu::shift_down(boundaries);
-      gpu::shift_down(positions);
-      gpu::shift_down(tickets);
-      gpu::shift_down(loads);
     }
+    passed += results;
   }
-  if (team < planes && has_column) {
-    job.open.set_tail(batch + team * sets.plane_batches, chunk, column, states(carried), {carried_count, passed > 0});
+  if (teams.own < planes && has_column) {
+    job.open.set_tail(batch + teams.own * sets.plane_batches, chunk, teams.column, pack<state, 1>(carried.state),
+                      {carried.count, passed > 0});
   }
 }
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "carries.cuh"
+#include "device_code.cuh"
 #include "feeds.cuh"
 #include "planes.cuh"
 #include "write_pack.cuh"
@@ -25,6 +26,18 @@ inline int wide_chunk_steps(const layout& merged, const path& route, int64_t col
 template <class Items>
 inline constexpr bool works_in_teams = Items::is_indirect || Items::has_weights;
 
+/// Whether folding a pack takes fewer instructions than a loop around it would.
+template <int N, int Planes, class Reducer>
+inline constexpr bool is_light =
+    N > 1 && Planes == 1 && !traits_of<Reducer>::is_costly && sizeof(state_t<Reducer>) <= most_unrolled_state_bytes;
+
+/// Left to itself, ptxas spills from the unrolled loop to fit a fourth block on an SM.
+template <int N, int Planes, class Items, class Reducer>
+inline constexpr int resident_wide_blocks =
+    is_light<N, Planes, Reducer>
+        ? (is_strided<in_batch_t<Items>>&& N * sizeof(state_t<Reducer>) <= vector_bytes ? light_blocks : 1)
+        : resident_blocks<Items>;
+
 struct wide_grid {
   int64_t threads;  // For a chunk: one for each pack, and idle ones that fill the last team
   int team_size;
@@ -32,13 +45,14 @@ struct wide_grid {
 };
 
 template <int N, int Planes, class Items, class Reducer, class Out>
-__global__ __launch_bounds__(block_size, resident_blocks<Items>) void reduce_wide(Items all_items,
-                                                                                  chunked_job<Reducer, Out> job,
-                                                                                  wide_grid grid) {
-  static_assert(word_steps % staged_loads == 0 && shortest_wide_chunk % milestone_steps == 0);
+__global__ __launch_bounds__(block_size, (resident_wide_blocks<N, Planes, Items, Reducer>)) void reduce_wide(
+    Items all_items, chunked_job<Reducer, Out> job, wide_grid grid) {
+  static_assert(shortest_wide_chunk % milestone_steps == 0);
+  static_cast<void>(&reduction_needs_device_code<Items, Reducer, Out>);
   using states = pack<state_t<Reducer>, N>;
   using source_type = plane_source<in_batch_t<Items>, Planes>;
   using read = reader<typename source_type::rows_type>;
+  constexpr int unrolled = is_light<N, Planes, Reducer> ? staged_loads : 1;
   using feed_type = std::conditional_t<works_in_teams<Items>, team_feed<source_type, may_use_positions<Reducer>>,
                                        lone_feed<source_type>>;
   const Reducer& reducer = job.reducer;
@@ -55,29 +69,42 @@ __global__ __launch_bounds__(block_size, resident_blocks<Items>) void reduce_wid
   const auto out = job.out[index];
   const path_line line = job.route[job.line_of_batch.offset(index)];
 
-  const int64_t first_step = chunk * job.chunk_steps;
-  const auto steps = static_cast<int>(least<int64_t>(job.chunk_steps, job.route.steps() - first_step));
-  const int64_t first_group = line.group_at(first_step);
-  feed_type feed(source, {line, job.route.groups, first_step, first_group}, grid.team_size);
-  int64_t group = first_group;
+  const path_chunk route(job.route, line, chunk, job.chunk_steps);
+  boundary_cursor boundary(route);
+  feed_type feed(source, line, route, grid.team_size);
+  int passed = 0;
   int32_t count = 0;
   states state[Planes];
 #pragma unroll
   for (int p = 0; p < Planes; ++p) state[p] = states(reducer.identity());
 
-  for (int step = 0; step < steps; step += staged_loads) {
-    auto staged = feed.stage(source, step);
+  // The last boundaries come before an item that the chunk lacks.
+  for (int item = 0; item <= route.items; item += staged_loads) {
+    auto staged = feed.stage(item);
     typename read::template loaded<N> loads[staged_loads];
 #pragma unroll
     for (int s = 0; s < staged_loads; ++s) {
-      if (has_column && (staged.present >> s & 1) != 0)
-        loads[s] = read::template load<N>(source.rows, staged.tickets[s], column);
+      if (has_column && staged.is_present[s]) loads[s] = read::template load<N>(source.rows, staged.tickets[s], column);
     }
-    feed.look_ahead(source, step, steps);
+    feed.look_ahead(item);
 
+#pragma unroll(unrolled)
+    for (int s = 0; s < staged_loads; ++s) {
 #pragma unroll 1
-    for (int s = 0; s < staged_loads; ++s, staged.present >>= 1, staged.boundaries >>= 1) {
-      if ((staged.present & 1) != 0) {
+      for (; boundary.items_before() == item + s; boundary.advance(), ++passed, count = 0) {
+#pragma unroll
+        for (int p = 0; p < Planes; ++p) {
+          if (p >= planes || !has_column) break;
+          if (passed == 0) {
+            job.open.set_head(batch + p * grid.sets.plane_batches, chunk, column, state[p], count);
+          } else {
+            gpu::write_pack(gpu::writer_of_plane<Planes>(out, job.out, grid.sets, p), reducer, state[p], count,
+                            route.first_group + passed, column);
+          }
+          state[p] = states(reducer.identity());
+        }
+      }
+      if (staged.is_present[0]) {
         decltype(read::template values<N>(source.rows, staged.tickets[0], loads[0])) row;
         if (has_column) row = read::template values<N>(source.rows, staged.tickets[0], loads[0]);
 #pragma unroll
@@ -92,22 +119,9 @@ __global__ __launch_bounds__(block_size, resident_blocks<Items>) void reduce_wid
           }
         }
         ++count;
-      } else if ((staged.boundaries & 1) != 0) {
-#pragma unroll
-        for (int p = 0; p < Planes; ++p) {
-          if (p >= planes || !has_column) break;
-          if (group == first_group) {
-            job.open.set_head(batch + p * grid.sets.plane_batches, chunk, column, state[p], count);
-          } else {
-            gpu::write_pack(gpu::writer_of_plane<Planes>(out, job.out, grid.sets, p), reducer, state[p], count, group,
-                            column);
-          }
-          state[p] = states(reducer.identity());
-        }
-        ++group;
-        count = 0;
       }
       gpu::shift_down(loads);
+      gpu::shift_down(staged.is_present);
       gpu::shift_down(staged.tickets);
       gpu::shift_down(staged.positions);
     }
@@ -115,7 +129,7 @@ __global__ __launch_bounds__(block_size, resident_blocks<Items>) void reduce_wid
 #pragma unroll
   for (int p = 0; p < Planes; ++p) {
     if (p >= planes || !has_column) break;
-    job.open.set_tail(batch + p * grid.sets.plane_batches, chunk, column, state[p], {count, group != first_group});
+    job.open.set_tail(batch + p * grid.sets.plane_batches, chunk, column, state[p], {count, passed > 0});
   }
 }
 

@@ -3,7 +3,7 @@
 
 #include <cub/device/device_radix_sort.cuh>
 
-#include "path.cuh"
+#include "trace.cuh"
 
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
@@ -42,13 +42,12 @@ void radix_sort(context& call, sort_buffers<Word>& buffers, Word count, int bits
 /// All lines are sorted at once, each in its own range of keys. Bad ids get the key of group m.
 template <class Lazy = void>
 STREW_DETAIL_KERNEL void make_keys(entries source, audit log, uint32_t* keys, uint32_t* positions) {
-  const int64_t index = thread_index();
-  if (index >= source.lines() * source.length) return;
-  const entry_index at = split_index(index, source.lines(), source.length);
-  const int64_t id = source.values[at.line][at.k];
-  keys[index] =
-      static_cast<uint32_t>(at.line * (source.groups + 1) + (log.admits(source, at, id) ? id : source.groups));
-  positions[index] = static_cast<uint32_t>(at.k);
+  gpu::for_own_entries(source, [&](entry_index at, int64_t id) {
+    const int64_t index = at.line * source.length + at.k;
+    keys[index] =
+        static_cast<uint32_t>(at.line * (source.groups + 1) + (log.admits(source, at, id) ? id : source.groups));
+    positions[index] = static_cast<uint32_t>(at.k);
+  });
 }
 
 /// Traces the path of unsorted ids. Its order is left in scratch.
@@ -61,7 +60,7 @@ void sort_and_trace(context& call, const entries& source, path& route, const aud
                  " groups, but on CUDA both must stay under 2^32: sort the ids, or split the call"});
   }
   sort_buffers<Word> buffers = gpu::take_sort_buffers<Word>(call, count);
-  call.launch(make_keys<Word>, count, source, log, buffers.keys[0], buffers.positions[0]);
+  call.launch(make_keys<Word>, threads_for(source), source, log, buffers.keys[0], buffers.positions[0]);
   int bits = 1;
   while (key_count > int64_t{1} << bits) ++bits;
   if (count > 0) gpu::radix_sort(call, buffers, static_cast<Word>(count), bits);
