@@ -161,6 +161,7 @@ struct strided_batches : array_traits<Iterator> {
   }
 
   bool has_unit_columns() const { return strides.column == 1; }
+  bool has_dense_rows(int64_t width) const { return has_unit_columns() && strides.row == width; }
 };
 
 template <class Iterator, class Memory>

@@ -9,6 +9,7 @@
 #include "fold_hub.hpp"
 #include "fold_items.hpp"
 #include "fold_rows.hpp"
+#include "fold_runs.hpp"
 #include "table_kernels.hpp"
 #include "vector_lanes.hpp"
 
@@ -78,6 +79,12 @@ class kernel_chooser {
            (has_unit_columns(at<I>(call_.out.outputs), merged_.width) && ...);
   }
 
+  bool has_dense_rows() const {
+    bool has = true;
+    call_.items.for_each_array([&](const auto& array) { has = has && array.has_dense_rows(merged_.width); });
+    return has;
+  }
+
   template <class Isa, class Kernel, class Result, class... Args>
   static void compile(Result (*&slot)(Args...)) {
     slot = &Isa::template run<Kernel, Result, Args...>;
@@ -110,10 +117,12 @@ class kernel_chooser {
        ...);
       set_.row_states = divide_up(merged_.width, Lanes::count);
       const bool jumps = Items::is_indirect || is_permuted_;
-      const int64_t streamed_rows =
-          tuning::wide_tile_bytes / greatest<int64_t>(capped_product(merged_.width, Items::column_bytes), 1);
+      const int64_t item_bytes = greatest<int64_t>(capped_product(merged_.width, Items::column_bytes), 1);
+      const int64_t streamed_rows = tuning::wide_tile_bytes / item_bytes;
       set_.tile_items =
           jumps ? tuning::most_tile_items : clamp(streamed_rows, tuning::least_tile_items, tuning::most_tile_items);
+      if (!jumps && has_dense_rows() && block_at(set_, 0).states < set_.row_states)
+        set_.sweep_lead = set_.tile_items + divide_up(tuning::sweep_margin_bytes, item_bytes);
       const int64_t smallest = next[-1].states;
       set_.row_bytes = capped_product(divide_up(set_.row_states, smallest) * smallest,
                                       sizeof(typename kernel_frame<call_type, Lanes>::state));

@@ -49,6 +49,7 @@ class fold_rows {
                                                                   jumps && columns > 1};
 
     int64_t i = runs.bounds[0];
+    pass_prefetcher upcoming(block, {i, runs.bounds[runs.size]}, ahead, runs.sweep_lead);
     for (int64_t r = 0; r < runs.size; ++r) {
       const int64_t end = runs.bounds[r + 1];
       int64_t dropped = 0;
@@ -59,14 +60,18 @@ class fold_rows {
         const int64_t first = IsRow ? 0 : unhoisted(start);
         if (order != nullptr)
           items.locate_entries(order[least(i + ahead + tuning::entries_ahead, last_item)], first_column);
-        if (traits::uses_values && (columns > 1 || order != nullptr))
+        if (traits::uses_values && !IsRow && !jumps) {
+          upcoming.advance(items);
+        } else if (traits::uses_values && (columns > 1 || order != nullptr)) {
           items.locate(order == nullptr ? i + ahead : order[least(i + ahead, last_item)], block);
+        }
         const int64_t position = order == nullptr ? i : order[i];
         if (STREW_DETAIL_LIKELY(items.has(position))) {
           const auto row = items[position];
           if (skips_identity && i == runs.bounds[r] && !runs.resumes) {
             ((totals[K] = detail::lift(f.reducer, row.template load<Lanes>(column(first, K)), position)), ...);
           } else {
+            if constexpr (traits::is_costly) ((totals[K] = detail::beside(f.reducer, totals[K], totals[0])), ...);
             ((totals[K] = f.with_item(totals[K], row, column(first, K), position)), ...);
           }
         } else {

@@ -16,6 +16,7 @@ inline const block_kernel& block_at(const kernel_set& kernels, int64_t first_sta
 }
 
 inline void fold_tile(const kernel_set& kernels, const destination& to, run_list tile, const state_table& table) {
+  tile.sweep_lead = kernels.sweep_lead;
   for (tile.first_state = 0; tile.first_state < kernels.row_states;) {
     const block_kernel& block = block_at(kernels, tile.first_state);
     block.fold(kernels.call, to, tile, table);

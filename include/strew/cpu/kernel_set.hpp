@@ -59,6 +59,7 @@ struct run_list {
   const int64_t* order;     // If not null, item i stands at order[i].
   int64_t first_state = 0;  // Of the block that a kernel folds
   bool resumes = false;     // Whether the slots hold earlier items
+  int64_t sweep_lead = 0;   // See pass_prefetcher
 
   STREW_DETAIL_ALWAYS_INLINE bool finishes() const { return groups != nullptr; }
 
@@ -147,6 +148,7 @@ struct kernel_set {
   block_kernel blocks[5];
   int64_t row_states;
   int64_t tile_items;
+  int64_t sweep_lead;
 
   /// Appends to the slots and their counts. Returns false if it has left an item out.
   bool (*fold_items)(const void* call, const batch_index&, const item_list&, const state_table&);

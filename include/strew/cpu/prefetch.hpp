@@ -2,14 +2,23 @@
 #pragma once
 
 #include "../core/rows.hpp"
+#include "interval.hpp"
 #include "tuning.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
+/// Zen 4 streams a fifth faster into its second-level cache than into its first, and Zen 5 a little slower. To choose
+/// at run time would cost the others a branch for each row. Compilers that predate them take both for an earlier Zen.
+#if (defined(__tune_znver3__) || defined(__tune_znver4__)) && defined(__AVX512F__) && !defined(__AVX512VP2INTERSECT__)
+inline constexpr int prefetch_locality = 2;
+#else
+inline constexpr int prefetch_locality = 3;
+#endif
+
 STREW_DETAIL_ALWAYS_INLINE void prefetch([[maybe_unused]] uint64_t address) {
 #if defined(__GNUC__)
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  __builtin_prefetch(reinterpret_cast<const void*>(static_cast<std::uintptr_t>(address)));
+  __builtin_prefetch(reinterpret_cast<const void*>(static_cast<std::uintptr_t>(address)), 0, prefetch_locality);
 #endif
 }
 
@@ -48,6 +57,37 @@ struct column_prefetcher {
 };
 
 inline constexpr column_prefetcher<1> first_column{0, 1, false};
+
+/// For a pass over some columns of a tile of consecutive rows. Memory takes up to twice as long to deliver lines in
+/// that order as in its own. So where rows have no gaps, the passes together *sweep* a later tile from end to end.
+template <int64_t Known>
+class pass_prefetcher {
+ public:
+  /// The sweep runs `sweep_lead` rows ahead. If that is 0, the pass fetches its own columns, `ahead` rows ahead.
+  STREW_DETAIL_ALWAYS_INLINE pass_prefetcher(column_prefetcher<Known> columns, interval tile, int64_t ahead,
+                                             int64_t sweep_lead)
+      : columns_(columns), row_(tile.first + ahead) {
+    if (sweep_lead == 0) return;
+    columns_.first *= tile.size();
+    row_ = tile.first + sweep_lead;
+    row_step_ = 0;
+    column_step_ = columns.count;
+  }
+
+  /// Once for each row.
+  template <class Rows>
+  STREW_DETAIL_ALWAYS_INLINE void advance(const Rows& rows) {
+    rows.locate(row_, columns_);
+    row_ += row_step_;
+    columns_.first += column_step_;
+  }
+
+ private:
+  column_prefetcher<Known> columns_;
+  int64_t row_;
+  int64_t row_step_ = 1;
+  int64_t column_step_ = 0;
+};
 
 /// How many rows of such items are in flight when the prefetches run a steady distance ahead.
 template <class Items>

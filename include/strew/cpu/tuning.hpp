@@ -104,9 +104,10 @@ inline constexpr int64_t reread_values = 4 << 10;
 /// Through a plan, ids and weights are scattered too, and must arrive before their rows can be asked for.
 inline constexpr int64_t entries_ahead = 64;
 
-/// Rows that are wider than the registers are folded a tile at a time. Memory streams best if that is about a page, but
-/// each pass over a tile has a cost of its own.
-inline constexpr int64_t wide_tile_bytes = 4 << 10;
+/// Rows that are wider than the registers are folded a tile at a time. Each pass has a cost of its own, but this tile
+/// and the next must fit in the first-level cache. The prefetches run a tile and a margin ahead.
+inline constexpr int64_t wide_tile_bytes = 8 << 10;
+inline constexpr int64_t sweep_margin_bytes = 2 << 10;
 inline constexpr int64_t least_tile_items = 4;
 inline constexpr int64_t most_tile_items = 32;
 

@@ -108,6 +108,7 @@ struct quantized_rows {
 
   /// Lanes start on a whole byte.
   bool has_unit_columns() const { return columns.column == 1 && width % format::codes_per_byte == 0; }
+  bool has_dense_rows(int64_t /*width*/) const { return false; }
 };
 
 template <int Bits, class Memory>

@@ -23,6 +23,7 @@ namespace strew::detail {
 ///     state append(state, state later) const;  // combine, for when the order is known
 ///     bool uses_count() const;                 // Where needs_count is known only at run time
 ///     state resume(old) const;                 // In place of lift(old, -1)
+///     state beside(state, state other) const;  // The state, with what all columns of a group share from `other`
 struct reducer_traits {
   /// Whether finish depends on the count, if only to tell an empty group.
   static constexpr bool needs_count = true;
@@ -91,6 +92,8 @@ using result_t =
 
 template <class Reducer>
 using append_t = decltype(&traits_of<Reducer>::append);
+template <class Reducer>
+using beside_t = decltype(&traits_of<Reducer>::beside);
 template <class Reducer, class Old>
 using resume_t = decltype(std::declval<const traits_of<Reducer>&>().resume(std::declval<const Old&>()));
 template <class Reducer>
@@ -135,6 +138,17 @@ STREW_DETAIL_INLINE State append(const Reducer& reducer, const State& earlier, c
     return reducer.append(earlier, later);
   } else {
     return reducer.combine(earlier, later);
+  }
+}
+
+/// Returns `own`, but lets the compiler see what it has in common with the state of other columns of the same items.
+template <class Reducer, class State>
+STREW_DETAIL_INLINE State beside([[maybe_unused]] const Reducer& reducer, const State& own,
+                                 [[maybe_unused]] const State& other) {
+  if constexpr (detected<beside_t, Reducer>) {
+    return reducer.beside(own, other);
+  } else {
+    return own;
   }
 }
 

@@ -52,6 +52,11 @@ struct variance_of : reducer_traits {
             multiply_add(weighted, distance, add(a.squares, b.squares))};
   }
 
+  /// Columns then share the division above.
+  STREW_DETAIL_INLINE state beside(const state& own, const state& other) const {
+    return {other.count, own.mean, own.residue, own.squares};
+  }
+
   /// The count less the correction, or 0 where the result is 0.
   STREW_DETAIL_INLINE T freedom(int64_t count) const {
     return static_cast<T>(count > 0 ? greatest(static_cast<double>(count) - correction, 0.0) : 0);
