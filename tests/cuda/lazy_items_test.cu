@@ -157,5 +157,27 @@ TEST_F(lazy_items, device_lambdas_and_standard_operators_transform) {
   EXPECT_EQ(out.read(), (floats{1.5, 14}));
 }
 
+struct product {
+  STREW_HOST_DEVICE float operator()(float a, float b) const { return a * b; }
+};
+
+// Alignment picks the kernel, and a compiler that may fuse the product with the sum does so in only some kernels.
+TEST_F(lazy_items, a_product_is_rounded_before_it_is_added_at_any_alignment) {
+  constexpr std::int64_t width = 16;
+  constexpr float above_one = 1 + 0x1p-12F;  // Its square is rounded to 1 + 0x1p-11.
+  const auto ids = place(ints{2, 1});
+  const auto offsets = place(ints{0, 2});
+  for (const int shift : {0, 1}) {
+    floats rows = in_columns({-1, above_one, 1}, width);
+    rows.insert(rows.begin(), to_size(shift), 0);
+    const auto table = place(rows);
+    const auto out = place(floats(width));
+    const auto looked_up = strew::gathered(strew::view(table.data() + shift, {3, width}), ids.view());
+    strew::reduce(par, strew::transformed(product{}, looked_up, strew::view(table.data() + shift, {2, width})),
+                  strew::by_offsets(offsets.view()), out.view({1, width}));
+    EXPECT_EQ(out.read(), floats(width, 0x1p-11F)) << "shifted by " << shift;
+  }
+}
+
 }  // namespace
 }  // namespace strew_test

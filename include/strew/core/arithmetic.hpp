@@ -1,6 +1,7 @@
 // The operations that built-in reducers are written in, for scalars. A back end overloads them for its vectors.
 //
-// Integers wrap. On bool, add is "or" and multiply is "and".
+// Integers wrap. On bool, add is "or" and multiply is "and". On a GPU, sums and products are never fused with their
+// neighbours, such as a user's function, since that might happen in one kernel and not in another.
 #pragma once
 
 #include "cast.hpp"
@@ -13,9 +14,15 @@ template <class T>
 STREW_DETAIL_INLINE T add(const T& a, const T& b) {
   STREW_DETAIL_AS_WRITTEN
   if constexpr (is_complex<T>) {
-    return {a.re + b.re, a.im + b.im};
+    return {detail::add(a.re, b.re), detail::add(a.im, b.im)};
   } else if constexpr (std::is_integral_v<T>) {
     return static_cast<T>(static_cast<wrapping_t<T>>(a) + static_cast<wrapping_t<T>>(b));
+#if defined(__CUDA_ARCH__)
+  } else if constexpr (std::is_same_v<T, float>) {
+    return __fadd_rn(a, b);
+  } else if constexpr (std::is_same_v<T, double>) {
+    return __dadd_rn(a, b);
+#endif
   } else {
     return a + b;
   }
@@ -25,9 +32,15 @@ template <class T>
 STREW_DETAIL_INLINE T subtract(const T& a, const T& b) {
   STREW_DETAIL_AS_WRITTEN
   if constexpr (is_complex<T>) {
-    return {a.re - b.re, a.im - b.im};
+    return {detail::subtract(a.re, b.re), detail::subtract(a.im, b.im)};
   } else if constexpr (std::is_integral_v<T>) {
     return static_cast<T>(static_cast<wrapping_t<T>>(a) - static_cast<wrapping_t<T>>(b));
+#if defined(__CUDA_ARCH__)
+  } else if constexpr (std::is_same_v<T, float>) {
+    return __fsub_rn(a, b);
+  } else if constexpr (std::is_same_v<T, double>) {
+    return __dsub_rn(a, b);
+#endif
   } else {
     return a - b;
   }
@@ -43,7 +56,6 @@ STREW_DETAIL_INLINE T multiply(const T& a, const T& b) {
   } else if constexpr (std::is_integral_v<T>) {
     return static_cast<T>(static_cast<wrapping_t<T>>(a) * static_cast<wrapping_t<T>>(b));
 #if defined(__CUDA_ARCH__)
-    // These are never fused with an addition, which might happen in one kernel and not in another.
   } else if constexpr (std::is_same_v<T, float>) {
     return __fmul_rn(a, b);
   } else if constexpr (std::is_same_v<T, double>) {
