@@ -49,8 +49,8 @@ target_compile_options(cpu_no_simd_test PRIVATE ${STREW_ALL_SANITIZER_CHECKS})
 
 # Kernels do not depend on where their threads come from, so one configuration also stands for OpenMP.
 if(STREW_TEST_TOOLCHAIN AND OpenMP_CXX_FOUND)
-  add_configuration(no_dispatch_openmp STREW_NO_DISPATCH threads_test.cpp)
+  add_configuration(no_dispatch_openmp STREW_NO_DISPATCH streaming_test.cpp threads_test.cpp)
   target_link_libraries(cpu_no_dispatch_openmp_test PRIVATE OpenMP::OpenMP_CXX)
 elseif(STREW_TEST_TOOLCHAIN)
-  add_configuration(no_dispatch STREW_NO_DISPATCH)
+  add_configuration(no_dispatch STREW_NO_DISPATCH streaming_test.cpp)
 endif()

@@ -23,7 +23,7 @@ testing::AssertionResult agrees(const char* name, const outline& sizes, group_ki
   return matches_reference(call, policy);
 }
 
-#if !defined(STREW_NO_SIMD)  // Without streaming, these are like any other.
+#if !defined(STREW_NO_SIMD) && !defined(STREW_NO_DISPATCH)  // Without streaming, these are like any other.
 TEST(streaming, of_reductions) {
   EXPECT_TRUE(agrees("sum_float", rows(20'000, floats / 16, 16, skew::power_law), group_kind::offsets, layout::dense));
   EXPECT_TRUE(agrees("mean_float", rows(20'000, floats / 9, 9, skew::hub), group_kind::index, layout::misaligned));

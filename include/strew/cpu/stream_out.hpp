@@ -16,11 +16,15 @@ inline constexpr bool stores_wait_for_lines = false;
 #endif
 
 #if STREW_DETAIL_AVX2
-/// Whether streaming repays putting rows together first. With 16 bytes at a time they gain little, and on Xeons from
+/// Whether streaming repays putting rows together first. Streaming stores of 16 bytes gain little, and on Xeons from
 /// Skylake to Cooper Lake, the only ones with AVX-512 but not VBMI, a core streams more slowly than it stores.
 inline bool prefers_streaming() {
-#if defined(STREW_NO_DISPATCH) || defined(STREW_DETAIL_ALWAYS_STREAMS)
+#if defined(STREW_DETAIL_ALWAYS_STREAMS)
   return uses_avx2();
+#elif defined(STREW_NO_DISPATCH) && defined(__AVX512BW__) && !defined(__AVX512VBMI__)
+  return false;
+#elif defined(STREW_NO_DISPATCH)
+  return true;
 #else
   return uses_avx2() && (!__builtin_cpu_supports("avx512bw") || __builtin_cpu_supports("avx512vbmi"));
 #endif
