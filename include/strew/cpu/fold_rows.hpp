@@ -71,7 +71,7 @@ class fold_rows {
           if (skips_identity && i == runs.bounds[r] && !runs.resumes) {
             ((totals[K] = detail::lift(f.reducer, row.template load<Lanes>(column(first, K)), position)), ...);
           } else {
-            if constexpr (traits::is_costly) ((totals[K] = detail::beside(f.reducer, totals[K], totals[0])), ...);
+            if constexpr (traits::is_costly) ((totals[K] = detail::share_with(f.reducer, totals[K], totals[0])), ...);
             ((totals[K] = f.with_item(totals[K], row, column(first, K), position)), ...);
           }
         } else {

@@ -7,8 +7,8 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-/// Zen 4 streams a fifth faster into its second-level cache than into its first, and Zen 5 a little slower. To choose
-/// at run time would cost the others a branch for each row. Compilers that predate them take both for an earlier Zen.
+/// Zen 4 streams faster into its second-level cache than into its first, and Zen 5 more slowly. To choose at run time
+/// would cost a branch for each row. Older compilers tune both as an earlier Zen, but only Zen 5 has VP2INTERSECT.
 #if (defined(__tune_znver3__) || defined(__tune_znver4__)) && defined(__AVX512F__) && !defined(__AVX512VP2INTERSECT__)
 inline constexpr int prefetch_locality = 2;
 #else

@@ -14,7 +14,7 @@ class table_format {
         slots_(slots),
         // Counts also let a sparse table be finished without reading it all.
         is_counted_(kernels_.needs_count || !kernels_.rules.overwrites() || work.items() < work.groups()),
-        // A narrow row shares its cache line with its count.
+        // A narrow row has its count beside it, which mostly saves a cache line.
         is_packed_(!is_counted_ || state_table::counted_pitch(kernels_.row_bytes) <= cache_line / 2),
         pitch_(is_packed_ && is_counted_ ? state_table::counted_pitch(kernels_.row_bytes) : kernels_.row_bytes),
         states_bytes_(whole_lines(capped_product(slots, pitch_))) {}

@@ -19,8 +19,8 @@
 #define STREW_DETAIL_AVX2 0
 #endif
 
-// The back end's namespace is named after every setting that changes its code, and the policies live in it. So the
-// linker never swaps a call's code for that of a file which was built with other flags.
+// The back end's namespace is named after the settings that change its results or the instructions it needs, and the
+// policies live in it. So the linker never swaps a call's code for that of a file which was built with other ones.
 #if defined(__AVX512F__) || defined(__ARM_FEATURE_SVE)
 #define STREW_DETAIL_TAG_LEVEL 4
 #elif defined(__AVX2__) && defined(__FMA__) && defined(__F16C__)

@@ -130,18 +130,18 @@ __global__ __launch_bounds__(block_size, (resident_narrow_blocks<Planes, Items, 
   const column_teams teams(team_shift);
   tile<state, run>& slots = tiles[threadIdx.x / warp_size];
   const bool has_column = teams.column < job.merged.width;
-  const path_chunk route(job.route, line, chunk, job.chunk_steps);
-  const chunk_words words(route);
+  const path_chunk leg(job.route, line, chunk, job.chunk_steps);
+  const chunk_words words(leg);
 
   int passed = 0;  // The chunk's boundaries before this tile
   counted<state> carried{reducer.identity(), 0};
-  for (int step = 0; step < route.steps; step += teams.count * run) {
+  for (int step = 0; step < leg.steps; step += teams.count * run) {
     const chunk_words::stretch own = words.from(step + teams.own * run);
     const lane_mask boundaries = own.boundaries & low_bits(run);
     const int results = teams.from(teams.count - 1, own.before + __popc(boundaries)) - passed;
     const int tile_items = teams.count * run - results;
     const int earlier = own.before - passed;
-    tile_loads<in_batch_t<Items>, run> loaded(items, line, route, teams, step - passed, has_column ? tile_items : 0);
+    tile_loads<in_batch_t<Items>, run> loaded(items, line, leg, teams, step - passed, has_column ? tile_items : 0);
 
 #pragma unroll 1
     for (int p = 0; p < planes; ++p) {
@@ -165,7 +165,7 @@ __global__ __launch_bounds__(block_size, (resident_narrow_blocks<Planes, Items, 
           job.open.set_head(batch + p * sets.plane_batches, chunk, teams.column, pack<state, 1>(total), count);
         } else {
           gpu::writer_of_plane<Planes>(out, job.out, sets, p)
-              .write(reducer, total, count, route.first_group + (passed + k), teams.column);
+              .write(reducer, total, count, leg.first_group + (passed + k), teams.column);
         }
       }
     }

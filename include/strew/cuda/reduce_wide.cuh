@@ -35,7 +35,7 @@ inline constexpr bool is_light =
 template <int N, int Planes, class Items, class Reducer>
 inline constexpr int resident_wide_blocks =
     is_light<N, Planes, Reducer>
-        ? (is_strided<in_batch_t<Items>>&& N * sizeof(state_t<Reducer>) <= vector_bytes ? light_blocks : 1)
+        ? (N * sizeof(state_t<Reducer>) <= vector_bytes && is_strided<in_batch_t<Items>> ? light_blocks : 1)
         : resident_blocks<Items>;
 
 struct wide_grid {
@@ -69,9 +69,9 @@ __global__ __launch_bounds__(block_size, (resident_wide_blocks<N, Planes, Items,
   const auto out = job.out[index];
   const path_line line = job.route[job.line_of_batch.offset(index)];
 
-  const path_chunk route(job.route, line, chunk, job.chunk_steps);
-  boundary_cursor boundary(route);
-  feed_type feed(source, line, route, grid.team_size);
+  const path_chunk leg(job.route, line, chunk, job.chunk_steps);
+  boundary_cursor boundary(leg);
+  feed_type feed(source, line, leg, grid.team_size);
   int passed = 0;
   int32_t count = 0;
   states state[Planes];
@@ -79,7 +79,7 @@ __global__ __launch_bounds__(block_size, (resident_wide_blocks<N, Planes, Items,
   for (int p = 0; p < Planes; ++p) state[p] = states(reducer.identity());
 
   // The last boundaries come before an item that the chunk lacks.
-  for (int item = 0; item <= route.items; item += staged_loads) {
+  for (int item = 0; item <= leg.items; item += staged_loads) {
     auto staged = feed.stage(item);
     typename read::template loaded<N> loads[staged_loads];
 #pragma unroll
@@ -99,7 +99,7 @@ __global__ __launch_bounds__(block_size, (resident_wide_blocks<N, Planes, Items,
             job.open.set_head(batch + p * grid.sets.plane_batches, chunk, column, state[p], count);
           } else {
             gpu::write_pack(gpu::writer_of_plane<Planes>(out, job.out, grid.sets, p), reducer, state[p], count,
-                            route.first_group + passed, column);
+                            leg.first_group + passed, column);
           }
           state[p] = states(reducer.identity());
         }

@@ -49,7 +49,9 @@ class tile {
   }
 
  private:
+  // Runs begin a power of two apart, so each round starts in another bank.
   static constexpr int pitch = warp_size + 3;
+  static_assert(narrow_rounds * warp_size <= UINT16_MAX, "A count never exceeds the steps of a chunk.");
 
   STREW_DETAIL_DEVICE static int place(int slot) {
     return slot + static_cast<int>(static_cast<unsigned>(slot) / warp_size) * (pitch - warp_size);
@@ -84,7 +86,8 @@ STREW_DETAIL_DEVICE counted<State> scan_teams(const Reducer& reducer, counted<St
 }
 
 /// The first rows of the tile hold its items. Puts the groups that end in it after those, and returns the open one.
-/// The team's run begins at row `first_item`, and its first result goes to row `first_result`.
+/// The team's run begins at row `first_item`, and its first result goes to row `first_result`. Unless
+/// `DropsItems`, an absent item counts too: it lies outside all groups, and what it joins is never written.
 template <bool DropsItems, class Reducer, class State, int Run>
 STREW_DETAIL_DEVICE counted<State> fold_tile(const Reducer& reducer, tile<State, Run>& slots, const column_teams& teams,
                                              const counted<State>& carried, lane_mask boundaries, int first_item,

@@ -23,7 +23,7 @@ namespace strew::detail {
 ///     state append(state, state later) const;  // combine, for when the order is known
 ///     bool uses_count() const;                 // Where needs_count is known only at run time
 ///     state resume(old) const;                 // In place of lift(old, -1)
-///     state beside(state, state other) const;  // The state, with what all columns of a group share from `other`
+///     state share_with(state, state) const;    // See the function of that name
 struct reducer_traits {
   /// Whether finish depends on the count, if only to tell an empty group.
   static constexpr bool needs_count = true;
@@ -93,7 +93,7 @@ using result_t =
 template <class Reducer>
 using append_t = decltype(&traits_of<Reducer>::append);
 template <class Reducer>
-using beside_t = decltype(&traits_of<Reducer>::beside);
+using share_with_t = decltype(&traits_of<Reducer>::share_with);
 template <class Reducer, class Old>
 using resume_t = decltype(std::declval<const traits_of<Reducer>&>().resume(std::declval<const Old&>()));
 template <class Reducer>
@@ -141,12 +141,13 @@ STREW_DETAIL_INLINE State append(const Reducer& reducer, const State& earlier, c
   }
 }
 
-/// Returns `own`, but lets the compiler see what it has in common with the state of other columns of the same items.
+/// `other` is the state of other columns of the same items. Returns `own`, but takes what must be equal in both, such
+/// as a count, from `other`, so that the compiler computes it once.
 template <class Reducer, class State>
-STREW_DETAIL_INLINE State beside([[maybe_unused]] const Reducer& reducer, const State& own,
-                                 [[maybe_unused]] const State& other) {
-  if constexpr (detected<beside_t, Reducer>) {
-    return reducer.beside(own, other);
+STREW_DETAIL_INLINE State share_with([[maybe_unused]] const Reducer& reducer, const State& own,
+                                     [[maybe_unused]] const State& other) {
+  if constexpr (detected<share_with_t, Reducer>) {
+    return reducer.share_with(own, other);
   } else {
     return own;
   }

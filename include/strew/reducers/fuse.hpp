@@ -107,8 +107,9 @@ struct fused_of<std::index_sequence<I...>, Parts...> : reducer_traits,
     return detail::tuple_of(detail::append(detail::at<I>(parts).reducer, detail::at<I>(a), detail::at<I>(later))...);
   }
 
-  STREW_DETAIL_INLINE state beside(const state& own, const state& other) const {
-    return detail::tuple_of(detail::beside(detail::at<I>(parts).reducer, detail::at<I>(own), detail::at<I>(other))...);
+  STREW_DETAIL_INLINE state share_with(const state& own, const state& other) const {
+    return detail::tuple_of(
+        detail::share_with(detail::at<I>(parts).reducer, detail::at<I>(own), detail::at<I>(other))...);
   }
 
   STREW_DETAIL_INLINE auto finish(const state& all, int64_t count) const {

@@ -53,7 +53,7 @@ struct variance_of : reducer_traits {
   }
 
   /// Columns then share the division above.
-  STREW_DETAIL_INLINE state beside(const state& own, const state& other) const {
+  STREW_DETAIL_INLINE state share_with(const state& own, const state& other) const {
     return {other.count, own.mean, own.residue, own.squares};
   }
 
