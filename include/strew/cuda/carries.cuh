@@ -107,19 +107,20 @@ struct carries {
   template <class Reducer>
   STREW_DETAIL_DEVICE bool look_back(const Reducer& reducer, int64_t batch, int64_t begin, int64_t end, int64_t column,
                                      State& state, int64_t& items) const {
-    const int64_t first = batch * nodes + begin;
-    int64_t slot = batch * nodes + end - 1;
+    const int64_t slot = batch * nodes + end;
+    const tally* count = tallies + slot;
+    const carry<State>* tail = tails + slot * width + column;
     // Most groups began in the nearest node. Past that one, loads run ahead, or a hub would wait for each in turn.
-    int stage = 1;
 #pragma unroll 1
-    while (slot >= first) {
+    for (int left = static_cast<int>(end - begin), stage = 1; left > 0; stage = least(left, staged_loads)) {
       pack<tally, staged_loads> counts;
       pack<State, staged_loads> earlier;
 #pragma unroll
       for (int s = 0; s < staged_loads; ++s) {
         if (s >= stage) break;
-        counts.at[s] = tallies[slot - s];
-        earlier.at[s] = tails[(slot - s) * width + column].load();
+        tail -= width;
+        counts.at[s] = *--count;
+        earlier.at[s] = tail->load();
       }
 #pragma unroll
       for (int s = 0; s < staged_loads; ++s) {
@@ -128,8 +129,7 @@ struct carries {
         items += counts.at[s].items();
         if (counts.at[s].is_bounded()) return true;
       }
-      slot -= stage;
-      stage = static_cast<int>(least<int64_t>(slot - first + 1, staged_loads));
+      left -= stage;
     }
     return false;
   }

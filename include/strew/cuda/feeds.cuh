@@ -6,11 +6,11 @@
 
 namespace strew::detail::gpu {
 
-/// Goes through the boundaries of a chunk.
+/// Goes through the boundaries of a chunk, two words at a time, which is all of a short one.
 class boundary_cursor {
  public:
   STREW_DETAIL_DEVICE explicit boundary_cursor(const path_chunk& chunk)
-      : word_(chunk.words), left_(chunk.steps - chunk.items), bits_(*word_) {
+      : pair_(reinterpret_cast<const uint64_t*>(chunk.words)), left_(chunk.steps - chunk.items), bits_(*pair_) {
     find();
   }
 
@@ -26,14 +26,14 @@ class boundary_cursor {
 
  private:
   STREW_DETAIL_DEVICE void find() {
-    for (; bits_ == 0 && left_ > 0; lead_ += word_steps) bits_ = *++word_;
-    items_before_ = left_ > 0 ? lead_ + lowest_bit(bits_) : -1;
+    for (; bits_ == 0 && left_ > 0; lead_ += milestone_steps) bits_ = *++pair_;
+    items_before_ = left_ > 0 ? lead_ + __ffsll(static_cast<long long>(bits_)) - 1 : -1;
   }
 
-  const lane_mask* word_;
+  const uint64_t* pair_;
   int left_;
-  lane_mask bits_;  // Those of the word that are not yet passed
-  int lead_ = 0;    // The steps before the word, less the boundaries passed
+  uint64_t bits_;  // Those of the pair that are not yet passed
+  int lead_ = 0;   // The steps before the pair, less the boundaries passed
   int items_before_ = -1;
 };
 

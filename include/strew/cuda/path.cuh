@@ -24,7 +24,7 @@ struct path_step {
   int64_t item;   // The number of items before the step
 };
 
-struct item_range {
+struct alignas(vector_bytes) item_range {
   int64_t begin;
   int64_t end;
 };
