@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <type_traits>
 
 // The toolkit's headers are not strew's to defend against the macros.
 #include <thrust/type_traits/is_contiguous_iterator.h>
@@ -43,6 +44,20 @@ void every_reducer(view<float> floats, view<strew::half> halves, view<double> do
   strew::scatter(par, floats, ints, strew::outputs(floats, longs), strew::argmin{});
   strew::scatter(par, halves, ints, strew::outputs(halves, longs), strew::argmax{});
 }
+
+// Launch bounds go by the sizes of items and states, so each size meets reducers that are light, costly and positional.
+template <class T>
+void every_weight_of_reducer(view<T> items, view<int> ids, view<std::int64_t> positions) {
+  scatter_with(items, ids, items, strew::sum{}, strew::mean{}, strew::max{}, strew::last{});
+  strew::scatter(par, items, ids, strew::outputs(items, positions), strew::argmax{});
+  if constexpr (!std::is_integral_v<T>) scatter_with(items, ids, items, strew::logsumexp{}, strew::variance{});
+}
+
+template void every_weight_of_reducer(view<std::int8_t>, view<int>, view<std::int64_t>);
+template void every_weight_of_reducer(view<strew::bfloat16>, view<int>, view<std::int64_t>);
+template void every_weight_of_reducer(view<int>, view<int>, view<std::int64_t>);
+template void every_weight_of_reducer(view<double>, view<int>, view<std::int64_t>);
+template void every_weight_of_reducer(view<std::int64_t>, view<int>, view<std::int64_t>);
 
 void every_kind_of_items(view<float> floats, view<strew::half> halves, view<std::uint8_t> bytes, view<int> ints) {
   const auto bags = strew::by_offsets(ints);

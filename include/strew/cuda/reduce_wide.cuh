@@ -31,12 +31,13 @@ template <int N, int Planes, class Reducer>
 inline constexpr bool is_light =
     N > 1 && Planes == 1 && !traits_of<Reducer>::is_costly && sizeof(state_t<Reducer>) <= most_unrolled_state_bytes;
 
-/// Left to itself, ptxas spills from the unrolled loop to fit a fourth block on an SM.
-template <int N, int Planes, class Items, class Reducer>
-inline constexpr int resident_wide_blocks =
-    is_light<N, Planes, Reducer>
-        ? (N * sizeof(state_t<Reducer>) <= vector_bytes && is_strided<in_batch_t<Items>> ? light_blocks : 1)
-        : resident_blocks<Items>;
+/// Left to itself, ptxas spills to fit one more block on an SM.
+template <int N, class Items, class Reducer>
+STREW_HOST_DEVICE constexpr int resident_wide_blocks() {
+  constexpr size_t state_bytes = N * sizeof(state_t<Reducer>);
+  if (!is_strided<in_batch_t<Items>> || state_bytes > most_state_bytes) return 1;
+  return state_bytes <= vector_bytes ? light_blocks : 2;
+}
 
 struct wide_grid {
   int64_t threads;  // For a chunk: one for each pack, and idle ones that fill the last team
@@ -45,7 +46,7 @@ struct wide_grid {
 };
 
 template <int N, int Planes, class Items, class Reducer, class Out>
-__global__ __launch_bounds__(block_size, (resident_wide_blocks<N, Planes, Items, Reducer>)) void reduce_wide(
+__global__ __launch_bounds__(block_size, (resident_wide_blocks<N, Items, Reducer>())) void reduce_wide(
     Items all_items, chunked_job<Reducer, Out> job, wide_grid grid) {
   static_assert(shortest_wide_chunk % milestone_steps == 0);
   static_cast<void>(&reduction_needs_device_code<Items, Reducer, Out>);
