@@ -104,8 +104,9 @@ template <int Planes, class Items, class Reducer>
 STREW_HOST_DEVICE constexpr int resident_narrow_blocks() {
   constexpr size_t state_bytes = sizeof(state_t<Reducer>);
   constexpr size_t load_bytes = sizeof(typename reader<in_batch_t<Items>>::template loaded<1>);
-  if (is_strided<in_batch_t<Items>> && load_bytes <= sizeof(float) && state_bytes <= sizeof(double))
+  if (is_strided<in_batch_t<Items>> && load_bytes <= sizeof(float) && state_bytes <= sizeof(double)) {
     return light_blocks;
+  }
   return Planes == 1 && state_bytes <= most_tile_bytes / 4 ? 2 : 1;
 }
 
