@@ -32,7 +32,7 @@ def forward_calls(data: Workload, form: str, reducer: str, items: Tensor) -> Ite
 
 
 def mended(gradient: Tensor, data: Workload, form: str, by_hand: Callable[[], Peers]) -> Tensor:
-    """torch_scatter's logarithms also pass a gradient through the maximum, in two terms that cancel only up to the
+    """torch_scatter's exponentials also pass a gradient through the maximum, in two terms that cancel only up to the
     rounding of the whole group's sum. So at each group's largest item, a peer written by hand stands in for it."""
     _, positions = torch_scatter.scatter_max(data.items, data.group_of_items(form).long(), 0, dim_size=data.m)
     (formula,) = tensors_of(next(by_hand())[1]())
@@ -45,7 +45,7 @@ def autograd_peers(data: Workload, form: str, reducer: str, forward: Forward, by
 
     def backward(out: Tensor) -> Callable[[], Tensor]:
         (gradient,) = torch.autograd.grad(out, items, forward.grad_out, retain_graph=True)
-        if reducer in ("logsumexp", "log_softmax"):
+        if reducer in ("logsumexp", "softmax", "log_softmax"):
             return partial(mended, gradient, data, form, by_hand)
         return partial(torch.nan_to_num, gradient)  # torch_scatter gives NaN for the deviation of one item
 
