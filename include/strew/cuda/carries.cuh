@@ -165,7 +165,7 @@ carries<State> allocate_carries(arena& memory, const layout& merged, int64_t chu
           memory.take<tally>(tails)};
 }
 
-/// For launch bounds. Left to itself, ptxas spills a costly reducer's states to fit one more block on an SM.
+/// For launch bounds. Left to itself, ptxas may spill to fit one more block on an SM, as for logsumexp of doubles.
 inline constexpr int resident_carry_blocks = 1;
 
 /// A thread for each column of each node above `level`.

@@ -6,7 +6,7 @@
 
 namespace strew::detail::gpu {
 
-/// Goes through the boundaries of a chunk, two words at a time, which is all of a short one.
+/// Goes through the boundaries of a chunk, two words at a time, so that a short chunk takes one load.
 class boundary_cursor {
  public:
   STREW_DETAIL_DEVICE explicit boundary_cursor(const path_chunk& chunk)

@@ -100,6 +100,7 @@ class tile_loads {
 };
 
 /// Left to itself, ptxas would keep so much of a tile's addressing in registers that only one block fits on an SM.
+/// A run of 8-byte loads leaves no room for a third.
 template <int Planes, class Items, class Reducer>
 STREW_HOST_DEVICE constexpr int resident_narrow_blocks() {
   constexpr size_t state_bytes = sizeof(state_t<Reducer>);

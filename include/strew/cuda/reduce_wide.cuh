@@ -31,7 +31,8 @@ template <int N, int Planes, class Reducer>
 inline constexpr bool is_light =
     N > 1 && Planes == 1 && !traits_of<Reducer>::is_costly && sizeof(state_t<Reducer>) <= most_unrolled_state_bytes;
 
-/// Left to itself, ptxas spills to fit one more block on an SM.
+/// As many blocks as leave registers for the states; look-ups need all there are. Left to itself, ptxas would spill to
+/// fit one more.
 template <int N, class Items, class Reducer>
 STREW_HOST_DEVICE constexpr int resident_wide_blocks() {
   constexpr size_t state_bytes = N * sizeof(state_t<Reducer>);
