@@ -165,15 +165,10 @@ carries<State> allocate_carries(arena& memory, const layout& merged, int64_t chu
           memory.take<tally>(tails)};
 }
 
-/// For launch bounds. Left to itself, ptxas may spill to fit one more block on an SM, as for logsumexp of doubles.
-inline constexpr int resident_carry_blocks = 1;
-
 /// A thread for each column of each node above `level`.
 template <class Reducer>
-__global__ __launch_bounds__(block_size, resident_carry_blocks) void summarise_tails(Reducer reducer,
-                                                                                     carries<state_t<Reducer>> open,
-                                                                                     int64_t batches, tree_level level,
-                                                                                     gate entry) {
+STREW_DETAIL_ROOMY_KERNEL void summarise_tails(Reducer reducer, carries<state_t<Reducer>> open, int64_t batches,
+                                               tree_level level, gate entry) {
   const tree_level parents = level.above();
   const int64_t row = thread_index() / open.width;
   const int64_t column = thread_index() % open.width;
@@ -190,7 +185,7 @@ __global__ __launch_bounds__(block_size, resident_carry_blocks) void summarise_t
 
 /// A thread for each column of each chunk, which writes the group that the chunk's first boundary ends.
 template <class Reducer, class Out>
-__global__ __launch_bounds__(block_size, resident_carry_blocks) void finish_heads(chunked_job<Reducer, Out> job) {
+STREW_DETAIL_ROOMY_KERNEL void finish_heads(chunked_job<Reducer, Out> job) {
   const auto& open = job.open;
   const int64_t row = thread_index() / open.width;
   const int64_t column = thread_index() % open.width;

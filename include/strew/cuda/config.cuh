@@ -21,6 +21,10 @@
 #define STREW_DETAIL_DEVICE __device__ __forceinline__
 #define STREW_DETAIL_KERNEL __global__ __launch_bounds__(::strew::detail::gpu::block_size)
 
+// For a kernel that ptxas, left to itself, may spill from to fit one more block on an SM. Light kernels would only
+// take more registers by it.
+#define STREW_DETAIL_ROOMY_KERNEL __global__ __launch_bounds__(::strew::detail::gpu::block_size, 1)
+
 namespace strew::detail::gpu {
 
 inline constexpr int warp_size = 32;

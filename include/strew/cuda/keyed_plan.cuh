@@ -8,9 +8,9 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-/// For one line. Without a stated number of resident blocks, ptxas may spill.
+/// For one line.
 template <class Lazy = void>
-__global__ __launch_bounds__(block_size, 1) void summarise_keys(entries source, key_rule rule, key_summary* total) {
+STREW_DETAIL_ROOMY_KERNEL void summarise_keys(entries source, key_rule rule, key_summary* total) {
   const integer_line keys = source.values[0];
   key_summary seen;
   for (int64_t k = thread_index(); k < source.length; k += int64_t{gridDim.x} * block_size) {

@@ -6,10 +6,9 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-/// Raises *count to the largest id plus one, or to 2^63 if that is less. Without a stated number of resident blocks,
-/// ptxas spills for sm_100.
+/// Raises *count to the largest id plus one, or to 2^63 if that is less. Roomy for the sake of sm_100.
 template <class Lazy = void>
-__global__ __launch_bounds__(block_size, 1) void count_groups(entries source, atomic_word* count) {
+STREW_DETAIL_ROOMY_KERNEL void count_groups(entries source, atomic_word* count) {
   int64_t largest = -1;
   for (int64_t index = thread_index(); index < source.lines() * source.length;
        index += int64_t{gridDim.x} * block_size) {
