@@ -24,8 +24,8 @@ class kernel_chooser {
   static constexpr bool may_fold_in_place =
       (Order == item_order::by_ids || Order == item_order::by_runs_or_ids) && traits_of<Reducer>::state_is_result &&
       ((Outputs::is_addressable && std::is_same_v<state_t<Reducer>, typename Outputs::value_type>)&&...);
-  // Rows that are looked up are often in cache.
-  static constexpr bool gains_from_avx512 =
+  // Rows that are looked up are often in cache, so each instruction counts.
+  static constexpr bool sums_lookups =
       is_sorted && Items::is_indirect && traits_of<Reducer>::uses_values && std::is_base_of_v<sum_of<float>, Reducer>;
   static constexpr bool is_costly = traits_of<Reducer>::is_costly;
   template <class Lanes, int States>
@@ -187,7 +187,7 @@ class kernel_chooser {
     const int64_t width = merged_.width;
     const bool is_contiguous = all_have_unit_columns(each_output{});
 #if STREW_DETAIL_AVX2
-    if constexpr (is_tuned && gains_from_avx512) {
+    if constexpr (is_tuned && sums_lookups) {
       using wide = vector_lanes<avx512_isa, 2 * lanes, position>;
       if (is_contiguous && width >= wide::count && avx512_isa::is_available()) {
         use_table<avx512_isa, wide, 0>();
@@ -217,8 +217,9 @@ class kernel_chooser {
         return use_blocks<Isa, full, 2>();
       } else if constexpr (sizeof(typename kernel_frame<call_type, full>::state) > Isa::vector_bytes) {
         return use_blocks<Isa, full, 4, 2>();
-      } else if constexpr (gains_from_avx512 && STREW_DETAIL_AVX2 != 0) {  // Which has taken its share of compile time
-        return use_blocks<Isa, full, 8, 4, 2>();
+      } else if constexpr (sums_lookups) {
+        use_blocks<Isa, full, 8, 4, 2>();
+        return prefer_whole_rows<Isa, full, 16, 8, 4, 2>();
       } else {
         return use_blocks<Isa, full, 16, 8, 4, 2>();
       }

@@ -37,7 +37,7 @@ class fold_rows {
     const int64_t* const order = MayPermute ? runs.order : nullptr;
     const int64_t last_item = f.call.item_count - 1;
     const bool jumps = items_type::is_indirect || order != nullptr;
-    const int64_t ahead = jumps ? lookups_ahead<items_type>(columns) : streamed_rows_ahead;
+    const int64_t ahead = jumps ? lookups_ahead<items_type, Lanes>(columns) : streamed_rows_ahead;
     const int64_t first_state = IsRow ? 0 : runs.first_state;
     const int64_t last_columns[] = {f.column(first_state + Block - 2), f.column(first_state + Block - 1)};
     const auto column = [&](int64_t first, int64_t k) STREW_DETAIL_INLINE_LAMBDA {

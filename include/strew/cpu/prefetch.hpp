@@ -96,9 +96,10 @@ STREW_DETAIL_ALWAYS_INLINE constexpr int64_t rows_ahead(int64_t width, int64_t a
 }
 
 /// Likewise for rows that are far apart.
-template <class Items>
+template <class Items, class Lanes>
 STREW_DETAIL_ALWAYS_INLINE int64_t lookups_ahead(int64_t width) {
-  const int64_t rows = tuning::lookup_bytes / greatest<int64_t>(width * Items::column_bytes, 1);
+  constexpr int64_t bytes = Lanes::count > 8 ? tuning::lookup_bytes_with_avx512 : tuning::lookup_bytes;
+  const int64_t rows = bytes / greatest<int64_t>(width * Items::column_bytes, 1);
   return clamp(rows, tuning::least_lookups, tuning::most_lookups);
 }
 
