@@ -68,6 +68,12 @@ TEST_P(lazy_properties, every_width) {
   for (const std::int64_t width : {128, 256, 300, 520}) expect_agreement(rows(150, 7, width, skew::hub));
 }
 
+// Where they are dense, these have kernels of their own.
+TEST_P(lazy_properties, rows_that_fill_a_block_of_vectors) {
+  for (const std::int64_t width : {8, 16, 32, 64, 128})
+    EXPECT_TRUE(agrees(rows(150, 7, width, skew::hub), true, true, 0)) << "at width " << width;
+}
+
 TEST_P(lazy_properties, heads_and_sets_of_weights) {
   for (const std::int64_t width : {1, 4, 8, 19, 64}) {
     const std::int64_t n = scaled(12'000 / (width + 8));

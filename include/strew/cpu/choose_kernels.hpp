@@ -166,6 +166,26 @@ class kernel_chooser {
     use_slots<Isa, OneLane, 1>();
   }
 
+  /// The loops around a row of two vectors would cost as much as its work, so it has kernels of its own.
+  template <class Isa, class Lanes, bool IsTuned>
+  void use_full_vectors() {
+    use_table<Isa, Lanes, 0>();
+    if constexpr (!IsTuned || is_costly) {
+      use_blocks<Isa, Lanes, 2>();
+    } else if constexpr (!is_sorted) {
+      if (merged_.width == 2 * Lanes::count) compile<Isa, fold_items<call_type, Lanes, 2>>(set_.fold_items);
+    } else if constexpr (sizeof(typename kernel_frame<call_type, Lanes>::state) > Isa::vector_bytes) {
+      use_blocks<Isa, Lanes, 4, 2>();
+      prefer_whole_rows<Isa, Lanes, 2>();
+    } else if constexpr (sums_lookups) {
+      use_blocks<Isa, Lanes, 8, 4, 2>();
+      prefer_whole_rows<Isa, Lanes, 16, 8, 4, 2>();
+    } else {
+      use_blocks<Isa, Lanes, 16, 8, 4, 2>();
+      prefer_whole_rows<Isa, Lanes, 2>();
+    }
+  }
+
   template <class Isa>
   void choose_vectors(Isa /*isa*/) {
     using accumulator = accumulator_t<Reducer>;
@@ -211,19 +231,7 @@ class kernel_chooser {
       }
     }
 #endif
-    if (is_contiguous && width >= lanes) {
-      use_table<Isa, full, 0>();
-      if constexpr (!is_tuned || is_costly) {
-        return use_blocks<Isa, full, 2>();
-      } else if constexpr (sizeof(typename kernel_frame<call_type, full>::state) > Isa::vector_bytes) {
-        return use_blocks<Isa, full, 4, 2>();
-      } else if constexpr (sums_lookups) {
-        use_blocks<Isa, full, 8, 4, 2>();
-        return prefer_whole_rows<Isa, full, 16, 8, 4, 2>();
-      } else {
-        return use_blocks<Isa, full, 16, 8, 4, 2>();
-      }
-    }
+    if (is_contiguous && width >= lanes) return use_full_vectors<Isa, full, is_tuned>();
     if constexpr (Isa::vector_bytes > 16) {
       if (is_contiguous && width == narrow::count) {
         use_table<Isa, narrow, 1>();

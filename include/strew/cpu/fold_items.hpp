@@ -55,7 +55,9 @@ class fold_items {
     if (!STREW_DETAIL_LIKELY(items.has(position))) return;
     const auto row = items[position];
     state* states = table.row<state>(slot);
-    for (int64_t j = 0; j < f.states(); ++j) store_apart(states[j], f.with_item(states[j], row, f.column(j), position));
+    f.for_each_state([&](int64_t j, int64_t column) STREW_DETAIL_INLINE_LAMBDA {
+      store_apart(states[j], f.with_item(states[j], row, column, position));
+    });
     if (table.counts != nullptr) ++table.count(slot);
   }
 

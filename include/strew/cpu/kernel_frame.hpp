@@ -71,6 +71,18 @@ struct kernel_frame {
     return States == 1 ? 0 : least(k * Lanes::count, width - Lanes::count);
   }
 
+  /// Calls f(k, column(k)) for each state. Where f is cheap, finding the column would be half of the work.
+  template <class F>
+  STREW_DETAIL_ALWAYS_INLINE void for_each_state(const F& f) const {
+    if constexpr (States > 0 || Lanes::count == 1 || traits_of<typename Call::reducer_type>::is_costly) {
+      for (int64_t k = 0; k < states(); ++k) f(k, column(k));
+    } else {
+      const int64_t last = states() - 1;
+      for (int64_t k = 0; k < last; ++k) f(k, k * Lanes::count);
+      f(last, width - Lanes::count);
+    }
+  }
+
   template <class Row>
   STREW_DETAIL_ALWAYS_INLINE state with_item(const state& so_far, [[maybe_unused]] const Row& row,
                                              [[maybe_unused]] int64_t at, int64_t position) const {

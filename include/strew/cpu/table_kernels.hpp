@@ -77,8 +77,9 @@ struct finish_slots {
       const state* states = table.row<state>(results.slots[k]);
       const int64_t group = first_group + results.groups[k];
       const int64_t count = results.counts[k] + self;
-      for (int64_t j = 0; j < f.states(); ++j)
-        out.template store<Lanes>(f.reducer, states[j], count, group, f.column(j));
+      f.for_each_state([&](int64_t j, int64_t column) STREW_DETAIL_INLINE_LAMBDA {
+        out.template store<Lanes>(f.reducer, states[j], count, group, column);
+      });
     }
   }
 };
