@@ -19,18 +19,22 @@ struct raw_bytes {
   STREW_DETAIL_ALWAYS_INLINE void store(void* to) const { std::memcpy(to, bytes, Size); }
 };
 
+#if STREW_DETAIL_AVX2
+/// A struct of the size of a wide register would be copied in the pieces of the baseline.
+template <size_t Size>
+using bytes_at_once =
+    std::conditional_t<Size == 64, pack<int64_t, 8>, std::conditional_t<Size == 32, pack<int64_t, 4>, raw_bytes<Size>>>;
+#else
+template <size_t Size>
+using bytes_at_once = raw_bytes<Size>;
+#endif
+
 /// Copies N adjacent values bit for bit.
 template <int N>
 struct verbatim_lanes {
   static constexpr int count = N;
-#if STREW_DETAIL_AVX2
-  // A struct of this size would be copied in the pieces of the baseline.
   template <class T>
-  using of = std::conditional_t<sizeof(T) * N == cache_line, pack<int64_t, 8>, raw_bytes<sizeof(T) * N>>;
-#else
-  template <class T>
-  using of = raw_bytes<sizeof(T) * N>;
-#endif
+  using of = bytes_at_once<sizeof(T) * N>;
 
   template <class T>
   STREW_DETAIL_ALWAYS_INLINE static of<T> load(const T* row, int64_t column, int64_t /*stride*/) {
@@ -58,6 +62,31 @@ inline constexpr bool is_transformed<transformed_rows<Parts...>> = true;
 template <class Table>
 inline constexpr bool is_transformed<picked_planes<Table>> = true;
 
+/// A row of `Loads` loads has a kernel of its own, since the loops around it would cost as much as its work.
+template <class Isa, class Lanes, int Loads, class Call>
+gather_function gather_rows_for(const Call& call) {
+  if (call.width == Loads * Lanes::count) return &Isa::template run<gather_rows<Call, Lanes, Loads>, bool>;
+  return &Isa::template run<gather_rows<Call, Lanes>, bool>;
+}
+
+/// For values that are only copied.
+template <class Call>
+gather_function choose_copy(const Call& call, bool is_contiguous) {
+  constexpr int value_bytes = sizeof(call.fallback);
+  if (call.width == 1) return &baseline_isa::run<copy_column<Call>, bool>;
+#if STREW_DETAIL_AVX2
+  using widest = verbatim_lanes<greatest(avx512_isa::vector_bytes / value_bytes, 1)>;
+  using wider = verbatim_lanes<greatest(avx2_isa::vector_bytes / value_bytes, 1)>;
+  if (is_contiguous && call.width >= wider::count && uses_avx2()) {
+    if (call.width >= widest::count && avx512_isa::is_available()) return gather_rows_for<avx512_isa, widest, 1>(call);
+    return gather_rows_for<avx2_isa, wider, 2>(call);
+  }
+#endif
+  using wide = verbatim_lanes<greatest(baseline_isa::vector_bytes / value_bytes, 1)>;
+  if (is_contiguous && call.width >= wide::count) return gather_rows_for<baseline_isa, wide, 1>(call);
+  return &baseline_isa::run<gather_rows<Call, one_lane<>>, bool>;
+}
+
 /// With `OneAtATime`, a row is written before the next is read.
 template <bool OneAtATime = false, class Table, class Out>
 gather_function choose_gather(const gather_call<Table, Out>& call) {
@@ -65,18 +94,7 @@ gather_function choose_gather(const gather_call<Table, Out>& call) {
   const int64_t width = call.width;
   [[maybe_unused]] const bool is_contiguous = has_unit_columns(call.table, width) && has_unit_columns(call.out, width);
   if constexpr (is_plain_copy<Table, Out>) {
-    using wide = verbatim_lanes<greatest<int>(baseline_isa::vector_bytes / sizeof(call.fallback), 1)>;
-    if (width == 1) return &baseline_isa::run<copy_column<call_type>, bool>;
-    if (is_contiguous && width == wide::count) return &baseline_isa::run<gather_rows<call_type, wide, true>, bool>;
-#if STREW_DETAIL_AVX2
-    using line = verbatim_lanes<greatest<int>(cache_line / sizeof(call.fallback), 1)>;
-    if (is_contiguous && width >= line::count && uses_avx2() && avx512_isa::is_available()) {
-      if (width == line::count) return &avx512_isa::run<gather_rows<call_type, line, true>, bool>;
-      return &avx512_isa::run<gather_rows<call_type, line>, bool>;
-    }
-#endif
-    if (is_contiguous && width > wide::count) return &baseline_isa::run<gather_rows<call_type, wide>, bool>;
-    return &baseline_isa::run<gather_rows<call_type, one_lane<>>, bool>;
+    return choose_copy(call, is_contiguous);
 #if STREW_DETAIL_SIMD
   } else if constexpr (moves_in_vectors<Table> && moves_in_vectors<Out>) {
     return with_best_isa([&](auto isa) -> gather_function {
@@ -87,18 +105,16 @@ gather_function choose_gather(const gather_call<Table, Out>& call) {
       if constexpr (isa_type::vector_bytes > 16 && is_transformed<Table> &&
                     std::is_same_v<typename Table::value_type, float>) {
         using wide = vector_lanes<avx512_isa, 2 * lanes, int32_t>;
-        if (is_contiguous && width >= wide::count && avx512_isa::is_available()) {
-          if (width == wide::count) return &avx512_isa::run<gather_rows<call_type, wide, true>, bool>;
-          return &avx512_isa::run<gather_rows<call_type, wide>, bool>;
-        }
+        if (is_contiguous && width >= wide::count && avx512_isa::is_available())
+          return gather_rows_for<avx512_isa, wide, 1>(call);
       }
 #endif
       if constexpr (STREW_DETAIL_AVX2 == 0 || isa_type::vector_bytes > 16) {  // Else few machines will run it.
-        if (is_contiguous && width >= lanes) return &isa_type::template run<gather_rows<call_type, full>, bool>;
+        if (is_contiguous && width >= lanes) return gather_rows_for<isa_type, full, 2>(call);
       }
       if constexpr (isa_type::vector_bytes > 16) {
         using narrow =
-            std::conditional_t<OneAtATime, gather_rows<call_type, vector_lanes<isa_type, lanes / 2, int32_t>, true>,
+            std::conditional_t<OneAtATime, gather_rows<call_type, vector_lanes<isa_type, lanes / 2, int32_t>, 1>,
                                gather_narrow<call_type, isa_type, lanes, lanes / 2>>;
         if (is_contiguous && width == lanes / 2) return &isa_type::template run<narrow, bool>;
       }

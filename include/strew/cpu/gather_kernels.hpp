@@ -48,7 +48,7 @@ struct gather_frame {
   }
 
   STREW_DETAIL_ALWAYS_INLINE bool has(lookup at) const {
-    return in_range(at.row, task.list.table_size) && table.has(at);
+    return STREW_DETAIL_LIKELY(in_range(at.row, task.list.table_size)) && STREW_DETAIL_LIKELY(table.has(at));
   }
 
   STREW_DETAIL_ALWAYS_INLINE void drop(lookup at, interval columns) {
@@ -86,29 +86,31 @@ STREW_DETAIL_ALWAYS_INLINE void locate_item(const summed_planes<Table>& table, i
   locate_item(table.first, item, f);
 }
 
-/// With `IsOneLoad`, the width is that of the lanes.
-template <class Call, class Lanes, bool IsOneLoad = false>
+/// `Loads` is their number where that is known and they fill the row, and else 0.
+template <class Call, class Lanes, int Loads = 0>
 struct gather_rows {
   STREW_DETAIL_ALWAYS_INLINE static bool run(const void* erased, const gather_task& task) {
     const Call& call = *static_cast<const Call*>(erased);
     gather_frame<Call> f(call, task);
     const item_list& list = f.task.list;
-    const int64_t width = IsOneLoad ? Lanes::count : call.width;
+    const int64_t width = Loads > 0 ? Loads * Lanes::count : call.width;
     const int64_t ahead = rows_ahead<typename Call::table_type>(width, 4, 4 * tuning::prefetch_rows);
-    const int64_t items_ahead = list.positions == nullptr ? f.task.items_ahead : 0;
-    const int64_t out_ahead = list.positions == nullptr ? f.task.out_ahead : 0;
-    const column_prefetcher<IsOneLoad ? 1 : 0> columns{0, width, !list.ascends && (!IsOneLoad || Lanes::count > 4)};
+    const column_prefetcher<Loads * Lanes::count> columns{0, width, !list.ascends && (Loads == 0 || width > 4)};
     for (int64_t k = f.task.part.first; k < f.task.part.last; ++k) {
-      const lookup at{list.slots[k], list.position(k)};
-      if (items_ahead > 0) {
-        locate_item(f.table, at.item + items_ahead, columns);
+      lookup at{list.slots[k], list.first_position + k};
+      const int64_t later = least(k + ahead, list.size - 1);
+      if (STREW_DETAIL_LIKELY(list.positions == nullptr)) {
+        if (f.task.items_ahead > 0) {
+          locate_item(f.table, at.item + f.task.items_ahead, columns);
+        } else {
+          f.table.locate(lookup{list.slots[later], at.item + ahead}, columns);
+        }
+        if (!STREW_DETAIL_LIKELY(f.task.out_ahead == 0)) f.out.locate(at.item + f.task.out_ahead, columns);
       } else {
-        const int64_t later = least(k + ahead, list.size - 1);
-        f.table.locate(lookup{list.slots[later], list.positions == nullptr ? at.item + ahead : list.positions[later]},
-                       columns);
-        if (list.positions != nullptr) f.out.locate(list.positions[later], columns);
+        at.item = list.positions[k];
+        f.table.locate(lookup{list.slots[later], list.positions[later]}, columns);
+        f.out.locate(list.positions[later], columns);
       }
-      if (out_ahead > 0) f.out.locate(at.item + out_ahead, columns);
       if (!STREW_DETAIL_LIKELY(f.has(at))) {
         f.drop(at, {0, width});
         continue;
