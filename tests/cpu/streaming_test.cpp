@@ -1,4 +1,5 @@
-// Outputs large enough to be written past the caches, or in a build without such stores, to be prefetched.
+// Outputs large enough to be written past the caches, or in a build without such stores, to be prefetched; and items
+// large enough to be read row by row.
 
 #include <gtest/gtest.h>
 
@@ -30,6 +31,13 @@ TEST(streaming, of_reductions) {
   EXPECT_TRUE(agrees("argmax_float", rows(5000, floats / 70, 70, skew::hub), group_kind::sorted_index, layout::padded));
 }
 #endif
+
+// A hub is cut into pieces, and the other groups are shorter or longer than a tile.
+TEST(streaming, of_items_wider_than_the_registers) {
+  constexpr std::int64_t values = strew::detail::cpu::tuning::uncached_item_bytes / 4 + 1000;
+  EXPECT_TRUE(agrees("mean_float", rows(values / 300, 400, 300, skew::hub), group_kind::offsets, layout::dense));
+  EXPECT_TRUE(agrees("max_float", rows(values / 43, 600, 43, skew::hub), group_kind::sorted_index, layout::padded));
+}
 
 TEST(streaming, of_gathers) {
   EXPECT_TRUE(agrees("gather_float", rows(floats / 16, 99, 16, skew::hub), group_kind::index, layout::dense));

@@ -141,6 +141,16 @@ class kernel_chooser {
     }
   }
 
+  /// After use_blocks. Tiles are up to twice as fast on rows that are in cache.
+  template <class Isa, class Lanes>
+  void prefer_rows_from_memory() {
+    const int64_t bytes = capped_product(call_.item_count, capped_product(merged_.width, Items::column_bytes));
+    if (set_.sweep_lead == 0 || bytes < tuning::uncached_item_bytes) return;
+    compile<Isa, clear_slots<call_type, Lanes, 0>>(set_.clear);
+    compile<Isa, fold_items<call_type, Lanes, 0>>(set_.fold_items);
+    set_.folds_long_runs_by_rows = true;
+  }
+
   template <class Isa, class Lanes>
   void use_scalars() {
     if (merged_.width == 1) {
@@ -183,6 +193,7 @@ class kernel_chooser {
     } else {
       use_blocks<Isa, Lanes, 16, 8, 4, 2>();
       prefer_whole_rows<Isa, Lanes, 2>();
+      if constexpr (!Items::is_indirect) prefer_rows_from_memory<Isa, Lanes>();
     }
   }
 

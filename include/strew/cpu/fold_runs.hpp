@@ -4,6 +4,7 @@
 // still read in about its own order. Each column is folded from first to last all the same.
 #pragma once
 
+#include "interval.hpp"
 #include "kernel_set.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
@@ -24,9 +25,9 @@ inline void fold_tile(const kernel_set& kernels, const destination& to, run_list
   }
 }
 
-/// A run of several tiles waits in its slot between them.
-inline void fold_long_run(const kernel_set& kernels, const destination& to, const run_list& run,
-                          const state_table& slot) {
+/// A run of several tiles waits in its slot between them. Returns the number of items that are not dropped.
+inline int64_t fold_by_tiles(const kernel_set& kernels, const destination& to, const run_list& run,
+                             const state_table& slot) {
   int64_t count = 0;
   for (int64_t first = run.bounds[0]; first < run.bounds[1]; first += kernels.tile_items) {
     const int64_t bounds[] = {first, least(first + kernels.tile_items, run.bounds[1])};
@@ -34,6 +35,25 @@ inline void fold_long_run(const kernel_set& kernels, const destination& to, cons
     fold_tile(kernels, to, {bounds, nullptr, &in_tile, 1, run.order, 0, first > run.bounds[0]}, slot);
     count += in_tile;
   }
+  return count;
+}
+
+/// Goes through the slot for each item, so that memory is read in exactly its own order. None may be dropped.
+inline int64_t fold_by_rows(const kernel_set& kernels, const batch_index& batch, interval items,
+                            const state_table& slot) {
+  static constexpr int64_t first_slot[tuning::block] = {};
+  kernels.clear(kernels.call, slot, first_slot, 1, 1);
+  for (int64_t first = items.first; first < items.last; first += tuning::block)
+    kernels.fold_items(kernels.call, batch, {first_slot, nullptr, first, least(tuning::block, items.last - first), 1},
+                       slot);
+  return items.size();
+}
+
+inline void fold_long_run(const kernel_set& kernels, const destination& to, const run_list& run,
+                          const state_table& slot) {
+  const int64_t count = kernels.folds_long_runs_by_rows
+                            ? fold_by_rows(kernels, to.batch, {run.bounds[0], run.bounds[1]}, slot)
+                            : fold_by_tiles(kernels, to, run, slot);
   if (run.finishes()) {
     kernels.finish(kernels.call, to, {consecutive_slots(), run.groups, &count, 1}, slot);
   } else {

@@ -149,6 +149,7 @@ struct kernel_set {
   int64_t row_states;
   int64_t tile_items;
   int64_t sweep_lead;
+  bool folds_long_runs_by_rows;  // With clear and fold_items
 
   /// Appends to the slots and their counts. Returns false if it has left an item out.
   bool (*fold_items)(const void* call, const batch_index&, const item_list&, const state_table&);

@@ -113,6 +113,9 @@ inline constexpr int64_t sweep_margin_bytes = 2 << 10;
 inline constexpr int64_t least_tile_items = 4;
 inline constexpr int64_t most_tile_items = 32;
 
+/// Items of this size are taken to come from memory.
+inline constexpr int64_t uncached_item_bytes = 32 << 20;
+
 /// A scattered row's page is looked up well before its lines are wanted, since that takes as long again.
 inline constexpr int64_t page_prefetch_rows = 48;
 
