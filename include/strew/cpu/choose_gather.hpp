@@ -75,15 +75,15 @@ gather_function choose_copy(const Call& call, bool is_contiguous) {
   constexpr int value_bytes = sizeof(call.fallback);
   if (call.width == 1) return &baseline_isa::run<copy_column<Call>, bool>;
 #if STREW_DETAIL_AVX2
-  using widest = verbatim_lanes<greatest(avx512_isa::vector_bytes / value_bytes, 1)>;
-  using wider = verbatim_lanes<greatest(avx2_isa::vector_bytes / value_bytes, 1)>;
-  if (is_contiguous && call.width >= wider::count && uses_avx2()) {
-    if (call.width >= widest::count && avx512_isa::is_available()) return gather_rows_for<avx512_isa, widest, 1>(call);
-    return gather_rows_for<avx2_isa, wider, 2>(call);
+  using avx512 = verbatim_lanes<greatest(avx512_isa::vector_bytes / value_bytes, 1)>;
+  using avx2 = verbatim_lanes<greatest(avx2_isa::vector_bytes / value_bytes, 1)>;
+  if (is_contiguous && call.width >= avx2::count && uses_avx2()) {
+    if (call.width >= avx512::count && avx512_isa::is_available()) return gather_rows_for<avx512_isa, avx512, 1>(call);
+    return gather_rows_for<avx2_isa, avx2, 2>(call);
   }
 #endif
-  using wide = verbatim_lanes<greatest(baseline_isa::vector_bytes / value_bytes, 1)>;
-  if (is_contiguous && call.width >= wide::count) return gather_rows_for<baseline_isa, wide, 1>(call);
+  using baseline = verbatim_lanes<greatest(baseline_isa::vector_bytes / value_bytes, 1)>;
+  if (is_contiguous && call.width >= baseline::count) return gather_rows_for<baseline_isa, baseline, 1>(call);
   return &baseline_isa::run<gather_rows<Call, one_lane<>>, bool>;
 }
 

@@ -141,7 +141,8 @@ class kernel_chooser {
     }
   }
 
-  /// After use_blocks. Tiles are up to twice as fast on rows that are in cache.
+  /// After use_blocks. Whole rows come from memory up to 1.5 times as fast as tiles, but from a cache more slowly, and
+  /// planes of weights read them again from there. Rows that are swept are dense, and in no other order.
   template <class Isa, class Lanes>
   void prefer_rows_from_memory() {
     const int64_t bytes = capped_product(call_.item_count, capped_product(merged_.width, Items::column_bytes));
@@ -176,7 +177,7 @@ class kernel_chooser {
     use_slots<Isa, OneLane, 1>();
   }
 
-  /// The loops around a row of two vectors would cost as much as its work, so it has kernels of its own.
+  /// For rows of at least one vector. Those of two get constant columns, as loops would cost as much as their work.
   template <class Isa, class Lanes, bool IsTuned>
   void use_full_vectors() {
     use_table<Isa, Lanes, 0>();
@@ -187,13 +188,13 @@ class kernel_chooser {
     } else if constexpr (sizeof(typename kernel_frame<call_type, Lanes>::state) > Isa::vector_bytes) {
       use_blocks<Isa, Lanes, 4, 2>();
       prefer_whole_rows<Isa, Lanes, 2>();
-    } else if constexpr (sums_lookups) {
+    } else if constexpr (sums_lookups && STREW_DETAIL_AVX2 != 0) {
       use_blocks<Isa, Lanes, 8, 4, 2>();
       prefer_whole_rows<Isa, Lanes, 16, 8, 4, 2>();
     } else {
       use_blocks<Isa, Lanes, 16, 8, 4, 2>();
       prefer_whole_rows<Isa, Lanes, 2>();
-      if constexpr (!Items::is_indirect) prefer_rows_from_memory<Isa, Lanes>();
+      if constexpr (!Items::is_indirect && !Items::has_weights) prefer_rows_from_memory<Isa, Lanes>();
     }
   }
 

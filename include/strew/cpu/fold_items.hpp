@@ -1,4 +1,4 @@
-// The inner loop for unsorted groups: each item is folded into its group's row of a table.
+// The inner loop for unsorted groups, and some sorted ones: each item is folded into its group's row of a table.
 #pragma once
 
 #include "../core/parts.hpp"

@@ -1,7 +1,8 @@
 // Folds runs of rows that may be wider than the registers.
 //
 // Such rows take a pass for each block of states. The passes go over a tile of a few items at a time, so that memory is
-// still read in about its own order. Each column is folded from first to last all the same.
+// still read in about its own order. Long runs from memory may go row by row instead. Each column is folded from first
+// to last all the same.
 #pragma once
 
 #include "interval.hpp"
@@ -38,7 +39,7 @@ inline int64_t fold_by_tiles(const kernel_set& kernels, const destination& to, c
   return count;
 }
 
-/// Goes through the slot for each item, so that memory is read in exactly its own order. None may be dropped.
+/// Goes through the slot for each item, so that memory is read in its own order. None is dropped or permuted.
 inline int64_t fold_by_rows(const kernel_set& kernels, const batch_index& batch, interval items,
                             const state_table& slot) {
   static constexpr int64_t first_slot[tuning::block] = {};

@@ -86,7 +86,7 @@ STREW_DETAIL_ALWAYS_INLINE void locate_item(const summed_planes<Table>& table, i
   locate_item(table.first, item, f);
 }
 
-/// `Loads` is their number where that is known and they fill the row, and else 0.
+/// A row is exactly `Loads` loads wide, unless that is 0.
 template <class Call, class Lanes, int Loads = 0>
 struct gather_rows {
   STREW_DETAIL_ALWAYS_INLINE static bool run(const void* erased, const gather_task& task) {

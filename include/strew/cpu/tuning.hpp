@@ -93,8 +93,8 @@ inline constexpr int64_t slot_prefetch_rows = 48;
 /// The rows that are read again for each set of weights, sized for the second-level cache.
 inline constexpr int64_t plane_tile_bytes = 64 << 10;
 
-/// Rows that are looked up may each miss the translation buffer too, so more of them must be in flight. Cores
-/// with AVX-512 gain from more still, while older ones lose such rows from the first-level cache before their turn.
+/// Rows that are looked up may each miss the translation buffer too, so more of them must be in flight. The
+/// AVX-512 kernels look further. The others also run on older cores, which are slower with that many in flight.
 inline constexpr int64_t lookup_bytes = 8 << 10;
 inline constexpr int64_t lookup_bytes_with_avx512 = 16 << 10;
 inline constexpr int64_t least_lookups = 8;
