@@ -35,7 +35,7 @@ TEST(streaming, of_reductions) {
 // A hub is cut into pieces, and the other groups are shorter or longer than a tile.
 TEST(streaming, of_items_wider_than_the_registers) {
   constexpr std::int64_t values = strew::detail::cpu::tuning::uncached_item_bytes / 4 + 1000;
-  EXPECT_TRUE(agrees("mean_float", rows(values / 300, 400, 300, skew::hub), group_kind::offsets, layout::dense));
+  EXPECT_TRUE(agrees("sum_float", rows(values / 300, 400, 300, skew::hub), group_kind::offsets, layout::dense));
   EXPECT_TRUE(agrees("max_float", rows(values / 43, 600, 43, skew::hub), group_kind::sorted_index, layout::padded));
 }
 
