@@ -52,47 +52,43 @@ STREW_DETAIL_INLINE T opaque(T constant) {
   return constant;
 }
 
-/// 1 with the sign of x.
-template <class V>
-STREW_DETAIL_INLINE V sign_of(const V& x) {
-  if constexpr (std::is_floating_point_v<V>) {
-    return std::copysign(V{1}, x);
-  } else {
-    return reinterpret<V>((reinterpret<bits_t<V>>(x) & cast<bits_t<V>>(+float_format<lane_t<V>>::sign)) |
-                          reinterpret<bits_t<V>>(cast<V>(1)));
-  }
-}
-
 /// 2^n, from n + rounder.
 template <class V>
 STREW_DETAIL_INLINE V power_of_two(const V& rounded) {
   return reinterpret<V>(reinterpret<bits_t<V>>(rounded) << float_format<lane_t<V>>::fraction_bits);
 }
 
-/// The terms of a power series from K to Last, over x^K.
-template <template <int> class Coefficient, int K, int Last, class V>
-STREW_DETAIL_INLINE V horner(const V& x) {
-  const V coefficient = cast<V>(+Coefficient<K>::value);
-  if constexpr (K == Last) {
-    return coefficient;
+/// first + second x + third x^2 + ...
+template <class V, class... Higher>
+STREW_DETAIL_INLINE V horner([[maybe_unused]] const V& x, double first, Higher... higher) {
+  if constexpr (sizeof...(Higher) == 0) {
+    return cast<V>(first);
   } else {
-    return multiply_add(detail::horner<Coefficient, K + 1, Last>(x), x, coefficient);
+    return multiply_add(detail::horner(x, higher...), x, cast<V>(first));
   }
 }
 
-template <int K>
-struct inverse_factorial {
-  static constexpr double value = inverse_factorial<K - 1>::value / K;
-};
-template <>
-struct inverse_factorial<0> {
-  static constexpr double value = 1;
-};
+/// e^r for |r| <= ln 2 / 2. The coefficients from r^2 minimise the relative error (Remez), to 0.05 ULP in both types.
+template <class V>
+STREW_DETAIL_INLINE V small_exponential(const V& r) {
+  if constexpr (float_format<lane_t<V>>::is_float) {
+    return detail::horner(r, 1, 1.0, 0x1.fffffcp-2, 0x1.555492p-3, 0x1.5558f2p-5, 0x1.1239e2p-7, 0x1.6a2434p-10);
+  } else {
+    return detail::horner(r, 1, 1.0, 0x1.000000000000ap-1, 0x1.55555555554fap-3, 0x1.555555555087cp-5,
+                          0x1.1111111127be7p-7, 0x1.6c16c1842a13fp-10, 0x1.a01a012a5709fp-13, 0x1.a0199a0c60f6fp-16,
+                          0x1.71df2553cc5bdp-19, 0x1.28ad72d279198p-22, 0x1.ad7f6c6c7fa5ep-26);
+  }
+}
 
-template <int K>
-struct two_over_odd {
-  static constexpr double value = 2.0 / (2 * K + 1);
-};
+/// 2/K + 2/(K + 2) x + ..., up to the term with 2/Last
+template <int K, int Last, class V>
+STREW_DETAIL_INLINE V odd_series([[maybe_unused]] const V& x) {
+  if constexpr (K == Last) {
+    return cast<V>(2.0 / K);
+  } else {
+    return multiply_add(detail::odd_series<K + 2, Last>(x), x, cast<V>(2.0 / K));
+  }
+}
 
 /// e^x for x <= 0, or NaN. Below 0.7 of the least normal number it is 0, since subnormal ones stall some processors.
 template <class V>
@@ -103,13 +99,12 @@ STREW_DETAIL_INLINE V exponential(V x) {
     using format = float_format<lane_t<V>>;
     constexpr auto least = static_cast<lane_t<V>>(-format::bias * 0.6931471805599453);  // Where 2^n has the bits of 0
     x = detail::at_least(x, cast<V>(detail::opaque(least)));
-    // x = n ln 2 + r. The magnitude changes nothing, but stops any compiler from cancelling the rounder.
+    // x = n ln 2 + r. The magnitude changes nothing, but stops a compiler from cancelling the rounder.
     const V rounded = multiply_add(x, cast<V>(1.4426950408889634), cast<V>(+format::rounder));
-    const V n = subtract(detail::magnitude(rounded), cast<V>(+format::rounder));
+    const V n = subtract(may_regroup ? detail::magnitude(rounded) : rounded, cast<V>(+format::rounder));
     const V rough = detail::settled(multiply_add(n, cast<V>(-format::ln2_high), x));
     const V r = multiply_add(n, cast<V>(-format::ln2_low), rough);
-    const V series = detail::horner<inverse_factorial, 0, (format::is_float ? 7 : 13)>(r);
-    return multiply(series, detail::power_of_two(rounded));
+    return multiply(detail::small_exponential(r), detail::power_of_two(rounded));
   }
 }
 
@@ -128,7 +123,7 @@ STREW_DETAIL_INLINE V logarithm(const V& x) {
     // ln(1 + f) = 2 atanh(z) = f - z (f - z^2 (2/3 + 2/5 z^2 + ...)), whose leading term is exact
     const V z = f / add(f, cast<V>(2));
     const V square = multiply(z, z);
-    const V series = detail::horner<two_over_odd, 1, (format::is_float ? 4 : 10)>(square);
+    const V series = detail::odd_series<3, (format::is_float ? 9 : 21)>(square);
     const V rest =
         multiply_add(z, multiply_add(square, series, subtract(cast<V>(0), f)), multiply(n, cast<V>(+format::ln2_low)));
     return multiply_add(n, cast<V>(+format::ln2_high), add(f, rest));

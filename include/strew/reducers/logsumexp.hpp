@@ -22,9 +22,14 @@ STREW_DETAIL_INLINE tuple<V, V> scales_of(const V& a_largest, const V& b_largest
   // Equal infinities are no distance apart.
   const V lead = choose(a_largest == b_largest, cast<V>(0), subtract(b_largest, a_largest));
   const V ratio = detail::exponential(multiply(detail::magnitude(lead), cast<V>(-1)));
-  // The leader's total is kept and the other's scaled, by maxima, which no compiler turns into branches.
-  const V b_leads = detail::sign_of(lead);
-  return detail::tuple_of(detail::at_least(ratio, multiply(b_leads, cast<V>(-1))), detail::at_least(ratio, b_leads));
+  // The leader's total is kept and the other's scaled.
+  if constexpr (std::is_floating_point_v<V>) {  // By maxima, which no compiler turns into branches
+    const V b_leads = std::copysign(V{1}, lead);
+    return detail::tuple_of(detail::at_least(ratio, -b_leads), detail::at_least(ratio, b_leads));
+  } else {
+    const auto b_leads = a_largest < b_largest;
+    return detail::tuple_of(choose(b_leads, ratio, cast<V>(1)), choose(b_leads, cast<V>(1), ratio));
+  }
 }
 
 template <class T, class Lanes = one_lane<>>
