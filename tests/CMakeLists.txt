@@ -25,6 +25,8 @@ add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 
 # Or what the tests cover would depend on the machine.
 add_compile_definitions(STREW_DETAIL_ALWAYS_STREAMS)
+# Or small inputs would be cut in few places.
+add_compile_definitions(STREW_DETAIL_SMALL_TASKS)
 
 find_package(OpenMP QUIET COMPONENTS CXX)
 

@@ -10,6 +10,7 @@
 #include "fold_items.hpp"
 #include "fold_rows.hpp"
 #include "fold_runs.hpp"
+#include "fold_wide_rows.hpp"
 #include "table_kernels.hpp"
 #include "vector_lanes.hpp"
 
@@ -121,35 +122,46 @@ class kernel_chooser {
       const int64_t streamed_rows = tuning::wide_tile_bytes / item_bytes;
       set_.tile_items =
           jumps ? tuning::most_tile_items : clamp(streamed_rows, tuning::least_tile_items, tuning::most_tile_items);
-      if (!jumps && has_dense_rows() && block_at(set_, 0).states < set_.row_states)
-        set_.sweep_lead = set_.tile_items + divide_up(tuning::sweep_margin_bytes, item_bytes);
+      if (!jumps && has_dense_rows()) {
+        if (!set_.is_one_block()) {
+          set_.sweep_lead = set_.tile_items + divide_up(tuning::sweep_margin_bytes, item_bytes);
+        } else if (item_bytes >= tuning::least_unaided_row_bytes && streams_best_unaided()) {
+          set_.sweep_lead = unaided;
+        }
+      }
       const int64_t smallest = next[-1].states;
       set_.row_bytes = capped_product(divide_up(set_.row_states, smallest) * smallest,
                                       sizeof(typename kernel_frame<call_type, Lanes>::state));
     }
   }
 
+  template <class Isa, class Kernel>
+  void use_one_block() {
+    compile<Isa, Kernel>(set_.blocks[0].fold);
+    set_.blocks[0].states = set_.row_states;
+    set_.blocks[1] = {};
+  }
+
   /// After use_blocks.
   template <class Isa, class Lanes, int Block, int... Others>
   void prefer_whole_rows() {
     if (merged_.width == Block * Lanes::count) {
-      compile<Isa, fold_rows<call_type, Lanes, Block, Order == item_order::by_plan, true>>(set_.blocks[0].fold);
-      set_.blocks[0].states = Block;
-      set_.blocks[1] = {};
+      use_one_block<Isa, fold_rows<call_type, Lanes, Block, Order == item_order::by_plan, true>>();
     } else if constexpr (sizeof...(Others) > 0) {
       prefer_whole_rows<Isa, Lanes, Others...>();
     }
   }
 
-  /// After use_blocks. Whole rows come from memory up to 1.5 times as fast as tiles, but from a cache more slowly, and
-  /// planes of weights read them again from there. Rows that are swept are dense, and in no other order.
+  /// After use_blocks. Passes over tiles are faster only in a near cache, where planes of weights read their rows
+  /// again, and for exponentials not even there.
   template <class Isa, class Lanes>
-  void prefer_rows_from_memory() {
-    const int64_t bytes = capped_product(call_.item_count, capped_product(merged_.width, Items::column_bytes));
-    if (set_.sweep_lead == 0 || bytes < tuning::uncached_item_bytes) return;
-    compile<Isa, clear_slots<call_type, Lanes, 0>>(set_.clear);
-    compile<Isa, fold_items<call_type, Lanes, 0>>(set_.fold_items);
-    set_.folds_long_runs_by_rows = true;
+  void prefer_wide_rows() {
+    if constexpr (is_sorted && !Items::is_indirect && !Items::has_weights) {
+      const int64_t bytes = capped_product(call_.item_count, capped_product(merged_.width, Items::column_bytes));
+      if (!is_permuted_ && !set_.is_one_block() &&
+          (takes_exponentials<Reducer> || bytes >= tuning::uncached_item_bytes))
+        use_one_block<Isa, fold_wide_rows<call_type, Lanes>>();
+    }
   }
 
   template <class Isa, class Lanes>
@@ -167,7 +179,7 @@ class kernel_chooser {
   template <class Isa, class Lanes, class OneLane>
   void use_lanes_along_items() {
     if (merged_.full_width > 1) return use_table<Isa, OneLane, 0>();
-    if constexpr (std::is_base_of_v<logsumexp_of<accumulator_t<Reducer>>, Reducer>) {
+    if constexpr (takes_exponentials<Reducer>) {
       compile<Isa, fold_exponentials<call_type, Lanes>>(set_.fold_items);
     } else {
       compile<Isa, fold_items<call_type, OneLane, 1>>(set_.fold_items);
@@ -183,6 +195,7 @@ class kernel_chooser {
     use_table<Isa, Lanes, 0>();
     if constexpr (!IsTuned || is_costly) {
       use_blocks<Isa, Lanes, 2>();
+      if constexpr (IsTuned && takes_exponentials<Reducer>) prefer_wide_rows<Isa, Lanes>();
     } else if constexpr (!is_sorted) {
       if (merged_.width == 2 * Lanes::count) compile<Isa, fold_items<call_type, Lanes, 2>>(set_.fold_items);
     } else if constexpr (sizeof(typename kernel_frame<call_type, Lanes>::state) > Isa::vector_bytes) {
@@ -194,7 +207,7 @@ class kernel_chooser {
     } else {
       use_blocks<Isa, Lanes, 16, 8, 4, 2>();
       prefer_whole_rows<Isa, Lanes, 2>();
-      if constexpr (!Items::is_indirect && !Items::has_weights) prefer_rows_from_memory<Isa, Lanes>();
+      prefer_wide_rows<Isa, Lanes>();
     }
   }
 

@@ -9,6 +9,9 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
+template <class Reducer>
+inline constexpr bool takes_exponentials = std::is_base_of_v<logsumexp_of<accumulator_t<Reducer>>, Reducer>;
+
 template <class Call, class Lanes>
 class fold_exponentials {
   using number = accumulator_t<typename Call::reducer_type>;

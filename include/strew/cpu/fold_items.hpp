@@ -65,7 +65,7 @@ class fold_items {
   template <class Items>
   STREW_DETAIL_ALWAYS_INLINE static bool fold_consecutive(const frame& f, const Items items, const item_list list,
                                                           const state_table table) {
-    const int64_t ahead = items_type::is_indirect ? lookups_ahead<items_type, Lanes>(f.width)
+    const int64_t ahead = items_type::is_indirect ? lookups_ahead<items_type>(f.width)
                                                   : rows_ahead<items_type>(f.width, 2, tuning::block);
     const bool is_far = !list.ascends && list.table_size * table.pitch > tuning::near_table_bytes;
     const int64_t slots_ahead = is_far ? rows_ahead<items_type>(f.width, 2, tuning::slot_prefetch_rows) : 0;

@@ -22,10 +22,9 @@ class fold_rows {
   using frame = kernel_frame<Call, Lanes, IsRow ? Block : 0>;
   using state = typename frame::state;
   using items_type = typename Call::items_type;
-  using traits = traits_of<typename Call::reducer_type>;
-  // Appending a run's first item to nothing would cost as much as any other.
-  static constexpr bool skips_identity = traits::is_costly && traits::keeps_single_item && !traits::resumes_all_outputs;
+  using traits = typename frame::traits;
   static constexpr int64_t columns = Block * Lanes::count;
+  static constexpr int64_t known_columns = columns - Lanes::count + 1;
   static constexpr int64_t streamed_rows_ahead = rows_ahead<items_type>(columns, 2, tuning::block);
 
   template <int64_t... K>
@@ -37,7 +36,7 @@ class fold_rows {
     const int64_t* const order = MayPermute ? runs.order : nullptr;
     const int64_t last_item = f.call.item_count - 1;
     const bool jumps = items_type::is_indirect || order != nullptr;
-    const int64_t ahead = jumps ? lookups_ahead<items_type, Lanes>(columns) : streamed_rows_ahead;
+    const int64_t ahead = jumps ? lookups_ahead<items_type>(columns) : streamed_rows_ahead;
     const int64_t first_state = IsRow ? 0 : runs.first_state;
     const int64_t last_columns[] = {f.column(first_state + Block - 2), f.column(first_state + Block - 1)};
     const auto column = [&](int64_t first, int64_t k) STREW_DETAIL_INLINE_LAMBDA {
@@ -45,11 +44,10 @@ class fold_rows {
     };
 
     const int64_t start = first_state * Lanes::count;
-    const column_prefetcher<(Block - 1) * Lanes::count + 1> block{start, least(columns, f.width - start),
-                                                                  jumps && columns > 1};
+    const column_prefetcher<known_columns> block{start, least(columns, f.width - start), jumps && columns > 1};
 
     int64_t i = runs.bounds[0];
-    pass_prefetcher upcoming(block, {i, runs.bounds[runs.size]}, ahead, runs.sweep_lead);
+    pass_prefetcher<known_columns, Block >= 8> upcoming(block, {i, runs.bounds[runs.size]}, ahead, runs.sweep_lead);
     for (int64_t r = 0; r < runs.size; ++r) {
       const int64_t end = runs.bounds[r + 1];
       int64_t dropped = 0;
@@ -68,7 +66,7 @@ class fold_rows {
         const int64_t position = order == nullptr ? i : order[i];
         if (STREW_DETAIL_LIKELY(items.has(position))) {
           const auto row = items[position];
-          if (skips_identity && i == runs.bounds[r] && !runs.resumes) {
+          if (frame::skips_identity && i == runs.bounds[r] && !runs.resumes) {
             ((totals[K] = detail::lift(f.reducer, row.template load<Lanes>(column(first, K)), position)), ...);
           } else {
             if constexpr (traits::is_costly) ((totals[K] = detail::share_with(f.reducer, totals[K], totals[0])), ...);

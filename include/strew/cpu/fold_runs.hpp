@@ -1,34 +1,25 @@
 // Folds runs of rows that may be wider than the registers.
 //
 // Such rows take a pass for each block of states. The passes go over a tile of a few items at a time, so that memory is
-// still read in about its own order. Long runs from memory may go row by row instead. Each column is folded from first
-// to last all the same.
+// still read in about its own order. Each column is folded from first to last all the same.
 #pragma once
 
-#include "interval.hpp"
 #include "kernel_set.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-/// The largest block that reaches at most one state past the rest of a row, or else the smallest.
-inline const block_kernel& block_at(const kernel_set& kernels, int64_t first_state) {
-  const block_kernel* block = kernels.blocks;
-  while (block[1].fold != nullptr && block->states > kernels.row_states - first_state + 1) ++block;
-  return *block;
-}
-
 inline void fold_tile(const kernel_set& kernels, const destination& to, run_list tile, const state_table& table) {
   tile.sweep_lead = kernels.sweep_lead;
   for (tile.first_state = 0; tile.first_state < kernels.row_states;) {
-    const block_kernel& block = block_at(kernels, tile.first_state);
+    const block_kernel& block = kernels.block_at(tile.first_state);
     block.fold(kernels.call, to, tile, table);
     tile.first_state += block.states;
   }
 }
 
-/// A run of several tiles waits in its slot between them. Returns the number of items that are not dropped.
-inline int64_t fold_by_tiles(const kernel_set& kernels, const destination& to, const run_list& run,
-                             const state_table& slot) {
+/// A run of several tiles waits in its slot between them.
+inline void fold_long_run(const kernel_set& kernels, const destination& to, const run_list& run,
+                          const state_table& slot) {
   int64_t count = 0;
   for (int64_t first = run.bounds[0]; first < run.bounds[1]; first += kernels.tile_items) {
     const int64_t bounds[] = {first, least(first + kernels.tile_items, run.bounds[1])};
@@ -36,25 +27,6 @@ inline int64_t fold_by_tiles(const kernel_set& kernels, const destination& to, c
     fold_tile(kernels, to, {bounds, nullptr, &in_tile, 1, run.order, 0, first > run.bounds[0]}, slot);
     count += in_tile;
   }
-  return count;
-}
-
-/// Goes through the slot for each item, so that memory is read in its own order. None is dropped or permuted.
-inline int64_t fold_by_rows(const kernel_set& kernels, const batch_index& batch, interval items,
-                            const state_table& slot) {
-  static constexpr int64_t first_slot[tuning::block] = {};
-  kernels.clear(kernels.call, slot, first_slot, 1, 1);
-  for (int64_t first = items.first; first < items.last; first += tuning::block)
-    kernels.fold_items(kernels.call, batch, {first_slot, nullptr, first, least(tuning::block, items.last - first), 1},
-                       slot);
-  return items.size();
-}
-
-inline void fold_long_run(const kernel_set& kernels, const destination& to, const run_list& run,
-                          const state_table& slot) {
-  const int64_t count = kernels.folds_long_runs_by_rows
-                            ? fold_by_rows(kernels, to.batch, {run.bounds[0], run.bounds[1]}, slot)
-                            : fold_by_tiles(kernels, to, run, slot);
   if (run.finishes()) {
     kernels.finish(kernels.call, to, {consecutive_slots(), run.groups, &count, 1}, slot);
   } else {
@@ -65,7 +37,7 @@ inline void fold_long_run(const kernel_set& kernels, const destination& to, cons
 /// Overwrites the slots. If it finishes the runs, it needs only the first, to work in.
 inline void fold_runs(const kernel_set& kernels, const destination& to, const run_list& runs,
                       const state_table& table) {
-  if (block_at(kernels, 0).states >= kernels.row_states) return fold_tile(kernels, to, runs, table);
+  if (kernels.is_one_block()) return fold_tile(kernels, to, runs, table);
   for (int64_t first = 0; first < runs.size;) {
     const state_table slots = runs.finishes() ? table : table.from(first);
     int64_t last = first;

@@ -52,6 +52,9 @@ template <class Call, class Lanes, int States = 0>
 struct kernel_frame {
   using reducer_type = decltype(reducer_across<Lanes>(std::declval<const typename Call::reducer_type&>()));
   using state = state_t<reducer_type>;
+  using traits = traits_of<typename Call::reducer_type>;
+  /// Appending a run's first item to nothing would cost as much as any other.
+  static constexpr bool skips_identity = traits::is_costly && traits::keeps_single_item && !traits::resumes_all_outputs;
 
   // Kernels work on copies, which their stores cannot alias.
   STREW_DETAIL_ALWAYS_INLINE explicit kernel_frame(const void* erased)
@@ -74,7 +77,7 @@ struct kernel_frame {
   /// Calls f(k, column(k)) for each state. Where f is cheap, finding the column would be half of the work.
   template <class F>
   STREW_DETAIL_ALWAYS_INLINE void for_each_state(const F& f) const {
-    if constexpr (States > 0 || Lanes::count == 1 || traits_of<typename Call::reducer_type>::is_costly) {
+    if constexpr (States > 0 || Lanes::count == 1 || traits::is_costly) {
       for (int64_t k = 0; k < states(); ++k) f(k, column(k));
     } else {
       const int64_t last = states() - 1;
@@ -86,7 +89,7 @@ struct kernel_frame {
   template <class Row>
   STREW_DETAIL_ALWAYS_INLINE state with_item(const state& so_far, [[maybe_unused]] const Row& row,
                                              [[maybe_unused]] int64_t at, int64_t position) const {
-    if constexpr (traits_of<typename Call::reducer_type>::uses_values) {
+    if constexpr (traits::uses_values) {
       return detail::append(reducer, so_far, detail::lift(reducer, row.template load<Lanes>(at), position));
     } else {  // A count has a column even where the items have none.
       return detail::append(reducer, so_far, detail::lift(reducer, 0, position));

@@ -149,7 +149,6 @@ struct kernel_set {
   int64_t row_states;
   int64_t tile_items;
   int64_t sweep_lead;
-  bool folds_long_runs_by_rows;  // With clear and fold_items
 
   /// Appends to the slots and their counts. Returns false if it has left an item out.
   bool (*fold_items)(const void* call, const batch_index&, const item_list&, const state_table&);
@@ -176,6 +175,15 @@ struct kernel_set {
 
   size_t dense_outputs;  // Their number if the rows of each follow one another without gaps, and else 0
   raw_output outputs[max_staged_outputs];
+
+  /// The largest block that reaches at most one state past the rest of a row, or else the smallest.
+  const block_kernel& block_at(int64_t first_state) const {
+    const block_kernel* block = blocks;
+    while (block[1].fold != nullptr && block->states > row_states - first_state + 1) ++block;
+    return *block;
+  }
+
+  bool is_one_block() const { return block_at(0).states >= row_states; }
 
   /// Where out is the table, all groups start as empty ones. This is whether those with items must then be cleared.
   bool clears_in_place() const { return !rules.include_self && (rules.keep_empty || needs_count); }

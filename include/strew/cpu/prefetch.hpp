@@ -15,6 +15,18 @@ inline constexpr int prefetch_locality = 2;
 inline constexpr int prefetch_locality = 3;
 #endif
 
+/// Whether hints only hold up a plain stream of wide rows. Zen 3's own prefetcher keeps more lines in flight than hints
+/// do, and is up to 1.25 times as fast without them. Later Zens have AVX-512.
+inline bool streams_best_unaided() {
+#if STREW_DETAIL_AVX2 && !defined(STREW_NO_DISPATCH)
+  return uses_avx2() && __builtin_cpu_is("amd") && !uses_avx512();
+#elif defined(__tune_znver3__)
+  return !uses_avx512();
+#else
+  return false;
+#endif
+}
+
 STREW_DETAIL_ALWAYS_INLINE void prefetch([[maybe_unused]] uint64_t address) {
 #if defined(__GNUC__)
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
@@ -58,16 +70,19 @@ struct column_prefetcher {
 
 inline constexpr column_prefetcher<1> first_column{0, 1, false};
 
+inline constexpr int64_t unaided = -1;
+
 /// For a pass over some columns of a tile of consecutive rows. Memory takes up to twice as long to deliver lines in
 /// that order as in its own. So where rows have no gaps, the passes together *sweep* a later tile from end to end.
-template <int64_t Known>
+template <int64_t Known, bool MayIdle>
 class pass_prefetcher {
  public:
-  /// The sweep runs `sweep_lead` rows ahead. If that is 0, the pass fetches its own columns, `ahead` rows ahead.
+  /// The sweep runs `sweep_lead` rows ahead. If that is 0, the pass fetches its own columns, `ahead` rows ahead, and if
+  /// it is `unaided`, nothing, where the pass `MayIdle`.
   STREW_DETAIL_ALWAYS_INLINE pass_prefetcher(column_prefetcher<Known> columns, interval tile, int64_t ahead,
                                              int64_t sweep_lead)
-      : columns_(columns), row_(tile.first + ahead) {
-    if (sweep_lead == 0) return;
+      : columns_(columns), row_(tile.first + ahead), is_idle_(sweep_lead == unaided) {
+    if (sweep_lead <= 0) return;
     columns_.first *= tile.size();
     row_ = tile.first + sweep_lead;
     row_step_ = 0;
@@ -77,6 +92,7 @@ class pass_prefetcher {
   /// Once for each row.
   template <class Rows>
   STREW_DETAIL_ALWAYS_INLINE void advance(const Rows& rows) {
+    if (MayIdle && is_idle_) return;
     rows.locate(row_, columns_);
     row_ += row_step_;
     columns_.first += column_step_;
@@ -85,6 +101,7 @@ class pass_prefetcher {
  private:
   column_prefetcher<Known> columns_;
   int64_t row_;
+  bool is_idle_;
   int64_t row_step_ = 1;
   int64_t column_step_ = 0;
 };
@@ -96,11 +113,10 @@ STREW_DETAIL_ALWAYS_INLINE constexpr int64_t rows_ahead(int64_t width, int64_t a
 }
 
 /// Likewise for rows that are far apart.
-template <class Items, class Lanes>
+template <class Items>
 STREW_DETAIL_ALWAYS_INLINE int64_t lookups_ahead(int64_t width) {
-  constexpr int64_t bytes = Lanes::count > 8 ? tuning::lookup_bytes_with_avx512 : tuning::lookup_bytes;
-  const int64_t rows = bytes / greatest<int64_t>(width * Items::column_bytes, 1);
-  return clamp(rows, tuning::least_lookups, tuning::most_lookups);
+  const int64_t bytes = uses_avx512() ? tuning::lookup_bytes_with_avx512 : tuning::lookup_bytes;
+  return clamp(bytes / greatest<int64_t>(width * Items::column_bytes, 1), tuning::least_lookups, tuning::most_lookups);
 }
 
 template <class Rows>

@@ -38,7 +38,7 @@ class sum_rows {
     const auto out = (*all_outs)[*batch];
     // A product has two rows to fetch.
     const int64_t ahead =
-        Items::is_indirect ? lookups_ahead<Items, Lanes>(2 * width) : rows_ahead<Items>(width, 2, tuning::block);
+        Items::is_indirect ? lookups_ahead<Items>(2 * width) : rows_ahead<Items>(width, 2, tuning::block);
     for (int64_t i = part.first; i < part.last; ++i) {
       prefetch_row(items, i + ahead, width);
       if (STREW_DETAIL_LIKELY(items.has(i))) {

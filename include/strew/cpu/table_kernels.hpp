@@ -68,9 +68,9 @@ struct finish_slots {
     // Old values are all read first, since the last state's columns may overlap those before.
     for (int64_t k = 0; out.rules.include_self && k < results.size; ++k) {
       state* states = table.row<state>(results.slots[k]);
-      for (int64_t j = 0; j < f.states(); ++j) {
-        states[j] = out.template with_old<Lanes>(f.reducer, states[j], first_group + results.groups[k], f.column(j));
-      }
+      f.for_each_state([&](int64_t j, int64_t column) STREW_DETAIL_INLINE_LAMBDA {
+        states[j] = out.template with_old<Lanes>(f.reducer, states[j], first_group + results.groups[k], column);
+      });
     }
     const int64_t self = out.rules.include_self ? 1 : 0;
     for (int64_t k = 0; k < results.size; ++k) {

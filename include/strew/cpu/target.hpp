@@ -127,6 +127,14 @@ inline bool uses_avx2() {
 #endif
 }
 
+inline bool uses_avx512() {
+#if STREW_DETAIL_AVX2
+  return avx512_isa::is_available();
+#else
+  return false;
+#endif
+}
+
 /// Returns f(isa) for the best instruction set that is available.
 template <class F>
 auto with_best_isa(const F& f) {

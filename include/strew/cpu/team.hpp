@@ -55,13 +55,21 @@ class team {
 
   int size() const { return size_; }
 
-  team limited_to(int64_t threads) const { return {static_cast<int>(clamp<int64_t>(threads, 1, size_)), launch_}; }
+  team limited_to(int64_t threads) const {
+    team fewer = *this;
+    fewer.size_ = static_cast<int>(clamp<int64_t>(threads, 1, size_));
+    return fewer;
+  }
 
-  /// As many of the threads as streaming through that many bytes can keep busy.
-  team for_bytes(int64_t bytes) const { return limited_to(bytes / tuning::grain_bytes); }
+  /// As many of the threads as streaming through that many bytes can keep busy, with tasks that are worth their cost.
+  team for_bytes(int64_t bytes) const {
+    team busy = limited_to(bytes / tuning::grain_bytes);
+    busy.tasks_per_thread_ = clamp<int64_t>(bytes / busy.size_ / tuning::least_task_bytes, 1, tuning::tasks_per_thread);
+    return busy;
+  }
 
   /// Into how many tasks to cut work that can be cut anywhere.
-  int64_t task_count() const { return size_ == 1 ? 1 : size_ * tuning::tasks_per_thread; }
+  int64_t task_count() const { return size_ == 1 ? 1 : size_ * tasks_per_thread_; }
 
   /// Calls f(task, worker) for each task. No two calls at once have the same worker. The first exception ends the loop.
   STREW_DETAIL_NOINLINE void for_each(int64_t tasks, function_ref<void(int64_t, int)> f) const {
@@ -106,6 +114,7 @@ class team {
 
  private:
   int size_;
+  int64_t tasks_per_thread_ = tuning::tasks_per_thread;
   launcher launch_;
 };
 

@@ -78,8 +78,13 @@ inline constexpr int64_t hub_stretch = 1 << 14;
 inline constexpr int64_t row_bytes_per_owner = 8;
 inline constexpr int64_t least_owners = 2;
 
-/// Spare tasks let the other threads make up for one that starts late.
+/// Spare tasks let the other threads make up for one that starts late. But a task costs some tenths of a microsecond.
 inline constexpr int64_t tasks_per_thread = 8;
+#if defined(STREW_DETAIL_SMALL_TASKS)  // So that small tests meet many cuts
+inline constexpr int64_t least_task_bytes = 1;
+#else
+inline constexpr int64_t least_task_bytes = grain_bytes / 2;
+#endif
 
 /// The states of the runs that are folded before any is written, sized for the first-level cache.
 inline constexpr int64_t run_table_bytes = 4 << 10;
@@ -93,8 +98,8 @@ inline constexpr int64_t slot_prefetch_rows = 48;
 /// The rows that are read again for each set of weights, sized for the second-level cache.
 inline constexpr int64_t plane_tile_bytes = 64 << 10;
 
-/// Rows that are looked up may each miss the translation buffer too, so more of them must be in flight. The
-/// AVX-512 kernels look further. The others also run on older cores, which are slower with that many in flight.
+/// Rows that are looked up may each miss the translation buffer too, so more of them must be in flight. Cores with
+/// AVX-512 gain from looking further still, and older ones lose.
 inline constexpr int64_t lookup_bytes = 8 << 10;
 inline constexpr int64_t lookup_bytes_with_avx512 = 16 << 10;
 inline constexpr int64_t least_lookups = 8;
@@ -113,8 +118,11 @@ inline constexpr int64_t sweep_margin_bytes = 2 << 10;
 inline constexpr int64_t least_tile_items = 4;
 inline constexpr int64_t most_tile_items = 32;
 
-/// Items of this size are taken to come from memory.
-inline constexpr int64_t uncached_item_bytes = 32 << 20;
+/// Items of this size are taken to come from memory, or from a cache that is nearly as far.
+inline constexpr int64_t uncached_item_bytes = 8 << 20;
+
+/// Narrower rows need their hints even where streams do best without (prefetch.hpp).
+inline constexpr int64_t least_unaided_row_bytes = 256;
 
 /// A scattered row's page is looked up well before its lines are wanted, since that takes as long again.
 inline constexpr int64_t page_prefetch_rows = 48;
