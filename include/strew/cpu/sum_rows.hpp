@@ -8,7 +8,8 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-template <class Items, class Out, class Lanes>
+/// With `IsColumn`, the width is 1, and loops over it would cost more than the items.
+template <class Items, class Out, class Lanes, bool IsColumn = false>
 class sum_rows {
   using value = compute_t<typename Items::value_type>;
   using values = typename Lanes::template of<value>;
@@ -33,7 +34,8 @@ class sum_rows {
 
  public:
   STREW_DETAIL_ALWAYS_INLINE static void run(const Items* all_items, const Out* all_outs, const batch_index* batch,
-                                             int64_t width, interval part) {
+                                             int64_t given_width, interval part) {
+    const int64_t width = IsColumn ? 1 : given_width;
     const auto items = (*all_items)[*batch];
     const auto out = (*all_outs)[*batch];
     // A product has two rows to fetch.
@@ -51,8 +53,9 @@ class sum_rows {
 };
 
 template <class Items, class Out>
-auto choose_sum_rows([[maybe_unused]] const Items& items, [[maybe_unused]] int64_t width) {
+auto choose_sum_rows([[maybe_unused]] const Items& items, int64_t width) {
   using kernel = void (*)(const Items*, const Out*, const batch_index*, int64_t, interval);
+  if (width == 1) return kernel{&baseline_isa::run<sum_rows<Items, Out, one_lane<>, true>, void>};
   kernel chosen = &baseline_isa::run<sum_rows<Items, Out, one_lane<>>, void>;
 #if STREW_DETAIL_SIMD
   if constexpr (moves_in_vectors<Items>) {
