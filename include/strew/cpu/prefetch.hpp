@@ -114,8 +114,8 @@ STREW_DETAIL_ALWAYS_INLINE constexpr int64_t rows_ahead(int64_t width, int64_t a
 
 /// Likewise for rows that are far apart.
 template <class Items>
-STREW_DETAIL_ALWAYS_INLINE int64_t lookups_ahead(int64_t width) {
-  const int64_t bytes = uses_avx512() ? tuning::lookup_bytes_with_avx512 : tuning::lookup_bytes;
+STREW_DETAIL_ALWAYS_INLINE int64_t lookups_ahead(int64_t width, bool has_avx512 = uses_avx512()) {
+  const int64_t bytes = has_avx512 ? tuning::lookup_bytes_with_avx512 : tuning::lookup_bytes;
   return clamp(bytes / greatest<int64_t>(width * Items::column_bytes, 1), tuning::least_lookups, tuning::most_lookups);
 }
 
