@@ -52,4 +52,9 @@ target_compile_options(no_exceptions PRIVATE -fno-exceptions)
 strew_enable_warnings(no_exceptions)
 add_script_test(no_exceptions.prints_and_aborts prints_and_aborts.cmake -DPROGRAM=$<TARGET_FILE:no_exceptions>)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  strew_add_test(regrouped_test SOURCES regrouped_test.cpp LABEL toolchain)
+  target_compile_options(regrouped_test PRIVATE -O2)
+endif()
+
 add_subdirectory(mixed_flags)

@@ -99,9 +99,9 @@ STREW_DETAIL_INLINE V exponential(V x) {
     using format = float_format<lane_t<V>>;
     constexpr auto least = static_cast<lane_t<V>>(-format::bias * 0.6931471805599453);  // Where 2^n has the bits of 0
     x = detail::at_least(x, cast<V>(detail::opaque(least)));
-    // x = n ln 2 + r. The magnitude changes nothing, but stops a compiler from cancelling the rounder.
+    // x = n ln 2 + r. The magnitude changes nothing, but stops any compiler from cancelling the rounder.
     const V rounded = multiply_add(x, cast<V>(1.4426950408889634), cast<V>(+format::rounder));
-    const V n = subtract(may_regroup ? detail::magnitude(rounded) : rounded, cast<V>(+format::rounder));
+    const V n = subtract(detail::magnitude(rounded), cast<V>(+format::rounder));
     const V rough = detail::settled(multiply_add(n, cast<V>(-format::ln2_high), x));
     const V r = multiply_add(n, cast<V>(-format::ln2_low), rough);
     return multiply(detail::small_exponential(r), detail::power_of_two(rounded));

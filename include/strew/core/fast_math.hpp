@@ -22,20 +22,13 @@
 // Opens a function whose arithmetic Clang must not regroup. No macro tells whether it would. For GCC, see `settled`.
 #if defined(__clang__) && __clang_major__ >= 13 && !defined(__NVCC__)
 #define STREW_DETAIL_AS_WRITTEN _Pragma("clang fp reassociate(off)")
-#define STREW_DETAIL_MAY_REGROUP 0
-#elif defined(__GNUC__) && !defined(__clang__) && !defined(__ASSOCIATIVE_MATH__) && !defined(__FAST_MATH__)
-#define STREW_DETAIL_AS_WRITTEN
-#define STREW_DETAIL_MAY_REGROUP 0
 #else
 #define STREW_DETAIL_AS_WRITTEN
-#define STREW_DETAIL_MAY_REGROUP 1
 #endif
 
 namespace strew::detail {
 
-// Not inline, since files may differ
-constexpr bool is_finite_math = STREW_DETAIL_FINITE_MATH != 0;
-constexpr bool may_regroup = STREW_DETAIL_MAY_REGROUP != 0 || is_finite_math;
+constexpr bool is_finite_math = STREW_DETAIL_FINITE_MATH != 0;  // Not inline, since files may differ
 
 /// A value whose rounding matters, so that GCC must not regroup the arithmetic before it with that after it.
 template <class V>
