@@ -17,7 +17,7 @@ strew_add_test_objects(cpu_operations ${other_operations})
 strew_add_test_objects(cpu_basic_operations ${basic_operations} instruction_set_test.cpp)
 strew_add_test_objects(cpu_interface
   ${STREW_DIRECT_TEST_SOURCES} host_arguments_test.cpp lazy_types_test.cpp threads_test.cpp
-  columns_test.cpp partial_test.cpp ranks_test.cpp updates_test.cpp)
+  columns_test.cpp partial_test.cpp ranks_test.cpp updates_test.cpp wide_rows_test.cpp)
 
 strew_compile_kernels_quickly(cpu_interface cpu_operations)
 if(STREW_SANITIZE)
@@ -40,6 +40,7 @@ function(add_configuration name macro)
   strew_add_test(cpu_${name}_test PREFIX cpu.${name}. SOURCES ${basic_operations} instruction_set_test.cpp ${ARGN}
     LIBRARIES behaviour_properties cpu_backend)
   target_compile_definitions(cpu_${name}_test PRIVATE ${macro})
+  target_compile_options(cpu_${name}_test PRIVATE -USTREW_DETAIL_SMALL_TASKS) # As users cut their calls
   strew_compile_together(cpu_${name}_test)
 endfunction()
 

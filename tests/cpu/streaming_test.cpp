@@ -32,11 +32,15 @@ TEST(streaming, of_reductions) {
 }
 #endif
 
-// A hub is cut into pieces, and the other groups are shorter or longer than a tile.
+// A hub is cut into pieces, which are not finished at once as the other groups are.
 TEST(streaming, of_items_wider_than_the_registers) {
   constexpr std::int64_t values = strew::detail::cpu::tuning::uncached_item_bytes / 4 + 1000;
   EXPECT_TRUE(agrees("sum_float", rows(values / 300, 400, 300, skew::hub), group_kind::offsets, layout::dense));
   EXPECT_TRUE(agrees("max_float", rows(values / 43, 600, 43, skew::hub), group_kind::sorted_index, layout::padded));
+  EXPECT_TRUE(
+      agrees("mean_half", rows(values / 50, 9000, 100, skew::mostly_empty), group_kind::offsets, layout::dense));
+  const outline batches{{2, values / 200, 200}, {1, values / 200, 1}, 1, 3000, skew::power_law};
+  EXPECT_TRUE(agrees("sum_float", batches, group_kind::sorted_index, layout::dense));
 }
 
 TEST(streaming, of_gathers) {

@@ -152,8 +152,8 @@ class kernel_chooser {
     }
   }
 
-  /// After use_blocks. Passes over tiles are faster only in a near cache, where planes of weights read their rows
-  /// again, and for exponentials not even there.
+  /// After use_blocks. Passes over tiles win in a near cache, unless two states of exponentials wait for each other.
+  /// Weighted rows keep their tiles, since each plane of weights reads them again from there.
   template <class Isa, class Lanes>
   void prefer_wide_rows() {
     if constexpr (is_sorted && !Items::is_indirect && !Items::has_weights) {

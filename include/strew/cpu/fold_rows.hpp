@@ -36,9 +36,9 @@ class fold_rows {
     const int64_t* const order = MayPermute ? runs.order : nullptr;
     const int64_t last_item = f.call.item_count - 1;
     const bool jumps = items_type::is_indirect || order != nullptr;
-    // A constant saves a register. Cores with AVX-512 use narrower lanes only on whole rows too short for it to matter.
-    const bool has_avx512 = IsRow ? Lanes::count > 8 : uses_avx512();
-    const int64_t ahead = jumps ? lookups_ahead<items_type>(columns, has_avx512) : streamed_rows_ahead;
+    // A whole row goes by its own lanes, since a constant saves a register. If long, it has the processor's widest.
+    const bool looks_far = IsRow ? Lanes::count > 8 : uses_avx512();
+    const int64_t ahead = jumps ? lookups_ahead<items_type>(columns, looks_far) : streamed_rows_ahead;
     const int64_t first_state = IsRow ? 0 : runs.first_state;
     const int64_t last_columns[] = {f.column(first_state + Block - 2), f.column(first_state + Block - 1)};
     const auto column = [&](int64_t first, int64_t k) STREW_DETAIL_INLINE_LAMBDA {

@@ -15,13 +15,11 @@ inline constexpr int prefetch_locality = 2;
 inline constexpr int prefetch_locality = 3;
 #endif
 
-/// Whether hints only hold up a plain stream of wide rows. Zen 3's own prefetcher keeps more lines in flight than hints
-/// do, and is up to 1.25 times as fast without them. Later Zens have AVX-512.
+/// Whether hints only hold up a plain stream of wide rows. Zen 3's own prefetcher is up to 1.25 times as fast
+/// without them. It stands for AMD's other cores without AVX-512.
 inline bool streams_best_unaided() {
 #if STREW_DETAIL_AVX2 && !defined(STREW_NO_DISPATCH)
   return uses_avx2() && __builtin_cpu_is("amd") && !uses_avx512();
-#elif defined(__tune_znver3__)
-  return !uses_avx512();
 #else
   return false;
 #endif
@@ -114,8 +112,8 @@ STREW_DETAIL_ALWAYS_INLINE constexpr int64_t rows_ahead(int64_t width, int64_t a
 
 /// Likewise for rows that are far apart.
 template <class Items>
-STREW_DETAIL_ALWAYS_INLINE int64_t lookups_ahead(int64_t width, bool has_avx512 = uses_avx512()) {
-  const int64_t bytes = has_avx512 ? tuning::lookup_bytes_with_avx512 : tuning::lookup_bytes;
+STREW_DETAIL_ALWAYS_INLINE int64_t lookups_ahead(int64_t width, bool looks_far = uses_avx512()) {
+  const int64_t bytes = looks_far ? tuning::lookup_bytes_with_avx512 : tuning::lookup_bytes;
   return clamp(bytes / greatest<int64_t>(width * Items::column_bytes, 1), tuning::least_lookups, tuning::most_lookups);
 }
 
