@@ -67,7 +67,12 @@ std::string decimal(double number, int places) {
 
 std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 60;
-  std::string result(text.substr(0, longest));
+  const auto continues_character = [&](std::size_t at) {
+    return (static_cast<unsigned char>(text[at]) & 0xc0) == 0x80;
+  };
+  std::size_t size = longest;
+  while (size < text.size() && size > longest - 3 && continues_character(size)) --size;  // of UTF-8
+  std::string result(text.substr(0, size));
   for (char& c : result) {
     if (std::iscntrl(static_cast<unsigned char>(c))) c = c == '\t' ? ' ' : '?';
   }

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "helpers.hpp"
+#include "support/fields.hpp"
 
 namespace strew::bench {
 namespace {
@@ -49,6 +50,14 @@ TEST(text_file, refuses_what_is_not_text) {
                              "1");
                        }),
                        "f: the UTF-16 text is cut short"));
+}
+
+TEST(excerpt, ends_with_a_whole_character) {
+  const std::string euro = "\xe2\x82\xac";
+  const std::string start(57, 'a');
+  EXPECT_EQ(excerpt(start + euro), "'" + start + euro + "'");
+  EXPECT_EQ(excerpt(start + euro + euro), "'" + start + euro + "...'");
+  EXPECT_EQ(excerpt(start + "b" + euro), "'" + start + "b...'");
 }
 
 TEST(read_bytes, reads_a_file_of_many_chunks) {
