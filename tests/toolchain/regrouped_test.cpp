@@ -14,8 +14,8 @@ namespace {
 
 template <class T>
 void expect_exponentials() {
-  for (const T given : {T(-0.3), T(-7.1), T(-50.3)}) {
-    const volatile T x = given;
+  for (const double given : {-0.3, -7.1, -50.3}) {
+    const volatile auto x = static_cast<T>(given);
     EXPECT_NEAR(strew::detail::exponential<T>(x) / std::exp(x), 1, 1e-5) << given;
   }
 }
