@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cmath>
+#include <utility>
 
 #include "arithmetic.hpp"
 
@@ -80,14 +81,10 @@ STREW_DETAIL_INLINE V small_exponential(const V& r) {
   }
 }
 
-/// 2/K + 2/(K + 2) x + ..., up to the term with 2/Last
-template <int K, int Last, class V>
-STREW_DETAIL_INLINE V odd_series([[maybe_unused]] const V& x) {
-  if constexpr (K == Last) {
-    return cast<V>(2.0 / K);
-  } else {
-    return multiply_add(detail::odd_series<K + 2, Last>(x), x, cast<V>(2.0 / K));
-  }
+/// 2/3 + 2/5 x + 2/7 x^2 + ..., with a term for each K
+template <class V, int... K>
+STREW_DETAIL_INLINE V odd_series(const V& x, std::integer_sequence<int, K...> /*terms*/) {
+  return detail::horner(x, 2.0 / (2 * K + 3)...);
 }
 
 /// e^x for x <= 0, or NaN. Below 0.7 of the least normal number it is 0, since subnormal ones stall some processors.
@@ -123,7 +120,7 @@ STREW_DETAIL_INLINE V logarithm(const V& x) {
     // ln(1 + f) = 2 atanh(z) = f - z (f - z^2 (2/3 + 2/5 z^2 + ...)), whose leading term is exact
     const V z = f / add(f, cast<V>(2));
     const V square = multiply(z, z);
-    const V series = detail::odd_series<3, (format::is_float ? 9 : 21)>(square);
+    const V series = detail::odd_series(square, std::make_integer_sequence<int, (format::is_float ? 4 : 10)>{});
     const V rest =
         multiply_add(z, multiply_add(square, series, subtract(cast<V>(0), f)), multiply(n, cast<V>(+format::ln2_low)));
     return multiply_add(n, cast<V>(+format::ln2_high), add(f, rest));
