@@ -12,6 +12,7 @@ struct sum_of : reducer_traits {
   static constexpr bool is_exact = std::is_integral_v<T>;
   static constexpr bool keeps_single_item = true;
   static constexpr bool state_is_result = true;
+  static constexpr unsigned wrapping_outputs = 1;
   using accumulator = T;
   using state = typename Lanes::template of<T>;
 
@@ -47,6 +48,7 @@ template <class T, class Lanes = one_lane<>>
 struct count_of : sum_of<T, Lanes> {
   static constexpr bool uses_values = false;
   static constexpr unsigned count_outputs = 1;
+  static constexpr unsigned wrapping_outputs = 0;
   using state = typename Lanes::template of<T>;
 
   template <class Value, class Position>
@@ -94,12 +96,14 @@ struct prod {
   }
 };
 
-/// The number of items, whose values are not read. Of their columns, out may have all, one or none.
+/// The number of items, whose values are not read. Of their columns, out may have all, one or none. It counts in 64
+/// bits, whatever T is.
 template <class T = void>
 struct count {
   template <class Item, class Out>
   auto bind() const {
-    return detail::count_of<detail::named_or_t<T, std::conditional_t<std::is_integral_v<Out>, std::int64_t, double>>>{};
+    using integer = std::conditional_t<std::is_unsigned_v<Out> && sizeof(Out) == 8, std::uint64_t, std::int64_t>;
+    return detail::count_of<std::conditional_t<std::is_integral_v<Out>, integer, double>>{};
   }
 };
 

@@ -47,6 +47,8 @@ struct reducer_traits {
   static constexpr unsigned position_outputs = 0;
   /// Bit k is set if output k is the same in all columns, and so need not have them.
   static constexpr unsigned count_outputs = 0;
+  /// Bit k is set if an integer output k may take just the low bits of a result. Other outputs must hold all of it.
+  static constexpr unsigned wrapping_outputs = 0;
   /// Whether resume takes a tuple with the old values of all outputs. If so, `resumes` says whether it can.
   static constexpr bool resumes_all_outputs = false;
 

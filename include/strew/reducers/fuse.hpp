@@ -80,6 +80,7 @@ struct fused_of<std::index_sequence<I...>, Parts...> : reducer_traits,
   static constexpr bool uses_positions = (may_use_positions<typename Parts::reducer_type> || ...);
   static constexpr unsigned position_outputs = ((Parts::traits::position_outputs << Parts::first) | ...);
   static constexpr unsigned count_outputs = ((Parts::traits::count_outputs << Parts::first) | ...);
+  static constexpr unsigned wrapping_outputs = ((Parts::traits::wrapping_outputs << Parts::first) | ...);
   static constexpr bool resumes_all_outputs = true;
   static constexpr bool resumes = (Parts::resumes && ...);
   using state = tuple<state_t<typename Parts::reducer_type>...>;

@@ -11,6 +11,7 @@ template <class Item, bool All, class Lanes = one_lane<>>
 struct logical_of : reducer_traits {
   static constexpr bool needs_count = false;
   static constexpr bool is_exact = true;
+  static constexpr unsigned wrapping_outputs = 1;  // Every type holds 0 and 1.
   using accumulator = std::conditional_t<sizeof(compute_t<Item>) == 8, int64_t, int32_t>;
   using state = typename Lanes::template of<accumulator>;
 

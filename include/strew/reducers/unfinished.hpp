@@ -73,6 +73,7 @@ template <class Reducer>
 struct finisher : merger<Reducer> {
   static constexpr unsigned position_outputs = traits_of<Reducer>::position_outputs;
   static constexpr unsigned count_outputs = traits_of<Reducer>::count_outputs;
+  static constexpr unsigned wrapping_outputs = traits_of<Reducer>::wrapping_outputs;
   using typename merger<Reducer>::state;
 
   STREW_DETAIL_INLINE auto finish(const state& total, int64_t /*count*/) const {
