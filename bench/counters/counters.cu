@@ -136,10 +136,9 @@ void print_rows(int64_t width, double group_size) {
   const workload even = make_workload(width, n, group_size, false);
   const workload skewed = make_workload(width, n, group_size, true);
   const workload small = make_workload(width, 3000, group_size, false);
-  cuda::status status;  // Without one, par_nosync would not check a bag's ids.
   for (const kernel_path& path : paths) {
-    const counts flat = count(path, even, cuda::par_nosync.report_to(status));
-    const counts hub = count(path, skewed, cuda::par_nosync.report_to(status));
+    const counts flat = count(path, even, cuda::par_nosync);
+    const counts hub = count(path, skewed, cuda::par_nosync);
     const counts waiting = count(path, small, cuda::par, options().include_self());
 
     std::printf("| %d | %s |", static_cast<int>(width), path.name);

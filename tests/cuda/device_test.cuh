@@ -17,6 +17,7 @@ class device_test : public testing::Test {
   void TearDown() override {
     if (IsSkipped()) return;
     EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+    EXPECT_NO_THROW(strew::cuda::synchronize());
     EXPECT_EQ(cudaGetLastError(), cudaSuccess);
   }
 

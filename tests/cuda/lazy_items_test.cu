@@ -71,7 +71,7 @@ TEST_F(lazy_items, a_bad_id_is_named_before_bad_groups_and_is_skipped_without_a_
   EXPECT_TRUE(throws_index_error([&] { add(par); }, 3, {"ids[3] = 2"}));
   EXPECT_EQ(out.read(), (floats{0, 0}));
   add(par_nosync.on(stream()));
-  wait();
+  EXPECT_TRUE(throws_index_error([] { strew::cuda::synchronize(stream()); }, 3, {"ids[3] = 2"}));
   EXPECT_EQ(out.read(), (floats{10, 10}));
 }
 

@@ -125,7 +125,7 @@ TEST_F(streams, groups_out_of_order_write_nothing) {
     const auto policy = par_nosync.on(stream()).report_to(status);
     strew::reduce(policy, items.view(), groups, out.view());
     strew::reduce(par_nosync.on(stream()), items.view(), strew::make_plan(policy, groups), out.view());
-    wait();
+    EXPECT_TRUE(throws_index_error([] { strew::cuda::synchronize(stream()); }, position, {}));
     EXPECT_EQ(status.position(), position);
     EXPECT_EQ(out.read(), (floats{5, 6}));
   };
@@ -139,6 +139,7 @@ TEST_F(streams, a_plan_that_did_not_wait_brings_its_fault_to_each_call) {
   const auto items = place(floats{1, 2, 4, 8});
   const auto expect_fault = [&](const auto& groups, std::int64_t position, const floats& without_waiting) {
     const auto plan = strew::make_plan(par_nosync.on(stream()), groups);
+    EXPECT_TRUE(throws_index_error([] { strew::cuda::synchronize(stream()); }, position, {"index"}));
     const auto out = place(floats(3, 7));
     const auto add = [&](const auto& policy) { strew::reduce(policy.on(stream()), items.view(), plan, out.view()); };
     const auto spread = [&] { strew::gather(par.on(stream()), out.view(), plan, items.view()); };

@@ -5,16 +5,22 @@
 #pragma once
 
 #include "entries.cuh"
+#include "status.cuh"
 
 namespace strew::detail::gpu {
 
-/// What kernels have found so far.
+/// What kernels have found so far. It starts with all bits set.
 struct findings {
   static constexpr atomic_word nothing = ~atomic_word{0};
 
   atomic_word first_fault;
   atomic_word first_fatal;  // The first fault that skipping an item does not mend
   atomic_word overflow;     // The complement of the largest result that out's type could not hold
+  atomic_word described;    // Whether `first` has been written
+  verdict first;
+
+  STREW_HOST_DEVICE bool is_bad() const { return (first_fault & overflow) != nothing; }
+  STREW_HOST_DEVICE bool lacks_verdict() const { return is_bad() && described == nothing; }
 };
 
 STREW_DETAIL_DEVICE void lower(atomic_word* word, int64_t value) {

@@ -118,8 +118,9 @@ struct backend<gpu::policy<Source>> {
   template <class T>
   static lasting_memory allocate(const policy& where, int64_t count) {
     if (only_measures(where)) fail<error>({"make the partial result before calling scratch_bytes"});
-    gpu::context{access::inside(where).how, true}.refuse_capture("make the partial result beforehand");
-    return gpu::allocate_lasting(static_cast<size_t>(capped_product(count, sizeof(T))));
+    cudaStream_t stream = access::inside(where).how.stream;
+    gpu::refuse_capture(stream, "make the partial result beforehand");
+    return gpu::allocate_lasting(static_cast<size_t>(capped_product(count, sizeof(T))), stream);
   }
 
   template <group_kind Target, class Groups, class Out>

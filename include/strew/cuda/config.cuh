@@ -11,12 +11,31 @@
 
 #include "../core/sizes.hpp"
 
-// Kernels, and all that leads to their launch, are in an inline namespace named after the architectures of the build.
-// Otherwise the linker would merge the copies from files that were built for different GPUs.
-#define STREW_DETAIL_SM_NAME(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) \
-  sm_##a##b##c##d##e##f##g##h##i##j##k##l##m##n##o##p
-#define STREW_DETAIL_SM_LIST(...) STREW_DETAIL_SM_NAME(__VA_ARGS__, , , , , , , , , , , , , , , , )
-#define STREW_DETAIL_ARCHITECTURES STREW_DETAIL_SM_LIST(__CUDA_ARCH_LIST__)
+#if defined(__unix__)
+#define STREW_DETAIL_VISIBILITY(kind) __attribute__((visibility(#kind)))
+#else
+#define STREW_DETAIL_VISIBILITY(kind)
+#endif
+
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
+#define STREW_DETAIL_DEFAULT_STREAM _per_thread
+#else
+#define STREW_DETAIL_DEFAULT_STREAM
+#endif
+
+// A name that tells a file's default stream and architectures, such as sm_750900. Inline namespaces have such names so
+// that the linker does not merge the copies from files that differ in these.
+#define STREW_DETAIL_JOIN_NAME(prefix, stream, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) \
+  prefix##a##b##c##d##e##f##g##h##i##j##k##l##m##n##o##p##stream
+#define STREW_DETAIL_PAD_NAME(...) STREW_DETAIL_JOIN_NAME(__VA_ARGS__, , , , , , , , , , , , , , , , )
+#define STREW_DETAIL_BUILD_NAME(prefix) STREW_DETAIL_PAD_NAME(prefix, STREW_DETAIL_DEFAULT_STREAM, __CUDA_ARCH_LIST__)
+
+// The namespace of the policies, which users may keep in their own types.
+#define STREW_DETAIL_POLICIES STREW_DETAIL_BUILD_NAME(sm_)
+
+// The namespace of the kernels, and of all that launches them or calls the runtime. No shared library exports it: each
+// may have its own static runtime, which knows only that library's kernels and keeps its own last error.
+#define STREW_DETAIL_ARCHITECTURES STREW_DETAIL_BUILD_NAME(hidden_sm_) STREW_DETAIL_VISIBILITY(hidden)
 
 #define STREW_DETAIL_DEVICE __device__ __forceinline__
 #define STREW_DETAIL_KERNEL __global__ __launch_bounds__(::strew::detail::gpu::block_size)

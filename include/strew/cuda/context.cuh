@@ -5,37 +5,11 @@
 #include <cstdint>
 #include <optional>
 
-#include "../core/backend.hpp"
-#include "error.cuh"
-#include "policy.cuh"
+#include "reachable.cuh"
+#include "scratch.cuh"
 
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
-
-/// Cuts arrays from one block. Without a block, it hands out null pointers and learns the size.
-class arena {
- public:
-  static constexpr int64_t alignment = 256;  // That of cudaMalloc, which CUB expects
-
-  arena() = default;
-  explicit arena(void* block) : first_((reinterpret_cast<std::uintptr_t>(block) + slack) & ~std::uintptr_t{slack}) {}
-
-  template <class T>
-  T* take(int64_t count) {
-    const int64_t start = used_;
-    used_ = capped_sum(used_, divide_up(capped_product(count, sizeof(T)), alignment) * alignment);
-    return first_ == 0 ? nullptr : reinterpret_cast<T*>(first_ + static_cast<std::uintptr_t>(start));
-  }
-
-  /// The size of a block, of any alignment, that holds all that was taken.
-  size_t bytes() const { return static_cast<size_t>(used_ == 0 ? 0 : used_ + slack); }
-
- private:
-  static constexpr int64_t slack = alignment - 1;
-
-  std::uintptr_t first_ = 0;
-  int64_t used_ = 0;
-};
 
 struct context {
   conduct how;
@@ -46,7 +20,9 @@ struct context {
 
   /// What an earlier step took from scratch is still null.
   void check_argument(const char* name, const void* address) const {
-    if (address != nullptr && checks && rehearses && how.measured == nullptr) check_reachable(name, address);
+    if (address != nullptr && checks && rehearses && how.measured == nullptr) {
+      check_reachable(name, address, how.stream);
+    }
   }
 
   /// Starts at least `threads` threads, in blocks of block_size along x.
@@ -67,20 +43,27 @@ struct context {
   T fetch(const T* on_device) {
     T value{};
     check(cudaMemcpyAsync(&value, on_device, sizeof(T), cudaMemcpyDeviceToHost, how.stream), "running a call");
-    // A copy to pageable memory has waited already, unless the driver chose otherwise.
-    if (cudaStreamQuery(how.stream) != cudaSuccess) wait();
+    wait_if_busy();  // A copy to pageable memory has waited already, unless the driver chose otherwise.
     has_waited = true;
     return value;
   }
 
   void wait() const { check(cudaStreamSynchronize(how.stream), "running a call"); }
 
-  /// Waiting or cudaMalloc would spoil the user's capture.
-  void refuse_capture(const char* advice) const {
-    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-    check(cudaStreamIsCapturing(how.stream, &capture), "querying the stream");
-    if (capture == cudaStreamCaptureStatusNone) return;
-    fail<cuda_error>({"the stream is being captured: ", advice}, cudaErrorStreamCaptureUnsupported);
+  void wait_if_busy() const {
+    if (cudaStreamQuery(how.stream) != cudaSuccess) wait();
+  }
+
+  void refuse_capture(const char* advice) const { gpu::refuse_capture(how.stream, advice); }
+
+  /// Throws the fault that the device has kept, if any, and has it keep this call's if no one else is to be told.
+  /// This comes before any launch, so a call that throws another's fault has done nothing. A call that waits anyway
+  /// does so here too, to hear from all the work before it on its stream.
+  void exchange_faults() {
+    device_state& device = state_of(current_device());
+    if (how.waits && may_keep_faults(device)) wait_if_busy();
+    throw_kept_fault(device, "an earlier call's ");
+    if (checks && !how.waits && how.status == nullptr) how.status = mapped_slot(device);
   }
 
  private:
@@ -92,65 +75,6 @@ struct context {
                            0, how.stream),
           "launching a kernel");
   }
-};
-
-/// For what outlives a call. Not stream-ordered: its last use may be on any stream.
-inline lasting_memory allocate_lasting(size_t needed) {
-  const size_t bytes = greatest<size_t>(needed, 1);
-  void* memory = nullptr;
-  check_allocation(cudaMalloc(&memory, bytes), bytes);
-  return {memory, [](void* block) { cudaFree(block); }};
-}
-
-/// Holds a call's scratch. The general form serves allocators.
-template <class Source>
-class lease {
- public:
-  lease(const Source& source, size_t bytes, cudaStream_t /*stream*/)
-      : allocator_(source),
-        count_((bytes + sizeof(typename Source::value_type) - 1) / sizeof(typename Source::value_type)),
-        block_(allocator_.allocate(count_)) {}
-  lease(const lease&) = delete;
-  ~lease() { allocator_.deallocate(block_, count_); }
-
-  void* memory() const { return detail::raw_pointer(block_); }
-
- private:
-  Source allocator_;
-  size_t count_;
-  decltype(std::declval<Source&>().allocate(size_t{})) block_;
-};
-
-template <>
-class lease<stream_ordered> {
- public:
-  lease(stream_ordered /*source*/, size_t bytes, cudaStream_t stream) : stream_(stream) {
-    check_allocation(cudaMallocAsync(&block_, bytes, stream), bytes);
-  }
-  lease(const lease&) = delete;
-  ~lease() { cudaFreeAsync(block_, stream_); }
-
-  void* memory() const { return block_; }
-
- private:
-  cudaStream_t stream_;
-  void* block_ = nullptr;
-};
-
-template <>
-class lease<fixed_buffer> {
- public:
-  lease(const fixed_buffer& buffer, size_t bytes, cudaStream_t /*stream*/) : block_(buffer.memory) {
-    if (buffer.bytes >= bytes) return;
-    fail<cuda_error>({"the call needs ", bytes, " bytes of scratch, but the buffer has ", buffer.bytes,
-                      ": ask strew::cuda::scratch_bytes"},
-                     cudaErrorMemoryAllocation);
-  }
-
-  void* memory() const { return block_; }
-
- private:
-  void* block_;
 };
 
 /// Calls work(context) for the rehearsal and then for real.
@@ -165,13 +89,14 @@ void run(const policy<Source>& where, bool checks, const Work& work) {
     return;
   }
   if (how.waits) call.refuse_capture("use strew::cuda::par_nosync");
+  call.exchange_faults();
 
   std::optional<lease<Source>> block;
   if (bytes > 0) {
     void* memory = block.emplace(source, bytes, how.stream).memory();
     if (memory == nullptr) check_allocation(cudaErrorMemoryAllocation, bytes);
     if constexpr (!std::is_same_v<Source, stream_ordered>) call.check_argument("scratch", memory);
-    call.scratch = arena(memory);
+    call.scratch = arena(memory, how.allocate_array);
   }
   call.rehearses = false;
   work(call);

@@ -1,4 +1,4 @@
-// Failures of the CUDA runtime.
+// Failures of the CUDA runtime, and the queries of it that all other files share.
 #pragma once
 
 #include <string>
@@ -20,15 +20,12 @@ class cuda_error : public error {
 };
 
 namespace detail::gpu {
+inline namespace STREW_DETAIL_ARCHITECTURES {
 
 inline void check(cudaError_t code, const char* doing) {
   if (code == cudaSuccess) return;
   cudaGetLastError();  // The exception reports it; the user's next check must not find it again.
   fail<cuda_error>({doing, " failed: ", cudaGetErrorString(code), " (", cudaGetErrorName(code), ")"}, code);
-}
-
-inline void check_allocation(cudaError_t code, size_t bytes) {
-  if (code != cudaSuccess) check(code, ("allocating " + std::to_string(bytes) + " bytes of device memory").c_str());
 }
 
 inline int current_device() {
@@ -37,24 +34,41 @@ inline int current_device() {
   return device;
 }
 
-/// A kernel that touched such memory would cost the user their context.
-inline void check_reachable(const char* name, const void* address) {
-  cudaPointerAttributes attributes{};
-  check(cudaPointerGetAttributes(&attributes, address), "looking up a pointer");
-  if (attributes.type == cudaMemoryTypeUnregistered) {
-    int reaches_pageable = 0;
-    check(cudaDeviceGetAttribute(&reaches_pageable, cudaDevAttrPageableMemoryAccess, current_device()),
-          "querying the device");
-    if (reaches_pageable != 0) return;
-    fail<cuda_error>({name, " is in host memory that the device cannot reach: use device, managed or pinned memory"},
-                     cudaErrorInvalidDevicePointer);
-  }
-  if (attributes.devicePointer == nullptr) {
-    fail<cuda_error>({name, " is in memory of device ", attributes.device, ", which the current device ",
-                      current_device(), " cannot reach"},
-                     cudaErrorInvalidDevicePointer);
-  }
+inline bool device_has(cudaDeviceAttr feature) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, feature, current_device()), "querying the device");
+  return value != 0;
 }
 
+inline cudaPointerAttributes attributes_of(const void* address) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, address), "looking up a pointer");
+  return attributes;
+}
+
+inline bool is_capturing(cudaStream_t stream) {
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  check(cudaStreamIsCapturing(stream, &capture), "querying the stream");
+  return capture != cudaStreamCaptureStatusNone;
+}
+
+/// Throws if `stream` is being captured. Comes before a wait or a cudaMalloc, which would spoil the capture.
+inline void refuse_capture(cudaStream_t stream, const char* advice) {
+  if (!is_capturing(stream)) return;
+  fail<cuda_error>({"the stream is being captured: ", advice}, cudaErrorStreamCaptureUnsupported);
+}
+
+/// While it lives, this thread may allocate though a capture is under way. For calls that no graph needs to replay.
+class relaxed_capture {
+ public:
+  relaxed_capture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  relaxed_capture(const relaxed_capture&) = delete;
+  ~relaxed_capture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
+}  // namespace STREW_DETAIL_ARCHITECTURES
 }  // namespace detail::gpu
 }  // namespace strew

@@ -33,7 +33,7 @@ class grouper {
         source_(how, read()),
         log_(needs_audit() ? checks.begin<std::void_t<Groups>>() : audit{}) {
     if constexpr (is_plan) {
-      if (groups.has_path()) checks.inherit<std::void_t<Groups>>(groups.fault);
+      if (groups.has_path()) checks.inherit<std::void_t<Groups>>(groups.found);
     }
   }
 

@@ -1,28 +1,27 @@
 // Brings what the checks of a call have found to the user. One thread revisits the first bad entry, and describes the
-// fault for a status or for the host to throw.
+// fault: for the host to throw, for a status, or for the device to keep.
 #pragma once
 
 #include <optional>
-#include <utility>
 
 #include "audit.cuh"
 
 namespace strew::detail::gpu {
 
-/// What the checks of a plan found, where make_plan did not wait to hear it. Otherwise null.
-struct kept_fault {
-  const findings* found = nullptr;
-  const verdict* described = nullptr;
-};
-
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-/// `positions` are the row-major strides of the entries. An earlier verdict stays.
+/// Makes `what` the one verdict of a call, and posts it to `slot`, which may be null.
+STREW_DETAIL_DEVICE void pronounce(const verdict& what, findings* found, fault_slot* slot) {
+  found->first = what;
+  found->described = 0;
+  if (slot != nullptr) slot->post(what);
+}
+
+/// `positions` are the row-major strides of the entries.
 template <class Lazy = void>
-STREW_DETAIL_KERNEL void describe_fault(entries source, const char* name, layout lines, addressing positions,
-                                        const findings* found, verdict* result) {
-  if (threadIdx.x != 0 || (found->first_fault & found->overflow) == findings::nothing) return;
-  if (atomicCAS(&result->is_bad, 0, 1) != 0) return;
+STREW_DETAIL_KERNEL void describe_fault(entries source, short_name name, layout lines, addressing positions,
+                                        findings* found, fault_slot* slot) {
+  if (threadIdx.x != 0 || !found->lacks_verdict()) return;
   fault what{fault_kind::none, 0, static_cast<int64_t>(~found->overflow), source.largest_result};
   if (found->first_fault != findings::nothing) {
     const auto [line, k] = source.entry_at(static_cast<int64_t>(found->first_fault));
@@ -35,19 +34,16 @@ STREW_DETAIL_KERNEL void describe_fault(entries source, const char* name, layout
     if (what.kind != fault_kind::short_lengths) what.value = values.bits(k);
     what.position = positions.offset(lines.locate(line)) + k * positions.row;
   }
-  result->found = what;
-  result->argument = name;
-  result->is_unsigned = !source.values.is_signed;
+  gpu::pronounce({what, name, !source.values.is_signed}, found, slot);
 }
 
-/// Makes a plan's fault that of a call. Either result may be null, and an earlier verdict stays.
+/// Makes a plan's fault that of a call.
 template <class Lazy = void>
-STREW_DETAIL_KERNEL void inherit_fault(kept_fault plan, findings* found, verdict* status, verdict* own) {
-  if (threadIdx.x != 0 || plan.described->is_bad == 0) return;
-  found->first_fault = least(found->first_fault, plan.found->first_fault);
-  found->first_fatal = least(found->first_fatal, plan.found->first_fatal);
-  if (status != nullptr && atomicCAS(&status->is_bad, 0, 1) == 0) *status = *plan.described;
-  if (own != nullptr && own->is_bad == 0) *own = *plan.described;
+STREW_DETAIL_KERNEL void inherit_fault(const findings* plan, findings* found, fault_slot* slot) {
+  if (threadIdx.x != 0 || !plan->is_bad()) return;
+  found->first_fault = least(found->first_fault, plan->first_fault);
+  found->first_fatal = least(found->first_fatal, plan->first_fatal);
+  if (found->lacks_verdict()) gpu::pronounce(plan->first, found, slot);
 }
 
 /// The checks of one call, of one array after another. They share their findings, so that one gate and one wait serve
@@ -76,15 +72,10 @@ class inquiry {
     if (is_done_) return {log_.found, log_.forgives, true};
     if (call_.checks && !is_open_) {
       log_ = {lasting_.take<findings>(1), !call_.how.waits};
-      own_ = call_.scratch.take<verdict>(1);
       call_.fill(log_.found, 0xff, sizeof(findings));
       is_open_ = true;
     }
-    if (last_) {
-      describe<Lazy>(call_.how.status);
-      if (call_.how.waits) describe<Lazy>(own_verdict());
-      last_.reset();
-    }
+    describe<Lazy>();
     return log_;
   }
 
@@ -96,32 +87,21 @@ class inquiry {
   /// Takes the place of both for a plan that was checked when it was made. A rehearsal always counts the scratch, so
   /// that the need does not depend on the policy that made the plan.
   template <class Lazy = void>
-  void inherit(const kept_fault& plan) {
-    if (!call_.rehearses && plan.found == nullptr) return;
-    if (!begin<Lazy>().is_on()) return;
-    call_.launch(inherit_fault<Lazy>, 1, plan, log_.found, call_.how.status, call_.how.waits ? own_verdict() : nullptr);
+  void inherit(const findings* plan) {
+    if (!call_.rehearses && plan == nullptr) return;
+    if (begin<Lazy>().is_on()) call_.launch(inherit_fault<Lazy>, 1, plan, log_.found, call_.how.status);
   }
 
-  /// Describes the last array's fault in lasting memory, unless close() has thrown it.
-  template <class Lazy = void>
-  kept_fault keep() {
-    verdict* described = lasting_.take<verdict>(1);
-    if (call_.how.waits || !last_) return {};
-    call_.fill(described, 0, sizeof(verdict));
-    describe<Lazy>(described);
-    return {log_.found, described};
-  }
+  /// After close(), the findings in lasting memory. Null if the host has heard them, or nothing was checked.
+  const findings* unheard_findings() const { return call_.how.waits ? nullptr : log_.found; }
 
-  /// The last step of a call: reports to the status, and if the policy waits, waits and throws.
+  /// The last step of a call: reports a fault, and if the policy waits, waits and throws it.
   template <class Lazy = void>
   void close() {
     if (!log_.is_on()) return;
-    describe<Lazy>(call_.how.status);
-    if (!call_.how.waits) return;
-    const findings found = call_.fetch(log_.found);
-    if ((found.first_fault & found.overflow) == findings::nothing) return;
-    describe<Lazy>(own_verdict());
-    call_.fetch(own_).throw_if_bad();
+    if (call_.how.waits && !call_.fetch(log_.found).is_bad()) return;
+    describe<Lazy>();
+    if (call_.how.waits) call_.fetch(log_.found).first.raise();
   }
 
  private:
@@ -130,28 +110,23 @@ class inquiry {
     entries source;
   };
 
-  verdict* own_verdict() {
-    if (!std::exchange(has_own_verdict_, true)) call_.fill(own_, 0, sizeof(verdict));
-    return own_;
-  }
-
+  /// Describes the fault of the array that was checked last, if it has the call's first.
   template <class Lazy>
-  void describe(verdict* result) const {
-    if (result == nullptr || !last_) return;
+  void describe() {
+    if (!last_) return;
     const layout lines = layout_of_lines(last_->how);
     geometry dense = last_->how.ids;
     dense.make_row_major();
-    call_.launch(describe_fault<Lazy>, 1, last_->source, last_->how.name, lines, lines.address(dense), log_.found,
-                 result);
+    call_.launch(describe_fault<Lazy>, 1, last_->source, short_name(last_->how.name), lines, lines.address(dense),
+                 log_.found, call_.how.status);
+    last_.reset();
   }
 
   context& call_;
   arena& lasting_;
   audit log_;  // Off in a rehearsal
-  verdict* own_ = nullptr;
   bool is_open_ = false;
   bool is_done_ = false;
-  bool has_own_verdict_ = false;
   std::optional<checked_array> last_;
 };
 

@@ -54,7 +54,7 @@ keyed_plan<Key, cuda::plan> make_keyed_plan(const Policy& where, const grouping&
     arena lasting;
     fill(rehearsal, lasting);
     if (call.rehearses) return;
-    lasting = allocate_plan(*plan, lasting.bytes());
+    lasting = allocate_plan(call, *plan, lasting.bytes());
     fill(call, lasting);
   });
   // A plan that was only measured has no keys, but a view of them needs an address.

@@ -51,6 +51,8 @@ int64_t covered_items(const Policy& where, const grouping& how, const Groups& gr
   int64_t covered = 0;
   gpu::run(where, true, [&](context& call) {
     if (call.rehearses) call.refuse_capture("counting expanded items must wait, so let another argument tell it");
+    // This step waits anyway, so it throws its own fault. Kept, that would be reported again by the steps that follow.
+    if (access::inside(where).how.status == nullptr) call.how = {true, call.how.stream};
     inquiry checks(call);
     gpu::close_with_groups(checks, how, groups, [&](grouper<Groups>& given) {
       entries ends = given.without_lengths();

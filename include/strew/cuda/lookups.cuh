@@ -36,13 +36,10 @@ void expand(inquiry& checks, const settings& asked, Node& node) {
   });
 }
 
-/// Kernels drop items with bad ids by themselves, so the ids get a pass of their own only if someone is to be told.
+/// Kernels drop items with bad ids by themselves. The ids get a pass of their own so that the fault is reported.
 template <class Node>
 void check_table_ids(inquiry& checks, const settings& asked, const Node& node) {
-  const conduct& how = checks.call().how;
-  gpu::with_groups(checks, node.as_index(asked), node.ids, [&](auto& ids) {
-    if (how.waits || how.status != nullptr) ids.checked_entries();
-  });
+  gpu::with_groups(checks, node.as_index(asked), node.ids, [](auto& ids) { ids.checked_entries(); });
 }
 
 template <class Items>

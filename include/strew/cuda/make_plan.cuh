@@ -6,8 +6,8 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-inline arena allocate_plan(plan_contents& plan, size_t bytes) {
-  plan.memory = allocate_lasting(bytes);
+inline arena allocate_plan(const context& call, plan_contents& plan, size_t bytes) {
+  plan.memory = allocate_lasting(bytes, call.how.stream);
   plan.device = current_device();
   return arena(plan.memory.get());
 }
@@ -42,12 +42,12 @@ cuda::plan make_plan(const Policy& where, const grouping& how, const settings& a
   gpu::run(where, !asked.unchecked, [&](context& call) {
     if (!call.rehearses) {
       call.refuse_capture("make the plan beforehand");
-      lasting = allocate_plan(*plan, lasting.bytes());
+      lasting = allocate_plan(call, *plan, lasting.bytes());
     }
     inquiry checks(call, lasting);
     gpu::close_with_groups(checks, how, groups,
                            [&](grouper<Groups>& given) { gpu::fill_plan(call, how, groups, given, lasting, *plan); });
-    if (plan->has_path()) plan->fault = checks.keep<std::void_t<Groups>>();
+    if (plan->has_path()) plan->found = checks.unheard_findings();
   });
   return access::make<cuda::plan>(plan);
 }

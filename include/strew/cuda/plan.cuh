@@ -22,7 +22,7 @@ struct plan_contents {
   // copy of them in its place.
   path route;
   integer_lines copy;
-  kept_fault fault;  // Of a path. Calls check a copy anew.
+  const findings* found = nullptr;  // Of a path whose make_plan did not wait. Calls check a copy anew.
 
   bool has_path() const { return is_per_item(description.kind) || description.kind == group_kind::size; }
   const group_spec& spec() const { return description; }

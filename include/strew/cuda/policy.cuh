@@ -8,9 +8,9 @@
 
 namespace strew {
 namespace detail::gpu {
-inline namespace STREW_DETAIL_ARCHITECTURES {
+inline namespace STREW_DETAIL_POLICIES {
 
-/// The default source of scratch: the memory pool of the stream's device.
+/// The default source of scratch: strew's memory pool on the current device.
 struct stream_ordered {};
 
 struct fixed_buffer {
@@ -21,8 +21,9 @@ struct fixed_buffer {
 struct conduct {
   bool waits;
   cudaStream_t stream = nullptr;
-  verdict* status = nullptr;
-  size_t* measured = nullptr;  // If set, a call only raises this to the scratch that it needs.
+  fault_slot* status = nullptr;               // Where kernels report bad input
+  size_t* measured = nullptr;                 // If set, a call only raises this to the scratch that it needs.
+  void* (*allocate_array)(size_t) = nullptr;  // If set, it gives each array of scratch, so that tests see overruns.
 };
 
 template <class Allocator>
@@ -56,7 +57,7 @@ class policy {
   /// throws cuda_error before it starts.
   [[nodiscard]] policy<fixed_buffer> with(void* buffer, size_t bytes) const { return {inside_.how, {buffer, bytes}}; }
 
-  /// Records bad input in `status`. par still throws.
+  /// Records bad input in `status`, so that no later call throws it. par still throws its own.
   [[nodiscard]] policy report_to(cuda::status& status) const {
     policy changed = *this;
     changed.inside_.how.status = access::inside(status).get();
@@ -72,17 +73,18 @@ class policy {
   } inside_;
 };
 
-}  // namespace STREW_DETAIL_ARCHITECTURES
+}  // namespace STREW_DETAIL_POLICIES
 }  // namespace detail::gpu
 
 namespace cuda {
-inline namespace STREW_DETAIL_ARCHITECTURES {
+inline namespace STREW_DETAIL_POLICIES {
 
 /// Runs on the current device, returns when done, and throws on bad input.
 inline constexpr detail::gpu::policy<detail::gpu::stream_ordered> par{{true}, {}};
 
 /// Returns once the work is on the stream, and can be captured in a graph. Items with ids out of range are skipped;
-/// with bad offsets or lengths, or sorted ids out of order, reduce writes nothing. Shapes and memory still throw.
+/// with bad offsets or lengths, or sorted ids out of order, reduce writes nothing. The device keeps the first such
+/// fault, and synchronize() or a later call throws it. Errors of shapes and memory are thrown at once.
 inline constexpr detail::gpu::policy<detail::gpu::stream_ordered> par_nosync{{false}, {}};
 
 /// The size of a buffer, for policy.with(buffer, bytes), that serves every call which `calls(policy)` makes with the
@@ -96,6 +98,6 @@ std::size_t scratch_bytes(Calls&& calls) {
   return bytes;
 }
 
-}  // namespace STREW_DETAIL_ARCHITECTURES
+}  // namespace STREW_DETAIL_POLICIES
 }  // namespace cuda
 }  // namespace strew
