@@ -24,6 +24,7 @@ class properties : public seeded_test<operation> {
     problem task = random_problem(random, op(), sizes, how.kind);
     if (takes_ids(how.kind) && random.chance(0.15)) pad(random, task.groups, op().id);
     maybe_use_old_values(random, op(), task);
+    if (op().narrows && random.chance(0.5)) add_outliers(random, task);
     const backend& where = next_policy();
     staged_call call(where, op(), std::move(task), how);
     return matches_reference(call, where);

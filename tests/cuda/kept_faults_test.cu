@@ -50,6 +50,24 @@ TEST_F(kept_faults, synchronize_throws_the_first_once) {
   EXPECT_NO_THROW(synchronize());
 }
 
+TEST_F(kept_faults, a_result_that_does_not_fit_is_kept_even_when_unchecked) {
+  const auto items = place(longs{5, 3'000'000'000});
+  const auto ids = place(ints{0, 1});
+  const auto out = place(ints{1, 2});
+  const graph call = capture([&] {
+    strew::reduce(queue(), items.view(), strew::by_index(ids.view()), out.view(), strew::max{},
+                  strew::options().include_self().unchecked());
+  });
+  replay(call);
+  EXPECT_TRUE(throws_error(synchronize, {"out", "3000000000"}));
+  EXPECT_EQ(out.read(), (ints{1, 2}));
+
+  assign(items, longs{5, 6});
+  replay(call);
+  EXPECT_NO_THROW(synchronize());
+  EXPECT_EQ(out.read(), (ints{5, 6}));
+}
+
 TEST_F(kept_faults, every_kind_of_groups_keeps_its_fault) {
   const auto items = place(floats{1, 2, 4});
   const auto out = place(floats{5, 6});

@@ -1,7 +1,9 @@
 #include "support/assertions.hpp"
 
+#include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <optional>
 #include <typeinfo>
 
 #include "strew/core/error.hpp"
@@ -63,6 +65,19 @@ AssertionResult throws(const std::function<void()>& call, const fragments& expec
   return AssertionFailure() << "nothing was thrown";
 }
 
+// The result that an error must name: the largest that is too large for `type`, or else the least that is too small.
+std::optional<std::int64_t> worst_misfit(const element_type& type, const std::vector<number>& results) {
+  double largest = 0;
+  double least = 0;
+  for (const number result : results) {
+    if (type.holds(result)) continue;
+    largest = std::max(largest, result.real());
+    least = std::min(least, result.real());
+  }
+  if (largest == least) return std::nullopt;
+  return static_cast<std::int64_t>(largest > 0 ? largest : least);
+}
+
 }  // namespace
 
 AssertionResult identical(const tensor<number>& actual, const std::vector<number>& expected) {
@@ -73,12 +88,17 @@ AssertionResult identical(const tensor<number>& actual, const std::vector<number
 
 AssertionResult matches_reference(staged_call& call, const backend& where) {
   const auto failure = [&] { return AssertionFailure() << call.description() << " under " << where.name() << ": "; };
+  const operation& op = call.op();
+  if (const auto misfit = op.narrows ? worst_misfit(op.outs[0], call.reference_outputs()[0].values) : std::nullopt) {
+    const AssertionResult result = throws_error([&] { call.run(where); }, {"out", "is " + std::to_string(*misfit)});
+    if (!result) return failure() << result.message();
+    return call.kept_old_values() ? AssertionSuccess() : failure() << "it threw, but changed out's old values";
+  }
   try {
     call.run(where);
   } catch (const strew::error& error) {
     return failure() << error.what();
   }
-  const operation& op = call.op();
   const std::vector<tensor<number>> actual = call.outputs();
   std::vector<tensor<number>> expected = call.reference_outputs();
   for (std::size_t k = 0; k < actual.size(); ++k) {

@@ -14,7 +14,8 @@ namespace strew_test {
 // Element by element, with NaN equal to NaN and +0 different from -0.
 testing::AssertionResult identical(const tensor<number>& actual, const std::vector<number>& expected);
 
-// Runs the call; checks its outputs, and that it wrote nothing between them.
+// Runs the call; checks its outputs, and that it wrote nothing between them. If the operation narrows and a result
+// does not fit, checks the error instead.
 testing::AssertionResult matches_reference(staged_call& call, const backend& where);
 
 // The call throws exactly that type of error, with each of `fragments` in its message. A fragment does not match part

@@ -189,6 +189,14 @@ void pad(random_source& random, grouping& groups, const element_type& id) {
   groups.padding = padding;
 }
 
+void add_outliers(random_source& random, problem& task) {
+  const std::int64_t size = length(task.input.values);
+  const std::int64_t highest = random.one_of({0, 1 << 30});  // Else the error would seldom be about a negative result.
+  for (std::int64_t k = random.between(1, 3); size > 0 && k > 0; --k) {
+    task.input[random.between(0, size - 1)] = static_cast<double>(random.between(-(1 << 30), highest));
+  }
+}
+
 void maybe_use_old_values(random_source& random, const operation& op, problem& task) {
   task.old_use = {random.chance(0.3), random.chance(0.3)};
   if (op.gathers() || (!task.old_use.include_self && !task.old_use.keep_empty)) return;

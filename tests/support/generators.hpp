@@ -40,6 +40,9 @@ problem random_problem(random_source& random, const operation& op, const outline
 // Makes one id the padding, in range or not, and strews it among the others.
 void pad(random_source& random, reference::grouping& groups, const element_type& id);
 
+// For an operation that narrows: takes a few values far outside the range of its output, which is 8 bits wide.
+void add_outliers(random_source& random, problem& task);
+
 // Makes the call include or keep old values, in half of the cases.
 void maybe_use_old_values(random_source& random, const operation& op, problem& task);
 

@@ -113,4 +113,9 @@ operation gathering(std::string name) {
   return {std::move(name), element_type_of<Item>(), element_type_of<Id>(), {element_type_of<Out>()}, {}, run};
 }
 
+inline operation narrowing(operation op) {
+  op.narrows = true;
+  return op;
+}
+
 }  // namespace strew_test

@@ -106,6 +106,7 @@ struct operation {
   oracle expected;
   std::function<void(const backend&, const raw_call&)> run;
   std::optional<lazy_form> lazy = std::nullopt;
+  bool narrows = false;  // Whether a result that the first output cannot hold is an error.
 
   bool ends_with_position() const { return expected.values == sample::extremes && outs.size() == 2; }
   bool gathers() const { return !expected.fold; }

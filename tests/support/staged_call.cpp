@@ -107,6 +107,8 @@ bool staged_call::wrote_only_its_outputs() const {
   return std::all_of(outs_.begin(), outs_.end(), [](const placed_tensor& out) { return out.gaps_are_intact(); });
 }
 
+bool staged_call::kept_old_values() const { return task_.old.empty() || outs_[0].read().values == task_.old; }
+
 std::string staged_call::description() const {
   std::ostringstream text;
   text << op_->name << " of " << to_string(task_.input.extents) << ' '

@@ -42,6 +42,7 @@ class staged_call {
   std::vector<tensor<number>> outputs() const;
   std::vector<tensor<number>> reference_outputs() const;
   bool wrote_only_its_outputs() const;
+  bool kept_old_values() const;  // If its options promise that after an error.
 
   const operation& op() const { return *op_; }
   std::string description() const;

@@ -35,6 +35,12 @@ inline problem checked_before(problem call) {
   return call;
 }
 
+/// For backend::run. If a call's results may not fit, it has errors to report even where it trusts its ids.
+inline settings reporting(bool narrows, settings asked) {
+  asked.unchecked = asked.unchecked && !narrows;
+  return asked;
+}
+
 /// A back end specialises this for each of its policies, with:
 ///
 ///     static constexpr bool reaches_device;   // Whether arguments typed as device memory are welcome
@@ -62,6 +68,12 @@ inline problem checked_before(problem call) {
 ///
 ///     int64_t rows_in_flight(grouping, settings, groups, columns);
 ///     void reduce_and_gather(problem, items, groups, reducer, writer, gather_step);
+///
+/// Two more enclose a step with a checked_output. The second reports the first output that has a misfit, as bad input
+/// is reported, and no later step then writes. Such a call gives `run` the settings of reporting().
+///
+///     misfit_log* open_misfit_logs(outputs);   // Empty ones. Null in a rehearsal
+///     void close_misfit_logs(logs, output_range[outputs]);
 ///
 /// In a call that checks, a step is asked to be `unchecked` if an earlier one has checked its ids.
 ///

@@ -27,6 +27,13 @@
 #endif
 #define STREW_DETAIL_INLINE STREW_HOST_DEVICE STREW_DETAIL_ALWAYS_INLINE
 
+// For a path that kernels seldom take. On a GPU, a call would cost each kernel a stack frame.
+#if defined(__CUDACC__)
+#define STREW_DETAIL_COLD STREW_DETAIL_INLINE
+#else
+#define STREW_DETAIL_COLD STREW_DETAIL_NOINLINE
+#endif
+
 // Stops the compiler from turning the branch that it is in into a conditional move.
 #if defined(__GNUC__) && !defined(__CUDA_ARCH__)
 #define STREW_DETAIL_KEEP_BRANCH() __asm__ volatile("")

@@ -92,6 +92,16 @@ inline constexpr T lowest = std::numeric_limits<T>::has_infinity
 template <class T>
 inline constexpr T smallest_normal = (std::numeric_limits<T>::min)();
 
+/// Whether every value of a From is one of a To. Only built-in types say so.
+template <class To, class From, bool = (std::is_arithmetic_v<To> && std::is_arithmetic_v<From>)>
+inline constexpr bool holds_all = false;
+template <class To, class From>
+inline constexpr bool holds_all<To, From, true> = (std::numeric_limits<To>::digits >=
+                                                   std::numeric_limits<From>::digits) &&
+                                                  (std::is_signed_v<To> ||
+                                                   !std::is_signed_v<From>)&&(std::is_floating_point_v<To> ||
+                                                                              !std::is_floating_point_v<From>);
+
 /// A type that holds the values of both A and B, as nearly as there is one.
 template <class A, class B>
 constexpr auto wider_of() {

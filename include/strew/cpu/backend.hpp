@@ -1,6 +1,7 @@
 // The CPU back end's side of core/backend.hpp: erases the types that it can, and picks the pass.
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "../core/backend.hpp"
@@ -50,6 +51,8 @@ void reduce_table(const context& policy, const problem& call, const id_table& id
                                                                                    ids.order != nullptr);
   kernel_set kernels = chosen.kernels();
   kernels.then = then;
+  // A staged output has some groups filled in as empty that are not, and the result of those may not fit.
+  if (writer<Outputs...>::is_checked && traits_of<Reducer>::uses_values) kernels.dense_outputs = 0;
   if constexpr (Items::has_weights) {
     const planes fused(call, kernels);
     run_passes<Groups>(policy, fused.call(), ids, fused.kernels());
@@ -65,6 +68,17 @@ class host_steps {
   template <class T>
   T* take(int64_t count) {
     return taken_.take<T>(count);
+  }
+
+  misfit_log* open_misfit_logs(size_t outputs) {
+    auto* const logs = take<misfit_log>(static_cast<int64_t>(outputs));
+    std::uninitialized_value_construct_n(logs, outputs);
+    return logs;
+  }
+
+  template <size_t Outputs>
+  static void close_misfit_logs(const misfit_log* logs, const output_range (&ranges)[Outputs]) {
+    for (size_t k = 0; k < Outputs; ++k) throw_if_any(logs[k], ranges[k]);
   }
 
   template <class Items, class Groups, class Reducer, class Writer>
@@ -115,7 +129,13 @@ class host_steps {
   void update(const problem& call, const Items& items, const Index& index, const Reducer& reducer,
               const Writer& out) const {
     with_id_table(policy_, call.how, call.asked, index, [&](const id_table& ids) {
-      with_rows(policy_, call, items, [&](const auto& rows) { update_rows(policy_, call, ids, rows, reducer, out); });
+      with_rows(policy_, call, items, [&](const auto& rows) {
+        if constexpr (Writer::is_checked) {  // Copying in place would store, and so check, items that do not stay.
+          add_rows(policy_, call, ids, rows, reducer, out);
+        } else {
+          update_rows(policy_, call, ids, rows, reducer, out);
+        }
+      });
     });
   }
 

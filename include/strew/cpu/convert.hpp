@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "../core/misfit.hpp"
 #include "check.hpp"
 #include "offsets.hpp"
 #include "scratch.hpp"
@@ -48,7 +49,7 @@ inline void write_converted(const team& threads, const id_table& offsets, group_
   const int64_t stride = out.shape.stride[how.axis];
   grouping out_lines = how;  // Unlike the input, the output has a line for each that is broadcast.
   out_lines.ids = out.shape;
-  std::atomic<int64_t> too_large{0};
+  misfit_log misfits;
   threads.for_bytes(capped_product(out.shape.size(), sizeof(int64_t)))
       .for_line_parts(out_lines.lines(), entries, [&](int64_t number, interval part) {
         const id_line line = offsets.line_at(out_lines.line_offset(number, how.ids.stride));
@@ -67,13 +68,12 @@ inline void write_converted(const team& threads, const id_table& offsets, group_
             expander.next(count, buffer);
           }
           for (int64_t i = 0; i < count; ++i) {
-            if (values[i] > out.highest_value) too_large = values[i];
+            if (values[i] > out.highest_value) misfits.note(as_misfit(values[i]));
           }
           out.store(out_offset + first * stride, stride, values, count);
         }
       });
-  if (too_large > 0)
-    fail<error>({"out's type holds at most ", out.highest_value, ", but a result is ", too_large.load()});
+  throw_if_any(misfits, {0, static_cast<uint64_t>(out.highest_value)});
 }
 
 inline void convert_groups(const context& policy, const id_table& source, group_kind target, const id_sink& out) {

@@ -5,6 +5,7 @@
 // the order of the list, so where a position repeats, the last one wins.
 #pragma once
 
+#include "../core/checked_output.hpp"
 #include "../items/per_item.hpp"
 #include "../items/transformed.hpp"
 #include "interval.hpp"
@@ -204,7 +205,9 @@ struct gather_narrow {
         }
         items = {rows, positions, 0, column};
       }
-      items.store(f.out, f.first_row, items.load(f.table));
+      const auto values = items.load(f.table);
+      detail::note_misfits<N>(f.out, values);
+      items.store(f.out, f.first_row, values);
     }
   }
 

@@ -28,6 +28,20 @@ class device_steps {
     return call_.scratch.take<T>(count);
   }
 
+  misfit_log* open_misfit_logs(size_t outputs) {
+    auto* const logs = take<misfit_log>(static_cast<int64_t>(outputs));
+    call_.fill(logs, 0, static_cast<int64_t>(outputs * sizeof(misfit_log)));
+    return logs;
+  }
+
+  template <size_t Outputs>
+  void close_misfit_logs(const misfit_log* logs, const output_range (&ranges)[Outputs]) const {
+    for (size_t k = 0; k < Outputs; ++k) {
+      if (ranges[k].highest_value != 0)
+        checks_.hear<std::void_t<decltype(ranges)>>(logs == nullptr ? logs : logs + k, ranges[k]);
+    }
+  }
+
   template <class Items, class Groups, class Reducer, class Out>
   void reduce(const problem& task, const Items& items, const Groups& groups, const Reducer& reducer,
               const Out& out) const {

@@ -90,7 +90,9 @@ template <int N, class Table, class Out>
 __global__ __launch_bounds__(block_size, resident_blocks<Table>) void gather_rows(Table all_tables, Out all_outs,
                                                                                   typename Out::value_type fallback,
                                                                                   gather_job job, int64_t stride) {
-  using values = pack<typename Out::value_type, N>;
+  // A checked output must see the values before they are narrowed.
+  using value = std::conditional_t<is_checked_output<Out>, typename Table::value_type, typename Out::value_type>;
+  using values = pack<value, N>;
   using read = reader<in_batch_t<Table>>;
   constexpr int stages = staged_rows<N, Table>;
   static_cast<void>(&cast_needs_device_code<typename Out::value_type, typename Table::value_type>);
@@ -121,7 +123,8 @@ __global__ __launch_bounds__(block_size, resident_blocks<Table>) void gather_row
   for (int s = 0; s < stages; ++s) {
     if (moves[s].position < 0) continue;
     out[moves[s].position].template store<lanes<N>>(
-        column, is_present[s] ? cast<values>(read::template values<N>(table, tickets[s], loads[s])) : values(fallback));
+        column, is_present[s] ? cast<values>(read::template values<N>(table, tickets[s], loads[s]))
+                              : values(cast<value>(fallback)));
   }
 }
 

@@ -22,7 +22,7 @@ template <class Lazy = void>
 STREW_DETAIL_KERNEL void describe_fault(entries source, short_name name, layout lines, addressing positions,
                                         findings* found, fault_slot* slot) {
   if (threadIdx.x != 0 || !found->lacks_verdict()) return;
-  fault what{fault_kind::none, 0, static_cast<int64_t>(~found->overflow), source.largest_result};
+  fault what;
   if (found->first_fault != findings::nothing) {
     const auto [line, k] = source.entry_at(static_cast<int64_t>(found->first_fault));
     const integer_line values = source.values[line];
@@ -34,7 +34,17 @@ STREW_DETAIL_KERNEL void describe_fault(entries source, short_name name, layout 
     if (what.kind != fault_kind::short_lengths) what.value = values.bits(k);
     what.position = positions.offset(lines.locate(line)) + k * positions.row;
   }
-  gpu::pronounce({what, name, !source.values.is_signed}, found, slot);
+  gpu::pronounce(
+      {what, name, !source.values.is_signed, {~found->overflow}, {0, static_cast<uint64_t>(source.largest_result)}},
+      found, slot);
+}
+
+/// A misfit shuts the gate, even where bad ids are forgiven.
+template <class Lazy = void>
+STREW_DETAIL_KERNEL void describe_misfit(const misfit_log* log, output_range out, findings* found, fault_slot* slot) {
+  if (threadIdx.x != 0 || log->worst().magnitude == 0) return;
+  found->first_fault = found->first_fatal = 0;
+  if (found->lacks_verdict()) gpu::pronounce({{}, {}, false, log->worst(), out}, found, slot);
 }
 
 /// Makes a plan's fault that of a call.
@@ -90,6 +100,13 @@ class inquiry {
   void inherit(const findings* plan) {
     if (!call_.rehearses && plan == nullptr) return;
     if (begin<Lazy>().is_on()) call_.launch(inherit_fault<Lazy>, 1, plan, log_.found, call_.how.status);
+  }
+
+  /// Comes after the kernels that fill the log of an output.
+  template <class Lazy = void>
+  void hear(const misfit_log* log, const output_range& out) {
+    begin<Lazy>();
+    call_.launch(describe_misfit<Lazy>, 1, log, out, log_.found, call_.how.status);
   }
 
   /// After close(), the findings in lasting memory. Null if the host has heard them, or nothing was checked.

@@ -30,6 +30,8 @@ struct alignas(pack_alignment<T, N>()) pack {
 #pragma unroll
     for (int k = 0; k < N; ++k) at[k] = value;  // With a range-for, nvcc keeps the pack in local memory.
   }
+
+  STREW_DETAIL_INLINE const T& operator[](int k) const { return at[k]; }
 };
 
 /// Column k is f(k).

@@ -9,6 +9,7 @@
 
 #include "../core/access.hpp"
 #include "../core/fault.hpp"
+#include "../core/misfit.hpp"
 #include "error.cuh"
 
 namespace strew {
@@ -27,11 +28,13 @@ struct verdict {
   fault found;  // Of no kind where the input was good, but a result did not fit out's type
   short_name argument;
   bool is_unsigned = false;
+  misfit result = {};
+  output_range out = {};
 
   /// `whose` goes before the argument's name.
   [[noreturn]] void raise(const char* whose = "") const {
     if (found.kind != fault_kind::none) report(found, (std::string(whose) + argument.text).c_str(), is_unsigned);
-    fail<error>({whose, "out's type holds at most ", found.bound, ", but a result is ", found.value});
+    report(result, out, "a result", whose);
   }
 };
 

@@ -29,21 +29,32 @@ struct redirected_batches : strided_batches<Iterator> {
   }
 };
 
+template <class Iterator>
+redirected_batches<Iterator> redirected(const strided_batches<Iterator>& out, const int64_t* rows, addressing lines) {
+  return {out, rows, lines};
+}
+
+template <class Out, bool MayMisfit>
+auto redirected(const checked_output<Out, MayMisfit>& out, const int64_t* rows, addressing lines) {
+  const auto inner = gpu::redirected(static_cast<const Out&>(out), rows, lines);
+  return checked_output<plain_t<decltype(inner)>, MayMisfit>{inner, out.check};
+}
+
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-template <class Items, class Index, class Reducer, class Iterator>
+template <class Items, class Index, class Reducer, class Out>
 void update_rows(inquiry& checks, const problem& task, const Items& items, const Index& index, const Reducer& reducer,
-                 const writer<strided_batches<Iterator>>& out) {
-  const auto reduce = [&](const grouping& how, const auto& groups, const redirected_batches<Iterator>& rows) {
+                 const writer<Out>& out) {
+  const auto reduce = [&](const grouping& how, const auto& groups, const int64_t* ids, const addressing& lines) {
+    const auto rows = gpu::redirected(detail::at<0>(out.outputs), ids, lines);
     gpu::with_groups(checks, how, groups, [&](auto& given) {
       gpu::reduce_groups(checks.call(), {how, task.merged, task.asked}, items, given, reducer,
-                         writer<redirected_batches<Iterator>>{detail::tuple_of(rows), out.rules});
+                         writer<plain_t<decltype(rows)>>{detail::tuple_of(rows), out.rules});
     });
   };
-  const strided_batches<Iterator>& rows = detail::at<0>(out.outputs);
-  if (task.how.groups / most_rows_per_item <= task.how.items) return reduce(task.how, index, {rows});
+  if (task.how.groups / most_rows_per_item <= task.how.items) return reduce(task.how, index, nullptr, {});
   const auto found = gpu::find_distinct(checks, task.how, index);
-  reduce(found.how, found.groups, {rows, found.ids, task.merged.address(task.how.packed_lines(found.room))});
+  reduce(found.how, found.groups, found.ids, task.merged.address(task.how.packed_lines(found.room)));
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

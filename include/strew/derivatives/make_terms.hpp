@@ -3,6 +3,7 @@
 
 #include "../reducers/fuse.hpp"
 #include "../reducers/if_empty.hpp"
+#include "exact_extremum.hpp"
 #include "terms.hpp"
 #include "user_term.hpp"
 
@@ -34,6 +35,11 @@ struct term_maker {
     return detail::tuple_of(term_of<variance_of<U, TakesRoot>, gradient_type<U>>{{}, reducer.correction});
   }
 
+  template <class U, bool Largest>
+  static auto terms(const extremum_of<U, Largest>& /*reducer*/) {
+    return detail::tuple_of(term_of<extremum_of<compared_t<Item, U>, Largest>, gradient_type<U>>{});
+  }
+
   template <class Reducer, class Out>
   static auto terms(const if_empty_of<Reducer, Out>& reducer) {
     return terms(static_cast<const Reducer&>(reducer));
@@ -45,8 +51,9 @@ struct term_maker {
   }
 
  private:
+  /// An accumulator that is no number stands for a 64-bit integer.
   template <class U>
-  using gradient_type = floating_t<wider_t<U, Grad>>;
+  using gradient_type = floating_t<wider_t<std::conditional_t<is_number<U>, U, int64_t>, Grad>>;
 };
 
 template <class Terms>

@@ -2,6 +2,7 @@
 // all.
 #pragma once
 
+#include "../core/checked_output.hpp"
 #include "../core/rows.hpp"
 
 namespace strew::detail {
@@ -54,5 +55,7 @@ template <class Output>
 inline constexpr bool is_count_output = false;
 template <class Iterator>
 inline constexpr bool is_count_output<count_batches<Iterator>> = true;
+template <class Output, bool MayMisfit>
+inline constexpr bool is_count_output<checked_output<Output, MayMisfit>> = is_count_output<Output>;
 
 }  // namespace strew::detail

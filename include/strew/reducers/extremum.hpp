@@ -2,6 +2,7 @@
 #pragma once
 
 #include "contract.hpp"
+#include "exact_types.hpp"
 #include "picker.hpp"
 
 namespace strew {
@@ -41,8 +42,12 @@ struct extremum_of : reducer_traits {
   using state = typename Lanes::template of<T>;
 
   STREW_DETAIL_INLINE state identity() const {
-    constexpr T weakest = Largest ? lowest<T> : highest<T>;
-    return cast<state>(T{weakest});
+    if constexpr (is_number<T>) {
+      constexpr T weakest = Largest ? lowest<T> : highest<T>;
+      return cast<state>(T{weakest});
+    } else {
+      return T::extreme(!Largest);
+    }
   }
   template <class Value, class Position>
   STREW_DETAIL_INLINE state lift(const Value& value, const Position& /*position*/) const {
@@ -86,7 +91,7 @@ struct arg_extremum_of : picker<T, Lanes> {
   }
 };
 
-template <template <class, bool, class> class Bound, bool Largest, class Named>
+template <template <class, bool, class> class Bound, bool Largest, class Named, bool TellsWhich = false>
 struct extremum {
   template <class Item, class Out>
   auto bind() const {
@@ -94,7 +99,7 @@ struct extremum {
                   "strew: min, max, argmin and argmax need real numbers. For other types use strew::monoid or a "
                   "reducer of your own.");
     if constexpr (is_real<Item> && is_real<Out>) {
-      using type = named_or_t<Named, wider_t<Item, Out>>;
+      using type = picked_t<Named, Item, Out, TellsWhich>;
       return Bound<std::conditional_t<std::is_same_v<type, bool>, uint8_t, type>, Largest, one_lane<>>{};
     } else {
       return refused{};
@@ -115,10 +120,10 @@ struct max : detail::extremum<detail::extremum_of, true, T> {};
 /// The least item and its position along the reduced axis, into outputs(values, positions). The position is n, the
 /// number of items, for an empty group and where out's old value wins.
 template <class T = void>
-struct argmin : detail::extremum<detail::arg_extremum_of, false, T> {};
+struct argmin : detail::extremum<detail::arg_extremum_of, false, T, true> {};
 
 /// Likewise the greatest.
 template <class T = void>
-struct argmax : detail::extremum<detail::arg_extremum_of, true, T> {};
+struct argmax : detail::extremum<detail::arg_extremum_of, true, T, true> {};
 
 }  // namespace strew

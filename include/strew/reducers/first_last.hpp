@@ -2,6 +2,7 @@
 #pragma once
 
 #include "contract.hpp"
+#include "exact_types.hpp"
 #include "picker.hpp"
 
 namespace strew {
@@ -34,6 +35,8 @@ struct end_item {
   auto bind() const {
     if constexpr (!is_number<Item> || !is_number<Out>) {
       return end_item_of<named_or_t<Named, Item>, Last>{};
+    } else if constexpr (is_real<Item> && is_real<Out>) {
+      return end_item_of<picked_t<Named, Item, Out>, Last>{};
     } else if constexpr (check_numbers<Item, Out>()) {
       return end_item_of<named_or_t<Named, wider_t<Item, Out>>, Last>{};
     } else {

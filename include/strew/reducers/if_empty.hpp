@@ -2,6 +2,7 @@
 #pragma once
 
 #include "contract.hpp"
+#include "wide_integer.hpp"
 
 namespace strew {
 namespace detail {
@@ -17,7 +18,11 @@ struct if_empty_of : Reducer {
   STREW_DETAIL_INLINE auto finish(const state_t<Reducer>& total, int64_t count) const {
     auto result = Reducer::finish(total, count);
     using result_type = decltype(result);
-    if constexpr (is_castable<Out, result_type>) {
+    if constexpr (may_misfit<Out, result_type> &&
+                  traits_of<Reducer>::wrapping_outputs == 0) {  // Narrowing is left to the store, which checks it.
+      using type = std::conditional_t<holds_all<result_type, Out>, result_type, wide_integer>;
+      return count > 0 ? cast<type>(result) : cast<type>(fallback);
+    } else if constexpr (is_castable<Out, result_type>) {
       return count > 0 ? cast<Out>(result) : fallback;
     } else {
       auto& value = detail::part<0, count_parts<result_type>()>(result);
@@ -40,6 +45,9 @@ struct unbound_if_empty {
   template <class Item, class Out, class... Later>
   auto bind_outputs() const {
     const auto bound = detail::bind_reducer<Item, Out, Later...>(reducer);
+    if constexpr (may_misfit<Out, Value>) {
+      if (!holds(fallback, type_tag<Out>{})) report(as_misfit(fallback), range_of<Out>(), "the value of if_empty");
+    }
     if constexpr (detected<result_t, plain_t<decltype(bound)>>) {
       return if_empty_of<plain_t<decltype(bound)>, Out>{bound, cast<Out>(fallback)};
     } else {
@@ -53,7 +61,8 @@ inline constexpr bool wants_weights<unbound_if_empty<Reducer, Value>> = wants_we
 
 }  // namespace detail
 
-/// Like `reducer`, but a group with no item gives `value` in the first output.
+/// Like `reducer`, but a group with no item gives `value` in the first output. A call throws strew::error for an
+/// integer value that this output cannot hold.
 template <class Reducer, class Value>
 detail::unbound_if_empty<Reducer, Value> if_empty(Reducer reducer, Value value) {
   return {reducer, value};

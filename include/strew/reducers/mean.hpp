@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "arithmetic.hpp"
-#include "wide_integer.hpp"
+#include "exact_types.hpp"
 
 namespace strew {
 namespace detail {
@@ -44,7 +44,7 @@ struct integer_mean_of : reducer_traits {
   }
   STREW_DETAIL_INLINE state combine(const state& a, const state& b) const { return add(a, b); }
   STREW_DETAIL_INLINE T finish(const state& total, int64_t count) const {
-    return static_cast<T>(floor_divide(total, greatest<int64_t>(count, 1)));
+    return cast<T>(floor_divide(total, greatest<int64_t>(count, 1)));
   }
 };
 
@@ -56,8 +56,9 @@ auto bind_scaled_sum() {
       return scaled_sum_of<type, ByRoot>{};
     } else if constexpr (ByRoot || !std::is_integral_v<Out>) {
       return scaled_sum_of<double, ByRoot>{};
-    } else {
-      return integer_mean_of<type>{};
+    } else {  // A named type could only lose bits. It has floating items truncated first.
+      using item = std::conditional_t<std::is_integral_v<Item>, Item, int64_t>;
+      return integer_mean_of<exact_common_t<item, Out>>{};
     }
   } else {
     return refused{};

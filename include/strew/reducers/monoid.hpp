@@ -10,6 +10,7 @@ namespace detail {
 template <class Op, class T>
 struct monoid_of : reducer_traits {
   static constexpr bool needs_count = false;
+  static constexpr unsigned wrapping_outputs = is_standard_operator<Op> ? 1 : 0;  // Sums, products and bits
   using state = T;
 
   Op op;
@@ -25,12 +26,15 @@ struct monoid_of : reducer_traits {
 };
 
 /// An identity written as 0 must not turn a sum of floats into one of ints, nor a floating out a bit operation into
-/// nonsense.
+/// nonsense, nor an unsigned out change the order of signed items.
 template <class Identity, class Item, class Out>
 auto monoid_state() {
   if constexpr (is_real<Identity> && is_real<Item>) {
     using common = std::common_type_t<compute_t<Identity>, compute_t<Item>>;
-    if constexpr (is_real<Out> && std::is_integral_v<common> == std::is_integral_v<Out>) {
+    if constexpr (is_integer<common> && std::is_signed_v<common> && std::is_signed_v<Item> && is_integer<Out> &&
+                  std::is_unsigned_v<Out> && sizeof(Out) >= sizeof(common)) {
+      return type_tag<int64_t>{};
+    } else if constexpr (is_real<Out> && std::is_integral_v<common> == std::is_integral_v<Out>) {
       return type_tag<std::common_type_t<common, compute_t<Out>>>{};
     } else {
       return type_tag<common>{};

@@ -1,26 +1,64 @@
-// Just enough of a 128-bit integer for a mean of 64-bit ones.
+// Just enough of a 128-bit integer for a mean of 64-bit ones, and to compare those of either sign.
 #pragma once
 
 #include "../core/cast.hpp"
+#include "../core/checked_output.hpp"
 
 namespace strew::detail {
 
 struct wide_integer {
   uint64_t low;
   uint64_t high;  // Two's complement
-};
 
-template <class From>
-struct caster<wide_integer, From> {
-  STREW_DETAIL_INLINE static wide_integer apply(const From& from) {
+  wide_integer() = default;
+  STREW_DETAIL_INLINE wide_integer(uint64_t low_bits, uint64_t high_bits) : low(low_bits), high(high_bits) {}
+
+  template <class From, std::enable_if_t<is_real<From>, int> = 0>
+  STREW_DETAIL_INLINE explicit wide_integer(const From& from) : low(0), high(0) {
     if constexpr (std::is_unsigned_v<From>) {
-      return {from, 0};
+      low = from;
     } else {
-      const auto value = cast<int64_t>(from);
-      return {static_cast<uint64_t>(value), value < 0 ? ~uint64_t{0} : 0};
+      low = static_cast<uint64_t>(cast<int64_t>(from));
+      high = 0 - (low >> 63);
     }
   }
+
+  /// The low bits.
+  template <class To, std::enable_if_t<is_integer<To>, int> = 0>
+  STREW_DETAIL_INLINE explicit operator To() const {
+    return static_cast<To>(low);
+  }
+
+  /// An end of the range that the 64-bit types have between them.
+  STREW_DETAIL_INLINE static wide_integer extreme(bool is_highest) {
+    return is_highest ? wide_integer(+highest<uint64_t>) : wide_integer(+lowest<int64_t>);
+  }
+
+  STREW_DETAIL_INLINE bool is_negative() const { return high >> 63 != 0; }
+
+  friend STREW_DETAIL_INLINE bool operator==(const wide_integer& a, const wide_integer& b) {
+    return a.high == b.high && a.low == b.low;
+  }
+  friend STREW_DETAIL_INLINE bool operator!=(const wide_integer& a, const wide_integer& b) { return !(a == b); }
+  friend STREW_DETAIL_INLINE bool operator<(const wide_integer& a, const wide_integer& b) {
+    return a.high == b.high ? a.low < b.low : static_cast<int64_t>(a.high) < static_cast<int64_t>(b.high);
+  }
+  friend STREW_DETAIL_INLINE bool operator<=(const wide_integer& a, const wide_integer& b) { return !(b < a); }
 };
+
+// As a result, it lies between its extremes.
+
+template <>
+inline constexpr bool is_integer_result<wide_integer> = true;
+
+STREW_DETAIL_INLINE misfit as_misfit(const wide_integer& value) {
+  return {value.is_negative() ? 0 - value.low : value.low, value.is_negative()};
+}
+
+template <class Out>
+STREW_DETAIL_INLINE bool holds(const wide_integer& value, type_tag<Out> /*out*/) {
+  return wide_integer(static_cast<Out>(value)) == value;
+}
 
 STREW_DETAIL_INLINE wide_integer add(const wide_integer& a, const wide_integer& b) {
   const uint64_t low = a.low + b.low;
@@ -31,13 +69,13 @@ STREW_DETAIL_INLINE int64_t floor_divide(int64_t total, int64_t divisor) {
   return total < 0 ? ~(~total / divisor) : total / divisor;
 }
 
-/// The low 64 bits of the quotient, which is all of it when the total is a sum of `divisor` 64-bit integers.
-STREW_DETAIL_INLINE uint64_t floor_divide(const wide_integer& total, int64_t divisor) {
+/// For a total that is a sum of `divisor` 64-bit integers.
+STREW_DETAIL_INLINE wide_integer floor_divide(const wide_integer& total, int64_t divisor) {
   const uint64_t flip = 0 - (total.high >> 63);  // For negative x, floor(x / d) is ~(~x / d).
   const auto d = static_cast<uint64_t>(divisor);
   uint64_t remainder = total.high ^ flip;
   uint64_t bits = total.low ^ flip;
-  if (remainder == 0) return (bits / d) ^ flip;
+  if (remainder == 0) return {(bits / d) ^ flip, flip};
   for (int step = 0; step < 64; ++step) {  // Dividend bits leave at the top as quotient bits enter below.
     remainder = remainder << 1 | bits >> 63;
     bits <<= 1;
@@ -46,7 +84,7 @@ STREW_DETAIL_INLINE uint64_t floor_divide(const wide_integer& total, int64_t div
       bits |= 1;
     }
   }
-  return bits ^ flip;
+  return {bits ^ flip, flip};
 }
 
 }  // namespace strew::detail

@@ -1,6 +1,7 @@
 // From a group's final state to its outputs: the one place that knows include_self(), keep_empty() and positions.
 #pragma once
 
+#include "../core/checked_output.hpp"
 #include "../core/options.hpp"
 #include "../core/rows.hpp"
 #include "../core/tuple.hpp"
@@ -49,6 +50,7 @@ STREW_DETAIL_INLINE Position position_or(const Position& position, int64_t none)
 template <class... Outputs>
 struct writer {
   static constexpr size_t count = sizeof...(Outputs);
+  static constexpr bool is_checked = (is_checked_output<Outputs> || ...);
   using each_output = std::index_sequence_for<Outputs...>;
 
   tuple<Outputs...> outputs;
@@ -106,9 +108,20 @@ struct writer {
     store_parts<Lanes, Reducer>(reducer.finish(state, items), group, column, each_output{});
   }
 
-  /// What goes into output I for a finished result.
+  /// What goes into output I for the finished result of one column, for a kernel that stores it by itself.
   template <size_t I, class Reducer, class Result>
   STREW_DETAIL_INLINE auto output_value(const Result& result) const {
+    const auto value = part_for<I, Reducer>(result);
+    detail::note_misfits<1>(at<I>(outputs), value);
+    return value;
+  }
+
+  template <size_t I, class Reducer>
+  static constexpr bool is_position = (traits_of<Reducer>::position_outputs >> I & 1U) != 0;
+
+ private:
+  template <size_t I, class Reducer, class Result>
+  STREW_DETAIL_INLINE auto part_for(const Result& result) const {
     auto value = detail::part<I, count>(result);
     if constexpr (is_position<I, Reducer>) {
       return position_or(value, rules.no_position);
@@ -117,10 +130,6 @@ struct writer {
     }
   }
 
-  template <size_t I, class Reducer>
-  static constexpr bool is_position = (traits_of<Reducer>::position_outputs >> I & 1U) != 0;
-
- private:
   template <size_t... I>
   STREW_DETAIL_INLINE auto in_batch(const batch_index& batch, std::index_sequence<I...> /*outputs*/) const {
     return writer<decltype(at<I>(outputs)[batch])...>{detail::tuple_of(at<I>(outputs)[batch]...), rules};
@@ -129,7 +138,7 @@ struct writer {
   template <class Lanes, class Reducer, class Result, size_t... I>
   STREW_DETAIL_INLINE void store_parts(const Result& result, int64_t group, int64_t column,
                                        std::index_sequence<I...> /*outputs*/) const {
-    (at<I>(outputs)[group].template store<Lanes>(column, output_value<I, Reducer>(result)), ...);
+    (at<I>(outputs)[group].template store<Lanes>(column, part_for<I, Reducer>(result)), ...);
   }
 
   template <size_t I, class Lanes, class Reducer>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../core/backend.hpp"
+#include "../core/checked_output.hpp"
 #include "../core/outputs.hpp"
 #include "../core/rows.hpp"
 #include "../core/shape_checks.hpp"
@@ -18,7 +19,15 @@ void gather_into(Steps& steps, const grouping& how, const settings& asked, Table
   arguments.add_rows(detail::footprint_of("out", out));
   detail::list_parts(table, arguments);
   const problem call = merge_axes(out.shape, how, asked, arguments);
-  steps.gather(call, table, groups, detail::batches_of(out, call.merged), fallback);
+  const auto rows = detail::batches_of(out, call.merged);
+  if constexpr (may_misfit<typename Out::value_type, typename Table::value_type>) {
+    const output_range ranges[] = {range_of<typename Out::value_type>()};
+    misfit_log* const log = steps.open_misfit_logs(1);
+    steps.gather(call, table, groups, checked_output<plain_t<decltype(rows)>, true>{rows, {log}}, fallback);
+    steps.close_misfit_logs(log, ranges);
+  } else {
+    steps.gather(call, table, groups, rows, fallback);
+  }
 }
 
 /// Gives each row of `out` the same row of the table.
@@ -38,7 +47,8 @@ void gather_arrays(const Policy& policy, const Source& per_group, const Groups& 
     const Out& out = at<0>(outs.arrays);
     const grouping how = check_gather(groups.spec(), asked, detail::footprint_of("out", out),
                                       detail::footprint_of("per_group", per_group), detail::footprint_of(groups));
-    backend<Policy>::run(policy, asked, [&](auto& steps) {
+    constexpr bool narrows = may_misfit<typename Out::value_type, typename Source::value_type>;
+    backend<Policy>::run(policy, reporting(narrows, asked), [&](auto& steps) {
       detail::gather_into(steps, how, asked, detail::as_items(per_group, "per_group"), groups, out, {});
     });
   }

@@ -10,12 +10,13 @@
 #include "../reducers/arithmetic.hpp"
 #include "../reducers/conformance.hpp"
 #include "../reducers/writer.hpp"
+#include "checked_write.hpp"
 
 namespace strew::detail {
 
 template <bool Updates = false, class Policy, class Items, class Groups, class Reducer, class... Outs, size_t... I>
 void reduce_bound(const Policy& policy, Items items, const Groups& groups, const tuple<Outs...>& outs,
-                  const Reducer& reducer, const settings& asked, std::index_sequence<I...> /*outputs*/,
+                  const Reducer& reducer, const settings& asked, [[maybe_unused]] std::index_sequence<I...> outputs,
                   std::optional<int64_t> no_position = std::nullopt) {
   static_assert(sizeof...(Outs) < max_arguments / 2, "strew: there are too many outputs.");
   using traits = traits_of<Reducer>;
@@ -31,11 +32,21 @@ void reduce_bound(const Policy& policy, Items items, const Groups& groups, const
   (check_holds_positions<typename Outs::value_type, (traits::position_outputs >> I & 1U) != 0>(n), ...);
 
   const auto out = detail::make_writer<Reducer>(outs, call.merged, asked, n);
-  backend<Policy>::run(policy, asked, [&](auto& steps) {
-    if constexpr (Updates) {
-      steps.update(call, items, groups, reducer, out);
+  constexpr unsigned narrow = narrow_outputs<Reducer, typename Outs::value_type...>(std::index_sequence<I...>{});
+  backend<Policy>::run(policy, reporting(narrow != 0, asked), [&](auto& steps) {
+    const auto step = [&](const problem& task, const auto& to) {
+      if constexpr (Updates) {
+        steps.update(task, items, groups, reducer, to);
+      } else {
+        steps.reduce(task, items, groups, reducer, to);
+      }
+    };
+    if constexpr (narrow == 0) {
+      step(call, out);
     } else {
-      steps.reduce(call, items, groups, reducer, out);
+      // Old values and the states of a partial result bring counts of their own.
+      const uint64_t most_items = asked.include_self || no_position ? UINT64_MAX : static_cast<uint64_t>(n);
+      detail::write_checked<narrow, traits::count_outputs>(steps, call, out, most_items, step, outputs);
     }
   });
 }

@@ -14,6 +14,7 @@ const operation_set counts_and_gathers{
     reduction<int32_t, float, bool>("any_float", strew::any{}, {reference::any, sample::flags}),
     reduction<int64_t, bool, bool>("all_bool", strew::all{}, {reference::all, sample::flags}),
     gathering<int32_t, strew::half, float>("gather_half_to_float"),
+    narrowing(gathering<int32_t, int64_t, int8_t>("gather_int64_to_int8")),
     gathering<uint16_t, bool, bool>("gather_bool"),
     gathering<int8_t, complex, complex>("gather_complex"),
     // Id types too narrow for large problems share a kernel.

@@ -18,6 +18,7 @@ const operation_set means_and_products{
     reduction<int64_t, float, float>("mean_float", strew::mean{}, mean),
     reduction<uint32_t, bfloat16, bfloat16>("mean_bfloat16", strew::mean{}, mean),
     reduction<int32_t, int8_t, int8_t>("mean_int8", strew::mean{}, {reference::floor_mean}),
+    narrowing(reduction<int32_t, int32_t, int8_t>("mean_int32_to_int8", strew::mean{}, {reference::floor_mean})),
     reduction<int32_t, int32_t, float>("mean_int32_to_float", strew::mean{}, mean),
     reduction<int32_t, half, float>("sqrt_n_half_to_float", strew::sqrt_n{},
                                     {reference::sqrt_n, sample::addends, true}),

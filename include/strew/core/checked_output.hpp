@@ -1,0 +1,74 @@
+// An output whose stores look for results that its type cannot hold. Only calls whose types allow those have one.
+#pragma once
+
+#include "misfit.hpp"
+#include "rows.hpp"
+
+namespace strew::detail {
+
+/// A reducer's own types of integer set this too.
+template <class T>
+inline constexpr bool is_integer_result = is_integer<T> && sizeof(T) <= sizeof(uint64_t);
+
+/// Whether a Result may be an integer that an Out cannot hold. Floating results saturate.
+template <class Out, class Result>
+inline constexpr bool may_misfit =
+    is_integer<Out>&& is_integer_result<Out>&& is_integer_result<Result> && !holds_all<Out, Result>;
+
+/// What the stores of one output do in one step. By default, they only store.
+struct store_check {
+  misfit_log* log = nullptr;
+  bool is_dry = false;  // With a log: whether nothing is stored
+};
+
+/// Wraps the batches of an output, and so their rows and each row. Outputs that cannot misfit need it in a dry run.
+template <class Out, bool MayMisfit>
+struct checked_output : Out {
+  store_check check;
+
+  template <class Index>
+  STREW_DETAIL_INLINE auto operator[](const Index& index) const {
+    const Out& out = *this;
+    return checked_output<decltype(out[index]), MayMisfit>{out[index], check};
+  }
+
+  template <class Lanes, class Values>
+  STREW_DETAIL_INLINE void store(int64_t column, const Values& values) const {
+    if (admits<Lanes::count>(values)) Out::template store<Lanes>(column, values);
+  }
+
+  /// Notes the misfits in a value, or in N lanes, and returns whether to store them.
+  template <int N, class Values>
+  STREW_DETAIL_INLINE bool admits([[maybe_unused]] const Values& values) const {
+    if (STREW_DETAIL_LIKELY(check.log == nullptr)) return true;
+    if constexpr (MayMisfit && is_integer_result<Values>) {
+      note(values);
+    } else if constexpr (MayMisfit) {
+#if defined(__CUDA_ARCH__)
+#pragma unroll
+#endif
+      for (int k = 0; k < N; ++k) note(values[k]);
+    }
+    return !check.is_dry;
+  }
+
+ private:
+  template <class T>
+  STREW_DETAIL_INLINE void note(const T& value) const {
+    using stored = iterator_value_t<decltype(Out::first)>;
+    if (!STREW_DETAIL_LIKELY(holds(value, type_tag<stored>{}))) check.log->note(as_misfit(value));
+  }
+};
+
+template <class Out>
+inline constexpr bool is_checked_output = false;
+template <class Out, bool MayMisfit>
+inline constexpr bool is_checked_output<checked_output<Out, MayMisfit>> = true;
+
+/// For a kernel that stores without the output's rows.
+template <int N, class Out, class Values>
+STREW_DETAIL_INLINE void note_misfits([[maybe_unused]] const Out& out, [[maybe_unused]] const Values& values) {
+  if constexpr (is_checked_output<Out>) out.template admits<N>(values);
+}
+
+}  // namespace strew::detail

@@ -1,0 +1,98 @@
+// Results that their integer output cannot hold. Both back ends note and report them through here.
+//
+// Only the extremes of each output are kept, so the error is the same whichever thread comes first.
+#pragma once
+
+#include <atomic>
+
+#include "error.hpp"
+#include "number.hpp"
+
+namespace strew::detail {
+
+/// An output, as far as an error describes it.
+struct output_range {
+  int64_t lowest_value = 0;
+  uint64_t highest_value = 0;  // 0 for an output that is not checked
+  int output = -1;             // Its place in outputs(...), or -1 for the only one
+};
+
+template <class T>
+constexpr output_range range_of(int output = -1) {
+  return {lowest<T>, highest<T>, output};
+}
+
+/// An integer of either sign and up to 64 bits of magnitude.
+struct misfit {
+  uint64_t magnitude = 0;  // 0 for none, since every type holds that
+  bool is_negative = false;
+};
+
+template <class T>
+STREW_DETAIL_INLINE misfit as_misfit(T value) {
+  if constexpr (std::is_signed_v<T>) {
+    if (value < 0) return {0 - static_cast<uint64_t>(value), true};
+  }
+  return {static_cast<uint64_t>(value), false};
+}
+
+/// Whether an Out holds an integer.
+template <class Out, class T>
+STREW_DETAIL_INLINE bool holds(T value, type_tag<Out> /*out*/) {
+  const auto stored = static_cast<Out>(value);
+  if constexpr (std::is_signed_v<T> && !std::is_signed_v<Out>) {
+    if (value < 0) return false;
+  } else if constexpr (!std::is_signed_v<T> && std::is_signed_v<Out>) {
+    if (stored < 0) return false;
+  }
+  return static_cast<T>(stored) == value;
+}
+
+/// The misfits of one output. All zero bytes are an empty log.
+class misfit_log {
+ public:
+  STREW_DETAIL_COLD void note(misfit found) {
+    word& extreme = found.is_negative ? most_negative_ : largest_;
+#if defined(__CUDA_ARCH__)
+    if (load(extreme) < found.magnitude) atomicMax(reinterpret_cast<unsigned long long*>(&extreme), found.magnitude);
+#else
+    for (uint64_t seen = extreme; seen < found.magnitude && !extreme.compare_exchange_weak(seen, found.magnitude);)
+      continue;
+#endif
+  }
+
+  /// The largest of those that are too large, or else the least of the others.
+  STREW_DETAIL_INLINE misfit worst() const {
+    const uint64_t largest = load(largest_);
+    return largest != 0 ? misfit{largest, false} : misfit{load(most_negative_), true};
+  }
+
+ private:
+  using word = std::atomic<uint64_t>;
+
+  STREW_DETAIL_INLINE static uint64_t load(const word& shared) {
+#if defined(__CUDA_ARCH__)
+    return *reinterpret_cast<const volatile uint64_t*>(&shared);
+#else
+    return shared;
+#endif
+  }
+
+  word largest_{0};
+  word most_negative_{0};  // Its magnitude
+};
+
+/// `what` names the value, and `whose` goes before the output's name.
+[[noreturn]] inline void report(const misfit& found, const output_range& out, const char* what = "a result",
+                                const char* whose = "") {
+  const std::string name = whose + (out.output < 0 ? "out" : "output " + std::to_string(out.output));
+  if (found.is_negative)
+    fail<error>({name, "'s type holds at least ", out.lowest_value, ", but ", what, " is -", found.magnitude});
+  fail<error>({name, "'s type holds at most ", out.highest_value, ", but ", what, " is ", found.magnitude});
+}
+
+inline void throw_if_any(const misfit_log& log, const output_range& out) {
+  if (log.worst().magnitude != 0) report(log.worst(), out);
+}
+
+}  // namespace strew::detail
