@@ -35,9 +35,16 @@ add_subdirectory(behaviour)
 add_subdirectory(cpu)
 add_subdirectory(mpi)
 
-strew_add_test(vocabulary_test SOURCES core/half_test.cpp core/view_test.cpp quantize_test.cpp reducers/visit_test.cpp
-  LIBRARIES strew_test_support)
+strew_add_test(vocabulary_test SOURCES core/half_test.cpp core/sources_test.cpp core/temporaries_test.cpp
+  core/view_test.cpp quantize_test.cpp reducers/visit_test.cpp LIBRARIES strew_test_support)
+target_compile_definitions(vocabulary_test PRIVATE STREW_NO_SIMD)
 strew_compile_together(vocabulary_test)
+
+find_package(Eigen3 3.4 QUIET NO_MODULE)
+if(Eigen3_FOUND)
+  strew_add_test(eigen_test SOURCES core/eigen_test.cpp LABEL eigen LIBRARIES strew_test_support Eigen3::Eigen)
+  target_compile_definitions(eigen_test PRIVATE STREW_NO_SIMD)
+endif()
 
 if(STREW_TEST_TOOLCHAIN)
   add_subdirectory(package)

@@ -66,6 +66,20 @@ TEST(quantize, leaves_the_spare_nibble_of_an_odd_width_zero) {
   EXPECT_EQ(packed_row(4, {-1, 0, 2}), (bytes{0x50, 0x0f, 0x66, 0x32, 0x00, 0xbc}));
 }
 
+// The 4-bit row is torch's with its ends swapped. In the other, the scale is 3 / 255 as a half.
+TEST(quantize, can_put_the_scale_and_bias_first_and_pad_the_rows) {
+  static_assert(strew::quantized8_row_bytes(64, strew::scale_bias_first{}) == 68);
+  static_assert(strew::quantized4_row_bytes(64, strew::scale_bias_first{16}) == 48);
+  const floats table{-1, 0, 1, 2, 3, 3, 3, 3};
+  bytes out(16, 0xee);
+  strew::quantize4(strew::view(table, {2, 4}), out, strew::scale_bias_first{8});
+  EXPECT_EQ(out, (bytes{0x66, 0x32, 0x00, 0xbc, 0x50, 0xfa, 0, 0, 0x00, 0x3c, 0x00, 0x42, 0, 0, 0, 0}));
+  strew::quantize8(strew::view(table, {2, 4}), out, strew::scale_bias_first{});
+  EXPECT_EQ(out, (bytes{0x06, 0x22, 0x00, 0xbc, 0x00, 0x55, 0xaa, 0xff, 0x00, 0x3c, 0x00, 0x42, 0, 0, 0, 0}));
+  EXPECT_TRUE(throws_shape_error([&] { strew::quantized8(out, 2, 4, strew::scale_bias_first{16}); }, {"16 bytes"}));
+  EXPECT_TRUE(throws_shape_error([&] { strew::quantized8(out, 2, 4, strew::scale_bias_first{0}); }, {"row_alignment"}));
+}
+
 TEST(quantize, takes_any_strides_and_real_type) {
   const std::vector<double> by_columns{-1, 3, 0, 3, 2, 4};
   const floats by_rows{-1, 0, 2, 3, 3, 4};

@@ -19,7 +19,7 @@ namespace strew {
 template <class Policy, class Items, class Groups, class Out, class GradOut, class GradItems, class Reducer = sum<>>
 void reduce_backward(const Policy& policy, const Items& items, const Groups& groups, const Out& out,
                      const GradOut& grad_out, GradItems&& grad_items, const Reducer& reducer = {},
-                     const options& opts = {}) {
+                     const detail::options_after<Reducer>& opts = {}) {
   if constexpr (detail::check_policy<Policy>() && detail::check_groups_type<Groups>()) {
     const auto& inside = detail::groups_inside(groups);
     const detail::settings& asked = detail::settings_of(reducer, opts);

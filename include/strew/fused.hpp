@@ -12,7 +12,7 @@ template <
     class Policy, class Table, class Ids, class Groups, class Out, class Reducer = sum<>,
     std::enable_if_t<detail::is_groups<Groups> || (detail::is_output<Out> && !detail::is_output<Reducer>), int> = 0>
 void embedding_bag(const Policy& policy, const Table& table, const Ids& ids, const Groups& groups, Out&& out,
-                   const Reducer& reducer = {}, const options& opts = {}) {
+                   const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
   strew::reduce(policy, gathered(table, ids), groups, out, reducer, opts);
 }
 
@@ -21,7 +21,8 @@ template <
     class Policy, class Table, class Ids, class Weights, class Groups, class Out, class Reducer = sum<>,
     std::enable_if_t<!detail::is_groups<Weights> && (detail::is_groups<Groups> || detail::is_output<Out>), int> = 0>
 void embedding_bag(const Policy& policy, const Table& table, const Ids& ids, const Weights& weights,
-                   const Groups& groups, Out&& out, const Reducer& reducer = {}, const options& opts = {}) {
+                   const Groups& groups, Out&& out, const Reducer& reducer = {},
+                   const detail::options_after<Reducer>& opts = {}) {
   strew::reduce(policy, weighted(gathered(table, ids), weights), groups, out, reducer, opts);
 }
 
@@ -29,7 +30,7 @@ void embedding_bag(const Policy& policy, const Table& table, const Ids& ids, con
 /// operations. `out` states the number of segments, which group_count can find.
 template <class Policy, class Data, class Ids, class Index, class Out, class Reducer = sum<>>
 void sparse_segment(const Policy& policy, const Data& data, const Ids& ids, const Index& sorted_index, Out&& out,
-                    const Reducer& reducer = {}, const options& opts = {}) {
+                    const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
   strew::reduce(policy, gathered(data, ids), by_sorted_index(sorted_index), out, reducer, opts);
 }
 
@@ -38,7 +39,7 @@ void sparse_segment(const Policy& policy, const Data& data, const Ids& ids, cons
 /// Weights of shape [t, n] take [n, d] to [t, m, d] in one pass over src. dim(k) names an axis of src.
 template <class Policy, class Src, class Weights, class Index, class Out, class Reducer = sum<>>
 void weighted_scatter(const Policy& policy, const Src& src, const Weights& weights, const Index& index, Out&& out,
-                      const Reducer& reducer = {}, const options& opts = {}) {
+                      const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
   const auto call = detail::as_reduction(src, weights, index, detail::options_of(reducer, opts));
   strew::reduce(policy, call.items, call.groups, out, detail::reducer_or_sum(reducer), call.opts);
 }

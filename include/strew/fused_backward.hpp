@@ -17,7 +17,7 @@ template <class Policy, class Table, class Ids, class Groups, class Out, class G
           class Reducer = sum<>, std::enable_if_t<detail::is_groups<Groups>, int> = 0>
 void embedding_bag_backward(const Policy& policy, const Table& table, const Ids& ids, const Groups& groups,
                             const Out& out, const GradOut& grad_out, GradTable&& grad_table,
-                            const Reducer& reducer = {}, const options& opts = {}) {
+                            const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
   detail::bag_gradients(policy, gathered(table, ids), groups, out, grad_out, detail::as_table_outputs(grad_table),
                         detail::output_list<>{}, detail::reducer_or_sum(reducer), detail::options_of(reducer, opts));
 }
@@ -27,7 +27,8 @@ template <class Policy, class Table, class Ids, class Weights, class Groups, cla
           class GradWeights, class Reducer = sum<>, std::enable_if_t<!detail::is_groups<Weights>, int> = 0>
 void embedding_bag_backward(const Policy& policy, const Table& table, const Ids& ids, const Weights& weights,
                             const Groups& groups, const Out& out, const GradOut& grad_out, GradTable&& grad_table,
-                            GradWeights&& grad_weights, const Reducer& reducer = {}, const options& opts = {}) {
+                            GradWeights&& grad_weights, const Reducer& reducer = {},
+                            const detail::options_after<Reducer>& opts = {}) {
   detail::bag_gradients(policy, weighted(gathered(table, ids), weights), groups, out, grad_out,
                         detail::as_table_outputs(grad_table), detail::as_optional_outputs(grad_weights),
                         detail::reducer_or_sum(reducer), detail::options_of(reducer, opts));
@@ -38,7 +39,7 @@ template <class Policy, class Src, class Weights, class Index, class Out, class 
           class GradWeights, class Reducer = sum<>>
 void weighted_scatter_backward(const Policy& policy, const Src& src, const Weights& weights, const Index& index,
                                const Out& out, const GradOut& grad_out, GradSrc&& grad_src, GradWeights&& grad_weights,
-                               const Reducer& reducer = {}, const options& opts = {}) {
+                               const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
   if constexpr (detail::check_policy<Policy>()) {
     detail::scatter_gradients(policy, detail::as_reduction(src, weights, index, detail::options_of(reducer, opts)), out,
                               grad_out, detail::as_optional_outputs(grad_src),

@@ -34,7 +34,7 @@ inline group_range own_groups(MPI_Comm comm, std::int64_t m) {
 /// Leaves the whole result in `out`, with the same bits on every rank.
 template <class Policy, class Items, class Groups, class Out, class Reducer = sum<>>
 void all_reduce(MPI_Comm comm, const Policy& policy, const Items& items, const Groups& groups, Out&& out,
-                const Reducer& reducer = {}, const options& opts = {}) {
+                const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
   detail::mpi::reduce(comm, detail::mpi::delivery::whole, policy, items, groups, out, reducer, opts);
 }
 
@@ -42,7 +42,7 @@ void all_reduce(MPI_Comm comm, const Policy& policy, const Items& items, const G
 /// The ranges may be those of own_groups, or any others, and may be empty.
 template <class Policy, class Items, class Groups, class Out, class Reducer = sum<>>
 void reduce_scatter(MPI_Comm comm, const Policy& policy, const Items& items, const Groups& groups, Out&& out,
-                    const Reducer& reducer = {}, const options& opts = {}) {
+                    const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
   detail::mpi::reduce(comm, detail::mpi::delivery::own_range, policy, items, groups, out, reducer, opts);
 }
 

@@ -17,7 +17,7 @@ namespace strew {
 /// The reducer may be left out even where options follow.
 template <class Policy, class Items, class Groups, class Out, class Reducer = sum<>>
 void reduce(const Policy& policy, const Items& items, const Groups& groups, Out&& out, const Reducer& reducer = {},
-            const options& opts = {}) {
+            const detail::options_after<Reducer>& opts = {}) {
   if constexpr (detail::check_policy<Policy>() && detail::check_groups_type<Groups>()) {
     detail::reduce_arrays(policy, detail::items_to_reduce<detail::wants_weights<Reducer>>(items),
                           detail::groups_inside(groups), detail::as_outputs(out), detail::reducer_or_sum(reducer),

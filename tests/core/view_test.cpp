@@ -6,23 +6,12 @@
 #include <type_traits>
 #include <vector>
 
+#include "core/has_shape.hpp"
 #include "support/assertions.hpp"
 #include "support/fake_mdspan.hpp"
 
 namespace strew_test {
 namespace {
-
-template <class T>
-testing::AssertionResult has_shape(const strew::view<T>& view, const shape& extents, const shape& strides) {
-  shape actual_extents;
-  shape actual_strides;
-  for (int k = 0; k < view.rank(); ++k) {
-    actual_extents.push_back(view.extent(k));
-    actual_strides.push_back(view.stride(k));
-  }
-  if (actual_extents == extents && actual_strides == strides) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << to_string(actual_extents) << " with strides " << to_string(actual_strides);
-}
 
 TEST(view, is_row_major_without_strides) {
   std::vector<float> data(24);

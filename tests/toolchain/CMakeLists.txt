@@ -41,6 +41,12 @@ foreach(source IN LISTS misuses)
   add_script_test(must_not_compile.${misuse} must_not_compile.cmake -DSOURCE=${source})
 endforeach()
 
+if(Eigen3_FOUND)
+  add_script_test(must_not_compile.eigen_expression must_not_compile.cmake
+    -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/misuse/eigen/expression.cpp -DFLAGS=-isystem${EIGEN3_INCLUDE_DIR})
+  set_tests_properties(must_not_compile.eigen_expression PROPERTIES LABELS "eigen;toolchain")
+endif()
+
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND UNIX)
   add_script_test(compile_time.argmax_by_index compile_time.cmake -DREDUCER=argmax -DGROUPS=by_index)
   add_script_test(compile_time.sum_by_offsets compile_time.cmake -DREDUCER=sum -DGROUPS=by_offsets)

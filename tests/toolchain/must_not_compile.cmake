@@ -7,7 +7,7 @@ endif()
 set(pattern "${CMAKE_MATCH_1}")
 
 set(ENV{LC_ALL} C)
-execute_process(COMMAND ${COMPILE} -fsyntax-only ${SOURCE} ERROR_VARIABLE log)
+execute_process(COMMAND ${COMPILE} ${FLAGS} -fsyntax-only ${SOURCE} ERROR_VARIABLE log)
 string(REGEX REPLACE "[][;]" " " plain_log "${log}") # CMake's lists trip over these.
 string(REGEX MATCHALL "error: [^\n]*" errors "${plain_log}")
 list(LENGTH errors count)

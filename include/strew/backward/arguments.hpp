@@ -25,14 +25,14 @@ struct forward_results<tuple<Outs...>, tuple<Olds...>> {
 
 /// An array, a list of outputs() or `none`, to be read.
 template <class T>
-auto as_tables([[maybe_unused]] const T& argument, [[maybe_unused]] const char* name) {
-  if constexpr (std::is_same_v<T, no_array>) {
+auto as_tables([[maybe_unused]] T&& argument, [[maybe_unused]] const char* name) {
+  if constexpr (std::is_same_v<plain_t<T>, no_array>) {
     return tuple<>{};
-  } else if constexpr (is_output_list<T>) {
+  } else if constexpr (is_output_list<plain_t<T>>) {
     return detail::unpack(argument.arrays,
                           [&](const auto&... each) { return detail::tuple_of(detail::as_items(each, name)...); });
   } else {
-    return detail::tuple_of(detail::as_items(detail::as_input(argument), name));
+    return detail::tuple_of(detail::as_items(detail::as_input(std::forward<T>(argument)), name));
   }
 }
 
@@ -53,10 +53,10 @@ inline constexpr detail::no_array none{};
 
 /// Stands for `out` in a backward pass, and adds the values that it held before a call with include_self().
 template <class Out, class Old>
-auto with_old(const Out& out, const Old& old) {
-  using outs = decltype(detail::as_tables(out, ""));
-  using olds = decltype(detail::as_tables(old, ""));
-  return detail::forward_results<outs, olds>{detail::as_tables(out, "out"), detail::as_tables(old, "old")};
+auto with_old(Out&& out, Old&& old) {
+  auto outs = detail::as_tables(std::forward<Out>(out), "out");
+  auto olds = detail::as_tables(std::forward<Old>(old), "old");
+  return detail::forward_results<decltype(outs), decltype(olds)>{outs, olds};
 }
 
 namespace detail {

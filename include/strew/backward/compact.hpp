@@ -55,7 +55,8 @@ inline constexpr bool is_compact<compact_gradient<Arrays...>> = true;
 /// - Both need room for the look-ups or the table's rows, whichever are fewer, or else the call throws shape_error.
 template <class Ids, class Rows, class Count>
 auto compact(Ids&& distinct_ids, Rows&& rows, Count&& count) {
-  const auto all = detail::as_outputs(rows) + detail::as_outputs(distinct_ids) + detail::as_outputs(count);
+  const auto all = detail::as_outputs(std::forward<Rows>(rows)) + detail::as_outputs(std::forward<Ids>(distinct_ids)) +
+                   detail::as_outputs(std::forward<Count>(count));
   using ids_type = decltype(detail::as_array(distinct_ids));
   using count_type = decltype(detail::as_array(count));
   static_assert(

@@ -1,4 +1,4 @@
-// From what users pass as an array (a view, a container, an mdspan, iterators) to the one form used inside.
+// From what users pass as an array (a view, another library's array, iterators) to the one form used inside.
 #pragma once
 
 #include <iterator>
@@ -11,31 +11,24 @@
 namespace strew::detail {
 
 template <class T>
-inline constexpr bool is_view = false;
-template <class T, class Memory>
-inline constexpr bool is_view<view<T, Memory>> = true;
-
-template <class T>
 inline constexpr bool is_array = false;
 template <class Iterator, class Memory>
 inline constexpr bool is_array<array<Iterator, Memory>> = true;
 
 template <class T>
-inline constexpr bool is_array_like = is_array<plain_t<T>> || is_view<plain_t<T>> || is_container<T> || is_mdspan<T>;
+inline constexpr bool is_array_like = is_array<plain_t<T>> || is_source<T>;
 
 template <class T>
 auto as_array(T&& argument) {
   static_assert(is_array_like<T>,
-                "strew: expected a strew::view, a contiguous container or an mdspan. Wrap a pointer in "
+                "strew: expected a strew::view, a contiguous container, an mdspan or a matrix. Wrap a pointer in "
                 "strew::view(pointer, {extents}); std::vector<bool> is not contiguous.");
   if constexpr (is_array<plain_t<T>>) {
     return argument;
-  } else if constexpr (is_view<plain_t<T>>) {
-    auto inside = access::inside(argument);
-    inside.shape.shorten_strides_if_empty();
-    return inside;
-  } else if constexpr (is_array_like<T>) {
-    return detail::as_array(view(argument));
+  } else if constexpr (is_source<T>) {
+    auto described = detail::array_of(std::forward<T>(argument));
+    described.shape.shorten_strides_if_empty();
+    return described;
   } else {
     return array<int*>{};  // A stand-in, so that no other error follows
   }
@@ -52,13 +45,17 @@ auto read_only(const Iterator& iterator) {
 
 template <class Iterator, class Memory>
 auto read_only_array(const array<Iterator, Memory>& source) {
-  return array<decltype(detail::read_only(source.first)), Memory>{source.first, source.shape};
+  return array<decltype(detail::read_only(source.first)), Memory>{source.first, source.shape, source.owner};
 }
 
 /// Drops the difference between const and mutable elements, so that both share their kernels.
 template <class T>
-auto as_input(const T& argument) {
-  return detail::read_only_array(detail::as_array(argument));
+auto as_input(T&& argument) {
+  if constexpr (std::is_lvalue_reference_v<T>) {
+    return detail::read_only_array(detail::as_array(std::as_const(argument)));
+  } else {
+    return detail::read_only_array(detail::as_array(std::forward<T>(argument)));
+  }
 }
 
 template <class Iterator>

@@ -90,6 +90,19 @@ struct geometry {
       step = capped_product(step, greatest<int64_t>(extent[k], 1));
     }
   }
+
+  void make_column_major() {
+    for (int k = 0; k < rank; ++k) stride[k] = k == 0 ? 1 : capped_product(stride[k - 1], extent[k - 1]);
+  }
+
+  /// Whether the elements follow one another in row-major order, with no gaps.
+  bool is_row_major() const {
+    geometry dense = *this;
+    dense.make_row_major();
+    bool same = true;
+    for (int k = 0; k < rank; ++k) same = same && (extent[k] == 1 || stride[k] == dense.stride[k]);
+    return same || size() == 0;
+  }
 };
 
 STREW_DETAIL_NOINLINE inline std::string to_text(const int64_t* values, int count) {

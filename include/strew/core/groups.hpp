@@ -1,4 +1,4 @@
-// The ways to say which item goes to which group. None of them reads or copies its argument.
+// The ways to say which item goes to which group. None of them reads its argument, and each keeps a temporary alive.
 //
 // The axes of an index (or of offsets, starts or lengths) line up with the items' leading axes, and its last axis is
 // the reduced one, unless options().dim(k) names another. On the other axes an extent of 1 broadcasts.
@@ -69,22 +69,26 @@ inline int64_t checked_count(const char* what, int64_t count) {
   return count;
 }
 
-template <group_kind Kind, class Ids>
-auto make_groups(const Ids& ids, std::optional<int64_t> count = std::nullopt) {
-  using id_array = decltype(detail::as_input(ids));
-  static_assert(is_integer<typename id_array::value_type>,
-                "strew: ids, offsets and lengths must be of an integer type.");
-  if (count) checked_count("the number of groups", *count);
-  return id_groups<Kind, id_array>{detail::as_input(ids), count, std::nullopt};
-}
+template <class T>
+inline constexpr bool is_padded_ids = false;
+template <class Ids>
+inline constexpr bool is_padded_ids<padded_ids<Ids>> = true;
 
 /// Padding may stand anywhere, so padded ids are never taken to be sorted.
 template <group_kind Kind, class Ids>
-auto make_groups(const padded_ids<Ids>& padded, std::optional<int64_t> count = std::nullopt) {
-  static_assert(is_per_item(Kind), "strew: only ids can be padded, not offsets, starts or lengths.");
-  auto groups = detail::make_groups<group_kind::index>(padded.ids, count);
-  groups.padding = padded.padding;
-  return groups;
+auto make_groups(Ids&& ids, std::optional<int64_t> count = std::nullopt) {
+  if constexpr (is_padded_ids<plain_t<Ids>>) {
+    static_assert(is_per_item(Kind), "strew: only ids can be padded, not offsets, starts or lengths.");
+    auto groups = detail::make_groups<group_kind::index>(ids.ids, count);
+    groups.padding = ids.padding;
+    return groups;
+  } else {
+    using id_array = decltype(detail::as_input(std::forward<Ids>(ids)));
+    static_assert(is_integer<typename id_array::value_type>,
+                  "strew: ids, offsets and lengths must be of an integer type.");
+    if (count) checked_count("the number of groups", *count);
+    return id_groups<Kind, id_array>{detail::as_input(std::forward<Ids>(ids)), count, std::nullopt};
+  }
 }
 
 }  // namespace detail
@@ -92,50 +96,50 @@ auto make_groups(const padded_ids<Ids>& padded, std::optional<int64_t> count = s
 /// Serves as ids or as an index. Items with the id k are left out, also of the count; k need not be in range.
 /// A padded index is never required to be sorted.
 template <class Ids, class Integer, std::enable_if_t<detail::is_integer<Integer>, int> = 0>
-auto padded(const Ids& ids, Integer k) {
-  return detail::padded_ids<decltype(detail::as_input(ids))>{detail::as_input(ids), detail::to_int64(k),
-                                                             static_cast<std::int64_t>(k)};
+auto padded(Ids&& ids, Integer k) {
+  auto source = detail::as_input(std::forward<Ids>(ids));
+  return detail::padded_ids<decltype(source)>{source, detail::to_int64(k), static_cast<std::int64_t>(k)};
 }
 
 /// Item i goes to group index[i], in any order.
 template <class Index>
-auto by_index(const Index& index) {
-  return detail::make_groups<detail::group_kind::index>(index);
+auto by_index(Index&& index) {
+  return detail::make_groups<detail::group_kind::index>(std::forward<Index>(index));
 }
 
 /// Likewise, stating the number of groups.
 template <class Index>
-auto by_index(const Index& index, std::int64_t m) {
-  return detail::make_groups<detail::group_kind::index>(index, m);
+auto by_index(Index&& index, std::int64_t m) {
+  return detail::make_groups<detail::group_kind::index>(std::forward<Index>(index), m);
 }
 
 /// Item i goes to group index[i], and the ids do not decrease (COO).
 template <class Index>
-auto by_sorted_index(const Index& index) {
-  return detail::make_groups<detail::group_kind::sorted_index>(index);
+auto by_sorted_index(Index&& index) {
+  return detail::make_groups<detail::group_kind::sorted_index>(std::forward<Index>(index));
 }
 
 template <class Index>
-auto by_sorted_index(const Index& index, std::int64_t m) {
-  return detail::make_groups<detail::group_kind::sorted_index>(index, m);
+auto by_sorted_index(Index&& index, std::int64_t m) {
+  return detail::make_groups<detail::group_kind::sorted_index>(std::forward<Index>(index), m);
 }
 
 /// m + 1 entries: group g has the items from offsets[g] up to offsets[g + 1] (CSR). Other items belong to no group.
 template <class Offsets>
-auto by_offsets(const Offsets& offsets) {
-  return detail::make_groups<detail::group_kind::offsets>(offsets);
+auto by_offsets(Offsets&& offsets) {
+  return detail::make_groups<detail::group_kind::offsets>(std::forward<Offsets>(offsets));
 }
 
 /// m entries: like offsets, but the last group runs to the end.
 template <class Starts>
-auto by_starts(const Starts& starts) {
-  return detail::make_groups<detail::group_kind::starts>(starts);
+auto by_starts(Starts&& starts) {
+  return detail::make_groups<detail::group_kind::starts>(std::forward<Starts>(starts));
 }
 
 /// m entries that add up to the number of items.
 template <class Lengths>
-auto by_lengths(const Lengths& lengths) {
-  return detail::make_groups<detail::group_kind::lengths>(lengths);
+auto by_lengths(Lengths&& lengths) {
+  return detail::make_groups<detail::group_kind::lengths>(std::forward<Lengths>(lengths));
 }
 
 /// Every group has k items.

@@ -30,10 +30,9 @@ class key_view : public view<const Key, Memory> {
  private:
   friend detail::access;
 
-  key_view(std::shared_ptr<const Key> keys, std::int64_t count)
-      : view<const Key, Memory>(keys.get(), {count}), owner_(std::move(keys)) {}
-
-  std::shared_ptr<const Key> owner_;
+  key_view(const std::shared_ptr<const Key>& keys, std::int64_t count) : view<const Key, Memory>(keys.get(), {count}) {
+    detail::access::writable(*this).owner = keys;
+  }
 };
 
 /// Serves wherever a Plan does, which is strew::plan or strew::cuda::plan.

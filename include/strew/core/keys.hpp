@@ -152,7 +152,8 @@ auto make_key_groups(const array<const Key*, Memory>& keys) {
   if constexpr (is_integer<Key>) {
     static_assert(sizeof(Key) <= sizeof(int64_t), "strew: keys must have at most 64 bits.");
     using read = std::conditional_t<sizeof(Key) == sizeof(int64_t), std::make_signed_t<Key>, Key>;
-    const auto index = by_index(array<const read*, Memory>{reinterpret_cast<const read*>(keys.first), keys.shape}, 0);
+    const auto index =
+        by_index(array<const read*, Memory>{reinterpret_cast<const read*>(keys.first), keys.shape, keys.owner}, 0);
     return key_groups<Key, plain_t<decltype(index)>>{index};
   } else {
     static_assert(is_integer<Key>, "strew: keys must be of an integer type. Round coordinates to cells first.");
@@ -160,22 +161,26 @@ auto make_key_groups(const array<const Key*, Memory>& keys) {
   }
 }
 
-}  // namespace detail
-
-/// For make_plan: a group for each distinct key, in ascending order. Keys may be any integers, or padded().
 template <class Keys>
-auto by_key(const Keys& keys) {
-  return detail::make_key_groups(detail::as_input(keys));
-}
-
-template <class Keys>
-auto by_key(const detail::padded_ids<Keys>& padded) {
+auto make_key_groups(const padded_ids<Keys>& padded) {
   using key = typename Keys::value_type;
-  auto keys = strew::by_key(padded.ids);
+  auto keys = detail::make_key_groups(padded.ids);
   // The same bits stand for a negative number and for one from 2^63 on.
   const bool can_occur = std::is_signed_v<key> ? padded.padding == padded.bits : padded.padding >= 0;
   if (can_occur) keys.index.padding = padded.bits;
   return keys;
+}
+
+}  // namespace detail
+
+/// For make_plan: a group for each distinct key, in ascending order. Keys may be any integers, or padded().
+template <class Keys>
+auto by_key(Keys&& keys) {
+  if constexpr (detail::is_padded_ids<detail::plain_t<Keys>>) {
+    return detail::make_key_groups(keys);
+  } else {
+    return detail::make_key_groups(detail::as_input(std::forward<Keys>(keys)));
+  }
 }
 
 }  // namespace strew

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <type_traits>
 
 #include "access.hpp"
 #include "sizes.hpp"
@@ -76,5 +77,24 @@ class options {
 
   detail::settings inside_;
 };
+
+namespace detail {
+
+/// The last parameter of a call whose options stand in the reducer's place.
+struct no_more_options : options {
+  no_more_options() = default;
+
+  template <class Options, std::enable_if_t<std::is_convertible_v<Options, options>, int> = 0>
+  no_more_options(const Options& /*second*/) {  // NOLINT(google-explicit-constructor)
+    static_assert(!std::is_convertible_v<Options, options>,
+                  "strew: options are given twice. Chain them, as in strew::options().dim(0).include_self().");
+  }
+};
+
+/// The type of the parameter that follows a reducer.
+template <class Reducer>
+using options_after = std::conditional_t<std::is_same_v<Reducer, options>, no_more_options, options>;
+
+}  // namespace detail
 
 }  // namespace strew

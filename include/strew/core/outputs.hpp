@@ -39,7 +39,8 @@ auto as_list(T&& arrays) {
   if constexpr (is_output_list<plain_t<T>>) {
     return arrays;
   } else {
-    return output_list<decltype(detail::as_array(arrays))>{detail::tuple_of(detail::as_array(arrays))};
+    auto only = detail::as_array(std::forward<T>(arrays));
+    return output_list<decltype(only)>{detail::tuple_of(only)};
   }
 }
 
@@ -51,7 +52,7 @@ output_list<Arrays...> written(const output_list<Arrays...>& list) {
 
 template <class Out>
 auto as_outputs(Out&& out) {
-  return detail::written(detail::as_list(out));
+  return detail::written(detail::as_list(std::forward<Out>(out)));
 }
 
 }  // namespace detail
@@ -60,7 +61,7 @@ auto as_outputs(Out&& out) {
 /// Where a backward pass only reads them, the arrays may be const.
 template <class First, class... Rest>
 auto outputs(First&& first, Rest&&... rest) {
-  return (detail::as_list(first) + ... + detail::as_list(rest));
+  return (detail::as_list(std::forward<First>(first)) + ... + detail::as_list(std::forward<Rest>(rest)));
 }
 
 }  // namespace strew

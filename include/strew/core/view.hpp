@@ -1,34 +1,26 @@
-// A strided array that someone else owns.
+// A strided array. It refers to its elements, and keeps them alive if they came in a temporary.
 #pragma once
 
 #include <iterator>
+#include <memory>
 
 #include "access.hpp"
 #include "config.hpp"
 #include "error.hpp"
 #include "geometry.hpp"
+#include "sources.hpp"
 #include "traits.hpp"
 
 namespace strew {
+
+template <class T, class Memory>
+class view;
+
 namespace detail {
 
 // Where a view's elements live, as far as its type can tell.
 struct any_memory {};
 struct device_memory {};
-
-template <class Pointer>
-auto* raw_pointer(const Pointer& pointer) {
-  if constexpr (std::is_pointer_v<Pointer>) {
-    return pointer;
-  } else {
-    return pointer.get();
-  }
-}
-
-template <class Pointer>
-using fancy_pointer_t = decltype(*std::declval<const Pointer&>().get(), std::declval<const Pointer&>() + 1);
-template <class Pointer>
-inline constexpr bool is_pointer_like = std::is_pointer_v<Pointer> || detected<fancy_pointer_t, Pointer>;
 
 template <class Pointer>
 using element_t = std::remove_pointer_t<decltype(detail::raw_pointer(std::declval<Pointer>()))>;
@@ -37,28 +29,86 @@ using element_t = std::remove_pointer_t<decltype(detail::raw_pointer(std::declva
 template <class Pointer>
 using memory_t = std::conditional_t<std::is_reference_v<decltype(*std::declval<Pointer>())>, any_memory, device_memory>;
 
-template <class Container>
-using container_pointer_t =
-    std::decay_t<decltype(std::size(std::declval<Container&>()), std::data(std::declval<Container&>()))>;
-template <class Array>
-using mdspan_pointer_t = std::decay_t<decltype(std::declval<Array&>().stride(std::declval<Array&>().rank()),
-                                               std::declval<Array&>().data_handle())>;
-
 template <class T>
-inline constexpr bool is_mdspan = detected<mdspan_pointer_t, T>;
-template <class T>
-inline constexpr bool is_container = detected<container_pointer_t, T> && !is_mdspan<T>;
+inline constexpr bool is_view = false;
+template <class T, class Memory>
+inline constexpr bool is_view<view<T, Memory>> = true;
 
-/// How every array argument is held inside: a view's pointer, or an iterator.
+/// Holds a temporary that was moved into an argument. It is null for all other arrays.
+using shared_owner = std::shared_ptr<const void>;
+
+/// How every array argument is held on the host: a view's pointer, or an iterator. Kernels get strided_batches.
 template <class Iterator, class Memory = any_memory>
 struct array {
   using iterator = Iterator;
+  using memory = Memory;
   using value_type = std::remove_cv_t<typename std::iterator_traits<Iterator>::value_type>;
   static constexpr bool on_device = std::is_same_v<Memory, device_memory>;
 
   Iterator first;
   geometry shape;
+  shared_owner owner = nullptr;
 };
+
+template <class Pointer>
+array<element_t<Pointer>*, memory_t<Pointer>> array_at(const Pointer& first, const geometry& shape) {
+  if (detail::raw_pointer(first) == nullptr && shape.size() != 0)
+    fail<shape_error>({"a view with extents ", to_text(shape), " has a null pointer"});
+  return {detail::raw_pointer(first), shape};
+}
+
+/// A view or another library's array, in its own layout. A temporary that may own its elements is moved to the heap.
+template <class Source>
+auto array_of(Source&& source) {
+  if constexpr (is_view<plain_t<Source>>) {
+    return access::inside(source);
+  } else if constexpr (std::is_lvalue_reference_v<Source> || source_kind_of<Source> == source_kind::computed) {
+    return detail::array_at(detail::first_element(source), detail::geometry_of(source));
+  } else if constexpr (!std::is_constructible_v<plain_t<Source>, Source>) {
+    static_assert(std::is_constructible_v<plain_t<Source>, Source>,
+                  "strew: a temporary array that cannot be moved cannot be kept alive. Give it a name.");
+    return detail::array_of(source);
+  } else {
+    if (!detail::may_own_elements(source)) return detail::array_of(source);
+    const auto kept = std::make_shared<plain_t<Source>>(std::forward<Source>(source));
+    auto described = detail::array_of(static_cast<Source&>(*kept));
+    described.owner = kept;
+    return described;
+  }
+}
+
+/// The layout of view(source, extents) or view(source, extents, strides), where the source has the layout `own`.
+inline geometry reshaped(const geometry& own, const geometry& asked, bool states_strides) {
+  bool has_extents = own.rank == asked.rank;
+  bool has_strides = true;
+  for (int k = 0; has_extents && k < own.rank; ++k) {
+    has_extents = own.extent[k] == asked.extent[k];
+    has_strides = has_strides && (own.extent[k] == 1 || own.stride[k] == asked.stride[k]);
+  }
+  if (has_extents && has_strides) return asked;
+  if (has_extents && !states_strides) return own;
+  const bool has_no_gaps = own.size() == 0 || (own.reach(1) + 1 == own.size() && own.reach(-1) == 0);
+  const bool is_inside = asked.size() == 0 || (asked.reach(1) < own.size() && asked.reach(-1) == 0);
+  if (states_strides ? has_no_gaps && is_inside : own.is_row_major() && asked.size() == own.size()) return asked;
+  fail<shape_error>({"a view with extents ", to_text(asked), " and strides ", to_text(asked.stride, asked.rank),
+                     " does not match its container of ", own.size(), " elements, which has extents ", to_text(own),
+                     " and strides ", to_text(own.stride, own.rank)});
+}
+
+template <class Source>
+inline constexpr bool is_array_or_pointer = is_source<Source> || is_pointer_like<plain_t<Source>>;
+
+/// Likewise, or of a pointer, in the given layout.
+template <class Source>
+auto array_of(Source&& source, const geometry& asked, [[maybe_unused]] bool states_strides) {
+  if constexpr (is_source<Source>) {
+    auto described = detail::array_of(std::forward<Source>(source));
+    described.shape = reshaped(described.shape, asked, states_strides);
+    return described;
+  } else {
+    return detail::array_at(source, asked);
+  }
+}
 
 }  // namespace detail
 
@@ -66,15 +116,18 @@ struct array {
 /// negative, and broadcast an input where they are 0; without them the array is row-major.
 ///
 ///     strew::view(pointer, {n, d})      strew::view(pointer, {n, d}, {ld, 1})
-///     strew::view(container, {n, d})    strew::view(container)    strew::view(mdspan)
+///     strew::view(array, {n, d})        strew::view(array)
 ///
-/// Throws shape_error for a bad rank, a negative extent, a size that overflows, or a container of the wrong size.
+/// - The array is a container, an mdspan, a matrix such as Eigen's, or a view. Under its own extents it keeps its own
+///   strides. Other extents need a row-major array of that size, and other strides one without gaps.
+/// - A temporary that owns its elements is moved into the view, whose copies share it.
+/// - Throws shape_error for a bad rank, a negative extent, a size that overflows, or an array that does not match.
+///
 /// `Memory` is deduced, and keeps a view of a thrust::device_vector away from the CPU policies.
 template <class T, class Memory = detail::any_memory>
 class view {
   template <class Source>
-  using if_source =
-      std::enable_if_t<detail::is_container<Source> || detail::is_pointer_like<detail::plain_t<Source>>, int>;
+  using if_source = std::enable_if_t<detail::is_array_or_pointer<Source>, int>;
 
  public:
   using element_type = T;
@@ -85,33 +138,25 @@ class view {
 
   template <class Source, if_source<Source> = 0>
   view(Source&& source, const detail::integer_list& extents) {
-    point_at(source, detail::make_geometry(extents, nullptr, sizeof(T)), true);
+    point_at(detail::array_of(std::forward<Source>(source), detail::make_geometry(extents, nullptr, sizeof(T)), false));
   }
 
   template <class Source, if_source<Source> = 0>
   view(Source&& source, const detail::integer_list& extents, const detail::integer_list& strides) {
-    point_at(source, detail::make_geometry(extents, &strides, sizeof(T)), false);
+    point_at(detail::array_of(std::forward<Source>(source), detail::make_geometry(extents, &strides, sizeof(T)), true));
   }
 
-  template <class Container, std::enable_if_t<detail::is_container<Container>, int> = 0>
-  view(Container&& container)  // NOLINT(google-explicit-constructor,bugprone-forwarding-reference-overload)
-      : view(container, {std::size(container)}) {}
-
-  template <class Array, std::enable_if_t<detail::is_mdspan<const Array>, int> = 0>
-  view(const Array& array) {  // NOLINT(google-explicit-constructor)
-    detail::integer_list extents;
-    detail::integer_list strides;
-    for (auto k = decltype(array.rank()){0}; k < array.rank(); ++k) {
-      extents.push(detail::to_int64(array.extent(k)));
-      strides.push(detail::to_int64(array.stride(k)));
-    }
-    point_at(array.data_handle(), detail::make_geometry(extents, &strides, sizeof(T)), false);
+  template <class Source,
+            std::enable_if_t<detail::is_source<Source> && !detail::is_view<detail::plain_t<Source>>, int> = 0>
+  view(Source&& source) {  // NOLINT(google-explicit-constructor,bugprone-forwarding-reference-overload)
+    point_at(detail::array_of(std::forward<Source>(source)));
   }
 
   /// Adds const, or forgets where the memory is.
   template <class U, class OtherMemory, std::enable_if_t<std::is_convertible_v<U (*)[], T (*)[]>, int> = 0>
-  view(const view<U, OtherMemory>& other)  // NOLINT(google-explicit-constructor)
-      : inside_{other.data(), detail::access::inside(other).shape} {}
+  view(const view<U, OtherMemory>& other) {  // NOLINT(google-explicit-constructor)
+    point_at(detail::access::inside(other));
+  }
 
   T* data() const { return inside_.first; }
   int rank() const { return inside_.shape.rank; }
@@ -126,23 +171,9 @@ class view {
     return k;
   }
 
-  template <class Source>
-  void point_at(Source&& source, const detail::geometry& shape, bool is_dense) {
-    if constexpr (detail::is_container<Source>) {
-      const std::int64_t size = detail::to_int64(std::size(source));
-      const bool fits = shape.size() == 0 || (shape.reach(1) < size && shape.reach(-1) == 0);
-      if (is_dense ? shape.size() != size : !fits) {
-        detail::fail<shape_error>({"a view with extents ", detail::to_text(shape), " and strides ",
-                                   detail::to_text(shape.stride, shape.rank), " does not match its container of ", size,
-                                   " elements"});
-      }
-      inside_ = {detail::raw_pointer(std::data(source)), shape};
-    } else {
-      inside_ = {detail::raw_pointer(source), shape};
-    }
-    if (data() == nullptr && shape.size() != 0) {
-      detail::fail<shape_error>({"a view with extents ", detail::to_text(shape), " has a null pointer"});
-    }
+  template <class Array>
+  void point_at(const Array& source) {
+    inside_ = {source.first, source.shape, source.owner};
   }
 
   detail::array<T*, Memory> inside_{};
@@ -150,28 +181,19 @@ class view {
 
 namespace detail {
 
-template <class Source>
-auto source_pointer() {
-  if constexpr (is_mdspan<Source>) {
-    return type_tag<mdspan_pointer_t<Source>>{};
-  } else if constexpr (is_container<Source>) {
-    return type_tag<container_pointer_t<Source>>{};
-  } else if constexpr (is_pointer_like<plain_t<Source>>) {
-    return type_tag<plain_t<Source>>{};
-  }
-}
-
-template <class Source>
-using source_pointer_t = typename decltype(source_pointer<Source>())::type;
+template <class Source, std::enable_if_t<is_array_or_pointer<Source>, int> = 0>
+using array_of_t = decltype(detail::array_of(std::declval<Source&>(), geometry{}, false));
+template <class Array>
+using array_element_t = std::remove_pointer_t<typename Array::iterator>;
 
 }  // namespace detail
 
-template <class Source, class Pointer = detail::source_pointer_t<Source>>
-view(Source&&) -> view<detail::element_t<Pointer>, detail::memory_t<Pointer>>;
-template <class Source, class Pointer = detail::source_pointer_t<Source>>
-view(Source&&, const detail::integer_list&) -> view<detail::element_t<Pointer>, detail::memory_t<Pointer>>;
-template <class Source, class Pointer = detail::source_pointer_t<Source>>
+template <class Source, class Array = detail::array_of_t<Source>>
+view(Source&&) -> view<detail::array_element_t<Array>, typename Array::memory>;
+template <class Source, class Array = detail::array_of_t<Source>>
+view(Source&&, const detail::integer_list&) -> view<detail::array_element_t<Array>, typename Array::memory>;
+template <class Source, class Array = detail::array_of_t<Source>>
 view(Source&&, const detail::integer_list&, const detail::integer_list&)
-    -> view<detail::element_t<Pointer>, detail::memory_t<Pointer>>;
+    -> view<detail::array_element_t<Array>, typename Array::memory>;
 
 }  // namespace strew

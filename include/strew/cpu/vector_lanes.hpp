@@ -145,9 +145,11 @@ struct vector_lanes {
       return widen(of<uint8_t>::load(row + column)).template converted<float>();
     } else {
       const auto word = [&](int64_t first) STREW_DETAIL_INLINE_LAMBDA {
-        const uint8_t* bytes = row + (column >> 1) + first;  // The scale and the bias follow, so four are there.
-        return broadcast(uint32_t{bytes[0]} | uint32_t{bytes[1]} << 8 | uint32_t{bytes[2]} << 16 |
-                         uint32_t{bytes[3]} << 24);
+        const uint8_t* bytes = row + (column >> 1) + first;
+        uint32_t nibbles = bytes[0];  // Only the lanes' own bytes are read, since the table may end with them.
+        if constexpr (N > 2) nibbles |= uint32_t{bytes[1]} << 8;
+        if constexpr (N > 4) nibbles |= uint32_t{bytes[2]} << 16 | uint32_t{bytes[3]} << 24;
+        return broadcast(nibbles);
       };
       const auto lane = of<uint32_t>::iota().lanes;
       const auto in_first_word = lane / 8 - 1;

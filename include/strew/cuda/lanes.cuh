@@ -124,8 +124,8 @@ bool has_aligned_packs(const strided_batches<T*>& array) {
 }
 
 /// Quantised rows are read at any alignment.
-template <int N, int Bits, class Bytes>
-bool has_aligned_packs(const quantized_rows<Bits, Bytes>& /*table*/) {
+template <int N, class Format, class Bytes>
+bool has_aligned_packs(const quantized_rows<Format, Bytes>& /*table*/) {
   return true;
 }
 

@@ -53,12 +53,12 @@ struct reader<strided_rows<Iterator>> {
   }
 };
 
-template <int Bits, class Bytes>
-struct reader<quantized_rows<Bits, Bytes>> {
-  using rows = quantized_rows<Bits, Bytes>;
+template <class Format, class Bytes>
+struct reader<quantized_rows<Format, Bytes>> {
+  using rows = quantized_rows<Format, Bytes>;
   using ticket = row_number;
   template <int N>
-  using loaded = coded_pack<Bits>;
+  using loaded = coded_pack<Format>;
   static constexpr int most_lanes = paired_codes;
 
   STREW_DETAIL_DEVICE static ticket look_up(const rows& /*items*/, int64_t item, bool& /*is_present*/) {

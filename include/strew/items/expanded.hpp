@@ -81,9 +81,9 @@ struct expanded_items : looked_up_items<Table> {
 /// Offsets, starts and lengths do not state the number of items. It comes from the other arguments of the call, and
 /// failing that, from reading the offsets or lengths, which waits for a GPU.
 template <class PerGroup, class Groups>
-auto expanded(const PerGroup& per_group, const Groups& groups) {
+auto expanded(PerGroup&& per_group, const Groups& groups) {
   if constexpr (detail::check_groups_type<Groups>()) {
-    const auto rows = detail::as_items(per_group, "per_group");
+    const auto rows = detail::as_items(std::forward<PerGroup>(per_group), "per_group");
     return detail::expanded_items<detail::plain_t<decltype(rows)>, Groups>{
         {{}, rows, {}, 0, {}}, groups, 0, {}, nullptr};
   }

@@ -143,9 +143,9 @@ struct gathered_items : looked_up_items<Table> {
 /// The table is an array or any other items. An id outside it is an index_error, or drops its item under
 /// skip_out_of_range(), and is never followed.
 template <class Table, class Ids>
-auto gathered(const Table& table, const Ids& ids) {
-  const auto rows = detail::as_items(table, "table");
-  const auto index = by_index(ids);
+auto gathered(Table&& table, Ids&& ids) {
+  const auto rows = detail::as_items(std::forward<Table>(table), "table");
+  const auto index = by_index(std::forward<Ids>(ids));
   return detail::gathered_items<detail::plain_t<decltype(rows)>, decltype(index.ids)>{{{}, rows, {}, 0, {}}, index};
 }
 

@@ -1,5 +1,5 @@
-// Tables in FBGEMM's row-wise layouts. A row has a code for each column, then a scale and a bias, little-endian and
-// unaligned. A value is code * scale + bias.
+// Row-wise quantised tables. A row has a code for each column, and a scale and a bias, all little-endian and unaligned.
+// A value is code * scale + bias.
 #pragma once
 
 #include <cstring>
@@ -7,18 +7,43 @@
 #include "stored.hpp"
 
 namespace strew {
+
+/// The rows of torch's quantised embedding bags, which FBGEMM calls fused row-wise: the codes, a scale and a bias.
+/// Those two are floats beside 8-bit codes, and halves beside 4-bit ones.
+struct scale_bias_last {
+  static constexpr std::int64_t row_alignment = 1;
+};
+
+/// The rows of FBGEMM's table-batched embeddings for inference: a half scale, a half bias, the codes, and padding up to
+/// a multiple of `row_alignment` bytes. FBGEMM's default for that is 1 on the CPU, and 16 on a GPU.
+struct scale_bias_first {
+  std::int64_t row_alignment = 1;
+};
+
 namespace detail {
 
-template <int Bits>
+template <int Bits, class Layout>
 struct quantized_format {
-  using parameter = std::conditional_t<Bits == 8, float, half>;
-  using parameter_bits = std::conditional_t<Bits == 8, uint32_t, uint16_t>;
+  static constexpr bool starts_with_codes = std::is_same_v<Layout, scale_bias_last>;
+  static_assert(starts_with_codes || std::is_same_v<Layout, scale_bias_first>,
+                "strew: the layout of a quantised row is strew::scale_bias_last{} or strew::scale_bias_first{}.");
+  static constexpr int bits = Bits;
+  static constexpr bool has_float_parameters = Bits == 8 && starts_with_codes;
+  using parameter = std::conditional_t<has_float_parameters, float, half>;
+  using parameter_bits = std::conditional_t<has_float_parameters, uint32_t, uint16_t>;
   static constexpr int64_t codes_per_byte = 8 / Bits;
   static constexpr int64_t parameter_bytes = sizeof(parameter);
+  static constexpr int64_t code_offset = starts_with_codes ? 0 : 2 * parameter_bytes;
 
   STREW_DETAIL_INLINE static constexpr int64_t code_bytes(int64_t width) { return divide_up(width, codes_per_byte); }
-  STREW_DETAIL_INLINE static constexpr int64_t row_bytes(int64_t width) {
-    return code_bytes(width) + 2 * parameter_bytes;
+  STREW_DETAIL_INLINE static constexpr int64_t parameter_offset(int64_t width) {
+    return starts_with_codes ? code_bytes(width) : 0;
+  }
+
+  static constexpr int64_t row_bytes(int64_t width, const Layout& given) {
+    const int64_t step = given.row_alignment;
+    if (step < 1 || step >= size_limit) fail<shape_error>({"row_alignment is ", step, ", but must be in [1, 2^62)"});
+    return divide_up(code_bytes(width) + 2 * parameter_bytes, step) * step;
   }
 
   /// Of 4-bit codes, the even column has the low nibble.
@@ -28,9 +53,9 @@ struct quantized_format {
   }
 
   STREW_DETAIL_INLINE static parameter read(const uint8_t* from) {
-    uint32_t bits = uint32_t{from[0]} | uint32_t{from[1]} << 8;  // Compilers make this one load.
-    if constexpr (Bits == 8) bits |= uint32_t{from[2]} << 16 | uint32_t{from[3]} << 24;
-    return detail::bit_cast<parameter>(static_cast<parameter_bits>(bits));
+    uint32_t word = uint32_t{from[0]} | uint32_t{from[1]} << 8;  // Compilers make this one load.
+    if constexpr (has_float_parameters) word |= uint32_t{from[2]} << 16 | uint32_t{from[3]} << 24;
+    return detail::bit_cast<parameter>(static_cast<parameter_bits>(word));
   }
 
   static void write(parameter value, uint8_t* to) {
@@ -39,9 +64,9 @@ struct quantized_format {
   }
 };
 
-template <int Bits>
+template <class Format>
 struct quantized_row {
-  using format = quantized_format<Bits>;
+  using format = Format;
 
   const uint8_t* codes;
   typename format::parameter scale;
@@ -56,16 +81,16 @@ struct quantized_row {
       const auto code = static_cast<float>(format::code(codes, first_column + column * column_stride));
       return cast<floats>(code * cast<float>(scale) + cast<float>(bias));
     } else {
-      return add(multiply(Lanes::template load_codes<Bits>(codes, column), Lanes::broadcast(scale)),
+      return add(multiply(Lanes::template load_codes<format::bits>(codes, column), Lanes::broadcast(scale)),
                  Lanes::broadcast(bias));
     }
   }
 };
 
 /// `Bytes` finds a row. It is strided_batches, and strided_rows once a batch is picked.
-template <int Bits, class Bytes>
+template <class Format, class Bytes>
 struct quantized_rows {
-  using format = quantized_format<Bits>;
+  using format = Format;
   using value_type = float;
   using lane_types = type_list<float>;
   static constexpr bool is_addressable = true;
@@ -80,22 +105,22 @@ struct quantized_rows {
   int64_t width;
 
   STREW_DETAIL_INLINE auto operator[](const batch_index& batch) const {
-    return quantized_rows<Bits, decltype(bytes[batch])>{bytes[batch], columns, columns.offset(batch), rows, width};
+    return quantized_rows<Format, decltype(bytes[batch])>{bytes[batch], columns, columns.offset(batch), rows, width};
   }
 
   STREW_DETAIL_INLINE static constexpr bool has(int64_t /*item*/) { return true; }
 
-  STREW_DETAIL_INLINE quantized_row<Bits> operator[](int64_t item) const {
-    const uint8_t* codes = bytes[item].first;
-    const uint8_t* parameters = codes + format::code_bytes(width);
-    return {codes, format::read(parameters), format::read(parameters + format::parameter_bytes), first_column,
-            columns.column};
+  STREW_DETAIL_INLINE quantized_row<Format> operator[](int64_t item) const {
+    const uint8_t* row = bytes[item].first;
+    const uint8_t* parameters = row + format::parameter_offset(width);
+    return {row + format::code_offset, format::read(parameters), format::read(parameters + format::parameter_bytes),
+            first_column, columns.column};
   }
 
   template <class F>
   STREW_DETAIL_INLINE void locate(int64_t item, const F& f) const {
     const uint64_t offset = static_cast<uint64_t>(item) * static_cast<uint64_t>(bytes.row_stride);
-    f(row_address<Bits, 2 * format::parameter_bytes>{reinterpret_cast<std::uintptr_t>(bytes.first) + offset});
+    f(row_address<format::bits, 2 * format::parameter_bytes>{reinterpret_cast<std::uintptr_t>(bytes.first) + offset});
   }
 
   template <class F>
@@ -111,7 +136,7 @@ struct quantized_rows {
   bool has_dense_rows(int64_t /*width*/) const { return false; }
 };
 
-template <int Bits, class Memory>
+template <class Format, class Memory>
 struct quantized_items : described_items {
   using value_type = float;
   static constexpr bool on_device = std::is_same_v<Memory, device_memory>;
@@ -135,7 +160,7 @@ struct quantized_items : described_items {
   template <class F>
   void for_each_lookup(const F& /*f*/) {}
 
-  quantized_rows<Bits, strided_batches<const uint8_t*>> batches(const layout& merged) const {
+  quantized_rows<Format, strided_batches<const uint8_t*>> batches(const layout& merged) const {
     geometry columns = shape;
     columns.stride[merged.axis] = 0;
     return {{{}, bytes.first, {{}, bytes.shape.stride[0], 0}},
@@ -149,56 +174,60 @@ struct quantized_items : described_items {
 template <class T>
 inline constexpr bool is_byte = sizeof(T) == 1 && (is_integer<T> || std::is_same_v<std::remove_cv_t<T>, std::byte>);
 
-/// `bytes` is a pointer, a container or a dense view, as [rows, bytes in a row].
-template <int Bits, class Bytes>
-auto quantized_bytes(Bytes&& bytes, int64_t rows, int64_t width) {
-  const int64_t pitch = quantized_format<Bits>::row_bytes(checked_count("the width of a quantised table", width));
-  if constexpr (is_view<plain_t<Bytes>> || is_mdspan<Bytes>) {
-    auto given = detail::as_array(bytes);
-    const geometry wanted = make_geometry({rows, pitch}, nullptr, 1);
-    geometry dense = given.shape;
-    dense.make_row_major();
-    bool fits = given.shape.size() == wanted.size();
-    for (int k = 0; k < dense.rank && rows > 0; ++k)
-      fits = fits && (dense.extent[k] <= 1 || dense.stride[k] == given.shape.stride[k]);
-    if (!fits)
+/// `bytes` is a pointer or a row-major array, as [rows, bytes in a row].
+template <int Bits, class Bytes, class Layout>
+auto quantized_bytes(Bytes&& bytes, int64_t rows, int64_t width, const Layout& row_layout) {
+  const int64_t pitch =
+      quantized_format<Bits, Layout>::row_bytes(checked_count("the width of a quantised table", width), row_layout);
+  const geometry wanted = make_geometry({rows, pitch}, nullptr, 1);
+  if constexpr (is_pointer_like<plain_t<Bytes>>) {
+    return detail::array_at(bytes, wanted);
+  } else {
+    auto given = detail::as_array(std::forward<Bytes>(bytes));
+    if (given.shape.size() != wanted.size() || !given.shape.is_row_major()) {
       fail<shape_error>({"a quantised table needs ", rows, " rows of ", pitch,
-                         " bytes without gaps, but its view has extents ", to_text(given.shape), " and strides ",
+                         " bytes without gaps, but its array has extents ", to_text(given.shape), " and strides ",
                          to_text(given.shape.stride, given.shape.rank)});
+    }
     given.shape = wanted;
     return given;
-  } else {
-    return detail::as_array(view(bytes, {rows, pitch}));
   }
 }
 
-template <int Bits, class Bytes>
-auto make_quantized(const Bytes& bytes, int64_t rows, int64_t width) {
-  const auto source = detail::quantized_bytes<Bits>(bytes, rows, width);
+template <int Bits, class Bytes, class Layout>
+auto make_quantized(Bytes&& bytes, int64_t rows, int64_t width, const Layout& row_layout) {
+  const auto source = detail::quantized_bytes<Bits>(std::forward<Bytes>(bytes), rows, width, row_layout);
   using source_type = plain_t<decltype(source)>;
   static_assert(is_byte<typename source_type::value_type>, "strew: a quantised table is an array of bytes.");
-  using memory = std::conditional_t<source_type::on_device, device_memory, any_memory>;
-  return quantized_items<Bits, memory>{
-      {}, {reinterpret_cast<const uint8_t*>(source.first), source.shape}, make_geometry({rows, width}, nullptr, 1)};
+  return quantized_items<quantized_format<Bits, Layout>, typename source_type::memory>{
+      {},
+      {reinterpret_cast<const uint8_t*>(source.first), source.shape, source.owner},
+      make_geometry({rows, width}, nullptr, 1)};
 }
 
 }  // namespace detail
 
-/// The size of a row of d columns: d bytes, a float scale and a float bias.
-constexpr std::int64_t quantized8_row_bytes(std::int64_t d) { return detail::quantized_format<8>::row_bytes(d); }
-
-/// Likewise: a nibble for each column, rounded up to whole bytes, a half scale and a half bias.
-constexpr std::int64_t quantized4_row_bytes(std::int64_t d) { return detail::quantized_format<4>::row_bytes(d); }
-
-/// Items of shape [rows, d] and type float, from a pointer to bytes, or a container or view of exactly the right size.
-template <class Bytes>
-auto quantized8(const Bytes& bytes, std::int64_t rows, std::int64_t d) {
-  return detail::make_quantized<8>(bytes, rows, d);
+/// The size of a row of d columns, with a byte for each.
+template <class Layout = scale_bias_last>
+constexpr std::int64_t quantized8_row_bytes(std::int64_t d, const Layout& layout = {}) {
+  return detail::quantized_format<8, Layout>::row_bytes(d, layout);
 }
 
-template <class Bytes>
-auto quantized4(const Bytes& bytes, std::int64_t rows, std::int64_t d) {
-  return detail::make_quantized<4>(bytes, rows, d);
+/// Likewise with a nibble for each, rounded up to whole bytes.
+template <class Layout = scale_bias_last>
+constexpr std::int64_t quantized4_row_bytes(std::int64_t d, const Layout& layout = {}) {
+  return detail::quantized_format<4, Layout>::row_bytes(d, layout);
+}
+
+/// Items of shape [rows, d] and type float, from a pointer to bytes, or an array of exactly the right size.
+template <class Bytes, class Layout = scale_bias_last>
+auto quantized8(Bytes&& bytes, std::int64_t rows, std::int64_t d, const Layout& layout = {}) {
+  return detail::make_quantized<8>(std::forward<Bytes>(bytes), rows, d, layout);
+}
+
+template <class Bytes, class Layout = scale_bias_last>
+auto quantized4(Bytes&& bytes, std::int64_t rows, std::int64_t d, const Layout& layout = {}) {
+  return detail::make_quantized<4>(std::forward<Bytes>(bytes), rows, d, layout);
 }
 
 }  // namespace strew

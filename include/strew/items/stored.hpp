@@ -60,6 +60,7 @@ struct stored_items : described_items {
   const char* name;
   typename Array::iterator first;
   geometry shape;
+  shared_owner owner = nullptr;
 
   int rank() const { return shape.rank; }
   std::optional<int64_t> count(int axis) const { return shape.extent[axis]; }
@@ -76,12 +77,12 @@ struct stored_items : described_items {
 
 /// `name` is what messages call the argument, if it is an array.
 template <class T>
-auto as_items(const T& argument, [[maybe_unused]] const char* name) {
-  if constexpr (std::is_base_of_v<described_items, T>) {
+auto as_items(T&& argument, [[maybe_unused]] const char* name) {
+  if constexpr (std::is_base_of_v<described_items, plain_t<T>>) {
     return argument;
   } else {
-    const auto source = detail::as_input(argument);
-    return stored_items<plain_t<decltype(source)>>{{}, name, source.first, source.shape};
+    const auto source = detail::as_input(std::forward<T>(argument));
+    return stored_items<plain_t<decltype(source)>>{{}, name, source.first, source.shape, source.owner};
   }
 }
 

@@ -222,8 +222,9 @@ auto make_transformed(const F& f, const Inputs&... inputs) {
 /// The items have one rank and one count, and on the other axes an extent of 1 broadcasts. An item is dropped if one of
 /// its inputs is. f may be called more than once for an element, in any order and on any thread.
 template <class F, class First, class... Others>
-auto transformed(F f, const First& first, const Others&... others) {
-  return detail::make_transformed(f, detail::as_items(first, "items"), detail::as_items(others, "items")...);
+auto transformed(F f, First&& first, Others&&... others) {
+  return detail::make_transformed(f, detail::as_items(std::forward<First>(first), "items"),
+                                  detail::as_items(std::forward<Others>(others), "items")...);
 }
 
 }  // namespace strew

@@ -180,9 +180,9 @@ weighted_items<Items, Weights, true> keeping_weights(const weighted_items<Items,
 ///
 /// The product has the wider floating type of the two, and at least float. Two integers multiply in 64 bits.
 template <class Items, class Weights>
-auto weighted(const Items& items, const Weights& weights) {
-  const auto described = detail::as_items(items, "items");
-  const auto factors = detail::as_input(weights);
+auto weighted(Items&& items, Weights&& weights) {
+  const auto described = detail::as_items(std::forward<Items>(items), "items");
+  const auto factors = detail::as_input(std::forward<Weights>(weights));
   const detail::geometry* ids = described.id_shape();
   const bool is_flat = factors.shape.rank == 1 || (ids != nullptr && detail::same_extents(factors.shape, *ids));
   return detail::make_weighted(described, factors, is_flat);

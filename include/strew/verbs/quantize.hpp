@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstring>
 
 #include "../core/fast_math.hpp"
 #include "../core/outputs.hpp"
@@ -15,15 +16,17 @@ inline uint32_t magnitude_bits(float value) { return bit_cast<uint32_t>(value) &
 inline constexpr uint32_t infinity_bits = 0x7f800000U;
 
 /// code = round((value - bias) * inverse). Each step rounds as it does in FBGEMM.
-template <int Bits>
+template <class Format>
 struct quantizer {
-  typename quantized_format<Bits>::parameter scale;
-  typename quantized_format<Bits>::parameter bias;
+  static constexpr long highest_code = (1L << Format::bits) - 1;
+
+  typename Format::parameter scale;
+  typename Format::parameter bias;
   float inverse;
 
   quantizer(float low, float high) {
-    constexpr float top = (1 << Bits) - 1;
-    if constexpr (Bits == 8) {
+    constexpr float top = highest_code;
+    if constexpr (Format::has_float_parameters) {
       constexpr float epsilon = 1e-8F;
       bias = low;
       scale = (high - low) / top;
@@ -39,7 +42,7 @@ struct quantizer {
   bool is_finite() const { return magnitude_bits(scale) < infinity_bits && magnitude_bits(bias) < infinity_bits; }
 
   uint8_t code(float value) const {
-    return static_cast<uint8_t>(clamp(std::lrint((value - float{bias}) * inverse), 0L, (1L << Bits) - 1));
+    return static_cast<uint8_t>(clamp(std::lrint((value - float{bias}) * inverse), 0L, long{highest_code}));
   }
 };
 
@@ -71,14 +74,14 @@ value_range range_of(const Row& row, int64_t width) {
   return range;
 }
 
-template <int Bits, class Table, class Bytes>
-void quantize(const Table& table, Bytes&& bytes) {
-  using format = quantized_format<Bits>;
+template <int Bits, class Table, class Bytes, class Layout>
+void quantize(const Table& table, Bytes&& bytes, const Layout& row_layout) {
+  using format = quantized_format<Bits, Layout>;
   static_assert(is_real<typename Table::value_type>, "strew: only a table of real numbers can be quantised.");
   if (table.shape.rank != 2) fail<shape_error>({"table has shape ", to_text(table.shape), ", but must have rank 2"});
   const int64_t rows = table.shape.extent[0];
   const int64_t width = table.shape.extent[1];
-  const auto out = detail::quantized_bytes<Bits>(bytes, rows, width);
+  const auto out = detail::quantized_bytes<Bits>(bytes, rows, width, row_layout);
   using out_type = plain_t<decltype(out)>;
   static_assert(is_byte<typename out_type::value_type> && is_writable<out_type>,
                 "strew: a table is quantised into a writable array of bytes.");
@@ -87,23 +90,25 @@ void quantize(const Table& table, Bytes&& bytes) {
   const footprint arguments[] = {detail::footprint_of("bytes", out), detail::footprint_of("table", table)};
   check_overlap(arguments, 1, 2);
 
+  const int64_t pitch = out.shape.extent[1];
   const strided_rows<typename Table::iterator> source{
       {}, table.first, width == 0 ? 0 : table.shape.stride[0], table.shape.stride[1]};
   for (int64_t r = 0; r < rows; ++r) {
     const value_range range = detail::range_of(source[r], width);
-    const quantizer<Bits> chosen(range.low, range.high);
+    const quantizer<format> chosen(range.low, range.high);
     if (range.has_nan || !chosen.is_finite()) {
       fail<error>({"row ", r, " of the table cannot be quantised: it holds NaN, or its range overflows a ",
-                   Bits == 8 ? "float" : "half"});
+                   format::has_float_parameters ? "float" : "half"});
     }
-    uint8_t* row = reinterpret_cast<uint8_t*>(out.first) + r * format::row_bytes(width);
+    uint8_t* row = reinterpret_cast<uint8_t*>(out.first) + r * pitch;
+    std::memset(row, 0, static_cast<size_t>(pitch));
     for (int64_t column = 0; column < width; ++column) {
       const uint8_t code = chosen.code(cast<float>(source[r].template load<one_lane<>>(column)));
-      uint8_t& byte = row[column / format::codes_per_byte];
-      byte = column % format::codes_per_byte == 0 ? code : static_cast<uint8_t>(byte | code << 4);
+      uint8_t& byte = row[format::code_offset + column / format::codes_per_byte];
+      byte = static_cast<uint8_t>(byte | code << (column % format::codes_per_byte * Bits));
     }
-    format::write(chosen.scale, row + format::code_bytes(width));
-    format::write(chosen.bias, row + format::code_bytes(width) + format::parameter_bytes);
+    format::write(chosen.scale, row + format::parameter_offset(width));
+    format::write(chosen.bias, row + format::parameter_offset(width) + format::parameter_bytes);
   }
 }
 
