@@ -58,6 +58,24 @@ target_compile_options(no_exceptions PRIVATE -fno-exceptions)
 strew_enable_warnings(no_exceptions)
 add_script_test(no_exceptions.prints_and_aborts prints_and_aborts.cmake -DPROGRAM=$<TARGET_FILE:no_exceptions>)
 
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT STREW_SANITIZE)
+  find_program(STREW_QEMU qemu-x86_64)
+  add_executable(hidden_feature hidden_feature.cpp)
+  target_link_libraries(hidden_feature PRIVATE strew::strew)
+  strew_enable_warnings(hidden_feature)
+
+  function(add_qemu_test name features instruction_set)
+    add_test(NAME qemu.${name} COMMAND ${STREW_QEMU} -cpu Haswell,check=off,${features} $<TARGET_FILE:hidden_feature>)
+    set_tests_properties(qemu.${name} PROPERTIES
+      LABELS qemu PASS_REGULAR_EXPRESSION "right sums on ${instruction_set}" DISABLED $<NOT:$<BOOL:${STREW_QEMU}>>)
+  endfunction()
+
+  add_qemu_test(with_every_feature +f16c avx2)
+  foreach(feature IN ITEMS avx2 f16c fma popcnt)
+    add_qemu_test(without_${feature} -${feature} sse2)
+  endforeach()
+endif()
+
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   strew_add_test(regrouped_test SOURCES regrouped_test.cpp LABEL toolchain)
   target_compile_options(regrouped_test PRIVATE -O2)

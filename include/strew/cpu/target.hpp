@@ -1,6 +1,8 @@
 // What this file is being compiled for, and which instruction set its kernels use at run time.
 #pragma once
 
+#include <atomic>
+
 #include "../core/fast_math.hpp"
 #include "../core/sizes.hpp"
 
@@ -106,8 +108,8 @@ struct avx512_isa {
 #elif defined(STREW_NO_DISPATCH)
     return false;
 #else
-    return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-           __builtin_cpu_supports("avx512vl");
+    return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
 #endif
   }
 
@@ -118,10 +120,30 @@ struct avx512_isa {
 };
 #endif
 
+#if STREW_DETAIL_AVX2 == 1
+inline bool supports_f16c() {
+#if !defined(__clang__) && __GNUC__ >= 11
+  return __builtin_cpu_supports("f16c");
+#else
+  // Not every other compiler knows that name. The answer is kept, since CPUID takes microseconds in a virtual machine.
+  static std::atomic<uint32_t> features{0};
+  if (features == 0) {
+    uint32_t eax = 1, ebx = 0, ecx = 0, edx = 0;
+    __asm__ volatile("cpuid" : "+a"(eax), "=b"(ebx), "+c"(ecx), "=d"(edx));
+    features = ecx;
+  }
+  constexpr uint32_t f16c = 1U << 29;
+  return (features & f16c) != 0;
+#endif
+}
+#endif
+
+/// Tests each feature by itself, since a hypervisor may hide any. The target "avx2" implies POPCNT.
 inline bool uses_avx2() {
 #if STREW_DETAIL_AVX2 == 1
   __builtin_cpu_init();  // In case of a call from a static constructor
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");  // No processor has these without F16C.
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("popcnt") &&
+         supports_f16c();
 #else
   return STREW_DETAIL_AVX2 == 2;
 #endif
