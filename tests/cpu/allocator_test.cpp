@@ -32,6 +32,11 @@ std::atomic<std::int64_t> requests_until_failure{-1};
   throw std::bad_alloc();
 }
 void* operator new(std::size_t bytes) { return operator new (bytes, std::align_val_t{1}); }
+void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept try {
+  return operator new(bytes);
+} catch (const std::bad_alloc&) {
+  return nullptr;
+}
 [[gnu::noinline]] void operator delete(void* memory) noexcept {
   if (memory != nullptr) --blocks_in_use;
   std::free(memory);

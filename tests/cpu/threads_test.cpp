@@ -4,15 +4,18 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <memory>
 #include <mutex>
 #include <set>
 #include <stdexcept>
 #include <thread>
+#include <tuple>
 #include <vector>
 
 #include "cpu/backend.hpp"
@@ -57,8 +60,55 @@ class threads : public testing::Test {
     check(strew::by_sorted_index(ids));
   }
 
+  // Holds each thread of a call at its first item until `count` are there, and has each call `visit`.
+  template <class Groups>
+  void meet(int count, const Groups& groups, const std::function<void()>& visit) const {
+    std::mutex mutex;
+    std::condition_variable arrival;
+    std::set<std::thread::id> present;
+    std::atomic<bool> have_met{false};
+    const task_function wait_for_company = [&](std::int64_t) {
+      if (have_met.load(std::memory_order_relaxed)) return;
+      std::unique_lock lock(mutex);
+      if (!present.insert(std::this_thread::get_id()).second) return;
+      visit();
+      have_met = present.size() >= to_size(count);
+      arrival.notify_all();
+      EXPECT_TRUE(arrival.wait_for(lock, std::chrono::minutes(1), [&] { return have_met.load(); }));
+    };
+    EXPECT_TRUE(counts_right(strew::par.threads(count), groups, wait_for_company));
+  }
+
   std::vector<int> ids = std::vector<int>(n, 1);
 };
+
+// Flushes subnormal numbers to zero, as inputs and as results, and rounds up, until the end of the scope.
+class odd_float_mode {
+ public:
+  odd_float_mode() {
+    std::fegetenv(&usual_);
+    std::fesetround(FE_UPWARD);
+#if defined(__SSE__)
+    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040);
+#elif defined(__aarch64__)
+    __asm__ volatile("mrs x0, fpcr\n\torr x0, x0, 1 << 24\n\tmsr fpcr, x0" : : : "x0");
+#endif
+  }
+  ~odd_float_mode() { std::fesetenv(&usual_); }
+
+ private:
+  std::fenv_t usual_;
+};
+
+// Whether this thread reads subnormal numbers, makes them, and rounds a float and a long double to the nearest.
+std::tuple<bool, bool, bool, bool> float_mode_in_effect() {
+  const volatile float subnormal = 1e-40F;
+  const volatile float small = 1e-20F;
+  const float product = small * small;
+  std::uint32_t bits = 0;
+  std::memcpy(&bits, &product, sizeof bits);
+  return {subnormal * 1e30F > 0, bits != 0, 1 + small == 1, 1 + 1e-20L * small == 1};
+}
 
 TEST_F(threads, seq_and_one_thread_stay_with_the_caller) {
   std::atomic<int> elsewhere{0};
@@ -73,20 +123,63 @@ TEST_F(threads, seq_and_one_thread_stay_with_the_caller) {
 }
 
 TEST_F(threads, par_works_on_one_group_with_several_at_once) {
-  for_sorted_and_unsorted([&](const auto& groups) {
-    std::mutex mutex;
-    std::condition_variable arrival;
-    std::set<std::thread::id> present;
-    bool met = true;
-    const task_function wait_for_company = [&](std::int64_t) {
-      std::unique_lock lock(mutex);
-      if (!present.insert(std::this_thread::get_id()).second) return;
-      arrival.notify_all();
-      met &= arrival.wait_for(lock, std::chrono::minutes(1), [&] { return present.size() >= 2; });
-    };
-    EXPECT_TRUE(counts_right(strew::par.threads(3), groups, wait_for_company));
-    EXPECT_TRUE(met);
-  });
+  for_sorted_and_unsorted([&](const auto& groups) { meet(3, groups, [] {}); });
+}
+
+TEST_F(threads, tasks_run_in_the_callers_floating_point_mode_whoever_came_first) {
+  const auto usual = float_mode_in_effect();
+  const auto expect_the_callers = [&] {
+    meet(3, strew::by_sorted_index(ids), [mode = float_mode_in_effect()] { EXPECT_EQ(float_mode_in_effect(), mode); });
+  };
+  for (int round = 0; round < 2; ++round) {
+    {
+      const odd_float_mode odd;
+      ASSERT_NE(float_mode_in_effect(), usual);
+      expect_the_callers();
+    }
+    expect_the_callers();
+  }
+}
+
+TEST_F(threads, an_executors_thread_gets_its_floating_point_mode_back_even_from_a_task_that_throws) {
+  const auto executor = [](std::int64_t count, const task_function& task) {
+    const odd_float_mode odd;
+    const auto own = float_mode_in_effect();
+    for (std::int64_t k = 0; k < count; ++k) {
+      task(k);
+      EXPECT_EQ(float_mode_in_effect(), own);
+    }
+  };
+  const auto policy = strew::par.on(executor).threads(3);
+  const task_function check = [mode = float_mode_in_effect()](std::int64_t position) {
+    if (position % 10'000 != 0) return;
+    EXPECT_EQ(float_mode_in_effect(), mode);
+  };
+  EXPECT_TRUE(counts_right(policy, strew::by_index(ids), check));
+  const task_function fail = [](std::int64_t) { throw std::domain_error("from a reducer"); };
+  EXPECT_THROW(counts_right(policy, strew::by_index(ids), fail), std::domain_error);
+}
+
+TEST_F(threads, subnormal_sums_have_the_bits_of_seq_in_either_mode) {
+  constexpr std::size_t groups = 100'000;
+  const std::vector<float> items(4 * groups, 1e-40F);
+  std::vector<int> offsets(groups + 1);
+  for (std::size_t g = 0; g <= groups; ++g) offsets[g] = static_cast<int>(4 * g);
+  const auto sums = [&](int count) {
+    std::vector<float> out(groups, 1);
+    strew::segment_csr(strew::par.threads(count), items, offsets, out);
+    return out;
+  };
+  const auto odd_sums = [&](int count) {
+    const odd_float_mode odd;
+    return sums(count);
+  };
+  const std::vector<float> flushed = odd_sums(1);
+  const std::vector<float> exact(groups, 4 * 1e-40F);
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_TRUE(odd_sums(3) == flushed);
+    EXPECT_TRUE(sums(3) == exact);
+  }
 }
 
 // Each task stalls at its first item until all later tasks are done, as if its thread had lost its core. It then holds
@@ -183,7 +276,21 @@ TEST_F(threads, calls_may_be_concurrent_and_share_a_plan) {
   EXPECT_EQ(right, 4 * 5);
 }
 
-#ifdef _OPENMP
+#ifndef _OPENMP
+TEST_F(threads, helpers_that_have_ended_come_back) {
+  struct farewell {
+    std::shared_ptr<std::atomic<int>> count;
+    ~farewell() { ++*count; }
+  };
+  const auto ended = std::make_shared<std::atomic<int>>(0);
+  std::thread([&] {
+    meet(3, strew::by_sorted_index(ids), [&] { thread_local const farewell at_the_end{ended}; });
+  }).join();
+  for (int poll = 0; poll < 6000 && *ended < 3; ++poll) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  EXPECT_EQ(*ended, 3);
+  meet(3, strew::by_sorted_index(ids), [] {});
+}
+#else
 TEST_F(threads, calls_may_come_from_an_openmp_region) {
   std::atomic<int> right{0};
 #pragma omp parallel for num_threads(3)

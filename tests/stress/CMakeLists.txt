@@ -47,8 +47,9 @@ strew_add_test(stress_large_test PREFIX stress. LABEL large SOURCES large_test.c
 target_compile_options(stress_large_test PRIVATE -O1)
 
 if(STREW_TEST_TOOLCHAIN AND NOT CMAKE_CROSSCOMPILING)
-  strew_add_test(stress_process_test PREFIX stress. LABEL stress SOURCES process_test.cpp plugin.cpp
+  strew_add_test(stress_process_test PREFIX stress. LABEL stress SOURCES process_test.cpp helpers_test.cpp plugin.cpp
     LIBRARIES ${CMAKE_DL_LIBS})
+  strew_compile_together(stress_process_test)
   set_target_properties(stress_process_test PROPERTIES ENABLE_EXPORTS ON)
   target_compile_definitions(stress_process_test PRIVATE STREW_PLUGIN_DIR="$<TARGET_FILE_DIR:plugin_hidden>")
 
@@ -64,6 +65,8 @@ if(STREW_TEST_TOOLCHAIN AND NOT CMAKE_CROSSCOMPILING)
 
   add_plugin(hidden hidden)
   add_plugin(visible default)
+  add_plugin(no_exceptions hidden)
+  target_compile_options(plugin_no_exceptions PRIVATE -fno-exceptions)
   if(OpenMP_CXX_FOUND)
     add_plugin(openmp hidden OpenMP::OpenMP_CXX)
     target_compile_definitions(stress_process_test PRIVATE STREW_OPENMP_PLUGIN)

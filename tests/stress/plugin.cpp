@@ -10,7 +10,17 @@ extern "C" {
 [[gnu::visibility("default")]] bool call_on_threads(int threads) {
   std::vector<std::int32_t> ids(1 << 19);
   ids.back() = 41;
-  return strew::group_count(strew::par.threads(threads), ids) == 42;
+  return strew::group_count(threads > 0 ? strew::par.threads(threads) : strew::par, ids) == 42;
+}
+
+// Into how many tasks a call is cut for an executor, if it is given no number of threads.
+[[gnu::visibility("default")]] int tasks_for_an_executor() {
+  std::int64_t tasks = 1;
+  const auto executor = [&](std::int64_t count, const auto& task) {
+    for (tasks = 0; tasks < count; ++tasks) task(tasks);
+  };
+  const std::vector<std::int32_t> ids(1 << 19);
+  return strew::group_count(strew::par.on(executor), ids) == 1 ? static_cast<int>(tasks) : 0;
 }
 
 #ifdef _OPENMP

@@ -1,64 +1,18 @@
 // `par` after a fork, in libraries that are unloaded, and inside OpenMP's regions. Each scenario has a process of its
 // own.
 
-#include <dlfcn.h>
-#include <gtest/gtest.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include "stress/support/process.hpp"
 
 #include <atomic>
-#include <cstdio>
-#include <cstdlib>
-#include <filesystem>
 #include <functional>
-#include <iterator>
-#include <stdexcept>
 #include <string>
 #include <thread>
 
 // The program has a copy of plugin.cpp too, and exports its symbols, as an interpreter does.
 extern "C" bool call_on_threads(int threads);
 
+namespace strew_test {
 namespace {
-
-class plugin {
- public:
-  explicit plugin(const std::string& flavour)
-      : path_(STREW_PLUGIN_DIR "/libplugin_" + flavour + ".so"), handle_(dlopen(path_.c_str(), RTLD_NOW)) {
-    if (handle_ == nullptr) throw std::runtime_error(dlerror());
-  }
-
-  template <class Function>
-  Function* find(const char* name) const {
-    return reinterpret_cast<Function*>(dlsym(handle_, name));
-  }
-
-  bool call(int threads) const { return find<bool(int)>("call_on_threads")(threads); }
-
-  // Returns whether the library is gone.
-  bool unload() { return dlclose(handle_) == 0 && dlopen(path_.c_str(), RTLD_NOW | RTLD_NOLOAD) == nullptr; }
-
- private:
-  std::string path_;
-  void* handle_;
-};
-
-long thread_count() { return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}); }
-
-// The child ends through exit(), so that the pool's destructor runs, or else through an alarm.
-void in_a_child(const std::function<void()>& scenario, unsigned seconds = 30) {
-  std::fflush(nullptr);
-  const pid_t child = fork();
-  ASSERT_GE(child, 0);
-  if (child == 0) {
-    alarm(seconds);
-    EXPECT_NO_THROW(scenario());
-    std::exit(testing::Test::HasFailure() ? 1 : 0);
-  }
-  int status = 0;
-  ASSERT_EQ(waitpid(child, &status, 0), child);
-  EXPECT_EQ(status, 0) << (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM ? "it hung" : "it failed");
-}
 
 // These end before their parent's alarm.
 void in_a_grandchild(const std::function<void()>& scenario) { in_a_child(scenario, 10); }
@@ -95,11 +49,6 @@ TEST_P(after_a_fork, no_call_that_was_under_way_is_waited_for) {
     is_done = true;
     caller.join();
   });
-}
-
-// A thread that has been joined may still be listed for a moment.
-void expect_threads_to_end(long remaining) {
-  while (thread_count() > remaining) std::this_thread::yield();
 }
 
 TEST(unloading, ends_the_librarys_threads) {
@@ -163,3 +112,4 @@ TEST(unloading, leaves_openmp_fit_for_use) {
 #endif
 
 }  // namespace
+}  // namespace strew_test

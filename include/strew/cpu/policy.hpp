@@ -1,13 +1,12 @@
 // strew::seq and strew::par. Both return when the work is done, and give the same bits.
 #pragma once
 
-#include <atomic>
 #include <functional>
 #include <memory>
-#include <thread>
 
 #include "../core/error.hpp"
 #include "../core/view.hpp"
+#include "hardware_threads.hpp"
 #include "scratch.hpp"
 #include "team.hpp"
 #include "thread_pool.hpp"
@@ -19,31 +18,44 @@
 namespace strew {
 namespace detail::STREW_DETAIL_CPU {
 
-inline int hardware_threads() {
-  static std::atomic<int> count{0};  // A guarded static could be locked for good in a child after fork.
-  if (count == 0) count = greatest(static_cast<int>(std::thread::hardware_concurrency()), 1);
-  return count;
-}
+// Unless the user gives a number, an executor runs the lesser of most_threads(), which is quick, and usable_threads().
 
 struct calling_thread {
-  static int default_threads() { return 1; }
-  static void launch(int /*workers*/, function_ref<void(int)> work) { work(0); }
+  static int most_threads() { return 1; }
+  static int usable_threads(hardware_threads& /*cpus*/) { return 1; }
+  static void launch(int /*workers*/, function_ref<void(int)> work, hardware_threads& /*cpus*/) { work(0); }
 };
 
-struct default_executor {
+struct pool_executor {
+  static int most_threads() { return hardware_threads::online(); }
+  static int usable_threads(hardware_threads& cpus) { return cpus.usable(); }
+  static void launch(int workers, function_ref<void(int)> work, hardware_threads& cpus) {
+    thread_pool::run(workers, work, cpus.mask());
+  }
+};
+
 #if defined(_OPENMP)
-  static int default_threads() { return omp_get_max_threads(); }
-  static void launch(int workers, function_ref<void(int)> work) {
-    // GCC's runtime would wait for the parent's threads.
-    if (thread_pool::is_in_a_child() && omp_in_parallel() == 0) return thread_pool::run(workers, work);
+/// OpenMP's runtime counts the CPUs of the affinity mask and places its threads, but does not know of quotas.
+struct default_executor {
+  static int most_threads() { return omp_get_max_threads(); }
+  static int usable_threads(hardware_threads& cpus) {
+    return needs_pool(cpus) ? cpus.usable() : hardware_threads::in_quota();
+  }
+  static void launch(int workers, function_ref<void(int)> work, hardware_threads& cpus) {
+    if (needs_pool(cpus)) return pool_executor::launch(workers, work, cpus);
 #pragma omp parallel num_threads(workers)
     work(omp_get_thread_num());
   }
-#else
-  static int default_threads() { return hardware_threads(); }
-  static void launch(int workers, function_ref<void(int)> work) { thread_pool::run(workers, work); }
-#endif
+
+  /// GCC's runtime would wait for the threads of a child's parent, and crowd a pinned caller's team on to its core.
+  static bool needs_pool(hardware_threads& cpus) {
+    if (omp_in_parallel() != 0) return false;
+    return thread_pool::is_in_a_child() || (omp_get_proc_bind() == omp_proc_bind_false && cpus.is_caller_pinned());
+  }
 };
+#else
+using default_executor = pool_executor;
+#endif
 
 struct executor_task {
   function_ref<void(int)> work;
@@ -55,8 +67,12 @@ template <class Executor>
 struct user_executor {
   mutable Executor executor;
 
-  static int default_threads() { return hardware_threads(); }
-  void launch(int workers, function_ref<void(int)> work) const {
+  static int most_threads() { return hardware_threads::online(); }
+  /// The user's threads may run where the pinned main thread and caller no longer do.
+  static int usable_threads(hardware_threads& cpus) {
+    return least(greatest(cpus.in_mask(), hardware_threads::at_load()), hardware_threads::in_quota());
+  }
+  void launch(int workers, function_ref<void(int)> work, hardware_threads& /*cpus*/) const {
     executor_task task{work};
     executor(int64_t{workers}, task);
   }
@@ -84,10 +100,12 @@ struct resources {
   void use(function_ref<void(const context&)> f) const {
     using traits = std::allocator_traits<Allocator>;
     Allocator source = allocator;
-    const auto launch = [&](int workers, function_ref<void(int)> work) { executor.launch(workers, work); };
+    hardware_threads cpus;
+    const auto usable = [&] { return threads > 0 ? threads : executor.usable_threads(cpus); };
+    const auto launch = [&](int workers, function_ref<void(int)> work) { executor.launch(workers, work, cpus); };
     const auto allocate = [&](size_t bytes) -> std::byte* { return traits::allocate(source, bytes); };
     const auto deallocate = [&](std::byte* block, size_t bytes) { traits::deallocate(source, block, bytes); };
-    f({team(threads > 0 ? threads : executor.default_threads(), launch), allocate, deallocate});
+    f({team(threads > 0 ? threads : executor.most_threads(), usable, launch), allocate, deallocate});
   }
 };
 
@@ -162,7 +180,8 @@ inline namespace STREW_DETAIL_CPU {
 inline constexpr detail::cpu::sequenced_policy seq{
     detail::cpu::resources<detail::cpu::calling_thread, detail::cpu::default_allocator>{}};
 
-/// Runs on OpenMP's threads where the file is built with it; else, and in a child after fork, on the library's own.
+/// Runs on as many threads as the process has CPUs for: OpenMP's where the file is built with it, else the library's
+/// own.
 inline constexpr detail::cpu::parallel_policy par{
     detail::cpu::resources<detail::cpu::default_executor, detail::cpu::default_allocator>{}};
 

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <exception>
 
+#include "float_mode.hpp"
 #include "function_ref.hpp"
 #include "interval.hpp"
 #include "tuning.hpp"
@@ -51,13 +52,16 @@ class task_queues {
 
 class team {
  public:
-  team(int size, launcher launch) : size_(size), launch_(launch) {}
+  /// usable() may cut `size` down. It can take a system call, so only work for several threads calls it.
+  team(int size, function_ref<int()> usable, launcher launch) : size_(size), usable_(usable), launch_(launch) {}
 
+  /// The most threads that work at once.
   int size() const { return size_; }
 
   team limited_to(int64_t threads) const {
     team fewer = *this;
     fewer.size_ = static_cast<int>(clamp<int64_t>(threads, 1, size_));
+    if (fewer.size_ > 1) fewer.size_ = least(fewer.size_, usable_());
     return fewer;
   }
 
@@ -71,15 +75,19 @@ class team {
   /// Into how many tasks to cut work that can be cut anywhere.
   int64_t task_count() const { return size_ == 1 ? 1 : size_ * tasks_per_thread_; }
 
-  /// Calls f(task, worker) for each task. No two calls at once have the same worker. The first exception ends the loop.
+  /// Calls f(task, worker) for each task, in the caller's floating-point mode. No two calls at once have the same
+  /// worker. The first exception ends the loop.
   STREW_DETAIL_NOINLINE void for_each(int64_t tasks, function_ref<void(int64_t, int)> f) const {
-    if (size_ == 1 || tasks <= 1) {
+    const int workers = limited_to(tasks).size();
+    if (workers == 1) {
       for (int64_t task = 0; task < tasks; ++task) f(task, 0);
       return;
     }
-    const int workers = limited_to(tasks).size();
     task_queues queues(tasks, workers);
-    const auto drain = [&](int worker) { queues.drain(worker, f); };
+    const auto drain = [&queues, f, mode = float_mode()](int worker) {
+      const scoped_float_mode as_the_caller(mode);
+      queues.drain(worker, f);
+    };
 #if STREW_DETAIL_EXCEPTIONS
     std::atomic<bool> failed{false};
     std::exception_ptr failure;
@@ -115,6 +123,7 @@ class team {
  private:
   int size_;
   int64_t tasks_per_thread_ = tuning::tasks_per_thread;
+  function_ref<int()> usable_;
   launcher launch_;
 };
 
