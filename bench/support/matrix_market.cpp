@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <string>
 #include <string_view>
 
@@ -56,14 +57,15 @@ banner read_banner(text_file& file) {
   fields words;
   const std::string from_market = line.substr(std::min(line.find("market"), line.size()));  // blanks may come before it
   split(from_market, blanks, words);
-  if (words.size() != 5 || words[1] != "matrix")
+  if (words.size() < 5 || words[1] != "matrix")
     file.fail("expected '%%MatrixMarket matrix FORMAT FIELD SYMMETRY', but found " + excerpt(file.line()));
   const std::string_view format = words[2], field = words[3], symmetry = words[4];
 
   if (format == "array")
     file.fail("a dense array holds no ids, so nothing that could be an index; a graph needs the coordinate format");
   if (format != "coordinate") file.fail("unknown format " + excerpt(format));
-  if (field != "pattern" && field != "integer" && field != "real" && field != "double" && field != "complex") {
+  constexpr std::string_view known_fields[] = {"pattern", "integer", "unsigned-integer", "real", "double", "complex"};
+  if (std::count(std::begin(known_fields), std::end(known_fields), field) == 0) {
     file.fail("unknown field " + excerpt(field));
   }
   if (symmetry != "general" && symmetry != "symmetric" && symmetry != "skew-symmetric" && symmetry != "hermitian") {
@@ -114,14 +116,16 @@ graph read_matrix_market(text_file& file) {
   };
   bool above_diagonal = false;
   bool below_diagonal = false;
+  bool has_further_fields = false;
   for (std::int64_t entry = 0; entry < entries; ++entry) {
     if (!next_row(file, row)) {
       file.fail("the file ends after " + std::to_string(entry) + " of its " + std::to_string(entries) + " entries");
     }
-    if (row.size() != kind.fields_per_entry) {
+    if (row.size() < kind.fields_per_entry) {
       file.fail("the banner calls for " + std::to_string(kind.fields_per_entry) + " fields in an entry, but " +
                 excerpt(file.line()) + " has " + std::to_string(row.size()));
     }
+    has_further_fields = has_further_fields || row.size() > kind.fields_per_entry;
     const std::int64_t i = read_index(file, row[0], "row", rows);
     const std::int64_t j = read_index(file, row[1], "column", columns);
     add(i, j);
@@ -136,6 +140,8 @@ graph read_matrix_market(text_file& file) {
   }
   if (next_row(file, row)) file.fail("the file goes on after its " + std::to_string(entries) + " entries");
 
+  if (has_further_fields)
+    result.notices.emplace_back("entries have more fields than the banner calls for; ignored those");
   if (kind.mirrored) result.notices.emplace_back("one triangle is stored; added its mirror image");
   return result;
 }

@@ -8,7 +8,7 @@ namespace strew::bench {
 // By its banner or, so that a lost banner is reported, by its name.
 bool is_matrix_market(text_file file);
 
-// A coordinate file: each entry is an edge from its row to its column, whatever its value. A symmetric,
+// A coordinate file: each entry is an edge from its row to its column, whatever follows those two. A symmetric,
 // skew-symmetric or hermitian file also gives the mirror image of each entry off the diagonal.
 graph read_matrix_market(text_file& file);
 

@@ -28,6 +28,34 @@ struct integer_type {
   bool big_endian;
 };
 
+// Spells an integer type as "i8" does, if it is given by a letter or a name: "q", "longlong" or "int64". Like a missing
+// byte order, the size of a C type is this machine's.
+std::string kind_and_size(std::string_view type) {
+  struct spelling {
+    std::string_view letters;  // signed, unsigned
+    std::string_view name;     // "u" goes before it
+    std::size_t bytes;
+  };
+  constexpr spelling spellings[] = {{"bB", "byte", 1},
+                                    {"hH", "short", sizeof(short)},
+                                    {"iI", "intc", sizeof(int)},
+                                    {"lL", "long", sizeof(long)},
+                                    {"qQ", "longlong", sizeof(long long)},
+                                    {"pP", "intp", sizeof(void*)},
+                                    {"nN", "int", sizeof(void*)},
+                                    {"", "int_", sizeof(void*)},
+                                    {"", "int8", 1},
+                                    {"", "int16", 2},
+                                    {"", "int32", 4},
+                                    {"", "int64", 8}};
+  for (const auto& [letters, name, bytes] : spellings) {
+    const std::size_t letter = type.size() == 1 ? letters.find(type) : std::string_view::npos;
+    if (letter == 0 || type == name) return "i" + std::to_string(bytes);
+    if (letter == 1 || type == "u" + std::string(name)) return "u" + std::to_string(bytes);
+  }
+  return std::string(type);
+}
+
 // The header is a Python literal: {'descr': '<i8', 'fortran_order': False, 'shape': (2, 5), }
 class npy_file {
  public:
@@ -45,14 +73,17 @@ class npy_file {
     const std::string_view text = value_of("descr");
     if (starts_with(text, "[")) fail("an array of records holds nothing that could be an index; save one field");
     const std::string_view code = enclosed("descr", text.substr(0, 1), text.substr(0, 1));
-    if (code.size() < 2 || code.find_first_of("<>|") != 0) fail_to_read("descr");
-    if (code[1] != 'i' && code[1] != 'u') {
-      fail("an array of " + std::string(kind_name(code[1])) + " (" + excerpt(code) +
+    const bool has_order = code.find_first_of("<>=|") == 0;
+    const std::string sized = kind_and_size(code.substr(has_order ? 1 : 0));
+    if (sized.empty()) fail_to_read("descr");
+    if (sized[0] != 'i' && sized[0] != 'u') {
+      fail("an array of " + std::string(kind_name(sized[0])) + " (" + excerpt(code) +
            ") holds nothing that could be an index; if these are ids, save them as integers");
     }
-    const std::int64_t bytes = parse_natural(code.substr(2)).value_or(0);
-    if (bytes != 1 && (code[0] == '|' || (bytes != 2 && bytes != 4 && bytes != 8))) fail_to_read("descr");
-    return {static_cast<std::size_t>(bytes), code[1] == 'i', code[0] == '>'};
+    const std::int64_t bytes = parse_natural(sized.substr(1)).value_or(0);
+    if (bytes != 1 && bytes != 2 && bytes != 4 && bytes != 8) fail_to_read("descr");
+    const bool big_endian = code[0] == '>' || (code[0] != '<' && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+    return {static_cast<std::size_t>(bytes), sized[0] == 'i', big_endian};
   }
 
   bool is_column_major() const {
@@ -79,8 +110,11 @@ class npy_file {
  private:
   static const char* kind_name(char kind) {
     switch (kind) {
+      case '?':
       case 'b': return "booleans";
       case 'c': return "complex numbers";
+      case 'd':
+      case 'e':
       case 'f': return "floats";
       case 'O': return "Python objects";
       case 'S':
@@ -106,7 +140,8 @@ class npy_file {
     if (at == std::string_view::npos) fail_to_read(key);
     const std::string_view rest = trimmed(header_.substr(at + key.size() + 2));
     if (!starts_with(rest, ":")) fail_to_read(key);
-    return trimmed(rest.substr(1));
+    const std::string_view value = trimmed(rest.substr(1));
+    return value.substr(starts_with(value, "u'") ? 1 : 0);  // Python 2's unicode
   }
 
   std::string_view enclosed(const std::string& key, std::string_view open, std::string_view close) const {

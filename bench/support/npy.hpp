@@ -15,7 +15,8 @@ struct id_array {
 
 bool is_npy(std::string_view bytes);
 
-// Takes integers of any size and byte order. Throws input_error for anything else.
+// Takes integers of any size and byte order, however NumPy lets their type be spelt. Throws input_error for anything
+// else.
 id_array read_npy(const std::string& name, std::string_view bytes);
 
 // As NumPy prints it: "(2, 5)".

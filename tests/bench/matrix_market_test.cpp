@@ -23,6 +23,22 @@ TEST(matrix_market, is_known_by_a_banner_with_stray_blanks) {
   EXPECT_EQ(read_graph(text_file("g.txt", "% MatrixMarket was its format\n1 0\n")).sources.ids, (ids{1}));
 }
 
+TEST(matrix_market, takes_the_fields_that_scipy_does_and_notes_those_that_it_ignores) {
+  const std::pair<const char*, std::size_t> files[] = {
+      {"coordinate unsigned-integer general\n2 3 2\n2 1 18446744073709551615\n1 3 7\n", 0},
+      {"coordinate integer general sorted\n2 3 2\n2 1 5\n1 3 7\n", 0},
+      {"coordinate pattern general\n2 3 2\n2 1 0\n1 3\n", 1},
+      {"coordinate real general\n2 3 2\n2 1 .5 1700000000\n1 3 7 % the last\n", 1},
+  };
+  for (const auto& [rest, notices] : files) {
+    SCOPED_TRACE(rest);
+    const graph edges = read_matrix(rest);
+    EXPECT_EQ(edges.sources.ids, (ids{1, 0}));
+    EXPECT_EQ(edges.targets.ids, (ids{0, 2}));
+    EXPECT_EQ(edges.notices.size(), notices);
+  }
+}
+
 TEST(matrix_market, mirrors_all_but_the_diagonal) {
   for (const char* rest :
        {"coordinate pattern symmetric\n3 3 2\n3 1\n2 2\n", "coordinate complex hermitian\n3 3 2\n3 1 1 1\n2 2 1 0\n"}) {

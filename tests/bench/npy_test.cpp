@@ -1,4 +1,6 @@
+#include <cstdint>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include "helpers.hpp"
@@ -36,6 +38,34 @@ TEST(npy, a_vector_is_an_index_of_any_integer_type) {
   }
 }
 
+TEST(npy, a_type_may_be_spelt_in_any_way_that_numpy_reads) {
+  const auto expect_read = [](auto zero, std::initializer_list<const char*> types) {
+    using T = decltype(zero);
+    const auto file_of = [](const char* type, T first) {
+      const T stored[] = {first, 1};
+      return npy(type, "(2,)", std::string(reinterpret_cast<const char*>(stored), sizeof stored));
+    };
+    for (const char* type : types) {
+      SCOPED_TRACE(type);
+      EXPECT_EQ(parse_graph("a.npy", file_of(type, 100)).targets.ids, (ids{100, 1}));
+      const std::string of_all_ones = error_of([&] { parse_graph("a.npy", file_of(type, static_cast<T>(-1))); });
+      EXPECT_EQ(static_cast<bool>(contains(of_all_ones, "is negative")), std::is_signed_v<T>);
+    }
+  };
+  expect_read(std::int64_t{}, {"=i8", "i8", "|i8", "q", "=q", "int64", "longlong"});
+  expect_read(std::uint64_t{}, {"=u8", "u8", "Q", "uint64"});
+  expect_read(std::intptr_t{}, {"p", "n", "int", "intp", "int_"});
+  expect_read(0L, {"l", "long"});
+  expect_read(0, {"i4", "i", "intc", "int32"});
+  expect_read(0U, {"I", "uintc", "uint32"});
+  expect_read(std::uint16_t{}, {"=u2", "|H", "ushort"});
+  expect_read(std::int8_t{}, {"i1", "b", "byte", "int8"});
+  expect_read(std::uint8_t{}, {"u1", "B", "ubyte", "uint8"});
+  EXPECT_EQ(parse_graph("a.npy", npy(">h", "(2,)", "\0\2\0\1"s)).targets.ids, (ids{2, 1}));
+  const std::string of_python_2 = npy_file("{u'descr': u'|u1', u'fortran_order': False, u'shape': (2L,)}", "\2\1");
+  EXPECT_EQ(parse_graph("a.npy", of_python_2).targets.ids, (ids{2, 1}));
+}
+
 TEST(npy, edges_run_along_the_long_axis_in_either_order) {
   for (const std::string& bytes :
        {npy("|i1", "(2, 3)", "\0\2\2\1\0\3"s), npy("|i1", "(2, 3)", "\0\1\2\0\2\3"s, true),
@@ -69,6 +99,9 @@ TEST(npy, names_the_cause_of_a_fault) {
       {"\x93NUMPY\2\0\xff\xff\xff\xff{"s, "the file ends within its header"},
       {"\x93NUMPY\4\0\0\0"s, "version 4"},
       {npy("<f4", "(1,)", "abcd"), "an array of floats ('<f4') holds nothing that could be an index"},
+      {npy("float32", "(1,)", "abcd"), "an array of floats ('float32')"},
+      {npy("b1", "(1,)", "a"), "an array of booleans"},
+      {npy("=", "(1,)", "a"), "the header has no valid 'descr'"},
       {npy("|O", "(1,)", "abcd"), "an array of Python objects"},
       {npy_file("{'descr': [('u', '<i8')]}", ""), "an array of records"},
       {npy_file("{'descr':", ""), "the header has no valid 'descr'"},
