@@ -5,12 +5,8 @@
 #include <cstdlib>
 #include <filesystem>
 #include <limits>
+#include <strew/cpu/hardware_threads.hpp>
 #include <system_error>
-#include <thread>
-
-#ifdef __linux__
-#include <sched.h>
-#endif
 
 #include "support/fields.hpp"
 
@@ -19,14 +15,6 @@ namespace strew::bench {
 namespace {
 
 constexpr std::int64_t max_threads = 4096;
-
-int available_cores() {
-#ifdef __linux__
-  cpu_set_t allowed;  // fewer than the machine has, under taskset or in a container
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-#endif
-  return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
-}
 
 // A flag's value, which knows the flag so that it can complain.
 struct value {
@@ -180,7 +168,7 @@ void reject_same_files(const std::vector<std::optional<std::string>>& paths) {
 
 arguments parse_arguments(const std::vector<std::string_view>& words, const std::optional<std::string>& benchmark_out) {
   arguments result;
-  result.threads = available_cores();
+  result.threads = detail::cpu::hardware_threads().usable();
   std::vector<std::string_view> given;
   for (std::size_t k = 0; k < words.size(); ++k) {
     const std::string_view word = words[k];

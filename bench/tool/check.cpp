@@ -18,6 +18,9 @@ constexpr double exact_terms = 1 << 22;
 constexpr double fixed_error = 256;
 constexpr double error_per_term = 0.125;
 
+// What strew promises of a float sum of any length, as a share of the sum of its terms' magnitudes.
+constexpr double promised_error = 1e-4;
+
 constexpr double smallest_half = 0x1p-24;
 
 // What may be added to the rounding of a result: relative * |result| + absolute.
@@ -35,8 +38,12 @@ class error_model {
   allowance of_row(std::int64_t row) const {
     const double terms = std::max(static_cast<double>(terms_of(row)), 1.0);
     if (is_exact_ && (terms <= exact_terms || rows_ == rows_for::items)) return {};
-    const double error = epsilon_ * (fixed_error + error_per_term * terms);
-    return {error, is_share_ ? error / terms : error};
+    const double fixed = epsilon_ * fixed_error;
+    const double growing = fixed + epsilon_ * error_per_term * terms;
+    const double bounded = work_.which.op == operation::any_order ? growing : std::min(growing, promised_error);
+    if (is_logarithm_) return {0, bounded};
+    if (is_total_) return {bounded, growing};  // which is far less than the promise, as terms are about 1/2
+    return {bounded, is_share_ ? fixed / terms : fixed};
   }
 
  private:
@@ -62,6 +69,10 @@ class error_model {
   verb does_ = work_.which.does();
   rows_for rows_ = signature_of(does_).out;
   bool is_exact_ = is_exact(work_.which);
+  // The relative error of a sum is the absolute error of its logarithm.
+  bool is_logarithm_ = does_ == verb::log_softmax || does_ == verb::log_softmax_backward ||
+                       (does_ == verb::reduce && work_.which.reducer == reduction::logsumexp);
+  bool is_total_ = does_ == verb::bag_backward || does_ == verb::index_add || work_.which.reducer == reduction::sum;
   // Such results shrink as their group grows.
   bool is_share_ = does_ == verb::softmax || does_ == verb::softmax_backward || does_ == verb::reduce_backward;
   double epsilon_ = epsilon_of(work_.plain.values.type);

@@ -45,7 +45,7 @@ Cases (lists are separated by commas):
   --widths LIST        numbers in a row (default: 1,16,64,128)
   --device NAME        cpu (the default) or cuda. On a GPU, peers do the sums of floats too: cuSPARSE's SpMM, a plain
                        atomicAdd kernel, and at width 1 CUB's segmented reduce and Thrust's reduce_by_key
-  --threads K          of the CPU (default: one for each core)
+  --threads K          of the CPU (default: as many as the process may use)
   --bandwidth GB/S     take this bandwidth instead of measuring it
 
 Output:

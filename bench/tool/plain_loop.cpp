@@ -177,7 +177,8 @@ class plain_loop {
       argmax(zeros().all.data(), winners.data());
       pass_to(winners.data());
     } else if (reducer_ == reduction::logsumexp) {
-      each([&](int64_t, int64_t k, int64_t g) { out_[k] = other_[g] * std::exp(Real{values_[k]} - saved_[g]); });
+      group_rows totals = reduced(reduction::logsumexp);  // The saved ones are rounded, to as few as 8 bits.
+      each([&](int64_t, int64_t k, int64_t g) { out_[k] = other_[g] * std::exp(values_[k] - totals[g]); });
     } else if (reducer_ == reduction::stddev) {
       group_rows mean = reduced(reduction::mean);
       group_rows factor = reduced(reduction::stddev);

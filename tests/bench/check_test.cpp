@@ -60,7 +60,7 @@ TEST(plain_loop, gives_what_was_worked_out_by_hand) {
       {o::csr_backward, r::mean, {5, 2, 2, 2}},
       {o::scatter_backward, r::max, {0, 5, 6, 0}},
       {o::scatter_backward, r::argmax, {0, 5, 0, 6}},
-      {o::scatter_backward, r::logsumexp, {6 * e(0.75), 5 * e(-2.5), 6 * e(3.75), 6 * e(3.75)}},
+      {o::scatter_backward, r::logsumexp, {6 * e(1 - log_total), 5, 6 * e(4 - log_total), 6 * e(4 - log_total)}},
       {o::scatter_backward, r::stddev, {-2 * root3, 0, root3, root3}},
       {o::softmax_backward, {}, {0.375, 0, 0.4375, -0.8125}},
       {o::log_softmax_backward, {}, {5 - 12 * e(0.5), 7 - 7 * e(1), 6 - 12 * e(0.25), 1 - 12 * e(0.25)}},
@@ -101,6 +101,27 @@ TEST(check, accepts_the_right_results_of_every_case_and_notices_any_one_change) 
       }
       EXPECT_NE(find_mismatch(work, wrong), std::nullopt) << k;
     }
+  }
+}
+
+TEST(check, holds_a_hub_to_the_promise_for_long_sums) {
+  const problem hub(uniform(200'000, 3, 0.9));
+  for (const timed_case& which :
+       {timed_case{operation::scatter, reduction::variance, 1}, timed_case{operation::scatter, reduction::logsumexp, 1},
+        timed_case{operation::softmax, {}, 1}, timed_case{operation::log_softmax, {}, 1}}) {
+    SCOPED_TRACE(name_of(which));
+    const workload work(hub, which);
+    const bool is_logarithm = which.op == operation::log_softmax || which.reducer == reduction::logsumexp;
+    const auto passes_with_sums_off_by = [&](double error) {
+      results found = exact_results(work);
+      for (std::size_t k = 0; k < found.values.size(); ++k) {
+        found.values.set(k, found.values[k] + (is_logarithm ? error : error * found.values[k]));
+      }
+      found.values = converted(found.values, element::float32, 1);
+      return !find_mismatch(work, found);
+    };
+    EXPECT_TRUE(passes_with_sums_off_by(0.9e-4));
+    EXPECT_FALSE(passes_with_sums_off_by(2e-4));
   }
 }
 

@@ -132,6 +132,9 @@ TEST_F(real_data, strew_bench_passes_its_checks_on_slashdot) {
   EXPECT_EQ(run.status, 0) << run.err;
   EXPECT_TRUE(contains(run.out, "948464 items, 82168 groups, largest 2553"));
   EXPECT_TRUE(contains(run.out, "gather"));
+#ifdef __x86_64__
+  EXPECT_TRUE(contains(run.out, __builtin_cpu_supports("avx2") ? "instruction set avx2" : "instruction set sse2"));
+#endif
 }
 
 TEST_F(real_data, strew_bench_passes_its_checks_on_bags_of_books) {
