@@ -125,4 +125,8 @@ constexpr auto wider_of() {
 template <class A, class B>
 using wider_t = typename decltype(wider_of<compute_t<A>, compute_t<B>>())::type;
 
+/// The type in which a chain of any length adds up values of T: double in the place of float.
+template <class T>
+using long_sum_t = std::conditional_t<std::is_same_v<real_t<T>, float>, wider_t<T, double>, T>;
+
 }  // namespace strew::detail

@@ -2,6 +2,7 @@
 //
 // A team of lanes takes one row. Its lanes take blocks of columns in turn, and then add their totals by shuffles. The
 // types alone fix the size of a block, so whether it comes in one load or column by column cannot change a bit.
+// A long row goes in stretches, whose totals a lane adds up in double.
 #pragma once
 
 #include "audit.cuh"
@@ -12,44 +13,59 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-template <int N, class Items, class Out>
-STREW_DETAIL_KERNEL void add_columns(Items all_items, Out out, layout merged, int64_t count, int team_size,
-                                     gate entry) {
-  using value = typename Items::value_type;
-  using read = reader<in_batch_t<Items>>;
-  constexpr int block = read::most_lanes;
-  const int64_t row = thread_index() >> (__ffs(team_size) - 1);
-  if (row >= count * merged.batches || entry.is_shut()) return;
-  const int64_t item = merged.batches == 1 ? row : row / merged.batches;  // Heads are neighbours in memory.
-  const batch_index index = merged.locate(row - item * merged.batches);
-  const auto items = all_items[index];
-  const lane_team team(team_size);
-  const int stride = team_size * block;
-
-  bool is_present = true;
-  const auto ticket = read::look_up(items, item, is_present);
-  value totals[staged_blocks] = {};
-  for (int64_t first = team.rank() * block; is_present && first < merged.width; first += staged_blocks * stride) {
+/// A lane's total of the blocks that start at `begin`, and every `stride` columns from there up to `end`.
+template <int N, class Rows>
+STREW_DETAIL_DEVICE auto add_blocks(const Rows& items, const typename reader<Rows>::ticket& ticket, int64_t begin,
+                                    int64_t end, int stride) {
+  using read = reader<Rows>;
+  typename Rows::value_type totals[staged_blocks] = {};
+  for (int64_t first = begin; first < end; first += staged_blocks * stride) {
 #pragma unroll 1
-    for (int64_t column = first; column < first + block; column += N) {
+    for (int64_t column = first; column < first + read::most_lanes; column += N) {
       typename read::template loaded<N> loads[staged_blocks];
 #pragma unroll
       for (int s = 0; s < staged_blocks; ++s) {
-        if (column + s * stride < merged.width) loads[s] = read::template load<N>(items, ticket, column + s * stride);
+        if (column + s * stride < end) loads[s] = read::template load<N>(items, ticket, column + s * stride);
       }
 #pragma unroll
       for (int s = 0; s < staged_blocks; ++s) {
-        if (column + s * stride >= merged.width) break;
+        if (column + s * stride >= end) break;
         const auto values = read::template values<N>(items, ticket, loads[s]);
 #pragma unroll
         for (int k = 0; k < N; ++k) totals[s] = add(totals[s], values.at[k]);
       }
     }
   }
-
-  value total = totals[0];
 #pragma unroll
-  for (int s = 1; s < staged_blocks; ++s) total = add(total, totals[s]);
+  for (int s = 1; s < staged_blocks; ++s) totals[0] = add(totals[0], totals[s]);
+  return totals[0];
+}
+
+template <int N, class Items, class Out>
+STREW_DETAIL_KERNEL void add_columns(Items all_items, Out out, layout merged, int64_t count, int team_size,
+                                     gate entry) {
+  using value = typename Items::value_type;
+  using read = reader<in_batch_t<Items>>;
+  constexpr int block = read::most_lanes;
+  static_assert(longest_chain % block == 0);
+  const int64_t row = thread_index() >> (__ffs(team_size) - 1);
+  if (row >= count * merged.batches || entry.is_shut()) return;
+  const int64_t item = merged.batches == 1 ? row : row / merged.batches;  // Heads are neighbours in memory.
+  const batch_index index = merged.locate(row - item * merged.batches);
+  const auto items = all_items[index];
+  const lane_team team(team_size);
+  const int stretch = team_size * staged_blocks * longest_chain;
+
+  bool is_present = true;
+  const auto ticket = read::look_up(items, item, is_present);
+  long_sum_t<value> own{};
+#pragma unroll 1
+  for (int64_t begin = team.rank() * block; is_present && begin < merged.width; begin += stretch) {
+    const int64_t end = least(begin + stretch, merged.width);
+    own = add(own, cast<long_sum_t<value>>(gpu::add_blocks<N>(items, ticket, begin, end, team_size * block)));
+  }
+
+  auto total = cast<value>(own);
   for (int distance = 1; distance < team_size; distance *= 2)
     total = add(total, team.from(team.rank() ^ distance, total));
   if (team.rank() == 0) out[index][item].template store<one_lane<>>(0, total);

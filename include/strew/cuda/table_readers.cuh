@@ -79,17 +79,30 @@ struct reader<plane_sum_rows<Table>> {
   }
   template <int N>
   STREW_DETAIL_DEVICE static auto values(const rows& sum, const ticket& found, const loaded<N>& raw) {
-    auto total = inner::template values<N>(sum.in_plane(0), found.first, raw.first);
+    using totals = pack<typename rows::value_type, N>;
+    using long_totals = pack<long_sum_t<typename rows::value_type>, N>;
+    totals total = inner::template values<N>(sum.in_plane(0), found.first, raw.first);
+    long_totals earlier(long_sum_t<typename rows::value_type>{});  // The chains before that of `total`
 #pragma unroll 1
     for (int64_t plane = 1; plane < sum.planes; ++plane) {
       const auto table = sum.in_plane(plane);
       bool is_present = true;
       const auto later = inner::look_up(table, found.at, is_present);
       const auto terms = inner::template values<N>(table, later, inner::template load<N>(table, later, raw.column));
-#pragma unroll
-      for (int k = 0; k < N; ++k) total.at[k] = add(total.at[k], terms.at[k]);
+      if (plane % longest_chain != 0) {
+        total = plus(total, terms);
+      } else {
+        earlier = plus(earlier, cast<long_totals>(total));
+        total = terms;
+      }
     }
-    return total;
+    return sum.planes <= longest_chain ? total : cast<totals>(plus(earlier, cast<long_totals>(total)));
+  }
+
+ private:
+  template <class T, int N>
+  STREW_DETAIL_DEVICE static pack<T, N> plus(const pack<T, N>& a, const pack<T, N>& b) {
+    return gpu::make_pack<N>([&](int k) { return add(a.at[k], b.at[k]); });
   }
 };
 
