@@ -15,8 +15,7 @@ void reset(const Policy& policy, partial_result<OnDevice, Types...>& so_far, std
   if constexpr (detail::check_partial_policy<Policy, OnDevice>()) {
     auto& inside = detail::access::writable(so_far);
     detail::checked_count("first_position", first_position);
-    detail::clear_states(policy, inside.reducer, inside.states());
-    inside.record(policy, {first_position, first_position});
+    inside.record(policy, detail::clear_states(policy, inside.kept(), first_position));
   }
 }
 
@@ -36,13 +35,12 @@ auto make_partial(const Policy& policy, const detail::integer_list& extents, con
     using bound = decltype(detail::bind_reducer<item, Outs...>(reducer));
     if constexpr (detail::check_members<bound, item>()) {
       using backend = detail::backend<Policy>;
-      using state = detail::unfinished_t<bound>;
+      using state = detail::unfinished_t<detail::widened_t<bound>>;
       const detail::geometry shape = detail::make_geometry(extents, nullptr, sizeof(state));
       auto made = detail::access::make<partial_result<backend::reaches_device, bound, item, Outs...>>(
-          detail::partial_contents<bound>{detail::bind_reducer<item, Outs...>(reducer),
-                                          shape,
+          detail::partial_contents<bound>{detail::bind_reducer<item, Outs...>(reducer), shape,
                                           backend::template allocate<state>(policy, shape.size()),
-                                          {}});
+                                          detail::allocate_span(policy)});
       strew::reset(policy, made, first_position);
       return made;
     }
@@ -62,9 +60,7 @@ void accumulate(const Policy& policy, const Items& items, const Groups& groups,
       auto& inside = detail::access::writable(so_far);
       const detail::settings& asked = detail::access::inside(opts);
       detail::place_items(policy, batch, grouped.spec(), inside.shape, asked);
-      const detail::coverage added = detail::accumulate_states(policy, batch, grouped, inside.reducer,
-                                                               so_far.next_position(), inside.states(), asked);
-      inside.record(policy, inside.covered.joined(added));
+      inside.record(policy, detail::accumulate_states(policy, batch, grouped, inside.reducer, inside.kept(), asked));
     }
   }
 }
@@ -85,9 +81,7 @@ void merge(const Policy& policy, partial_result<OnDevice, Reducer, Types...>& in
       detail::fail<shape_error>({"the partial results have shapes ", detail::to_text(total.shape), " and ",
                                  detail::to_text(part.shape), ", but must agree"});
     }
-    if constexpr (detail::may_use_positions<Reducer>) detail::check_positions_apart(total.covered, part.covered);
-    detail::merge_states(policy, total.reducer, total.states(), part.states());
-    total.record(policy, total.covered.joined(part.covered));
+    total.record(policy, detail::merge_states(policy, total.kept(), part.kept()));
   }
 }
 
@@ -101,8 +95,7 @@ void finish(const Policy& policy, const partial_result<OnDevice, Reducer, Item, 
   if constexpr (detail::check_partial_policy<Policy, OnDevice>()) {
     if constexpr (detail::check_partial_outputs<Policy, Reducer, Item, detail::type_list<Outs...>>(
                       detail::type_tag<given>{})) {
-      const auto& inside = detail::access::inside(so_far);
-      detail::finish_states(policy, inside.reducer, inside.states(), inside.covered, detail::as_outputs(out).arrays,
+      detail::finish_states(policy, detail::access::inside(so_far).kept(), detail::as_outputs(out).arrays,
                             std::make_index_sequence<given::count>{});
     }
   }

@@ -1,8 +1,11 @@
-// Partial results when scratch runs out, and beside the algorithms of the same names.
+// Partial results of very many batches, when scratch runs out, and beside the algorithms of the same names.
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
+#include <complex>
 #include <functional>
 #include <new>
 #include <numeric>
@@ -12,6 +15,44 @@
 
 namespace strew_test {
 namespace {
+
+// Equal terms round the worst. The complex sum leaves the list without vector kernels, which would be slow to compile.
+TEST(partial_results_on_the_cpu, keep_sums_accurate_over_any_number_of_batches_and_merges) {
+  using complex = std::complex<float>;
+  constexpr int batches = 50'000;
+  const auto sums = strew::fuse(strew::sum{}, strew::if_empty(strew::sum{}, 7), strew::mean{}, strew::sqrt_n{},
+                                strew::fuse(strew::weighted_mean{}, strew::weighted_sqrt_n{}), strew::variance{0},
+                                strew::logsumexp{}, strew::sum<complex>{});
+  const auto make = [&] {
+    return strew::make_partial<float, float, float, float, float, float, float, float, float, complex>(strew::seq, {1},
+                                                                                                       sums);
+  };
+  const std::vector<float> items{0.25F, 0.75F};
+  const std::vector<float> weights{0.1F, 0.1F};
+  const double n = 2.0 * batches;
+  const double w = weights[0];
+  const std::array<double, 9> expected{
+      n * w / 2, n * w / 2,        w / 2,      std::sqrt(n) * w / 2,
+      0.5,       std::sqrt(n) / 2, w * w / 16, std::log(batches * (std::exp(w / 4) + std::exp(3 * w / 4))),
+      n * w / 2};
+
+  auto one = make();
+  auto accumulated = make();
+  auto merged = make();
+  strew::accumulate(strew::seq, strew::weighted(items, weights), strew::by_size(2), one);
+  for (int k = 0; k < batches; ++k) {
+    strew::accumulate(strew::seq, strew::weighted(items, weights), strew::by_size(2), accumulated);
+    strew::merge(strew::seq, merged, one);
+  }
+  for (const auto* so_far : {&accumulated, &merged}) {
+    std::array<float, 9> got{};
+    std::vector<complex> total(1);
+    const auto at = [&](int k) { return strew::view(got.data() + k, {1}); };
+    strew::finish(strew::seq, *so_far, strew::outputs(at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7), total));
+    got.back() = total[0].real();
+    for (std::size_t k = 0; k < got.size(); ++k) EXPECT_NEAR(got[k] / expected[k], 1, 1e-6) << "output " << k;
+  }
+}
 
 TEST(partial_results_on_the_cpu, lose_nothing_without_memory) {
   const std::vector<float> low{1, 2};

@@ -75,6 +75,8 @@ inline settings reporting(bool narrows, settings asked) {
 ///     misfit_log* open_misfit_logs(outputs);   // Empty ones. Null in a rehearsal
 ///     void close_misfit_logs(logs, output_range[outputs]);
 ///
+/// A back end that reaches a device also counts the positions of partial results there: see position_span.hpp.
+///
 /// In a call that checks, a step is asked to be `unchecked` if an earlier one has checked its ids.
 ///
 /// Items and tables arrive as a description that has been placed (items/stored.hpp). Other arrays arrive as

@@ -14,6 +14,7 @@ enum class fault_kind : int32_t {
   bad_length,      // A negative length, or one that takes the total past `bound`
   short_lengths,   // The lengths add up to `value`, which is less than `bound`
   items_left_out,  // The first or last offset is not `bound`, where every item needs a group
+  spans_overlap,   // Two partial results that are to be merged both span the positions [value, bound)
 };
 
 struct fault {
@@ -48,6 +49,9 @@ STREW_DETAIL_INLINE fault check_entry(group_kind kind, bool skip_out_of_range, i
     case fault_kind::bad_offset: fail_entry(" is out of range: it must be in [0, ", "]"); break;
     case fault_kind::bad_length: fail_entry(" is negative, or takes the total past ", " items"); break;
     case fault_kind::items_left_out: fail_entry(" leaves items in no group: it must be ", ""); break;
+    case fault_kind::spans_overlap:
+      fail<error>({"both partial results span the positions [", value, ", ", bound,
+                   "): give each its own first_position, and merge neighbours"});
     default: break;
   }
   fail<index_error>({name, " add up to ", value, " at ", name, "[", at, "], but there are ", bound, " items"}, at);

@@ -1,12 +1,13 @@
 // States as trees: tuples, and structs that state their number of `parts`, with numbers or vectors as leaves.
 #pragma once
 
+#include "cast.hpp"
 #include "tuple.hpp"
 
 namespace strew::detail {
 
 template <class T>
-using parts_t = decltype(T::parts);
+using parts_t = std::make_index_sequence<T::parts>;
 
 template <class To, class F, class... States>
 STREW_DETAIL_INLINE To map_parts(const F& f, const States&... states);
@@ -26,15 +27,15 @@ STREW_DETAIL_INLINE To map_each_part(std::index_sequence<I...> /*parts*/, const 
   }
 }
 
-/// Applies f to the leaves of some states side by side.
+/// Applies f to the leaves of some states side by side, and casts each result to the leaf of To.
 template <class To, class F, class... States>
 STREW_DETAIL_INLINE To map_parts(const F& f, const States&... states) {
   if constexpr (is_tuple<To>) {
     return detail::map_each_part<To>(std::make_index_sequence<To::size>{}, f, states...);
   } else if constexpr (detected<parts_t, To>) {
-    return detail::map_each_part<To>(std::make_index_sequence<To::parts>{}, f, states...);
+    return detail::map_each_part<To>(parts_t<To>{}, f, states...);
   } else {
-    return f(states...);
+    return cast<To>(f(states...));
   }
 }
 

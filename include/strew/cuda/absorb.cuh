@@ -7,19 +7,19 @@
 
 namespace strew::detail::gpu {
 
-template <class Reducer>
-struct atomic_form<batch_of<Reducer>> : atomic_form<Reducer> {};
+template <class Reducer, class Start>
+struct atomic_form<batch_of<Reducer, Start>> : atomic_form<Reducer> {};
 
 template <class Reducer>
 inline constexpr bool holds_addressable_numbers<strided_batches<absorber<Reducer>>> = true;
 
-template <int N, class Reducer>
+template <int N, class Reducer, class Later>
 STREW_DETAIL_INLINE void absorb(lanes<N> /*lanes*/, const absorber<Reducer>& at, int64_t /*column*/,
-                                const pack<unfinished_t<Reducer>, N>& later) {
+                                const pack<Later, N>& later) {
 #if defined(__CUDA_ARCH__)
 #pragma unroll
 #endif
-  for (int k = 0; k < N; ++k) *(at + k) = later.at[k];
+  for (int k = 0; k < N; ++k) *(at + k) = cast<unfinished_t<Reducer>>(later.at[k]);
 }
 
 }  // namespace strew::detail::gpu

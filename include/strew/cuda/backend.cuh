@@ -10,6 +10,7 @@
 #include "largest_entry.cuh"
 #include "lookups.cuh"
 #include "make_plan.cuh"
+#include "position_counter.cuh"
 #include "reduce.cuh"
 #include "sum_rows.cuh"
 #include "update.cuh"
@@ -99,6 +100,8 @@ class device_steps {
                [&](const Items& ready) { gpu::sum_rows(call_, task, ready, checks_.verdict_gate(), out); });
   }
 
+  position_counter counter(position_span* span) const { return {checks_, span}; }
+
  private:
   template <class Items, class Step>
   void with_items(const problem& task, const Items& items, const Step& step) const {
@@ -128,6 +131,10 @@ struct backend<gpu::policy<Source>> {
   }
 
   static bool only_measures(const policy& where) { return access::inside(where).how.measured != nullptr; }
+
+  static bool is_captured(const policy& where) { return gpu::is_capturing(access::inside(where).how.stream); }
+
+  static position_span fetch_span(const position_span* span) { return gpu::fetch_span(span); }
 
   template <class T>
   static lasting_memory allocate(const policy& where, int64_t count) {

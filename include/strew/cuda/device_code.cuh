@@ -58,8 +58,8 @@ __device__ void needs_device_code(const if_empty_of<Reducer, Out>& reducer, cons
   gpu::needs_device_code(static_cast<const Reducer&>(reducer), item);
 }
 
-template <class Reducer, class Item>
-__device__ void needs_device_code(const batch_of<Reducer>& reducer, const Item& item) {
+template <class Reducer, class Start, class Item>
+__device__ void needs_device_code(const batch_of<Reducer, Start>& reducer, const Item& item) {
   gpu::needs_device_code(static_cast<const Reducer&>(reducer), item);
 }
 

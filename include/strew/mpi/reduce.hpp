@@ -72,7 +72,7 @@ void reduce_in_steps(ranks& all, delivery result, const Policy& policy, Steps& s
   const terms first = all.value_of(0, mine);
   all.line_up(items.shape.extent[axis], positions);
   std::optional<exchange<state>> traffic;
-  coverage covered;
+  coverage covered{{positions[all.own()], positions[all.own()]}};
   const merger<Reducer> rule{{}, reducer};
   all.together([&] { mine.check_against(first); });
   all.together([&] {
@@ -81,7 +81,8 @@ void reduce_in_steps(ranks& all, delivery result, const Policy& policy, Steps& s
       owned[r] = (result == delivery::whole ? even_start(m, all.size(), r) : owned[r]) * states.shape.stride[axis];
     traffic.emplace(all, owned, steps);
     std::uninitialized_fill_n(states.first, states.shape.size(), rule.identity());
-    covered = detail::accumulate_states(policy, items, groups, reducer, positions[all.own()], states, asked);
+    covered = detail::accumulate_states(policy, items, groups, reducer, kept_states<Reducer>{reducer, states, covered},
+                                        asked);
   });
 
   traffic->merge_own(states.first, rule);
@@ -91,10 +92,11 @@ void reduce_in_steps(ranks& all, delivery result, const Policy& policy, Steps& s
     states.first += owned[all.own()];
     states.shape.extent[axis] = rows;
   }
-  covered.end_position = positions[all.size()];
+  covered.span.end = positions[all.size()];
   covered.group_axes = all.union_of(covered.group_axes);
   all.together([&] {
-    detail::finish_states(policy, reducer, states, covered, out.arrays, std::make_index_sequence<Outputs::count>{});
+    detail::finish_states(policy, kept_states<Reducer>{reducer, states, covered}, out.arrays,
+                          std::make_index_sequence<Outputs::count>{});
   });
 }
 

@@ -3,34 +3,54 @@
 
 #include <utility>
 
+#include "../reducers/widened.hpp"
 #include "states.hpp"
 
 namespace strew {
 namespace detail {
 
-inline void check_positions_apart(const coverage& a, const coverage& b) {
-  if (a.is_empty() || b.is_empty() || a.end_position <= b.first_position || b.end_position <= a.first_position) return;
-  fail<error>({"the partial results span the positions [", a.first_position, ", ", a.end_position, ") and [",
-               b.first_position, ", ", b.end_position,
-               "), which overlap: give each its own first_position, and merge neighbours"});
+/// The device's own count of the positions. On the CPU, both members are null.
+struct device_span {
+  lasting_memory memory{nullptr, nullptr};
+  position_span (*fetch)(const position_span*) = nullptr;
+
+  position_span* get() const { return static_cast<position_span*>(memory.get()); }
+};
+
+template <class Policy>
+device_span allocate_span([[maybe_unused]] const Policy& policy) {
+  if constexpr (backend<Policy>::reaches_device) {
+    return {backend<Policy>::template allocate<position_span>(policy, 1), &backend<Policy>::fetch_span};
+  } else {
+    return {};
+  }
 }
 
+/// Batches are reduced by `reducer`, and kept in its widened form, since each is one more link in a chain.
 template <class Reducer>
 struct partial_contents {
   Reducer reducer;
   geometry shape;
   lasting_memory memory;
-  coverage covered;
+  device_span counted;
+  coverage covered = {};
 
-  state_array<Reducer> states() const {
+  kept_states<widened_t<Reducer>> kept() const {
     if (memory == nullptr) fail<error>({"the partial result has been moved from"});
-    return {static_cast<unfinished_t<Reducer>*>(memory.get()), shape};
+    auto* const first = static_cast<unfinished_t<widened_t<Reducer>>*>(memory.get());
+    return {detail::widened(reducer), {first, shape}, covered, counted.get()};
+  }
+
+  position_span span() const {
+    return covered.is_captured && memory != nullptr ? counted.fetch(counted.get()) : covered.span;
   }
 
   /// A call that only measures its scratch must leave no trace.
   template <class Policy>
   void record(const Policy& policy, const coverage& reached) {
-    if (!backend<Policy>::only_measures(policy)) covered = reached;
+    if (backend<Policy>::only_measures(policy)) return;
+    covered = reached;
+    if constexpr (backend<Policy>::reaches_device) covered.is_captured |= backend<Policy>::is_captured(policy);
   }
 };
 
@@ -41,8 +61,9 @@ struct partial_contents {
 template <bool OnDevice, class Reducer, class Item, class... Outs>
 class partial_result {
  public:
-  /// Where the next item will stand: the number of items so far, if they began at 0.
-  std::int64_t next_position() const { return inside_.covered.end_position; }
+  /// Where the next item will stand: the number of items so far, if they began at 0. Once a CUDA graph has captured
+  /// a call that changes the partial result, this waits for the device, and so must not be called during a capture.
+  std::int64_t next_position() const { return inside_.span().end; }
 
  private:
   friend detail::access;

@@ -11,6 +11,21 @@
 
 namespace strew::detail {
 
+struct same_leaf {
+  template <class T>
+  STREW_DETAIL_INLINE T operator()(const T& leaf) const {
+    return leaf;
+  }
+};
+
+/// The state of a batch may have narrower sums and positions than the one that is kept.
+template <class To, class From, bool IsCounted>
+struct caster<unfinished<To, IsCounted>, unfinished<From, IsCounted>> {
+  STREW_DETAIL_INLINE static unfinished<To, IsCounted> apply(const unfinished<From, IsCounted>& from) {
+    return unfinished<To, IsCounted>::of(detail::map_parts<To>(same_leaf{}, from.state), from.count);
+  }
+};
+
 /// An output iterator over unfinished states.
 template <class Reducer>
 struct absorber {
@@ -32,22 +47,11 @@ struct absorber {
   STREW_DETAIL_INLINE void operator=(const value_type& later) const { *kept = rule.combine(*kept, later); }
 };
 
-struct same_leaf {
-  template <class T>
-  STREW_DETAIL_INLINE T operator()(const T& leaf) const {
-    return leaf;
-  }
-};
-
 /// Each back end adds an overload for its own lanes. `at` is in the first of their columns.
 template <class Position, class Reducer, class Later>
 STREW_DETAIL_INLINE void absorb(one_lane<Position> /*lanes*/, const absorber<Reducer>& at, int64_t /*column*/,
                                 const Later& later) {
-  if constexpr (std::is_same_v<Later, unfinished_t<Reducer>>) {
-    *at = later;
-  } else {  // Its positions are narrower.
-    *at = unfinished_t<Reducer>::of(detail::map_parts<state_t<Reducer>>(same_leaf{}, later.state), later.count);
-  }
+  *at = cast<unfinished_t<Reducer>>(later);
 }
 
 template <class Reducer>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "contract.hpp"
+#include "writer.hpp"
 
 namespace strew::detail {
 
@@ -22,12 +23,17 @@ struct unfinished<State, false> {
   STREW_DETAIL_INLINE static unfinished of(const State& total, int64_t /*items*/) { return {total}; }
 };
 
+template <class T>
+inline constexpr bool is_unfinished = false;
+template <class State, bool IsCounted>
+inline constexpr bool is_unfinished<unfinished<State, IsCounted>> = true;
+
 template <class Reducer>
 using unfinished_t = unfinished<state_t<Reducer>, traits_of<Reducer>::needs_count>;
 
-/// Reduces one batch of items, whose positions start at `first_position`, and leaves it unfinished. Inherits the
+/// Reduces one batch of items, whose positions start at `*first_position`, and leaves it unfinished. Inherits the
 /// reducer's fast paths. IsCounted is that of the whole reducer, which its vector form need not share.
-template <class Reducer, bool IsCounted = traits_of<Reducer>::needs_count>
+template <class Reducer, class Start, bool IsCounted = traits_of<Reducer>::needs_count>
 struct batch_of : Reducer {
   static constexpr bool state_is_result = false;
   static constexpr bool resumes_all_outputs = false;
@@ -35,11 +41,11 @@ struct batch_of : Reducer {
   static constexpr unsigned count_outputs = 0;
   using result = unfinished<state_t<Reducer>, IsCounted>;
 
-  int64_t first_position;
+  Start first_position;
 
-  template <class Value, class Position, std::enable_if_t<!std::is_same_v<Value, result>, int> = 0>
+  template <class Value, class Position, std::enable_if_t<!is_unfinished<Value>, int> = 0>
   STREW_DETAIL_INLINE state_t<Reducer> lift(const Value& value, const Position& position) const {
-    return detail::lift<Reducer>(*this, value, add(position, cast<Position>(first_position)));
+    return detail::lift<Reducer>(*this, value, add(position, cast<Position>(*first_position)));
   }
 
   STREW_DETAIL_INLINE result finish(const state_t<Reducer>& total, int64_t count) const {
@@ -48,7 +54,7 @@ struct batch_of : Reducer {
 
   template <class Lanes>
   STREW_DETAIL_INLINE auto across(Lanes lanes) const {
-    return batch_of<decltype(Reducer::across(lanes)), IsCounted>{Reducer::across(lanes), first_position};
+    return batch_of<decltype(Reducer::across(lanes)), Start, IsCounted>{Reducer::across(lanes), first_position};
   }
 };
 
@@ -68,16 +74,29 @@ struct merger : reducer_traits {
   STREW_DETAIL_INLINE state finish(const state& total, int64_t /*count*/) const { return total; }
 };
 
-/// Gives the result of one unfinished state, which is all that its groups may have.
-template <class Reducer>
+/// Gives the result of one unfinished state, which is all that its groups may have. It does the writer's work on
+/// positions, since `*no_position` may be known only on the device.
+template <class Reducer, class End>
 struct finisher : merger<Reducer> {
-  static constexpr unsigned position_outputs = traits_of<Reducer>::position_outputs;
   static constexpr unsigned count_outputs = traits_of<Reducer>::count_outputs;
   static constexpr unsigned wrapping_outputs = traits_of<Reducer>::wrapping_outputs;
   using typename merger<Reducer>::state;
 
+  End no_position;
+
   STREW_DETAIL_INLINE auto finish(const state& total, int64_t /*count*/) const {
-    return this->reducer.finish(total.state, total.count);
+    auto result = this->reducer.finish(total.state, total.count);
+    mark_no_position<0>(result);
+    return result;
+  }
+
+ private:
+  /// In output I and those after it. A result with positions is a tuple.
+  template <size_t I, class Result>
+  STREW_DETAIL_INLINE void mark_no_position([[maybe_unused]] Result& result) const {
+    constexpr unsigned positions = traits_of<Reducer>::position_outputs >> I;
+    if constexpr ((positions & 1U) != 0) detail::at<I>(result) = position_or(detail::at<I>(result), *no_position);
+    if constexpr (positions > 1) mark_no_position<I + 1>(result);
   }
 };
 

@@ -17,7 +17,7 @@ namespace strew::detail {
 template <bool Updates = false, class Policy, class Items, class Groups, class Reducer, class... Outs, size_t... I>
 void reduce_bound(const Policy& policy, Items items, const Groups& groups, const tuple<Outs...>& outs,
                   const Reducer& reducer, const settings& asked, [[maybe_unused]] std::index_sequence<I...> outputs,
-                  std::optional<int64_t> no_position = std::nullopt) {
+                  [[maybe_unused]] bool items_are_states = false) {
   static_assert(sizeof...(Outs) < max_arguments / 2, "strew: there are too many outputs.");
   using traits = traits_of<Reducer>;
   const group_spec spec = groups.spec();
@@ -28,7 +28,7 @@ void reduce_bound(const Policy& policy, Items items, const Groups& groups, const
   arguments.add(detail::footprint_of(groups));
   const problem call =
       check_reduction(spec, asked, items.shape, arguments, sizeof...(I), !traits::uses_values, traits::count_outputs);
-  const int64_t n = no_position.value_or(call.how.items);
+  const int64_t n = call.how.items;
   (check_holds_positions<typename Outs::value_type, (traits::position_outputs >> I & 1U) != 0>(n), ...);
 
   const auto out = detail::make_writer<Reducer>(outs, call.merged, asked, n);
@@ -45,7 +45,7 @@ void reduce_bound(const Policy& policy, Items items, const Groups& groups, const
       step(call, out);
     } else {
       // Old values and the states of a partial result bring counts of their own.
-      const uint64_t most_items = asked.include_self || no_position ? UINT64_MAX : static_cast<uint64_t>(n);
+      const uint64_t most_items = asked.include_self || items_are_states ? UINT64_MAX : static_cast<uint64_t>(n);
       detail::write_checked<narrow, traits::count_outputs>(steps, call, out, most_items, step, outputs);
     }
   });

@@ -212,6 +212,31 @@ TEST_P(partial_results, take_a_users_reducer_integer_means_and_values_for_empty_
   });
 }
 
+// A float would lose each later batch beside the first, whose squares add up to 2^25.
+TEST_P(partial_results, lose_no_small_batch_beside_a_large_one) {
+  constexpr int64_t batches = 16;
+  const auto items = place(floats{-4096, 4096, -1, 1});
+  const auto ids = place(ints{0, 0});
+  const auto count = place(ints(1));
+  for (const int64_t width : {1, 16}) {
+    const auto variances = place(floats(to_size(width)));
+    const auto maxima = place(floats(to_size(width)));
+    const auto positions = place(longs(to_size(width)));
+    const shape all{1, width};
+    run([&](const auto& p) {
+      auto so_far = statistics(p, all);
+      for (int64_t k = 0; k <= batches; ++k) {
+        const auto pair = strew::view(items.data() + (k == 0 ? 0 : 2), shape{2, width}, shape{1, 0});
+        strew::accumulate(p, pair, strew::by_index(ids.view()), so_far);
+      }
+      strew::finish(p, so_far,
+                    strew::outputs(variances.view(all), maxima.view(all), positions.view(all), count.view()));
+    });
+    for (const float variance : variances.read())
+      EXPECT_FLOAT_EQ(variance, static_cast<float>((0x1p25 + 2 * batches) / (2 * batches + 1)));
+  }
+}
+
 TEST_P(partial_results, keep_a_group_empty_until_it_has_an_item) {
   const auto items = place(floats{-8, -9, -4});
   const auto ids = place(ints{0, 0, 1});
