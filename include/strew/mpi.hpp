@@ -5,6 +5,8 @@
 // the result is that of one reduce of all items in the order of the ranks; so are positions.
 //
 // - The calls are collective. They use MPI only from the calling thread, and take CPU policies.
+// - par starts threads only from MPI_THREAD_FUNNELED on. With a session alone, MPI does not tell the level, so par
+//   starts them only if their number is stated, as in par.threads(8).
 // - The bits depend on the number of ranks and on which items each has, as well as on what they do in reduce.
 // - A rank may have no items. Each takes scratch for the states of all groups.
 // - If any rank fails, all throw the error of the lowest that did, with its rank in the message: index_error,

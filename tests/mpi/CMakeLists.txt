@@ -23,3 +23,19 @@ foreach(ranks RANGE 1 3)
   # Ranks spin while they wait, so they need cores of their own. A hang must end as a failure.
   set_tests_properties(${tests} PROPERTIES LABELS mpi PROCESSORS ${ranks} TIMEOUT 300)
 endforeach()
+
+# Each way to start MPI needs a process of its own.
+add_executable(mpi_start_test start_test.cpp)
+target_link_libraries(mpi_start_test PRIVATE strew_test_support GTest::gtest_main MPI::MPI_CXX)
+target_compile_definitions(mpi_start_test PRIVATE STREW_NO_SIMD)
+strew_enable_warnings(mpi_start_test)
+
+set(starts plain funneled)
+if(MPI_CXX_VERSION VERSION_GREATER_EQUAL 4)
+  list(APPEND starts session)
+endif()
+foreach(start IN LISTS starts)
+  add_test(NAME mpi.start.${start} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 ${MPIEXEC_PREFLAGS}
+    $<TARGET_FILE:mpi_start_test> ${MPIEXEC_POSTFLAGS} --gtest_brief=1 --gtest_filter=mpi_start.${start}_*)
+  set_tests_properties(mpi.start.${start} PROPERTIES LABELS mpi PROCESSORS 2 TIMEOUT 300)
+endforeach()

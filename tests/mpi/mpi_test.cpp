@@ -159,7 +159,7 @@ TEST(mpi, own_groups_are_even_shares_in_the_order_of_the_ranks) {
   EXPECT_TRUE(throws_shape_error([] { strew::mpi::own_groups(MPI_COMM_WORLD, -1); }, {"-1"}));
 }
 
-// Each group has the same three terms, in another order. Only adding from the first rank to the last gives this.
+// Each group has the same three terms, in another order. Only adding the first two ranks first gives this.
 TEST(mpi, ranks_are_merged_in_order) {
   const std::vector<floats> terms{{1e8F, 1, -1e8F}, {-1e8F, 1e8F, 1}, {1, -1e8F, 1e8F}};
   const std::vector<floats> totals{terms[0], {0, 1e8F, -1e8F}, {1, 0, 0}};
@@ -169,6 +169,14 @@ TEST(mpi, ranks_are_merged_in_order) {
   c.values = terms.at(to_size(own_rank));
   c();
   EXPECT_EQ(c.sums, totals.at(to_size(rank_count - 1)));
+}
+
+// There are more rows here than one machine has ranks.
+TEST(mpi, a_sum_stays_accurate_over_any_number_of_ranks) {
+  constexpr int64_t ranks = 1'000'003;
+  floats states(ranks, 0.1F);
+  strew::detail::mpi::merge_pairwise(states.data(), ranks, 1, 1, fragile_sum{});
+  EXPECT_NEAR(states[0], 0.1 * ranks, 1e-6 * 0.1 * ranks);
 }
 
 TEST(mpi, a_communicator_may_hold_some_of_the_ranks) {

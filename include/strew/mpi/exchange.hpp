@@ -14,6 +14,19 @@ namespace strew::detail::mpi {
 /// What a rank sends, and what it receives, in one round: enough to hide a network's latency.
 inline constexpr int64_t round_bytes = int64_t{16} << 20;
 
+/// Merges `rows` rows of `count` states, which lie `pitch` apart, into the first. Neighbours pair off in each pass, so
+/// that rounding grows only with the logarithm of the rows. The earlier operand is always on the left.
+template <class State, class Merger>
+void merge_pairwise(State* states, int64_t rows, int64_t pitch, int64_t count, const Merger& rule) {
+  for (int64_t distance = 1; distance < rows; distance *= 2) {
+    for (int64_t row = 0; row + distance < rows; row += 2 * distance) {
+      State* const total = states + row * pitch;
+      const State* const later = total + distance * pitch;
+      for (int64_t k = 0; k < count; ++k) total[k] = rule.combine(total[k], later[k]);
+    }
+  }
+}
+
 template <class State>
 class exchange {
  public:
@@ -30,7 +43,7 @@ class exchange {
     for (int r = 0; r < all.size(); ++r) places_[r] = bytes(r * piece_);
   }
 
-  /// Collective. Leaves in this rank's range the states of all ranks, merged from the first to the last.
+  /// Collective. Leaves in this rank's range the states of all ranks, merged pairwise.
   template <class Merger>
   void merge_own(State* states, const Merger& rule) {
     for (int64_t done = 0; done < longest_; done += piece_) {
@@ -43,13 +56,8 @@ class exchange {
       check(MPI_Alltoallv(outgoing_, each_piece_, places_, MPI_BYTE, incoming_, own_piece_, places_, MPI_BYTE,
                           all_.comm()),
             "MPI_Alltoallv");
-      State* const total = piece_start(states, all_.own(), done);
-      copy(incoming_, count, total);
-      all_.attempt([&] {
-        for (int r = 1; r < all_.size(); ++r) {
-          for (int64_t k = 0; k < count; ++k) total[k] = rule.combine(total[k], incoming_[r * piece_ + k]);
-        }
-      });
+      all_.attempt([&] { mpi::merge_pairwise(incoming_, all_.size(), piece_, count, rule); });
+      copy(incoming_, count, piece_start(states, all_.own(), done));
     }
     all_.agree();
   }

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <exception>
 #include <new>
+#include <optional>
 
 #include "../core/error.hpp"
 
@@ -19,6 +20,23 @@ inline void check(int code, const char* function) {
   int length = 0;
   MPI_Error_string(code, text, &length);
   fail<error>({function, " failed: ", text});
+}
+
+/// Whether the call comes between MPI_Init and MPI_Finalize. A session of MPI 4 needs neither.
+inline bool has_world() {
+  int started = 0;
+  int ended = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  return started != 0 && ended == 0;
+}
+
+/// MPI tells only the level of MPI_Init: nothing leads from a communicator to its session.
+inline std::optional<int> thread_level() {
+  if (!has_world()) return std::nullopt;
+  int level = MPI_THREAD_SINGLE;
+  check(MPI_Query_thread(&level), "MPI_Query_thread");
+  return level;
 }
 
 /// An exception, as it travels between ranks. It takes no memory from the heap, which may have run out.
@@ -51,12 +69,11 @@ class out_of_memory : public std::bad_alloc {
 class ranks {
  public:
   explicit ranks(MPI_Comm comm) : comm_(comm) {
-    int started = 0;
-    int ended = 0;
-    MPI_Initialized(&started);
-    MPI_Finalized(&ended);
-    if (started == 0 || ended != 0) fail<error>({"strew::mpi works only between MPI_Init and MPI_Finalize"});
     if (comm == MPI_COMM_NULL) fail<error>({"the communicator is MPI_COMM_NULL"});
+    const bool may_have_session = MPI_VERSION >= 4 && comm != MPI_COMM_WORLD && comm != MPI_COMM_SELF;
+    if (!may_have_session && !has_world()) {
+      fail<error>({"the communicator works only between MPI_Init and MPI_Finalize"});
+    }
     int is_inter = 0;
     check(MPI_Comm_test_inter(comm, &is_inter), "MPI_Comm_test_inter");
     if (is_inter != 0) fail<error>({"the communicator must not be an intercommunicator"});

@@ -128,19 +128,36 @@ constexpr bool check_cpu_policy() {
   }
 }
 
+template <class Policy>
+using threads_t = decltype(std::declval<const Policy&>().threads(1));
+
+/// Keeps a parallel policy on the calling thread, unless MPI allows more. Where MPI does not tell, a number of threads
+/// that the user has stated vouches for the level.
+template <class Policy>
+Policy within_thread_level(const Policy& policy) {
+  if constexpr (detected<threads_t, Policy>) {
+    const std::optional<int> level = thread_level();
+    const bool allows_threads = level ? *level >= MPI_THREAD_FUNNELED : access::inside(policy).threads > 0;
+    if (!allows_threads) return policy.threads(1);
+  }
+  return policy;
+}
+
 template <class Policy, class Items, class Groups, class Out, class Reducer>
 void reduce(MPI_Comm comm, delivery result, const Policy& policy, const Items& items, const Groups& groups, Out& out,
             const Reducer& reducer, const options& opts) {
   if constexpr (check_cpu_policy<Policy>() && check_groups_type<Groups>()) {
     ranks all(comm);
-    // Describing a container or an mdspan can fail too.
+    // Copying an executor can fail too, and so can describing a container or an mdspan.
+    std::optional<Policy> allowed;
     std::optional<decltype(detail::items_to_reduce<wants_weights<Reducer>>(items))> described;
     std::optional<decltype(detail::as_outputs(out))> outs;
     all.together([&] {
+      allowed.emplace(mpi::within_thread_level(policy));
       described.emplace(detail::items_to_reduce<wants_weights<Reducer>>(items));
       outs.emplace(detail::as_outputs(out));
     });
-    mpi::reduce_arrays(all, result, policy, *described, detail::groups_inside(groups), *outs,
+    mpi::reduce_arrays(all, result, *allowed, *described, detail::groups_inside(groups), *outs,
                        detail::reducer_or_sum(reducer), detail::settings_of(reducer, opts));
   }
 }
