@@ -129,7 +129,9 @@ def positions(items: Tensor, members: list[Tensor], reducer: str) -> Tensor:
 def normalized(items: Tensor, members: list[Tensor], kind: str) -> Tensor:
     """By softmax or log_softmax."""
     out = torch.full_like(items, 0 if kind == "softmax" else -torch.inf)
-    return out.index_copy(0, torch.cat(members), torch.cat([getattr(torch, kind)(items[its], 0) for its in members]))
+    shares = torch.cat([getattr(torch, kind)(items[its], 0) for its in members])
+    # The upstream gradient of a masked item never counts.
+    return out.index_copy(0, torch.cat(members), shares.masked_fill(shares == -torch.inf, -torch.inf))
 
 
 def difference(

@@ -10,7 +10,7 @@ namespace strew {
 ///
 /// - Shapes: `grad_items` has that of the items, lazy ones too, and may be the very array that they are. `grad_out` has
 ///   that of `out`; for fuse, it lists an array for each output, or for each that has a gradient.
-/// - Only logsumexp, argmin and argmax read `out`, and else it may be `none`.
+/// - Only argmin and argmax read `out`, and logsumexp under include_self(). Otherwise it may be `none`.
 /// - sum, mean, sqrt_n, first, last, argmin and argmax read no item. An item that is dropped or in no group gets 0.
 /// - For the gradient of out's old value, pass outputs(grad_items, grad_old). Under include_self(), a gradient that
 ///   depends on the old value needs with_old(out, old) in place of `out`, or the call throws strew::error.

@@ -69,11 +69,10 @@ def unfused_softmax_backward(
     def group_sums(items: Tensor) -> Tensor:
         return gather(reduce(items, ids, "index", dim, size, "sum"), ids, "index", dim, items.shape[dim])
 
-    y, upstream = widened(out), widened(grad)
-    if not is_log:
-        return (y * (upstream - group_sums(y * upstream))).to(grad.dtype)
-    is_all_masked = group_sums(y.detach().exp()) == 0
-    return (upstream - y.exp() * group_sums(upstream)).masked_fill(is_all_masked, 0).to(grad.dtype)
+    is_masked = out == (-torch.inf if is_log else 0)
+    y, upstream = widened(out), widened(grad).masked_fill(is_masked, 0)
+    result = upstream - y.exp() * group_sums(upstream) if is_log else y * (upstream - group_sums(y * upstream))
+    return result.masked_fill(is_masked, 0).to(grad.dtype)
 
 
 def save_reduction(call: SimpleNamespace) -> dict[str, Any]:
@@ -90,10 +89,7 @@ def reduction_gradient(_: str, call: SimpleNamespace, grad: Tensor) -> Tensor:
         return gather(grad, call.ids, call.kind, call.dim, call.shape[call.dim])
     src = grad.new_zeros(()).expand(call.shape) if call.src is None else call.src
     saved = None if call.saved is None else call.saved.detach()
-    # The kernel for logsumexp is only as precise as the saved result.
-    is_coarse = call.reducer == "logsumexp" and grad.dtype.itemsize < 4
-    backward = unfused_reduce_backward if is_coarse else reduce_backward
-    return backward(grad, src, saved, call.ids, call.kind, call.dim, call.reducer)
+    return reduce_backward(grad, src, saved, call.ids, call.kind, call.dim, call.reducer)
 
 
 reduce_backward = define(

@@ -28,11 +28,18 @@ class bound_terms<Results, Grads, tuple<Terms...>, std::index_sequence<K...>> {
     return at<places::grad_place(J)>(grads_);
   }
 
-  /// Its old value. Without those, the gradient stands in, where a term does not look at it or its result is not used.
+  /// Whether the summary of term J can start from old<J>().
+  template <size_t J>
+  static constexpr bool has_old = olds > 0 || (outs > 0 && term<J>::out_stands_for_old);
+
+  /// Its old value, or the forward result if that can stand for it. Otherwise the gradient stands in, where a term does
+  /// not look at it or its result is not used.
   template <size_t J>
   const auto& old() const {
     if constexpr (olds > 0) {
       return at<places::old_place(J)>(results_.olds);
+    } else if constexpr (has_old<J>) {
+      return at<places::first_output(J)>(results_.outs);
     } else {
       return grad<J>();
     }
@@ -106,7 +113,7 @@ class bound_terms<Results, Grads, tuple<Terms...>, std::index_sequence<K...>> {
       using reducer = term_summary_t<term<J>>;
       using part = fused_part<reducer, places::first_summary(J), summary_outputs<term<J>>(), false,
                               can_resume<reducer, double>()>;
-      return detail::tuple_of(part{at<J>(terms_).summary(asked)});
+      return detail::tuple_of(part{at<J>(terms_).summary({asked.split_ties, olds > 0})});
     } else {
       return tuple<>{};
     }

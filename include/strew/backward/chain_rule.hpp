@@ -37,7 +37,7 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
     detail::place_items(policy, items_, groups.spec(), *first.shape, asked);
     how_ = line_up_arguments(groups.spec(), asked, {"items", nullptr, 0, &items_.shape}, first);
     terms_.for_each_table([&](const footprint& table) { check_per_group(table); });
-    if (olds == 0 && asked.include_self && (Terms::summary_needs_old || ...)) lacks_old();
+    if (asked.include_self && ((Terms::summary_needs_old && !terms_type::template has_old<K>) || ...)) lacks_old();
   }
 
   const Items& items() const { return items_; }
@@ -151,7 +151,7 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
 
   template <size_t J, class Steps, class Arrays>
   void copy_old([[maybe_unused]] Steps& steps, [[maybe_unused]] const Arrays& summaries) const {
-    if constexpr (term<J>::summary_needs_old && olds > 0)
+    if constexpr (term<J>::summary_needs_old && terms_type::template has_old<J>)
       detail::copy_into(steps, how_.axis, terms_.template old<J>(), at<places::first_summary(J)>(summaries));
   }
 

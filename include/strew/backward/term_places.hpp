@@ -1,12 +1,13 @@
 // Which of a backward call's arrays belong to which term.
 #pragma once
 
+#include "../derivatives/terms.hpp"
 #include "../verbs/summary.hpp"
 
 namespace strew::detail {
 
 template <class Term>
-using term_summary_t = decltype(std::declval<const Term&>().summary(settings{}));
+using term_summary_t = decltype(std::declval<const Term&>().summary(summary_settings{}));
 
 template <class Term>
 constexpr size_t summary_outputs() {
@@ -63,7 +64,7 @@ struct term_places {
         !has_gradient || (grads_fit && olds_fit),
         "strew: grad_out, and old values, need an array for each output that has a gradient, in strew::outputs(...).");
     static_assert(!has_gradient || !grads_fit || !olds_fit || outs_fit,
-                  "strew: out must be the forward call's, such as strew::outputs(values, positions). logsumexp, argmin "
+                  "strew: out must be the forward call's, such as strew::outputs(values, positions). argmin "
                   "and argmax read it, and for other reducers it may be strew::none.");
     return has_gradient && grads_fit && outs_fit && olds_fit;
   }

@@ -15,6 +15,9 @@ template <class T>
 inline constexpr bool is_long_double = std::is_same_v<T, long double>;
 
 template <class T>
+inline constexpr T largest_finite = (std::numeric_limits<T>::max)();
+
+template <class T>
 struct float_format {
   using bits = wrapping_t<T>;
   static constexpr bool is_float = sizeof(T) == 4;

@@ -55,8 +55,8 @@ struct one_lane {
   }
 
   template <class T>
-  STREW_DETAIL_INLINE static weighted_value<T> with_weight(const T& product, const T& weight) {
-    return {product, weight};
+  STREW_DETAIL_INLINE static weighted_value<T> with_weight(const T& value, const T& weight) {
+    return {value, weight};
   }
 
   template <class T>

@@ -7,7 +7,7 @@ namespace strew::detail {
 
 template <class T>
 struct weighted_value {
-  T product;
+  T value;  // Before it is weighted, since the product may be out of range
   T weight;
 };
 

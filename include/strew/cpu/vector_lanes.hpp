@@ -89,8 +89,8 @@ struct vector_lanes {
   }
 
   template <class T>
-  STREW_DETAIL_INLINE static weighted_value<of<T>> with_weight(const of<T>& product, const of<T>& weight) {
-    return {product, weight};
+  STREW_DETAIL_INLINE static weighted_value<of<T>> with_weight(const of<T>& value, const of<T>& weight) {
+    return {value, weight};
   }
 
   template <class T>

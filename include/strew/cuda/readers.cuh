@@ -104,11 +104,11 @@ STREW_DETAIL_DEVICE pack<Value, N> weigh(const pack<Item, N>& items, const T& we
   pack<Value, N> result;
 #pragma unroll
   for (int k = 0; k < N; ++k) {
-    const T product = multiply(cast<T>(items.at[k]), weight);
+    const T value = cast<T>(items.at[k]);
     if constexpr (is_weighted_value<Value>) {
-      result.at[k] = {product, weight};
+      result.at[k] = {value, weight};
     } else {
-      result.at[k] = product;
+      result.at[k] = multiply(value, weight);
     }
   }
   return result;

@@ -19,7 +19,9 @@ struct term_of<extremum_of<exact_real, Largest>, T> : term_of<extremum_of<double
     }
   };
 
-  static winners_of<exact_real, Largest> summary(const settings& asked) { return {{}, asked.split_ties ? 1 : 0}; }
+  static winners_of<exact_real, Largest> summary(const summary_settings& asked) {
+    return {{}, asked.split_ties ? 1 : 0};
+  }
 
   template <class Site, class Grad, class Best, class Winners>
   auto table(const Site& site, const Grad& grad, [[maybe_unused]] const Best& best, const Winners& winners) const {

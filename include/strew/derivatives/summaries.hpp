@@ -6,6 +6,7 @@
 #include "../reducers/arithmetic.hpp"
 #include "../reducers/extremum.hpp"
 #include "../reducers/first_last.hpp"
+#include "../reducers/logsumexp.hpp"
 #include "../reducers/variance.hpp"
 
 namespace strew::detail {
@@ -34,32 +35,45 @@ struct count_scale_of : count_of<T, Lanes> {
   }
 };
 
-template <class T>
+/// Some factors, with those set apart that a division cannot take out of a product. NaN counts as both 0 and infinite,
+/// whose product it is. It matters only whether a count is 0, 1 or more, so the counts may round.
+template <class V, class Steps>
 struct factors {
-  static constexpr size_t parts = 2;
+  static constexpr size_t parts = 3;
 
-  T nonzero;  // Their product
-  T zeros;    // Their number
+  extended<V, Steps> regular;  // The product of the others, with the signs of the infinite ones
+  V zeros;
+  V infinities;
+
+  STREW_DETAIL_INLINE static factors of(const V& item) {
+    const V zero = cast<V>(0);
+    const V one = cast<V>(1);
+    const auto is_nonzero = zero < detail::magnitude(item);
+    const auto is_finite = detail::magnitude(item) <= cast<V>(+largest_finite<lane_t<V>>);
+    const V regular = choose(both(is_nonzero, is_finite), item, choose(item < zero, cast<V>(-1), one));
+    return {detail::extend(regular, cast<Steps>(0)), choose(is_nonzero, zero, one), choose(is_finite, zero, one)};
+  }
 };
 
 template <class T, class Lanes = one_lane<>>
 struct factors_of : reducer_traits {
   static constexpr bool needs_count = false;
+  static constexpr bool is_costly = true;
   using accumulator = T;
-  using values = typename Lanes::template of<T>;
-  using state = factors<values>;
+  using product = floating_product_of<T, Lanes>;
+  using values = typename product::values;
+  using state = factors<values, typename product::steps>;
 
-  STREW_DETAIL_INLINE state identity() const { return {cast<values>(1), cast<values>(0)}; }
+  STREW_DETAIL_INLINE state identity() const { return {product{}.identity(), cast<values>(0), cast<values>(0)}; }
   template <class Value, class Position>
   STREW_DETAIL_INLINE state lift(const Value& value, const Position& /*position*/) const {
-    const auto is_zero = cast<values>(value) == cast<values>(0);
-    return {choose(is_zero, cast<values>(1), cast<values>(value)), choose(is_zero, cast<values>(1), cast<values>(0))};
+    return state::of(cast<values>(value));
   }
   STREW_DETAIL_INLINE state combine(const state& a, const state& b) const {
-    return {multiply(a.nonzero, b.nonzero), add(a.zeros, b.zeros)};
+    return {product{}.combine(a.regular, b.regular), add(a.zeros, b.zeros), add(a.infinities, b.infinities)};
   }
   STREW_DETAIL_INLINE auto finish(const state& all, int64_t /*count*/) const {
-    return detail::tuple_of(all.nonzero, all.zeros);
+    return detail::tuple_of(all.regular.fraction, cast<values>(all.regular.steps), all.zeros, all.infinities);
   }
 
   template <class Other>
@@ -124,21 +138,52 @@ struct end_position_of : end_item_of<T, Last, Lanes> {
   }
 };
 
-/// The mean, and the derivative of the variance, or of its root, over an item's deviation.
+/// The largest item, and one over the sum of the exponentials relative to it.
+///
+/// Where out's old value is not known, the forward result stands in for it. That already holds all exponentials, so it
+/// adds none, and the sum relative to it is 1, or more if it was rounded down.
+template <class T, class Lanes = one_lane<>>
+struct share_scale_of : logsumexp_of<T, Lanes> {
+  static constexpr bool keeps_single_item = false;
+  using typename logsumexp_of<T, Lanes>::state;
+  using typename logsumexp_of<T, Lanes>::values;
+
+  bool knows_old;
+
+  template <class Old>
+  STREW_DETAIL_INLINE state resume(const Old& old) const {
+    return {cast<values>(old), cast<values>(knows_old ? 1 : 0)};
+  }
+  STREW_DETAIL_INLINE tuple<values, values> finish(const state& all, int64_t /*count*/) const {
+    return detail::tuple_of(all.largest, cast<values>(1) / detail::at_least(all.total, cast<values>(1)));
+  }
+
+  template <class Other>
+  STREW_DETAIL_INLINE share_scale_of<T, Other> across(Other /*lanes*/) const {
+    return {{}, knows_old};
+  }
+};
+
+/// The mean and the residue of the halved items, and the derivative of the result over a halved item's deviation. For
+/// the root, that slope could leave the range, so it comes as two factors.
 template <class T, bool TakesRoot, class Lanes = one_lane<>>
 struct deviation_slope_of : variance_of<T, TakesRoot, Lanes> {
   using base = variance_of<T, TakesRoot, Lanes>;
   using typename base::state;
   using typename base::values;
 
-  STREW_DETAIL_INLINE tuple<values, values> finish(const state& all, int64_t count) const {
+  STREW_DETAIL_INLINE auto finish(const state& all, int64_t count) const {
     const values zero = cast<values>(0);
     const values one = cast<values>(1);
     const T freedom = this->freedom(count);
     const values divisor =
-        TakesRoot ? multiply(base::finish(all, count), cast<values>(freedom)) : cast<values>(freedom / 2);
-    return detail::tuple_of(add(all.mean, all.residue),
-                            choose(divisor == zero, zero, one / choose(divisor == zero, one, divisor)));
+        TakesRoot ? multiply(this->in_unit(all, count), cast<values>(freedom / 2)) : cast<values>(freedom / 4);
+    const values slope = choose(divisor == zero, zero, one / choose(divisor == zero, one, divisor));
+    if constexpr (TakesRoot) {
+      return detail::tuple_of(all.mean, all.residue, slope, detail::inverse_of(all.unit));
+    } else {
+      return detail::tuple_of(all.mean, all.residue, slope);
+    }
   }
 
   template <class Other>

@@ -1,6 +1,6 @@
 // The gradient that each reducer passes to an item, as a lazy table with a row for each group: a term.
 //
-//     auto summary(settings) const;   // Optional: a reducer of summaries.hpp
+//     auto summary(summary_settings) const;   // Optional: a reducer of summaries.hpp
 //     auto table(site, grads..., results...) const;
 //
 // `grads` are those of the reducer's outputs, and `results` come from the summary, or else are the forward outputs. The
@@ -10,11 +10,16 @@
 #include "../items/lanewise.hpp"
 #include "../items/weighted.hpp"
 #include "../reducers/logical.hpp"
-#include "../reducers/logsumexp.hpp"
 #include "../reducers/mean.hpp"
+#include "../reducers/normaliser.hpp"
 #include "summaries.hpp"
 
 namespace strew::detail {
+
+struct summary_settings {
+  bool split_ties;
+  bool knows_old;  // Whether the call has out's old values
+};
 
 /// A term derives from this, and hides what differs.
 struct term_traits {
@@ -23,6 +28,7 @@ struct term_traits {
   static constexpr bool reads_out = false;
   static constexpr bool sees_item = true;  // If not, something else must tell which items are dropped.
   static constexpr bool summary_needs_old = false;
+  static constexpr bool out_stands_for_old = false;  // Whether the summary can make do with the forward result
   static constexpr bool needs_value = false;
   static constexpr bool may_split_ties = false;
 
@@ -77,7 +83,7 @@ template <class U, bool ByRoot, class T>
 struct term_of<scaled_sum_of<U, ByRoot>, T> : term_traits {
   static constexpr bool sees_item = false;
 
-  static count_scale_of<T, ByRoot> summary(const settings& /*asked*/) { return {}; }
+  static count_scale_of<T, ByRoot> summary(const summary_settings& /*asked*/) { return {}; }
 
   template <class Site, class Grad, class Scale>
   auto table(const Site& /*site*/, const Grad& grad, const Scale& scale) const {
@@ -85,29 +91,38 @@ struct term_of<scaled_sum_of<U, ByRoot>, T> : term_traits {
   }
 };
 
-template <class U, class T>
-struct term_of<product_of<U>, T> : term_traits {
+template <class T>
+struct product_term : term_traits {
   static constexpr bool summary_needs_old = true;
   static constexpr bool needs_value = true;
 
-  /// The product of the others, which a second zero makes 0.
+  /// The product of the others: that of the group, less the item's part in it.
   struct rule {
     template <class V>
-    STREW_DETAIL_INLINE V operator()(const V& item, const V& grad, const V& nonzero, const V& zeros) const {
+    STREW_DETAIL_INLINE V operator()(const V& item, const V& grad, const V& fraction, const V& steps, const V& zeros,
+                                     const V& infinities) const {
       const V zero = cast<V>(0);
-      const V one = cast<V>(1);
-      const V others = multiply(grad, nonzero / choose(item == zero, one, item));
-      return choose(zeros == choose(item == zero, one, zero), others, zero);
+      const auto own = factors<V, V>::of(item);
+      const auto regular = detail::extend(fraction / own.regular.fraction, subtract(steps, own.regular.steps));
+      const auto others = detail::times(regular, detail::extend(grad, zero));
+      const auto lacks_zero = zeros == own.zeros;
+      const V if_infinite = multiply(choose(lacks_zero, others.fraction, zero), cast<V>(+highest<T>));
+      return choose(infinities == own.infinities, choose(lacks_zero, detail::nearest(others), zero), if_infinite);
     }
   };
 
-  static factors_of<T> summary(const settings& /*asked*/) { return {}; }
+  static factors_of<T> summary(const summary_settings& /*asked*/) { return {}; }
 
   template <class Site, class... Tables>
   auto table(const Site& site, const Tables&... tables) const {
     return detail::lanewise<T>(rule{}, site.value(), tables...);
   }
 };
+
+template <class U, class T>
+struct term_of<integer_product_of<U>, T> : product_term<T> {};
+template <class U, class T>
+struct term_of<floating_product_of<U>, T> : product_term<T> {};
 
 template <class U, bool Largest, class T>
 struct term_of<extremum_of<U, Largest>, T> : term_traits {
@@ -124,7 +139,9 @@ struct term_of<extremum_of<U, Largest>, T> : term_traits {
     }
   };
 
-  static winners_of<floating_t<U>, Largest> summary(const settings& asked) { return {{}, asked.split_ties ? 1 : 0}; }
+  static winners_of<floating_t<U>, Largest> summary(const summary_settings& asked) {
+    return {{}, asked.split_ties ? 1 : 0};
+  }
 
   template <class Site, class Grad, class Best, class Winners>
   auto table(const Site& site, const Grad& grad, [[maybe_unused]] const Best& best, const Winners& winners) const {
@@ -149,7 +166,7 @@ struct term_of<arg_extremum_of<U, Largest>, T> : term_traits {
 
 template <class U, bool Last, class T>
 struct term_of<end_item_of<U, Last>, T> : term_traits {
-  static end_position_of<T, Last> summary(const settings& /*asked*/) { return {}; }
+  static end_position_of<T, Last> summary(const summary_settings& /*asked*/) { return {}; }
 
   template <class Site, class Grad, class Positions>
   auto table(const Site& site, const Grad& grad, const Positions& positions) const {
@@ -159,18 +176,19 @@ struct term_of<end_item_of<U, Last>, T> : term_traits {
 
 template <class U, class T>
 struct term_of<logsumexp_of<U>, T> : term_traits {
-  static constexpr bool reads_out = true;
+  static constexpr bool summary_needs_old = true;
+  static constexpr bool out_stands_for_old = true;
   static constexpr bool needs_value = true;
 
+  /// The item's softmax. It is not taken from the forward result, in which a large item rounds away the sum.
   struct rule {
     template <class V>
-    STREW_DETAIL_INLINE V operator()(const V& item, const V& grad, const V& out) const {
-      const V zero = cast<V>(0);
-      const V excess = subtract(item, out);  // Positive only where out was rounded down
-      const V share = detail::exponential(choose(zero < excess, zero, excess));
-      return choose(item == cast<V>(+lowest<T>), zero, multiply(grad, share));
+    STREW_DETAIL_INLINE V operator()(const V& item, const V& grad, const V& largest, const V& scale) const {
+      return choose(detail::is_masked(item), cast<V>(0), multiply(grad, softmax_rule<false>{}(item, largest, scale)));
     }
   };
+
+  static share_scale_of<T> summary(const summary_settings& asked) { return {{}, asked.knows_old}; }
 
   template <class Site, class... Tables>
   auto table(const Site& site, const Tables&... tables) const {
@@ -184,15 +202,18 @@ struct term_of<variance_of<U, TakesRoot>, T> : term_traits {
   static constexpr bool needs_value = true;
 
   struct rule {
-    template <class V>
-    STREW_DETAIL_INLINE V operator()(const V& item, const V& grad, const V& mean, const V& slope) const {
-      return choose(slope == cast<V>(0), slope, multiply(grad, multiply(slope, subtract(item, mean))));
+    template <class V, class... Inverse>
+    STREW_DETAIL_INLINE V operator()(const V& item, const V& grad, const V& mean, const V& residue, const V& slope,
+                                     const Inverse&... inverse) const {
+      V deviation = subtract(detail::settled(subtract(detail::halved(item), mean)), residue);
+      ((deviation = detail::settled(multiply(deviation, inverse))), ...);
+      return choose(slope == cast<V>(0), slope, multiply(grad, multiply(slope, deviation)));
     }
   };
 
   double correction;
 
-  deviation_slope_of<T, TakesRoot> summary(const settings& /*asked*/) const { return {{{}, correction}}; }
+  deviation_slope_of<T, TakesRoot> summary(const summary_settings& /*asked*/) const { return {{{}, correction}}; }
 
   template <class Site, class... Tables>
   auto table(const Site& site, const Tables&... tables) const {

@@ -63,7 +63,7 @@ struct user_term : term_traits {
 
   Reducer reducer;
 
-  total_of<Reducer, T> summary(const settings& /*asked*/) const { return {reducer}; }
+  total_of<Reducer, T> summary(const summary_settings& /*asked*/) const { return {reducer}; }
 
   template <class Site, class... Tables>
   auto table(const Site& site, const Tables&... tables) const {

@@ -17,11 +17,11 @@ struct weighted_row {
   STREW_DETAIL_INLINE auto load(int64_t column) const {
     using values = typename Lanes::template of<T>;
     const values weights = Lanes::broadcast(weight);
-    const values product = multiply(cast<values>(row.template load<Lanes>(column)), weights);
+    const values value = cast<values>(row.template load<Lanes>(column));
     if constexpr (KeepsWeight) {
-      return Lanes::with_weight(product, weights);
+      return Lanes::with_weight(value, weights);
     } else {
-      return product;
+      return multiply(value, weights);
     }
   }
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "contract.hpp"
+#include "floating_product.hpp"
 
 namespace strew {
 namespace detail {
@@ -31,17 +32,21 @@ struct sum_of : reducer_traits {
 };
 
 template <class T, class Lanes = one_lane<>>
-struct product_of : sum_of<T, Lanes> {
+struct integer_product_of : sum_of<T, Lanes> {
   using state = typename Lanes::template of<T>;
 
   STREW_DETAIL_INLINE state identity() const { return cast<state>(1); }
   STREW_DETAIL_INLINE state combine(const state& a, const state& b) const { return multiply(a, b); }
 
   template <class Other>
-  STREW_DETAIL_INLINE product_of<T, Other> across(Other /*lanes*/) const {
+  STREW_DETAIL_INLINE integer_product_of<T, Other> across(Other /*lanes*/) const {
     return {};
   }
 };
+
+template <class T, class Lanes>
+using product_of =
+    std::conditional_t<std::is_integral_v<T>, integer_product_of<T, Lanes>, floating_product_of<T, Lanes>>;
 
 /// A sum of ones, to which out's old value adds in full.
 template <class T, class Lanes = one_lane<>>
@@ -87,7 +92,8 @@ struct sum {
   }
 };
 
-/// The product; 1 for an empty group. It accumulates as sum does.
+/// The product; 1 for an empty group. It accumulates as sum does, but floating-point numbers overflow or underflow
+/// only if the whole product does.
 template <class T = void>
 struct prod {
   template <class Item, class Out>

@@ -19,9 +19,9 @@ struct fused_part {
   Reducer reducer;
 
   template <class Value>
-  STREW_DETAIL_INLINE static const auto& item_of(const Value& value) {
+  STREW_DETAIL_INLINE static decltype(auto) item_of(const Value& value) {
     if constexpr (is_weighted_value<Value> && !WantsWeights) {
-      return value.product;
+      return multiply(value.value, value.weight);
     } else {
       return value;
     }

@@ -1,10 +1,15 @@
-// What softmax and its gradient need to know of a group.
+// An item's share of its group's exponentials: what must be known of the group, and the share from that.
 #pragma once
 
 #include "logsumexp.hpp"
-#include "weighted_mean.hpp"
 
 namespace strew::detail {
+
+/// Whether an item is -inf. A finite mask is a number like any other.
+template <class V>
+STREW_DETAIL_INLINE auto is_masked(const V& item) {
+  return item < cast<V>(-largest_finite<lane_t<V>>);
+}
 
 /// Gives the largest item, and the sum of the exponentials relative to it: as its logarithm, or else its reciprocal.
 /// Adding the two, as logsumexp does, would round away the digits of the second.
@@ -28,19 +33,17 @@ struct normaliser_of : logsumexp_of<T, Lanes> {
   }
 };
 
-/// Sums the first of two values, but gives +inf for a group in which the second is 0 throughout.
-template <class T, class Lanes = one_lane<>>
-struct live_sum_of : weighted_mean_of<T, false, Lanes> {
-  using typename weighted_mean_of<T, false, Lanes>::state;
-  using typename weighted_mean_of<T, false, Lanes>::values;
-
-  STREW_DETAIL_INLINE values finish(const state& total, int64_t /*count*/) const {
-    return choose(total.weights == cast<values>(0), cast<values>(+highest<T>), total.products);
-  }
-
-  template <class Other>
-  STREW_DETAIL_INLINE live_sum_of<T, Other> across(Other /*lanes*/) const {
-    return {};
+template <bool IsLog>
+struct softmax_rule {
+  template <class V>
+  STREW_DETAIL_INLINE V operator()(const V& item, const V& largest, const V& normaliser) const {
+    // A lazy item must be rounded as it was for `largest`. The bound keeps its last product from being fused with this.
+    const V below = subtract(detail::at_most(item, largest), largest);
+    if constexpr (IsLog) {
+      return subtract(below, normaliser);
+    } else {
+      return multiply(detail::exponential(below), normaliser);
+    }
   }
 };
 

@@ -2,18 +2,28 @@
 #pragma once
 
 #include "contract.hpp"
+#include "unit.hpp"
 
 namespace strew {
 namespace detail {
 
+/// Half of an item, since the distance between two whole ones may overflow. Adding 0 keeps the product from being fused
+/// into that distance, where it would not be rounded as an equal item was.
+template <class V>
+STREW_DETAIL_INLINE V halved(const V& item) {
+  return detail::settled(multiply_add(item, cast<V>(0.5), cast<V>(0)));
+}
+
+/// Of the halved items.
 template <class T>
 struct moments {
-  static constexpr size_t parts = 4;
+  static constexpr size_t parts = 5;
 
   T count;
   T mean;
   T residue;  // What rounding took from the mean. Without it, a large mean stops following small deviations.
-  T squares;  // Of the deviations
+  T squares;  // Of the deviations, measured in the unit
+  T unit;     // That of the largest item. No deviation is much larger, nor so much smaller that its square underflows.
 };
 
 template <class T, bool TakesRoot, class Lanes = one_lane<>>
@@ -26,14 +36,14 @@ struct variance_of : reducer_traits {
   double correction;
 
   STREW_DETAIL_INLINE state identity() const {
-    return {cast<values>(0), cast<values>(0), cast<values>(0), cast<values>(0)};
+    const values zero = cast<values>(0);
+    return {zero, zero, zero, zero, zero};
   }
 
-  /// Adding 0 rounds a lazy item, whose product would else be fused into its distance from an equal one. Adding -0 to
-  /// the squares compiles to nothing.
   template <class Value, class Position>
   STREW_DETAIL_INLINE state lift(const Value& value, const Position& /*position*/) const {
-    return {cast<values>(1), add(cast<values>(value), cast<values>(0)), cast<values>(0), cast<values>(-0.0)};
+    const values item = detail::halved(cast<values>(value));
+    return {cast<values>(1), item, cast<values>(0), cast<values>(0), detail::unit_of(item)};
   }
 
   STREW_DETAIL_INLINE state combine(const state& a, const state& b) const {
@@ -46,15 +56,20 @@ struct variance_of : reducer_traits {
     const values behind = subtract(a.residue, b.residue);
     const values mean = detail::settled(multiply_add(apart, share, a.mean));
     const values lost = multiply_add(apart, share, detail::settled(subtract(a.mean, mean)));
-    const values distance = subtract(apart, behind);
-    const values weighted = multiply(distance, multiply(a.count, share));
+
+    const values unit = detail::at_least(a.unit, b.unit);
+    const values inverse = detail::inverse_of(unit);
+    const values distance = detail::settled(multiply(subtract(apart, behind), inverse));
+    const values own = squares_in(a, inverse);
+    // The choice changes no result, but lets the compiler leave out the sum where b is one item.
+    const values within = choose(b.squares == cast<values>(0), own, add(own, squares_in(b, inverse)));
     return {count, mean, add(subtract(a.residue, multiply(behind, share)), lost),
-            multiply_add(weighted, distance, add(a.squares, b.squares))};
+            multiply_add(multiply(distance, multiply(a.count, share)), distance, within), unit};
   }
 
   /// Columns then share the division above.
   STREW_DETAIL_INLINE state share_with(const state& own, const state& other) const {
-    return {other.count, own.mean, own.residue, own.squares};
+    return {other.count, own.mean, own.residue, own.squares, own.unit};
   }
 
   /// The count less the correction, or 0 where the result is 0.
@@ -62,16 +77,28 @@ struct variance_of : reducer_traits {
     return static_cast<T>(count > 0 ? greatest(static_cast<double>(count) - correction, 0.0) : 0);
   }
 
-  STREW_DETAIL_INLINE values finish(const state& all, int64_t count) const {
+  /// The result for the whole items, measured in the unit.
+  STREW_DETAIL_INLINE values in_unit(const state& all, int64_t count) const {
     if (freedom(count) == 0) return cast<values>(0);
     // An infinite item leaves NaN in the residue, but in the squares only if it does not come last.
-    const values variance = divide(multiply_add(all.residue, cast<values>(0), all.squares), freedom(count));
-    return TakesRoot ? Lanes::square_root(variance) : variance;
+    const values variance = divide(multiply_add(all.residue, cast<values>(0), all.squares), freedom(count) / 4);
+    return detail::settled(TakesRoot ? Lanes::square_root(variance) : variance);
+  }
+
+  STREW_DETAIL_INLINE values finish(const state& all, int64_t count) const {
+    const values result = in_unit(all, count);
+    return TakesRoot ? multiply(result, all.unit) : detail::times_square(result, all.unit);
   }
 
   template <class Other>
   STREW_DETAIL_INLINE variance_of<T, TakesRoot, Other> across(Other /*lanes*/) const {
     return {{}, correction};
+  }
+
+ private:
+  /// A state's squares in a unit that is no less than its own, and has this inverse.
+  STREW_DETAIL_INLINE static values squares_in(const state& part, const values& inverse) {
+    return detail::times_square(part.squares, detail::settled(multiply(part.unit, inverse)));
   }
 };
 

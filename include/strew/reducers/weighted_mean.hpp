@@ -5,41 +5,56 @@
 
 #include "../core/weighted_value.hpp"
 #include "mean.hpp"
+#include "unit.hpp"
 
 namespace strew {
 namespace detail {
 
 template <class T>
 struct weighted_total {
-  static constexpr size_t parts = 2;
+  static constexpr size_t parts = 3;
 
   T products;
   T weights;  // Or their squares
+  T unit;     // Of the weights in both sums, and that of the largest. It cancels in the result.
 };
 
 template <class T, bool ByRoot, class Lanes = one_lane<>>
 struct weighted_mean_of : reducer_traits {
   static constexpr bool needs_count = false;
   static constexpr bool keeps_single_item = true;
+  static constexpr bool is_costly = true;
   using accumulator = T;
   using values = typename Lanes::template of<T>;
   using state = weighted_total<values>;
 
-  STREW_DETAIL_INLINE state identity() const { return {cast<values>(0), cast<values>(0)}; }
+  STREW_DETAIL_INLINE state identity() const { return {cast<values>(0), cast<values>(0), cast<values>(0)}; }
 
   /// Out's old value has the weight 1.
   template <class Value, class Position>
-  STREW_DETAIL_INLINE state lift(const Value& value, const Position& /*position*/) const {
+  STREW_DETAIL_INLINE state lift(const Value& item, const Position& /*position*/) const {
     if constexpr (is_weighted_value<Value>) {
-      const auto weight = cast<values>(value.weight);
-      return {cast<values>(value.product), ByRoot ? multiply(weight, weight) : weight};
+      const values unit = detail::unit_of(cast<values>(item.weight));
+      const values weight = detail::settled(multiply(cast<values>(item.weight), detail::inverse_of(unit)));
+      return {multiply(cast<values>(item.value), weight), ByRoot ? multiply(weight, weight) : weight, unit};
     } else {
-      return {cast<values>(value), cast<values>(1)};
+      return {cast<values>(item), cast<values>(1), cast<values>(1)};
     }
   }
 
   STREW_DETAIL_INLINE state combine(const state& a, const state& b) const {
-    return {add(a.products, b.products), add(a.weights, b.weights)};
+    const values unit = detail::at_least(a.unit, b.unit);
+    const values to_a = detail::settled(multiply(a.unit, detail::inverse_of(unit)));
+    const values to_b = detail::settled(multiply(b.unit, detail::inverse_of(unit)));
+    return {multiply_add(a.products, to_a, multiply(b.products, to_b)),
+            ByRoot ? add(detail::times_square(a.weights, to_a), detail::times_square(b.weights, to_b))
+                   : multiply_add(a.weights, to_a, multiply(b.weights, to_b)),
+            unit};
+  }
+
+  /// Columns then share all the work on weights.
+  STREW_DETAIL_INLINE state share_with(const state& own, const state& other) const {
+    return {own.products, other.weights, other.unit};
   }
 
   STREW_DETAIL_INLINE values finish(const state& total, int64_t /*count*/) const {
@@ -58,7 +73,7 @@ struct scaled_by_weights {
   template <class Item, class Out>
   auto bind() const {
     if constexpr (is_weighted_value<Item>) {
-      using product = decltype(Item::product);
+      using product = unweighted_t<Item>;
       static_assert(is_real<product> && is_real<Out>, "strew: weighted_mean and weighted_sqrt_n need real numbers.");
       if constexpr (is_real<product> && is_real<Out>) {
         return weighted_mean_of<floating_accumulator_t<Named, product, Out>, ByRoot>{};

@@ -4,54 +4,40 @@
 #include "../core/outputs.hpp"
 #include "../items/lanewise.hpp"
 #include "../items/per_item.hpp"
+#include "../reducers/arithmetic.hpp"
 #include "../reducers/normaliser.hpp"
 #include "group_count.hpp"
 #include "summary.hpp"
 
 namespace strew::detail {
 
+/// Whether a result is that of a masked item, whose grad_out never counts.
+template <bool IsLog, class V>
+STREW_DETAIL_INLINE auto has_no_share(const V& out) {
+  if constexpr (IsLog) {
+    return detail::is_masked(out);
+  } else {
+    return out == cast<V>(0);
+  }
+}
+
+/// What an item adds to its group's total, which the gradient of each item needs.
 template <bool IsLog>
-struct softmax_rule {
+struct softmax_total_rule {
   template <class V>
-  STREW_DETAIL_INLINE V operator()(const V& item, const V& largest, const V& normaliser) const {
-    // A lazy item must be rounded as it was for `largest`. The bound keeps its last product from being fused with this.
-    const V below = subtract(detail::at_most(item, largest), largest);
-    if constexpr (IsLog) {
-      return subtract(below, normaliser);
-    } else {
-      return multiply(detail::exponential(below), normaliser);
-    }
+  STREW_DETAIL_INLINE V operator()(const V& out, const V& grad_out) const {
+    const V counted = choose(detail::has_no_share<IsLog>(out), cast<V>(0), grad_out);
+    return IsLog ? counted : multiply(out, counted);
   }
 };
 
-/// `total` is the group's sum of out * grad_out; for log_softmax, of grad_out, or +inf if all of it is masked.
 template <bool IsLog>
 struct softmax_gradient_rule {
   template <class V>
   STREW_DETAIL_INLINE V operator()(const V& out, const V& grad_out, const V& total) const {
-    if constexpr (IsLog) {
-      const V infinity = cast<V>(+highest<lane_t<V>>);
-      const V gradient = subtract(grad_out, multiply(detail::exponential(out), total));
-      return choose(both(total == infinity, out == subtract(cast<V>(0), infinity)), cast<V>(0), gradient);
-    } else {
-      return multiply(out, subtract(grad_out, total));
-    }
-  }
-};
-
-/// grad_out, with a weight of 0 where `out` is masked.
-template <class T>
-struct with_liveness : lane_function {
-  template <class A, class B>
-  STREW_DETAIL_INLINE weighted_value<T> operator()(const A& out, const B& grad_out) const {
-    return on_lanes<one_lane<>>(out, grad_out);
-  }
-
-  template <class Lanes, class A, class B>
-  STREW_DETAIL_INLINE static auto on_lanes(const A& out, const B& grad_out) {
-    using values = typename Lanes::template of<T>;
-    const auto is_masked = cast<values>(out) == cast<values>(+lowest<T>);
-    return Lanes::with_weight(cast<values>(grad_out), choose(is_masked, cast<values>(0), cast<values>(1)));
+    const V gradient = IsLog ? subtract(grad_out, multiply(detail::exponential(out), total))
+                             : multiply(out, subtract(grad_out, total));
+    return choose(detail::has_no_share<IsLog>(out), cast<V>(0), gradient);
   }
 };
 
@@ -71,7 +57,7 @@ int64_t implied_group_count(const Policy& policy, const Groups& groups, settings
 
 /// Whether a table of so many rows would cost more than sorting the ids to find those that have items.
 inline bool has_too_many_rows(int64_t rows, const grouping& how, const geometry& items) {
-  constexpr int64_t spare_values_per_item = 16;
+  constexpr int64_t spare_values_per_item = 2;
   if (how.items == 0 || items.size() == 0) return rows > 0;
   const int64_t columns = items.size() / how.items / how.lines();
   return rows > how.items && capped_product(rows - how.items, columns) / spare_values_per_item > how.items;
@@ -141,15 +127,8 @@ void softmax_gradient(const Policy& policy, const Out& out, const Groups& groups
       return detail::lanewise<type>(softmax_gradient_rule<IsLog>{}, detail::per_item(out), detail::per_item(grad_out),
                                     total);
     };
-    const auto run = [&](const auto& terms, const auto& reducer) {
-      detail::normalise(policy, terms, groups, reducer, make_table, "grad_items", at<0>(results.arrays), cast<value>(0),
-                        asked);
-    };
-    if constexpr (IsLog) {
-      run(detail::make_transformed(with_liveness<type>{}, out, grad_out), live_sum_of<type>{});
-    } else {
-      run(detail::lanewise<type>(product_rule{}, out, grad_out), sum_of<type>{});
-    }
+    detail::normalise(policy, detail::lanewise<type>(softmax_total_rule<IsLog>{}, out, grad_out), groups,
+                      sum_of<type>{}, make_table, "grad_items", at<0>(results.arrays), cast<value>(0), asked);
   }
 }
 

@@ -1,6 +1,8 @@
 // Stated answers of the backward passes. Upstream gradients are 1 unless a test says otherwise.
 
+#include <cmath>
 #include <cstdint>
+#include <limits>
 
 #include "behaviour/numerics/support/example.hpp"
 #include "support/fixture.hpp"
@@ -56,6 +58,38 @@ TEST_P(gradients, of_products_with_zeros) {
   EXPECT_TRUE(are(fold::prod, example{{2, 3}}.including({0}), {{0, 0}, {6}}));
 }
 
+TEST_P(gradients, of_products_are_right_wherever_they_are_representable) {
+  EXPECT_TRUE(are(fold::prod, {{1e-30F, 1e-20F}}, {{1e-20F, 1e-30F}}));
+  EXPECT_TRUE(are(fold::prod, {{1e20F, 1e20F}}, {{1e20F, 1e20F}}));
+  EXPECT_TRUE(are(fold::prod, {{1e200, 1e300}}, {{1e300, 1e200}}));
+  EXPECT_TRUE(are(fold::prod, {{0x1p100, 0x1p100, 0, 0x1p-100}}, {{0, 0, 0x1p100, 0}}));
+  EXPECT_TRUE(are(fold::prod, example{{0x1p100, 0x1p100, 0x1p100}}.with(&example::upstream, {0x1p-100}),
+                  {{0x1p100, 0x1p100, 0x1p100}}));
+  EXPECT_TRUE(are(fold::prod, example{{1e300}}.including({1e200}), {{1e200}, {1e300}}));
+}
+
+TEST_P(gradients, of_products_with_infinities_and_nan) {
+  EXPECT_TRUE(are(fold::prod, {{inf, 2}}, {{2, inf}}));
+  EXPECT_TRUE(are(fold::prod, {{-inf, -2, inf}}, {{-inf, -inf, inf}}));
+  EXPECT_TRUE(are(fold::prod, {{inf, 0, 3}}, {{0, inf, nan}}));
+  EXPECT_TRUE(are(fold::prod, {{2, nan, 3}}, {{nan, 6, nan}}));
+  EXPECT_TRUE(are(fold::prod, {{nan, 0, nan, nan}, {0, 0, 1, 1}, 2}, {{0, nan, nan, nan}}));
+}
+
+TEST_P(gradients, of_logsumexp_do_not_depend_on_the_rounded_result) {
+  for (const double item : {-1e9F, 300.0F, 0x1p100F, std::numeric_limits<float>::lowest()}) {
+    EXPECT_TRUE(are(fold::logsumexp, {reals(4, item)}, {reals(4, 0.25)})) << item;
+  }
+}
+
+// Some routines have the old value, and the others make do with the result.
+TEST_P(gradients, of_logsumexp_share_with_the_old_value) {
+  EXPECT_TRUE(are(fold::logsumexp, example{{0, 0, 0}}.including({0}), {reals(3, 0.25), {0.25}}));
+  EXPECT_TRUE(are(fold::logsumexp, example{reals(4, -1e9)}.including({-inf}), {reals(4, 0.25)}));
+  const example in_double = example{reals(3, -1e300)}.including({-1e300});
+  EXPECT_TRUE(are(fold::logsumexp, in_double.with(&example::needs_old, true), {reals(3, 0.25), {0.25}}));
+}
+
 TEST_P(gradients, of_a_spread_that_is_zero) {
   EXPECT_TRUE(are(fold::stddev, {{0.1F, 0.1F, 0.1F, 7}, {0, 0, 0, 1}, 2}, {{0, 0, 0, 0}}));
   EXPECT_TRUE(are({fold::variance, 0}, {{4, 4, 7}, {0, 0, 1}, 2}, {{0, 0, 0}}));
@@ -63,6 +97,20 @@ TEST_P(gradients, of_a_spread_that_is_zero) {
 
 TEST_P(gradients, of_a_spread_survive_a_large_offset) {
   EXPECT_TRUE(are(fold::stddev, {{10000.25, 10000.5, 10000.75}}, {{-0.5, 0, 0.5}}));
+  EXPECT_TRUE(are(fold::variance, {{1e7, 1e7 + 1}}, {{-1, 1}}));
+  for (const double offset : {1e7, 0x1p52}) {
+    EXPECT_TRUE(are(fold::stddev, {{offset, offset + 1}}, {{-std::sqrt(0.5), std::sqrt(0.5)}}));
+  }
+}
+
+TEST_P(gradients, of_a_spread_survive_huge_and_tiny_items) {
+  const double slope = 1 / std::sqrt(3.0 * 30);
+  for (const double scale : {0x1p-100, 0x1p63, 0x1p124, 0x1p-670, 0x1p670}) {
+    const example given{{scale, 2 * scale, 5 * scale, 8 * scale}};
+    EXPECT_TRUE(are(fold::stddev, given, {{-3 * slope, -2 * slope, slope, 4 * slope}})) << scale;
+  }
+  EXPECT_TRUE(are(fold::stddev, {{3e38F, -3e38F}}, {{std::sqrt(0.5), -std::sqrt(0.5)}}));
+  EXPECT_TRUE(are(fold::variance, {{3e38F, -3e38F, 0}}, {{3e38F, -3e38F, 0}}));
 }
 
 TEST_P(gradients, of_masked_items_are_zero) {
@@ -71,6 +119,16 @@ TEST_P(gradients, of_masked_items_are_zero) {
   const example pulled = given.with(&example::upstream, {1, 2, 3, 0, 1});
   EXPECT_TRUE(gives(where(), {pass::softmax_backward}, pulled, {{0, 0, 0.5, 0, -0.5}}));
   EXPECT_TRUE(gives(where(), {pass::log_softmax_backward}, pulled, {{0, 0, 1, 0, -1}, {}, {}, 1e-6}));
+}
+
+TEST_P(gradients, ignore_the_upstream_of_a_masked_item) {
+  for (const double upstream : {inf, nan, 5.0}) {
+    const example given{{-inf, -inf, 0, -inf, 0}, {0, 0, 1, 1, 1}, 2, {upstream, 1, 3, upstream, 1}};
+    EXPECT_TRUE(gives(where(), {pass::softmax_backward}, given, {{0, 0, 0.5, 0, -0.5}}));
+    EXPECT_TRUE(gives(where(), {pass::log_softmax_backward}, given, {{0, 0, 1, 0, -1}, {}, {}, 1e-6}));
+    const example finite = example{{-1e9, 0, 0}}.with(&example::upstream, {upstream, 3, 1});
+    EXPECT_TRUE(gives(where(), {pass::softmax_backward}, finite, {{0, 0.5, -0.5}}));
+  }
 }
 
 TEST_P(gradients, of_a_softmax_outside_its_groups_are_zero) {

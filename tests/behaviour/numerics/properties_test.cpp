@@ -17,9 +17,9 @@ class numeric_properties : public routine_test {
     return agrees(sizes, random_wording(random, verb(), is_dense));
   }
 
-  testing::AssertionResult agrees(const outline& sizes, const wording& how) {
+  testing::AssertionResult agrees(const outline& sizes, const wording& how, terrain values = terrain::rough) {
     const backend& where = next_policy();
-    return trial(where, verb(), random_exercise(random, verb(), sizes, how, terrain::rough), how).is_right(where);
+    return trial(where, verb(), random_exercise(random, verb(), sizes, how, values), how).is_right(where);
   }
 
   // More often for a routine with more kernels.
@@ -38,6 +38,15 @@ TEST_P(numeric_properties, any_shape_layout_and_options) {
   for (std::int64_t attempt = 0; attempt < scaled(200); ++attempt) {
     const outline sizes = small_outline(random, element_type_of<std::int64_t>());
     ASSERT_TRUE(agrees(sizes, random.chance(0.3))) << "in attempt " << attempt;
+  }
+}
+
+TEST_P(numeric_properties, extreme_magnitudes_offsets_and_masks) {
+  for (std::int64_t attempt = 0; attempt < scaled(60); ++attempt) {
+    const std::int64_t width = random.one_of({1, 1, 3, 4, 8, 19});
+    const bool is_long = attempt % 20 == 19;
+    const outline sizes = rows(is_long ? scaled(5000) : 60, random.one_of({2, 20}), width, skew::power_law);
+    ASSERT_TRUE(agrees(sizes, random_wording(random, verb(), true), terrain::extreme)) << "in attempt " << attempt;
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <limits>
 
 #include "behaviour/numerics/support/example.hpp"
 #include "support/fixture.hpp"
@@ -29,6 +30,12 @@ TEST_P(softmaxes, lose_nothing_to_large_items) {
 
 TEST_P(softmaxes, of_a_group_that_is_all_masked) {
   EXPECT_TRUE(shares({{-inf, -inf, -inf, 3, -inf}, {0, 0, 1, 1, 3}, 4}, {0, 0, 0, 1, 0}));
+}
+
+TEST_P(softmaxes, take_a_finite_mask_as_a_number) {
+  for (const double mask : {-1e9F, std::numeric_limits<float>::lowest()}) {
+    EXPECT_TRUE(gives(where(), {pass::softmax}, {{mask, mask, mask, 3}, {0, 0, 1, 1}, 2}, {{0.5, 0.5, 0, 1}}));
+  }
 }
 
 TEST_P(softmaxes, keep_infinity_and_nan_to_their_group) {

@@ -1,8 +1,10 @@
 // Stated answers of logsumexp, variance, stddev and fused reducers.
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 #include "behaviour/numerics/support/example.hpp"
 #include "support/fixture.hpp"
@@ -98,6 +100,51 @@ TEST_P(statistics, variance_survives_an_outlier) {
   for (const std::int64_t at : {std::int64_t{0}, n - 1}) {
     const example given = hub(n, [&](auto i) { return i == at ? 1e6 + 1 : 1; });
     EXPECT_TRUE(reduces(fold::stddev, given, {1e6 / std::sqrt(n), 0}, 1e-4));
+  }
+}
+
+TEST_P(statistics, spreads_are_right_wherever_they_are_representable) {
+  for (const double scale : {0x1p-100, 0x1p63, 0x1p124, 0x1p-670, 0x1p670, 0x1p1020}) {
+    const example given{{scale, 2 * scale, 4 * scale, 9 * scale}};
+    EXPECT_TRUE(reduces(fold::stddev, given, {std::sqrt(38.0 / 3) * scale})) << scale;
+  }
+  for (const double scale : {1e-30, 1e19}) {
+    const auto item = [&](double factor) { return double{static_cast<float>(factor * scale)}; };
+    EXPECT_TRUE(reduces(fold::stddev, {{item(1), item(2), item(4), item(9)}}, {3.559026 * scale}, 1e-6));
+  }
+  const double largest = std::numeric_limits<float>::max();
+  EXPECT_TRUE(reduces(fold::stddev, {{largest, -largest, 0}}, {largest}));
+  EXPECT_TRUE(reduces({fold::stddev, 0}, {{3e38F, -3e38F}}, {3e38F}));
+  EXPECT_TRUE(reduces(fold::stddev, example{{0x1p100, 0x3p100}}.including({0x2p100}), {0x1p100}));
+  // The sum of the squares is out of range, and their mean is not.
+  const example alternating = hub(1000, [](auto i) { return i % 2 == 0 ? 0x1p63 : -0x1p63; });
+  EXPECT_TRUE(reduces(fold::variance, alternating, {0x1p126 * 1000 / 999, 0}, 1e-5));
+}
+
+TEST_P(statistics, products_leave_the_range_only_at_the_end) {
+  for (const std::int64_t at : {0, 50, 99}) {
+    EXPECT_TRUE(reduces(fold::prod, hub(100, [&](auto i) { return i == at ? 0 : 50; }), {0, 50}));
+  }
+  for (const double huge : {0x1p100, 0x1p1000}) {
+    reals items{1 / huge, 3 / huge, huge, 5 * huge};
+    do {
+      EXPECT_TRUE(reduces(fold::prod, {items}, {15}));
+    } while (std::next_permutation(items.begin(), items.end()));
+    EXPECT_TRUE(reduces(fold::prod, hub(2000, [&](auto i) { return i < 1000 ? huge : 1 / huge; }), {1, 1 / huge}));
+    EXPECT_TRUE(reduces(fold::prod, example{{huge, huge}}.including({1 / huge}), {huge}));
+  }
+  EXPECT_TRUE(reduces(fold::prod, {{0x1p-149, 0x1p127, 0x1p-100, 0x1p-49}, {0, 0, 1, 1}, 2}, {0x1p-22, 0x1p-149}));
+  EXPECT_TRUE(reduces(fold::prod, {{0, inf, 0x1p-100, 0x1p-100, -inf}, {0, 0, 1, 1, 1}, 2}, {nan, -inf}));
+  EXPECT_TRUE(reduces(fold::prod, hub(20, [](auto) { return -0x1p100; }), {inf, -0x1p100}));
+}
+
+TEST_P(statistics, weighted_means_do_not_depend_on_the_scale_of_the_weights) {
+  for (const double weight : {0x1p-140, 0x1p-100, 0x1p100, 0x1p125}) {
+    for (const double item : {0x1p-100, 1.0, 0x1p100}) {
+      const example given = example{{7 * item, 14 * item}}.with(&example::weights, {3 * weight, 4 * weight});
+      EXPECT_TRUE(reduces(fold::weighted_mean, given, {11 * item}));
+      EXPECT_TRUE(reduces(fold::weighted_sqrt_n, given, {15.4 * item}));
+    }
   }
 }
 

@@ -53,7 +53,7 @@ def softmax(groups, items, is_log):
     shift, total = exponentials(groups, items)
     total = torch.where(total.isinf(), torch.nan, total)
     logs = items - groups.spread(shift) - groups.spread(where_nonzero(total, torch.log, 0))
-    logs = logs.masked_fill(groups.spread(total) == 0, -torch.inf)
+    logs = logs.masked_fill((groups.spread(total) == 0) | (logs == -torch.inf), -torch.inf)
     return logs if is_log else logs.exp()
 
 

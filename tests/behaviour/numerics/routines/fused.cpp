@@ -47,6 +47,13 @@ const routine_set fused{
           strew::reduce(policy, a.messages(), groups, outputs(a.out(0), a.out(1), a.integer_out(2)),
                         fuse(strew::logsumexp{}, strew::stddev{}, strew::count{}), a.options());
         }),
+
+    make_routine<on_runs | gathers | weighs, float>(
+        "fused_weighted_means", pass::reduce, {fold::weighted_mean, fold::weighted_sqrt_n},
+        [](const auto& policy, const auto& groups, const auto& a) {
+          strew::reduce(policy, a.messages(), groups, outputs(a.out(0), a.out(1)),
+                        fuse(strew::weighted_mean{}, strew::weighted_sqrt_n{}), a.options());
+        }),
 };
 
 }  // namespace

@@ -29,7 +29,7 @@ bool can_hold(const routine& verb, const example& given) {
   return std::all_of(given.source.begin(), given.source.end(), fits) &&
          (!is_fused_backward || std::all_of(given.source.begin(), given.source.end(), is_finite)) &&
          (given.ids.empty() || verb.has(gathers)) && (given.weights.empty() || verb.has(weighs)) &&
-         (!given.old_use.include_self || verb.can_include_self());
+         (!given.needs_old || verb.has(takes_old)) && (!given.old_use.include_self || verb.can_include_self());
 }
 
 tensor<double> widened(const reals& column, std::int64_t width) {

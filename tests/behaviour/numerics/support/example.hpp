@@ -25,6 +25,7 @@ struct example {
   reals weights = {};
   bool split_ties = false;
   bool scale_by_frequency = false;
+  bool needs_old = false;  // Whether it is only for backward passes that take the old values.
 
   template <class Member, class Value = Member>
   example with(Member example::*field, const Value& value) const {

@@ -51,7 +51,7 @@ class item_map {
         const std::int64_t id = groups.ids[id_at(lane, i)];
         const std::int64_t element = item_at(lane, i);
         if (!groups.holds(id) || source_of(element) < 0) continue;
-        by_id[to_size(id)].push_back({task_->source[source_of(element)] * weight(element), i});
+        by_id[to_size(id)].push_back({task_->source[source_of(element)] * weight(element), i, weight(element)});
       }
       for (std::int64_t g = 0; g < groups.count; ++g) {
         elements.clear();
@@ -143,8 +143,13 @@ estimates gradients(const routine& verb, const exercise& task) {
         of_old[k][result] = {upstream};
         continue;
       }
-      const std::vector<estimate> slopes =
-          verb.formulas[k].derivatives(with_old(task, k, result, group), task.split_ties);
+      const members all = with_old(task, k, result, group);
+      std::vector<estimate> slopes = verb.formulas[k].derivatives(all, task.split_ties);
+      if (verb.formulas[k].kind == fold::logsumexp && task.old_use.include_self && !verb.has(takes_old)) {
+        // Only the rounded result tells the share of the old value.
+        const double size = std::abs(verb.formulas[k].value(all).value);
+        for (estimate& share : slopes) share.scale += share.value == 0 ? 0 : share.value * size;
+      }
       auto slope = slopes.begin();
       if (task.old_use.include_self) {
         tally product;

@@ -1,6 +1,5 @@
 #include "behaviour/numerics/support/formula.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <utility>
@@ -62,21 +61,49 @@ struct exponentials {
   real log_of_sum;
 };
 
+// The errors that it allows follow the spread of the values, however far they are from 0.
 struct moments {
-  moments(const members& group, double correction) : freedom(static_cast<real>(group.size()) - correction) {
-    const auto count = static_cast<real>(group.size());
-    const real origin = group[0].value;  // Keeps the mean of a constant group exact.
-    mean = origin + total(group, [&](const member& item) { return item.value - origin; }) / count;
-    const real squares = total(group, [&](const member& item) { return (item.value - mean) * (item.value - mean); });
-    variance = squares / freedom;
-    size = std::sqrt(mean * mean + squares / count) * growth(length(group));
+  moments(const members& group, double correction)
+      : freedom(static_cast<real>(group.size()) - correction), origin(group[0].value) {
+    offset = total(group, [&](const member& item) { return item.value - origin; }) / static_cast<real>(group.size());
+    variance =
+        total(group, [&](const member& item) { return deviation(item.value) * deviation(item.value); }) / freedom;
+    size = std::sqrt(variance) * growth(length(group));
   }
 
+  real deviation(real x) const { return x - origin - offset; }
+
   real freedom;
-  real mean;
+  real origin;
+  real offset = 0;  // Of the mean from the origin
   real variance;
-  real size;  // A stable method's error is linear in the size of the values, and that of Σx² - (Σx)²/n is not.
+  real size;
 };
+
+// A product that no number of factors takes out of range.
+struct long_product {
+  long_product operator*(const long_product& other) const {
+    int carry = 0;
+    const real product = std::frexp(fraction * other.fraction, &carry);
+    return {product, exponent + other.exponent + carry};
+  }
+  real value() const { return std::scalbln(fraction, exponent); }
+
+  real fraction = 1;
+  long exponent = 0;
+};
+
+estimate scaled_by_weights(const members& group, bool by_root) {
+  const auto weight = [&](const member& item) { return by_root ? real{item.weight} * item.weight : item.weight; };
+  const real weights = total(group, weight);
+  if (weights == 0) return {};
+  const real divisor = by_root ? std::sqrt(weights) : weights;
+  const real result = total(group, [](const member& item) { return item.value; }) / divisor;
+  const real size = total(group, [&](const member& item) {
+    return std::abs(item.value / divisor) + std::abs(result * weight(item) / weights);
+  });
+  return rounded(result, size * growth_of_sum(length(group)));
+}
 
 real energy_factor(const member& item) { return static_cast<real>(1 + (item.position + 1) % 3); }
 real energy_total(const members& group) {
@@ -84,11 +111,11 @@ real energy_total(const members& group) {
 }
 
 std::vector<estimate> products_of_the_others(const members& group) {
-  std::vector<real> after(group.size() + 1, 1);
-  for (std::size_t k = group.size(); k > 0; --k) after[k - 1] = after[k] * group[k - 1].value;
-  real before = 1;
+  std::vector<long_product> after(group.size() + 1);
+  for (std::size_t k = group.size(); k > 0; --k) after[k - 1] = after[k] * long_product{group[k - 1].value};
+  long_product before;
   return for_each_of(group, [&](std::size_t k, real x) {
-    return relative(std::exchange(before, before * x) * after[k + 1], growth(length(group)));
+    return relative((std::exchange(before, before * long_product{x}) * after[k + 1]).value(), growth(length(group)));
   });
 }
 
@@ -120,10 +147,12 @@ estimate formula::value(const members& group) const {
       for (const member& item : group) sum.add({item.value}, factor);
       return sum.total();
     }
+    case fold::weighted_mean:
+    case fold::weighted_sqrt_n: return scaled_by_weights(group, kind == fold::weighted_sqrt_n);
     case fold::prod: {
-      real product = 1;
-      for (const member& item : group) product *= item.value;
-      return relative(product, steps);
+      long_product product;
+      for (const member& item : group) product = product * long_product{item.value};
+      return relative(product.value(), steps);
     }
     case fold::count:
       return rounded(total(group, [](const member& item) { return item.position < 0 ? item.value : 1; }), 0);
@@ -157,12 +186,7 @@ std::vector<estimate> formula::derivatives(const members& group, bool split_ties
     case fold::mean:
     case fold::sqrt_n: return std::vector<estimate>(group.size(), relative(1 / divisor_of_sum(kind, group), 1));
     case fold::prod: return products_of_the_others(group);
-    case fold::logsumexp: {  // From the saved result, which has been rounded.
-      const double result = value(group).value;
-      std::vector<estimate> shares = softmax(group, false);
-      for (estimate& share : shares) share.scale += share.value == 0 ? 0 : share.value * std::abs(result);
-      return shares;
-    }
+    case fold::logsumexp: return softmax(group, false);
     case fold::variance:
     case fold::stddev: {
       const moments spread(group, correction);
@@ -170,7 +194,8 @@ std::vector<estimate> formula::derivatives(const members& group, bool split_ties
       const real deviation = std::sqrt(spread.variance);
       const real factor = (kind == fold::stddev ? 1 / deviation : 2) / spread.freedom;
       return for_each_of(group, [&](std::size_t, real x) {
-        return rounded(factor * (x - spread.mean), factor * spread.size * (1 + std::abs(x - spread.mean) / deviation));
+        const real apart = spread.deviation(x);
+        return rounded(factor * apart, factor * spread.size * (1 + std::abs(apart) / deviation));
       });
     }
     case fold::energy: {
@@ -204,10 +229,12 @@ std::vector<estimate> softmax(const members& group, bool takes_log) {
 
 std::vector<estimate> softmax_gradient(const members& group, const std::vector<double>& upstream, bool takes_log) {
   const auto is_masked = [&](const member& item) { return item.value == (takes_log ? -inf : 0); };
-  if (std::all_of(group.begin(), group.end(), is_masked)) return std::vector<estimate>(group.size());
   tally sum;
-  for (std::size_t k = 0; k < group.size(); ++k) sum.add({upstream[k]}, takes_log ? 1 : group[k].value);
+  for (std::size_t k = 0; k < group.size(); ++k) {
+    if (!is_masked(group[k])) sum.add({upstream[k]}, takes_log ? 1 : group[k].value);
+  }
   return for_each_of(group, [&](std::size_t k, real y) {
+    if (is_masked(group[k])) return estimate{};
     const auto share = static_cast<double>(takes_log ? std::exp(y) : y);
     tally gradient;
     gradient.add({upstream[k]}, takes_log ? 1 : share);

@@ -33,6 +33,8 @@ enum class fold {
   sum,
   mean,
   sqrt_n,
+  weighted_mean,
+  weighted_sqrt_n,
   prod,
   min,
   max,
@@ -50,6 +52,7 @@ enum class fold {
 struct member {
   double value;
   std::int64_t position;  // -1 for the old value, which comes first.
+  double weight = 1;      // Which the value has been multiplied by.
 };
 
 using members = std::vector<member>;

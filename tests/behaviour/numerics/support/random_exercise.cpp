@@ -2,11 +2,17 @@
 
 #include <cmath>
 #include <cstddef>
+#include <limits>
+#include <vector>
 
 namespace strew_test::numerics {
 namespace {
 
-// Magnitudes from 1/2 to 2, whose products stay in range, then stretched and shifted where nothing multiplies them.
+// The exponent of a huge number, whose square is out of range, but of which a long sum is not.
+int huge_exponent(const element_type& type) { return type.size == 8 ? 700 : type.holds(0x1p90) ? 90 : 9; }
+
+// Magnitudes from 1/2 to 2, whose products stay in range, then stretched and shifted where nothing multiplies them. On
+// extreme terrain they are then scaled by a power of two: all by the same, or each by its own.
 class value_source {
  public:
   value_source(random_source& random, const routine& verb, terrain values, std::int64_t n) : random_(&random) {
@@ -14,27 +20,51 @@ class value_source {
     const double once_a_lane = 1 / static_cast<double>(n + 2);
     share_tied_ = random.one_of({0.0, 0.1, 0.9});
     share_zero_ = random.one_of({0.0, once_a_lane, 3 * once_a_lane});
+    is_short_ = verb.has(weighs);
+    const bool is_extreme = values == terrain::extreme && verb.item.epsilon != 0 && !verb.computes(fold::energy);
+    if (is_extreme) {
+      const int huge = huge_exponent(verb.item);
+      exponents_ = {-huge, 0, huge};
+      if (random.chance(0.75)) exponents_ = {random.one_of(exponents_)};
+    }
     if (verb.computes(fold::prod)) return;
     stretch_ = verb.item.epsilon == 0 ? 100 : random.one_of({1, 1, 8, 30});
     shift_ = random.one_of({0, 0, 1000, -1000});
+    if (is_extreme && verb.item.size > 2 && !is_short_) shift_ *= 0x1p-10 / verb.item.epsilon;
+    if (is_extreme && verb.item.size == 2) shift_ /= 32;
     const bool is_exponential = verb.is_softmax() || (verb.formulas.size() == 1 && verb.computes(fold::logsumexp));
     if (!is_exponential || verb.has(weighs)) return;
     share_masked_ = random.one_of({0.0, 0.2, 0.9});
+    if (is_extreme) mask_ = finite_mask(verb.item);
     if (!verb.is_backward()) share_broken_ = random.one_of({0.0, 2 * once_a_lane});
   }
 
   double operator()() const {
-    if (random_->chance(share_masked_)) return -inf;
+    if (random_->chance(share_masked_)) return mask_;
     if (random_->chance(share_broken_)) return random_->one_of({inf, nan});
+    const double value = is_short_ ? std::round(unscaled() * 256) / 256 : unscaled();
+    return exponents_.empty() ? value : std::ldexp(value, random_->one_of(exponents_));
+  }
+
+ private:
+  double unscaled() const {
     if (random_->chance(share_zero_)) return shift_;
     const double exponent = random_->chance(share_tied_) ? random_->one_of({-1, 1}) : 2 * random_->fraction() - 1;
     return shift_ + stretch_ * random_->one_of({-1, 1}) * std::exp2(exponent);
   }
 
- private:
+  double finite_mask(const element_type& type) const {
+    if (type.size == 2) return -1e4;
+    const double lowest = type.size == 4 ? std::numeric_limits<float>::lowest() : std::numeric_limits<double>::lowest();
+    return random_->one_of({-1e9, lowest});
+  }
+
   random_source* random_;
+  bool is_short_ = false;  // So that weighted values are exact, and tie for the library when they do here.
+  std::vector<int> exponents_;
   double stretch_ = 1;
   double shift_ = 0;
+  double mask_ = -inf;
   double share_tied_ = 0;
   double share_zero_ = 0;
   double share_masked_ = 0;
@@ -103,14 +133,12 @@ exercise random_exercise(random_source& random, const routine& verb, const outli
   if (verb.has(gathers)) {
     task.lookup = random_lookup(random, source, sizes.axis, random.chance(0.5));
     source[sizes.axis] = task.lookup->count;
-    task.scale_by_frequency = verb.is_backward() && values == terrain::rough && random.chance(0.3);
+    task.scale_by_frequency = verb.is_backward() && values != terrain::smooth && random.chance(0.3);
   }
 
-  // Weighted values are short, so that their products are exact, and tie for the library when they do here.
   const value_source draw(random, verb, values, n);
   const value_source draw_smooth(random, verb, terrain::smooth, n);
-  const bool is_short = verb.has(weighs) && values == terrain::rough;
-  task.source = drawn(source, verb.item, [&] { return is_short ? std::round(draw() * 256) / 256 : draw(); });
+  task.source = drawn(source, verb.item, draw);
   if (verb.has(weighs)) {
     constexpr std::size_t most_axes = 8;
     const bool is_plain_plan =
@@ -119,8 +147,12 @@ exercise random_exercise(random_source& random, const routine& verb, const outli
       task.sets = random.between(0, 3);
     }
     task.weights = drawn(random_weight_extents(random, verb, task), verb.item, [&] {
-      return is_short ? random.one_of({-2.0, -0.5, 0.0, 0.75, 1.0, 1.0, 1.5}) : draw_smooth();
+      return values == terrain::smooth ? draw_smooth() : random.one_of({-2.0, -0.5, 0.0, 0.75, 1.0, 1.0, 1.5});
     });
+    if (values == terrain::extreme && verb.computes(fold::weighted_mean)) {
+      const int exponent = random.one_of({-1, 1}) * huge_exponent(verb.item);
+      for (double& weight : task.weights.values) weight = std::ldexp(std::abs(weight), exponent);
+    }
   }
   if (verb.item.epsilon != 0) poison_the_unused(task);
 

@@ -7,8 +7,9 @@
 namespace strew_test::numerics {
 
 enum class terrain {
-  smooth,  // No ties, zeros or masks, so that every result has a derivative.
-  rough,   // All of those, offsets far beyond the spread, and where the answer is defined, infinities and NaN.
+  smooth,   // No ties, zeros or masks, so that every result has a derivative.
+  rough,    // All of those, offsets far beyond the spread, and where the answer is defined, infinities and NaN.
+  extreme,  // Rough, with magnitudes near the ends of the range, offsets that leave a few bits, and finite masks.
 };
 
 // Of the groups that the routine is compiled for. Dense arguments take the tuned kernels.
