@@ -21,6 +21,11 @@ struct store_check {
   bool is_dry = false;  // With a log: whether nothing is stored
 };
 
+template <class Out, class... T>
+STREW_DETAIL_COLD void note_misfits_among(misfit_log& log, T... values) {
+  ((excess_bits(values, type_tag<Out>{}) != 0 ? log.note(as_misfit(values)) : void()), ...);
+}
+
 /// Wraps the batches of an output, and so their rows and each row. Outputs that cannot misfit need it in a dry run.
 template <class Out, bool MayMisfit>
 struct checked_output : Out {
@@ -41,22 +46,25 @@ struct checked_output : Out {
   template <int N, class Values>
   STREW_DETAIL_INLINE bool admits([[maybe_unused]] const Values& values) const {
     if (STREW_DETAIL_LIKELY(check.log == nullptr)) return true;
-    if constexpr (MayMisfit && is_integer_result<Values>) {
-      note(values);
-    } else if constexpr (MayMisfit) {
-#if defined(__CUDA_ARCH__)
-#pragma unroll
-#endif
-      for (int k = 0; k < N; ++k) note(values[k]);
-    }
+    if constexpr (MayMisfit) note(values, std::make_integer_sequence<int, N>{});
     return !check.is_dry;
   }
 
  private:
-  template <class T>
-  STREW_DETAIL_INLINE void note(const T& value) const {
+  template <class Values, int... K>
+  STREW_DETAIL_INLINE void note(const Values& values, std::integer_sequence<int, K...> /*lanes*/) const {
+    if constexpr (is_integer_result<Values>) {
+      note_each(values);
+    } else {
+      note_each(values[K]...);
+    }
+  }
+
+  template <class... T>
+  STREW_DETAIL_INLINE void note_each(const T&... values) const {
     using stored = iterator_value_t<decltype(Out::first)>;
-    if (!STREW_DETAIL_LIKELY(holds(value, type_tag<stored>{}))) check.log->note(as_misfit(value));
+    if (!STREW_DETAIL_LIKELY((excess_bits(values, type_tag<stored>{}) | ...) == 0))
+      detail::note_misfits_among<stored>(*check.log, values...);
   }
 };
 

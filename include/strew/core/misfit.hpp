@@ -36,16 +36,16 @@ STREW_DETAIL_INLINE misfit as_misfit(T value) {
   return {static_cast<uint64_t>(value), false};
 }
 
-/// Whether an Out holds an integer.
+/// The bits of an integer that put it outside the range of an Out.
 template <class Out, class T>
-STREW_DETAIL_INLINE bool holds(T value, type_tag<Out> /*out*/) {
-  const auto stored = static_cast<Out>(value);
-  if constexpr (std::is_signed_v<T> && !std::is_signed_v<Out>) {
-    if (value < 0) return false;
-  } else if constexpr (!std::is_signed_v<T> && std::is_signed_v<Out>) {
-    if (stored < 0) return false;
-  }
-  return static_cast<T>(stored) == value;
+STREW_DETAIL_INLINE auto excess_bits(T value, type_tag<Out> /*out*/) {
+  using bits = std::conditional_t<(sizeof(T) > 4), uint64_t, uint32_t>;
+  // The two types share the 2^shared values from -offset on.
+  constexpr bool are_signed = std::is_signed_v<T> && std::is_signed_v<Out>;
+  constexpr int digits = least(std::numeric_limits<T>::digits, std::numeric_limits<Out>::digits);
+  constexpr int shared = digits + (are_signed ? 1 : 0);
+  constexpr bits offset = are_signed ? bits{1} << (shared - 1) : 0;
+  return (static_cast<bits>(value) + offset) >> (shared - 1) >> 1;  // One shift cannot take all the bits.
 }
 
 /// The misfits of one output. All zero bytes are an empty log.

@@ -46,7 +46,8 @@ struct unbound_if_empty {
   auto bind_outputs() const {
     const auto bound = detail::bind_reducer<Item, Out, Later...>(reducer);
     if constexpr (may_misfit<Out, Value>) {
-      if (!holds(fallback, type_tag<Out>{})) report(as_misfit(fallback), range_of<Out>(), "the value of if_empty");
+      if (excess_bits(fallback, type_tag<Out>{}) != 0)
+        report(as_misfit(fallback), range_of<Out>(), "the value of if_empty");
     }
     if constexpr (detected<result_t, plain_t<decltype(bound)>>) {
       return if_empty_of<plain_t<decltype(bound)>, Out>{bound, cast<Out>(fallback)};

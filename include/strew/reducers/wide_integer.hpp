@@ -56,8 +56,9 @@ STREW_DETAIL_INLINE misfit as_misfit(const wide_integer& value) {
 }
 
 template <class Out>
-STREW_DETAIL_INLINE bool holds(const wide_integer& value, type_tag<Out> /*out*/) {
-  return wide_integer(static_cast<Out>(value)) == value;
+STREW_DETAIL_INLINE uint64_t excess_bits(const wide_integer& value, type_tag<Out> /*out*/) {
+  const wide_integer stored(static_cast<Out>(value));
+  return (stored.low ^ value.low) | (stored.high ^ value.high);
 }
 
 STREW_DETAIL_INLINE wide_integer add(const wide_integer& a, const wide_integer& b) {
