@@ -224,6 +224,15 @@ TEST_F(mpi_errors, the_lowest_rank_that_fails_is_named) {
   EXPECT_TRUE(throws_index_error(std::ref(c), 1, {"rank 0:"}));
 }
 
+TEST_F(mpi_errors, a_result_over_all_ranks_must_fit) {
+  const longs ids(static_cast<std::size_t>(255 / rank_count + 1));
+  std::vector<std::uint8_t> counts(1);
+  const auto count = [&] {
+    strew::mpi::all_reduce(MPI_COMM_WORLD, strew::seq, ids, strew::by_index(ids), counts, strew::count{});
+  };
+  EXPECT_TRUE(throws_error(count, {"out", std::to_string(length(ids) * rank_count)}));
+}
+
 TEST_F(mpi_errors, ranks_must_agree_on_the_call) {
   if (rank_count == 1) return;
   EXPECT_TRUE(throws_shape_error(with([](call& c) { c.rows = 3; }), {culprit, "[1, 3, 1]", "[1, 2, 1]"}));

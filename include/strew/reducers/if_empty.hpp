@@ -18,8 +18,8 @@ struct if_empty_of : Reducer {
   STREW_DETAIL_INLINE auto finish(const state_t<Reducer>& total, int64_t count) const {
     auto result = Reducer::finish(total, count);
     using result_type = decltype(result);
-    if constexpr (may_misfit<Out, result_type> &&
-                  traits_of<Reducer>::wrapping_outputs == 0) {  // Narrowing is left to the store, which checks it.
+    if constexpr (may_misfit<Out, result_type> && traits_of<Reducer>::wrapping_outputs == 0) {
+      // Narrowing is left to the store, which checks it.
       using type = std::conditional_t<holds_all<result_type, Out>, result_type, wide_integer>;
       return count > 0 ? cast<type>(result) : cast<type>(fallback);
     } else if constexpr (is_castable<Out, result_type>) {
