@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cfenv>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -63,6 +64,17 @@ TYPED_TEST(sixteen_bits, rounds_once_to_the_nearest_with_ties_to_even) {
     ASSERT_EQ(T(std::nextafter(tie, 0.0)).bits, below);
     ASSERT_EQ(T(std::nextafter(tie, 2 * tie)).bits, below + 1);
   }
+}
+
+TEST(half, rounds_subnormal_numbers_to_the_nearest_in_any_mode) {
+  const volatile float unit = 0x1p-24F;
+  for (const int mode : {FE_UPWARD, FE_DOWNWARD}) {
+    std::fesetround(mode);
+    EXPECT_EQ(strew::half(0x1p-40F * unit).bits, 0);
+    EXPECT_EQ(strew::half(1.25F * unit).bits, 1);
+    EXPECT_EQ(strew::half(1.75F * unit).bits, 2);
+  }
+  std::fesetround(FE_TONEAREST);
 }
 
 TYPED_TEST(sixteen_bits, keeps_infinities_and_nans) {

@@ -61,8 +61,10 @@ struct binary16_format {
     if (magnitude > 0x7f800000U) {
       result = 0x7e00U | (magnitude >> 13 & 0x3ffU);
     } else if (magnitude < 0x38800000U) {
-      // Subnormal: adding one half leaves the rounded significand in the low bits.
-      result = bit_cast<uint32_t>(bit_cast<float>(magnitude) + 0.5F) - bit_cast<uint32_t>(0.5F);
+      // Subnormal. Integers round it, so that it goes to the nearest in any floating-point mode, as with F16C.
+      const uint32_t significand = (magnitude & 0x7fffffU) | 0x800000U;
+      const uint32_t shift = magnitude < 0x33000000U ? 25U : 126U - (magnitude >> 23);
+      result = (significand + (1U << (shift - 1)) - 1U + (significand >> shift & 1U)) >> shift;
     } else if (magnitude < 0x47800000U) {
       result = (magnitude - ((127U - 15U) << 23) + 0xfffU + (magnitude >> 13 & 1U)) >> 13;
     }
