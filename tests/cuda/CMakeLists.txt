@@ -1,4 +1,5 @@
-# Tests labelled `cuda` need a device or a simulator, and skip without one. Those labelled `nvcc` only compile.
+# Tests labelled `cuda` need a device or a simulator, and skip without one. Those labelled `hardware` need a device,
+# and those labelled `nvcc` only compile.
 
 # Device code is optimised regardless. Optimising these files' host code would only slow the build.
 set(CMAKE_CUDA_FLAGS_RELEASE -O0)
@@ -22,7 +23,8 @@ join_as_cuda(lazy_operations.cu ${lazy_operations})
 join_as_cuda(plain_operations.cu ${plain_operations})
 join_as_cuda(direct_tests.cu
   ${STREW_DIRECT_TEST_SOURCES} cuda/lazy_items_test.cu cuda/memory_test.cu cuda/streams_test.cu cuda/thrust_test.cu
-  cuda/kept_faults_test.cu cuda/long_sums_test.cu cuda/partial_test.cu cuda/states_test.cu cuda/updates_test.cu)
+  cuda/kept_faults_test.cu cuda/long_sums_test.cu cuda/partial_test.cu cuda/runtime_test.cu cuda/states_test.cu
+  cuda/updates_test.cu)
 set(joined ${CMAKE_CURRENT_BINARY_DIR})
 set_source_files_properties(${joined}/direct_tests.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
 
@@ -32,6 +34,11 @@ strew_add_test_objects(cuda_operations ${joined}/plain_operations.cu ${joined}/l
 
 strew_add_test(cuda_test PREFIX cuda. LABEL cuda SOURCES ${joined}/direct_tests.cu kernels_test.cpp
   LIBRARIES behaviour_cases behaviour_properties cuda_backend cuda_operations)
+# runtime_test.cu stands between the tests and these functions.
+foreach(function IN ITEMS cudaDeviceGetAttribute cudaGetDevice cudaMalloc cudaMallocFromPoolAsync cudaMemPoolTrimTo
+    cudaPointerGetAttributes)
+  target_link_options(cuda_test PRIVATE LINKER:--wrap=${function})
+endforeach()
 strew_add_test(cuda_large_test PREFIX cuda. LABEL large LIBRARIES behaviour_large cuda_backend cuda_operations)
 
 # Prints hashes of many sums and of table gradients, for comparison between runs and devices.
@@ -39,11 +46,12 @@ add_executable(cuda_bits bits.cpp gradient_bits.cu)
 target_link_libraries(cuda_bits PRIVATE cuda_backend cuda_operations)
 strew_enable_warnings(cuda_bits)
 
-add_subdirectory(mixed_architectures)
+add_subdirectory(mixed_builds)
 
 # All that runs on a device.
 add_custom_target(cuda_tests)
-add_dependencies(cuda_tests cuda_test cuda_large_test cuda_bits cuda_mixed_architectures)
+add_dependencies(cuda_tests cuda_test cuda_large_test cuda_bits cuda_mixed_files cuda_mixed_libraries
+  cuda_mixed_runtimes)
 if(STREW_BUILD_BENCH)
   add_dependencies(cuda_tests bench_cuda_test)
 endif()

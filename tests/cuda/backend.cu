@@ -49,6 +49,14 @@ cudaStream_t cuda_backend::side_stream() {
   return stream;
 }
 
+static thread_local std::vector<std::shared_ptr<void>> scratch_arrays;
+
+void* cuda_backend::allocate_array(std::size_t bytes) {
+  return scratch_arrays.emplace_back(backends()[0]->allocate(bytes)).get();
+}
+
+void cuda_backend::free_arrays() { scratch_arrays.clear(); }
+
 const std::vector<const backend*>& backends() {
   static const cuda_backend par(true);
   static const cuda_backend par_nosync(false);

@@ -18,7 +18,8 @@ void require(cudaError_t code);
 // Whether a simulator stands in for the device.
 bool is_simulated();
 
-// cuda::par on the default stream, or cuda::par_nosync on a stream that is not ordered with it.
+// cuda::par on the default stream, or cuda::par_nosync on a stream that is not ordered with it and with an allocation
+// for each array of scratch.
 class cuda_backend final : public backend {
  public:
   explicit cuda_backend(bool waits) : waits_(waits) {}
@@ -36,6 +37,11 @@ class cuda_backend final : public backend {
 
   // Lasts as long as the program.
   static cudaStream_t side_stream();
+
+  // Gives an array of scratch an allocation of its own, so that the simulator or memcheck sees an overrun. It lasts
+  // until this thread calls free_arrays().
+  static void* allocate_array(std::size_t bytes);
+  static void free_arrays();
 
  private:
   bool waits_;

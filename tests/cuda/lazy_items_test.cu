@@ -59,7 +59,7 @@ TEST_F(lazy_items, a_captured_bag_replays_on_other_ids_and_reports_a_bad_one) {
   }
 }
 
-TEST_F(lazy_items, a_bad_id_is_named_before_bad_groups_and_is_skipped_without_a_status) {
+TEST_F(lazy_items, a_bad_id_is_named_before_bad_groups_and_is_kept_without_a_status) {
   const auto table = place(floats{1, 10});
   const auto ids = place(ints{0, 1, 1, 2});
   const auto weights = place(floats(4, 1));
@@ -134,6 +134,13 @@ TEST_F(lazy_items, a_count_that_must_be_read_is_refused_when_measuring_or_captur
   });
   call(par);
   EXPECT_EQ(out.read(), (floats{2, 9}));
+
+  assign(offsets, ints{0, -1, 4});
+  const auto call_and_wait = [&] {
+    call(par_nosync);
+    strew::cuda::synchronize();
+  };
+  EXPECT_TRUE(throws_index_error(call_and_wait, 1, {"offsets[1] = -1"}));
 }
 
 TEST_F(lazy_items, weighted_scatter_needs_no_temporary) {

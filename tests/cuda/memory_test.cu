@@ -1,5 +1,6 @@
 // Where scratch comes from, and memory that is missing or out of reach.
 
+#include <algorithm>
 #include <memory>
 #include <new>
 
@@ -83,6 +84,40 @@ TEST_F(memory, an_allocator_lends_one_block_and_gets_it_back) {
       strew::scatter(par.with(counting_allocator{&books}), items->view({n, width}), ids->view(), too_few_groups),
       strew::index_error);
   EXPECT_EQ(books.in_use, 0U);
+}
+
+struct stream_allocator {
+  using value_type = char;
+  cudaStream_t stream;
+
+  char* allocate(std::size_t bytes) const {
+    char* block = nullptr;
+    require(cudaMallocAsync(&block, bytes, stream));
+    return block;
+  }
+  void deallocate(char* block, std::size_t /*bytes*/) const { cudaFreeAsync(block, stream); }
+};
+
+TEST_F(memory, a_stream_ordered_allocator_can_be_captured) {
+  const graph adds = capture([&] { add(par_nosync.on(stream()).with(stream_allocator{stream()})); });
+  for (int round = 0; round < 2; ++round) {
+    assign(*out, before);
+    replay(adds);
+    EXPECT_EQ(out->read(), after);
+  }
+}
+
+TEST_F(memory, tests_can_give_each_array_of_scratch_its_exact_size) {
+  static std::vector<std::size_t> sizes;
+  auto policy = par;
+  strew::detail::access::writable(policy).how.allocate_array = [](std::size_t bytes) {
+    return cuda_backend::allocate_array(sizes.emplace_back(bytes));
+  };
+  sizes.clear();
+  add(policy);
+  cuda_backend::free_arrays();
+  EXPECT_EQ(out->read(), after);
+  EXPECT_EQ(std::count(sizes.begin(), sizes.end(), n * sizeof(std::uint32_t)), 4);  // The sort's keys and positions
 }
 
 TEST_F(memory, a_lack_of_memory_leaves_out_and_the_context_alone) {

@@ -11,6 +11,7 @@
 #include <thrust/iterator/permutation_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/iterator/transform_output_iterator.h>
+#include <thrust/iterator/zip_iterator.h>
 
 #include <cuda/std/complex>
 
@@ -23,6 +24,13 @@ void largest_magnitudes(strew::view<float> items, strew::view<float> out) {
   const auto larger = [] __device__(float a, float b) { return fmaxf(fabsf(a), fabsf(b)); };
   strew::reduce(strew::cuda::par, items, strew::by_size(2), out, strew::monoid(larger, 0.0F));
 }
+
+struct add_parts {
+  template <class Parts>
+  __host__ __device__ int operator()(const Parts& parts) const {
+    return static_cast<int>(thrust::get<0>(parts)) + static_cast<int>(thrust::get<1>(parts));
+  }
+};
 
 struct modulo_three {
   __host__ __device__ int operator()(int i) const { return i % 3; }
@@ -90,6 +98,13 @@ TEST_F(thrust_types, iterators_over_host_memory_are_refused_by_name) {
   EXPECT_TRUE(refused("items", adapted, zeros.begin(), out.begin()));
   EXPECT_TRUE(refused("index", zeros.begin(), host.begin(), out.begin()));
   EXPECT_TRUE(refused("out", zeros.begin(), zeros.begin(), host.rbegin()));
+
+  const auto zipped_ids = [&](const int* second) {
+    const auto ids = thrust::make_transform_iterator(thrust::make_zip_iterator(zeros.begin(), second), add_parts{});
+    return refused("index", zeros.begin(), ids, out.begin());
+  };
+  EXPECT_TRUE(zipped_ids(host.data()));
+  EXPECT_STREQ(zipped_ids(zeros.data().get()).message(), "it threw nothing");
 }
 
 TEST_F(thrust_types, an_out_that_cannot_be_read) {

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <limits>
 #include <optional>
 
@@ -37,14 +36,6 @@ cudaDeviceProp first_device() {
 
 class cuda_device final : public device {
  public:
-  cuda_device() {
-    // Like the peers' scratch, strew's is not handed back to the driver between calls.
-    cudaMemPool_t pool = nullptr;
-    std::uint64_t kept = std::numeric_limits<std::uint64_t>::max();
-    require(cudaDeviceGetDefaultMemPool(&pool, 0), "finding the memory pool");
-    require(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept), "setting up the memory pool");
-  }
-
   std::string description() const override {
     return std::string(properties_.name) + ", sm_" + std::to_string(10 * properties_.major + properties_.minor) + ", " +
            std::to_string(properties_.multiProcessorCount) + " SMs, CUDA " + std::to_string(CUDART_VERSION / 1000) +

@@ -1,6 +1,7 @@
 // Finds where arguments lie, and refuses memory that the device cannot reach, before anything is launched.
 #pragma once
 
+#include <thrust/tuple.h>
 #include <thrust/type_traits/is_contiguous_iterator.h>
 
 #include <algorithm>
@@ -21,19 +22,34 @@ namespace gpu {
 template <class Iterator>
 using base_t = decltype(std::declval<const Iterator&>().base());
 
-/// The pointer inside adaptors such as Thrust's, or null.
 template <class Iterator>
-const void* adapted_pointer([[maybe_unused]] const Iterator& iterator) {
-  if constexpr (std::is_pointer_v<Iterator> && std::is_convertible_v<Iterator, const void*>) {
-    return iterator;
-  } else if constexpr (detected<base_t, Iterator>) {
-    return gpu::adapted_pointer(iterator.base());
-  } else {
-    return nullptr;
-  }
-}
+using zipped_t = decltype(std::declval<const Iterator&>().get_iterator_tuple());
 
 inline namespace STREW_DETAIL_ARCHITECTURES {
+
+template <class Iterator>
+void check_element(const context& call, const char* name, const Iterator& first, const Iterator& second);
+
+template <class Parts, size_t... I>
+void check_parts(const context& call, const char* name, const Parts& first, const Parts& second,
+                 std::index_sequence<I...> /*parts*/) {
+  (gpu::check_element(call, name, thrust::get<I>(first), thrust::get<I>(second)), ...);
+}
+
+/// Checks the element between two neighbouring iterators, through adaptors such as Thrust's. It takes both, since a
+/// reversed iterator holds the address past its element.
+template <class Iterator>
+void check_element([[maybe_unused]] const context& call, [[maybe_unused]] const char* name,
+                   [[maybe_unused]] const Iterator& first, [[maybe_unused]] const Iterator& second) {
+  if constexpr (std::is_pointer_v<Iterator> && std::is_convertible_v<Iterator, const void*>) {
+    call.check_argument(name, (std::min)(first, second, std::less<>{}));
+  } else if constexpr (detected<zipped_t, Iterator>) {
+    gpu::check_parts(call, name, first.get_iterator_tuple(), second.get_iterator_tuple(),
+                     std::make_index_sequence<thrust::tuple_size<plain_t<zipped_t<Iterator>>>::value>{});
+  } else if constexpr (detected<base_t, Iterator>) {
+    gpu::check_element(call, name, first.base(), second.base());
+  }
+}
 
 /// For a pointer or an iterator with at least one element.
 template <class Iterator>
@@ -41,10 +57,8 @@ void check_iterator([[maybe_unused]] const context& call, [[maybe_unused]] const
                     [[maybe_unused]] const Iterator& first) {
   if constexpr (std::is_pointer_v<Iterator>) {
     call.check_argument(name, first);
-  } else if constexpr (detected<base_t, Iterator>) {
-    // A reversed iterator holds the address past its element.
-    const void* address = (std::min)(gpu::adapted_pointer(first), gpu::adapted_pointer(first + 1), std::less<>{});
-    if (address != nullptr) call.check_argument(name, address);
+  } else if constexpr (detected<base_t, Iterator> || detected<zipped_t, Iterator>) {
+    gpu::check_element<Iterator>(call, name, first, first + 1);
   }
 }
 

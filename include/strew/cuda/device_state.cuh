@@ -47,15 +47,15 @@ inline fault_slot* mapped_slot(device_state& state) {
   constexpr size_t page = size_t{1} << 16;  // The largest in use. The slot shares none with what users register.
   const std::lock_guard<std::mutex> lock(state.mutex);
   if (state.slot == nullptr) state.slot = new (::operator new (page, std::align_val_t{page})) fault_slot;
-  cudaPointerAttributes attributes = attributes_of(state.slot);
-  if (attributes.type == cudaMemoryTypeUnregistered) {
+  if (attributes_of(state.slot).type == cudaMemoryTypeUnregistered) {
     const relaxed_capture relaxed;
     state.slot->drop_claim();
     check(cudaHostRegister(state.slot, page, cudaHostRegisterPortable | cudaHostRegisterMapped),
           "registering memory for the faults of par_nosync, which report_to(status) does without,");
-    attributes = attributes_of(state.slot);
   }
-  return static_cast<fault_slot*>(attributes.devicePointer);
+  void* mapped = nullptr;
+  check(cudaHostGetDevicePointer(&mapped, state.slot, 0), "mapping memory for the faults of par_nosync");
+  return static_cast<fault_slot*>(mapped);
 }
 
 /// Whether any call or graph has been given the slot.
