@@ -54,6 +54,25 @@ TEST(partial_results_on_the_cpu, keep_sums_accurate_over_any_number_of_batches_a
   }
 }
 
+// States carry their units from float to double. Again, the complex sum spares the vector kernels.
+TEST(partial_results_on_the_cpu, keep_huge_and_tiny_items_in_range) {
+  using complex = std::complex<float>;
+  const auto reducers = strew::fuse(strew::stddev{}, strew::weighted_sqrt_n{}, strew::sum<complex>{});
+  for (const float scale : {1e-30F, 1e19F}) {
+    auto so_far = strew::make_partial<float, float, float, complex>(strew::seq, {1}, reducers);
+    const std::vector<float> weights(2, scale);
+    for (const auto& batch : {std::vector<float>{1, 2}, std::vector<float>{4, 9}})
+      strew::accumulate(strew::seq, strew::weighted(batch, weights), strew::by_size(2), so_far);
+    std::vector<float> spread(1);
+    std::vector<float> scaled(1);
+    std::vector<complex> total(1);
+    strew::finish(strew::seq, so_far, strew::outputs(spread, scaled, total));
+    EXPECT_NEAR(spread[0] / scale, 3.559026, 1e-5);
+    EXPECT_FLOAT_EQ(scaled[0], 8);
+    EXPECT_FLOAT_EQ(total[0].real(), 16 * scale);
+  }
+}
+
 TEST(partial_results_on_the_cpu, lose_nothing_without_memory) {
   const std::vector<float> low{1, 2};
   const std::vector<float> high{5, 6};
