@@ -13,32 +13,16 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-/// A lane's total of the blocks that start at `begin`, and every `stride` columns from there up to `end`.
-template <int N, class Rows>
-STREW_DETAIL_DEVICE auto add_blocks(const Rows& items, const typename reader<Rows>::ticket& ticket, int64_t begin,
-                                    int64_t end, int stride) {
-  using read = reader<Rows>;
-  typename Rows::value_type totals[staged_blocks] = {};
-  for (int64_t first = begin; first < end; first += staged_blocks * stride) {
-#pragma unroll 1
-    for (int64_t column = first; column < first + read::most_lanes; column += N) {
-      typename read::template loaded<N> loads[staged_blocks];
+/// Adds a lane's totals to its sum of the stretches before, and starts them anew.
+template <class Sum, class Value>
+STREW_DETAIL_DEVICE void end_stretch(Value (&totals)[staged_blocks], Sum& sum) {
+  Value total{};
 #pragma unroll
-      for (int s = 0; s < staged_blocks; ++s) {
-        if (column + s * stride < end) loads[s] = read::template load<N>(items, ticket, column + s * stride);
-      }
-#pragma unroll
-      for (int s = 0; s < staged_blocks; ++s) {
-        if (column + s * stride >= end) break;
-        const auto values = read::template values<N>(items, ticket, loads[s]);
-#pragma unroll
-        for (int k = 0; k < N; ++k) totals[s] = add(totals[s], values.at[k]);
-      }
-    }
+  for (int s = 0; s < staged_blocks; ++s) {
+    total = add(total, totals[s]);
+    totals[s] = {};
   }
-#pragma unroll
-  for (int s = 1; s < staged_blocks; ++s) totals[0] = add(totals[0], totals[s]);
-  return totals[0];
+  sum = add(sum, cast<Sum>(total));
 }
 
 template <int N, class Items, class Out>
@@ -54,16 +38,33 @@ STREW_DETAIL_KERNEL void add_columns(Items all_items, Out out, layout merged, in
   const batch_index index = merged.locate(row - item * merged.batches);
   const auto items = all_items[index];
   const lane_team team(team_size);
-  const int stretch = team_size * staged_blocks * longest_chain;
+  const int stride = team_size * block;
 
   bool is_present = true;
   const auto ticket = read::look_up(items, item, is_present);
+  value totals[staged_blocks] = {};
   long_sum_t<value> own{};
+  unsigned terms = 0;  // In each of the totals
+  for (int64_t first = team.rank() * block; is_present && first < merged.width; first += staged_blocks * stride) {
 #pragma unroll 1
-  for (int64_t begin = team.rank() * block; is_present && begin < merged.width; begin += stretch) {
-    const int64_t end = least(begin + stretch, merged.width);
-    own = add(own, cast<long_sum_t<value>>(gpu::add_blocks<N>(items, ticket, begin, end, team_size * block)));
+    for (int64_t column = first; column < first + block; column += N) {
+      typename read::template loaded<N> loads[staged_blocks];
+#pragma unroll
+      for (int s = 0; s < staged_blocks; ++s) {
+        if (column + s * stride < merged.width) loads[s] = read::template load<N>(items, ticket, column + s * stride);
+      }
+#pragma unroll
+      for (int s = 0; s < staged_blocks; ++s) {
+        if (column + s * stride >= merged.width) break;
+        const auto values = read::template values<N>(items, ticket, loads[s]);
+#pragma unroll
+        for (int k = 0; k < N; ++k) totals[s] = add(totals[s], values.at[k]);
+      }
+    }
+    terms = (terms + block) % longest_chain;
+    if (terms == 0) gpu::end_stretch(totals, own);
   }
+  gpu::end_stretch(totals, own);
 
   auto total = cast<value>(own);
   for (int distance = 1; distance < team_size; distance *= 2)
