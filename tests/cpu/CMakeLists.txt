@@ -1,7 +1,8 @@
 add_compile_definitions(STREW_TEST_POLICIES="cpu/policies.hpp")
 
 strew_add_test_objects(cpu_paths
-  cpu_quota_test.cpp positions_test.cpp same_bits_test.cpp scratch_test.cpp streaming_test.cpp table_sizes_test.cpp)
+  cpu_quota_test.cpp long_sums_test.cpp positions_test.cpp same_bits_test.cpp scratch_test.cpp streaming_test.cpp
+  table_sizes_test.cpp)
 target_compile_options(cpu_paths PRIVATE -fno-sanitize=all) # The library is not in them.
 
 # The rest holds kernels. Only the basic operations get the -O2 of users, which takes half as long again to compile.
@@ -17,7 +18,7 @@ strew_add_test_objects(cpu_operations ${other_operations})
 strew_add_test_objects(cpu_basic_operations ${basic_operations} instruction_set_test.cpp)
 strew_add_test_objects(cpu_interface
   ${STREW_DIRECT_TEST_SOURCES} host_arguments_test.cpp lazy_types_test.cpp threads_test.cpp
-  columns_test.cpp partial_test.cpp ranks_test.cpp updates_test.cpp wide_rows_test.cpp)
+  columns_test.cpp many_weights_test.cpp partial_test.cpp ranks_test.cpp updates_test.cpp wide_rows_test.cpp)
 
 strew_compile_kernels_quickly(cpu_interface cpu_operations)
 if(STREW_SANITIZE)
@@ -32,7 +33,8 @@ set_target_properties(cpu_operations PROPERTIES UNITY_BUILD_BATCH_SIZE 4) # Or o
 # Of the inline functions that objects share, the linker keeps the first copy.
 set(operations cpu_basic_operations cpu_operations cpu_backend)
 strew_add_test(cpu_test PREFIX cpu. LIBRARIES ${operations} cpu_interface cpu_paths behaviour_cases behaviour_properties)
-strew_add_test(cpu_large_test PREFIX cpu. LABEL large LIBRARIES ${operations} behaviour_large)
+strew_add_test(cpu_large_test PREFIX cpu. LABEL large SOURCES large_sums_test.cpp
+  LIBRARIES ${operations} behaviour_large)
 strew_add_test(cpu_allocator_test PREFIX cpu. SOURCES allocator_test.cpp)
 
 # The properties of the basic operations, with the library configured another way.

@@ -8,6 +8,7 @@
 #include <new>
 #include <vector>
 
+#include "cpu/long_group.hpp"
 #include "cpu/policies.hpp"
 #include "support/random.hpp"
 
@@ -78,6 +79,23 @@ TEST(host_updates, have_the_same_bits_on_any_threads_and_lose_nothing_for_lack_o
       EXPECT_TRUE(shared == alone) << width << " columns into " << m;
     }
   }
+}
+
+TEST(host_updates, keep_long_sums_accurate) {
+  for_each_long_group(group_kind::index, [](const long_group& task) {
+    std::vector<float> out(to_size(task.m * task.width));
+    strew::index_add(strew::par, strew::view(task.values, {task.n, task.width}), task.ids,
+                     strew::view(out, {task.m, task.width}));
+    task.expect_in_each_column(out, task.total());
+  });
+}
+
+TEST(host_updates, add_2_to_the_25_ones_to_one_row_of_many) {
+  float one = 1;
+  std::int64_t zero = 0;
+  std::vector<float> out(8'388'609);
+  strew::index_add(strew::par, strew::view(&one, {1 << 25}, {0}), strew::view(&zero, {1 << 25}, {0}), out);
+  EXPECT_EQ(out[0], 33'554'432);
 }
 
 TEST(host_keys, are_a_range) {

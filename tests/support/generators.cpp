@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <limits>
 #include <vector>
 
@@ -211,6 +212,22 @@ double order_sensitive_value(random_source& random) {
 
 void make_order_sensitive(random_source& random, problem& task) {
   for (number& value : task.input.values) value = {order_sensitive_value(random), order_sensitive_value(random)};
+
+  // One unsorted column may be summed in double, which shows its order only beside large terms that cancel. Those would
+  // hide the order of a sum in float, so the largest group gets none.
+  const std::vector<std::int64_t>& ids = task.groups.ids.values;
+  if (ids.size() != task.input.values.size() || std::is_sorted(ids.begin(), ids.end())) return;
+  std::map<std::int64_t, std::vector<std::size_t>> members;
+  std::size_t largest = 0;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    members[ids[i]].push_back(i);
+    largest = std::max(largest, members[ids[i]].size());
+  }
+  for (const auto& [id, items] : members) {
+    if (items.size() < 100 || items.size() == largest) continue;
+    task.input.values[items[items.size() / 4]] = 0x1p40;
+    task.input.values[items[items.size() / 2]] = -0x1p40;
+  }
 }
 
 phrasing random_phrasing(random_source& random, group_kind kind) {

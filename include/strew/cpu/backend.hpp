@@ -33,7 +33,7 @@ constexpr item_order item_order_of() {
 
 template <class Groups>
 void run_passes(const context& policy, const problem& call, const id_table& ids, const kernel_set& kernels) {
-  if constexpr (may_become<Groups>(group_kind::index)) run_batches<unsorted_pass>(policy, call, ids, kernels);
+  if constexpr (may_become<Groups>(group_kind::index)) run_unsorted(policy, call, ids, kernels);
   if constexpr (may_become<Groups>(group_kind::sorted_index)) {
     if (is_per_item(ids.how.kind)) run_batches<sorted_pass<index_runs>>(policy, call, ids, kernels);
   }
@@ -45,6 +45,9 @@ void run_passes(const context& policy, const problem& call, const id_table& ids,
 template <class Groups, class Items, class Reducer, class... Outputs>
 void reduce_table(const context& policy, const problem& call, const id_table& ids, const Items& items,
                   const Reducer& reducer, const writer<Outputs...>& out, const sequel* then = nullptr) {
+  if constexpr (item_order_of<Groups>() == item_order::by_ids && is_float_sum<Reducer>) {
+    if (adds_in_double(call)) return reduce_table<Groups>(policy, call, ids, items, in_double<Reducer>{}, out);
+  }
   using call_type = typed_call<Items, Reducer, writer<Outputs...>>;
   const call_type typed{items, reducer, out, call.how.items, call.merged.width};
   const kernel_chooser<item_order_of<Groups>(), Items, Reducer, Outputs...> chosen(typed, call.merged,

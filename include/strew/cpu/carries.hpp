@@ -1,4 +1,4 @@
-// The states of the pieces of long sorted groups, which wait until all tasks are done and are then merged in order.
+// The states of the pieces of long sorted groups, which wait until all tasks are done and are then merged pairwise.
 #pragma once
 
 #include "fold_runs.hpp"
@@ -46,29 +46,41 @@ class carry_table {
         carry whole = carries_[first];
         if (whole.group < 0) continue;
         const int64_t row = carries_[first].row = row_of(whole.group, first / 2);
-        const state_table total = states_.from(first);
-        for (int64_t k = first + 1; k < size_ && carries_[k].group == whole.group; k += 2) {
-          kernels_.merge(kernels_.call, total, states_.from(k), 1);
+        int64_t pieces = 1;
+        for (int64_t k = first + 1; k < size_ && carries_[k].group == whole.group; k += 2, ++pieces) {
           whole.items += carries_[k].items;
           carries_[k].row = row;
         }
+        merge_pieces(first, {0, pieces});
         if (whole.items == 0) {
           kernels_.finish_empty(kernels_.call, {batch}, row, row + 1);
         } else {
-          kernels_.finish(kernels_.call, {batch}, {consecutive_slots(), &row, &whole.items, 1}, total);
+          kernels_.finish(kernels_.call, {batch}, {consecutive_slots(), &row, &whole.items, 1}, states_.from(first));
         }
       }
     });
   }
 
  private:
+  /// Merges some pieces of the group that starts in the slot `first`, and returns the states of the earliest, which
+  /// hold the total. Halving keeps the chain of roundings short.
+  state_table merge_pieces(int64_t first, interval pieces) const {  // NOLINT(misc-no-recursion)
+    if (pieces.size() == 1) return states_.from(pieces.first == 0 ? first : first + 2 * pieces.first - 1);
+    const int64_t middle = pieces.first + pieces.size() / 2;
+    const state_table total = merge_pieces(first, {pieces.first, middle});
+    kernels_.merge(kernels_.call, total, merge_pieces(first, {middle, pieces.last}), 1);
+    return total;
+  }
+
   /// Carries are set aside for every piece that there might be. Pieces of very wide rows grow to bound those at an id
-  /// an item.
+  /// an item, as far as rounding allows.
   static int64_t piece_items_for(const job& work) {
     const int64_t width = work.merged.full_width;
     const int64_t by_memory = capped_product(width, 2 * work.kernels.state_bytes) / int64_t{sizeof(int64_t)};
-    return greatest(clamp(tuning::piece_values / width, tuning::min_piece_items, tuning::max_piece_items),
-                    least(by_memory, work.items() / tuning::min_pieces));
+    const int64_t items =
+        greatest(clamp(tuning::piece_values / width, tuning::min_piece_items, tuning::max_piece_items),
+                 least(by_memory, work.items() / tuning::min_pieces));
+    return work.kernels.rounds ? least(items, tuning::max_rounded_piece_items * work.kernels.run_lanes) : items;
   }
 
   const kernel_set& kernels_;

@@ -4,6 +4,8 @@
 #pragma once
 
 #include "../reducers/arithmetic.hpp"
+#include "../reducers/rounding.hpp"
+#include "column_sums.hpp"
 #include "fold_column.hpp"
 #include "fold_exponentials.hpp"
 #include "fold_hub.hpp"
@@ -42,12 +44,15 @@ class kernel_chooser {
     set_.state_bytes = sizeof(state_t<Reducer>);
     set_.item_bytes = Items::column_bytes;
     set_.out_bytes = (int64_t{sizeof(typename Outputs::value_type)} + ...);
+    set_.rounds = rounds_in_float<Reducer>;
     set_.needs_count = detail::wants_count(call.reducer);
     set_.finishes_any_group = call.out.rules.overwrites() && traits_of<Reducer>::vectors_finish_empty;
     set_.looks_up_runs = is_sorted && Items::is_indirect;
     set_.rules = call.out.rules;
     list_outputs(each_output{});
-    if constexpr (has_vector_form<Reducer> && moves_in_vectors<Items> && (moves_in_vectors<Outputs> && ...)) {
+    if constexpr (is_in_double<Reducer>) {
+      use_table<baseline_isa, one_lane<>, 1>();
+    } else if constexpr (has_vector_form<Reducer> && moves_in_vectors<Items> && (moves_in_vectors<Outputs> && ...)) {
       with_best_isa([this](auto isa) { this->choose_vectors(isa); });
     } else {
       use_scalars<baseline_isa, one_lane<>>();
@@ -277,8 +282,10 @@ class kernel_chooser {
         is_tuned && has_vectors<typename Items::value_type> && traits_of<Reducer>::uses_values;
     constexpr bool needs_only_bounds = !traits_of<Reducer>::uses_values && traits_of<Reducer>::needs_count;
     if constexpr (is_sorted && ((is_plain && !needs_only_bounds) || is_collected)) {
-      if (merged_.full_width == 1 && !(is_permuted_ && uses_positions))
+      if (merged_.full_width == 1 && !(is_permuted_ && uses_positions)) {
         compile<Isa, fold_column<call_type, full, scalar, Order == item_order::by_plan>>(set_.blocks[0].fold);
+        set_.run_lanes = lanes;
+      }
     }
   }
 #else

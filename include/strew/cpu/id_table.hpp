@@ -9,6 +9,11 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
+/// 32 bits of hash.
+STREW_DETAIL_ALWAYS_INLINE uint64_t scramble(int64_t id) {
+  return static_cast<uint64_t>(id) * 0x9e3779b97f4a7c15U >> 32;
+}
+
 struct id_source {
   const void* origin = nullptr;
   void (*decode)(const void* origin, int64_t offset, int64_t stride, int64_t count, int64_t* into) = nullptr;
@@ -115,6 +120,7 @@ struct id_table {
   id_source source;
   const int64_t* order = nullptr;  // A plan's: for each line, the items' positions in the order of their groups
   bool is_trusted = false;
+  bool has_only_short_groups = false;  // Whether that has been shown (long_groups.hpp)
 
   int64_t entries() const { return how.ids.extent[how.axis]; }
 

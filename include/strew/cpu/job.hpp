@@ -17,6 +17,11 @@ struct job {
   int64_t groups() const { return ids.how.groups; }
   int64_t out_row_bytes() const { return capped_product(merged.width, kernels.out_bytes); }
 
+  /// Whether unsorted groups may be too long to fold in one chain.
+  bool cuts_long_groups() const {
+    return kernels.rounds && items() > tuning::longest_chain && !ids.has_only_short_groups;
+  }
+
   /// The cost of one batch, in bytes of streaming.
   int64_t batch_bytes() const {
     const int64_t item = capped_sum(capped_product(merged.width, kernels.item_bytes), tuning::item_overhead_bytes);

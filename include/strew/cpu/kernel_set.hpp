@@ -166,6 +166,8 @@ struct kernel_set {
   int64_t state_bytes;  // For one column, whatever the kernels: unlike row_bytes, it may affect the order of additions.
   int64_t item_bytes;   // For one column
   int64_t out_bytes;    // For one column of all outputs
+  int64_t run_lanes = 1;  // How many states share the items of a run
+  bool rounds;            // Whether states round in float, so that long groups must be folded in pieces
   bool needs_count;
   bool finishes_any_group;  // Whether finish and fold_runs may be given empty ones
   bool states_are_results;  // Whether out can serve as the table

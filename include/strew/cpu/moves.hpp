@@ -7,11 +7,6 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-/// 32 bits of hash.
-STREW_DETAIL_ALWAYS_INLINE uint64_t scramble(int64_t id) {
-  return static_cast<uint64_t>(id) * 0x9e3779b97f4a7c15U >> 32;
-}
-
 /// Item items[k] goes to row rows[k], in that order.
 struct move_list {
   int64_t items[tuning::block];

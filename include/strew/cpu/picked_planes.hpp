@@ -18,13 +18,22 @@ struct summed_planes {
   const Plane* later;
   int64_t planes;
 
-  /// The sum of load(plane), as `Values`.
+  /// The sum of load(plane), as `Values`. Many planes go in pieces, whose sums are added in double.
   template <class Values, class Load>
   STREW_DETAIL_ALWAYS_INLINE Values add_up(const Load& load) const {
     if (planes == 0) return cast<Values>(0);
     auto total = cast<Values>(load(first));
-    for (int64_t k = 0; k < planes - 1; ++k) total = add(total, cast<Values>(load(later[k])));
-    return total;
+    using long_values = with_lane_t<Values, long_sum_t<lane_t<Values>>>;
+    auto earlier = cast<long_values>(0);
+    for (int64_t k = 1; k < planes; ++k) {
+      if (!STREW_DETAIL_LIKELY(k % tuning::max_rounded_piece_items != 0)) {
+        earlier = add(earlier, cast<long_values>(total));
+        total = cast<Values>(0);
+      }
+      total = add(total, cast<Values>(load(later[k - 1])));
+    }
+    if (STREW_DETAIL_LIKELY(planes <= tuning::max_rounded_piece_items)) return total;
+    return cast<Values>(add(earlier, cast<long_values>(total)));
   }
 
   struct row {

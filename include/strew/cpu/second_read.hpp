@@ -21,7 +21,8 @@ inline bool reads_twice_at_once(const grouping& how, const settings& asked, int6
 /// Enough rows of a table for the groups that are in flight at once.
 inline int64_t rows_in_flight(const grouping& how, int64_t columns, int threads) {
   const int64_t window = clamp<int64_t>(tuning::reread_values / columns, 1, tuning::block);
-  const int64_t least_piece = clamp(tuning::piece_values / columns, tuning::min_piece_items, tuning::max_piece_items);
+  const int64_t least_piece =
+      clamp(tuning::piece_values / columns, tuning::min_piece_items, tuning::max_rounded_piece_items);
   return least(window * threads + divide_up(how.items, least_piece), how.groups);
 }
 

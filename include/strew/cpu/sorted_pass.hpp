@@ -1,7 +1,7 @@
 // Reduces one batch of sorted groups.
 //
 // Each task takes the runs between two cuts. A group of at most one piece is folded in registers and written at once. A
-// longer one leaves a carry for each piece, and the carries are merged in order when all tasks are done. So a group's
+// longer one leaves a carry for each piece, and the carries are merged pairwise when all tasks are done. So a group's
 // bits depend on its items and the shapes, and the work does not grow with the threads but for a binary search a task.
 #pragma once
 

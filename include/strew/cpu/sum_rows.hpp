@@ -14,11 +14,26 @@ class sum_rows {
   using value = compute_t<typename Items::value_type>;
   using values = typename Lanes::template of<value>;
   static constexpr int64_t lanes = Lanes::count;
+  static constexpr bool rounds = std::is_same_v<real_t<value>, float>;
+  static constexpr int64_t piece = rounds ? tuning::max_rounded_piece_items * lanes : size_limit;
 
+  /// A row of floats goes in pieces, whose sums are added in double.
   template <class Row>
   STREW_DETAIL_ALWAYS_INLINE static value total(const Row& row, int64_t width) {
+    long_sum_t<value> earlier{};
+    for (int64_t first = 0;; first += piece) {
+      const value sum = total(row, {first, least(first + piece, width)});
+      if (!rounds || STREW_DETAIL_LIKELY(width <= piece)) return sum;
+      earlier = add(earlier, cast<long_sum_t<value>>(sum));
+      if (first + piece >= width) return cast<value>(earlier);
+    }
+  }
+
+  template <class Row>
+  STREW_DETAIL_ALWAYS_INLINE static value total(const Row& row, interval columns) {
+    const int64_t width = columns.last;
     values sum = cast<values>(value{});
-    int64_t column = 0;
+    int64_t column = columns.first;
     for (; column + lanes <= width; column += lanes) sum = add(sum, cast<values>(row.template load<Lanes>(column)));
     if constexpr (lanes == 1) {
       return sum;

@@ -38,7 +38,7 @@ struct merge_slots {
     int64_t slot = 0;
     if constexpr (States == 1 && std::is_arithmetic_v<state>) {
       constexpr int64_t lanes = 8;  // A fixed count is vectorised even at -O2.
-      for (; into.pitch == sizeof(state) && slot + lanes <= slots; slot += lanes) {
+      for (; into.pitch == sizeof(state) && later.pitch == sizeof(state) && slot + lanes <= slots; slot += lanes) {
         state* total = into.row<state>(slot);
         state copies[lanes];
         for (int64_t k = 0; k < lanes; ++k) copies[k] = later.row<state>(slot)[k];

@@ -7,10 +7,15 @@ namespace strew::detail::STREW_DETAIL_CPU::tuning {
 
 // These fix the order of additions. They may depend on shapes, but never on the machine or the number of threads.
 
+/// The most items that are folded one after another into a state that rounds in float. Merging the pieces of a group
+/// adds under 150 roundings, and each loses at most 2^-24 of the sum of magnitudes. That keeps the promised 1e-4.
+inline constexpr int64_t longest_chain = 1408;
+
 /// A sorted group is cut into pieces of about this many values, so that threads can share it.
 inline constexpr int64_t piece_values = 1 << 16;
 inline constexpr int64_t min_piece_items = 128;
 inline constexpr int64_t max_piece_items = 4096;
+inline constexpr int64_t max_rounded_piece_items = 1024;  // For each lane that runs along the items
 inline constexpr int64_t min_pieces = 256;  // Into which the items can be cut, where pieces grow to save memory
 
 /// Sorted groups that have fewer items than this on average are folded item by item, where out can be the table.
@@ -53,7 +58,25 @@ inline constexpr int64_t item_overhead_bytes = 16;
 /// Ids are decoded, and runs and results are listed, this many at a time, on the stack. A group that is folded item by
 /// item fits in one.
 inline constexpr int64_t block = 512;
-static_assert(block < max_piece_items, "Such a group must never be cut.");
+static_assert(block < max_rounded_piece_items, "Such a group must never be cut.");
+static_assert(max_rounded_piece_items <= longest_chain);
+
+/// A set of unsorted groups is cut after the block in which it reaches this many items (table_carries.hpp).
+inline constexpr int64_t full_set_items = longest_chain - block;
+
+/// A set has up to this many slots and bytes, but there are enough sets that neighbouring items seldom share one.
+inline constexpr int64_t most_set_slots = 16;
+inline constexpr int64_t set_bytes = 512;
+inline constexpr int64_t least_sets = 1024;
+
+/// Up to this many vectors of 8 states, cutting all groups of a table costs less than counting their items.
+inline constexpr int64_t tiny_table_vectors = 64;
+
+/// Up to this size, a table of sums in double serves even where groups have few items (column_sums.hpp).
+inline constexpr int64_t double_table_bytes = 1 << 20;
+
+/// To show that all groups are short, a hash table has a counter for up to this many items.
+inline constexpr int64_t items_per_counter = 128;
 
 /// A block of narrow items has a hub if so many of its first few share a group. They are folded this many at once.
 inline constexpr int64_t hub_samples = 16;
@@ -70,6 +93,9 @@ inline constexpr int64_t least_width_to_partition = 9;
 
 /// The items whose exponentials are taken together. Their states stay in the first-level cache meanwhile.
 inline constexpr int64_t exponential_tile = 128;
+
+/// Unsorted items are folded once so many have been counted, while their ids are in the first-level cache.
+inline constexpr int64_t counted_ahead = 2 * block;
 
 /// Narrow items are looked over for a hub again after this many.
 inline constexpr int64_t hub_stretch = 1 << 14;

@@ -2,16 +2,19 @@
 //
 // The items are partitioned by bucket, unless there is only one. A task folds a bucket's items into a table, in order,
 // and writes the results. Each chunk of a bucket has a table of its own, and these are merged in order when all tasks
-// are done. Where a group's state is its result and there is only one task, out itself is the table.
+// are done. Within a table, long groups are cut into pieces. Where a group's state is its result, there is only one
+// task and no group is long, out itself is the table.
 #pragma once
 
 #include <atomic>
 #include <cstring>
 
+#include "batches.hpp"
 #include "bucket_scheme.hpp"
-#include "fold_hub.hpp"
+#include "long_groups.hpp"
 #include "partition.hpp"
 #include "result_stream.hpp"
+#include "table_carries.hpp"
 #include "table_format.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
@@ -32,6 +35,11 @@ class unsorted_pass {
     is_clear_ = memory.take<bool>(own_tables_);
     tables_ = memory.take<std::byte>(capped_product(own_tables_ + chunks, format_.bytes()));
     staging_ = memory.take<std::byte>(capped_product(threads.size(), work.staging_bytes()));
+    if (!work.cuts_long_groups() || scheme_.most_task_items() <= tuning::longest_chain) return;
+    arena measure;
+    static_cast<void>(make_carries(measure));
+    carry_bytes_ = measure.used();
+    carries_ = memory.take<std::byte>(capped_product(least<int64_t>(threads.size(), tasks(chunks)), carry_bytes_));
   }
 
   /// Whether bad ids are always found before anything is written.
@@ -49,7 +57,7 @@ class unsorted_pass {
     for (int64_t k = 0; k < own_tables_; ++k) is_clear_[k] = false;
 
     std::atomic<bool> valid{true};
-    threads_.for_each(chunks + (own_tables_ > 0 ? scheme_.buckets : 0), [&](int64_t task, int worker) {
+    threads_.for_each(tasks(chunks), [&](int64_t task, int worker) {
       const bool is_chunk = task < chunks;
       const int64_t bucket = is_chunk ? chunks_[task].bucket : task - chunks;
       if (!is_chunk && scheme_.chunks_for(items_.size(bucket)) > 1) return;
@@ -58,7 +66,7 @@ class unsorted_pass {
       if (is_chunk || !std::exchange(is_clear_[own], true)) format_.clear(states);
 
       const interval groups = groups_of(bucket);
-      const bool complete = fold(batch, bucket, is_chunk ? chunks_[task].ranks : all_ranks(bucket), states);
+      const bool complete = fold(batch, is_chunk ? chunks_[task] : whole(bucket), states, worker);
       if (!complete && !may_skip) {
         valid = false;
       } else if (!is_chunk && is_sparse(bucket)) {
@@ -75,8 +83,11 @@ class unsorted_pass {
   struct chunk {
     int64_t bucket;
     interval ranks;
-    int64_t siblings;  // The number of the bucket's chunks, in the first of them; else 0
+    int64_t siblings;               // The number of the bucket's chunks, in the first of them; else 0
+    std::optional<int64_t> origin;  // The position at which it starts, where that is the same in all buckets
   };
+
+  int64_t tasks(int64_t chunks) const { return chunks + (own_tables_ > 0 ? scheme_.buckets : 0); }
 
   interval groups_of(int64_t bucket) const {
     return {bucket * scheme_.bucket_groups, least((bucket + 1) * scheme_.bucket_groups, work_.groups())};
@@ -84,12 +95,27 @@ class unsorted_pass {
 
   interval all_ranks(int64_t bucket) const { return {0, items_.size(bucket)}; }
 
+  chunk whole(int64_t bucket) const { return {bucket, all_ranks(bucket), 1, std::nullopt}; }
+
+  table_carries make_carries(arena& memory) const {
+    return {kernels_, scheme_.bucket_groups, scheme_.sets(), scheme_.most_task_items(), memory};
+  }
+
   state_table table(int64_t number) const { return format_.at(tables_ + number * format_.bytes()); }
 
-  bool fold(const batch_index& batch, int64_t bucket, interval ranks, const state_table& states) const {
+  bool fold(const batch_index& batch, const chunk& part, const state_table& states, int worker) const {
+    const int64_t slots = groups_of(part.bucket).size();
     bool complete = true;
-    items_.list(bucket, ranks, groups_of(bucket).size(),
-                [&](const item_list& list) { complete &= fold_list(kernels_, batch, list, states); });
+    if (carries_ == nullptr || (!part.origin && part.ranks.size() <= tuning::longest_chain)) {
+      items_.list(part.bucket, part.ranks, slots,
+                  [&](const item_list& list) { complete &= fold_list(kernels_, batch, list, states); });
+      return complete;
+    }
+    arena memory(carries_ + worker * carry_bytes_);
+    table_carries carries = make_carries(memory);
+    carries.open(states, slots, part.origin);
+    items_.list(part.bucket, part.ranks, slots, [&](const item_list& list) { complete &= carries.fold(batch, list); });
+    carries.close();
     return complete;
   }
 
@@ -107,7 +133,7 @@ class unsorted_pass {
         kernels_.clear(kernels_.call, states, list.slots, list.size, list.table_size);
       });
     }
-    return fold(batch, 0, all_ranks(0), states);
+    return fold(batch, whole(0), states, 0);
   }
 
   int64_t list_chunks() {
@@ -116,8 +142,9 @@ class unsorted_pass {
       const int64_t chunks = scheme_.chunks_for(items_.size(bucket));
       for (int64_t k = 0; chunks > 1 && k < chunks; ++k) {
         interval ranks = share(scheme_.cuts_all() ? work_.items() : items_.size(bucket), chunks, k);
-        if (scheme_.cuts_all()) ranks = {k == 0 ? 0 : chunks_[size - 1].ranks.last, items_.rank_at(bucket, ranks.last)};
-        chunks_[size++] = {bucket, ranks, k == 0 ? chunks : 0};
+        const auto origin = scheme_.cuts_all() ? std::optional(ranks.first) : std::nullopt;
+        if (origin) ranks = {k == 0 ? 0 : chunks_[size - 1].ranks.last, items_.rank_at(bucket, ranks.last)};
+        chunks_[size++] = {bucket, ranks, k == 0 ? chunks : 0, origin};
       }
     }
     return size;
@@ -210,6 +237,21 @@ class unsorted_pass {
   bool* is_clear_ = nullptr;
   std::byte* tables_ = nullptr;
   std::byte* staging_ = nullptr;
+  std::byte* carries_ = nullptr;  // For each worker, if long groups are cut
+  int64_t carry_bytes_ = 0;
 };
+
+/// Finds out whether all groups are short, if that is all that keeps a call from folding in place.
+inline id_table with_group_sizes(const context& policy, const problem& call, id_table ids, const kernel_set& kernels) {
+  const job work{call.merged, ids, kernels};
+  if (kernels.states_are_results && work.cuts_long_groups() && !call.merged.is_empty() && work.groups() > 0 &&
+      bucket_scheme(work, 1).fits_in_place)
+    ids.has_only_short_groups = has_only_short_groups(policy, ids);
+  return ids;
+}
+
+inline void run_unsorted(const context& policy, const problem& call, const id_table& ids, const kernel_set& kernels) {
+  run_batches<unsorted_pass>(policy, call, with_group_sizes(policy, call, ids, kernels), kernels);
+}
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

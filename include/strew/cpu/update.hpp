@@ -1,8 +1,8 @@
 // Adds items to some rows of out, at a cost that does not depend on how many others it has.
 //
-// Where ids seldom repeat and out's type is the accumulator, items are added in place. Else it is the unsorted pass. If
-// out has far more rows than there are items, that runs on the ranks of the ids, and each result is redirected to the
-// row that its rank stands for.
+// Where ids seldom repeat, none very often, and out's type is the accumulator, items are added in place. Else it is the
+// unsorted pass. If out has far more rows than there are items, that runs on the ranks of the ids, and each result is
+// redirected to the row that its rank stands for.
 #pragma once
 
 #include "../items/lanewise.hpp"
@@ -18,9 +18,10 @@ namespace strew::detail::STREW_DETAIL_CPU {
 
 STREW_DETAIL_NOINLINE inline void run_update(const context& policy, const problem& call, const id_table& ids,
                                              const kernel_set& kernels) {
+  const id_table sized = with_group_sizes(policy, call, ids, kernels);
   if (call.how.groups / tuning::most_rows_per_item <= call.how.items || call.merged.is_empty() ||
-      kernels.states_are_results)
-    return run_batches<unsorted_pass>(policy, call, ids, kernels);
+      (kernels.states_are_results && !job{call.merged, sized, kernels}.cuts_long_groups()))
+    return run_batches<unsorted_pass>(policy, call, sized, kernels);
   scratch_pile memory(policy);
   const auto found = rank_ids(policy, ids, call.asked, memory);
   const redirection keyed(kernels, found.ids, call.merged.address(call.how.packed_lines(found.room)));
@@ -56,10 +57,14 @@ auto plus_old_rows(const Items& items, const strided_batches<T*>& out) {
 template <class Items, class Reducer, class Out>
 void add_rows(const context& policy, const problem& call, const id_table& ids, const Items& items,
               const Reducer& reducer, const writer<Out>& out) {
+  if constexpr (is_float_sum<Reducer>) {
+    if (adds_in_double(call)) return add_rows(policy, call, ids, items, in_double<Reducer>{}, out);
+  }
   using state = state_t<Reducer>;
   constexpr bool is_plain = std::is_arithmetic_v<state> && !std::is_same_v<state, bool>;
-  if constexpr (is_plain && Out::is_addressable && std::is_same_v<state, typename Out::value_type>) {
-    if (adds_in_place(call, ids)) {
+  if constexpr (is_plain && !is_in_double<Reducer> && Out::is_addressable &&
+                std::is_same_v<state, typename Out::value_type>) {
+    if (adds_in_place(call, ids) && (!rounds_in_float<Reducer> || has_only_short_groups(policy, ids))) {
       const Out& rows = at<0>(out.outputs);
       return with_move_kernels<false>(call, plus_old_rows(items, rows), rows, [&](const kernel_set& kernels) {
         run_batches<in_place_pass>(policy, call, ids, kernels);
@@ -71,7 +76,7 @@ void add_rows(const context& policy, const problem& call, const id_table& ids, c
   if constexpr (is_plain) {
     if (call.merged.full_width == 1 && call.how.items >= call.how.groups) {
       const uncounted_sums<state> sums(chosen.kernels());
-      return run_batches<unsorted_pass>(policy, call, ids, sums.kernels());
+      return run_unsorted(policy, call, ids, sums.kernels());
     }
   }
   if constexpr (Items::has_weights) {

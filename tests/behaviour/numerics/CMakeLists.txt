@@ -16,7 +16,7 @@ endif()
 
 strew_add_test_objects(cpu_routines ${routines})
 strew_compile_kernels_quickly(cpu_routines)
-strew_add_test(cpu_numerics_test PREFIX cpu. SOURCES cpu_scratch_test.cpp exponential_test.cpp
+strew_add_test(cpu_numerics_test PREFIX cpu. SOURCES cpu_long_sums_test.cpp cpu_scratch_test.cpp exponential_test.cpp
   LIBRARIES cpu_routines numerics_cases numerics_support cpu_backend)
 set_source_files_properties(exponential_test.cpp PROPERTIES COMPILE_OPTIONS -O2) # Or nothing would be fused.
 foreach(target IN ITEMS cpu_routines cpu_numerics_test)
