@@ -129,6 +129,14 @@ TEST_F(thrust_types, complex_numbers_of_libcudacxx) {
   EXPECT_TRUE(out.read()[0] == complex(5, 10));
 }
 
+TEST_F(thrust_types, temporary_device_vectors_are_kept_alive) {
+  const auto items = strew::view(thrust::device_vector<float>(floats{1, 2, 4, 8}), {4});
+  const auto groups = strew::by_index(thrust::device_vector<int>(ints{1, 0, 1, 0}));
+  thrust::device_vector<float> out(floats(2));
+  strew::reduce(par, items, groups, out);
+  EXPECT_EQ(read(out), (floats{10, 5}));
+}
+
 TEST_F(thrust_types, a_device_lambda) {
   const auto out = place(floats(2));
   largest_magnitudes(place(floats{1, -3, 2, 1}).view(), out.view());

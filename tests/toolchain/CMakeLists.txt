@@ -41,6 +41,12 @@ foreach(source IN LISTS misuses)
   add_script_test(must_not_compile.${misuse} must_not_compile.cmake -DSOURCE=${source})
 endforeach()
 
+if(MPI_CXX_FOUND)
+  list(JOIN mpi_flags "$<SEMICOLON>" joined_flags)
+  add_script_test(must_not_compile.mpi_options_twice must_not_compile.cmake
+    -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/misuse/mpi/options_twice.cpp -DFLAGS=${joined_flags})
+endif()
+
 if(Eigen3_FOUND)
   add_script_test(must_not_compile.eigen_expression must_not_compile.cmake
     -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/misuse/eigen/expression.cpp -DFLAGS=-isystem${EIGEN3_INCLUDE_DIR})

@@ -180,8 +180,8 @@ geometry measured_geometry(const Element* first, int rank, int64_t rows, int64_t
   const int64_t across = is_empty || columns == 1 ? 1 : offset(0, 1);
   if (!is_empty && (offset(0, 0) != 0 || offset(rows - 1, columns - 1) != (rows - 1) * down + (columns - 1) * across))
     fail<shape_error>({"the elements of an array do not lie at equal steps from its data(): copy them to a vector"});
-  const integer_list strides = rank == 1 ? integer_list(down) : integer_list(down, across);
-  return make_geometry(rank == 1 ? integer_list(rows) : integer_list(rows, columns), &strides, sizeof(Element));
+  const integer_list strides = rank == 1 ? integer_list{down} : integer_list(down, across);
+  return make_geometry(rank == 1 ? integer_list{rows} : integer_list(rows, columns), &strides, sizeof(Element));
 }
 
 template <class Matrix, class Rows, class Columns>
@@ -225,8 +225,8 @@ geometry geometry_of([[maybe_unused]] Source& source) {
   } else if constexpr (kind == source_kind::eigen_dense) {
     constexpr bool is_vector = Source::IsVectorAtCompileTime != 0;
     const auto strides =
-        is_vector ? integer_list(source.innerStride()) : integer_list(source.rowStride(), source.colStride());
-    return make_geometry(is_vector ? integer_list(source.size()) : integer_list(source.rows(), source.cols()), &strides,
+        is_vector ? integer_list{source.innerStride()} : integer_list(source.rowStride(), source.colStride());
+    return make_geometry(is_vector ? integer_list{source.size()} : integer_list(source.rows(), source.cols()), &strides,
                          bytes);
   } else if constexpr (kind == source_kind::eigen_tensor) {
     integer_list extents;
