@@ -35,11 +35,16 @@ Axes = c_int64 * MAX_RANK
 
 @dataclass(frozen=True)
 class Quantized:
-    """A table in one of FBGEMM's row-wise layouts."""
+    """A table in the layout of torch's quantised bags, with the scale and bias last."""
 
     packed: torch.Tensor  # contiguous bytes, [rows, bytes in a row]
     bits: int
     width: int
+
+    def __post_init__(self) -> None:
+        row_bytes = self.row_bytes(self.bits, self.width)
+        if self.packed.shape[1:] != (row_bytes,) or not self.packed.is_contiguous():
+            raise ValueError(f"a quantised table needs rows of {row_bytes} bytes without gaps")
 
     @staticmethod
     def row_bytes(bits: int, width: int) -> int:

@@ -85,7 +85,8 @@ struct strew_how {
   int dim;     /* the reduced axis, if not 0 or under strew_along_dim */
 };
 
-/* Strides count elements. A quantised table has the extents of its floats, and packed rows whatever its strides. */
+/* Strides count elements. A quantised table has the extents of its floats, and no strides: its rows follow one another
+ * in torch's layout, with the scale and bias last. */
 struct strew_array {
   void* data;
   int type; /* a strew_type */

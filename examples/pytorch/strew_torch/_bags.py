@@ -10,6 +10,7 @@ from torch import Tensor
 from . import _fused as operators
 from ._checks import FLOATS, as_ids, as_int, as_size, check_choice, check_tensors, check_type, dimension
 from ._reductions import reduce as reduce_rows
+from ._reductions import widened
 
 REDUCERS = ("sum", "mean", "min", "max")
 
@@ -62,7 +63,7 @@ class DividedGradient(torch.autograd.Function):  # type: ignore[misc, unused-ign
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None]:
-        return (grad / ctx.saved_tensors[0][:, None]).to(grad.dtype), None
+        return grad / ctx.saved_tensors[0][:, None], None
 
 
 def embedding_bag(
@@ -114,7 +115,10 @@ def embedding_bag(
             match = (distinct == padding_idx).nonzero()
             padding_idx = int(match) if len(match) else None
         ids = places.to(ids.dtype)
+    dtype = weight.dtype
     if scale_grad_by_freq and torch.is_grad_enabled():
         uses = reduce_rows(torch.ones_like(ids, dtype=torch.int64), ids.long(), "index", 0, weight.shape[0], "sum")
-        weight = DividedGradient.apply(weight, uses.clamp(min=1))
-    return operators.bag(weight, per_sample_weights, ids, offsets, padding_idx, mode)
+        # In 16 bits, a row's gradient could overflow before it is divided.
+        weight = DividedGradient.apply(widened(weight), uses.clamp(min=1))
+        per_sample_weights = None if per_sample_weights is None else widened(per_sample_weights)
+    return operators.bag(weight, per_sample_weights, ids, offsets, padding_idx, mode).to(dtype)

@@ -85,6 +85,20 @@ def extrema(src: Tensor, groups: Groups, reducer: str) -> tuple[Tensor, Tensor]:
     return operators.arg_reduce(src, *groups, f"arg{reducer}")
 
 
+def unrounded(src: Tensor) -> Tensor:
+    """For a result that is not final. In 16 bits it would be rounded twice, and could overflow."""
+    return operators.widened(src) if src.dtype in FLOATS else src
+
+
+def reduced_with_old(src: Tensor, groups: Groups, reducer: str, old: Tensor) -> Tensor:
+    """Each old value is one more item of its group. The groups are by an index in any order."""
+    ids, kind, dim, size = groups
+    own = torch.arange(old.shape[dim], dtype=ids.dtype if old.shape[dim] < 2**31 else torch.int64, device=ids.device)
+    own = own.reshape([old.shape[dim] if k == dim else 1 for k in range(ids.dim())])
+    own = own.expand([-1 if k == dim else extent for k, extent in enumerate(ids.shape)])
+    return reduced(torch.cat([src, old], dim), Groups(torch.cat([ids, own], dim), kind, dim, size), reducer)
+
+
 def accumulated(src: Tensor, groups: Groups, reducer: str, out: Tensor | None) -> Tensor:
     """The old values of `out` take part. They add to the sum of a mean, not its count, so zeros change nothing."""
     if out is None:
@@ -92,13 +106,16 @@ def accumulated(src: Tensor, groups: Groups, reducer: str, out: Tensor | None) -
     if reducer in ("min", "max"):
         return accumulated_extrema(src, groups, reducer, out)[0]
     if reducer == "sum":
-        return out.add_(reduced(src, groups, reducer))
-    if reducer == "prod":
-        return out.mul_(reduced(src, groups, reducer))
-    is_integer = src.dtype in INTEGERS
-    partial = reduced(src.long(), groups, "sum") if is_integer else reduced(src, groups, "mean")
+        return out.add_(reduced(unrounded(src), groups, reducer))
+    if reducer in ("prod", "logsumexp"):  # The items' own result could be out of range, or too coarse for a gradient.
+        return out.copy_(reduced_with_old(src, groups, reducer, out))
+    mean = reduced(unrounded(src), groups, "mean")
     counts = operators.divisors(groups.ids, groups.kind, groups.dim, out.shape[groups.dim])
-    return out.copy_((out + partial) // counts if is_integer else partial + operators.widened(out) / counts)
+    if src.dtype not in INTEGERS:
+        return out.copy_(mean + operators.widened(out) / counts)
+    remainder = reduced(src.long(), groups, "sum") - mean * counts  # Exact even if both terms wrap
+    share = out // counts + (out % counts + remainder) // counts
+    return out.copy_(operators.checked_add(mean, share.to(out.dtype), groups.dim))
 
 
 def accumulated_extrema(src: Tensor, groups: Groups, reducer: str, out: Tensor | None) -> tuple[Tensor, Tensor]:

@@ -77,9 +77,9 @@ def softmax(src: Tensor, ids: Tensor, dim: int, size: int | None, is_log: bool) 
 def reduce_backward(
     grad: Tensor, src: Tensor, saved: Tensor | None, ids: Tensor, kind: str, dim: int, reducer: str
 ) -> Tensor:
-    """`saved` has the result of logsumexp, or the positions of argmax, which serves for argmin too."""
+    """`saved` has the positions of argmax, which serves for argmin too."""
     (name, options), result = in_c(reducer), src.new_empty(src.shape)
-    out = Outputs.of([] if saved is None else [grad, saved] if reducer == "argmax" else [saved])
+    out = Outputs.of([grad] if saved is None else [grad, saved])  # No kernel here reads the forward values.
     fields = (src, Groups.of(kind, ids), out, Outputs.of([grad]), result, None, None, reducer_code(name))
     run(f"reduce_backward-{types(src, ids)}-{name}-fresh", dim, *fields, options=options)
     return result
@@ -89,6 +89,14 @@ def softmax_backward(grad: Tensor, out: Tensor, ids: Tensor, dim: int, size: int
     kernel, result = f"softmax_backward-{types(out, ids)}-{'log' if is_log else 'linear'}", out.new_empty(out.shape)
     run(kernel, dim, out, Groups.of("index", ids, size=size or 0), grad, result, c_int(is_log))
     return result
+
+
+def checked_add(a: Tensor, b: Tensor, dim: int) -> Tensor:
+    """The sum of integers of one shape, if their type holds it. Only the rule for vmap reads `dim`."""
+    total = torch.add(a, b, out=a.new_empty(a.shape))
+    if (wraps := (total < a) != (b < 0)).any():
+        raise RuntimeError(f"out is {a.dtype}, which cannot hold the result {int(a[wraps][0]) + int(b[wraps][0])}")
+    return total
 
 
 def weighted_result(src: Tensor, weights: Tensor, dim: int, size: int | None) -> Tensor:

@@ -27,7 +27,8 @@ def divisors(ids: Tensor, kind: str, dim: int, size: int, less: int = 0) -> Tens
         counts = ids.diff(dim=dim)
     else:
         shape = [size if k == dim else extent for k, extent in enumerate(ids.shape)]
-        counts = ids.new_zeros(shape).scatter_add(dim, ids.long(), torch.ones_like(ids))
+        places = ids.long()  # A count may not fit the type of the ids.
+        counts = places.new_zeros(shape).scatter_add(dim, places, torch.ones_like(places))
     return (counts - less).clamp(min=1)
 
 
@@ -51,6 +52,7 @@ def unfused_reduce_backward(
     elif reducer == "logsumexp":
         result = spread(upstream) * softmax(x, ids, dim, m, False)
     elif reducer == "prod":  # The product of the others. One zero among those makes it 0, but not its derivative.
+        x, upstream = x.double(), upstream.double()  # The whole product may be out of range where the others' is not.
         is_zero = (x == 0).to(x.dtype)
         nonzero, zeros = x + is_zero, x * is_zero
         other_zeros = spread(total(is_zero)) - is_zero
@@ -58,8 +60,10 @@ def unfused_reduce_backward(
         result = spread(upstream * total(nonzero, "prod")) / nonzero * of_zeros
     else:
         stddev = total(x, reducer)
-        scale = stddev.masked_fill(stddev == 0, 1) * divisors(ids, kind, dim, m, less=int(reducer != BIASED_STDDEV))
-        result = spread((upstream / scale).masked_fill(stddev == 0, 0)) * (x - spread(total(x, "mean")))
+        freedom = divisors(ids, kind, dim, m, less=int(reducer != BIASED_STDDEV))
+        shifted = x - spread(total(x.detach(), "mean"))  # The mean is rounded, so it is removed twice.
+        scores = (shifted - spread(total(shifted, "mean"))) / spread(stddev.masked_fill(stddev == 0, 1))
+        result = spread((upstream / freedom).masked_fill(stddev == 0, 0)) * scores
     return result.to(grad.dtype)
 
 
@@ -81,15 +85,14 @@ def save_reduction(call: SimpleNamespace) -> dict[str, Any]:
     if call.reducer in ("argmin", "argmax"):
         return {**kept, "src": None, "saved": call.out[1], "reducer": "argmax"}
     src = None if call.reducer in ("sum", "mean") else call.src
-    return {**kept, "src": src, "saved": call.out if call.reducer == "logsumexp" else None}
+    return {**kept, "src": src, "saved": None}
 
 
 def reduction_gradient(_: str, call: SimpleNamespace, grad: Tensor) -> Tensor:
     if call.reducer == "sum":
         return gather(grad, call.ids, call.kind, call.dim, call.shape[call.dim])
     src = grad.new_zeros(()).expand(call.shape) if call.src is None else call.src
-    saved = None if call.saved is None else call.saved.detach()
-    return reduce_backward(grad, src, saved, call.ids, call.kind, call.dim, call.reducer)
+    return reduce_backward(grad, src, call.saved, call.ids, call.kind, call.dim, call.reducer)
 
 
 reduce_backward = define(
@@ -122,3 +125,4 @@ softmax = define(
     save=lambda call: {name: value for name, value in vars(call).items() if name != "src"},
     gradient=lambda _, call, grad: softmax_backward(grad, call.out, call.ids, call.dim, call.size, call.is_log),
 )
+checked_add = define(_kernels.checked_add, lambda a, b, dim: a.new_empty(a.shape))

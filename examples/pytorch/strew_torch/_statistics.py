@@ -10,7 +10,7 @@ from torch import Tensor
 
 from . import _reductions as operators
 from ._checks import FLOATS, INTEGERS, check_type
-from ._groups import Groups, by_index, reduced
+from ._groups import Groups, accumulated, by_index, reduced, unrounded
 from ._kernels import BIASED_STDDEV
 
 
@@ -19,6 +19,13 @@ def floats_by_index(src: Tensor, index: Tensor, dim: int, out: Tensor | None, di
     if src.dtype not in FLOATS:
         raise ValueError(f"src is {src.dtype}, but must be float32, float64, float16 or bfloat16")
     return groups
+
+
+def deviations(src: Tensor, groups: Groups) -> Tensor:
+    """Integers less their group's mean, as doubles. Halves are subtracted, since the difference may need 65 bits."""
+    items, (ids, kind, dim, _) = src.long(), groups
+    means = operators.gather(reduced(items, groups, "mean"), ids, kind, dim, src.shape[dim])
+    return (items // 2 - means // 2).double() * 2 + (items % 2 - means % 2)
 
 
 def scatter_std(
@@ -33,14 +40,20 @@ def scatter_std(
     groups = by_index(src, index, dim, out, dim_size)
     if out is not None:
         check_type("out", out, FLOATS)
-    items = src.to(torch.get_default_dtype()) if src.dtype in INTEGERS else src
-    stddev = reduced(items, groups, "stddev" if unbiased else BIASED_STDDEV)
+    reducer = "stddev" if unbiased else BIASED_STDDEV
+    if src.dtype in INTEGERS:  # They have no `out`, which would need their type.
+        return reduced(deviations(src, groups), groups, reducer).to(torch.get_default_dtype())
     if out is None:
-        return stddev
+        return reduced(src, groups, reducer)
+    stddev = reduced(unrounded(src), groups, reducer)
     freedom = operators.divisors(groups.ids, groups.kind, groups.dim, out.shape[groups.dim], less=int(unbiased))
-    variance = operators.widened(stddev).square() + operators.widened(out) / freedom
+    old = unrounded(out) / freedom
+    # In these units, no square overflows or underflows.
+    unit = torch.maximum(stddev, old.abs().sqrt()).detach().nan_to_num(nan=1, posinf=1)
+    unit = unit.masked_fill(unit == 0, 1)
+    variance = (stddev / unit).square() + old / unit / unit
     result = variance.masked_fill(variance == 0, 1).sqrt().masked_fill(variance == 0, 0)  # The gradient at 0 is 0.
-    return out.copy_(result)
+    return out.copy_(result * unit)
 
 
 def scatter_logsumexp(
@@ -52,13 +65,7 @@ def scatter_logsumexp(
     eps: float = 1e-12,
 ) -> Tensor:
     """The logarithm of each group's sum of exponentials, or -inf if it is empty. An old value of `out` is an item."""
-    groups = floats_by_index(src, index, dim, out, dim_size)
-    if out is None:
-        return reduced(src, groups, "logsumexp")
-    # A result in 16 bits would be too coarse for the gradient, and that of torch.logaddexp is NaN for -inf and -inf.
-    pairs = torch.stack([operators.widened(out), reduced(operators.widened(src), groups, "logsumexp")]).flatten(1)
-    one_group = pairs.new_zeros([2, 1], dtype=torch.int64)
-    return out.copy_(operators.reduce(pairs, one_group, "index", 0, 1, "logsumexp").view(out.shape))
+    return accumulated(src, floats_by_index(src, index, dim, out, dim_size), "logsumexp", out)
 
 
 def scatter_softmax(src: Tensor, index: Tensor, dim: int = -1, dim_size: int | None = None) -> Tensor:

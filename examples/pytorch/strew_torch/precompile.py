@@ -57,15 +57,15 @@ USUAL = [*list(OPERATIONS)[:9], "weighted_sum", "bag_sum", "bag_mean", "bag_max"
 
 def borrowed(operation: str, values: str, ids: str) -> list[str]:
     """The kernels of other types that the operation needs for some of its arguments."""
+    if values in ("float16", "bfloat16") and (operation in ("sum", "mean", "std") or "bag" in operation):
+        return kernels_of(operation, "float32", ids)  # with `out` or scale_grad_by_freq
     if operation == "mean" and values in INTEGERS:  # with `out`
         return [f"reduce-stored-int64-{ids}-sum"]
+    if operation == "std" and values in INTEGERS:
+        return [f"reduce-stored-int64-{ids}-mean", f"gather-int64-{ids}", f"reduce-stored-float64-{ids}-stddev"]
     if "bag" in operation and values in FLOATS:  # with scale_grad_by_freq or max_norm
         return ["reduce-stored-int64-int64-sum", "gather-int64-int64"]
-    if operation != "logsumexp" or values not in FLOATS:
-        return []
-    wide = "float64" if values == "float64" else "float32"
-    for_out = [kernel.format(f"{wide}-{its}") for kernel in OPERATIONS[operation][1] for its in (ids, "int64")]
-    return for_out if values == wide else [*for_out, f"gather-{wide}-{ids}", f"softmax-{wide}-{ids}-linear"]
+    return []
 
 
 def kernels_of(operation: str, values: str, ids: str) -> list[str]:

@@ -112,9 +112,11 @@ def draw_grouped(random, operation, dtype, id_type):
     per_group = [count if k == dim else extent for k, extent in enumerate(shape)]
     src_shape, out_shape = (per_group, shape) if reducer == "gather" else (shape, per_group)
     src, specials = draw_items(random, operation, src_shape, dtype, n)
-    arguments["src"] = laid_out(random, src, may_repeat=operation != "mul")
+    must_fit = has_out and operation == "mean" and not dtype.is_floating_point  # Or the old value can make an error.
+    arguments["src"] = laid_out(random, src // 2 if must_fit else src, may_repeat=operation != "mul")
     if has_out:
         old = draw_factors(random, out_shape, dtype, n) if operation == "mul" else draw_values(random, out_shape, dtype)
+        old = old // 2 if must_fit else old
         arguments["out"] = laid_out(random, old.abs() if operation == "std" else old)
     if operation == "std" and random.random() < 0.7:
         arguments["unbiased"] = random.random() < 0.4
