@@ -26,13 +26,13 @@ struct summed_planes {
     using long_values = with_lane_t<Values, long_sum_t<lane_t<Values>>>;
     auto earlier = cast<long_values>(0);
     for (int64_t k = 1; k < planes; ++k) {
-      if (!STREW_DETAIL_LIKELY(k % tuning::max_rounded_piece_items != 0)) {
+      if (!STREW_DETAIL_LIKELY(k % tuning::inner_piece_terms != 0)) {
         earlier = add(earlier, cast<long_values>(total));
         total = cast<Values>(0);
       }
       total = add(total, cast<Values>(load(later[k - 1])));
     }
-    if (STREW_DETAIL_LIKELY(planes <= tuning::max_rounded_piece_items)) return total;
+    if (STREW_DETAIL_LIKELY(planes <= tuning::inner_piece_terms)) return total;
     return cast<Values>(add(earlier, cast<long_values>(total)));
   }
 

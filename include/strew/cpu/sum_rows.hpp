@@ -15,7 +15,7 @@ class sum_rows {
   using values = typename Lanes::template of<value>;
   static constexpr int64_t lanes = Lanes::count;
   static constexpr bool rounds = std::is_same_v<real_t<value>, float>;
-  static constexpr int64_t piece = rounds ? tuning::max_rounded_piece_items * lanes : size_limit;
+  static constexpr int64_t piece = rounds ? tuning::inner_piece_terms * lanes : size_limit;
 
   /// A row of floats goes in pieces, whose sums are added in double.
   template <class Row>
