@@ -30,6 +30,8 @@ struct grouping {
   int64_t size;  // Of by_size
   bool skip_out_of_range;
   std::optional<int64_t> padding = std::nullopt;  // An id that drops its item, and is never an error
+  /// Set if the padding is one of the unsigned ids that all read as INT64_MAX. Only its bits tell it from the others.
+  std::optional<int64_t> padding_bits = std::nullopt;
   const char* name = argument_name(kind);
 
   /// Whether the grouping differs from one place to the next along another axis than the reduced one.
@@ -122,8 +124,8 @@ inline std::optional<int64_t> stated_item_count(const group_spec& spec, int axis
 /// For a call on items of the given shape that fall into `groups` groups along `axis`.
 inline grouping line_up(const group_spec& spec, const settings& asked, const geometry& items, int axis,
                         int64_t groups) {
-  grouping how{spec.kind,   spec.shape, axis, items.extent[axis], groups, spec.size, asked.skip_out_of_range,
-               spec.padding};
+  grouping how{spec.kind,    spec.shape,       axis, items.extent[axis], groups, spec.size, asked.skip_out_of_range,
+               spec.padding, spec.padding_bits};
   if (spec.shape.rank == 1) {
     how.ids.rank = axis + 1;
     for (int k = 0; k <= axis; ++k) {
@@ -149,7 +151,8 @@ inline grouping line_up(const group_spec& spec, const settings& asked, const geo
 inline grouping stand_alone(const group_spec& spec, const settings& asked) {
   const int axis = spec.shape.rank == 1 ? 0 : resolve_axis(asked.dim.value_or(-1), spec.shape.rank);
   const int64_t entries = spec.shape.extent[axis];
-  grouping how{spec.kind, spec.shape, axis, unknown_items, entries, spec.size, asked.skip_out_of_range, spec.padding};
+  grouping how{spec.kind,    spec.shape,       axis, unknown_items, entries, spec.size, asked.skip_out_of_range,
+               spec.padding, spec.padding_bits};
   if (spec.kind == group_kind::offsets) how.groups = greatest<int64_t>(entries - 1, 0);
   if (spec.kind == group_kind::size || is_per_item(spec.kind)) {
     if (!spec.count) fail<shape_error>({"the number of groups is needed here: state it, as in by_size(k, m)"});

@@ -28,6 +28,7 @@ struct group_spec {
   std::optional<int64_t> dim;    // a plan's
   int64_t size = 0;              // of by_size
   std::optional<int64_t> padding = std::nullopt;
+  std::optional<int64_t> padding_bits = std::nullopt;
 };
 
 template <group_kind Kind, class Ids>
@@ -38,8 +39,9 @@ struct id_groups {
   Ids ids;
   std::optional<int64_t> count;
   std::optional<int64_t> padding;
+  std::optional<int64_t> padding_bits = std::nullopt;  // As in grouping
 
-  group_spec spec() const { return {Kind, ids.shape, count, std::nullopt, 0, padding}; }
+  group_spec spec() const { return {Kind, ids.shape, count, std::nullopt, 0, padding, padding_bits}; }
 };
 
 template <class Groups>
@@ -81,6 +83,8 @@ auto make_groups(Ids&& ids, std::optional<int64_t> count = std::nullopt) {
     static_assert(is_per_item(Kind), "strew: only ids can be padded, not offsets, starts or lengths.");
     auto groups = detail::make_groups<group_kind::index>(ids.ids, count);
     groups.padding = ids.padding;
+    using id = typename decltype(groups.ids)::value_type;
+    if (std::is_unsigned_v<id> && sizeof(id) == 8 && ids.padding == INT64_MAX) groups.padding_bits = ids.bits;
     return groups;
   } else {
     using id_array = decltype(detail::as_input(std::forward<Ids>(ids)));

@@ -23,8 +23,8 @@ inline fault first_fault(const grouping& how, const id_line& ids, interval part)
       continue;
     int64_t previous = entries[-lead];
     for (int64_t i = 0; i < count; previous = entries[i++]) {
-      if ((in_range(entries[i], limit) && (!is_sorted || entries[i] >= previous)) || entries[i] == how.padding)
-        continue;
+      if (in_range(entries[i], limit) && (!is_sorted || entries[i] >= previous)) continue;
+      if (entries[i] == how.padding && (!how.padding_bits || ids.bits(first + i) == how.padding_bits)) continue;
       fault found = check_entry(how.kind, how.skip_out_of_range, how.items, how.groups, previous, entries[i]);
       found.position = first + i;
       if (found.kind != fault_kind::none) return found;

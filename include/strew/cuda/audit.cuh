@@ -59,14 +59,14 @@ struct audit {
 
   STREW_DETAIL_DEVICE void check(const entries& source, entry_index at, int64_t previous, int64_t value) const {
     if (source.is_plainly_good(previous, value)) return;
-    const fault_kind kind = source.judge(at.k, previous, value).kind;
+    const fault_kind kind = source.judge(at, previous, value).kind;
     if (kind != fault_kind::none) note(source, at, kind != fault_kind::out_of_range || value < previous);
   }
 
   /// Whether an unsorted id names a group. If not, that is noted as the options demand.
   STREW_DETAIL_DEVICE bool admits(const entries& source, entry_index at, int64_t id) const {
     if (source.names_group(id)) return true;
-    if (is_on() && !source.skip_out_of_range && !source.is_padding(id)) note(source, at, false);
+    if (is_on() && !source.skip_out_of_range && !source.is_padding(at, id)) note(source, at, false);
     return false;
   }
 };

@@ -14,7 +14,9 @@ struct entries {
   int64_t size;  // Of by_size
   bool skip_out_of_range;
   bool is_padded;
+  bool pads_by_bits;  // See grouping::padding_bits
   int64_t padding;
+  int64_t padding_bits;
   int64_t length;       // Of a line
   int64_t inner_lines;  // How many lines have an entry between two neighbours of one line, in row-major order
   integer_lines values;
@@ -31,7 +33,9 @@ struct entries {
         size(how.size),
         skip_out_of_range(how.skip_out_of_range),
         is_padded(how.padding.has_value()),
+        pads_by_bits(how.padding_bits && !given.is_signed),
         padding(how.padding.value_or(0)),
+        padding_bits(how.padding_bits.value_or(0)),
         length(how.ids.extent[how.axis]),
         inner_lines(1),
         values(given) {
@@ -41,8 +45,12 @@ struct entries {
 
   STREW_HOST_DEVICE int64_t lines() const { return values.lines.batches; }
 
-  STREW_DETAIL_DEVICE bool is_padding(int64_t id) const { return is_padded && id == padding; }
-  STREW_DETAIL_DEVICE bool names_group(int64_t id) const { return in_range(id, groups) && !is_padding(id); }
+  STREW_DETAIL_DEVICE bool is_padding(entry_index at, int64_t id) const {
+    return is_padded && id == padding && (!pads_by_bits || values[at.line].bits(at.k) == padding_bits);
+  }
+  STREW_DETAIL_DEVICE bool names_group(int64_t id) const {
+    return in_range(id, groups) && !(is_padded && id == padding);
+  }
 
   /// Numbers the entries in the order of their positions.
   STREW_DETAIL_DEVICE int64_t place_of(entry_index at) const {
@@ -57,13 +65,13 @@ struct entries {
     return both(both(previous <= value, !must_cover_items), in_range(value, is_per_item(kind) ? groups : items + 1));
   }
 
-  /// For all kinds but lengths. `previous` is the value itself where k is 0.
-  STREW_DETAIL_DEVICE fault judge(int64_t k, int64_t previous, int64_t value) const {
-    if (is_padding(value)) return {};
+  /// For all kinds but lengths. `previous` is the value itself at the start of a line.
+  STREW_DETAIL_DEVICE fault judge(entry_index at, int64_t previous, int64_t value) const {
+    if (is_padding(at, value)) return {};
     const fault found = check_entry(kind, skip_out_of_range, items, groups, previous, value);
     if (found.kind != fault_kind::none || !must_cover_items) return found;
-    if (k == 0 && value != 0) return {fault_kind::items_left_out, 0, value, 0};
-    if (k == groups && value != items) return {fault_kind::items_left_out, 0, value, items};
+    if (at.k == 0 && value != 0) return {fault_kind::items_left_out, 0, value, 0};
+    if (at.k == groups && value != items) return {fault_kind::items_left_out, 0, value, items};
     return {};
   }
 

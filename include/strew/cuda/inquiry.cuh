@@ -27,7 +27,7 @@ STREW_DETAIL_KERNEL void describe_fault(entries source, short_name name, layout 
     const auto [line, k] = source.entry_at(static_cast<int64_t>(found->first_fault));
     const integer_line values = source.values[line];
     if (source.kind != group_kind::lengths) {
-      what = source.judge(k, values[k > 0 ? k - 1 : 0], values[k]);
+      what = source.judge({line, k}, values[k > 0 ? k - 1 : 0], values[k]);
     } else {
       what = source.judge_length(k, source.totals[line * (source.groups + 1) + k + 1], values[k]);
     }

@@ -14,7 +14,7 @@ STREW_DETAIL_ROOMY_KERNEL void count_groups(entries source, atomic_word* count) 
        index += int64_t{gridDim.x} * block_size) {
     const entry_index at = split_index(index, source.lines(), source.length);
     const int64_t id = source.values[at.line][at.k];
-    if (!source.is_padding(id)) largest = greatest(largest, id);
+    if (!source.is_padding(at, id)) largest = greatest(largest, id);
   }
   largest = gpu::inclusive_scan(largest, [](int64_t a, int64_t b) { return greatest(a, b); });
   if (lane_index() == warp_size - 1) atomicMax(count, static_cast<atomic_word>(largest) + 1);

@@ -47,6 +47,19 @@ TEST_P(lazy_calls, embedding_bags_fill_their_own_columns) {
             (floats{11, 22, 111, 122, 100, 21, 42, 121, 142, 10, 20, 110, 120, 100, 30, 60, 130, 160}));
 }
 
+TEST_P(lazy_calls, tell_the_padding_from_other_huge_unsigned_ids) {
+  const buffer<float> items = place<float>({1, 2, 4});
+  const auto sum = [&](std::uint64_t last_id) {
+    const buffer<std::uint64_t> index = place<std::uint64_t>({0, UINT64_MAX, last_id});
+    return result({0}, [&](const auto& p, const auto& out) {
+      strew::scatter(p, items.view(), strew::padded(index.view(), UINT64_MAX), out.view());
+    });
+  };
+  EXPECT_EQ(sum(0), floats{5});
+  for (const std::uint64_t id : {UINT64_MAX - 1, UINT64_MAX / 2})
+    EXPECT_TRUE(throws_index_error([&] { sum(id); }, 2, {std::to_string(id)}));
+}
+
 TEST_P(lazy_calls, weighted_scatter_takes_a_bare_or_a_padded_index) {
   const auto table = place(floats{1, 10});
   const auto ids = place(ints{0, 1, 1});
