@@ -59,6 +59,7 @@ inline settings reporting(bool narrows, settings asked) {
 ///     void reduce(problem, items, groups, reducer, writer);
 ///     void update(problem, items, index, reducer, writer);  // reduce in O(items), where empty groups are kept
 ///     distinct_groups distinct(problem, index);             // Checks the ids, and groups by the distinct ones
+///     distinct_groups distinct(problem, plan);              // Only groups by them, for a plan that was made of ids
 ///     distinct_groups compact(problem, items, index, ids, count);  // Likewise, less dropped items, and lists them
 ///     void gather(problem, table, groups, out, fallback);   // out[i] = table[lookup{group of i, i}], or the fallback
 ///     void sum_rows(problem, items, out);                   // out[i] = the sum of item i's columns

@@ -148,6 +148,8 @@ class host_steps {
     return as_groups<Index::kind>(rank_ids(policy_, ids, call.asked, taken_));
   }
 
+  auto distinct(const problem& call, const host_plan& stored) { return rank_plan(stored, call.how, taken_); }
+
   template <class Items, class Index, class Ids, class Count>
   auto compact(const problem& call, const Items& items, const Index& index, const Ids& distinct, const Count& count) {
     const id_table ids = without_padding(policy_.threads, table_of(call.how, index), call.asked);

@@ -4,6 +4,7 @@
 #include "../core/keys.hpp"
 #include "check.hpp"
 #include "id_set.hpp"
+#include "plan.hpp"
 #include "sort.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
@@ -160,6 +161,29 @@ template <group_kind Kind>
 distinct_groups<rank_groups<Kind>> as_groups(const distinct_groups<const int64_t*>& found) {
   return {
       found.how, {{found.groups, found.how.ids}, found.how.groups, std::nullopt}, found.room, found.ids, found.counts};
+}
+
+/// The same items in the same order, with ranks in `lasting` for their ids. A plan of offsets has no spare groups to
+/// speak of, and stays as it is. The distinct ids are not listed.
+STREW_DETAIL_NOINLINE inline distinct_groups<host_plan> rank_plan(const host_plan& stored, const grouping& how,
+                                                                  scratch_pile& lasting) {
+  distinct_groups<host_plan> found{how, stored, 0, nullptr, nullptr};
+  if (stored.stored_kind != group_kind::sorted_index) return found;
+  auto* const all_ranks = lasting.take<int64_t>(how.lines() * how.items);
+  found.how.groups = 0;
+  found.groups.ids = {stored.ids, all_ranks};
+  for (int64_t line = 0; line < how.lines(); ++line) {
+    const int64_t* const ids = stored.ids.get() + line * how.items;
+    int64_t* const ranks = all_ranks + line * how.items;
+    int64_t count = 0;
+    for (int64_t i = 0; i < how.items; ++i) {
+      const bool has_group = in_range(ids[i], how.groups);
+      count += has_group && (i == 0 || ids[i] != ids[i - 1]) ? 1 : 0;
+      ranks[i] = has_group ? count - 1 : ids[i] < 0 ? -1 : how.items;
+    }
+    found.how.groups = greatest(found.how.groups, count);
+  }
+  return found;
 }
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

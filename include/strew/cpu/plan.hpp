@@ -20,8 +20,8 @@ struct host_plan {
   group_spec description;
   group_kind stored_kind;  // Offsets, starts or size; or sorted ids, where offsets would outnumber them
   int64_t entries;         // Of each line
-  std::unique_ptr<int64_t[]> ids;
-  std::unique_ptr<int64_t[]> order;  // Null unless the index was unsorted. Skipped items come last.
+  std::shared_ptr<int64_t[]> ids;
+  std::shared_ptr<int64_t[]> order;  // Null unless the index was unsorted. Skipped items come last.
 
   const group_spec& spec() const { return description; }
 };

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "../core/keys.hpp"
+#include "convert.cuh"
 #include "grouper.cuh"
 
 namespace strew::detail::gpu {
@@ -96,7 +97,7 @@ template <class Index>
 id_runs find_runs(context& call, const entries& source, const key_code& code, const audit& log) {
   const int64_t count = source.lines() * source.length;
   id_runs runs{source, code.rule(), call.scratch.take<int64_t>(count)};
-  if constexpr (Index::kind == group_kind::index) {
+  if constexpr (is_kind<Index>(group_kind::index)) {
     runs.order = gpu::sort_keys(call, source, code, log, runs.ranks);
     runs.sorted.values = packed_lines(runs.ranks, source.lines(), source.length);
   }
@@ -119,6 +120,16 @@ path trace_runs(context& call, const id_runs& runs, const grouping& how, arena& 
   return route;
 }
 
+/// The sorted ids of a plan's items, read back from its path.
+template <class Lazy = void>
+integer_lines ids_on_path(context& call, const grouping& how, const path& route) {
+  const integer_lines ids = packed_lines(call.scratch.take<int64_t>(entry_count(how)), how.lines(), how.items);
+  call.launch(write_from_path<Lazy>, capped_product(how.lines(), route.steps()), route, true,
+              conversion_target{ids, {{1}, 0, 0}, {}});
+  return ids;
+}
+
+/// `index` may be a plan that was made of ids.
 template <class Index>
 distinct_groups<plan_contents> find_distinct(inquiry& checks, const grouping& how, const Index& index) {
   context& call = checks.call();
@@ -130,13 +141,19 @@ distinct_groups<plan_contents> find_distinct(inquiry& checks, const grouping& ho
   found.groups.description = plan_spec(found.how, {});
   found.groups.is_scratch = true;
   gpu::with_groups(checks, how, index, [&](grouper<Index>& given) {
-    if constexpr (Index::kind == group_kind::sorted_index) given.checked_entries();
+    if constexpr (is_kind<Index>(group_kind::sorted_index)) given.checked_entries();
+    if constexpr (grouper<Index>::is_plan)
+      given.source().values = gpu::ids_on_path<std::void_t<Index>>(call, how, given.route());
     const int64_t highest = clamp<int64_t>(how.groups - 1, 0, given.source().values.largest());
     const key_code code({key_kind::id, how}, key_summary::up_to(static_cast<uint64_t>(highest)));
     const id_runs runs = gpu::find_runs<Index>(call, given.source(), code, given.log());
     found.groups.route = gpu::trace_runs<std::void_t<Index>>(call, runs, found.how, call.scratch,
                                                              packed_lines(ids, how.lines(), room), counts);
   });
+  if constexpr (grouper<Index>::is_plan) {
+    found.groups.route.order = index.route.order;
+    found.groups.route.entry = index.route.entry;
+  }
   return found;
 }
 

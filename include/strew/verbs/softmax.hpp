@@ -55,12 +55,18 @@ int64_t implied_group_count(const Policy& policy, const Groups& groups, settings
   }
 }
 
-/// Whether a table of so many rows would cost more than sorting the ids to find those that have items.
+template <class Groups>
+using fixed_kind_t = decltype(Groups::kind);
+
+/// Only a plan does not tell by its type whether it was made of ids.
+template <class Groups>
+inline constexpr bool is_planned = !detected<fixed_kind_t, Groups>;
+
+/// Whether a table of so many rows would take more scratch than ranking the ids, to find those that have items.
 inline bool has_too_many_rows(int64_t rows, const grouping& how, const geometry& items) {
-  constexpr int64_t spare_values_per_item = 2;
   if (how.items == 0 || items.size() == 0) return rows > 0;
   const int64_t columns = items.size() / how.items / how.lines();
-  return rows > how.items && capped_product(rows - how.items, columns) / spare_values_per_item > how.items;
+  return rows > how.items && capped_product(rows - how.items, columns) > how.items;
 }
 
 /// Reduces the items, and gathers make_table(items, results...) into `out`.
@@ -90,8 +96,9 @@ void normalise(const Policy& policy, Items items, const Groups& groups, const Re
           detail::unpack(results.tables(), [&](const auto&... each) { return make_table(items, each...); });
       results.reduce_and_gather(steps, asked, items, given, reducer, table, out, fallback);
     };
-    if constexpr (has_ids<Groups>) {
-      if (has_too_many_rows(steps.rows_in_flight(how, asked, groups, columns), how, items.shape)) {
+    if constexpr (has_ids<Groups> || is_planned<Groups>) {
+      if (is_per_item(how.kind) &&
+          has_too_many_rows(steps.rows_in_flight(how, asked, groups, columns), how, items.shape)) {
         const auto found = steps.distinct({how, {}, asked}, groups);
         return normalise_in(found.how, found.groups);
       }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "behaviour/numerics/support/routine_test.hpp"
 #include "cpu/backend.hpp"
@@ -49,6 +50,38 @@ TEST_P(softmax_scratch, follows_the_items_and_not_the_largest_id) {
   how.spreads_ids = true;
   const exercise task = random_exercise(random, verb(), rows(n, 5000, 1, skew::uniform), how, terrain::smooth);
   EXPECT_LE(peak(task, how), 12 * 8 * n + threads * 65'536);
+}
+
+class sparse_softmax_scratch : public numeric_scratch {
+ protected:
+  // Pairs of equal items, whose ids are so far apart.
+  static exercise pairs(std::int64_t n, std::int64_t spacing) {
+    exercise task;
+    task.source = tensor<double>::filled({n, 1}, 3);
+    task.upstream = {task.source};
+    task.groups = {tensor<std::int64_t>::filled({n, 1}, 0), 0, n / 2 * spacing + 1};
+    for (std::int64_t i = 0; i < n; ++i) task.groups.ids[i] = (i + 1) / 2 * spacing;
+    return task;
+  }
+};
+
+STREW_FOR_ROUTINES(sparse_softmax_scratch, each.name == "softmax_float");
+
+TEST_P(sparse_softmax_scratch, is_a_few_ids_an_item_for_an_index) {
+  constexpr std::int64_t n = 100'001;
+  for (const std::int64_t spacing : {3, 5, 32}) EXPECT_LE(peak(pairs(n, spacing), {}), 6 * 8 * n + threads * 65'536);
+}
+
+TEST_P(sparse_softmax_scratch, is_a_few_ids_an_item_for_a_plan) {
+  wording how;
+  how.planned = true;
+  how.overwrites = in_place::over_input;
+  const exercise task = pairs(3, 2'000'000'000);
+  const cpu_backend policy = cpu_backend::custom(threads, run_in_order);
+  trial call(policy, verb(), task, how);
+  call.run(policy);
+  EXPECT_EQ(call.outputs()[0].values, (std::vector<number>{1, 0.5, 0.5}));
+  EXPECT_LE(policy.meter().peak, threads * 65'536U);
 }
 
 }  // namespace

@@ -85,7 +85,7 @@ TEST_P(gradients, of_logsumexp_do_not_depend_on_the_rounded_result) {
 // Some routines have the old value, and the others make do with the result.
 TEST_P(gradients, of_logsumexp_share_with_the_old_value) {
   EXPECT_TRUE(are(fold::logsumexp, example{{0, 0, 0}}.including({0}), {reals(3, 0.25), {0.25}}));
-  EXPECT_TRUE(are(fold::logsumexp, example{reals(4, -1e9)}.including({-inf}), {reals(4, 0.25)}));
+  EXPECT_TRUE(are(fold::logsumexp, example{reals(4, -0x1p100)}.including({-inf}), {reals(4, 0.25)}));
   const example in_double = example{reals(3, -1e300)}.including({-1e300});
   EXPECT_TRUE(are(fold::logsumexp, in_double.with(&example::needs_old, true), {reals(3, 0.25), {0.25}}));
 }

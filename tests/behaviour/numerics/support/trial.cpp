@@ -1,5 +1,6 @@
 #include "behaviour/numerics/support/trial.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <sstream>
@@ -77,6 +78,13 @@ void trial::place_groups() {
       groups.count *= spacing;
       if (groups.padding) *groups.padding *= spacing;
     }
+  }
+  if (verb_->is_softmax() && takes_ids(how_.kind) && how_.planned && how_.spreads_ids) {
+    // Far fewer than above, since a plan for a GPU has a bit for each group.
+    const auto spread = [](std::int64_t& id) { id *= id > 0 && id <= INT32_MAX ? 23 : 1; };
+    std::for_each(groups.ids.values.begin(), groups.ids.values.end(), spread);
+    spread(groups.count);
+    if (groups.padding) spread(*groups.padding);
   }
   const shape items = with_extent(task_.source.extents, groups.axis, groups.item_count());
   const staged_groups staged = stage_groups(*owner_, int64_type, groups, items, how_);
