@@ -136,7 +136,7 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
 
   template <class Steps>
   auto start_summary(Steps& steps) const {
-    const summary<decltype(terms_.summary_reducer(asked_))> results(steps, how_, items_, how_.groups);
+    summary<decltype(terms_.summary_reducer(asked_))> results(steps, how_, items_, how_.groups);
     if (asked_.include_self) (copy_old<K>(steps, results.arrays()), ...);
     return results;
   }
