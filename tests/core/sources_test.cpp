@@ -44,6 +44,74 @@ struct ring : twelve_floats {
   float& operator[](std::size_t k) const { return first[(k + 5) % size()]; }
 };
 
+// Only the subscripts that are not const give an element.
+struct hand_written_matrix : twelve_floats {
+  static int rows() { return 4; }
+  static int cols() { return 3; }
+  float& operator()(int i, int j) { return first[i + j * rows()]; }
+  float operator()(int i, int j) const { return first[i + j * rows()]; }
+};
+
+struct hand_written_column : twelve_floats {
+  static std::size_t stride() { return 2; }
+  float& operator[](std::size_t k) { return first[stride() * k]; }
+  float operator[](std::size_t k) const { return first[stride() * k]; }
+};
+
+struct with_shape : twelve_floats {
+  static std::array<int, 2> shape() { return {4, 3}; }
+};
+
+struct with_shape_and_subscripts : with_shape {
+  float& operator()(int i, int j) const { return first[i + j * 4]; }
+};
+
+struct mapped_file : twelve_floats {
+  static std::size_t data_offset() { return 8; }  // In the file
+};
+
+struct of_unknown_order : twelve_floats {
+  static int rows() { return 4; }
+  static int cols() { return 3; }
+};
+
+// As thrust::universal_vector has one.
+struct with_fancy_pointer : twelve_floats {
+  struct pointer {
+    float* raw;
+
+    float* get() const { return raw; }
+    float& operator*() const { return *raw; }
+    pointer operator+(int k) const { return {raw + k}; }
+  };
+
+  pointer data() const { return {first}; }
+  float& operator[](std::size_t k) const { return first[k]; }
+};
+
+TEST(sources, are_measured_though_const) {
+  float memory[24] = {};
+  const hand_written_matrix matrix{{memory}};
+  const hand_written_column column{{memory}};
+  EXPECT_TRUE(has_shape(strew::view(matrix), {4, 3}, {1, 4}));
+  EXPECT_TRUE(has_shape(strew::view(column), {12}, {2}));
+}
+
+TEST(sources, are_containers_where_nothing_tells_of_another_order) {
+  float memory[24] = {};
+  EXPECT_TRUE(has_shape(strew::view(with_shape{{memory}}), {12}, {1}));
+  EXPECT_TRUE(has_shape(strew::view(with_shape{{memory}}, with_shape::shape()), {4, 3}, {3, 1}));
+  EXPECT_TRUE(has_shape(strew::view(with_shape_and_subscripts{{{memory}}}, with_shape::shape()), {4, 3}, {1, 4}));
+  EXPECT_TRUE(has_shape(strew::view(with_fancy_pointer{{memory}}), {12}, {1}));
+  EXPECT_EQ(strew::view(mapped_file{{memory}}).data(), memory);
+}
+
+TEST(sources, of_unknown_layout_take_stated_strides) {
+  float memory[24] = {};
+  EXPECT_TRUE(has_shape(strew::view(of_unknown_order{{memory}}, {4, 3}, {1, 4}), {4, 3}, {1, 4}));
+  EXPECT_TRUE(throws_shape_error([&] { strew::view(of_unknown_order{{memory}}, {4, 3}, {1, 5}); }, {"12 elements"}));
+}
+
 TEST(sources, are_read_in_their_own_layout) {
   float memory[24] = {};
   EXPECT_TRUE(has_shape(strew::view(like_armadillo{{memory}}), {4, 3}, {1, 4}));

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -101,6 +102,20 @@ TEST_F(temporaries, serve_in_a_later_call) {
   EXPECT_EQ(out, (std::vector<float>{7, 8, 0, 0}));
   strew::reduce(strew::seq, items, by_keys, out);
   EXPECT_EQ(out, (std::vector<float>{1, 2, 4, 8}));
+}
+
+TEST_F(temporaries, of_the_language_are_copied) {
+  struct {
+    int ids[4] = {1, 0, 1, 0};
+  } holder;
+  const auto from_an_array = strew::by_index(static_cast<int(&&)[4]>(holder.ids));
+  const auto make_view = [](float last) { return strew::view(std::initializer_list<float>{1, 2, 4, last}); };
+  const auto from_a_list = make_view(8);
+  make_view(0);
+  holder.ids[0] = 0;
+  std::vector<float> out(2);
+  strew::reduce(strew::seq, from_a_list, from_an_array, out);
+  EXPECT_EQ(out, (std::vector<float>{10, 5}));
 }
 
 TEST_F(temporaries, are_moved_and_no_other_array_is_held) {

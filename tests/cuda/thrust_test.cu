@@ -32,6 +32,15 @@ struct add_parts {
   }
 };
 
+// The host may not call its subscript.
+struct device_span {
+  float* first;
+
+  float* data() const { return first; }
+  static std::size_t size() { return 4; }
+  __device__ float& operator[](std::size_t k) const { return first[k]; }
+};
+
 struct modulo_three {
   __host__ __device__ int operator()(int i) const { return i % 3; }
 };
@@ -135,6 +144,14 @@ TEST_F(thrust_types, temporary_device_vectors_are_kept_alive) {
   thrust::device_vector<float> out(floats(2));
   strew::reduce(par, items, groups, out);
   EXPECT_EQ(read(out), (floats{10, 5}));
+}
+
+TEST_F(thrust_types, a_span_with_a_device_subscript) {
+  const auto items = place(floats{1, 2, 4, 8});
+  const auto ids = place(ints{1, 0, 1, 0});
+  const auto out = place(floats(2));
+  strew::reduce(par, device_span{items.view().data()}, strew::by_index(ids.view()), out.view());
+  EXPECT_EQ(out.read(), (floats{10, 5}));
 }
 
 TEST_F(thrust_types, a_device_lambda) {

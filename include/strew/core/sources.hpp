@@ -46,14 +46,23 @@ template <class T>
 using element_by_value = std::enable_if_t<
     std::is_same_v<std::remove_cv_t<typename T::accessor_type::reference>, std::remove_cv_t<typename T::element_type>>>;
 
+/// Under nvcc a subscript may be __device__ only. No trait tells, and a call from a template compiles to exit(1).
+#if defined(__NVCC__)
+inline constexpr bool can_call_subscripts = false;
+#else
+inline constexpr bool can_call_subscripts = true;
+#endif
+
 /// Subscripts that give the very element, and so its address.
 template <class T, class Reference>
-using if_element = std::enable_if_t<std::is_lvalue_reference_v<Reference> &&
+using if_element = std::enable_if_t<can_call_subscripts && std::is_lvalue_reference_v<Reference> &&
                                     std::is_same_v<plain_t<Reference>, plain_t<decltype(*std::data(an<T>()))>>>;
 template <class T>
 using subscript = if_element<T, decltype(an<T>()[std::size(an<T>())])>;
 template <class T>
 using two_subscripts = if_element<T, decltype(an<T>()(0, 0))>;
+template <class T>
+using any_two_subscripts = decltype(an<T>()(0, 0));
 
 template <class T>
 using axis_strides = decltype(void(an<T>().extent(0)), +an<T>().stride(an<T>().rank()));
@@ -69,6 +78,8 @@ template <class T>
 using rows_and_cols = decltype(void(an<T>().rows()), +an<T>().cols());
 template <class T>
 using n_rows_and_n_cols = decltype(void(an<T>().n_rows), +an<T>().n_cols);
+template <class T>
+using shape_list = decltype(+*std::begin(an<T>().shape()));
 
 // Signs of a layout that is more than one element after another.
 template <class T>
@@ -99,6 +110,13 @@ using itemsize = decltype(an<T>().itemsize());  // Beside strides that count byt
 template <class T, template <class> class... Members>
 inline constexpr bool any_of = (detected<Members, T> || ...);
 
+template <class T>
+inline constexpr bool any_stride = any_of<T, stride, strides, axis_stride, inner_stride>;
+
+/// Many arrays give a copy of an element when they are const, and the element when they are not.
+template <template <class> class Subscripts, class T>
+inline constexpr bool const_or_not = detected<Subscripts, T> || detected<Subscripts, std::remove_const_t<T>>;
+
 }  // namespace offers
 
 /// How an array tells its layout.
@@ -107,6 +125,7 @@ enum class source_kind {
   contiguous,    // size()
   vector,        // size() and [i]: standard containers and spans
   matrix,        // Rows, columns and (i, j)
+  shaped,        // shape() and (i, j)
   axis_strides,  // rank(), extent(k) and stride(k): mdspan and Kokkos
   stride_lists,  // shape() and strides(): xtensor
   eigen_dense,
@@ -139,16 +158,19 @@ constexpr source_kind kind_of_source() {
   } else if constexpr (detected<offers::stride_lists, T>) {
     return source_kind::stride_lists;
   } else if constexpr (offers::any_of<T, offers::rows_and_cols, offers::n_rows_and_n_cols>) {
-    return detected<offers::two_subscripts, T> ? source_kind::matrix : source_kind::unknown_layout;
-  } else if constexpr (offers::any_of<T, offers::rows, offers::nrows, offers::size1, offers::shape, offers::dimensions,
-                                      offers::extent, offers::extents>) {
+    return offers::const_or_not<offers::two_subscripts, T> ? source_kind::matrix : source_kind::unknown_layout;
+  } else if constexpr (offers::any_of<T, offers::rows, offers::nrows, offers::size1, offers::dimensions, offers::extent,
+                                      offers::extents>) {
     return source_kind::unknown_layout;
-  } else if constexpr (detected<offers::subscript, T>) {
-    return source_kind::vector;
-  } else if constexpr (offers::any_of<T, offers::stride, offers::strides, offers::axis_stride, offers::inner_stride>) {
-    return source_kind::unknown_layout;
+  } else if constexpr (detected<offers::shape, T>) {
+    if (offers::any_stride<T>) return source_kind::unknown_layout;
+    if (!offers::const_or_not<offers::any_two_subscripts, T>) return source_kind::contiguous;
+    const bool is_measurable = detected<offers::shape_list, T> && offers::const_or_not<offers::two_subscripts, T>;
+    return is_measurable ? source_kind::shaped : source_kind::unknown_layout;
+  } else if constexpr (offers::any_stride<T>) {
+    return offers::const_or_not<offers::subscript, T> ? source_kind::vector : source_kind::unknown_layout;
   } else {
-    return source_kind::contiguous;
+    return detected<offers::subscript, T> ? source_kind::vector : source_kind::contiguous;
   }
 }
 
@@ -164,7 +186,7 @@ auto first_element(Source& source) {
     return offers::eigen_expression<Source>{};  // A stand-in, so that no other error follows
   } else if constexpr (!detected<offers::data, Source>) {
     return source.data_handle();
-  } else if constexpr (detected<offers::data_offset, Source>) {
+  } else if constexpr (source_kind_of<Source> == source_kind::stride_lists && detected<offers::data_offset, Source>) {
     return std::data(source) + source.data_offset();
   } else {
     return std::data(source);
@@ -172,8 +194,9 @@ auto first_element(Source& source) {
 }
 
 /// The layout of a vector or a matrix, from where some of its elements lie. `address(i, j)` tells that.
-template <class Element, class Address>
-geometry measured_geometry(const Element* first, int rank, int64_t rows, int64_t columns, const Address& address) {
+template <class Source, class Address>
+geometry measured_geometry(Source& source, int rank, int64_t rows, int64_t columns, const Address& address) {
+  const auto* const first = detail::raw_pointer(std::data(source));
   const auto offset = [&](int64_t i, int64_t j) -> int64_t { return address(i, j) - first; };
   const bool is_empty = rows <= 0 || columns <= 0;
   const int64_t down = is_empty || rows == 1 ? columns : offset(1, 0);
@@ -181,36 +204,51 @@ geometry measured_geometry(const Element* first, int rank, int64_t rows, int64_t
   if (!is_empty && (offset(0, 0) != 0 || offset(rows - 1, columns - 1) != (rows - 1) * down + (columns - 1) * across))
     fail<shape_error>({"the elements of an array do not lie at equal steps from its data(): copy them to a vector"});
   const integer_list strides = rank == 1 ? integer_list{down} : integer_list(down, across);
-  return make_geometry(rank == 1 ? integer_list{rows} : integer_list(rows, columns), &strides, sizeof(Element));
+  return make_geometry(rank == 1 ? integer_list{rows} : integer_list(rows, columns), &strides, sizeof(*first));
+}
+
+/// Drops const where the subscripts need that to give an address. Nothing is written through the result.
+template <template <class> class Subscripts, class Source>
+auto& addressable(Source& source) {
+  return const_cast<std::conditional_t<detected<Subscripts, Source>, Source, std::remove_const_t<Source>>&>(source);
 }
 
 template <class Matrix, class Rows, class Columns>
 geometry matrix_geometry(Matrix& matrix, Rows rows, Columns columns) {
-  return detail::measured_geometry(std::data(matrix), 2, to_int64(rows), to_int64(columns), [&](int64_t i, int64_t j) {
-    return std::addressof(matrix(static_cast<Rows>(i), static_cast<Columns>(j)));
+  auto& elements = detail::addressable<offers::two_subscripts>(matrix);
+  return detail::measured_geometry(matrix, 2, to_int64(rows), to_int64(columns), [&](int64_t i, int64_t j) {
+    return std::addressof(elements(static_cast<Rows>(i), static_cast<Columns>(j)));
   });
 }
 
-template <class Source>
+/// Where the user states the strides, an array of unknown layout serves as the memory that it has.
+template <bool StatesStrides, class Source>
 geometry geometry_of([[maybe_unused]] Source& source) {
-  constexpr source_kind kind = source_kind_of<Source>;
+  constexpr bool is_memory = StatesStrides && source_kind_of<Source> == source_kind::unknown_layout;
+  constexpr source_kind kind = is_memory ? source_kind::contiguous : source_kind_of<Source>;
   static_assert(kind != source_kind::computed,
                 "strew: an expression has no dense storage to read. Evaluate it first, as Eigen's .eval() does.");
   static_assert(kind != source_kind::unknown_layout,
                 "strew: this array has axes or strides that strew cannot read. State them with "
-                "strew::view(pointer, {extents}, {strides}).");
+                "strew::view(array, {extents}, {strides}), or with a pointer for the array.");
   [[maybe_unused]] constexpr size_t bytes = sizeof(*detail::raw_pointer(detail::first_element(source)));
   if constexpr (kind == source_kind::contiguous) {
     return vector_geometry(to_int64(std::size(source)), bytes);
   } else if constexpr (kind == source_kind::vector) {
     const auto size = std::size(source);
-    return detail::measured_geometry(std::data(source), 1, to_int64(size), 1, [&](int64_t i, int64_t /*j*/) {
-      return std::addressof(source[static_cast<plain_t<decltype(size)>>(i)]);
+    auto& elements = detail::addressable<offers::subscript>(source);
+    return detail::measured_geometry(source, 1, to_int64(size), 1, [&](int64_t i, int64_t /*j*/) {
+      return std::addressof(elements[static_cast<plain_t<decltype(size)>>(i)]);
     });
   } else if constexpr (kind == source_kind::matrix && detected<offers::rows_and_cols, Source>) {
     return detail::matrix_geometry(source, source.rows(), source.cols());
   } else if constexpr (kind == source_kind::matrix) {
     return detail::matrix_geometry(source, source.n_rows, source.n_cols);
+  } else if constexpr (kind == source_kind::shaped) {
+    const auto& extents = source.shape();
+    if (std::distance(std::begin(extents), std::end(extents)) != 2)
+      return vector_geometry(to_int64(std::size(source)), bytes);
+    return detail::matrix_geometry(source, *std::begin(extents), *std::next(std::begin(extents)));
   } else if constexpr (kind == source_kind::axis_strides) {
     integer_list extents;
     integer_list strides;

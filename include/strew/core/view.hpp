@@ -1,6 +1,7 @@
 // A strided array. It refers to its elements, and keeps them alive if they came in a temporary.
 #pragma once
 
+#include <initializer_list>
 #include <iterator>
 #include <memory>
 
@@ -57,21 +58,35 @@ array<element_t<Pointer>*, memory_t<Pointer>> array_at(const Pointer& first, con
   return {detail::raw_pointer(first), shape};
 }
 
+/// The language's own arrays, whose elements no move takes along.
+template <class T>
+inline constexpr bool is_built_in_array = std::is_array_v<T>;
+template <class T>
+inline constexpr bool is_built_in_array<std::initializer_list<T>> = true;
+
 /// A view or another library's array, in its own layout. A temporary that may own its elements is moved to the heap.
-template <class Source>
+template <bool StatesStrides = false, class Source>
 auto array_of(Source&& source) {
   if constexpr (is_view<plain_t<Source>>) {
     return access::inside(source);
   } else if constexpr (std::is_lvalue_reference_v<Source> || source_kind_of<Source> == source_kind::computed) {
-    return detail::array_at(detail::first_element(source), detail::geometry_of(source));
+    return detail::array_at(detail::first_element(source), detail::geometry_of<StatesStrides>(source));
+  } else if constexpr (is_built_in_array<plain_t<Source>>) {
+    auto described = detail::array_of(source);
+    using element = typename decltype(described)::value_type;
+    const std::shared_ptr<element[]> kept(new element[std::size(source)]);
+    for (size_t k = 0; k < std::size(source); ++k) kept.get()[k] = described.first[k];
+    described.first = kept.get();
+    described.owner = kept;
+    return described;
   } else if constexpr (!std::is_constructible_v<plain_t<Source>, Source>) {
     static_assert(std::is_constructible_v<plain_t<Source>, Source>,
                   "strew: a temporary array that cannot be moved cannot be kept alive. Give it a name.");
     return detail::array_of(source);
   } else {
-    if (!detail::may_own_elements(source)) return detail::array_of(source);
+    if (!detail::may_own_elements(source)) return detail::array_of<StatesStrides>(source);
     const auto kept = std::make_shared<plain_t<Source>>(std::forward<Source>(source));
-    auto described = detail::array_of(static_cast<Source&>(*kept));
+    auto described = detail::array_of<StatesStrides>(static_cast<Source&>(*kept));
     described.owner = kept;
     return described;
   }
@@ -99,11 +114,11 @@ template <class Source>
 inline constexpr bool is_array_or_pointer = is_source<Source> || is_pointer_like<plain_t<Source>>;
 
 /// Likewise, or of a pointer, in the given layout.
-template <class Source>
-auto array_of(Source&& source, const geometry& asked, [[maybe_unused]] bool states_strides) {
+template <bool StatesStrides, class Source>
+auto array_of(Source&& source, const geometry& asked) {
   if constexpr (is_source<Source>) {
-    auto described = detail::array_of(std::forward<Source>(source));
-    described.shape = reshaped(described.shape, asked, states_strides);
+    auto described = detail::array_of<StatesStrides>(std::forward<Source>(source));
+    described.shape = reshaped(described.shape, asked, StatesStrides);
     return described;
   } else {
     return detail::array_at(source, asked);
@@ -138,12 +153,12 @@ class view {
 
   template <class Source, if_source<Source> = 0>
   view(Source&& source, const detail::integer_list& extents) {
-    point_at(detail::array_of(std::forward<Source>(source), detail::make_geometry(extents, nullptr, sizeof(T)), false));
+    point_at(detail::array_of<false>(std::forward<Source>(source), detail::make_geometry(extents, nullptr, sizeof(T))));
   }
 
   template <class Source, if_source<Source> = 0>
   view(Source&& source, const detail::integer_list& extents, const detail::integer_list& strides) {
-    point_at(detail::array_of(std::forward<Source>(source), detail::make_geometry(extents, &strides, sizeof(T)), true));
+    point_at(detail::array_of<true>(std::forward<Source>(source), detail::make_geometry(extents, &strides, sizeof(T))));
   }
 
   template <class Source,
@@ -182,7 +197,7 @@ class view {
 namespace detail {
 
 template <class Source, std::enable_if_t<is_array_or_pointer<Source>, int> = 0>
-using array_of_t = decltype(detail::array_of(std::declval<Source&>(), geometry{}, false));
+using array_of_t = decltype(detail::array_of<true>(std::declval<Source&>(), geometry{}));
 template <class Array>
 using array_element_t = std::remove_pointer_t<typename Array::iterator>;
 
