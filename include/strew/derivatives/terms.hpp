@@ -201,11 +201,23 @@ struct term_of<variance_of<U, TakesRoot>, T> : term_traits {
   static constexpr bool summary_needs_old = true;
   static constexpr bool needs_value = true;
 
-  struct rule {
+  /// It takes the item in its own type, since T may round an integer.
+  struct rule : lane_function {
+    template <class... Values>
+    STREW_DETAIL_INLINE T operator()(const Values&... values) const {
+      return on_lanes<one_lane<>>(values...);
+    }
+
+    template <class Lanes, class Item, class... Values>
+    STREW_DETAIL_INLINE static auto on_lanes(const Item& item, const Values&... values) {
+      using V = typename Lanes::template of<T>;
+      return gradient(detail::halved(cast<V>(item)), detail::residue_of_halved<V>(item), cast<V>(values)...);
+    }
+
     template <class V, class... Inverse>
-    STREW_DETAIL_INLINE V operator()(const V& item, const V& grad, const V& mean, const V& residue, const V& slope,
-                                     const Inverse&... inverse) const {
-      V deviation = subtract(detail::settled(subtract(detail::halved(item), mean)), residue);
+    STREW_DETAIL_INLINE static V gradient(const V& item, const V& own_residue, const V& grad, const V& mean,
+                                          const V& residue, const V& slope, const Inverse&... inverse) {
+      V deviation = subtract(detail::settled(subtract(item, mean)), detail::settled(subtract(residue, own_residue)));
       ((deviation = detail::settled(multiply(deviation, inverse))), ...);
       return choose(slope == cast<V>(0), slope, multiply(grad, multiply(slope, deviation)));
     }
@@ -217,7 +229,7 @@ struct term_of<variance_of<U, TakesRoot>, T> : term_traits {
 
   template <class Site, class... Tables>
   auto table(const Site& site, const Tables&... tables) const {
-    return detail::lanewise<T>(rule{}, site.value(), tables...);
+    return detail::make_transformed(rule{}, site.value(), tables...);
   }
 };
 

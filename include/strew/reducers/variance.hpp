@@ -14,6 +14,19 @@ STREW_DETAIL_INLINE V halved(const V& item) {
   return detail::settled(multiply_add(item, cast<V>(0.5), cast<V>(0)));
 }
 
+/// What a 64-bit integer loses when it is rounded to a double and halved; 0 for other items. Timestamps in nanoseconds
+/// may differ only there.
+template <class V, class Item>
+STREW_DETAIL_INLINE V residue_of_halved([[maybe_unused]] const Item& item) {
+  if constexpr (std::is_same_v<lane_t<V>, double> && is_integer<lane_t<Item>> && sizeof(lane_t<Item>) == 8) {
+    const Item low = item & cast<Item>(0xffff);  // A double holds these bits, and also the others.
+    const V rounded_low = detail::settled(subtract(cast<V>(item), cast<V>(subtract(item, low))));
+    return detail::halved(subtract(cast<V>(low), rounded_low));
+  } else {
+    return cast<V>(0);
+  }
+}
+
 /// Of the halved items.
 template <class T>
 struct moments {
@@ -43,7 +56,7 @@ struct variance_of : reducer_traits {
   template <class Value, class Position>
   STREW_DETAIL_INLINE state lift(const Value& value, const Position& /*position*/) const {
     const values item = detail::halved(cast<values>(value));
-    return {cast<values>(1), item, cast<values>(0), cast<values>(0), detail::unit_of(item)};
+    return {cast<values>(1), item, detail::residue_of_halved<values>(value), cast<values>(0), detail::unit_of(item)};
   }
 
   STREW_DETAIL_INLINE state combine(const state& a, const state& b) const {
@@ -125,7 +138,7 @@ using if_arithmetic = std::enable_if_t<std::is_arithmetic_v<T>, int>;
 }  // namespace detail
 
 /// The sum of the squared deviations from the mean, over the count less `correction`; 0 unless that is positive.
-/// variance{} is the sample's, and variance{0} the population's. Integers count as doubles.
+/// variance{} is the sample's, and variance{0} the population's. Integers accumulate in double.
 template <class T = void>
 struct variance : detail::spread<T, false> {
   template <class Number = int, detail::if_arithmetic<Number> = 0>

@@ -188,5 +188,22 @@ TEST_P(narrow_outputs, gradients_go_to_the_exact_winners) {
   EXPECT_EQ(gradient(strew::options().split_ties()), (floats{0, 0.5, 0.5}));
 }
 
+TEST_P(narrow_outputs, a_spread_of_integers_survives_an_offset_beyond_doubles) {
+  const buffer<int> ids = place(ints(3));
+  const buffer<float> upstream = place(floats{1});
+  for (const std::int64_t middle :
+       {beyond_doubles, -beyond_doubles - 128, std::numeric_limits<std::int64_t>::max() - 3}) {
+    const longs times{middle - 3, middle, middle + 3};
+    EXPECT_NEAR(reduced<double>(times, strew::variance{}), 9, 1e-9);
+    const buffer<std::int64_t> items = place(times);
+    const floats gradient = result(floats(3), [&](const auto& policy, const buffer<float>& out) {
+      strew::reduce_backward(policy, items.view(), strew::by_index(ids.view()), strew::none, upstream.view(),
+                             out.view(), strew::variance{});
+    });
+    EXPECT_FLOAT_EQ(gradient[0], -3);
+    EXPECT_FLOAT_EQ(gradient[2], 3);
+  }
+}
+
 }  // namespace
 }  // namespace strew_test
