@@ -11,6 +11,13 @@
 #pragma nv_diag_suppress 20011, 20013, 20014, 20015
 #endif
 
+// The verbs' lambdas capture the CUDA back end's steps, whose type is hidden from other shared libraries. Under CUDA
+// 12, GCC warns of that.
+#if defined(__NVCC__) && defined(__GNUC__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wattributes"
+#endif
+
 #include "backward.hpp"
 #include "convert.hpp"
 #include "core/half.hpp"
@@ -29,6 +36,9 @@
 #include "softmax.hpp"
 #include "update.hpp"
 
+#if defined(__NVCC__) && defined(__GNUC__)
+#pragma GCC diagnostic pop
+#endif
 #if defined(__NVCC__)
 #pragma nv_diagnostic pop
 #endif
