@@ -26,7 +26,7 @@ class table_carries {
         sets_(sets),
         carry_bytes_(capped_product(divide_up(slots, sets_), kernels_.row_bytes)),
         counters_(memory.take<uint16_t>(least(sets_, slots))),
-        latest_(memory.take<carry*>(least(sets_, slots))) {
+        latest_(memory.take<link>(least(sets_, slots))) {
     const int64_t pieces = items / tuning::full_set_items;
     const int64_t most = least(pieces, capped_product(sets_, significant_bits(static_cast<uint64_t>(pieces)))) + 1;
     carries_ = memory.take<carry>(most);
@@ -67,7 +67,7 @@ class table_carries {
     for (carry* each = carries_; each != carries_ + used_; ++each) {
       if (each->pieces == 0 || each->earlier != nullptr) continue;  // A set's first carry stands for it.
       const int64_t set = each->set;
-      carry* total = latest_[set];
+      carry* total = latest_[set].to;
       move_set(set, *total);
       while (total != each) total = merge_back(total);
       kernels_.merge(kernels_.call, states_of_set(set), states_of(*total), size_of(set));
@@ -80,6 +80,10 @@ class table_carries {
     int64_t set;
     int64_t pieces;  // 0 if the carry is free
     carry* earlier;  // The set's carry before this one, or the next free one
+  };
+
+  struct link {
+    carry* to;
   };
 
   int64_t window_after(int64_t position) const {
@@ -125,23 +129,23 @@ class table_carries {
 
   void cut_full_sets() {
     if (full_count_ > 0 && used_ == 0)
-      std::memset(latest_, 0, static_cast<size_t>(least(sets_, slots_)) * sizeof(void*));
+      std::memset(latest_, 0, static_cast<size_t>(least(sets_, slots_)) * sizeof(link));
     for (; full_count_ > 0; --full_count_) {
       const int64_t set = full_[full_count_ - 1];
       counters_[set] = 0;
-      carry* latest = latest_[set];
+      carry* latest = latest_[set].to;
       if (latest == nullptr || latest->pieces > 1) latest = add_carry(set);
       move_set(set, *latest);
       ++latest->pieces;
       while (latest->earlier != nullptr && latest->earlier->pieces == latest->pieces) latest = merge_back(latest);
-      latest_[set] = latest;
+      latest_[set].to = latest;
     }
   }
 
   /// An empty carry after the set's latest.
   carry* add_carry(int64_t set) {
     carry* added = free_ != nullptr ? std::exchange(free_, free_->earlier) : carries_ + used_++;
-    *added = {set, 0, latest_[set]};
+    *added = {set, 0, latest_[set].to};
     clear(states_of(*added), set);
     return added;
   }
@@ -175,7 +179,7 @@ class table_carries {
   int64_t sets_;
   int64_t carry_bytes_;
   uint16_t* counters_;  // Of each set, since it was last cut
-  carry** latest_;      // Of each set. It is cleared at the first cut, which most tables never see.
+  link* latest_;        // Of each set. It is cleared at the first cut, which most tables never see.
   carry* carries_;
   std::byte* states_;
   int64_t used_ = 0;
