@@ -52,7 +52,8 @@ ranking ranking_by(const std::vector<std::int64_t>& ids, std::int64_t m, int thr
   };
   const auto allocate = [&](std::size_t bytes) { return static_cast<std::byte*>(meter.allocate(bytes, alignment)); };
   const auto deallocate = [&](std::byte* block, std::size_t bytes) { meter.deallocate(block, bytes, alignment); };
-  const detail::cpu::context policy{{threads, launch}, allocate, deallocate};
+  const auto usable = [&] { return threads; };
+  const detail::cpu::context policy{{threads, usable, launch}, allocate, deallocate};
 
   Ranker ranker(policy, table);
   ranking result{std::vector<std::int64_t>(ids.size()), std::vector<std::int64_t>(to_size(std::min(n, m)))};

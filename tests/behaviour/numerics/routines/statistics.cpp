@@ -19,7 +19,7 @@ const routine_set statistics{
     statistic<on_any_groups, float>("logsumexp_float", strew::logsumexp{}, fold::logsumexp),
     statistic<on_any_groups, float>("stddev_float", strew::stddev{}, fold::stddev),
     statistic<on_sorted_index, double>("stddev_double", strew::stddev{}, fold::stddev),
-    statistic<on_runs, float>("prod_float", strew::prod{}, fold::prod),
+    statistic<on_runs, float>("rounded_prod_float", strew::prod{}, fold::prod),
     statistic<on_index, float>("variance_float", strew::variance{}, fold::variance),
     statistic<on_runs, std::int32_t, double>("variance_int32_to_double", strew::variance{0}, {fold::variance, 0}),
 };
