@@ -24,8 +24,8 @@ constexpr output_range range_if([[maybe_unused]] int output) {
   }
 }
 
-/// Calls step(problem, writer). If out's old values must outlast an error, a dry run comes first. No count is above
-/// `most_items`, so the outputs of counts that hold that many need no check.
+/// Calls step(steps, problem, writer). If out's old values must outlast an error, a dry run comes first. No count is
+/// above `most_items`, so the outputs of counts that hold that many need no check.
 template <unsigned Narrow, unsigned Counts, class Steps, class... Outputs, class Step, size_t... I>
 void write_checked(Steps& steps, const problem& call, const writer<Outputs...>& out, uint64_t most_items,
                    const Step& step, std::index_sequence<I...> /*outputs*/) {
@@ -40,12 +40,12 @@ void write_checked(Steps& steps, const problem& call, const writer<Outputs...>& 
       range_if<(Narrow >> I & 1U) != 0, typename Outputs::value_type>(count > 1 ? int{I} : -1)...};
   const bool all_fit =
       (((Narrow >> I & 1U) == 0 || ((Counts >> I & 1U) != 0 && most_items <= ranges[I].highest_value)) && ...);
-  if (all_fit) return step(call, with_logs(nullptr, false));
+  if (all_fit) return step(steps, call, with_logs(nullptr, false));
 
   misfit_log* const logs = steps.open_misfit_logs(count);
-  step(call, with_logs(logs, call.asked.accumulates()));
+  step(steps, call, with_logs(logs, call.asked.accumulates()));
   steps.close_misfit_logs(logs, ranges);
-  if (call.asked.accumulates()) step(checked_before(call), with_logs(nullptr, false));
+  if (call.asked.accumulates()) step(steps, checked_before(call), with_logs(nullptr, false));
 }
 
 }  // namespace strew::detail

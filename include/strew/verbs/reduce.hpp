@@ -33,16 +33,16 @@ void reduce_bound(const Policy& policy, Items items, const Groups& groups, const
 
   const auto out = detail::make_writer<Reducer>(outs, call.merged, asked, n);
   constexpr unsigned narrow = narrow_outputs<Reducer, typename Outs::value_type...>(std::index_sequence<I...>{});
+  const auto step = [&](auto& steps, const problem& task, const auto& to) {
+    if constexpr (Updates) {
+      steps.update(task, items, groups, reducer, to);
+    } else {
+      steps.reduce(task, items, groups, reducer, to);
+    }
+  };
   backend<Policy>::run(policy, reporting(narrow != 0, asked), [&](auto& steps) {
-    const auto step = [&](const problem& task, const auto& to) {
-      if constexpr (Updates) {
-        steps.update(task, items, groups, reducer, to);
-      } else {
-        steps.reduce(task, items, groups, reducer, to);
-      }
-    };
     if constexpr (narrow == 0) {
-      step(call, out);
+      step(steps, call, out);
     } else {
       // Old values and the states of a partial result bring counts of their own.
       const uint64_t most_items = asked.include_self || items_are_states ? UINT64_MAX : static_cast<uint64_t>(n);
