@@ -26,6 +26,13 @@ outline any_outline(random_source& random, const element_type& id) {
   return sizes;
 }
 
+// Items that are only expanded by offsets take their number from the other arguments.
+bool states_its_count(const recipe& items) {
+  if (items.kind == node_kind::transformed)
+    return std::any_of(items.inputs.begin(), items.inputs.end(), states_its_count);
+  return items.kind != node_kind::expanded || items.groups != family::runs;
+}
+
 class fuzzed_call {
  public:
   explicit fuzzed_call(std::string_view input) : input_(input) {}
@@ -51,6 +58,9 @@ class fuzzed_call {
     items_ = items;
     axis_ = groups.axis;
     groups_ = random_wild_groups(damage_, verb_, policy_, groups, items, how_);
+    // There, too large a size would be no damage, but a valid call on more items.
+    const bool takes_any_count = verb_.op != nullptr && verb_.op->lazy && !states_its_count(verb_.op->lazy->items);
+    if (takes_any_count && groups.count > 0 && groups_.raw.size > items[axis_] / groups.count) groups_.raw.size *= -1;
     const auto count = verb_.is_softmax() ? std::nullopt : std::optional(groups.count);
     const std::optional<reference::grouping> meant = meaning_of(groups_, verb_.id, items, axis_, count);
     is_valid_ = meant.has_value();
