@@ -176,13 +176,17 @@ struct deviation_slope_of : variance_of<T, TakesRoot, Lanes> {
     const values zero = cast<values>(0);
     const values one = cast<values>(1);
     const T freedom = this->freedom(count);
-    const values divisor =
-        TakesRoot ? multiply(this->in_unit(all, count), cast<values>(freedom / 2)) : cast<values>(freedom / 4);
+    const values result = this->in_unit(all, count);
+    const values divisor = TakesRoot ? multiply(result, cast<values>(freedom / 2)) : cast<values>(freedom / 4);
     const values slope = choose(divisor == zero, zero, one / choose(divisor == zero, one, divisor));
+    // Round the residue to the precision of the spread. Its lower digits are noise, and an item at the mean must get 0.
+    const values spread = multiply(TakesRoot ? result : Lanes::square_root(result), cast<values>(0.5));
+    const values rounder = detail::unit_of(multiply(spread, all.unit));
+    const values residue = subtract(detail::settled(add(all.residue, rounder)), rounder);
     if constexpr (TakesRoot) {
-      return detail::tuple_of(all.mean, all.residue, slope, detail::inverse_of(all.unit));
+      return detail::tuple_of(all.mean, residue, slope, detail::inverse_of(all.unit));
     } else {
-      return detail::tuple_of(all.mean, all.residue, slope);
+      return detail::tuple_of(all.mean, residue, slope);
     }
   }
 
