@@ -12,7 +12,7 @@ namespace strew::detail {
 /// `arguments` has the output, then the items' inputs. The last axis holds the columns, unless it is the only one.
 inline problem check_dot(const geometry& shape, int axis, const settings& asked, const argument_list& arguments) {
   geometry rows = shape;
-  const int last = shape.rank - 1;
+  const int last = clamp(shape.rank, 1, max_rank) - 1;  // The bounds always hold, but analysers cannot tell.
   if (last > 0) rows.extent[last] = 1;
   const geometry& out = *arguments.all[0].shape;
   if (last > 0 && out.rank == last) rows.rank = last;
