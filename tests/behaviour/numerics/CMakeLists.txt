@@ -18,6 +18,7 @@ strew_add_test_objects(cpu_routines ${routines})
 strew_compile_kernels_quickly(cpu_routines)
 strew_add_test(cpu_numerics_test PREFIX cpu. SOURCES cpu_long_sums_test.cpp cpu_scratch_test.cpp exponential_test.cpp
   LIBRARIES cpu_routines numerics_cases numerics_support cpu_backend)
+target_compile_definitions(cpu_numerics_test PRIVATE STREW_TEST_SOME_OPERATIONS=$<BOOL:${STREW_SANITIZE}>)
 set_source_files_properties(exponential_test.cpp PROPERTIES COMPILE_OPTIONS -O2) # Or nothing would be fused.
 foreach(target IN ITEMS cpu_routines cpu_numerics_test)
   target_compile_definitions(${target} PRIVATE STREW_TEST_POLICIES="cpu/policies.hpp")

@@ -66,6 +66,9 @@ class sparse_softmax_scratch : public numeric_scratch {
 };
 
 STREW_FOR_ROUTINES(sparse_softmax_scratch, each.name == "softmax_float");
+#if STREW_TEST_SOME_OPERATIONS
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(sparse_softmax_scratch);
+#endif
 
 TEST_P(sparse_softmax_scratch, is_a_few_ids_an_item_for_an_index) {
   constexpr std::int64_t n = 100'001;
