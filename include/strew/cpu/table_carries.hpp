@@ -50,11 +50,11 @@ class table_carries {
       if (last > folded) complete &= fold_list(kernels_, batch, list.part(std::exchange(folded, last), last), table_);
     };
     for (int64_t first = 0; first < list.size;) {
-      const int64_t last = window_end(list, first);
       const bool cuts = full_count_ > 0 && (!origin_ || list.position(first) >= next_window_);
       if (cuts || first - folded >= tuning::counted_ahead) fold_up_to(first);
       if (cuts) cut_full_sets();
       if (origin_) next_window_ = window_after(list.position(first));
+      const int64_t last = window_end(list, first);
       count(list.part(std::exchange(first, last), last));
     }
     fold_up_to(list.size);
@@ -90,12 +90,15 @@ class table_carries {
     return position - (position - *origin_) % tuning::block + tuning::block;
   }
 
-  /// Where the window of a list's item `first` ends in that list.
+  /// Where the current window, which holds a list's item `first`, ends in that list.
   int64_t window_end(const item_list& list, int64_t first) const {
     if (list.positions == nullptr) return least(first + tuning::block, list.size);
     if (!origin_) return list.size;
-    const int64_t end = window_after(list.positions[first]);
-    return first_where(first, list.size, [&](int64_t k) { return list.positions[k] >= end; });
+    constexpr int64_t stride =
+        8;  // A bucket has few of a window's items, so a search of the whole list would cost more.
+    const auto is_after = [&](int64_t k) { return list.positions[k] >= next_window_; };
+    while (first + stride < list.size && !is_after(first + stride)) first += stride;
+    return first_where(first + 1, least(first + stride, list.size), is_after);
   }
 
   /// Adds at most a window of items to their sets' counters, and lists the sets that become full.
