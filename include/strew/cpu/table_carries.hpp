@@ -94,8 +94,8 @@ class table_carries {
   int64_t window_end(const item_list& list, int64_t first) const {
     if (list.positions == nullptr) return least(first + tuning::block, list.size);
     if (!origin_) return list.size;
-    constexpr int64_t stride =
-        8;  // A bucket has few of a window's items, so a search of the whole list would cost more.
+    // A bucket has few of a window's items, so a search of the whole list would cost more.
+    constexpr int64_t stride = 8;
     const auto is_after = [&](int64_t k) { return list.positions[k] >= next_window_; };
     while (first + stride < list.size && !is_after(first + stride)) first += stride;
     return first_where(first + 1, least(first + stride, list.size), is_after);
