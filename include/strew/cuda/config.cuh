@@ -112,7 +112,7 @@ inline constexpr int most_rows_per_item = 4;
 
 /// The terms that a lane adds up in their own type, along a row or over planes. The totals of such chains add up in
 /// double, so that rounding does not grow with the length.
-inline constexpr int longest_chain = 256;
+inline constexpr int inner_piece_terms = 256;
 
 /// Carries are folded in a tree with this many children to a node.
 inline constexpr int carry_fan = 32;

@@ -31,7 +31,7 @@ STREW_DETAIL_KERNEL void add_columns(Items all_items, Out out, layout merged, in
   using value = typename Items::value_type;
   using read = reader<in_batch_t<Items>>;
   constexpr int block = read::most_lanes;
-  static_assert(longest_chain % block == 0);
+  static_assert(inner_piece_terms % block == 0);
   const int64_t row = thread_index() >> (__ffs(team_size) - 1);
   if (row >= count * merged.batches || entry.is_shut()) return;
   const int64_t item = merged.batches == 1 ? row : row / merged.batches;  // Heads are neighbours in memory.
@@ -61,7 +61,7 @@ STREW_DETAIL_KERNEL void add_columns(Items all_items, Out out, layout merged, in
         for (int k = 0; k < N; ++k) totals[s] = add(totals[s], values.at[k]);
       }
     }
-    terms = (terms + block) % longest_chain;
+    terms = (terms + block) % inner_piece_terms;
     if (terms == 0) gpu::end_stretch(totals, own);
   }
   gpu::end_stretch(totals, own);

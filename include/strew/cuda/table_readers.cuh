@@ -89,14 +89,14 @@ struct reader<plane_sum_rows<Table>> {
       bool is_present = true;
       const auto later = inner::look_up(table, found.at, is_present);
       const auto terms = inner::template values<N>(table, later, inner::template load<N>(table, later, raw.column));
-      if (plane % longest_chain != 0) {
+      if (plane % inner_piece_terms != 0) {
         total = plus(total, terms);
       } else {
         earlier = plus(earlier, cast<long_totals>(total));
         total = terms;
       }
     }
-    return sum.planes <= longest_chain ? total : cast<totals>(plus(earlier, cast<long_totals>(total)));
+    return sum.planes <= inner_piece_terms ? total : cast<totals>(plus(earlier, cast<long_totals>(total)));
   }
 
  private:
