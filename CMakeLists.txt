@@ -18,6 +18,8 @@ set_target_properties(strew_cuda PROPERTIES EXPORT_NAME cuda)
 target_compile_features(strew_cuda INTERFACE cuda_std_17)
 target_link_libraries(strew_cuda INTERFACE strew)
 
+include(cmake/strew-compiled.cmake)
+
 option(STREW_INSTALL "Install strew's headers and CMake package" ${PROJECT_IS_TOP_LEVEL})
 if(STREW_INSTALL)
   include(cmake/install.cmake)

@@ -12,6 +12,14 @@
 #define STREW_HOST_DEVICE
 #endif
 
+// Marks a function that does not depend on the user's types, and whose body is in an .inl file. A header includes its
+// .inl file at its end, unless STREW_SEPARATE_COMPILATION says that one source file builds them all: see src.hpp.
+#if defined(STREW_SEPARATE_COMPILATION)
+#define STREW_DETAIL_COMPILED
+#else
+#define STREW_DETAIL_COMPILED inline
+#endif
+
 // Inlining is a matter of correctness on the CPU: a function that takes or returns a vector must dissolve into the
 // kernel that was compiled for that vector's instruction set, even at -O0.
 #if defined(__GNUC__)

@@ -1,0 +1,2 @@
+// The one source file of strew::compiled.
+#include <strew/src.hpp>
