@@ -2,18 +2,18 @@
 #pragma once
 
 #include "../core/backend.hpp"
-#include "absorb.cuh"
-#include "compact.cuh"
-#include "convert.cuh"
-#include "gather.cuh"
-#include "keyed_plan.cuh"
-#include "largest_entry.cuh"
-#include "lookups.cuh"
-#include "make_plan.cuh"
-#include "position_counter.cuh"
-#include "reduce.cuh"
-#include "sum_rows.cuh"
-#include "update.cuh"
+#include "groups/compact.cuh"
+#include "groups/convert.cuh"
+#include "groups/keyed_plan.cuh"
+#include "groups/largest_entry.cuh"
+#include "groups/make_plan.cuh"
+#include "kernels/gather.cuh"
+#include "kernels/lookups.cuh"
+#include "kernels/merging_output.cuh"
+#include "kernels/position_counter.cuh"
+#include "kernels/reduce.cuh"
+#include "kernels/sum_rows.cuh"
+#include "kernels/update.cuh"
 
 namespace strew::detail {
 namespace gpu {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <strew/cuda/status.cuh>
+#include <strew/cuda/runtime/status.cuh>
 
 // The calls of sum.cu, as compiled with one set of flags. Without a status, `sum` does not wait.
 struct build {

@@ -1,0 +1,177 @@
+// Checks sorted ids, offsets or starts, and writes their merge path.
+#pragma once
+
+#include "merge_path.cuh"
+
+namespace strew::detail::gpu {
+inline namespace STREW_DETAIL_ARCHITECTURES {
+
+/// The steps of which the entries tell: the items for ids, else the boundaries. All other steps are the other sort.
+struct marks {
+  entries source;
+  int64_t line_bias;  // What each line adds to its ids, where all lines were sorted together
+
+  STREW_DETAIL_DEVICE bool are_items() const { return is_per_item(source.kind); }
+  STREW_DETAIL_DEVICE int64_t per_line() const { return are_items() ? source.items : source.groups + 1; }
+
+  /// `stored` counts only where the line has an entry.
+  STREW_DETAIL_DEVICE int64_t value(entry_index at, int64_t stored) const {
+    if (at.k < source.length) return stored - at.line * line_bias;
+    return source.kind == group_kind::size ? at.k * source.size : source.items;  // The end of by_starts
+  }
+
+  STREW_DETAIL_DEVICE int64_t value(const integer_line& line, entry_index at) const {
+    return value(at, at.k < source.length ? line[at.k] : 0);
+  }
+
+  STREW_DETAIL_DEVICE int64_t step(int64_t k, int64_t value) const {
+    return k + (are_items() ? clamp<int64_t>(value, -1, source.groups) + 1 : clamp<int64_t>(value, 0, source.items));
+  }
+
+  /// How many marks, of all lines, come before a step of the padded path. A whole warp searches, a lane for each probe.
+  STREW_DETAIL_DEVICE int64_t count_before(int64_t global_step, const path& route) const {
+    if (global_step >= source.lines() * route.padded_steps()) return source.lines() * per_line();
+    const auto [line, target] = split_index(global_step, source.lines(), route.padded_steps());
+    const integer_line stored = source.values[line];
+    int64_t low = greatest<int64_t>(target - (route.steps() - per_line()), 0);
+    int64_t high = least(target, per_line());
+    while (low < high) {
+      const int64_t stride = divide_up(high - low, warp_size);
+      const int64_t probe = low + (lane_index() + 1) * stride - 1;
+      const bool is_before = probe < high && step(probe, value(stored, {line, probe})) < target;
+      low += __popc(__ballot_sync(all_lanes, is_before)) * stride;
+      high = least(low + stride - 1, high);
+    }
+    return line * per_line() + high;
+  }
+};
+
+inline constexpr int trace_steps = block_size * word_steps;
+
+/// Left to itself, ptxas spills a few registers to fit more blocks on an SM.
+inline constexpr int resident_trace_blocks = 2;
+
+/// Sets flags[s] for each mark, where s counts from `first_step`, and checks its entry. A warp takes [begin, end).
+struct mark_flagger {
+  const marks& given;
+  const path& route;
+  const audit& log;
+  int64_t first_step;
+  uint8_t* flags;
+
+  /// A line at a time.
+  STREW_DETAIL_DEVICE void in_long_lines(int64_t begin, int64_t end) const {
+    const int lane = lane_index();
+    while (begin < end) {
+      const entry_index first = split_index(begin, given.source.lines(), given.per_line());
+      const auto count =
+          static_cast<int>(least<int64_t>(least(end - begin, given.per_line() - first.k), staged_entries * warp_size));
+      const integer_line line = given.source.values[first.line];
+      int64_t values[staged_entries];
+      line.load(first.k + lane, warp_size, least(first.k + count, given.source.length), values);
+      int64_t last = value_before(line, first);
+#pragma unroll
+      for (int s = 0; s < staged_entries; ++s) {
+        if (s * warp_size >= count) break;
+        const entry_index at{first.line, first.k + (s * warp_size + lane)};
+        const int64_t value = given.value(at, values[s]);
+        const int64_t previous = gpu::shuffle(choose(lane == warp_size - 1, last, value), lane - 1);
+        if (s * warp_size + lane < count) flag(at, previous, value);
+        last = value;
+      }
+      begin += count;
+    }
+  }
+
+  /// A mark for each lane, where a line would leave most of them idle.
+  STREW_DETAIL_DEVICE void in_short_lines(int64_t begin, int64_t end) const {
+#pragma unroll 1
+    for (int64_t index = begin + lane_index(); index < end; index += warp_size) {
+      const entry_index at = split_index(index, given.source.lines(), given.per_line());
+      const integer_line line = given.source.values[at.line];
+      flag(at, value_before(line, at), given.value(line, at));
+    }
+  }
+
+ private:
+  STREW_DETAIL_DEVICE int64_t value_before(const integer_line& line, entry_index at) const {
+    return log.is_on() ? given.value(line, {at.line, greatest<int64_t>(at.k - 1, 0)}) : 0;
+  }
+
+  STREW_DETAIL_DEVICE void flag(entry_index at, int64_t previous, int64_t value) const {
+    if (log.is_on() && at.k < given.source.length) log.check(given.source, at, previous, value);
+    const int64_t step = at.line * route.padded_steps() - first_step + given.step(at.k, value);
+    if (in_range(step, trace_steps)) flags[step] = 1;
+  }
+};
+
+/// Packs word_steps flags of 0 or 1.
+STREW_DETAIL_DEVICE lane_mask pack_flags(const uint64_t* flags) {
+  constexpr uint64_t gather_low_bits = 0x0102040810204080;
+  lane_mask bits = 0;
+#pragma unroll
+  for (int k = 0; k < word_steps / 8; ++k) bits |= static_cast<lane_mask>(flags[k] * gather_low_bits >> 56) << (8 * k);
+  return bits;
+}
+
+/// Among bad entries, several threads may believe that they have a line's first or last boundary.
+STREW_DETAIL_DEVICE void claim(int64_t& place, int64_t item) {
+  atomicExch(reinterpret_cast<atomic_word*>(&place), static_cast<atomic_word>(item));
+}
+
+/// A block makes trace_steps of the path, a word for each thread. It finds its marks by a search at either end.
+/// Even among bad entries, neighbouring blocks agree where they meet, so that every entry is checked.
+template <class Lazy = void>
+__global__ __launch_bounds__(block_size, resident_trace_blocks) void trace_path(marks given, path route, audit log) {
+  __shared__ uint64_t flags[block_size][word_steps / 8];
+  __shared__ int64_t ends[2];
+  __shared__ int warp_marks[block_size / warp_size];
+  const int64_t first_step = int64_t{blockIdx.x} * trace_steps;
+  const auto warp = static_cast<int>(threadIdx.x / warp_size);
+
+  for (uint64_t& eight : flags[threadIdx.x]) eight = 0;
+  if (warp < 2) {
+    const int64_t end = given.count_before(first_step + warp * trace_steps, route);
+    if (lane_index() == 0) ends[warp] = end;
+  }
+  __syncthreads();
+  const int64_t share = divide_up(greatest<int64_t>(ends[1] - ends[0], 0), block_size) * warp_size;
+  const int64_t begin = ends[0] + warp * share;
+  const mark_flagger flagger{given, route, log, first_step, reinterpret_cast<uint8_t*>(flags)};
+  if (given.per_line() < warp_size) {
+    flagger.in_short_lines(begin, least(begin + share, ends[1]));
+  } else {
+    flagger.in_long_lines(begin, least(begin + share, ends[1]));
+  }
+  __syncthreads();
+
+  const lane_mask marked = pack_flags(flags[threadIdx.x]);
+  int before = sum_before(__popc(marked));
+  if (lane_index() == warp_size - 1) warp_marks[warp] = before + __popc(marked);
+  __syncthreads();
+  for (int earlier = 0; earlier < warp; ++earlier) before += warp_marks[earlier];
+
+  const int64_t global_step = thread_index() * word_steps;
+  if (global_step >= given.source.lines() * route.padded_steps()) return;
+  const auto [line, step] = split_index(global_step, given.source.lines(), route.padded_steps());
+  const lane_mask unpadded = low_bits(static_cast<int>(clamp<int64_t>(route.steps() - step, 0, word_steps)));
+  const lane_mask word = given.are_items() ? ~marked & unpadded : marked;
+  const int64_t marks_before = ends[0] + before - line * given.per_line();
+  const int64_t passed = given.are_items() ? step - marks_before : marks_before;
+  route.words[thread_index()] = word;
+  if (step % milestone_steps == 0) route.milestones[global_step / milestone_steps] = passed;
+  if (word == 0) return;
+  item_range& grouped = route.grouped[line];
+  if (passed == 0) claim(grouped.begin, step + lowest_bit(word));
+  if (passed + __popc(word) == route.groups + 1) claim(grouped.end, step + bit_width(word) - 1 - route.groups);
+}
+
+/// Fills in the path from sorted ids, offsets, starts or a size.
+template <class Lazy = void>
+void trace(const context& call, const marks& given, const path& route, const audit& log) {
+  const int64_t steps = capped_product(given.source.lines(), route.padded_steps());
+  call.launch(trace_path<Lazy>, steps / word_steps, given, route, log);
+}
+
+}  // namespace STREW_DETAIL_ARCHITECTURES
+}  // namespace strew::detail::gpu

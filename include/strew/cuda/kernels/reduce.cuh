@@ -1,0 +1,69 @@
+// Picks the kernels of a reduction.
+#pragma once
+
+#include "../checks/device_code.cuh"
+#include "../groups/grouper.cuh"
+#include "../runtime/device_memory.cuh"
+#include "reduce_atomic.cuh"
+#include "reduce_narrow.cuh"
+#include "reduce_wide.cuh"
+
+namespace strew::detail::gpu {
+inline namespace STREW_DETAIL_ARCHITECTURES {
+
+template <class Items, class Reducer, class Out>
+void reduce_along(context& call, const problem& task, const Items& items, int64_t planes, const path& route,
+                  const Reducer& reducer, const Out& out) {
+  const layout& merged = task.merged;
+  constexpr bool may_be_narrow = tile_fits<state_t<Reducer>>(1);
+  const bool is_wide = !may_be_narrow || merged.full_width >= wide_row;
+  const int team_shift = is_wide ? 0 : team_shift_for(merged.full_width);
+  const int chunk_steps = is_wide ? wide_chunk_steps(merged, route, Items::column_bytes, sizeof(state_t<Reducer>))
+                                  : narrow_chunk_steps(team_shift);
+  const int64_t chunks = divide_up(route.steps(), chunk_steps);
+  const auto open = allocate_carries<state_t<Reducer>>(call.scratch, merged, chunks);
+  const chunked_job<Reducer, Out> job{reducer, out, merged, route, lines_of_batches(task), chunk_steps, open};
+
+  if (is_wide) {
+    gpu::reduce_wide_rows(call, items, planes, job);
+  } else if constexpr (may_be_narrow) {
+    gpu::reduce_narrow_rows(call, items, planes, job, team_shift);
+  }
+  gpu::join_chunks(call, job);
+}
+
+/// The form that kernels read.
+template <class Reducer, class Items>
+auto rows_for(const context& call, const Items& items, const layout& merged) {
+  if constexpr (traits_of<Reducer>::uses_values) {
+    gpu::check_item_memory(call, items);
+    return items.batches(merged);
+  } else {
+    return presence<decltype(items.batches(merged))>{items.batches(merged)};
+  }
+}
+
+template <class Items, class Groups, class Reducer, class Out>
+void reduce_groups(context& call, const problem& task, const Items& items, grouper<Groups>& groups,
+                   const Reducer& reducer, const Out& out) {
+  if (task.merged.is_empty() || task.how.groups == 0) {
+    groups.checked_entries();
+    return;
+  }
+  const auto rows = gpu::rows_for<Reducer>(call, items, task.merged);
+  if (task.how.items > 0) gpu::check_item_iterator(call, rows);
+  gpu::check_memory(call, task.asked.out_name, out);
+
+  const int64_t planes = gpu::count_planes(task, items);
+  using form = atomic_form_t<Reducer>;
+  if constexpr (grouper<Groups>::is_unsorted && !std::is_void_v<form>) {
+    if (prefers_atomics<form>(task, planes)) {
+      gpu::reduce_atomically<form>(call, task, rows, groups.source(), groups.log(), reducer, out);
+      return;
+    }
+  }
+  gpu::reduce_along(call, task, rows, planes, groups.route(), reducer, out);
+}
+
+}  // namespace STREW_DETAIL_ARCHITECTURES
+}  // namespace strew::detail::gpu

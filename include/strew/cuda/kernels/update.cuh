@@ -1,0 +1,61 @@
+// Reduces items into some rows of out, at a cost that does not depend on how many others it has.
+//
+// Where out has few rows for each item, this is a reduction like any other. Else it runs on the ranks of the ids, and
+// each result is redirected to the row that its rank stands for. Both take the same kernels.
+#pragma once
+
+#include "../groups/distinct.cuh"
+#include "reduce.cuh"
+
+namespace strew::detail::gpu {
+
+template <class Iterator>
+struct redirected_rows : strided_rows<Iterator> {
+  const int64_t* rows;
+
+  STREW_DETAIL_INLINE strided_row<Iterator> operator[](int64_t group) const {
+    return strided_rows<Iterator>::operator[](rows == nullptr ? group : rows[group]);
+  }
+};
+
+/// An output for a writer that leaves empty groups alone.
+template <class Iterator>
+struct redirected_batches : strided_batches<Iterator> {
+  const int64_t* rows = nullptr;  // If null, each group has its own row.
+  addressing lines{};
+
+  STREW_DETAIL_INLINE redirected_rows<Iterator> operator[](const batch_index& batch) const {
+    return {strided_batches<Iterator>::operator[](batch), rows + lines.offset(batch)};
+  }
+};
+
+template <class Iterator>
+redirected_batches<Iterator> redirected(const strided_batches<Iterator>& out, const int64_t* rows, addressing lines) {
+  return {out, rows, lines};
+}
+
+template <class Out, bool MayMisfit>
+auto redirected(const checked_output<Out, MayMisfit>& out, const int64_t* rows, addressing lines) {
+  const auto inner = gpu::redirected(static_cast<const Out&>(out), rows, lines);
+  return checked_output<plain_t<decltype(inner)>, MayMisfit>{inner, out.check};
+}
+
+inline namespace STREW_DETAIL_ARCHITECTURES {
+
+template <class Items, class Index, class Reducer, class Out>
+void update_rows(inquiry& checks, const problem& task, const Items& items, const Index& index, const Reducer& reducer,
+                 const writer<Out>& out) {
+  const auto reduce = [&](const grouping& how, const auto& groups, const int64_t* ids, const addressing& lines) {
+    const auto rows = gpu::redirected(detail::at<0>(out.outputs), ids, lines);
+    gpu::with_groups(checks, how, groups, [&](auto& given) {
+      gpu::reduce_groups(checks.call(), {how, task.merged, task.asked}, items, given, reducer,
+                         writer<plain_t<decltype(rows)>>{detail::tuple_of(rows), out.rules});
+    });
+  };
+  if (task.how.groups / most_rows_per_item <= task.how.items) return reduce(task.how, index, nullptr, {});
+  const auto found = gpu::find_distinct(checks, task.how, index);
+  reduce(found.how, found.groups, found.ids, task.merged.address(task.how.packed_lines(found.room)));
+}
+
+}  // namespace STREW_DETAIL_ARCHITECTURES
+}  // namespace strew::detail::gpu

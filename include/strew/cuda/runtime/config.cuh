@@ -1,0 +1,136 @@
+// The namespace that the CUDA back end lives in, and its tuning constants.
+#pragma once
+
+#if !defined(__CUDACC__)
+#error "strew: <strew/cuda.cuh> needs nvcc. For the CPU alone, include <strew/strew.hpp>."
+#elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#error "strew: this architecture, which may be nvcc's default, is too old. Pass -arch=sm_75 or a later one."
+#endif
+
+#include <cuda_runtime.h>
+
+#include "../../core/sizes.hpp"
+
+#if defined(__unix__)
+#define STREW_DETAIL_VISIBILITY(kind) __attribute__((visibility(#kind)))
+#else
+#define STREW_DETAIL_VISIBILITY(kind)
+#endif
+
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
+#define STREW_DETAIL_DEFAULT_STREAM _per_thread
+#else
+#define STREW_DETAIL_DEFAULT_STREAM
+#endif
+
+// A name that tells a file's default stream and architectures, such as sm_750900. Inline namespaces have such names so
+// that the linker does not merge the copies from files that differ in these.
+#define STREW_DETAIL_JOIN_NAME(prefix, stream, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) \
+  prefix##a##b##c##d##e##f##g##h##i##j##k##l##m##n##o##p##stream
+#define STREW_DETAIL_PAD_NAME(...) STREW_DETAIL_JOIN_NAME(__VA_ARGS__, , , , , , , , , , , , , , , , )
+#define STREW_DETAIL_BUILD_NAME(prefix) STREW_DETAIL_PAD_NAME(prefix, STREW_DETAIL_DEFAULT_STREAM, __CUDA_ARCH_LIST__)
+
+// The namespace of the policies, which users may keep in their own types.
+#define STREW_DETAIL_POLICIES STREW_DETAIL_BUILD_NAME(sm_)
+
+// The namespace of the kernels, and of all that launches them or calls the runtime. No shared library exports it: each
+// may have its own static runtime, which knows only that library's kernels and keeps its own last error.
+#define STREW_DETAIL_ARCHITECTURES STREW_DETAIL_BUILD_NAME(hidden_sm_) STREW_DETAIL_VISIBILITY(hidden)
+
+#define STREW_DETAIL_DEVICE __device__ __forceinline__
+#define STREW_DETAIL_KERNEL __global__ __launch_bounds__(::strew::detail::gpu::block_size)
+
+// For a kernel that ptxas, left to itself, may spill from to fit one more block on an SM. Light kernels would only
+// take more registers by it.
+#define STREW_DETAIL_ROOMY_KERNEL __global__ __launch_bounds__(::strew::detail::gpu::block_size, 1)
+
+namespace strew::detail::gpu {
+
+inline constexpr int warp_size = 32;
+inline constexpr int block_size = 256;
+
+/// The widest load or store of one thread.
+inline constexpr int vector_bytes = 16;
+
+/// Loads that a thread issues before it uses the first. Four of 16 bytes from 768 threads are the 48 KiB in flight that
+/// cover the latency of an SM's memory. That many threads fit at up to 80 registers each. Lazy items and large states
+/// need more, and so have fewer bytes in flight.
+inline constexpr int staged_loads = 4;
+
+/// For launch bounds: the blocks of an SM at 80 registers a thread.
+inline constexpr int light_blocks = 3;
+
+/// The ids or offsets that a thread loads at once, where it does little else.
+inline constexpr int staged_entries = 8;
+
+/// The wide kernel unrolls its fold for states up to this size. For larger ones, that would mostly copy their finish.
+inline constexpr size_t most_unrolled_state_bytes = 8;
+
+/// The blocks that a lane loads at once, of each of dot's two sides.
+inline constexpr int staged_blocks = staged_loads / 2;
+
+/// The ids that a thread looks at in search of the largest, so that few atomics meet on the result.
+inline constexpr int ids_per_thread = 16;
+
+/// The lengths that a warp adds up. Two levels of such tiles cover 2^18 groups.
+inline constexpr int lengths_tile = 16 * warp_size;
+
+/// The registers that a thread may spend on states, in bytes.
+inline constexpr size_t most_state_bytes = 128;
+
+/// Likewise on the weights of one item, where a row serves several.
+inline constexpr size_t most_weight_bytes = 32;
+
+// The constants below fix the order of additions, so nothing about the device may enter into them.
+
+/// The registers that a thread may spend on what it has loaded and not yet used: four rows of a softmax.
+inline constexpr size_t most_staged_bytes = 192;
+
+/// From this width on a row of floats fills a memory sector, and threads can run across the columns.
+inline constexpr int wide_row = 8;
+
+/// The steps of the merge path in a chunk of wide rows. Short chunks give more threads, long ones fewer carries, so
+/// they grow as long as `elements_in_flight`, enough for the largest GPUs, are still worked on at once. They also
+/// grow until their items outweigh a carry by the given factor, which matters for rows of bytes and for large states.
+inline constexpr int shortest_wide_chunk = 64;
+inline constexpr int longest_wide_chunk = 256;
+inline constexpr int64_t elements_in_flight = int64_t{1} << 20;
+inline constexpr int64_t chunk_bytes_per_state_byte = 32;
+
+/// The loads of each lane in a chunk of narrow rows.
+inline constexpr int narrow_rounds = 32;
+
+/// The steps that a lane folds between two scans, as far as its share of the shared memory has room for their states.
+/// A block then takes up to 40 KiB, which suits large GPUs: sm_75 fits only one such. A state that is larger than that
+/// share goes to the wide kernel at any width.
+inline constexpr size_t longest_run = 8;
+inline constexpr size_t most_tile_bytes = 128;
+
+/// An update goes by the distinct ids if out has more rows than this for each item. Finding them costs about as much as
+/// passing that many empty groups.
+inline constexpr int most_rows_per_item = 4;
+
+/// The terms that a lane adds up in their own type, along a row or over planes. The totals of such chains add up in
+/// double, so that rounding does not grow with the length.
+inline constexpr int inner_piece_terms = 256;
+
+/// Carries are folded in a tree with this many children to a node.
+inline constexpr int carry_fan = 32;
+
+// The constants below choose between results that are the same, or that any_order() allows to differ.
+
+/// Sorting moves some 70 bytes an item. That outweighs atomics on rows up to this width.
+inline constexpr int widest_atomic_row = 8;
+
+/// The columns that a lane of the atomic kernel takes, and the items over which a warp keeps its commonest id.
+inline constexpr int atomic_columns = 4;
+inline constexpr int atomic_tile = 16 * warp_size;
+
+/// With more groups for each item, clearing and reading a table of states costs more than sorting.
+inline constexpr int most_atomic_groups_per_item = 4;
+
+/// A small table is copied, as long as all copies hold no more than `spread_states`, to spread the atomics.
+inline constexpr int most_table_copies = 32;
+inline constexpr int64_t spread_states = int64_t{1} << 15;
+
+}  // namespace strew::detail::gpu

@@ -1,0 +1,98 @@
+// Finds where arguments lie, and refuses memory that the device cannot reach, before anything is launched.
+#pragma once
+
+#include <thrust/tuple.h>
+#include <thrust/type_traits/is_contiguous_iterator.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "../../core/arguments.hpp"
+#include "context.cuh"
+#include "lanes.cuh"
+
+namespace strew::detail {
+
+template <class Iterator>
+struct is_contiguous_on_device<Iterator, device_pointer_t<Iterator>>
+    : std::bool_constant<thrust::is_contiguous_iterator<Iterator>::value> {};
+
+namespace gpu {
+
+template <class Iterator>
+using base_t = decltype(std::declval<const Iterator&>().base());
+
+template <class Iterator>
+using zipped_t = decltype(std::declval<const Iterator&>().get_iterator_tuple());
+
+inline namespace STREW_DETAIL_ARCHITECTURES {
+
+template <class Iterator>
+void check_element(const context& call, const char* name, const Iterator& first, const Iterator& second);
+
+template <class Parts, size_t... I>
+void check_parts(const context& call, const char* name, const Parts& first, const Parts& second,
+                 std::index_sequence<I...> /*parts*/) {
+  (gpu::check_element(call, name, thrust::get<I>(first), thrust::get<I>(second)), ...);
+}
+
+/// Checks the element between two neighbouring iterators, through adaptors such as Thrust's. It takes both, since a
+/// reversed iterator holds the address past its element.
+template <class Iterator>
+void check_element([[maybe_unused]] const context& call, [[maybe_unused]] const char* name,
+                   [[maybe_unused]] const Iterator& first, [[maybe_unused]] const Iterator& second) {
+  if constexpr (std::is_pointer_v<Iterator> && std::is_convertible_v<Iterator, const void*>) {
+    call.check_argument(name, (std::min)(first, second, std::less<>{}));
+  } else if constexpr (detected<zipped_t, Iterator>) {
+    gpu::check_parts(call, name, first.get_iterator_tuple(), second.get_iterator_tuple(),
+                     std::make_index_sequence<thrust::tuple_size<plain_t<zipped_t<Iterator>>>::value>{});
+  } else if constexpr (detected<base_t, Iterator>) {
+    gpu::check_element(call, name, first.base(), second.base());
+  }
+}
+
+/// For a pointer or an iterator with at least one element.
+template <class Iterator>
+void check_iterator([[maybe_unused]] const context& call, [[maybe_unused]] const char* name,
+                    [[maybe_unused]] const Iterator& first) {
+  if constexpr (std::is_pointer_v<Iterator>) {
+    call.check_argument(name, first);
+  } else if constexpr (detected<base_t, Iterator> || detected<zipped_t, Iterator>) {
+    gpu::check_element<Iterator>(call, name, first, first + 1);
+  }
+}
+
+template <class Iterator>
+void check_memory(const context& call, const char* name, const strided_batches<Iterator>& array) {
+  gpu::check_iterator(call, name, array.first);
+}
+
+template <class... Outputs>
+void check_memory(const context& call, const char* name, const writer<Outputs...>& out) {
+  detail::unpack(out.outputs, [&](const Outputs&... outputs) { (gpu::check_memory(call, name, outputs), ...); });
+}
+
+/// Every array in the description of some items. Iterators have no address there.
+template <class Items>
+void check_item_memory(const context& call, const Items& items) {
+  if (!call.rehearses) return;
+  argument_list inputs;
+  items.list_inputs(inputs);
+  for (size_t k = 0; k < inputs.size; ++k) {
+    const footprint& array = inputs.all[k];
+    if (array.element_bytes > 0 && array.shape->size() > 0) call.check_argument(array.name, array.address);
+  }
+}
+
+/// Lazy items have only pointers.
+template <class Rows>
+void check_item_iterator(const context& /*call*/, const Rows& /*rows*/) {}
+
+template <class Iterator, std::enable_if_t<!std::is_pointer_v<Iterator>, int> = 0>
+void check_item_iterator(const context& call, const strided_batches<Iterator>& rows) {
+  gpu::check_iterator(call, "items", rows.first);
+}
+
+}  // namespace STREW_DETAIL_ARCHITECTURES
+}  // namespace gpu
+}  // namespace strew::detail

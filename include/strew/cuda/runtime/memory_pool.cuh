@@ -1,0 +1,78 @@
+// strew's own memory pool on each device, and allocations that take back what it keeps when memory runs out.
+//
+// CUDA's default pool hands its memory to the system at each synchronisation, and mapping it again can take longer than
+// a call. That pool's threshold is the user's to set, so strew has a pool that keeps all it has.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "../../core/backend.hpp"
+#include "device_state.cuh"
+
+namespace strew {
+namespace detail::gpu {
+inline namespace STREW_DETAIL_ARCHITECTURES {
+
+/// The pool of the current device. Pools belong to no context, so it outlasts cudaDeviceReset.
+inline cudaMemPool_t scratch_pool() {
+  device_state& state = state_of(current_device());
+  const std::lock_guard<std::mutex> lock(state.mutex);
+  if (state.pool != nullptr) return state.pool;
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location = {cudaMemLocationTypeDevice, state.device};
+  uint64_t threshold = UINT64_MAX;
+  const char* doing = "making a pool for scratch, which .with(allocator) or .with(buffer, bytes) does without,";
+  cudaMemPool_t pool = nullptr;
+  check(cudaMemPoolCreate(&pool, &properties), doing);
+  state.pool = pool;
+  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold), doing);
+  return pool;
+}
+
+inline void trim_pool(size_t kept_bytes) {
+  device_state& state = state_of(current_device());
+  const std::lock_guard<std::mutex> lock(state.mutex);
+  const relaxed_capture relaxed;
+  if (state.pool != nullptr) check(cudaMemPoolTrimTo(state.pool, kept_bytes), "trimming the pool of scratch");
+}
+
+/// Returns the code of allocate(). If memory runs out, it first empties the pool and tries once more.
+template <class Allocate>
+cudaError_t retry_after_trimming(cudaStream_t stream, const Allocate& allocate) {
+  const cudaError_t code = allocate();
+  if (code != cudaErrorMemoryAllocation || is_capturing(stream)) return code;
+  cudaGetLastError();
+  // The pool can release a block only once the host has seen the end of the call that had it.
+  check(cudaStreamSynchronize(stream), "waiting for memory");
+  trim_pool(0);
+  return allocate();
+}
+
+inline void check_allocation(cudaError_t code, size_t bytes, const char* purpose = "") {
+  if (code == cudaSuccess) return;
+  check(code, ("allocating " + std::to_string(bytes) + " bytes of device memory" + purpose).c_str());
+}
+
+/// For what outlives a call on `stream`. Not stream-ordered: its last use may be on any stream.
+inline lasting_memory allocate_lasting(size_t needed, cudaStream_t stream) {
+  const size_t bytes = greatest<size_t>(needed, 1);
+  void* memory = nullptr;
+  check_allocation(gpu::retry_after_trimming(stream, [&] { return cudaMalloc(&memory, bytes); }), bytes);
+  return {memory, [](void* block) { cudaFree(block); }};
+}
+
+}  // namespace STREW_DETAIL_ARCHITECTURES
+}  // namespace detail::gpu
+
+namespace cuda {
+inline namespace STREW_DETAIL_ARCHITECTURES {
+
+/// Gives the scratch that strew keeps on the current device back to the system, down to `kept_bytes`. It does not wait,
+/// and leaves the scratch of calls that may still be running: synchronise first to free it all.
+inline void trim_scratch(std::size_t kept_bytes = 0) { detail::gpu::trim_pool(kept_bytes); }
+
+}  // namespace STREW_DETAIL_ARCHITECTURES
+}  // namespace cuda
+}  // namespace strew

@@ -1,0 +1,115 @@
+// Who a thread is, and what the lanes of a warp do together. All lanes must take part, or all of a team.
+#pragma once
+
+#include "../../core/half.hpp"
+#include "config.cuh"
+
+namespace strew::detail::gpu {
+
+/// A bit for each lane.
+using lane_mask = uint32_t;
+inline constexpr lane_mask all_lanes = ~lane_mask{0};
+
+/// What CUDA's 64-bit atomics take.
+using atomic_word = unsigned long long;  // NOLINT(google-runtime-int)
+
+STREW_DETAIL_DEVICE int64_t thread_index() { return int64_t{blockIdx.x} * block_size + threadIdx.x; }
+STREW_DETAIL_DEVICE int lane_index() { return static_cast<int>(threadIdx.x % warp_size); }
+
+/// The lowest `count` bits, where count is 0 to warp_size.
+STREW_DETAIL_DEVICE lane_mask low_bits(int count) {
+  return __funnelshift_lc(all_lanes, 0, static_cast<unsigned>(count));
+}
+
+/// The number of bits up to and including the highest one that is set.
+STREW_DETAIL_DEVICE int bit_width(lane_mask bits) { return warp_size - __clz(static_cast<int>(bits)); }
+
+/// The number of the lowest bit that is set, or -1.
+STREW_DETAIL_DEVICE int lowest_bit(lane_mask bits) { return __ffs(static_cast<int>(bits)) - 1; }
+
+template <class T>
+inline constexpr int words_in = (sizeof(T) + sizeof(uint32_t) - 1) / sizeof(uint32_t);
+
+/// The `value` of lane `source`, modulo warp_size, for any trivially copyable type.
+template <class T>
+STREW_DETAIL_DEVICE T shuffle(const T& value, int source, lane_mask members = all_lanes) {
+  uint32_t words[words_in<T>] = {};
+  std::memcpy(words, static_cast<const void*>(&value), sizeof(T));
+#pragma unroll
+  for (int k = 0; k < words_in<T>; ++k) words[k] = __shfl_sync(members, words[k], source);
+  T result = value;
+  std::memcpy(static_cast<void*>(&result), words, sizeof(T));
+  return result;
+}
+
+/// Neighbouring lanes, a power of two of them, that work together whatever the rest of the warp does.
+class lane_team {
+ public:
+  STREW_DETAIL_DEVICE explicit lane_team(int size)
+      : size_(size), first_(lane_index() & -size), members_(low_bits(size) << first_) {}
+
+  STREW_DETAIL_DEVICE int size() const { return size_; }
+  STREW_DETAIL_DEVICE int rank() const { return lane_index() - first_; }
+  STREW_DETAIL_DEVICE lane_mask ballot(bool vote) const { return (__ballot_sync(members_, vote) & members_) >> first_; }
+
+  template <class T>
+  STREW_DETAIL_DEVICE T from(int rank, const T& value) const {
+    return gpu::shuffle(value, first_ + rank, members_);
+  }
+
+ private:
+  int size_;
+  int first_;
+  lane_mask members_;
+};
+
+/// The log2 of the lanes in a team that has one for each of `columns`.
+inline int team_shift_for(int64_t columns) {
+  int shift = 0;
+  while (columns > int64_t{1} << shift) ++shift;
+  return shift;
+}
+
+/// A whole warp, as teams that each take a row.
+struct column_teams {
+  int shift;
+  int count;
+  int own;
+  int column;
+
+  STREW_DETAIL_DEVICE explicit column_teams(int team_shift)
+      : shift(team_shift),
+        count(warp_size >> shift),
+        own(lane_index() >> shift),
+        column(lane_index() - (own << shift)) {}
+
+  STREW_DETAIL_DEVICE int size() const { return 1 << shift; }
+
+  /// Where this lane's column of a row comes, if rows of size() follow one another.
+  STREW_DETAIL_DEVICE int place_in(int row) const { return row * size() + column; }
+
+  /// The value of this column in another team, modulo their count.
+  template <class T>
+  STREW_DETAIL_DEVICE T from(int team, const T& value) const {
+    return gpu::shuffle(value, place_in(team));
+  }
+};
+
+/// The fold of the values of all lanes up to this one.
+template <class T, class Op>
+STREW_DETAIL_DEVICE T inclusive_scan(T value, const Op& op) {
+  const int lane = lane_index();
+#pragma unroll
+  for (int distance = 1; distance < warp_size; distance *= 2) {
+    const T earlier = gpu::shuffle(value, lane - distance);
+    if (lane >= distance) value = op(earlier, value);
+  }
+  return value;
+}
+
+/// The sum of the values of the lanes before this one.
+STREW_DETAIL_DEVICE int sum_before(int value) {
+  return gpu::inclusive_scan(value, [](int a, int b) { return a + b; }) - value;
+}
+
+}  // namespace strew::detail::gpu
