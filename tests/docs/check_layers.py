@@ -1,4 +1,4 @@
-"""The includes of the library follow the first table of docs/architecture.md, and have no cycle."""
+"""The includes of the library follow the first table of docs/contributing.md, and have no cycle."""
 
 import graphlib
 import posixpath
@@ -44,4 +44,4 @@ def faults(layers: dict[str, set[str]], graph: dict[str, list[str]]) -> Iterator
 
 if __name__ == "__main__":
     includes = {header: includes_of(header, text) for header, text in headers().items()}
-    report(faults(read_layers(Page.read("docs/architecture.md")), includes))
+    report(faults(read_layers(Page.read("docs/contributing.md")), includes))
