@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <limits>
-#include <strew/cpu/hardware_threads.hpp>
+#include <strew/cpu/runtime/hardware_threads.hpp>
 #include <system_error>
 
 #include "support/fields.hpp"

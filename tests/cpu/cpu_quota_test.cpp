@@ -1,6 +1,6 @@
 // The reader of CPU quotas, on folders laid out as Linux lays out its control groups.
 
-#include "strew/cpu/cpu_quota.hpp"
+#include "strew/cpu/runtime/cpu_quota.hpp"
 
 #include <gtest/gtest.h>
 

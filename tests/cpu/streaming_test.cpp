@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "cpu/backend.hpp"
-#include "strew/cpu/tuning.hpp"
+#include "strew/cpu/base/tuning.hpp"
 #include "support/assertions.hpp"
 #include "support/generators.hpp"
 

@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "stress/support/process.hpp"
-#include "strew/cpu/cpu_quota.hpp"
+#include "strew/cpu/runtime/cpu_quota.hpp"
 
 namespace strew_test {
 namespace {

@@ -1,0 +1,173 @@
+// Looks over a block of ids or offsets, with no branch on the values.
+#pragma once
+
+#include "../simd/pack.hpp"
+#include "../simd/prefetch.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+/// Places in a block, with room for a whole vector after the last.
+struct place_list {
+  int64_t size = 0;
+  uint16_t places[tuning::block + ids_per_line];
+};
+
+#if STREW_DETAIL_AVX2
+/// For each mask of eight bits, which are set and how many.
+struct set_bits {
+  uint16_t places[256][8] = {};
+  uint8_t count[256] = {};
+
+  constexpr set_bits() {
+    for (int mask = 0; mask < 256; ++mask) {
+      for (uint16_t bit = 0; bit < 8; ++bit) {
+        if ((mask >> bit & 1) != 0) places[mask][count[mask]++] = bit;
+      }
+    }
+  }
+};
+
+/// Lists the places in line after line of values.
+class place_lister {
+ public:
+  STREW_DETAIL_ALWAYS_INLINE explicit place_lister(place_list& list) : list_(list) {}
+  STREW_DETAIL_ALWAYS_INLINE ~place_lister() { list_.size = size_; }
+
+  STREW_DETAIL_TARGET_AVX2 void add(int mask) {
+    static constexpr set_bits table;
+    eight_places{eight_places::load(table.places[mask]).lanes + first_}.store(list_.places + size_);
+    size_ += table.count[mask];
+    first_ += 8;
+  }
+
+ private:
+  using eight_places = pack<uint16_t, 8>;
+
+  place_list& list_;
+  int64_t size_ = 0;
+  eight_places::vector first_ = {};
+};
+
+/// Bit k is set if a[k] equals b[k], for a line of each.
+STREW_DETAIL_TARGET_AVX2 inline int equal_bits(const int64_t* a, const int64_t* b) {
+  using four_values = pack<int64_t, 4>;
+  int bits = 0;
+  STREW_DETAIL_UNROLL
+  for (int k = 0; k < 8; k += 4) {
+    const auto equal = four_values::load(a + k).lanes == four_values::load(b + k).lanes;
+    bits |= __builtin_ia32_movmskpd256(reinterpret_cast<pack<double, 4>::vector>(equal)) << k;
+  }
+  return bits;
+}
+
+// These do whole lines of values, and return how many values that is.
+
+STREW_DETAIL_TARGET_AVX2 inline int64_t find_changes_avx2(const int64_t* values, int64_t count, place_list& found) {
+  place_lister changes(found);
+  int64_t i = 0;
+  for (; i + 8 <= count; i += 8) {
+    prefetch_stream(values + i);
+    changes.add(equal_bits(values + i, values + i + 1) ^ 0xff);
+  }
+  return i;
+}
+
+STREW_DETAIL_TARGET_AVX2 inline int64_t find_value_avx2(const int64_t* values, int64_t count, int64_t wanted,
+                                                        place_list& found, place_list& others) {
+  const int64_t line[] = {wanted, wanted, wanted, wanted, wanted, wanted, wanted, wanted};
+  place_lister equal(found);
+  place_lister unequal(others);
+  int64_t i = 0;
+  for (; i + 8 <= count; i += 8) {
+    prefetch_stream(values + i);
+    const int bits = equal_bits(values + i, line);
+    equal.add(bits);
+    unequal.add(bits ^ 0xff);
+  }
+  return i;
+}
+#endif
+
+/// Lists each i below `count`, which is at most a block, for which values[i] differs from values[i + 1].
+inline void find_changes(const int64_t* values, int64_t count, place_list& found) {
+  found.size = 0;
+  int64_t i = 0;
+#if STREW_DETAIL_AVX2
+  if (uses_avx2()) i = find_changes_avx2(values, count, found);
+#endif
+  int64_t size = found.size;
+  for (; i < count; ++i) {
+    found.places[size] = static_cast<uint16_t>(i);
+    size += values[i] != values[i + 1] ? 1 : 0;
+  }
+  found.size = size;
+}
+
+/// Parts the places below `count`, which is at most a block, by whether they hold `wanted`.
+inline void find_value(const int64_t* values, int64_t count, int64_t wanted, place_list& found, place_list& others) {
+  found.size = 0;
+  int64_t i = 0;
+#if STREW_DETAIL_AVX2
+  if (uses_avx2()) i = find_value_avx2(values, count, wanted, found, others);
+#endif
+  int64_t size = found.size;
+  for (; i < count; ++i) {
+    found.places[size] = others.places[i - size] = static_cast<uint16_t>(i);
+    size += values[i] == wanted ? 1 : 0;
+  }
+  found.size = size;
+  others.size = count - size;
+}
+
+/// Calls f(i) for each i below `count`. A whole block has a fixed count, which is vectorised even at -O2.
+template <class F>
+STREW_DETAIL_ALWAYS_INLINE void for_block(int64_t count, const F& f) {
+  if (count == tuning::block) {
+    for (int64_t i = 0; i < tuning::block; ++i) f(i);
+  } else {
+    for (int64_t i = 0; i < count; ++i) f(i);
+  }
+}
+
+inline constexpr uint64_t sign_bit = uint64_t{1} << 63;
+
+struct range_bits {
+  STREW_DETAIL_ALWAYS_INLINE static bool run(const int64_t* values, int64_t count, int64_t limit) {
+    uint64_t bits = 0;
+    for_block(count, [&](int64_t i) STREW_DETAIL_INLINE_LAMBDA {
+      const auto value = static_cast<uint64_t>(values[i]);
+      bits |= value | (static_cast<uint64_t>(limit - 1) - value);
+    });
+    return (bits & sign_bit) == 0;
+  }
+};
+
+inline bool all_in_range(const int64_t* values, int64_t count, int64_t limit) {
+  prefetch_ids(values, count);
+  return with_best_isa([&](auto isa) { return decltype(isa)::template run<range_bits, bool>(values, count, limit); });
+}
+
+struct step_bits {
+  STREW_DETAIL_ALWAYS_INLINE static int64_t run(const int64_t* values, int64_t count) {
+    uint64_t steps = 0;
+    uint64_t ends = 0;  // A step can wrap only if one of them is negative.
+    for_block(count, [&](int64_t i) STREW_DETAIL_INLINE_LAMBDA {
+      steps |= static_cast<uint64_t>(values[i + 1]) - static_cast<uint64_t>(values[i]);
+      ends |= static_cast<uint64_t>(values[i + 1]);
+    });
+    return ((steps | ends) & sign_bit) != 0 ? -1 : static_cast<int64_t>(steps);
+  }
+};
+
+/// A bound on the `count` steps from values[0], which is not negative, within a factor of two. -1 if one descends.
+inline int64_t step_bound(const int64_t* values, int64_t count) {
+  return with_best_isa([&](auto isa) { return decltype(isa)::template run<step_bits, int64_t>(values, count); });
+}
+
+/// For at least one value.
+inline bool ascend_in_range(const int64_t* values, int64_t count, int64_t limit) {
+  prefetch_ids(values, count);
+  return values[0] >= 0 && values[count - 1] < limit && step_bound(values, count - 1) >= 0;
+}
+
+}  // namespace strew::detail::STREW_DETAIL_CPU

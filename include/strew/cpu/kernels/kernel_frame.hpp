@@ -1,0 +1,104 @@
+// What all inner loops start from: one call's arguments, and the shape of a row of states.
+#pragma once
+
+#include "../../reducers/contract.hpp"
+#include "../schedule/kernel_interface.hpp"
+#include "../simd/prefetch.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+template <class Items, class Reducer, class Writer>
+struct typed_call {
+  using items_type = Items;
+  using reducer_type = Reducer;
+  using writer_type = Writer;
+
+  const Items& items;
+  const Reducer& reducer;
+  const Writer& out;
+  int64_t item_count;
+  int64_t width;
+};
+
+template <class Lanes, class Reducer>
+STREW_DETAIL_ALWAYS_INLINE auto reducer_across(const Reducer& reducer) {
+  if constexpr (std::is_same_v<Lanes, one_lane<>>) {
+    return reducer;
+  } else {
+    return reducer.across(Lanes{});
+  }
+}
+
+template <class Iterator>
+STREW_DETAIL_ALWAYS_INLINE void redirect([[maybe_unused]] strided_rows<Iterator>& out,
+                                         [[maybe_unused]] std::byte* buffer) {
+  if constexpr (std::is_pointer_v<Iterator>) out.first = reinterpret_cast<Iterator>(buffer);
+}
+
+template <class Writer, size_t... I>
+STREW_DETAIL_ALWAYS_INLINE auto writer_for(const Writer& all, const destination& to,
+                                           std::index_sequence<I...> /*outputs*/) {
+  auto out = all[to.batch];
+  if (to.staging != nullptr) (redirect(at<I>(out.outputs), to.staging[I]), ...);
+
+  return out;
+}
+
+/// A row of a table is a number of states, each for Lanes::count columns. If those do not divide the width, the last
+/// state moves back to end with the row: some columns are then computed twice, and no load or store needs a mask.
+///
+/// `States` is their number where that is known and they fill the row, and else 0.
+template <class Call, class Lanes, int States = 0>
+struct kernel_frame {
+  using reducer_type = decltype(reducer_across<Lanes>(std::declval<const typename Call::reducer_type&>()));
+  using state = state_t<reducer_type>;
+  using traits = traits_of<typename Call::reducer_type>;
+  /// Appending a run's first item to nothing would cost as much as any other.
+  static constexpr bool skips_identity = traits::is_costly && traits::keeps_single_item && !traits::resumes_all_outputs;
+
+  // Kernels work on copies, which their stores cannot alias.
+  STREW_DETAIL_ALWAYS_INLINE explicit kernel_frame(const void* erased)
+      : call(*static_cast<const Call*>(erased)),
+        reducer(reducer_across<Lanes>(call.reducer)),
+        width(States > 0 ? States * Lanes::count : call.width) {}
+
+  STREW_DETAIL_ALWAYS_INLINE auto writer(const destination& to) const {
+    return writer_for(call.out, to, typename Call::writer_type::each_output{});
+  }
+
+  STREW_DETAIL_ALWAYS_INLINE int64_t states() const {
+    return States > 0 ? States : (width + Lanes::count - 1) / Lanes::count;
+  }
+
+  STREW_DETAIL_ALWAYS_INLINE int64_t column(int64_t k) const {
+    return States == 1 ? 0 : least(k * Lanes::count, width - Lanes::count);
+  }
+
+  /// Calls f(k, column(k)) for each state. Where f is cheap, finding the column would be half of the work.
+  template <class F>
+  STREW_DETAIL_ALWAYS_INLINE void for_each_state(const F& f) const {
+    if constexpr (States > 0 || Lanes::count == 1 || traits::is_costly) {
+      for (int64_t k = 0; k < states(); ++k) f(k, column(k));
+    } else {
+      const int64_t last = states() - 1;
+      for (int64_t k = 0; k < last; ++k) f(k, k * Lanes::count);
+      f(last, width - Lanes::count);
+    }
+  }
+
+  template <class Row>
+  STREW_DETAIL_ALWAYS_INLINE state with_item(const state& so_far, [[maybe_unused]] const Row& row,
+                                             [[maybe_unused]] int64_t at, int64_t position) const {
+    if constexpr (traits::uses_values) {
+      return detail::append(reducer, so_far, detail::lift(reducer, row.template load<Lanes>(at), position));
+    } else {  // A count has a column even where the items have none.
+      return detail::append(reducer, so_far, detail::lift(reducer, 0, position));
+    }
+  }
+
+  const Call& call;
+  const reducer_type reducer;
+  const int64_t width;
+};
+
+}  // namespace strew::detail::STREW_DETAIL_CPU

@@ -1,0 +1,50 @@
+// Runs a pass over every batch of a call: threads take whole batches if there are many, and else share each in turn.
+#pragma once
+
+#include <atomic>
+
+#include "../../core/backend.hpp"
+#include "../ids/check.hpp"
+#include "../runtime/scratch.hpp"
+#include "job.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+/// All memory is taken, and the ids of a call that accumulates are checked, before anything is written.
+template <class Pass>
+STREW_DETAIL_NOINLINE void run_batches(const context& policy, const problem& call, const id_table& ids,
+                                       const kernel_set& kernels) {
+  const job work{call.merged, ids, kernels};
+  const int64_t batches = call.merged.batches;
+  const auto check = [&] { check_unless_trusted(policy.threads, ids, call.asked); };
+  if (call.merged.is_empty() || call.how.groups == 0) return check();
+
+  const team all = policy.threads.for_bytes(capped_product(batches, work.batch_bytes()));
+  const team for_one = all.for_bytes(work.batch_bytes());
+  const auto prefers_whole_batches = [&] {
+    arena unused;
+    const bool share_evenly = batches % all.size() == 0 || batches >= all.task_count();
+    return batches > 1 && share_evenly && Pass(work, for_one, unused).scales_poorly();
+  };
+  const bool whole_batches = for_one.size() < least<int64_t>(all.size(), batches) || prefers_whole_batches();
+  const team outer = all.limited_to(whole_batches ? batches : 1);
+  const team inner = whole_batches ? all.limited_to(1) : for_one;
+
+  arena measure;
+  const bool checks_itself = Pass(work, inner, measure).checks_first() && batches == 1;
+  if (call.asked.accumulates() && !checks_itself) check();
+  const scratch memory(policy, capped_product(outer.size(), measure.used()));
+  const addressing id_strides = call.merged.address(ids.how.ids);
+  std::atomic<bool> valid{true};
+  outer.for_parts(batches, [&](interval part, int worker) {
+    arena mine(memory.data() + worker * measure.used());
+    Pass pass(work, inner, mine);
+    for (int64_t b = part.first; b < part.last && valid; ++b) {
+      const batch_index batch = call.merged.locate(b);
+      if (!pass.run(batch, ids.line_at(id_strides.offset(batch)))) valid = false;
+    }
+  });
+  if (!valid) report_bad_ids(policy.threads, ids);
+}
+
+}  // namespace strew::detail::STREW_DETAIL_CPU

@@ -1,0 +1,53 @@
+// One reduction, as the passes see it: with its types erased.
+#pragma once
+
+#include "../ids/id_lines.hpp"
+#include "../runtime/scratch.hpp"
+#include "../simd/stream_out.hpp"
+#include "kernel_interface.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+struct job {
+  const layout& merged;
+  const id_table& ids;
+  const kernel_set& kernels;
+
+  int64_t items() const { return ids.how.items; }
+  int64_t groups() const { return ids.how.groups; }
+  int64_t out_row_bytes() const { return capped_product(merged.width, kernels.out_bytes); }
+
+  /// Whether unsorted groups may be too long to fold in one chain.
+  bool cuts_long_groups() const {
+    return kernels.rounds && items() > tuning::longest_chain && !ids.has_only_short_groups;
+  }
+
+  /// The cost of one batch, in bytes of streaming.
+  int64_t batch_bytes() const {
+    const int64_t item = capped_sum(capped_product(merged.width, kernels.item_bytes), tuning::item_overhead_bytes);
+    return capped_sum(capped_product(items(), item), capped_product(groups(), out_row_bytes()));
+  }
+
+  /// For kernels whose states are results.
+  state_table out_as_table(const batch_index& batch) const {
+    const raw_output& out = kernels.outputs[0];
+    return {out.first + out.strides->offset(batch) * out.element_bytes, out.strides->row * out.element_bytes, nullptr,
+            0};
+  }
+
+  /// How many groups are staged at once; 0 if results go straight to the outputs.
+  int64_t window() const {
+    const bool streams = capped_product(groups(), out_row_bytes()) >= tuning::streaming_bytes &&
+                         kernels.dense_outputs > 0 && !kernels.looks_up_runs && kernels.rules.overwrites() &&
+                         prefers_streaming();
+    return streams ? greatest<int64_t>(
+                         tuning::staging_bytes * static_cast<int64_t>(kernels.dense_outputs) / out_row_bytes(), 1)
+                   : 0;
+  }
+
+  int64_t staging_bytes() const {
+    return window() == 0 ? 0 : whole_lines(window() * out_row_bytes()) + cache_line * int64_t{max_staged_outputs};
+  }
+};
+
+}  // namespace strew::detail::STREW_DETAIL_CPU

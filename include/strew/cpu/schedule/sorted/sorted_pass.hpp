@@ -1,0 +1,224 @@
+// Reduces one batch of sorted groups.
+//
+// Each task takes the runs between two cuts. A group of at most one piece is folded in registers and written at once. A
+// longer one leaves a carry for each piece, and the carries are merged pairwise when all tasks are done. So a group's
+// bits depend on its items and the shapes, and the work does not grow with the threads but for a binary search a task.
+#pragma once
+
+#include <atomic>
+
+#include "../../ids/check.hpp"
+#include "../result_stream.hpp"
+#include "carries.hpp"
+#include "fused_gather.hpp"
+#include "index_runs.hpp"
+#include "offset_runs.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+template <class Runs>
+class sorted_pass {
+ public:
+  sorted_pass(const job& work, const team& threads, arena& memory)
+      : work_(work),
+        kernels_(work.kernels),
+        threads_(threads),
+        // Finding the runs of tiny groups of one column would cost more than folding them.
+        is_in_place_(std::is_same_v<Runs, index_runs> && kernels_.states_are_results && kernels_.then == nullptr &&
+                     work.items() / tuning::tiny_group_items < work.groups()),
+        carries_(work, memory),
+        piece_(carries_.piece_items()),
+        table_size_(clamp<int64_t>(tuning::run_table_bytes / kernels_.row_bytes, 1, tuning::block)),
+        table_bytes_(whole_lines(table_size_ * kernels_.row_bytes)),
+        worker_bytes_(table_bytes_ + work.staging_bytes()),
+        cuts_(memory.take<cut>(threads.task_count() + 1)),
+        worker_memory_(memory.take<std::byte>(capped_product(threads.size(), worker_bytes_))) {
+    if (kernels_.then != nullptr) second_.emplace(work, divide_up(work.items(), piece_), threads.size());
+  }
+
+  /// Whether bad ids are always found before anything is written.
+  static bool checks_first() { return false; }
+  static bool scales_poorly() { return false; }
+
+  /// Returns false for bad ids.
+  bool run(const batch_index& batch, const id_line& ids) {
+    const Runs runs(ids, work_.ids.how);
+    if (!runs.ends_are_valid()) return false;
+    if (runs.skips_items() && !work_.ids.is_trusted && !skipped_ends_are_valid(ids, runs)) return false;
+
+    if (!place_cuts(runs)) return false;
+
+    carries_.clear();
+    std::atomic<bool> valid{true};
+    std::atomic<bool> has_carries{false};
+    threads_.for_each(threads_.task_count(), [&](int64_t k, int worker) {
+      task mine(*this, batch, work_.ids.order_of(ids), cuts_[k], cuts_[k + 1], worker);
+      if (!mine.run(runs)) valid = false;
+      if (mine.has_carries) has_carries = true;
+    });
+    const auto row_of = [&](int64_t group, int64_t stretch) {
+      return second_ ? second_->row_of_long_group(group, stretch) : group;
+    };
+    if (valid && has_carries) carries_.finish(threads_, batch, row_of);
+    if (valid && second_) gather_the_rest(batch, work_.ids.order_of(ids), has_carries);
+    return valid;
+  }
+
+ private:
+  class task {
+   public:
+    task(sorted_pass& pass, const batch_index& batch, const int64_t* order, const cut& from, const cut& to, int worker)
+        : pass_(pass),
+          batch_(batch),
+          order_(order),
+          from_(from),
+          to_(to),
+          worker_(worker),
+          table_{pass.worker_memory_ + worker * pass.worker_bytes_, pass.kernels_.row_bytes, nullptr, 0},
+          results_(pass.work_, batch, pass.is_in_place_ ? nullptr : table_.states + pass.table_bytes_,
+                   {from.group, to.group}) {}
+
+    /// Returns false for bad ids.
+    bool run(const Runs& runs) {
+      const auto sink = [&](const run_block& block) { fold(block); };
+      if constexpr (std::is_same_v<Runs, index_runs>) {
+        if (pass_.is_in_place_)
+          return runs.scan_items(from_, to_, sink, [&](const item_list& items) { fold_in_place(items); }) && close();
+      }
+      return runs.scan(from_, to_, sink) && close();
+    }
+
+    bool has_carries = false;
+
+   private:
+    bool is_shared(int64_t group) const { return (from_.inside && group == from_.group) || group == to_.group; }
+
+    void fold(const run_block& runs) {
+      const auto is_short = [&](int64_t r) { return runs.bounds[r + 1] - runs.bounds[r] <= pass_.piece_; };
+      const auto group = [&](int64_t r) { return runs.first_group + runs.groups[r]; };
+      for (int64_t first = 0; first < runs.size;) {
+        int64_t last = first;
+        if (!is_shared(group(first))) {
+          if (runs.longest <= pass_.piece_) last = runs.size;
+          while (last < runs.size && is_short(last)) ++last;
+          if (last > first && is_shared(group(last - 1))) --last;
+        }
+        if (last > first) {
+          fold_whole(runs.bounds + first, runs.groups + first, runs.first_group, last - first);
+        } else {
+          fold_pieces(group(first), {runs.bounds[first], runs.bounds[first + 1]});
+        }
+        first = greatest(last, first + 1);
+      }
+    }
+
+    bool close() {
+      pass_.second_ ? end_streaming() : results_.close();
+      return is_valid_;
+    }
+
+    void fold_in_place(const item_list& items) {
+      const kernel_set& kernels = pass_.kernels_;
+      const state_table out = pass_.work_.out_as_table(batch_);
+      results_.fill_up_to(items.slots[items.size - 1] + 1);
+      if (kernels.clears_in_place()) kernels.clear(kernels.call, out, items.slots, items.size, items.table_size);
+      kernels.fold_items(kernels.call, batch_, items, out);
+    }
+
+    void fold_whole(const int64_t* bounds, const int64_t* groups, int64_t first_group, int64_t size) {
+      const kernel_set& kernels = pass_.kernels_;
+      if (pass_.second_)
+        return pass_.second_->fold_and_gather(batch_, {bounds, groups, nullptr, size, order_}, first_group, table_,
+                                              worker_);
+      if (kernels.finishes_any_group) {
+        return results_.write(groups, first_group, size, [&](const destination& to, interval part) {
+          fold_runs(kernels, to, {bounds + part.first, groups + part.first, nullptr, part.size(), order_}, table_);
+        });
+      }
+      int64_t counts[tuning::block];
+      for (int64_t first = 0; first < size; first += pass_.table_size_) {
+        const int64_t count = least(size - first, pass_.table_size_);
+        fold_runs(kernels, {batch_}, {bounds + first, nullptr, counts, count, order_}, table_);
+
+        results_.finish(table_, counts, groups + first, first_group, count, false);
+      }
+    }
+
+    void fold_pieces(int64_t group, interval items) {
+      const int64_t piece = pass_.piece_;
+      // Only bad ids can put a cut elsewhere than whole pieces into its group, and then two tasks might claim one
+      // carry.
+      if (group == to_.group ? items.size() % piece != 0 : to_.inside && items.last > to_.item - piece)
+        is_valid_ = false;
+      for (int64_t first = items.first; is_valid_ && first < items.last; first += piece) {
+        const bool starts_group = first == items.first && !(from_.inside && group == from_.group);
+        pass_.carries_.fold(batch_, group, {first, least(first + piece, items.last)}, starts_group, order_);
+      }
+      if (group < to_.group && !pass_.second_) results_.leave_out(group);
+      has_carries = true;
+    }
+
+    sorted_pass& pass_;
+    const batch_index& batch_;
+    const int64_t* order_;
+    cut from_;
+    cut to_;
+    int worker_;
+    state_table table_;
+    result_stream results_;
+    bool is_valid_ = true;
+  };
+
+  bool skipped_ends_are_valid(const id_line& ids, const Runs& runs) const {
+    const auto is_valid = [&](interval part) {
+      return part.size() == 0 || first_fault(work_.ids.how, ids, part).kind == fault_kind::none;
+    };
+    return is_valid({0, runs.first().item}) && is_valid({runs.last().item, work_.items()});
+  }
+
+  bool place_cuts(const Runs& runs) {
+    const int64_t tasks = threads_.task_count();
+    const int64_t start = runs.first().item;
+    const int64_t path = runs.last().group + runs.last().item - start;
+    cuts_[0] = runs.first();
+    for (int64_t k = 1; k <= tasks; ++k) {
+      cuts_[k] = k < tasks ? runs.cut_at(start + share(path, tasks, k).first, piece_) : runs.last();
+      const cut& before = cuts_[k - 1];
+      const int64_t least_gap = cuts_[k].inside && cuts_[k].group > before.group ? piece_ : 0;
+      if (cuts_[k].group < before.group || cuts_[k].item - before.item < least_gap) return false;
+    }
+    return true;
+  }
+
+  /// The second read of the items of long groups, and of those in none.
+  void gather_the_rest(const batch_index& batch, const int64_t* order, bool has_carries) const {
+    threads_.for_parts(has_carries ? carries_.size() : 0, [&](interval part, int /*worker*/) {
+      for (int64_t k = part.first; k < part.last; ++k) {
+        if (carries_[k].group >= 0) second_->gather_row(batch, carries_[k].piece, order, carries_[k].row);
+      }
+      end_streaming();
+    });
+    for (const interval outside :
+         {interval{0, cuts_[0].item}, interval{cuts_[threads_.task_count()].item, work_.items()}}) {
+      threads_.limited_to(outside.size() / piece_).for_parts(outside.size(), [&](interval part, int /*worker*/) {
+        second_->gather_row(batch, {outside.first + part.first, outside.first + part.last}, order, -1);
+        end_streaming();
+      });
+    }
+  }
+
+  const job& work_;
+  const kernel_set& kernels_;
+  team threads_;
+  bool is_in_place_;
+  carry_table carries_;
+  int64_t piece_;
+  int64_t table_size_;
+  int64_t table_bytes_;
+  int64_t worker_bytes_;
+  cut* cuts_;
+  std::byte* worker_memory_;
+  std::optional<second_read> second_;
+};
+
+}  // namespace strew::detail::STREW_DETAIL_CPU

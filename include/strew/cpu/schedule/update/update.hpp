@@ -1,0 +1,100 @@
+// Adds items to some rows of out, at a cost that does not depend on how many others it has.
+//
+// Where ids seldom repeat, none very often, and out's type is the accumulator, items are added in place. Else it is the
+// unsorted pass. If out has far more rows than there are items, that runs on the ranks of the ids, and each result is
+// redirected to the row that its rank stands for.
+#pragma once
+
+#include "../../../items/lanewise.hpp"
+#include "../../ids/distinct.hpp"
+#include "../../kernels/select_reduction.hpp"
+#include "../batches.hpp"
+#include "../unsorted/unsorted_pass.hpp"
+#include "../weight_sets.hpp"
+#include "adapters.hpp"
+#include "winner_pass.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+STREW_DETAIL_NOINLINE inline void run_update(const context& policy, const problem& call, const id_table& ids,
+                                             const kernel_set& kernels) {
+  const id_table sized = with_group_sizes(policy, call, ids, kernels);
+  if (call.how.groups / tuning::most_rows_per_item <= call.how.items || call.merged.is_empty() ||
+      (kernels.states_are_results && !job{call.merged, sized, kernels}.cuts_long_groups()))
+    return run_batches<unsorted_pass>(policy, call, sized, kernels);
+  scratch_pile memory(policy);
+  const auto found = rank_ids(policy, ids, call.asked, memory);
+  const redirection keyed(kernels, found.ids, call.merged.address(call.how.packed_lines(found.room)));
+  run_batches<unsorted_pass>(policy, {found.how, call.merged, call.asked},
+                             packed_table(found.how, group_kind::index, found.groups, call.how.items), keyed.kernels());
+}
+
+/// By the shapes and a fixed sample of the ids, since it decides the order of additions.
+inline bool adds_in_place(const problem& call, const id_table& ids) {
+  const grouping& how = call.how;
+  if (call.merged.full_width == 1 || call.merged.is_empty() || how.items / tuning::items_to_repeat >= how.groups)
+    return false;
+  constexpr int64_t samples = tuning::update_samples;
+  if (how.items < tuning::hub_share * samples) return true;
+  uint8_t counts[8 * samples] = {};
+  for (int64_t k = 0; k < samples; ++k) {
+    const int64_t id = ids.line(k % how.lines())[static_cast<int64_t>(scramble(k)) % how.items];
+    if (in_range(id, how.groups) && ++counts[scramble(id) * std::size(counts) >> 32] > samples / tuning::hub_share)
+      return false;
+  }
+  return true;
+}
+
+/// A table that holds each item, plus the row of out that looks it up.
+template <class Items, class T>
+auto plus_old_rows(const Items& items, const strided_batches<T*>& out) {
+  using old_rows = per_item_rows<strided_batches<const T*>, aspect::value>;
+  using function = elementwise<lanewise_function<T, sum_rule>, T, T, argument_t<typename Items::value_type>>;
+  return transformed_rows<function, std::index_sequence<0, 1>, old_rows, Items>{
+      {}, detail::tuple_of(old_rows{{{}, out.first, out.strides}}, items)};
+}
+
+template <class Items, class Reducer, class Out>
+void add_rows(const context& policy, const problem& call, const id_table& ids, const Items& items,
+              const Reducer& reducer, const writer<Out>& out) {
+  if constexpr (is_float_sum<Reducer>) {
+    if (adds_in_double(call)) return add_rows(policy, call, ids, items, in_double<Reducer>{}, out);
+  }
+  using state = state_t<Reducer>;
+  constexpr bool is_plain = std::is_arithmetic_v<state> && !std::is_same_v<state, bool>;
+  if constexpr (is_plain && !is_in_double<Reducer> && Out::is_addressable &&
+                std::is_same_v<state, typename Out::value_type>) {
+    if (adds_in_place(call, ids) && (!rounds_in_float<Reducer> || has_only_short_groups(policy, ids))) {
+      const Out& rows = at<0>(out.outputs);
+      return with_move_kernels<false>(call, plus_old_rows(items, rows), rows, [&](const kernel_set& kernels) {
+        run_batches<in_place_pass>(policy, call, ids, kernels);
+      });
+    }
+  }
+  const typed_call<Items, Reducer, writer<Out>> typed{items, reducer, out, call.how.items, call.merged.width};
+  const kernel_chooser<item_order::by_ids, Items, Reducer, Out> chosen(typed, call.merged, false);
+  if constexpr (is_plain) {
+    if (call.merged.full_width == 1 && call.how.items >= call.how.groups) {
+      const uncounted_sums<state> sums(chosen.kernels());
+      return run_unsorted(policy, call, ids, sums.kernels());
+    }
+  }
+  if constexpr (Items::has_weights) {
+    const planes fused(call, chosen.kernels());
+    run_update(policy, fused.call(), ids, fused.kernels());
+  } else {
+    run_update(policy, call, ids, chosen.kernels());
+  }
+}
+
+template <class Items, class Reducer, class Out>
+void update_rows(const context& policy, const problem& call, const id_table& ids, const Items& items,
+                 const Reducer& reducer, const writer<Out>& out) {
+  if constexpr (traits_of<Reducer>::picks_last) {
+    put_rows(policy, call, ids, items, at<0>(out.outputs));
+  } else {
+    add_rows(policy, call, ids, items, reducer, out);
+  }
+}
+
+}  // namespace strew::detail::STREW_DETAIL_CPU
