@@ -23,15 +23,15 @@ inline grouping check_conversion(group_spec spec, group_kind target, const footp
     fail<shape_error>({"out is empty, but there is always one offset"});
   spec.count = target == group_kind::offsets ? entries - 1 : entries;  // Heeded only where the input is an index
 
-  grouping how = stand_alone(spec, {});
-  if (is_per_item(target)) how.items = entries;
-  const int64_t needed = is_per_item(target) ? entries : how.groups + (target == group_kind::offsets ? 1 : 0);
+  grouping grouped = standalone_grouping(spec, {});
+  if (is_per_item(target)) grouped.items = entries;
+  const int64_t needed = is_per_item(target) ? entries : grouped.groups + (target == group_kind::offsets ? 1 : 0);
   if (!has_shape(out, spec.shape, axis, needed)) {
     fail<shape_error>({"out has shape ", to_text(out), " and ", arguments[1].name, " ", to_text(spec.shape),
                        ": they must agree but for ", needed, " entries along the last axis"});
   }
   check_overlap(arguments, 1, 2);
-  return how;
+  return grouped;
 }
 
 template <group_kind Target, class Policy, class Groups, class Out>
@@ -42,9 +42,9 @@ void convert(const Policy& policy, const Groups& groups, const output_list<Out>&
   if constexpr (check_policy<Policy>() && holds_integers && is_writable<Out>) {
     if constexpr (check_reach<Policy, Groups, Out>()) {
       const Out& out = at<0>(outs.arrays);
-      const grouping how =
+      const grouping grouped =
           check_conversion(groups.spec(), Target, {detail::footprint_of("out", out), detail::footprint_of(groups)});
-      backend<Policy>::template convert<Target>(policy, how, groups, out);
+      backend<Policy>::template convert<Target>(policy, grouped, groups, out);
     }
   }
 }

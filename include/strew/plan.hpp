@@ -32,8 +32,8 @@ auto make_plan(const Policy& policy, const Groups& groups, const options& opts =
       if constexpr (detail::is_per_item(Groups::kind)) {
         if (!spec.count) spec.count = detail::count_groups(policy, groups);
       }
-      const detail::grouping how = detail::stand_alone(spec, asked);
-      return detail::backend<Policy>::make_plan(policy, how, asked, groups);
+      const detail::grouping grouped = detail::standalone_grouping(spec, asked);
+      return detail::backend<Policy>::make_plan(policy, grouped, asked, groups);
     }
   }
 }
@@ -48,12 +48,13 @@ auto make_plan(const Policy& policy, const detail::key_groups<Key, Index>& keys,
   if constexpr (detail::check_policy<Policy>()) {
     if constexpr (detail::check_reach<Policy, Index>()) {
       const detail::settings& asked = detail::access::inside(opts);
-      detail::grouping how = detail::stand_alone(keys.index.spec(), asked);
-      how.name = "keys";
-      if (how.lines() != 1) {
-        detail::fail<shape_error>({"keys has shape ", to_text(how.ids), ", but by_key needs one line: flatten them"});
+      detail::grouping grouped = detail::standalone_grouping(keys.index.spec(), asked);
+      grouped.name = "keys";
+      if (grouped.lines() != 1) {
+        detail::fail<shape_error>(
+            {"keys has shape ", to_text(grouped.ids), ", but by_key needs one line: flatten them"});
       }
-      return detail::backend<Policy>::make_keyed_plan(policy, how, asked, keys);
+      return detail::backend<Policy>::make_keyed_plan(policy, grouped, asked, keys);
     }
   }
 }

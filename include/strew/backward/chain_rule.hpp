@@ -4,12 +4,12 @@
 // gather from that table, or expand it, so no backward pass has a kernel of its own.
 #pragma once
 
-#include "../derivatives/make_terms.hpp"
-#include "../derivatives/sites.hpp"
+#include "../derivatives/grad_targets.hpp"
+#include "../derivatives/make_grad_rules.hpp"
 #include "../reducers/conformance.hpp"
 #include "../verbs/gather.hpp"
 #include "arguments.hpp"
-#include "bound_terms.hpp"
+#include "bound_rules.hpp"
 
 namespace strew::detail {
 
@@ -35,16 +35,16 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
       : items_(items), terms_(results, grads, all_terms), asked_(asked) {
     const footprint first = detail::footprint_of("grad_out", at<0>(grads).first, at<0>(grads).shape);
     detail::place_items(policy, items_, groups.spec(), *first.shape, asked);
-    how_ = line_up_arguments(groups.spec(), asked, {"items", nullptr, 0, &items_.shape}, first);
+    grouped_ = grouping_of_arguments(groups.spec(), asked, {"items", nullptr, 0, &items_.shape}, first);
     terms_.for_each_table([&](const footprint& table) { check_per_group(table); });
     if (asked.include_self && ((Terms::summary_needs_old && !terms_type::template has_old<K>) || ...)) lacks_old();
   }
 
   const Items& items() const { return items_; }
-  const grouping& how() const { return how_; }
+  const grouping& grouped() const { return grouped_; }
 
   void check_per_group(const footprint& table) const {
-    check_row_for_each_group(table, {"items", nullptr, 0, &items_.shape}, items_.shape, how_);
+    check_row_for_each_group(table, {"items", nullptr, 0, &items_.shape}, items_.shape, grouped_);
   }
 
   /// Throws unless the gradients of the old values can be had.
@@ -94,7 +94,7 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
     settings asked = later_steps().writing("grad_items");
     asked.overwrites_input = is_input;
     with_table<true>(summaries,
-                     [&](const auto& table) { detail::gather_into(steps, how_, asked, table, groups, out, {}); });
+                     [&](const auto& table) { detail::gather_into(steps, grouped_, asked, table, groups, out, {}); });
   }
 
   /// What the steps after summarise are asked.
@@ -109,7 +109,7 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
   template <bool DropsItems, class Summaries, class F>
   void with_table(const Summaries& summaries, const F& f) const {
     with_ties([&](auto splits) {
-      const item_term_site<Items, decltype(splits)::value> site{items_, how_.items};
+      const item_term_site<Items, decltype(splits)::value> site{items_, grouped_.items};
       const auto table = terms_.table(site, summaries);
       if constexpr (DropsItems && decltype(items_.batches(layout{}))::is_indirect && !(Terms::sees_item || ...)) {
         using type = argument_t<typename decltype(table)::value_type>;
@@ -124,7 +124,7 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
   template <class Steps, class Groups, class Summaries, class Arrays>
   void write_old_gradients(Steps& steps, const Groups& groups, const Summaries& summaries,
                            const Arrays& grad_olds) const {
-    const summary<count_scale_of<float, false>> scales(steps, how_, items_, how_.groups);
+    const summary<count_scale_of<float, false>> scales(steps, grouped_, items_, grouped_.groups);
     scales.reduce(steps, later_steps(), items_, groups, {});
     (write_old_gradient<K>(steps, summaries, at<0>(scales.tables()), grad_olds), ...);
   }
@@ -136,7 +136,7 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
 
   template <class Steps>
   auto start_summary(Steps& steps) const {
-    summary<decltype(terms_.summary_reducer(asked_))> results(steps, how_, items_, how_.groups);
+    summary<decltype(terms_.summary_reducer(asked_))> results(steps, grouped_, items_, grouped_.groups);
     if (asked_.include_self) (copy_old<K>(steps, results.arrays()), ...);
     return results;
   }
@@ -152,7 +152,7 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
   template <size_t J, class Steps, class Arrays>
   void copy_old([[maybe_unused]] Steps& steps, [[maybe_unused]] const Arrays& summaries) const {
     if constexpr (term<J>::summary_needs_old && terms_type::template has_old<J>)
-      detail::copy_into(steps, how_.axis, terms_.template old<J>(), at<places::first_summary(J)>(summaries));
+      detail::copy_into(steps, grouped_.axis, terms_.template old<J>(), at<places::first_summary(J)>(summaries));
   }
 
   template <size_t J, class Steps, class Summaries, class Scales, class Arrays>
@@ -163,11 +163,11 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
       const auto& old = terms_.template old<J>();
       with_ties([&](auto splits) {
         const old_term_site<plain_t<decltype(old)>, decltype(splits)::value && term<J>::may_split_ties> site{
-            old, how_.items};
+            old, grouped_.items};
         const auto as_item = at<0>(terms_.template table_of<J>(site, summaries));
         using type = floating_t<compute_t<typename decltype(as_item)::value_type>>;
         const old_gradient_rule rule{asked_.include_self, asked_.keep_empty};
-        detail::copy_into(steps, how_.axis, detail::lanewise<type>(rule, as_item, grad, scales),
+        detail::copy_into(steps, grouped_.axis, detail::lanewise<type>(rule, as_item, grad, scales),
                           at<places::first_old(J)>(grad_olds), "grad_old");
       });
     }
@@ -176,7 +176,7 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
   Items items_;
   terms_type terms_;
   settings asked_;
-  grouping how_{};
+  grouping grouped_{};
 };
 
 template <class Item, class Reducer, class... Tables>

@@ -49,7 +49,7 @@ weighted_items<Others, Weights> weighted_like(const Others& others, const weight
 template <class Chain, class Table, class Groups>
 auto item_gradients(const Chain& chain, const Table& table, const Groups& groups) {
   auto items = strew::expanded(table, groups);
-  items.place({chain.how().axis, chain.how().items, chain.later_steps()});
+  items.place({chain.grouped().axis, chain.grouped().items, chain.later_steps()});
   return items;
 }
 
@@ -65,8 +65,8 @@ void bag_gradients(const Policy& policy, const Items& items, const Groups& group
       if constexpr (check_reach<Policy, GradTable, GradWeights>()) {
         const auto& looked_up = detail::unweighted_items(chain.items());
         detail::check_gradient_overlap(chain, inside, "grad_table", grad_table, grad_weights);
-        const table_gradient of_table(looked_up, grad_table, chain.later_steps(), chain.how().axis);
-        const weight_gradient of_weights(chain.items(), grad_weights, chain.how().axis);
+        const table_gradient of_table(looked_up, grad_table, chain.later_steps(), chain.grouped().axis);
+        const weight_gradient of_weights(chain.items(), grad_weights, chain.grouped().axis);
         backend<Policy>::run(policy, asked, [&](auto& steps) {
           chain.template with_table<!is_stored<decltype(looked_up.table)>>(
               chain.summarise(steps, inside), [&](const auto& table) {
@@ -97,7 +97,7 @@ void scatter_gradients(const Policy& policy, const Scatter& call, const Out& out
   const auto write = [&](const auto& chain) {
     if constexpr (check_reach<Policy, GradSrc, GradWeights>()) {
       const auto& items = chain.items();
-      const int axis = chain.how().axis;
+      const int axis = chain.grouped().axis;
       detail::check_gradient_overlap(chain, inside, "grad_src", grad_src, grad_weights);
       if constexpr (GradWeights::count > 0) {
         geometry& shape = at<0>(grad_weights.arrays).shape;
@@ -120,7 +120,7 @@ void scatter_gradients(const Policy& policy, const Scatter& call, const Out& out
                 product_t<typename plain_t<decltype(table)>::value_type, typename plain_t<decltype(items)>::value_type>;
             const auto in_plane =
                 detail::lanewise<type>(product_rule{}, table, detail::per_item<aspect::weight>(items));
-            detail::gather_into(steps, chain.how(), chain.later_steps().writing("grad_src"),
+            detail::gather_into(steps, chain.grouped(), chain.later_steps().writing("grad_src"),
                                 detail::plane_sum(in_plane, call.planes.value_or(1)), inside, at<0>(grad_src.arrays),
                                 {});
           }

@@ -57,17 +57,17 @@ class table_gradient {
       using reducer =
           row_gradient_of<wider_t<typename Lookups::value_type, typename plain_t<decltype(out)>::value_type>>;
       const auto index = detail::ids_as_index(steps, items_, axis_);
-      grouping how = line_up(index.spec(), asked_, lookups.shape, axis_, items_.table_rows);
-      how.name = "ids";
+      grouping grouped = make_grouping(index.spec(), asked_, lookups.shape, axis_, items_.table_rows);
+      grouped.name = "ids";
       argument_list arguments;
       arguments.add_rows(detail::footprint_of("grad_table", out));
       detail::list_parts(lookups, arguments);
-      const problem call = merge_axes(lookups.shape, how, asked_, arguments);
+      const problem call = merge_axes(lookups.shape, grouped, asked_, arguments);
       const reducer summing{{}, asked_.scale_by_frequency};
-      const auto rows = detail::make_writer<reducer>(detail::tuple_of(out), call.merged, asked_, how.items);
+      const auto rows = detail::make_writer<reducer>(detail::tuple_of(out), call.merged, asked_, grouped.items);
       if constexpr (is_compact<Outputs>) {
         const auto found = steps.compact(call, lookups, index, outputs_.ids(), outputs_.row_count());
-        steps.reduce(checked_before({found.how, call.merged, asked_}), lookups, found.groups, summing, rows);
+        steps.reduce(checked_before({found.grouped, call.merged, asked_}), lookups, found.groups, summing, rows);
       } else {
         steps.reduce(call, lookups, index, summing, rows);
       }

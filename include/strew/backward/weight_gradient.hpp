@@ -20,18 +20,18 @@ inline problem sum_along(geometry shape, unsigned kept, int axis, const settings
     shape.extent[k] = 1;
     has_columns = false;
   }
-  grouping how{group_kind::size, {}, -1, items, items, 1, asked.skip_out_of_range};
-  layout merged = make_layout(shape, how, arguments.with_columns, arguments.with_columns_size,
+  grouping grouped{group_kind::size, {}, -1, items, items, 1, asked.skip_out_of_range};
+  layout merged = make_layout(shape, grouped, arguments.with_columns, arguments.with_columns_size,
                               kept | arguments.id_axes | arguments.weight_axes);
-  merged.axis = how.axis = axis;
+  merged.axis = grouped.axis = axis;
   if (!has_columns) merged.width = 0;
-  return {how, merged, asked};
+  return {grouped, merged, asked};
 }
 
 /// A dense array for the results of such a problem, with the axes that are not `kept` innermost.
 inline geometry partial_sums(const problem& call, int rank, unsigned kept) {
   geometry sums{rank, {1, 1, 1, 1, 1, 1, 1, 1}, {}};
-  sums.extent[call.how.axis] = call.how.items;
+  sums.extent[call.grouped.axis] = call.grouped.items;
   for (int k = 0; k < call.merged.batch_rank; ++k) sums.extent[call.merged.batch_axis[k]] = call.merged.batch_extent[k];
   int64_t step = 1;
   for (const unsigned is_kept : {0U, 1U}) {

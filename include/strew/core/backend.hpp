@@ -12,12 +12,12 @@ namespace strew::detail {
 
 /// A call whose shapes have been checked. The values of its ids have not.
 struct problem {
-  grouping how;
+  grouping grouped;
   layout merged;
   settings asked;
 };
 
-using lasting_memory = std::unique_ptr<void, void (*)(void*)>;
+using owned_memory = std::unique_ptr<void, void (*)(void*)>;
 
 /// The second half of reduce_and_gather.
 template <class Table, class Out>
@@ -46,7 +46,7 @@ inline settings reporting(bool narrows, settings asked) {
 ///     static constexpr bool reaches_device;   // Whether arguments typed as device memory are welcome
 ///     static void run(policy, settings, work);   // Calls work(steps)
 ///     static bool only_measures(policy);         // Whether run stops after the rehearsal
-///     template <class T> static lasting_memory allocate(policy, count);   // Not scratch: it outlives the call
+///     template <class T> static owned_memory allocate(policy, count);   // Not scratch: it outlives the call
 ///     static auto make_plan(policy, grouping, settings, groups);
 ///     static auto make_keyed_plan(policy, grouping, settings, key_groups);
 ///     static int64_t largest_id(policy, grouping, groups);     // At least -1
@@ -70,11 +70,11 @@ inline settings reporting(bool narrows, settings asked) {
 ///     int64_t rows_in_flight(grouping, settings, groups, columns);
 ///     void reduce_and_gather(problem, items, groups, reducer, writer, gather_step);
 ///
-/// Two more enclose a step with a checked_output. The second reports the first output that has a misfit, as bad input
-/// is reported, and no later step then writes. Such a call gives `run` the settings of reporting().
+/// Two more enclose a step with a checked_output. The second reports the first output that has an overflow, as bad
+/// input is reported, and no later step then writes. Such a call gives `run` the settings of reporting().
 ///
-///     misfit_log* open_misfit_logs(outputs);   // Empty ones. Null in a rehearsal
-///     void close_misfit_logs(logs, output_range[outputs]);
+///     overflow_log* open_overflow_logs(outputs);   // Empty ones. Null in a rehearsal
+///     void close_overflow_logs(logs, output_range[outputs]);
 ///
 /// A back end that reaches a device also counts the positions of partial results there: see position_span.hpp.
 ///

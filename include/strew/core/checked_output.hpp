@@ -1,7 +1,7 @@
 // An output whose stores look for results that its type cannot hold. Only calls whose types allow those have one.
 #pragma once
 
-#include "misfit.hpp"
+#include "overflow.hpp"
 #include "rows.hpp"
 
 namespace strew::detail {
@@ -12,29 +12,29 @@ inline constexpr bool is_integer_result = is_integer<T> && sizeof(T) <= sizeof(u
 
 /// Whether a Result may be an integer that an Out cannot hold. Floating results saturate.
 template <class Out, class Result>
-inline constexpr bool may_misfit =
+inline constexpr bool may_overflow =
     is_integer<Out>&& is_integer_result<Out>&& is_integer_result<Result> && !holds_all<Out, Result>;
 
 /// What the stores of one output do in one step. By default, they only store.
 struct store_check {
-  misfit_log* log = nullptr;
+  overflow_log* log = nullptr;
   bool is_dry = false;  // With a log: whether nothing is stored
 };
 
 template <class Out, class... T>
-STREW_DETAIL_COLD void note_misfits_among(misfit_log& log, T... values) {
-  ((excess_bits(values, type_tag<Out>{}) != 0 ? log.note(as_misfit(values)) : void()), ...);
+STREW_DETAIL_COLD void note_overflows_among(overflow_log& log, T... values) {
+  ((excess_bits(values, type_tag<Out>{}) != 0 ? log.note(as_signed_magnitude(values)) : void()), ...);
 }
 
-/// Wraps the batches of an output, and so their rows and each row. Outputs that cannot misfit need it in a dry run.
-template <class Out, bool MayMisfit>
+/// Wraps the batches of an output, and so their rows and each row. Outputs that cannot overflow need it in a dry run.
+template <class Out, bool MayOverflow>
 struct checked_output : Out {
   store_check check;
 
   template <class Index>
   STREW_DETAIL_INLINE auto operator[](const Index& index) const {
     const Out& out = *this;
-    return checked_output<decltype(out[index]), MayMisfit>{out[index], check};
+    return checked_output<decltype(out[index]), MayOverflow>{out[index], check};
   }
 
   template <class Lanes, class Values>
@@ -42,11 +42,11 @@ struct checked_output : Out {
     if (admits<Lanes::count>(values)) Out::template store<Lanes>(column, values);
   }
 
-  /// Notes the misfits in a value, or in N lanes, and returns whether to store them.
+  /// Notes the overflows in a value, or in N lanes, and returns whether to store them.
   template <int N, class Values>
   STREW_DETAIL_INLINE bool admits([[maybe_unused]] const Values& values) const {
     if (STREW_DETAIL_LIKELY(check.log == nullptr)) return true;
-    if constexpr (MayMisfit) note(values, std::make_integer_sequence<int, N>{});
+    if constexpr (MayOverflow) note(values, std::make_integer_sequence<int, N>{});
     return !check.is_dry;
   }
 
@@ -64,18 +64,18 @@ struct checked_output : Out {
   STREW_DETAIL_INLINE void note_each(const T&... values) const {
     using stored = iterator_value_t<decltype(Out::first)>;
     if (!STREW_DETAIL_LIKELY((excess_bits(values, type_tag<stored>{}) | ...) == 0))
-      detail::note_misfits_among<stored>(*check.log, values...);
+      detail::note_overflows_among<stored>(*check.log, values...);
   }
 };
 
 template <class Out>
 inline constexpr bool is_checked_output = false;
-template <class Out, bool MayMisfit>
-inline constexpr bool is_checked_output<checked_output<Out, MayMisfit>> = true;
+template <class Out, bool MayOverflow>
+inline constexpr bool is_checked_output<checked_output<Out, MayOverflow>> = true;
 
 /// For a kernel that stores without the output's rows.
 template <int N, class Out, class Values>
-STREW_DETAIL_INLINE void note_misfits([[maybe_unused]] const Out& out, [[maybe_unused]] const Values& values) {
+STREW_DETAIL_INLINE void note_overflows([[maybe_unused]] const Out& out, [[maybe_unused]] const Values& values) {
   if constexpr (is_checked_output<Out>) out.template admits<N>(values);
 }
 

@@ -99,17 +99,18 @@ inline int reduced_axis(const group_spec& spec, const settings& asked, int rank)
   return axis;
 }
 
-inline void check_entry_count(const grouping& how) {
-  if (how.kind == group_kind::size) {
-    if (capped_product(how.size, how.groups) == how.items && how.items < size_limit) return;
-    fail<shape_error>({"by_size: ", how.groups, " groups of ", how.size, " do not make ", how.items, " items"});
+inline void check_entry_count(const grouping& grouped) {
+  if (grouped.kind == group_kind::size) {
+    if (capped_product(grouped.size, grouped.groups) == grouped.items && grouped.items < size_limit) return;
+    fail<shape_error>(
+        {"by_size: ", grouped.groups, " groups of ", grouped.size, " do not make ", grouped.items, " items"});
   }
-  const int64_t entries = how.ids.extent[how.axis];
-  const bool per_item = is_per_item(how.kind);
-  const int64_t count = per_item ? how.items : how.groups;
-  const int64_t needed = count + (how.kind == group_kind::offsets ? 1 : 0);
+  const int64_t entries = grouped.ids.extent[grouped.axis];
+  const bool per_item = is_per_item(grouped.kind);
+  const int64_t count = per_item ? grouped.items : grouped.groups;
+  const int64_t needed = count + (grouped.kind == group_kind::offsets ? 1 : 0);
   if (entries != needed) {
-    fail<shape_error>({argument_name(how.kind), " has ", entries, " entries along the reduced axis, but ", count,
+    fail<shape_error>({argument_name(grouped.kind), " has ", entries, " entries along the reduced axis, but ", count,
                        per_item ? " items need " : " groups need ", needed});
   }
 }
@@ -122,19 +123,19 @@ inline std::optional<int64_t> stated_item_count(const group_spec& spec, int axis
 }
 
 /// For a call on items of the given shape that fall into `groups` groups along `axis`.
-inline grouping line_up(const group_spec& spec, const settings& asked, const geometry& items, int axis,
-                        int64_t groups) {
-  grouping how{spec.kind,    spec.shape,       axis, items.extent[axis], groups, spec.size, asked.skip_out_of_range,
-               spec.padding, spec.padding_bits};
+inline grouping make_grouping(const group_spec& spec, const settings& asked, const geometry& items, int axis,
+                              int64_t groups) {
+  grouping grouped{spec.kind,    spec.shape,       axis, items.extent[axis], groups, spec.size, asked.skip_out_of_range,
+                   spec.padding, spec.padding_bits};
   if (spec.shape.rank == 1) {
-    how.ids.rank = axis + 1;
+    grouped.ids.rank = axis + 1;
     for (int k = 0; k <= axis; ++k) {
-      how.ids.extent[k] = k == axis ? spec.shape.extent[0] : 1;
-      how.ids.stride[k] = k == axis ? spec.shape.stride[0] : 0;
+      grouped.ids.extent[k] = k == axis ? spec.shape.extent[0] : 1;
+      grouped.ids.stride[k] = k == axis ? spec.shape.stride[0] : 0;
     }
   }
-  for (int k = 0; k < how.ids.rank; ++k) {
-    if (k != axis && how.ids.extent[k] != 1 && how.ids.extent[k] != items.extent[k]) {
+  for (int k = 0; k < grouped.ids.rank; ++k) {
+    if (k != axis && grouped.ids.extent[k] != 1 && grouped.ids.extent[k] != items.extent[k]) {
       fail<shape_error>({argument_name(spec.kind), " has shape ", to_text(spec.shape), " and the items ",
                          to_text(items), ": its extent along axis ", k, " must be 1 or ", items.extent[k]});
     }
@@ -143,31 +144,32 @@ inline grouping line_up(const group_spec& spec, const settings& asked, const geo
     fail<shape_error>(
         {"there are ", *spec.count, " groups, but the array with a row for each has ", groups, " along axis ", axis});
   }
-  check_entry_count(how);
-  return how;
+  check_entry_count(grouped);
+  return grouped;
 }
 
 /// For a call that has groups but no items. An index must come with its count.
-inline grouping stand_alone(const group_spec& spec, const settings& asked) {
+inline grouping standalone_grouping(const group_spec& spec, const settings& asked) {
   const int axis = spec.shape.rank == 1 ? 0 : resolve_axis(asked.dim.value_or(-1), spec.shape.rank);
   const int64_t entries = spec.shape.extent[axis];
-  grouping how{spec.kind,    spec.shape,       axis, unknown_items, entries, spec.size, asked.skip_out_of_range,
-               spec.padding, spec.padding_bits};
-  if (spec.kind == group_kind::offsets) how.groups = greatest<int64_t>(entries - 1, 0);
+  grouping grouped{spec.kind,    spec.shape,       axis, unknown_items, entries, spec.size, asked.skip_out_of_range,
+                   spec.padding, spec.padding_bits};
+  if (spec.kind == group_kind::offsets) grouped.groups = greatest<int64_t>(entries - 1, 0);
   if (spec.kind == group_kind::size || is_per_item(spec.kind)) {
     if (!spec.count) fail<shape_error>({"the number of groups is needed here: state it, as in by_size(k, m)"});
-    how.groups = *spec.count;
-    how.items = is_per_item(spec.kind) ? entries : capped_product(spec.size, how.groups);
+    grouped.groups = *spec.count;
+    grouped.items = is_per_item(spec.kind) ? entries : capped_product(spec.size, grouped.groups);
   }
-  check_entry_count(how);
-  return how;
+  check_entry_count(grouped);
+  return grouped;
 }
 
 /// How a plan describes itself: with the shape that its groups had, and strides that count its lines.
-inline group_spec plan_spec(const grouping& how, const settings& asked) {
-  geometry shape = how.packed_lines(1);
-  shape.extent[how.axis] = how.ids.extent[how.axis];
-  return {how.kind, shape, how.groups, shape.rank == 1 ? asked.dim : std::optional<int64_t>(how.axis), how.size};
+inline group_spec plan_spec(const grouping& grouped, const settings& asked) {
+  geometry shape = grouped.packed_lines(1);
+  shape.extent[grouped.axis] = grouped.ids.extent[grouped.axis];
+  return {grouped.kind, shape, grouped.groups, shape.rank == 1 ? asked.dim : std::optional<int64_t>(grouped.axis),
+          grouped.size};
 }
 
 }  // namespace strew::detail

@@ -16,8 +16,11 @@ struct key_rule {
   bool is_padded;
   int64_t padding;
 
-  key_rule(key_kind given, const grouping& how)
-      : kind(given), limit(how.groups), is_padded(how.padding.has_value()), padding(how.padding.value_or(0)) {}
+  key_rule(key_kind given, const grouping& grouped)
+      : kind(given),
+        limit(grouped.groups),
+        is_padded(grouped.padding.has_value()),
+        padding(grouped.padding.value_or(0)) {}
 
   STREW_DETAIL_INLINE bool admits(int64_t entry) const {
     return (kind != key_kind::id || in_range(entry, limit)) && !(is_padded && entry == padding);
@@ -118,22 +121,22 @@ class key_code {
 /// their line. Where the host cannot know how many there are, how.groups is `room`. Spare groups are empty.
 template <class Groups>
 struct distinct_groups {
-  grouping how;
+  grouping grouped;
   Groups groups;
   int64_t room;           // The most that a line could have
   const int64_t* ids;     // `room` places for each line, of which the first hold its distinct ids, ascending
   const int64_t* counts;  // For each line
 };
 
-inline int64_t room_for_distinct(const grouping& how) { return least(how.items, how.groups); }
+inline int64_t room_for_distinct(const grouping& grouped) { return least(grouped.items, grouped.groups); }
 
 /// For ranks that are packed line after line, and out of range where an item has no group.
-inline grouping ranked(grouping how, int64_t groups) {
-  how.ids = how.packed_lines(how.items);
-  how.groups = groups;
-  how.skip_out_of_range = true;
-  how.padding.reset();
-  return how;
+inline grouping ranked(grouping grouped, int64_t groups) {
+  grouped.ids = grouped.packed_lines(grouped.items);
+  grouped.groups = groups;
+  grouped.skip_out_of_range = true;
+  grouped.padding.reset();
+  return grouped;
 }
 
 template <class Key, class Index>

@@ -69,10 +69,10 @@ struct layout {
 
 /// `shape` gives the extents, and `arrays` are all that the call steps through along the columns. Bit k of `batch_axes`
 /// keeps axis k out of them.
-inline layout make_layout(const geometry& shape, const grouping& how, const geometry* const* arrays, size_t count,
+inline layout make_layout(const geometry& shape, const grouping& grouped, const geometry* const* arrays, size_t count,
                           unsigned batch_axes = 0) {
   layout merged;
-  merged.axis = how.axis;
+  merged.axis = grouped.axis;
   const auto continues_columns = [&](int k) {
     for (size_t j = 0; j < count; ++j) {
       const geometry& array = *arrays[j];
@@ -84,8 +84,8 @@ inline layout make_layout(const geometry& shape, const grouping& how, const geom
   };
   for (int k = shape.rank - 1; k >= 0; --k) {
     const int64_t extent = shape.extent[k];
-    if (k == how.axis || extent == 1) continue;
-    const bool is_shared = k > how.axis && extent > 0 && !how.varies_along(k) && (batch_axes >> k & 1U) == 0;
+    if (k == grouped.axis || extent == 1) continue;
+    const bool is_shared = k > grouped.axis && extent > 0 && !grouped.varies_along(k) && (batch_axes >> k & 1U) == 0;
     if (is_shared) merged.full_width *= extent;
     if (is_shared && (merged.column_axis < 0 || continues_columns(k))) {
       if (merged.column_axis < 0) merged.column_axis = k;

@@ -20,11 +20,11 @@ inline bool has_shape(const geometry& array, const geometry& shape, int axis, in
 inline bool same_extents(const geometry& a, const geometry& b) { return has_shape(a, b, -1, 0); }
 
 inline void check_row_for_each_group(const footprint& per_group, const footprint& per_item, const geometry& shape,
-                                     const grouping& how) {
-  if (has_shape(*per_group.shape, shape, how.axis, how.groups)) return;
+                                     const grouping& grouped) {
+  if (has_shape(*per_group.shape, shape, grouped.axis, grouped.groups)) return;
   fail<shape_error>({per_group.name, " has shape ", to_text(*per_group.shape), " and ", per_item.name, " ",
-                     to_text(*per_item.shape), ": they must agree but for ", how.groups, " groups along axis ",
-                     how.axis});
+                     to_text(*per_item.shape), ": they must agree but for ", grouped.groups, " groups along axis ",
+                     grouped.axis});
 }
 
 inline void check_same_extents(const char* name, const geometry& shape, const char* other_name, const geometry& other) {
@@ -38,55 +38,55 @@ inline void check_has_axis(const char* name, const geometry& per_group, int axis
   fail<shape_error>({name, " has shape ", to_text(per_group), ", but needs an axis ", axis, " for the groups"});
 }
 
-inline grouping line_up_arguments(const group_spec& spec, const settings& asked, const footprint& per_item,
-                                  const footprint& per_group) {
+inline grouping grouping_of_arguments(const group_spec& spec, const settings& asked, const footprint& per_item,
+                                      const footprint& per_group) {
   const int axis = reduced_axis(spec, asked, per_item.shape->rank);
   check_has_axis(per_group.name, *per_group.shape, axis);
-  return line_up(spec, asked, *per_item.shape, axis, per_group.shape->extent[axis]);
+  return make_grouping(spec, asked, *per_item.shape, axis, per_group.shape->extent[axis]);
 }
 
 /// A count is the same in all columns, so its output may have only one, or no axes for them.
-inline geometry without_spare_columns(geometry items, const geometry& out, const grouping& how, unsigned kept) {
+inline geometry without_spare_columns(geometry items, const geometry& out, const grouping& grouped, unsigned kept) {
   for (int k = items.rank - 1; k >= 0; --k) {
-    const bool has_no_ids = k < how.ids.rank && how.ids.extent[k] == 0;
-    if (k == how.axis || has_no_ids || how.varies_along(k) || (kept >> k & 1U) != 0) continue;
+    const bool has_no_ids = k < grouped.ids.rank && grouped.ids.extent[k] == 0;
+    if (k == grouped.axis || has_no_ids || grouped.varies_along(k) || (kept >> k & 1U) != 0) continue;
     if (k >= out.rank && k == items.rank - 1) --items.rank;
     if (k < out.rank && out.extent[k] == 1) items.extent[k] = 1;
   }
   return items;
 }
 
-inline problem merge_axes(const geometry& shape, const grouping& how, const settings& asked,
+inline problem merge_axes(const geometry& shape, const grouping& grouped, const settings& asked,
                           const argument_list& arguments) {
-  layout merged = make_layout(shape, how, arguments.with_columns, arguments.with_columns_size,
+  layout merged = make_layout(shape, grouped, arguments.with_columns, arguments.with_columns_size,
                               arguments.id_axes | arguments.weight_axes);
   merged.weight_axes = arguments.weight_axes & ~arguments.id_axes;
-  return {how, merged, asked};
+  return {grouped, merged, asked};
 }
 
 /// The first `outputs` of the arguments are written. Bit k of `counts` is set if output k is a count.
 inline problem check_reduction(const group_spec& spec, const settings& asked, const geometry& item_shape,
                                const argument_list& arguments, size_t outputs, bool only_counts, unsigned counts = 0) {
   const footprint items{"items", nullptr, 0, &item_shape};
-  const grouping how = line_up_arguments(spec, asked, items, arguments.all[0]);
+  const grouping grouped = grouping_of_arguments(spec, asked, items, arguments.all[0]);
   const auto narrowed = [&](size_t k) {
-    return without_spare_columns(item_shape, *arguments.all[k].shape, how, arguments.counted_axes);
+    return without_spare_columns(item_shape, *arguments.all[k].shape, grouped, arguments.counted_axes);
   };
   const geometry shape = only_counts ? narrowed(0) : item_shape;
   for (size_t k = 0; k < outputs; ++k)
     check_row_for_each_group(arguments.all[k], items, !only_counts && (counts >> k & 1U) != 0 ? narrowed(k) : shape,
-                             how);
+                             grouped);
   check_overlap(arguments.all, outputs, arguments.size);
-  return merge_axes(shape, how, asked, arguments);
+  return merge_axes(shape, grouped, asked, arguments);
 }
 
 inline grouping check_gather(const group_spec& spec, const settings& asked, const footprint& out,
                              const footprint& per_group, const footprint& ids) {
-  const grouping how = line_up_arguments(spec, asked, out, per_group);
-  check_row_for_each_group(per_group, out, *out.shape, how);
+  const grouping grouped = grouping_of_arguments(spec, asked, out, per_group);
+  check_row_for_each_group(per_group, out, *out.shape, grouped);
   const footprint arguments[] = {out, per_group, ids};
   check_overlap(arguments, 1, 3);
-  return how;
+  return grouped;
 }
 
 template <class Out, bool IsPosition>

@@ -29,14 +29,14 @@ class device_steps {
     return call_.scratch.take<T>(count);
   }
 
-  misfit_log* open_misfit_logs(size_t outputs) {
-    auto* const logs = take<misfit_log>(static_cast<int64_t>(outputs));
-    call_.fill(logs, 0, static_cast<int64_t>(outputs * sizeof(misfit_log)));
+  overflow_log* open_overflow_logs(size_t outputs) {
+    auto* const logs = take<overflow_log>(static_cast<int64_t>(outputs));
+    call_.fill(logs, 0, static_cast<int64_t>(outputs * sizeof(overflow_log)));
     return logs;
   }
 
   template <size_t Outputs>
-  void close_misfit_logs(const misfit_log* logs, const output_range (&ranges)[Outputs]) const {
+  void close_overflow_logs(const overflow_log* logs, const output_range (&ranges)[Outputs]) const {
     for (size_t k = 0; k < Outputs; ++k) {
       if (ranges[k].highest_value != 0)
         checks_.hear<std::void_t<decltype(ranges)>>(logs == nullptr ? logs : logs + k, ranges[k]);
@@ -47,7 +47,7 @@ class device_steps {
   void reduce(const problem& task, const Items& items, const Groups& groups, const Reducer& reducer,
               const Out& out) const {
     with_items(task, items, [&](const Items& ready) {
-      gpu::with_groups(checks_, task.how, groups,
+      gpu::with_groups(checks_, task.grouped, groups,
                        [&](auto& given) { gpu::reduce_groups(call_, task, ready, given, reducer, out); });
     });
   }
@@ -56,15 +56,15 @@ class device_steps {
   void gather(const problem& task, const Table& table, const Groups& groups, const Out& out,
               const typename Out::value_type& fallback) const {
     with_items(task, table, [&](const Table& ready) {
-      gpu::with_groups(checks_, task.how, groups,
+      gpu::with_groups(checks_, task.grouped, groups,
                        [&](auto& given) { gpu::gather_groups(call_, task, ready, given, out, fallback); });
     });
   }
 
   template <class Groups>
-  static int64_t rows_in_flight(const grouping& how, const settings& /*asked*/, const Groups& /*groups*/,
+  static int64_t rows_in_flight(const grouping& grouped, const settings& /*asked*/, const Groups& /*groups*/,
                                 int64_t /*columns*/) {
-    return how.groups;
+    return grouped.groups;
   }
 
   template <class Items, class Groups, class Reducer, class Results, class Gather>
@@ -82,7 +82,7 @@ class device_steps {
 
   template <class Index>
   auto distinct(const problem& task, const Index& index) const {
-    return gpu::find_distinct(checks_, task.how, index);
+    return gpu::find_distinct(checks_, task.grouped, index);
   }
 
   template <class Items, class Index, class Ids, class Count>
@@ -137,7 +137,7 @@ struct backend<gpu::policy<Source>> {
   static position_span fetch_span(const position_span* span) { return gpu::fetch_span(span); }
 
   template <class T>
-  static lasting_memory allocate(const policy& where, int64_t count) {
+  static owned_memory allocate(const policy& where, int64_t count) {
     if (only_measures(where)) fail<error>({"make the partial result before calling scratch_bytes"});
     cudaStream_t stream = access::inside(where).how.stream;
     gpu::refuse_capture(stream, "make the partial result beforehand");
@@ -145,32 +145,33 @@ struct backend<gpu::policy<Source>> {
   }
 
   template <group_kind Target, class Groups, class Out>
-  static void convert(const policy& where, const grouping& how, const Groups& groups, const Out& out) {
+  static void convert(const policy& where, const grouping& grouped, const Groups& groups, const Out& out) {
     gpu::run(where, true, [&](gpu::context& call) {
       gpu::inquiry checks(call);
-      gpu::close_with_groups(checks, how, groups,
-                             [&](auto& given) { gpu::convert_groups<Target>(call, how, given, out); });
+      gpu::close_with_groups(checks, grouped, groups,
+                             [&](auto& given) { gpu::convert_groups<Target>(call, grouped, given, out); });
     });
   }
 
   template <class Groups>
-  static cuda::plan make_plan(const policy& where, const grouping& how, const settings& asked, const Groups& groups) {
-    return gpu::make_plan(where, how, asked, groups);
+  static cuda::plan make_plan(const policy& where, const grouping& grouped, const settings& asked,
+                              const Groups& groups) {
+    return gpu::make_plan(where, grouped, asked, groups);
   }
 
   template <class Keys>
-  static auto make_keyed_plan(const policy& where, const grouping& how, const settings& asked, const Keys& keys) {
-    return gpu::make_keyed_plan(where, how, asked, keys);
+  static auto make_keyed_plan(const policy& where, const grouping& grouped, const settings& asked, const Keys& keys) {
+    return gpu::make_keyed_plan(where, grouped, asked, keys);
   }
 
   template <class Groups>
-  static int64_t largest_id(const policy& where, const grouping& how, const Groups& groups) {
-    return gpu::largest_id(where, how, groups);
+  static int64_t largest_id(const policy& where, const grouping& grouped, const Groups& groups) {
+    return gpu::largest_id(where, grouped, groups);
   }
 
   template <class Groups>
-  static int64_t covered_items(const policy& where, const grouping& how, const Groups& groups) {
-    return gpu::covered_items(where, how, groups);
+  static int64_t covered_items(const policy& where, const grouping& grouped, const Groups& groups) {
+    return gpu::covered_items(where, grouped, groups);
   }
 };
 

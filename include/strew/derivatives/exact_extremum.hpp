@@ -1,7 +1,7 @@
 // The term of min and max for 64-bit integers, whose winners a floating type could not tell apart.
 #pragma once
 
-#include "terms.hpp"
+#include "grad_rules.hpp"
 
 namespace strew::detail {
 

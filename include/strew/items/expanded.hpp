@@ -17,11 +17,11 @@ struct expanded_items : looked_up_items<Table> {
 
   Groups given;
   int leading_axes;  // From repeat()
-  grouping how;
+  grouping grouped;
   const int64_t* ids;  // id_count() of them, a line after another; -1 for an item in no group
 
   const groups_type& groups() const { return detail::groups_inside(given); }
-  int64_t id_count() const { return capped_product(how.lines(), how.items); }
+  int64_t id_count() const { return capped_product(grouped.lines(), grouped.items); }
 
   group_spec spec() const {
     group_spec lined_up = groups().spec();
@@ -42,8 +42,8 @@ struct expanded_items : looked_up_items<Table> {
     settings along_axis = site.asked;
     along_axis.dim = site.axis;
     const int axis = reduced_axis(spec(), along_axis, this->rank());
-    how = line_up(spec(), site.asked, this->shape, axis, this->table_rows);
-    this->placed = {how.packed_lines(site.count)};
+    grouped = make_grouping(spec(), site.asked, this->shape, axis, this->table_rows);
+    this->placed = {grouped.packed_lines(site.count)};
   }
 
   void repeat(int64_t times) {
@@ -66,9 +66,9 @@ struct expanded_items : looked_up_items<Table> {
   problem numbering(const settings& asked) const {
     geometry lines = this->placed.shape;
     for (int k = 0; k < lines.rank; ++k) {
-      if (k != how.axis && lines.extent[k] > 1 && !how.varies_along(k)) lines.extent[k] = 1;
+      if (k != grouped.axis && lines.extent[k] > 1 && !grouped.varies_along(k)) lines.extent[k] = 1;
     }
-    return {how, make_layout(lines, how, nullptr, 0), asked};
+    return {grouped, make_layout(lines, grouped, nullptr, 0), asked};
   }
 
   auto batches(const layout& merged) const { return this->looked_up(ids, -1, merged); }

@@ -128,9 +128,9 @@ struct gathered_items : looked_up_items<Table> {
     spec.count = this->table_rows;
     settings along_last_axis = asked;
     along_last_axis.dim.reset();
-    grouping how = stand_alone(spec, along_last_axis);
-    how.name = "ids";
-    return how;
+    grouping grouped = standalone_grouping(spec, along_last_axis);
+    grouped.name = "ids";
+    return grouped;
   }
 
   auto batches(const layout& merged) const { return this->looked_up(ids.ids.first, ids.padding.value_or(-1), merged); }

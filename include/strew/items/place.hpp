@@ -29,7 +29,7 @@ int64_t read_item_count(const Policy& policy, Items& items, int axis, const sett
       if (count || (spec.kind != group_kind::offsets && spec.kind != group_kind::lengths)) return;
       settings along_axis = asked;
       along_axis.dim = axis;
-      count = backend<Policy>::covered_items(policy, stand_alone(spec, along_axis), node.groups());
+      count = backend<Policy>::covered_items(policy, standalone_grouping(spec, along_axis), node.groups());
     }
   });
   if (!count)

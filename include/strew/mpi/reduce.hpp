@@ -59,7 +59,7 @@ void reduce_in_steps(ranks& all, delivery result, const Policy& policy, Steps& s
   });
 
   const int64_t rows = whole_out.extent[axis];
-  all.line_up(rows, owned);
+  all.make_grouping(rows, owned);
   const int64_t m = result == delivery::whole ? rows : owned[all.size()];
   whole_out.extent[axis] = m;
   state_array<Reducer> states{};
@@ -70,7 +70,7 @@ void reduce_in_steps(ranks& all, delivery result, const Policy& policy, Steps& s
 
   const terms mine{result, axis, states.shape, sizeof(state)};
   const terms first = all.value_of(0, mine);
-  all.line_up(items.shape.extent[axis], positions);
+  all.make_grouping(items.shape.extent[axis], positions);
   std::optional<exchange<state>> traffic;
   coverage covered{{positions[all.own()], positions[all.own()]}};
   const merger<Reducer> rule{{}, reducer};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../core/position_span.hpp"
-#include "../reducers/absorber.hpp"
+#include "../reducers/merging_output.hpp"
 #include "../verbs/reduce.hpp"
 
 namespace strew::detail {
@@ -49,11 +49,11 @@ problem check_into_states(const Items& items, const Groups& groups, const array<
 
 /// The axes along which groups may differ in their counts.
 template <class Items>
-unsigned group_axes_of(const Items& items, const grouping& how, int rank) {
+unsigned group_axes_of(const Items& items, const grouping& grouped, int rank) {
   argument_list inputs;
   detail::list_inputs(items, inputs);
-  unsigned axes = inputs.id_axes | 1U << how.axis;
-  for (int k = 0; k < rank; ++k) axes |= how.varies_along(k) ? 1U << k : 0;
+  unsigned axes = inputs.id_axes | 1U << grouped.axis;
+  for (int k = 0; k < rank; ++k) axes |= grouped.varies_along(k) ? 1U << k : 0;
   return axes;
 }
 
@@ -70,16 +70,17 @@ coverage accumulate_states(const Policy& policy, const Items& items, const Group
   asked.keep_empty = true;
   const problem call = detail::check_into_states(items, groups, kept.states, asked, !traits_of<Reducer>::uses_values);
   coverage reached = kept.covered;
-  reached.span.end = checked_count("the position after the last item", capped_sum(reached.span.end, call.how.items));
-  reached.group_axes |= detail::group_axes_of(items, call.how, kept.states.shape.rank);
+  reached.span.end =
+      checked_count("the position after the last item", capped_sum(reached.span.end, call.grouped.items));
+  reached.group_axes |= detail::group_axes_of(items, call.grouped, kept.states.shape.rank);
 
   const auto start = kept.template end_position<Policy>();
   using batch = batch_of<Reducer, plain_t<decltype(start)>>;
-  const array<absorber<Kept>> into{{kept.states.first, {{}, kept.reducer}}, kept.states.shape};
+  const array<merging_output<Kept>> into{{kept.states.first, {{}, kept.reducer}}, kept.states.shape};
   const auto out = detail::make_writer<batch>(detail::tuple_of(into), call.merged, asked, reached.span.end);
   backend<Policy>::run(policy, asked, [&](auto& steps) {
     steps.reduce(call, items, groups, batch{reducer, start}, out);
-    if constexpr (backend<Policy>::reaches_device) steps.counter(kept.counted).extend(call.how.items);
+    if constexpr (backend<Policy>::reaches_device) steps.counter(kept.counted).extend(call.grouped.items);
   });
   return reached;
 }
@@ -107,7 +108,7 @@ auto merging_step(const Policy& policy, const state_array<Reducer>& from, int64_
   detail::place_items(policy, items, groups.spec(), into.states.shape, asked);
   const problem call = detail::check_into_states(items, groups, into.states, asked);
   const auto out =
-      detail::make_writer<merger<Reducer>>(detail::tuple_of(into.states), call.merged, asked, call.how.items);
+      detail::make_writer<merger<Reducer>>(detail::tuple_of(into.states), call.merged, asked, call.grouped.items);
   const merger<Reducer> rule{{}, into.reducer};
   return [=](auto& steps) { steps.reduce(call, items, groups, rule, out); };
 }

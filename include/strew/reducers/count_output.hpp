@@ -55,7 +55,7 @@ template <class Output>
 inline constexpr bool is_count_output = false;
 template <class Iterator>
 inline constexpr bool is_count_output<count_batches<Iterator>> = true;
-template <class Output, bool MayMisfit>
-inline constexpr bool is_count_output<checked_output<Output, MayMisfit>> = is_count_output<Output>;
+template <class Output, bool MayOverflow>
+inline constexpr bool is_count_output<checked_output<Output, MayOverflow>> = is_count_output<Output>;
 
 }  // namespace strew::detail

@@ -1,9 +1,9 @@
 // min, max, argmin and argmax. NaN beats every number, and among ties (+0 and -0 are one) the first wins.
 #pragma once
 
+#include "arg_reducer_base.hpp"
 #include "contract.hpp"
 #include "exact_types.hpp"
-#include "picker.hpp"
 
 namespace strew {
 namespace detail {
@@ -66,10 +66,10 @@ struct extremum_of : reducer_traits {
 };
 
 template <class T, bool Largest, class Lanes = one_lane<>>
-struct arg_extremum_of : picker<T, Lanes> {
+struct arg_extremum_of : arg_reducer_base<T, Lanes> {
   static constexpr unsigned position_outputs = 0b10;
-  using typename picker<T, Lanes>::state;
-  using typename picker<T, Lanes>::value_lanes;
+  using typename arg_reducer_base<T, Lanes>::state;
+  using typename arg_reducer_base<T, Lanes>::value_lanes;
 
   STREW_DETAIL_INLINE state identity() const {
     return {extremum_of<T, Largest, Lanes>{}.identity(), this->after_all()};

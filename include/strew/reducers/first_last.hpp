@@ -1,19 +1,19 @@
 // first and last: the item with the least or the greatest position.
 #pragma once
 
+#include "arg_reducer_base.hpp"
 #include "contract.hpp"
 #include "exact_types.hpp"
-#include "picker.hpp"
 
 namespace strew {
 namespace detail {
 
 template <class T, bool Last, class Lanes = one_lane<>>
-struct end_item_of : picker<T, Lanes> {
+struct end_item_of : arg_reducer_base<T, Lanes> {
   static constexpr bool picks_last = Last;
-  using typename picker<T, Lanes>::state;
-  using typename picker<T, Lanes>::value_lanes;
-  using typename picker<T, Lanes>::position_lanes;
+  using typename arg_reducer_base<T, Lanes>::state;
+  using typename arg_reducer_base<T, Lanes>::value_lanes;
+  using typename arg_reducer_base<T, Lanes>::position_lanes;
 
   STREW_DETAIL_INLINE state identity() const {
     return {value_lanes{}, Last ? cast<position_lanes>(-2) : this->after_all()};  // -1 is out's old value.

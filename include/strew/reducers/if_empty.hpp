@@ -18,7 +18,7 @@ struct if_empty_of : Reducer {
   STREW_DETAIL_INLINE auto finish(const state_t<Reducer>& total, int64_t count) const {
     auto result = Reducer::finish(total, count);
     using result_type = decltype(result);
-    if constexpr (may_misfit<Out, result_type> && traits_of<Reducer>::wrapping_outputs == 0) {
+    if constexpr (may_overflow<Out, result_type> && traits_of<Reducer>::wrapping_outputs == 0) {
       // Narrowing is left to the store, which checks it.
       using type = std::conditional_t<holds_all<result_type, Out>, result_type, wide_integer>;
       return count > 0 ? cast<type>(result) : cast<type>(fallback);
@@ -45,9 +45,9 @@ struct unbound_if_empty {
   template <class Item, class Out, class... Later>
   auto bind_outputs() const {
     const auto bound = detail::bind_reducer<Item, Out, Later...>(reducer);
-    if constexpr (may_misfit<Out, Value>) {
+    if constexpr (may_overflow<Out, Value>) {
       if (excess_bits(fallback, type_tag<Out>{}) != 0)
-        report(as_misfit(fallback), range_of<Out>(), "the value of if_empty");
+        report(as_signed_magnitude(fallback), range_of<Out>(), "the value of if_empty");
     }
     if constexpr (detected<result_t, plain_t<decltype(bound)>>) {
       return if_empty_of<plain_t<decltype(bound)>, Out>{bound, cast<Out>(fallback)};

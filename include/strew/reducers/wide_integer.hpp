@@ -51,7 +51,7 @@ struct wide_integer {
 template <>
 inline constexpr bool is_integer_result<wide_integer> = true;
 
-STREW_DETAIL_INLINE misfit as_misfit(const wide_integer& value) {
+STREW_DETAIL_INLINE signed_magnitude as_signed_magnitude(const wide_integer& value) {
   return {value.is_negative() ? 0 - value.low : value.low, value.is_negative()};
 }
 

@@ -112,7 +112,7 @@ struct writer {
   template <size_t I, class Reducer, class Result>
   STREW_DETAIL_INLINE auto output_value(const Result& result) const {
     const auto value = part_for<I, Reducer>(result);
-    detail::note_misfits<1>(at<I>(outputs), value);
+    detail::note_overflows<1>(at<I>(outputs), value);
     return value;
   }
 

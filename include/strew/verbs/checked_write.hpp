@@ -11,7 +11,7 @@ template <class Reducer, class... Outs, size_t... I>
 constexpr unsigned narrow_outputs(std::index_sequence<I...> /*outputs*/) {
   constexpr unsigned exempt = traits_of<Reducer>::wrapping_outputs | traits_of<Reducer>::position_outputs;
   constexpr bool narrows[] = {
-      may_misfit<Outs, plain_t<decltype(detail::part<I, sizeof...(I)>(std::declval<result_t<Reducer>&>()))>>...};
+      may_overflow<Outs, plain_t<decltype(detail::part<I, sizeof...(I)>(std::declval<result_t<Reducer>&>()))>>...};
   return ((narrows[I] ? 1U << I : 0U) | ...) & ~exempt;
 }
 
@@ -30,7 +30,7 @@ template <unsigned Narrow, unsigned Counts, class Steps, class... Outputs, class
 void write_checked(Steps& steps, const problem& call, const writer<Outputs...>& out, uint64_t most_items,
                    const Step& step, std::index_sequence<I...> /*outputs*/) {
   constexpr size_t count = sizeof...(I);
-  const auto with_logs = [&](misfit_log* logs, bool is_dry) {
+  const auto with_logs = [&](overflow_log* logs, bool is_dry) {
     return writer<checked_output<Outputs, (Narrow >> I & 1U) != 0>...>{
         detail::tuple_of(checked_output<Outputs, (Narrow >> I & 1U) != 0>{
             at<I>(out.outputs), {logs == nullptr ? nullptr : logs + I, is_dry}}...),
@@ -42,9 +42,9 @@ void write_checked(Steps& steps, const problem& call, const writer<Outputs...>& 
       (((Narrow >> I & 1U) == 0 || ((Counts >> I & 1U) != 0 && most_items <= ranges[I].highest_value)) && ...);
   if (all_fit) return step(steps, call, with_logs(nullptr, false));
 
-  misfit_log* const logs = steps.open_misfit_logs(count);
+  overflow_log* const logs = steps.open_overflow_logs(count);
   step(steps, call, with_logs(logs, call.asked.accumulates()));
-  steps.close_misfit_logs(logs, ranges);
+  steps.close_overflow_logs(logs, ranges);
   if (call.asked.accumulates()) step(steps, checked_before(call), with_logs(nullptr, false));
 }
 

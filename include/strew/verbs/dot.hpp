@@ -25,11 +25,12 @@ inline problem check_dot(const geometry& shape, int axis, const settings& asked,
         {"dot needs weights and groups that are the same all along the last axis; use strew::transformed"});
   }
   check_overlap(arguments.all, 1, arguments.size);
-  const grouping how{group_kind::size, {}, axis, shape.extent[axis], shape.extent[axis], 1, asked.skip_out_of_range};
-  layout merged = make_layout(rows, how, nullptr, 0, ~0U);
+  const grouping grouped{group_kind::size,       {}, axis, shape.extent[axis], shape.extent[axis], 1,
+                         asked.skip_out_of_range};
+  layout merged = make_layout(rows, grouped, nullptr, 0, ~0U);
   merged.column_axis = last > 0 ? last : -1;
   merged.width = merged.full_width = last > 0 ? shape.extent[last] : 1;
-  return {how, merged, asked};
+  return {grouped, merged, asked};
 }
 
 template <class Policy, class A, class B, class Out>

@@ -12,19 +12,19 @@ namespace strew::detail {
 
 /// The step, for shapes that have been checked. The table is lazy, and may have parts that are per_item.
 template <class Steps, class Table, class Groups, class Out>
-void gather_into(Steps& steps, const grouping& how, const settings& asked, Table table, const Groups& groups,
+void gather_into(Steps& steps, const grouping& grouped, const settings& asked, Table table, const Groups& groups,
                  const Out& out, const typename Out::value_type& fallback) {
-  table.place({how.axis, how.groups, asked});
+  table.place({grouped.axis, grouped.groups, asked});
   argument_list arguments;
   arguments.add_rows(detail::footprint_of("out", out));
   detail::list_parts(table, arguments);
-  const problem call = merge_axes(out.shape, how, asked, arguments);
+  const problem call = merge_axes(out.shape, grouped, asked, arguments);
   const auto rows = detail::batches_of(out, call.merged);
-  if constexpr (may_misfit<typename Out::value_type, typename Table::value_type>) {
+  if constexpr (may_overflow<typename Out::value_type, typename Table::value_type>) {
     const output_range ranges[] = {range_of<typename Out::value_type>()};
-    misfit_log* const log = steps.open_misfit_logs(1);
+    overflow_log* const log = steps.open_overflow_logs(1);
     steps.gather(call, table, groups, checked_output<plain_t<decltype(rows)>, true>{rows, {log}}, fallback);
-    steps.close_misfit_logs(log, ranges);
+    steps.close_overflow_logs(log, ranges);
   } else {
     steps.gather(call, table, groups, rows, fallback);
   }
@@ -34,8 +34,8 @@ void gather_into(Steps& steps, const grouping& how, const settings& asked, Table
 template <class Steps, class Table, class Out>
 void copy_into(Steps& steps, int axis, const Table& table, const Out& out, const char* name = "scratch") {
   const equal_groups one_each = by_size(1);
-  const grouping how = line_up(one_each.spec(), {}, out.shape, axis, out.shape.extent[axis]);
-  detail::gather_into(steps, how, settings{}.writing(name), table, one_each, out, {});
+  const grouping grouped = make_grouping(one_each.spec(), {}, out.shape, axis, out.shape.extent[axis]);
+  detail::gather_into(steps, grouped, settings{}.writing(name), table, one_each, out, {});
 }
 
 template <class Policy, class Source, class Groups, class Out>
@@ -45,11 +45,11 @@ void gather_arrays(const Policy& policy, const Source& per_group, const Groups& 
   static_assert(converts, "strew: gather needs values that convert to out's type.");
   if constexpr (check_reach<Policy, Source, Groups, Out>() && converts && is_writable<Out>) {
     const Out& out = at<0>(outs.arrays);
-    const grouping how = check_gather(groups.spec(), asked, detail::footprint_of("out", out),
-                                      detail::footprint_of("per_group", per_group), detail::footprint_of(groups));
-    constexpr bool narrows = may_misfit<typename Out::value_type, typename Source::value_type>;
+    const grouping grouped = check_gather(groups.spec(), asked, detail::footprint_of("out", out),
+                                          detail::footprint_of("per_group", per_group), detail::footprint_of(groups));
+    constexpr bool narrows = may_overflow<typename Out::value_type, typename Source::value_type>;
     backend<Policy>::run(policy, reporting(narrows, asked), [&](auto& steps) {
-      detail::gather_into(steps, how, asked, detail::as_items(per_group, "per_group"), groups, out, {});
+      detail::gather_into(steps, grouped, asked, detail::as_items(per_group, "per_group"), groups, out, {});
     });
   }
 }

@@ -10,7 +10,7 @@ namespace strew::detail {
 template <class Policy, class Groups>
 int64_t largest_id(const Policy& policy, const Groups& groups) {
   const id_groups<group_kind::index, decltype(groups.ids)> index{groups.ids, 0, groups.padding};
-  return backend<Policy>::largest_id(policy, stand_alone(index.spec(), {}), index);
+  return backend<Policy>::largest_id(policy, standalone_grouping(index.spec(), {}), index);
 }
 
 template <class Policy, class Groups>

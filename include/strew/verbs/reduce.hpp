@@ -28,7 +28,7 @@ void reduce_bound(const Policy& policy, Items items, const Groups& groups, const
   arguments.add(detail::footprint_of(groups));
   const problem call =
       check_reduction(spec, asked, items.shape, arguments, sizeof...(I), !traits::uses_values, traits::count_outputs);
-  const int64_t n = call.how.items;
+  const int64_t n = call.grouped.items;
   (check_holds_positions<typename Outs::value_type, (traits::position_outputs >> I & 1U) != 0>(n), ...);
 
   const auto out = detail::make_writer<Reducer>(outs, call.merged, asked, n);

@@ -7,7 +7,7 @@
 #include "../reducers/arithmetic.hpp"
 #include "../reducers/normaliser.hpp"
 #include "group_count.hpp"
-#include "summary.hpp"
+#include "stats_tables.hpp"
 
 namespace strew::detail {
 
@@ -51,7 +51,7 @@ int64_t implied_group_count(const Policy& policy, const Groups& groups, settings
     return backend<Policy>::reaches_device ? size_limit : least(detail::largest_id(policy, groups), size_limit - 1) + 1;
   } else {
     return spec.kind == group_kind::size ? divide_up(items, greatest<int64_t>(spec.size, 1))
-                                         : stand_alone(spec, asked).groups;
+                                         : standalone_grouping(spec, asked).groups;
   }
 }
 
@@ -63,10 +63,10 @@ template <class Groups>
 inline constexpr bool is_planned = !detected<fixed_kind_t, Groups>;
 
 /// Whether a table of so many rows would take more scratch than ranking the ids, to find those that have items.
-inline bool has_too_many_rows(int64_t rows, const grouping& how, const geometry& items) {
-  if (how.items == 0 || items.size() == 0) return rows > 0;
-  const int64_t columns = items.size() / how.items / how.lines();
-  return rows > how.items && capped_product(rows - how.items, columns) > how.items;
+inline bool has_too_many_rows(int64_t rows, const grouping& grouped, const geometry& items) {
+  if (grouped.items == 0 || items.size() == 0) return rows > 0;
+  const int64_t columns = items.size() / grouped.items / grouped.lines();
+  return rows > grouped.items && capped_product(rows - grouped.items, columns) > grouped.items;
 }
 
 /// Reduces the items, and gathers make_table(items, results...) into `out`.
@@ -87,7 +87,7 @@ void normalise(const Policy& policy, Items items, const Groups& groups, const Re
   asked.overwrites_input = check_overlap_in_step(arguments, 1);
 
   const int64_t count = detail::implied_group_count(policy, groups, asked, axis, items.shape.extent[axis]);
-  const grouping how = line_up(spec, asked, items.shape, axis, count);
+  const grouping grouped = make_grouping(spec, asked, items.shape, axis, count);
   const int64_t columns = columns_of(items.shape, axis);
   backend<Policy>::run(policy, asked, [&](auto& steps) {
     const auto normalise_in = [&](const grouping& lined_up, const auto& given) {
@@ -97,13 +97,13 @@ void normalise(const Policy& policy, Items items, const Groups& groups, const Re
       results.reduce_and_gather(steps, asked, items, given, reducer, table, out, fallback);
     };
     if constexpr (has_ids<Groups> || is_planned<Groups>) {
-      if (is_per_item(how.kind) &&
-          has_too_many_rows(steps.rows_in_flight(how, asked, groups, columns), how, items.shape)) {
-        const auto found = steps.distinct({how, {}, asked}, groups);
-        return normalise_in(found.how, found.groups);
+      if (is_per_item(grouped.kind) &&
+          has_too_many_rows(steps.rows_in_flight(grouped, asked, groups, columns), grouped, items.shape)) {
+        const auto found = steps.distinct({grouped, {}, asked}, groups);
+        return normalise_in(found.grouped, found.groups);
       }
     }
-    normalise_in(how, groups);
+    normalise_in(grouped, groups);
   });
 }
 

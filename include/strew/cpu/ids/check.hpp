@@ -11,9 +11,9 @@
 namespace strew::detail::STREW_DETAIL_CPU {
 
 /// The fault's position is that within the line.
-inline fault first_fault(const grouping& how, const id_line& ids, interval part) {
-  const bool is_sorted = how.kind != group_kind::index;
-  const int64_t limit = is_per_item(how.kind) ? how.groups : how.items + 1;
+inline fault first_fault(const grouping& grouped, const id_line& ids, interval part) {
+  const bool is_sorted = grouped.kind != group_kind::index;
+  const int64_t limit = is_per_item(grouped.kind) ? grouped.groups : grouped.items + 1;
   int64_t buffer[tuning::block + 1];
   for (int64_t first = part.first; first < part.last; first += tuning::block) {
     const int64_t count = least(tuning::block, part.last - first);
@@ -24,8 +24,10 @@ inline fault first_fault(const grouping& how, const id_line& ids, interval part)
     int64_t previous = entries[-lead];
     for (int64_t i = 0; i < count; previous = entries[i++]) {
       if (in_range(entries[i], limit) && (!is_sorted || entries[i] >= previous)) continue;
-      if (entries[i] == how.padding && (!how.padding_bits || ids.bits(first + i) == how.padding_bits)) continue;
-      fault found = check_entry(how.kind, how.skip_out_of_range, how.items, how.groups, previous, entries[i]);
+      if (entries[i] == grouped.padding && (!grouped.padding_bits || ids.bits(first + i) == grouped.padding_bits))
+        continue;
+      fault found =
+          check_entry(grouped.kind, grouped.skip_out_of_range, grouped.items, grouped.groups, previous, entries[i]);
       found.position = first + i;
       if (found.kind != fault_kind::none) return found;
     }
@@ -41,14 +43,14 @@ class fault_collector {
   void add(int64_t line, fault found) {
     if (found.kind == fault_kind::none) return;
     if (found.kind != fault_kind::short_lengths) found.value = table_.line(line).bits(found.position);
-    found.position = table_.how.position(line, found.position);
+    found.position = table_.grouped.position(line, found.position);
     while (busy_.exchange(true)) continue;
     if (first_.kind == fault_kind::none || found.position < first_.position) first_ = found;
     busy_ = false;
   }
 
   void throw_if_any() const {
-    if (first_.kind != fault_kind::none) report(first_, table_.how.name, table_.source.is_unsigned);
+    if (first_.kind != fault_kind::none) report(first_, table_.grouped.name, table_.source.is_unsigned);
   }
 
  private:
@@ -58,16 +60,16 @@ class fault_collector {
 };
 
 inline team team_for_ids(const team& threads, const id_table& table) {
-  return threads.for_bytes(capped_product(table.how.lines() * table.entries(), sizeof(int64_t)));
+  return threads.for_bytes(capped_product(table.grouped.lines() * table.entries(), sizeof(int64_t)));
 }
 
 /// Throws for the first bad entry of an index, offsets or starts.
 STREW_DETAIL_NOINLINE inline void check_ids(const team& threads, const id_table& table) {
-  const grouping& how = table.how;
-  if (how.kind == group_kind::index && how.skip_out_of_range) return;
+  const grouping& grouped = table.grouped;
+  if (grouped.kind == group_kind::index && grouped.skip_out_of_range) return;
   fault_collector faults(table);
-  team_for_ids(threads, table).for_line_parts(how.lines(), table.entries(), [&](int64_t line, interval part) {
-    faults.add(line, first_fault(how, table.line(line), part));
+  team_for_ids(threads, table).for_line_parts(grouped.lines(), table.entries(), [&](int64_t line, interval part) {
+    faults.add(line, first_fault(grouped, table.line(line), part));
   });
   faults.throw_if_any();
 }
@@ -78,17 +80,17 @@ inline void check_unless_trusted(const team& threads, const id_table& table, con
 
 /// Kernels cannot tell padding from a bad id, so a padded index is checked first, and then skips both.
 inline id_table without_padding(const team& threads, const id_table& table, const settings& asked) {
-  if (!table.how.padding) return table;
+  if (!table.grouped.padding) return table;
   if (!asked.unchecked) check_ids(threads, table);
   id_table checked = table.hiding_padding();
-  checked.how.skip_out_of_range = checked.is_trusted = true;
+  checked.grouped.skip_out_of_range = checked.is_trusted = true;
   return checked;
 }
 
 /// For when a kernel has met a bad entry.
 [[noreturn]] inline void report_bad_ids(const team& threads, const id_table& table) {
   check_ids(threads, table);
-  fail<error>({table.how.name, " changed during the call"});
+  fail<error>({table.grouped.name, " changed during the call"});
 }
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

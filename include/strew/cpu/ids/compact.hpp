@@ -10,16 +10,16 @@ STREW_DETAIL_NOINLINE inline distinct_groups<const int64_t*> rank_present(
     const context& policy, const problem& call, const id_table& table,
     function_ref<void(const batch_index&, interval, bool* is_present)> find_present, scratch_pile& lasting) {
   check_unless_trusted(policy.threads, table, call.asked);
-  const scratch memory(policy, capped_product(call.how.items, sizeof(int64_t)));
+  const scratch memory(policy, capped_product(call.grouped.items, sizeof(int64_t)));
   auto* const kept = memory.data<int64_t>();
-  team_for_ids(policy.threads, table).for_parts(call.how.items, [&](interval part, int /*worker*/) {
+  team_for_ids(policy.threads, table).for_parts(call.grouped.items, [&](interval part, int /*worker*/) {
     for_blocks(table.line(0), part, [&](const int64_t* ids, interval block) {
       bool is_present[tuning::block] = {};
       for (int64_t b = 0; b < call.merged.batches; ++b) find_present(call.merged.locate(b), block, is_present);
       for (int64_t i = 0; i < block.size(); ++i) kept[block.first + i] = is_present[i] ? ids[i] : -1;
     });
   });
-  return rank_ids(policy, packed_table(call.how, group_kind::index, kept, call.how.items), call.asked, lasting);
+  return rank_ids(policy, packed_table(call.grouped, group_kind::index, kept, call.grouped.items), call.asked, lasting);
 }
 
 template <class Items, class Ids, class Count>

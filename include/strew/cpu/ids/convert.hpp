@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "../../core/misfit.hpp"
+#include "../../core/overflow.hpp"
 #include "../runtime/scratch.hpp"
 #include "check.hpp"
 #include "offsets.hpp"
@@ -12,7 +12,7 @@ namespace strew::detail::STREW_DETAIL_CPU {
 
 inline int64_t largest_id(const team& threads, const id_table& index) {
   std::atomic<int64_t> largest{-1};
-  team_for_ids(threads, index).for_line_parts(index.how.lines(), index.entries(), [&](int64_t line, interval part) {
+  team_for_ids(threads, index).for_line_parts(index.grouped.lines(), index.entries(), [&](int64_t line, interval part) {
     int64_t buffer[tuning::block];
     int64_t mine = -1;
     for (int64_t first = part.first; first < part.last; first += tuning::block) {
@@ -33,28 +33,28 @@ struct id_sink {
 };
 
 inline void check_covers_items(const id_table& offsets) {
-  const grouping& how = offsets.how;
+  const grouping& grouped = offsets.grouped;
   fault_collector faults(offsets);
-  for (int64_t line = 0; line < how.lines(); ++line) {
+  for (int64_t line = 0; line < grouped.lines(); ++line) {
     if (offsets.line(line)[0] != 0) faults.add(line, {fault_kind::items_left_out, 0, 0, 0});
-    if (offsets.line(line)[how.groups] != how.items)
-      faults.add(line, {fault_kind::items_left_out, how.groups, 0, how.items});
+    if (offsets.line(line)[grouped.groups] != grouped.items)
+      faults.add(line, {fault_kind::items_left_out, grouped.groups, 0, grouped.items});
   }
   faults.throw_if_any();
 }
 
 inline void write_converted(const team& threads, const id_table& offsets, group_kind target, const id_sink& out) {
-  const grouping& how = offsets.how;
-  const int64_t entries = out.shape.extent[how.axis];
-  const int64_t stride = out.shape.stride[how.axis];
-  grouping out_lines = how;  // Unlike the input, the output has a line for each that is broadcast.
+  const grouping& grouped = offsets.grouped;
+  const int64_t entries = out.shape.extent[grouped.axis];
+  const int64_t stride = out.shape.stride[grouped.axis];
+  grouping out_lines = grouped;  // Unlike the input, the output has a line for each that is broadcast.
   out_lines.ids = out.shape;
-  misfit_log misfits;
+  overflow_log overflows;
   threads.for_bytes(capped_product(out.shape.size(), sizeof(int64_t)))
       .for_line_parts(out_lines.lines(), entries, [&](int64_t number, interval part) {
-        const id_line line = offsets.line_at(out_lines.line_offset(number, how.ids.stride));
+        const id_line line = offsets.line_at(out_lines.line_offset(number, grouped.ids.stride));
         const int64_t out_offset = out_lines.line_offset(number, out.shape.stride);
-        offset_expander expander(line, is_per_item(target) ? how.groups : 0, part.first);
+        offset_expander expander(line, is_per_item(target) ? grouped.groups : 0, part.first);
         int64_t buffer[offset_expander::room];
         for (int64_t first = part.first; first < part.last; first += tuning::block) {
           const int64_t count = least(tuning::block, part.last - first);
@@ -68,22 +68,22 @@ inline void write_converted(const team& threads, const id_table& offsets, group_
             expander.next(count, buffer);
           }
           for (int64_t i = 0; i < count; ++i) {
-            if (values[i] > out.highest_value) misfits.note(as_misfit(values[i]));
+            if (values[i] > out.highest_value) overflows.note(as_signed_magnitude(values[i]));
           }
           out.store(out_offset + first * stride, stride, values, count);
         }
       });
-  throw_if_any(misfits, {0, static_cast<uint64_t>(out.highest_value)});
+  throw_if_any(overflows, {0, static_cast<uint64_t>(out.highest_value)});
 }
 
 inline void convert_groups(const context& policy, const id_table& source, group_kind target, const id_sink& out) {
-  const group_kind kind = source.how.kind;
+  const group_kind kind = source.grouped.kind;
   if (kind != group_kind::lengths) check_ids(policy.threads, source);
   if (kind == group_kind::offsets) {
     if (is_per_item(target)) check_covers_items(source);
     return write_converted(policy.threads, source, target, out);
   }
-  const scratch memory(policy, capped_product(offset_count(source.how), sizeof(int64_t)));
+  const scratch memory(policy, capped_product(offset_count(source.grouped), sizeof(int64_t)));
   const auto derive = kind == group_kind::lengths ? offsets_of_lengths : offsets_of_sorted;
   write_converted(policy.threads, derive(policy.threads, source, memory.data<int64_t>()), target, out);
 }

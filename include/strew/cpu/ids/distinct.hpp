@@ -13,11 +13,11 @@ namespace strew::detail::STREW_DETAIL_CPU {
 class run_finder {
  public:
   run_finder(const context& policy, const id_table& table, key_kind kind)
-      : size_(table.how.items),
+      : size_(table.grouped.items),
         threads_(policy.threads.for_bytes(capped_product(size_, 2 * sizeof(int64_t)))),
         parts_(threads_.size()),
         memory_(policy),
-        code_(choose_code(table, {kind, table.how})),
+        code_(choose_code(table, {kind, table.grouped})),
         codes_(memory_.take<int64_t>(size_)),
         totals_(memory_.take<int64_t>(parts_ + 1)),
         sorter_(make_sorter()) {}
@@ -55,7 +55,7 @@ class run_finder {
     key_summary* seen = memory_.take<key_summary>(parts_);
     threads_.for_each(parts_, [&](int64_t k, int /*worker*/) {
       key_summary mine;
-      for (int64_t line = 0; line < table.how.lines(); ++line) {
+      for (int64_t line = 0; line < table.grouped.lines(); ++line) {
         for_blocks(table.line(line), share(size_, parts_, k), [&](const int64_t* entries, interval block) {
           for (int64_t i = 0; i < block.size(); ++i) {
             if (rule.admits(entries[i])) mine = mine.with(rule.ordinal(entries[i]));
@@ -111,7 +111,7 @@ class run_finder {
 class id_sorter {
  public:
   id_sorter(const context& policy, const id_table& table)
-      : items_(table.how.items),
+      : items_(table.grouped.items),
         order_(policy, capped_product(items_, sizeof(int64_t))),
         runs_(policy, table, key_kind::id) {}
 
@@ -139,49 +139,52 @@ using rank_groups = id_groups<Kind, array<const int64_t*>>;
 /// Checks the ids. The result lives in `lasting`, and its `groups` are the ranks.
 STREW_DETAIL_NOINLINE inline distinct_groups<const int64_t*> rank_ids(const context& policy, const id_table& table,
                                                                       const settings& asked, scratch_pile& lasting) {
-  const grouping& how = table.how;
+  const grouping& grouped = table.grouped;
   check_unless_trusted(policy.threads, table, asked);
-  const int64_t room = room_for_distinct(how);
-  auto* const all_ranks = lasting.take<int64_t>(how.lines() * how.items);
-  auto* const all_ids = lasting.take<int64_t>(how.lines() * room);
-  auto* const counts = lasting.take<int64_t>(how.lines());
+  const int64_t room = room_for_distinct(grouped);
+  auto* const all_ranks = lasting.take<int64_t>(grouped.lines() * grouped.items);
+  auto* const all_ids = lasting.take<int64_t>(grouped.lines() * room);
+  auto* const counts = lasting.take<int64_t>(grouped.lines());
   int64_t most = 0;
   const auto rank_lines = [&](auto&& ranker) {
-    for (int64_t line = 0; line < how.lines(); ++line) {
+    for (int64_t line = 0; line < grouped.lines(); ++line) {
       // Sorted ids must give sorted ranks, also where they are out of range.
-      counts[line] = ranker.rank(table.line(line), all_ranks + line * how.items, all_ids + line * room, room);
+      counts[line] = ranker.rank(table.line(line), all_ranks + line * grouped.items, all_ids + line * room, room);
       most = greatest(most, counts[line]);
     }
   };
-  id_set::suits(how) ? rank_lines(id_set(policy, table)) : rank_lines(id_sorter(policy, table));
-  return {ranked(how, most), all_ranks, room, all_ids, counts};
+  id_set::suits(grouped) ? rank_lines(id_set(policy, table)) : rank_lines(id_sorter(policy, table));
+  return {ranked(grouped, most), all_ranks, room, all_ids, counts};
 }
 
 template <group_kind Kind>
 distinct_groups<rank_groups<Kind>> as_groups(const distinct_groups<const int64_t*>& found) {
-  return {
-      found.how, {{found.groups, found.how.ids}, found.how.groups, std::nullopt}, found.room, found.ids, found.counts};
+  return {found.grouped,
+          {{found.groups, found.grouped.ids}, found.grouped.groups, std::nullopt},
+          found.room,
+          found.ids,
+          found.counts};
 }
 
 /// The same items in the same order, with ranks in `lasting` for their ids. A plan of offsets has no spare groups to
 /// speak of, and stays as it is. The distinct ids are not listed.
-STREW_DETAIL_NOINLINE inline distinct_groups<host_plan> rank_plan(const host_plan& stored, const grouping& how,
+STREW_DETAIL_NOINLINE inline distinct_groups<host_plan> rank_plan(const host_plan& stored, const grouping& grouped,
                                                                   scratch_pile& lasting) {
-  distinct_groups<host_plan> found{how, stored, 0, nullptr, nullptr};
+  distinct_groups<host_plan> found{grouped, stored, 0, nullptr, nullptr};
   if (stored.stored_kind != group_kind::sorted_index) return found;
-  auto* const all_ranks = lasting.take<int64_t>(how.lines() * how.items);
-  found.how.groups = 0;
+  auto* const all_ranks = lasting.take<int64_t>(grouped.lines() * grouped.items);
+  found.grouped.groups = 0;
   found.groups.ids = {stored.ids, all_ranks};
-  for (int64_t line = 0; line < how.lines(); ++line) {
-    const int64_t* const ids = stored.ids.get() + line * how.items;
-    int64_t* const ranks = all_ranks + line * how.items;
+  for (int64_t line = 0; line < grouped.lines(); ++line) {
+    const int64_t* const ids = stored.ids.get() + line * grouped.items;
+    int64_t* const ranks = all_ranks + line * grouped.items;
     int64_t count = 0;
-    for (int64_t i = 0; i < how.items; ++i) {
-      const bool has_group = in_range(ids[i], how.groups);
+    for (int64_t i = 0; i < grouped.items; ++i) {
+      const bool has_group = in_range(ids[i], grouped.groups);
       count += has_group && (i == 0 || ids[i] != ids[i - 1]) ? 1 : 0;
-      ranks[i] = has_group ? count - 1 : ids[i] < 0 ? -1 : how.items;
+      ranks[i] = has_group ? count - 1 : ids[i] < 0 ? -1 : grouped.items;
     }
-    found.how.groups = greatest(found.how.groups, count);
+    found.grouped.groups = greatest(found.grouped.groups, count);
   }
   return found;
 }

@@ -116,42 +116,44 @@ STREW_DETAIL_ALWAYS_INLINE void for_blocks(const id_line& line, interval part, c
 
 /// Groups of any kind, or a plan.
 struct id_table {
-  grouping how;
+  grouping grouped;
   id_source source;
   const int64_t* order = nullptr;  // A plan's: for each line, the items' positions in the order of their groups
   bool is_trusted = false;
   bool has_only_short_groups = false;  // Whether that has been shown (long_groups.hpp)
 
-  int64_t entries() const { return how.ids.extent[how.axis]; }
+  int64_t entries() const { return grouped.ids.extent[grouped.axis]; }
 
-  id_line line_at(int64_t offset) const { return {source, offset, how.ids.stride[how.axis], entries(), how.items}; }
-  id_line line(int64_t number) const { return line_at(how.line_offset(number, how.ids.stride)); }
+  id_line line_at(int64_t offset) const {
+    return {source, offset, grouped.ids.stride[grouped.axis], entries(), grouped.items};
+  }
+  id_line line(int64_t number) const { return line_at(grouped.line_offset(number, grouped.ids.stride)); }
 
   id_table hiding_padding() const {
     id_table table = *this;
-    if (how.padding.value_or(-1) < 0) return table;
-    table.source.hidden = how.padding;
+    if (grouped.padding.value_or(-1) < 0) return table;
+    table.source.hidden = grouped.padding;
     table.source.direct = nullptr;
     return table;
   }
 
   const int64_t* order_of(const id_line& ids) const {
-    return order == nullptr || how.items == 0 ? nullptr : order + ids.offset() / entries() * how.items;
+    return order == nullptr || grouped.items == 0 ? nullptr : order + ids.offset() / entries() * grouped.items;
   }
 };
 
 /// A table of `entries` entries a line, which the back end has made itself.
-inline id_table packed_table(grouping how, group_kind kind, const int64_t* data, int64_t entries) {
-  how.ids = how.packed_lines(entries);
-  how.kind = kind;
-  return {how, source_of(data), nullptr, true};
+inline id_table packed_table(grouping grouped, group_kind kind, const int64_t* data, int64_t entries) {
+  grouped.ids = grouped.packed_lines(entries);
+  grouped.kind = kind;
+  return {grouped, source_of(data), nullptr, true};
 }
 
-inline id_table equal_groups_table(grouping how) {
-  how.kind = group_kind::offsets;
-  how.ids.extent[how.axis] = how.groups + 1;
-  how.ids.stride[how.axis] = how.size;
-  return {how, counting_source(), nullptr, true};
+inline id_table equal_groups_table(grouping grouped) {
+  grouped.kind = group_kind::offsets;
+  grouped.ids.extent[grouped.axis] = grouped.groups + 1;
+  grouped.ids.stride[grouped.axis] = grouped.size;
+  return {grouped, counting_source(), nullptr, true};
 }
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

@@ -10,11 +10,11 @@ namespace strew::detail::STREW_DETAIL_CPU {
 class id_set {
  public:
   /// Whether it takes no more than a word for each item.
-  static bool suits(const grouping& how) { return how.groups / word_bits < how.items; }
+  static bool suits(const grouping& grouped) { return grouped.groups / word_bits < grouped.items; }
 
   id_set(const context& policy, const id_table& table)
-      : items_(table.how.items),
-        groups_(table.how.groups),
+      : items_(table.grouped.items),
+        groups_(table.grouped.groups),
         size_(divide_up(groups_, word_bits)),
         threads_(policy.threads.for_bytes(capped_product(items_, sizeof(int64_t)))),
         copies_(least<int64_t>(threads_.size(), divide_up(items_, greatest<int64_t>(size_, 1)))),

@@ -13,21 +13,22 @@ keyed_plan<Key, plan> build_keyed_plan(const context& policy, const id_table& so
                                        const settings& asked) {
   const id_line entries = source.line(0);
   run_finder runs(policy, source, kind);
-  auto order = uninitialised_ids(source.how.items);
-  grouping how = source.how;
-  how.groups = runs.sort(entries, order.get());
+  auto order = uninitialised_ids(source.grouped.items);
+  grouping grouped = source.grouped;
+  grouped.groups = runs.sort(entries, order.get());
 
-  auto offsets = uninitialised_ids(how.groups + 1);
-  const std::shared_ptr<Key> keys(new Key[static_cast<size_t>(how.groups)], std::default_delete<Key[]>());
+  auto offsets = uninitialised_ids(grouped.groups + 1);
+  const std::shared_ptr<Key> keys(new Key[static_cast<size_t>(grouped.groups)], std::default_delete<Key[]>());
   runs.for_each(
       [entries, starts = offsets.get(), from = order.get(), to = keys.get()](int64_t i, int64_t run, bool is_first) {
         if (!is_first) return;
         starts[run] = i;
         to[run] = static_cast<Key>(entries[from[i]]);
       });
-  offsets.get()[how.groups] = runs.kept();
+  offsets.get()[grouped.groups] = runs.kept();
 
-  host_plan made{plan_spec(how, asked), group_kind::offsets, how.groups + 1, std::move(offsets), std::move(order)};
+  host_plan made{plan_spec(grouped, asked), group_kind::offsets, grouped.groups + 1, std::move(offsets),
+                 std::move(order)};
   return access::make<keyed_plan<Key, plan>>(access::make<plan>(std::make_shared<host_plan>(std::move(made))), keys);
 }
 

@@ -7,7 +7,7 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-inline int64_t offset_count(const grouping& how) { return capped_product(how.lines(), how.groups + 1); }
+inline int64_t offset_count(const grouping& grouped) { return capped_product(grouped.lines(), grouped.groups + 1); }
 
 /// Adds the lengths in `part` to `total`, storing each running total if there is somewhere to. Stops at a bad length.
 inline fault add_lengths(const id_line& lengths, interval part, int64_t limit, int64_t& total, int64_t* ends) {
@@ -26,66 +26,66 @@ inline fault add_lengths(const id_line& lengths, interval part, int64_t limit, i
   return {};
 }
 
-inline fault check_total(const grouping& how, int64_t total) {
-  if (how.items == unknown_items || total == how.items) return {};
-  return {total < how.items ? fault_kind::short_lengths : fault_kind::bad_length, greatest<int64_t>(how.groups - 1, 0),
-          total, how.items};
+inline fault check_total(const grouping& grouped, int64_t total) {
+  if (grouped.items == unknown_items || total == grouped.items) return {};
+  return {total < grouped.items ? fault_kind::short_lengths : fault_kind::bad_length,
+          greatest<int64_t>(grouped.groups - 1, 0), total, grouped.items};
 }
 
 /// One line of lengths, as a scan in two passes if there are threads to share it.
-inline fault scan_lengths(const team& threads, const grouping& how, const id_line& lengths, int64_t* offsets) {
-  const int64_t parts = least(threads.task_count(), how.groups);
-  const auto part = [&](int64_t k) { return share(how.groups, parts, k); };
+inline fault scan_lengths(const team& threads, const grouping& grouped, const id_line& lengths, int64_t* offsets) {
+  const int64_t parts = least(threads.task_count(), grouped.groups);
+  const auto part = [&](int64_t k) { return share(grouped.groups, parts, k); };
   std::atomic<bool> in_parts{threads.size() > 2 && parts > 1};  // Two passes cost two threads as much as one costs one.
   offsets[0] = 0;
   if (in_parts) {
     // A part's sum waits in the offset at which the part ends.
     threads.for_each(parts, [&](int64_t k, int /*worker*/) {
       int64_t& sum = offsets[part(k).last] = 0;
-      if (add_lengths(lengths, part(k), how.items, sum, nullptr).kind != fault_kind::none) in_parts = false;
+      if (add_lengths(lengths, part(k), grouped.items, sum, nullptr).kind != fault_kind::none) in_parts = false;
     });
     for (int64_t k = 0; in_parts && k < parts; ++k) {
       const int64_t before = offsets[part(k).first];
       int64_t& sum = offsets[part(k).last];
-      in_parts = sum <= how.items - before;
+      in_parts = sum <= grouped.items - before;
       if (in_parts) sum += before;
     }
   }
   if (in_parts) {
     threads.for_each(parts, [&](int64_t k, int /*worker*/) {
       int64_t sum = offsets[part(k).first];
-      add_lengths(lengths, {part(k).first, part(k).last - 1}, how.items, sum, offsets + 1);
+      add_lengths(lengths, {part(k).first, part(k).last - 1}, grouped.items, sum, offsets + 1);
     });
   } else {
     int64_t sum = 0;
-    const fault found = add_lengths(lengths, {0, how.groups}, how.items, sum, offsets + 1);
+    const fault found = add_lengths(lengths, {0, grouped.groups}, grouped.items, sum, offsets + 1);
     if (found.kind != fault_kind::none) return found;
   }
-  return check_total(how, offsets[how.groups]);
+  return check_total(grouped, offsets[grouped.groups]);
 }
 
 /// Fills offset_count(how) offsets. Throws for a bad length.
 inline id_table offsets_of_lengths(const team& all_threads, const id_table& lengths, int64_t* offsets) {
-  const grouping& how = lengths.how;
+  const grouping& grouped = lengths.grouped;
   const team threads = team_for_ids(all_threads, lengths);
-  const bool by_line = how.lines() >= threads.size();
+  const bool by_line = grouped.lines() >= threads.size();
   fault_collector faults(lengths);
-  (by_line ? threads : threads.limited_to(1)).for_parts(how.lines(), [&](interval lines, int /*worker*/) {
+  (by_line ? threads : threads.limited_to(1)).for_parts(grouped.lines(), [&](interval lines, int /*worker*/) {
     for (int64_t line = lines.first; line < lines.last; ++line) {
-      faults.add(line, scan_lengths(by_line ? threads.limited_to(1) : threads, how, lengths.line(line),
-                                    offsets + line * (how.groups + 1)));
+      faults.add(line, scan_lengths(by_line ? threads.limited_to(1) : threads, grouped, lengths.line(line),
+                                    offsets + line * (grouped.groups + 1)));
     }
   });
   faults.throw_if_any();
-  return packed_table(how, group_kind::offsets, offsets, how.groups + 1);
+  return packed_table(grouped, group_kind::offsets, offsets, grouped.groups + 1);
 }
 
 /// Fills offset_count(how) offsets from ids that have been checked. Skipped ids end up outside the offsets.
 inline id_table offsets_of_sorted(const team& threads, const id_table& index, int64_t* offsets) {
-  const grouping& how = index.how;
-  const int64_t m = how.groups;
+  const grouping& grouped = index.grouped;
+  const int64_t m = grouped.groups;
   // Entry n, which stands for "after all groups", closes the groups that remain.
-  team_for_ids(threads, index).for_line_parts(how.lines(), how.items + 1, [&](int64_t line, interval part) {
+  team_for_ids(threads, index).for_line_parts(grouped.lines(), grouped.items + 1, [&](int64_t line, interval part) {
     const id_line ids = index.line(line);
     int64_t* line_offsets = offsets + line * (m + 1);
     int64_t next = part.first == 0 ? 0 : clamp<int64_t>(ids[part.first - 1], -1, m) + 1;
@@ -94,12 +94,12 @@ inline id_table offsets_of_sorted(const team& threads, const id_table& index, in
       const int64_t count = least(tuning::block, part.last - first);
       const int64_t* entries = ids.read(first, count, buffer);
       for (int64_t i = 0; i < count; ++i) {
-        const int64_t group = first + i == how.items ? m : least(entries[i], m);
+        const int64_t group = first + i == grouped.items ? m : least(entries[i], m);
         while (next <= group) line_offsets[next++] = first + i;
       }
     }
   });
-  return packed_table(how, group_kind::offsets, offsets, m + 1);
+  return packed_table(grouped, group_kind::offsets, offsets, m + 1);
 }
 
 /// The groups of consecutive items, from checked offsets: -1 before the first group, and m after the

@@ -61,50 +61,51 @@ inline std::unique_ptr<int64_t[]> uninitialised_ids(int64_t count) {
 
 /// Copies each line. If there is a limit, it takes the place of the entries outside [0, limit).
 inline void copy_ids(const team& threads, const id_table& table, int64_t* into, std::optional<int64_t> limit) {
-  team_for_ids(threads, table).for_line_parts(table.how.lines(), table.entries(), [&](int64_t line, interval part) {
+  team_for_ids(threads, table).for_line_parts(table.grouped.lines(), table.entries(), [&](int64_t line, interval part) {
     int64_t* to = into + line * table.entries() + part.first;
     const int64_t* from = table.line(line).read(part.first, part.size(), to);
     for (int64_t i = 0; i < part.size(); ++i) to[i] = !limit || in_range(from[i], *limit) ? from[i] : *limit;
   });
 }
 
-inline void sort_lines(const context& policy, const grouping& how, int64_t* keys, int64_t* order) {
-  const int bits = significant_bits(static_cast<uint64_t>(how.groups));
+inline void sort_lines(const context& policy, const grouping& grouped, int64_t* keys, int64_t* order) {
+  const int bits = significant_bits(static_cast<uint64_t>(grouped.groups));
   arena measure;
-  static_cast<void>(pair_sorter(how.items, bits, policy.threads, measure));
+  static_cast<void>(pair_sorter(grouped.items, bits, policy.threads, measure));
   const scratch memory(policy, measure.used());
   arena buffers(memory.data());
-  const pair_sorter sorter(how.items, bits, policy.threads, buffers);
-  for (int64_t line = 0; line < how.lines(); ++line) sorter.sort(keys + line * how.items, order + line * how.items);
+  const pair_sorter sorter(grouped.items, bits, policy.threads, buffers);
+  for (int64_t line = 0; line < grouped.lines(); ++line)
+    sorter.sort(keys + line * grouped.items, order + line * grouped.items);
 }
 
 inline plan build_plan(const context& policy, const id_table& source, const settings& asked) {
-  const grouping& how = source.how;
-  auto made =
-      std::make_shared<host_plan>(host_plan{plan_spec(how, asked), how.kind, source.entries(), nullptr, nullptr});
+  const grouping& grouped = source.grouped;
+  auto made = std::make_shared<host_plan>(
+      host_plan{plan_spec(grouped, asked), grouped.kind, source.entries(), nullptr, nullptr});
   const auto store_offsets = [&](const auto& derive, const id_table& from) {
-    auto offsets = uninitialised_ids(offset_count(how));
+    auto offsets = uninitialised_ids(offset_count(grouped));
     derive(policy.threads, from, offsets.get());
     made->ids = std::move(offsets);
     made->stored_kind = group_kind::offsets;
-    made->entries = how.groups + 1;
+    made->entries = grouped.groups + 1;
   };
-  if (how.kind == group_kind::lengths) {
+  if (grouped.kind == group_kind::lengths) {
     store_offsets(offsets_of_lengths, source);
-  } else if (how.kind != group_kind::size) {
+  } else if (grouped.kind != group_kind::size) {
     check_unless_trusted(policy.threads, source, asked);
-    const bool is_unsorted = how.kind == group_kind::index;
-    const bool stores_offsets = is_per_item(how.kind) && how.groups <= how.items;
+    const bool is_unsorted = grouped.kind == group_kind::index;
+    const bool stores_offsets = is_per_item(grouped.kind) && grouped.groups <= grouped.items;
     id_table sorted = source;
     if (is_unsorted || !stores_offsets) {
-      made->ids = uninitialised_ids(how.lines() * source.entries());
-      copy_ids(policy.threads, source, made->ids.get(), is_unsorted ? std::optional(how.groups) : std::nullopt);
+      made->ids = uninitialised_ids(grouped.lines() * source.entries());
+      copy_ids(policy.threads, source, made->ids.get(), is_unsorted ? std::optional(grouped.groups) : std::nullopt);
     }
     if (is_unsorted) {
-      made->order = uninitialised_ids(how.lines() * how.items);
+      made->order = uninitialised_ids(grouped.lines() * grouped.items);
       made->stored_kind = group_kind::sorted_index;
-      sort_lines(policy, how, made->ids.get(), made->order.get());
-      sorted = packed_table(how, group_kind::sorted_index, made->ids.get(), how.items);
+      sort_lines(policy, grouped, made->ids.get(), made->order.get());
+      sorted = packed_table(grouped, group_kind::sorted_index, made->ids.get(), grouped.items);
     }
     if (stores_offsets) store_offsets(offsets_of_sorted, sorted);
   }
@@ -112,22 +113,23 @@ inline plan build_plan(const context& policy, const id_table& source, const sett
 }
 
 /// A plan as the groups of one call. Throws if its offsets or lengths do not suit that call's number of items.
-inline id_table plan_table(const team& threads, const host_plan& stored, const grouping& how) {
-  if (stored.stored_kind == group_kind::size) return equal_groups_table(how);
-  id_table table = packed_table(how, stored.stored_kind, stored.ids.get(), stored.entries);
+inline id_table plan_table(const team& threads, const host_plan& stored, const grouping& grouped) {
+  if (stored.stored_kind == group_kind::size) return equal_groups_table(grouped);
+  id_table table = packed_table(grouped, stored.stored_kind, stored.ids.get(), stored.entries);
   table.order = stored.order.get();
-  table.how.skip_out_of_range = true;
-  for (int64_t line = 0; !is_per_item(how.kind) && stored.entries > 0 && line < how.lines(); ++line) {
+  table.grouped.skip_out_of_range = true;
+  for (int64_t line = 0; !is_per_item(grouped.kind) && stored.entries > 0 && line < grouped.lines(); ++line) {
     const id_line offsets = table.line(line);
     const int64_t last = offsets[stored.entries - 1];
-    if (how.kind == group_kind::lengths && last != how.items && how.items != unknown_items) {
-      const int64_t past = first_where(0, how.groups, [&](int64_t g) { return offsets[g + 1] > how.items; });
-      fault found = check_total(how, last);
-      if (past < how.groups) found = {fault_kind::bad_length, past, offsets[past + 1] - offsets[past], how.items};
-      found.position = how.position(line, found.position);
-      report(found, argument_name(how.kind), false);
+    if (grouped.kind == group_kind::lengths && last != grouped.items && grouped.items != unknown_items) {
+      const int64_t past = first_where(0, grouped.groups, [&](int64_t g) { return offsets[g + 1] > grouped.items; });
+      fault found = check_total(grouped, last);
+      if (past < grouped.groups)
+        found = {fault_kind::bad_length, past, offsets[past + 1] - offsets[past], grouped.items};
+      found.position = grouped.position(line, found.position);
+      report(found, argument_name(grouped.kind), false);
     }
-    if (last > how.items) report_bad_ids(threads, table);
+    if (last > grouped.items) report_bad_ids(threads, table);
   }
   return table;
 }

@@ -7,25 +7,27 @@
 namespace strew::detail::STREW_DETAIL_CPU {
 
 template <group_kind Kind, class Ids>
-id_table table_of(const grouping& how, const id_groups<Kind, Ids>& groups) {
-  return {how, source_of(groups.ids.first)};
+id_table table_of(const grouping& grouped, const id_groups<Kind, Ids>& groups) {
+  return {grouped, source_of(groups.ids.first)};
 }
 
-inline id_table table_of(const grouping& how, const equal_groups& /*groups*/) { return {how, counting_source()}; }
+inline id_table table_of(const grouping& grouped, const equal_groups& /*groups*/) {
+  return {grouped, counting_source()};
+}
 
 /// Calls f with the groups as an index, offsets or starts.
 template <class Groups>
-void with_id_table(const context& policy, const grouping& how, const settings& asked, const Groups& groups,
+void with_id_table(const context& policy, const grouping& grouped, const settings& asked, const Groups& groups,
                    function_ref<void(const id_table&)> f) {
   if constexpr (std::is_same_v<Groups, host_plan>) {
-    f(plan_table(policy.threads, groups, how));
+    f(plan_table(policy.threads, groups, grouped));
   } else if constexpr (Groups::kind == group_kind::size) {
-    f(equal_groups_table(how));
+    f(equal_groups_table(grouped));
   } else if constexpr (Groups::kind == group_kind::lengths) {
-    const scratch offsets(policy, capped_product(offset_count(how), sizeof(int64_t)));
-    f(offsets_of_lengths(policy.threads, table_of(how, groups), offsets.data<int64_t>()));
+    const scratch offsets(policy, capped_product(offset_count(grouped), sizeof(int64_t)));
+    f(offsets_of_lengths(policy.threads, table_of(grouped, groups), offsets.data<int64_t>()));
   } else {
-    f(without_padding(policy.threads, table_of(how, groups), asked));
+    f(without_padding(policy.threads, table_of(grouped, groups), asked));
   }
 }
 

@@ -26,14 +26,15 @@ inline void number_items(const team& threads, const problem& call, const id_tabl
 
 /// The index itself, if it is what number_items would write. Ids that are out of range drop their items anyway.
 template <class Groups>
-const int64_t* as_numbered(const grouping& /*how*/, const Groups& /*groups*/) {
+const int64_t* as_numbered(const grouping& /*grouped*/, const Groups& /*groups*/) {
   return nullptr;
 }
 
 template <group_kind Kind, class Memory>
-const int64_t* as_numbered(const grouping& how, const id_groups<Kind, array<const int64_t*, Memory>>& groups) {
-  return is_per_item(Kind) && !how.padding && how.lines() == 1 && how.ids.stride[how.axis] == 1 ? groups.ids.first
-                                                                                                : nullptr;
+const int64_t* as_numbered(const grouping& grouped, const id_groups<Kind, array<const int64_t*, Memory>>& groups) {
+  return is_per_item(Kind) && !grouped.padding && grouped.lines() == 1 && grouped.ids.stride[grouped.axis] == 1
+             ? groups.ids.first
+             : nullptr;
 }
 
 /// Calls f with the items in the form that kernels read. Throws for a bad id before it does.
@@ -44,20 +45,20 @@ void with_rows(const context& policy, const problem& call, Items items, const F&
     items.for_each_lookup([&](auto& node) {
       if constexpr (!plain_t<decltype(node)>::is_expanded) {
         if (checks) check_ids(policy.threads, table_of(node.as_index(call.asked), node.ids));
-      } else if (const int64_t* index = as_numbered(node.how, node.groups())) {
-        if (checks) check_ids(policy.threads, {node.how, source_of(index)});
+      } else if (const int64_t* index = as_numbered(node.grouped, node.groups())) {
+        if (checks) check_ids(policy.threads, {node.grouped, source_of(index)});
         node.ids = index;
       } else {
         auto* ids = memory.take<int64_t>(node.id_count());
         if (only_measures) return;
-        with_id_table(policy, node.how, call.asked, node.groups(), [&](const id_table& groups) {
+        with_id_table(policy, node.grouped, call.asked, node.groups(), [&](const id_table& groups) {
           number_items(policy.threads, node.numbering(call.asked), groups, node.placed.shape, ids);
         });
         node.ids = ids;
       }
     });
-    return pick_planes(line_flattener(policy.threads, memory)(items.batches(call.merged), call.how.items), call.merged,
-                       memory);
+    return pick_planes(line_flattener(policy.threads, memory)(items.batches(call.merged), call.grouped.items),
+                       call.merged, memory);
   };
   arena measure;
   prepare(measure, true);

@@ -39,11 +39,12 @@ inline constexpr bool is_in_double<in_double<Reducer>> = true;
 /// Whether a call gains by it. Few items need no cuts, and few to a group do not repay the larger table, above all
 /// where out could be the table.
 inline bool adds_in_double(const problem& call) {
-  const grouping& how = call.how;
-  const bool has_planes = (call.merged.weight_axes & ~(1U << how.axis)) != 0;
-  if (call.merged.full_width != 1 || has_planes || how.items <= tuning::longest_chain) return false;
-  const bool is_cheap = !call.asked.accumulates() && how.groups <= tuning::double_table_bytes / int64_t{sizeof(double)};
-  return how.items / (is_cheap ? 1 : tuning::chunk_items_per_group) >= how.groups;
+  const grouping& grouped = call.grouped;
+  const bool has_planes = (call.merged.weight_axes & ~(1U << grouped.axis)) != 0;
+  if (call.merged.full_width != 1 || has_planes || grouped.items <= tuning::longest_chain) return false;
+  const bool is_cheap =
+      !call.asked.accumulates() && grouped.groups <= tuning::double_table_bytes / int64_t{sizeof(double)};
+  return grouped.items / (is_cheap ? 1 : tuning::chunk_items_per_group) >= grouped.groups;
 }
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

@@ -206,7 +206,7 @@ struct gather_narrow {
         items = {rows, positions, 0, column};
       }
       const auto values = items.load(f.table);
-      detail::note_misfits<N>(f.out, values);
+      detail::note_overflows<N>(f.out, values);
       items.store(f.out, f.first_row, values);
     }
   }

@@ -101,9 +101,9 @@ inline void run_sum_rows(const team& threads, const problem& call, int64_t colum
   const int64_t tile = merged.batches == 1
                            ? size_limit
                            : greatest<int64_t>(tuning::plane_tile_bytes / greatest(row_bytes, cache_line), 1);
-  const int64_t tiles = divide_up(call.how.items, tile);
-  threads.for_bytes(capped_product(merged.batches * call.how.items, row_bytes))
-      .for_line_parts(tiles == 1 ? merged.batches : 1, call.how.items, [&](int64_t line, interval part) {
+  const int64_t tiles = divide_up(call.grouped.items, tile);
+  threads.for_bytes(capped_product(merged.batches * call.grouped.items, row_bytes))
+      .for_line_parts(tiles == 1 ? merged.batches : 1, call.grouped.items, [&](int64_t line, interval part) {
         if (tiles == 1) return kernel(merged.locate(line), part);
         for (int64_t first = part.first; first < part.last; first += tile) {
           for (int64_t b = 0; b < merged.batches; ++b)

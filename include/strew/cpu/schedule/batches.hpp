@@ -17,7 +17,7 @@ STREW_DETAIL_NOINLINE void run_batches(const context& policy, const problem& cal
   const job work{call.merged, ids, kernels};
   const int64_t batches = call.merged.batches;
   const auto check = [&] { check_unless_trusted(policy.threads, ids, call.asked); };
-  if (call.merged.is_empty() || call.how.groups == 0) return check();
+  if (call.merged.is_empty() || call.grouped.groups == 0) return check();
 
   const team all = policy.threads.for_bytes(capped_product(batches, work.batch_bytes()));
   const team for_one = all.for_bytes(work.batch_bytes());
@@ -34,7 +34,7 @@ STREW_DETAIL_NOINLINE void run_batches(const context& policy, const problem& cal
   const bool checks_itself = Pass(work, inner, measure).checks_first() && batches == 1;
   if (call.asked.accumulates() && !checks_itself) check();
   const scratch memory(policy, capped_product(outer.size(), measure.used()));
-  const addressing id_strides = call.merged.address(ids.how.ids);
+  const addressing id_strides = call.merged.address(ids.grouped.ids);
   std::atomic<bool> valid{true};
   outer.for_parts(batches, [&](interval part, int worker) {
     arena mine(memory.data() + worker * measure.used());

@@ -13,8 +13,8 @@ struct job {
   const id_table& ids;
   const kernel_set& kernels;
 
-  int64_t items() const { return ids.how.items; }
-  int64_t groups() const { return ids.how.groups; }
+  int64_t items() const { return ids.grouped.items; }
+  int64_t groups() const { return ids.grouped.groups; }
   int64_t out_row_bytes() const { return capped_product(merged.width, kernels.out_bytes); }
 
   /// Whether unsorted groups may be too long to fold in one chain.

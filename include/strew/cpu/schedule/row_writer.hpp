@@ -46,7 +46,7 @@ class row_writer {
     const int64_t width = call.merged.width;
     row_bytes_ = capped_product(width, value_bytes_);
     const bool is_dense = strides_.row == width && (width == 1 || strides_.column == 1);
-    const bool is_large = capped_product(call.how.items, row_bytes_) >= tuning::streaming_bytes;
+    const bool is_large = capped_product(call.grouped.items, row_bytes_) >= tuning::streaming_bytes;
     if (!is_dense || !is_large || row_bytes_ > tuning::staging_bytes || call.asked.overwrites_input) return;
     if (prefers_streaming()) {
       streamed_ = out;

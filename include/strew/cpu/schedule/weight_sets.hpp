@@ -17,7 +17,7 @@ class planes {
   planes(const problem& call, const kernel_set& inner) : call_(call), inner_(inner), outer_(inner) {
     layout& merged = call_.merged;
     const auto is_plane_axis = [&](int axis) {
-      return (merged.weight_axes >> axis & 1U) != 0 && !call.how.varies_along(axis);
+      return (merged.weight_axes >> axis & 1U) != 0 && !call.grouped.varies_along(axis);
     };
     while (place_ < merged.batch_rank && !is_plane_axis(merged.batch_axis[place_])) ++place_;
     if (place_ == merged.batch_rank || merged.is_empty() || inner.then != nullptr) return;

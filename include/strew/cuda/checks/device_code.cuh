@@ -4,7 +4,7 @@
 // From a __device__ function it is an error. So the functions here, which never run, make each of the user's calls.
 #pragma once
 
-#include "../../derivatives/user_term.hpp"
+#include "../../derivatives/user_grad_rule.hpp"
 #include "../../reducers/fuse.hpp"
 #include "../../reducers/if_empty.hpp"
 #include "../../reducers/monoid.hpp"

@@ -26,21 +26,22 @@ struct entries {
   bool must_cover_items = false;
   int64_t largest_result = 0;
 
-  entries(const grouping& how, const integer_lines& given)
-      : kind(how.kind),
-        items(how.items),
-        groups(how.groups),
-        size(how.size),
-        skip_out_of_range(how.skip_out_of_range),
-        is_padded(how.padding.has_value()),
-        pads_by_bits(how.padding_bits && !given.is_signed),
-        padding(how.padding.value_or(0)),
-        padding_bits(how.padding_bits.value_or(0)),
-        length(how.ids.extent[how.axis]),
+  entries(const grouping& grouped, const integer_lines& given)
+      : kind(grouped.kind),
+        items(grouped.items),
+        groups(grouped.groups),
+        size(grouped.size),
+        skip_out_of_range(grouped.skip_out_of_range),
+        is_padded(grouped.padding.has_value()),
+        pads_by_bits(grouped.padding_bits && !given.is_signed),
+        padding(grouped.padding.value_or(0)),
+        padding_bits(grouped.padding_bits.value_or(0)),
+        length(grouped.ids.extent[grouped.axis]),
         inner_lines(1),
         values(given) {
-    values.lines.batches = how.lines();
-    for (int k = how.axis + 1; k < how.ids.rank; ++k) inner_lines *= how.varies_along(k) ? how.ids.extent[k] : 1;
+    values.lines.batches = grouped.lines();
+    for (int k = grouped.axis + 1; k < grouped.ids.rank; ++k)
+      inner_lines *= grouped.varies_along(k) ? grouped.ids.extent[k] : 1;
   }
 
   STREW_HOST_DEVICE int64_t lines() const { return values.lines.batches; }

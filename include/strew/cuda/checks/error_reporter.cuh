@@ -39,9 +39,10 @@ STREW_DETAIL_KERNEL void describe_fault(entries source, short_name name, layout 
       found, slot);
 }
 
-/// A misfit shuts the gate, even where bad ids are forgiven.
+/// An overflow shuts the gate, even where bad ids are forgiven.
 template <class Lazy = void>
-STREW_DETAIL_KERNEL void describe_misfit(const misfit_log* log, output_range out, findings* found, fault_slot* slot) {
+STREW_DETAIL_KERNEL void describe_overflow(const overflow_log* log, output_range out, findings* found,
+                                           fault_slot* slot) {
   if (threadIdx.x != 0 || log->worst().magnitude == 0) return;
   found->first_fault = found->first_fatal = 0;
   if (found->lacks_verdict()) gpu::pronounce({{}, {}, false, log->worst(), out}, found, slot);
@@ -90,8 +91,8 @@ class inquiry {
   }
 
   /// Comes after them.
-  void end(const grouping& how, const entries& source) {
-    if (log_.is_on() && !is_done_) last_.emplace(checked_array{how, source});
+  void end(const grouping& grouped, const entries& source) {
+    if (log_.is_on() && !is_done_) last_.emplace(checked_array{grouped, source});
   }
 
   /// Takes the place of both for a plan that was checked when it was made. A rehearsal always counts the scratch, so
@@ -104,9 +105,9 @@ class inquiry {
 
   /// Comes after the kernels that fill the log of an output.
   template <class Lazy = void>
-  void hear(const misfit_log* log, const output_range& out) {
+  void hear(const overflow_log* log, const output_range& out) {
     begin<Lazy>();
-    call_.launch(describe_misfit<Lazy>, 1, log, out, log_.found, call_.how.status);
+    call_.launch(describe_overflow<Lazy>, 1, log, out, log_.found, call_.how.status);
   }
 
   /// After close(), the findings in lasting memory. Null if the host has heard them, or nothing was checked.
@@ -123,7 +124,7 @@ class inquiry {
 
  private:
   struct checked_array {
-    grouping how;
+    grouping grouped;
     entries source;
   };
 
@@ -131,10 +132,10 @@ class inquiry {
   template <class Lazy>
   void describe() {
     if (!last_) return;
-    const layout lines = layout_of_lines(last_->how);
-    geometry dense = last_->how.ids;
+    const layout lines = layout_of_lines(last_->grouped);
+    geometry dense = last_->grouped.ids;
     dense.make_row_major();
-    call_.launch(describe_fault<Lazy>, 1, last_->source, short_name(last_->how.name), lines, lines.address(dense),
+    call_.launch(describe_fault<Lazy>, 1, last_->source, short_name(last_->grouped.name), lines, lines.address(dense),
                  log_.found, call_.how.status);
     last_.reset();
   }

@@ -93,20 +93,20 @@ STREW_DETAIL_DEVICE entry_index split_index(int64_t index, int64_t lines, int64_
 }
 
 /// Numbers the lines as grouping::line_offset does.
-inline layout layout_of_lines(const grouping& how) {
+inline layout layout_of_lines(const grouping& grouped) {
   layout lines;
-  lines.axis = how.axis;
-  lines.batches = how.lines();
-  for (int k = how.ids.rank - 1; k >= 0; --k) {
-    if (!how.varies_along(k)) continue;
+  lines.axis = grouped.axis;
+  lines.batches = grouped.lines();
+  for (int k = grouped.ids.rank - 1; k >= 0; --k) {
+    if (!grouped.varies_along(k)) continue;
     lines.batch_axis[lines.batch_rank] = k;
-    lines.batch_extent[lines.batch_rank++] = how.ids.extent[k];
+    lines.batch_extent[lines.batch_rank++] = grouped.ids.extent[k];
   }
   return lines;
 }
 
 /// The line that each batch of a call follows.
-inline addressing lines_of_batches(const problem& task) { return task.merged.address(task.how.packed_lines(1)); }
+inline addressing lines_of_batches(const problem& task) { return task.merged.address(task.grouped.packed_lines(1)); }
 
 template <class T>
 integer_lines strided_lines(const T* first, const layout& lines, const geometry& shape) {
@@ -138,26 +138,26 @@ STREW_DETAIL_KERNEL void evaluate_lines(strided_batches<Iterator> source, layout
 
 /// Writes the entries to `out`, one line after another.
 template <class Iterator>
-integer_lines copy_lines(const context& call, const Iterator& first, const grouping& how, int64_t* out) {
-  const layout lines = layout_of_lines(how);
-  const int64_t length = how.ids.extent[how.axis];
-  call.launch(evaluate_lines<Iterator>, lines.batches * length, {{}, first, lines.address(how.ids)}, lines, length,
+integer_lines copy_lines(const context& call, const Iterator& first, const grouping& grouped, int64_t* out) {
+  const layout lines = layout_of_lines(grouped);
+  const int64_t length = grouped.ids.extent[grouped.axis];
+  call.launch(evaluate_lines<Iterator>, lines.batches * length, {{}, first, lines.address(grouped.ids)}, lines, length,
               out);
   integer_lines copy = packed_lines(out, lines.batches, length);
   copy.is_signed = std::is_signed_v<iterator_value_t<Iterator>>;
   return copy;
 }
 
-inline int64_t entry_count(const grouping& how) { return how.lines() * how.ids.extent[how.axis]; }
+inline int64_t entry_count(const grouping& grouped) { return grouped.lines() * grouped.ids.extent[grouped.axis]; }
 
 /// Entries in memory are read in place. Those that an iterator computes are computed once, into scratch.
 template <class Iterator>
-integer_lines erase_type(context& call, const Iterator& first, const grouping& how) {
-  if (entry_count(how) > 0) gpu::check_iterator(call, how.name, first);
+integer_lines erase_type(context& call, const Iterator& first, const grouping& grouped) {
+  if (entry_count(grouped) > 0) gpu::check_iterator(call, grouped.name, first);
   if constexpr (std::is_pointer_v<Iterator>) {
-    return gpu::strided_lines(first, layout_of_lines(how), how.ids);
+    return gpu::strided_lines(first, layout_of_lines(grouped), grouped.ids);
   } else {
-    return gpu::copy_lines(call, first, how, call.scratch.take<int64_t>(entry_count(how)));
+    return gpu::copy_lines(call, first, grouped, call.scratch.take<int64_t>(entry_count(grouped)));
   }
 }
 

@@ -40,14 +40,14 @@ distinct_groups<plan_contents> compact_ids(inquiry& checks, const problem& task,
   context& call = checks.call();
   gpu::check_item_memory(call, items);
   const auto rows = items.batches(task.merged);
-  auto* kept = call.scratch.take<int64_t>(task.how.items);
-  gpu::with_groups(checks, task.how, index, [&](grouper<Index>& given) {
-    call.launch(keep_present<plain_t<decltype(rows)>>, task.how.items, rows, task.merged, given.source(), given.log(),
-                kept);
+  auto* kept = call.scratch.take<int64_t>(task.grouped.items);
+  gpu::with_groups(checks, task.grouped, index, [&](grouper<Index>& given) {
+    call.launch(keep_present<plain_t<decltype(rows)>>, task.grouped.items, rows, task.merged, given.source(),
+                given.log(), kept);
   });
-  const grouping how = ranked(task.how, task.how.groups);
-  const id_groups<group_kind::index, array<const int64_t*>> present{{kept, how.ids}, how.groups, std::nullopt};
-  auto found = gpu::find_distinct(checks, how, present);
+  const grouping grouped = ranked(task.grouped, task.grouped.groups);
+  const id_groups<group_kind::index, array<const int64_t*>> present{{kept, grouped.ids}, grouped.groups, std::nullopt};
+  auto found = gpu::find_distinct(checks, grouped, present);
   const int64_t size = distinct.shape.extent[0];
   call.launch(list_distinct<std::void_t<Ids>>, greatest<int64_t>(size, 1), found.ids, found.counts,
               gpu::line_of(call, "distinct_ids", distinct), size, gpu::line_of(call, "count", count));

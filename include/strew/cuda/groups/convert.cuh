@@ -40,7 +40,7 @@ STREW_DETAIL_KERNEL void write_from_offsets(integer_lines offsets, int64_t lengt
 }
 
 template <group_kind Target, class Groups, class Out>
-void convert_groups(context& call, const grouping& how, grouper<Groups>& groups, const Out& out) {
+void convert_groups(context& call, const grouping& grouped, grouper<Groups>& groups, const Out& out) {
   constexpr bool writes_ids = is_per_item(Target);
   groups.source().must_cover_items = writes_ids;
   if (out.shape.size() == 0) {
@@ -48,13 +48,13 @@ void convert_groups(context& call, const grouping& how, grouper<Groups>& groups,
     return;
   }
   call.check_argument("out", out.first);
-  grouping of_out = how;
+  grouping of_out = grouped;
   of_out.ids = out.shape;
   const layout lines = layout_of_lines(of_out);
-  const conversion_target target{gpu::strided_lines(out.first, lines, out.shape), lines.address(how.packed_lines(1)),
-                                 groups.log()};
+  const conversion_target target{gpu::strided_lines(out.first, lines, out.shape),
+                                 lines.address(grouped.packed_lines(1)), groups.log()};
   groups.source().largest_result = target.values.largest();
-  const int64_t length = out.shape.extent[how.axis];
+  const int64_t length = out.shape.extent[grouped.axis];
   const auto finish_from = [&](const integer_lines& offsets) {
     call.launch(write_from_offsets<>, target.lines() * length, offsets, length, Target == group_kind::lengths, target,
                 groups.log().verdict_gate());
@@ -67,7 +67,7 @@ void convert_groups(context& call, const grouping& how, grouper<Groups>& groups,
     call.launch(write_from_path<>, capped_product(target.lines(), route.steps()), route, writes_ids, target);
   } else {
     const path route = groups.route();
-    const int64_t count = how.lines();
+    const int64_t count = grouped.lines();
     const integer_lines offsets = packed_lines(call.scratch.take<int64_t>(count * (length + 1)), count, length + 1);
     call.launch(write_from_path<>, capped_product(count, route.steps()), route, false, {offsets, {{1}, 0, 0}, {}});
     finish_from(offsets);

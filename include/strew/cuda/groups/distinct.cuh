@@ -109,46 +109,47 @@ id_runs find_runs(context& call, const entries& source, const key_code& code, co
   return runs;
 }
 
-/// Makes a group of each run, and as many empty ones as `how` has beyond them.
+/// Makes a group of each run, and as many empty ones as `grouped` has beyond them.
 template <class Lazy = void>
-path trace_runs(context& call, const id_runs& runs, const grouping& how, arena& memory, const integer_lines& distinct,
-                int64_t* counts) {
-  call.launch(number_runs<Lazy>, entry_count(how), runs, how.groups, distinct, counts);
-  path route = allocate_path(memory, how);
-  gpu::trace<Lazy>(call, {entries(how, packed_lines(runs.ranks, how.lines(), how.items)), 0}, route, {});
+path trace_runs(context& call, const id_runs& runs, const grouping& grouped, arena& memory,
+                const integer_lines& distinct, int64_t* counts) {
+  call.launch(number_runs<Lazy>, entry_count(grouped), runs, grouped.groups, distinct, counts);
+  path route = allocate_path(memory, grouped);
+  gpu::trace<Lazy>(call, {entries(grouped, packed_lines(runs.ranks, grouped.lines(), grouped.items)), 0}, route, {});
   route.order = runs.order;
   return route;
 }
 
 /// The sorted ids of a plan's items, read back from its path.
 template <class Lazy = void>
-integer_lines ids_on_path(context& call, const grouping& how, const path& route) {
-  const integer_lines ids = packed_lines(call.scratch.take<int64_t>(entry_count(how)), how.lines(), how.items);
-  call.launch(write_from_path<Lazy>, capped_product(how.lines(), route.steps()), route, true,
+integer_lines ids_on_path(context& call, const grouping& grouped, const path& route) {
+  const integer_lines ids =
+      packed_lines(call.scratch.take<int64_t>(entry_count(grouped)), grouped.lines(), grouped.items);
+  call.launch(write_from_path<Lazy>, capped_product(grouped.lines(), route.steps()), route, true,
               conversion_target{ids, {{1}, 0, 0}, {}});
   return ids;
 }
 
 /// `index` may be a plan that was made of ids.
 template <class Index>
-distinct_groups<plan_contents> find_distinct(inquiry& checks, const grouping& how, const Index& index) {
+distinct_groups<plan_contents> find_distinct(inquiry& checks, const grouping& grouped, const Index& index) {
   context& call = checks.call();
-  const int64_t room = room_for_distinct(how);
-  auto* ids = call.scratch.take<int64_t>(how.lines() * room);
-  auto* counts = call.scratch.take<int64_t>(how.lines());
-  if (how.items == 0) call.fill(counts, 0, capped_product(how.lines(), sizeof(int64_t)));
-  distinct_groups<plan_contents> found{ranked(how, room), {}, room, ids, counts};
-  found.groups.description = plan_spec(found.how, {});
+  const int64_t room = room_for_distinct(grouped);
+  auto* ids = call.scratch.take<int64_t>(grouped.lines() * room);
+  auto* counts = call.scratch.take<int64_t>(grouped.lines());
+  if (grouped.items == 0) call.fill(counts, 0, capped_product(grouped.lines(), sizeof(int64_t)));
+  distinct_groups<plan_contents> found{ranked(grouped, room), {}, room, ids, counts};
+  found.groups.description = plan_spec(found.grouped, {});
   found.groups.is_scratch = true;
-  gpu::with_groups(checks, how, index, [&](grouper<Index>& given) {
+  gpu::with_groups(checks, grouped, index, [&](grouper<Index>& given) {
     if constexpr (is_kind<Index>(group_kind::sorted_index)) given.checked_entries();
     if constexpr (grouper<Index>::is_plan)
-      given.source().values = gpu::ids_on_path<std::void_t<Index>>(call, how, given.route());
-    const int64_t highest = clamp<int64_t>(how.groups - 1, 0, given.source().values.largest());
-    const key_code code({key_kind::id, how}, key_summary::up_to(static_cast<uint64_t>(highest)));
+      given.source().values = gpu::ids_on_path<std::void_t<Index>>(call, grouped, given.route());
+    const int64_t highest = clamp<int64_t>(grouped.groups - 1, 0, given.source().values.largest());
+    const key_code code({key_kind::id, grouped}, key_summary::up_to(static_cast<uint64_t>(highest)));
     const id_runs runs = gpu::find_runs<Index>(call, given.source(), code, given.log());
-    found.groups.route = gpu::trace_runs<std::void_t<Index>>(call, runs, found.how, call.scratch,
-                                                             packed_lines(ids, how.lines(), room), counts);
+    found.groups.route = gpu::trace_runs<std::void_t<Index>>(call, runs, found.grouped, call.scratch,
+                                                             packed_lines(ids, grouped.lines(), room), counts);
   });
   if constexpr (grouper<Index>::is_plan) {
     found.groups.route.order = index.route.order;

@@ -25,12 +25,12 @@ class grouper {
   static constexpr bool is_unsorted = is_kind<Groups>(group_kind::index);
   static constexpr bool has_ids = is_unsorted || is_kind<Groups>(group_kind::sorted_index);
 
-  grouper(inquiry& checks, const grouping& how, const Groups& groups)
+  grouper(inquiry& checks, const grouping& grouped, const Groups& groups)
       : checks_(checks),
         call_(checks.call()),
-        how_(how),
+        grouped_(grouped),
         groups_(groups),
-        source_(how, read()),
+        source_(grouped, read()),
         log_(needs_audit() ? checks.begin<std::void_t<Groups>>() : audit{}) {
     if constexpr (is_plan) {
       if (groups.has_path()) checks.inherit<std::void_t<Groups>>(groups.found);
@@ -49,7 +49,7 @@ class grouper {
         return planned;
       }
     }
-    path traced = allocate_path(checks_.lasting(), how_);
+    path traced = allocate_path(checks_.lasting(), grouped_);
     traced.entry = checks_.verdict_gate();
     if constexpr (is_unsorted) {
       gpu::sort_and_trace(call_, source_, traced, log_);
@@ -75,7 +75,7 @@ class grouper {
 
   /// Must come last.
   void finish() {
-    if (needs_audit()) checks_.end(how_, source_);
+    if (needs_audit()) checks_.end(grouped_, source_);
   }
 
  private:
@@ -94,7 +94,7 @@ class grouper {
     } else if constexpr (Groups::kind == group_kind::size) {
       return {};
     } else {
-      return gpu::erase_type(call_, groups_.ids.first, how_);
+      return gpu::erase_type(call_, groups_.ids.first, grouped_);
     }
   }
 
@@ -109,7 +109,7 @@ class grouper {
 
   inquiry& checks_;
   context& call_;
-  const grouping& how_;
+  const grouping& grouped_;
   const Groups& groups_;
   entries source_;
   audit log_;
@@ -117,16 +117,16 @@ class grouper {
 
 /// Calls work(grouper).
 template <class Groups, class Work>
-void with_groups(inquiry& checks, const grouping& how, const Groups& groups, const Work& work) {
-  grouper<Groups> given(checks, how, groups);
+void with_groups(inquiry& checks, const grouping& grouped, const Groups& groups, const Work& work) {
+  grouper<Groups> given(checks, grouped, groups);
   work(given);
   given.finish();
 }
 
 /// For the last groups of a call. Then throws, or reports to the status, as the policy says.
 template <class Groups, class Work>
-void close_with_groups(inquiry& checks, const grouping& how, const Groups& groups, const Work& work) {
-  gpu::with_groups(checks, how, groups, work);
+void close_with_groups(inquiry& checks, const grouping& grouped, const Groups& groups, const Work& work) {
+  gpu::with_groups(checks, grouped, groups, work);
   checks.close<std::void_t<Groups>>();
 }
 

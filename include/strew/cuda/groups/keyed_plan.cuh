@@ -40,15 +40,15 @@ keyed_plan<Key, cuda::plan> make_keyed_plan(const Policy& where, const grouping&
     call.launch(summarise_keys<lazy>, divide_up(source.length, ids_per_thread), source, rule, seen);
     const key_code code(rule, call.rehearses ? key_summary::up_to(UINT64_MAX) : call.fetch(seen));
     const id_runs runs = gpu::find_runs<Index>(call, source, code, {});
-    grouping how = given;
-    how.groups = call.rehearses ? how.items : call.fetch(runs.totals + how.items);
+    grouping grouped = given;
+    grouped.groups = call.rehearses ? grouped.items : call.fetch(runs.totals + grouped.items);
     call.has_waited = false;
 
-    plan->description = plan_spec(how, asked);
+    plan->description = plan_spec(grouped, asked);
     const auto fill = [&](context& pass, arena& lasting) {
-      keys = lasting.take<Key>(how.groups);
-      plan->route = gpu::trace_runs<lazy>(pass, runs, how, lasting, packed_lines(keys, 1, how.groups), nullptr);
-      keep_order(pass, how, lasting, plan->route);
+      keys = lasting.take<Key>(grouped.groups);
+      plan->route = gpu::trace_runs<lazy>(pass, runs, grouped, lasting, packed_lines(keys, 1, grouped.groups), nullptr);
+      keep_order(pass, grouped, lasting, plan->route);
     };
     context rehearsal{call.how, false};
     arena lasting;

@@ -30,21 +30,21 @@ int64_t largest_entry(context& call, const entries& source) {
 }
 
 template <class Policy, class Groups>
-int64_t largest_id(const Policy& where, const grouping& how, const Groups& groups) {
+int64_t largest_id(const Policy& where, const grouping& grouped, const Groups& groups) {
   if (access::inside(where).how.measured != nullptr) {
     fail<error>({"scratch_bytes reads no ids, so it needs the number of groups stated, as in by_index(index, m)"});
   }
   int64_t largest = -1;
   gpu::run(where, true, [&](context& call) {
     if (call.rehearses) call.refuse_capture("group_count must wait, so state the number of groups");
-    const entries source(how, gpu::erase_type(call, groups.ids.first, how));
+    const entries source(grouped, gpu::erase_type(call, groups.ids.first, grouped));
     largest = gpu::largest_entry<std::void_t<Groups>>(call, source);
   });
   return largest;
 }
 
 template <class Policy, class Groups>
-int64_t covered_items(const Policy& where, const grouping& how, const Groups& groups) {
+int64_t covered_items(const Policy& where, const grouping& grouped, const Groups& groups) {
   if (access::inside(where).how.measured != nullptr) {
     fail<error>({"scratch_bytes reads no offsets or lengths, so another argument must tell the number of items"});
   }
@@ -54,10 +54,10 @@ int64_t covered_items(const Policy& where, const grouping& how, const Groups& gr
     // This step waits anyway, so it throws its own fault. Kept, that would be reported again by the steps that follow.
     if (access::inside(where).how.status == nullptr) call.how = {true, call.how.stream};
     inquiry checks(call);
-    gpu::close_with_groups(checks, how, groups, [&](grouper<Groups>& given) {
+    gpu::close_with_groups(checks, grouped, groups, [&](grouper<Groups>& given) {
       entries ends = given.without_lengths();
       if (!call.rehearses && ends.lines() > 0)
-        ends.values.first += how.groups * ends.values.strides.row * ends.values.bytes;
+        ends.values.first += grouped.groups * ends.values.strides.row * ends.values.bytes;
       ends.length = 1;
       covered = greatest<int64_t>(gpu::largest_entry<std::void_t<Groups>>(call, ends), 0);
     });

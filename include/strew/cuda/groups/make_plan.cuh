@@ -13,9 +13,9 @@ inline arena allocate_plan(const context& call, plan_contents& plan, size_t byte
 }
 
 /// Moves the order out of scratch.
-inline void keep_order(const context& call, const grouping& how, arena& lasting, path& route) {
-  uint32_t* order = lasting.take<uint32_t>(entry_count(how));
-  const auto bytes = static_cast<size_t>(entry_count(how)) * sizeof(uint32_t);
+inline void keep_order(const context& call, const grouping& grouped, arena& lasting, path& route) {
+  uint32_t* order = lasting.take<uint32_t>(entry_count(grouped));
+  const auto bytes = static_cast<size_t>(entry_count(grouped)) * sizeof(uint32_t);
   if (!call.rehearses && bytes > 0) {
     check(cudaMemcpyAsync(order, route.order, bytes, cudaMemcpyDeviceToDevice, call.how.stream), "making a plan");
   }
@@ -23,21 +23,21 @@ inline void keep_order(const context& call, const grouping& how, arena& lasting,
 }
 
 template <class Groups>
-void fill_plan(context& call, const grouping& how, const Groups& groups, grouper<Groups>& given, arena& lasting,
+void fill_plan(context& call, const grouping& grouped, const Groups& groups, grouper<Groups>& given, arena& lasting,
                plan_contents& plan) {
   if constexpr (is_per_item(Groups::kind) || Groups::kind == group_kind::size) {
     plan.route = given.route();
   } else {
     given.checked_entries();
-    plan.copy = gpu::copy_lines(call, groups.ids.first, how, lasting.take<int64_t>(entry_count(how)));
+    plan.copy = gpu::copy_lines(call, groups.ids.first, grouped, lasting.take<int64_t>(entry_count(grouped)));
   }
-  if constexpr (Groups::kind == group_kind::index) keep_order(call, how, lasting, plan.route);
+  if constexpr (Groups::kind == group_kind::index) keep_order(call, grouped, lasting, plan.route);
 }
 
 template <class Policy, class Groups>
-cuda::plan make_plan(const Policy& where, const grouping& how, const settings& asked, const Groups& groups) {
+cuda::plan make_plan(const Policy& where, const grouping& grouped, const settings& asked, const Groups& groups) {
   const auto plan = std::make_shared<plan_contents>();
-  plan->description = plan_spec(how, asked);
+  plan->description = plan_spec(grouped, asked);
   arena lasting;
   gpu::run(where, !asked.unchecked, [&](context& call) {
     if (!call.rehearses) {
@@ -45,8 +45,9 @@ cuda::plan make_plan(const Policy& where, const grouping& how, const settings& a
       lasting = allocate_plan(call, *plan, lasting.bytes());
     }
     inquiry checks(call, lasting);
-    gpu::close_with_groups(checks, how, groups,
-                           [&](grouper<Groups>& given) { gpu::fill_plan(call, how, groups, given, lasting, *plan); });
+    gpu::close_with_groups(checks, grouped, groups, [&](grouper<Groups>& given) {
+      gpu::fill_plan(call, grouped, groups, given, lasting, *plan);
+    });
     if (plan->has_path()) plan->found = checks.unheard_findings();
   });
   return access::make<cuda::plan>(plan);

@@ -111,14 +111,14 @@ struct path_chunk {
 
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-inline path allocate_path(arena& memory, const grouping& how) {
+inline path allocate_path(arena& memory, const grouping& grouped) {
   path route;
-  route.items = how.items;
-  route.groups = how.groups;
-  const int64_t steps = capped_product(how.lines(), capped_sum(how.items, how.groups) + milestone_steps);
+  route.items = grouped.items;
+  route.groups = grouped.groups;
+  const int64_t steps = capped_product(grouped.lines(), capped_sum(grouped.items, grouped.groups) + milestone_steps);
   route.words = memory.take<lane_mask>(steps / word_steps);
   route.milestones = memory.take<int64_t>(steps / milestone_steps);
-  route.grouped = memory.take<item_range>(how.lines());
+  route.grouped = memory.take<item_range>(grouped.lines());
   return route;
 }
 

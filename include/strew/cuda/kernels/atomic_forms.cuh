@@ -6,8 +6,8 @@
 //     state decode(word, reducer, items, column);     // For a group that has items
 #pragma once
 
+#include "../../derivatives/group_stats.hpp"
 #include "../../derivatives/row_gradient.hpp"
-#include "../../derivatives/summaries.hpp"
 #include "../../reducers/if_empty.hpp"
 #include "../../reducers/logical.hpp"
 #include "../items/readers.cuh"

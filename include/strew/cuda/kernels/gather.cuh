@@ -67,7 +67,7 @@ STREW_DETAIL_DEVICE void find_moves(const gather_job& job, int64_t line, int64_t
 /// The kernel that follows checks ids, unless it must then write nothing. Other groups are checked here.
 template <class Groups>
 gather_job make_gather_job(const problem& task, grouper<Groups>& groups) {
-  gather_job job{task.merged, lines_of_batches(task), groups.source(), {}, {}, task.how.items};
+  gather_job job{task.merged, lines_of_batches(task), groups.source(), {}, {}, task.grouped.items};
   if constexpr (!grouper<Groups>::has_ids) {
     job.route = groups.route();
     job.rows = job.route.steps();
@@ -140,7 +140,7 @@ template <class Table, class Groups, class Out>
 void gather_groups(context& call, const problem& task, const Table& table, grouper<Groups>& groups, const Out& out,
                    const typename Out::value_type& fallback) {
   const layout& merged = task.merged;
-  if (merged.is_empty() || task.how.items == 0) {
+  if (merged.is_empty() || task.grouped.items == 0) {
     groups.checked_entries();
     return;
   }

@@ -22,7 +22,7 @@ void expand(inquiry& checks, const settings& asked, Node& node) {
   context& call = checks.call();
   int64_t* ids = call.scratch.take<int64_t>(node.id_count());
   node.ids = ids;
-  gpu::with_groups(checks, node.how, node.groups(), [&](auto& groups) {
+  gpu::with_groups(checks, node.grouped, node.groups(), [&](auto& groups) {
     if (node.id_count() == 0) {
       groups.checked_entries();
       return;

@@ -46,12 +46,12 @@ auto rows_for(const context& call, const Items& items, const layout& merged) {
 template <class Items, class Groups, class Reducer, class Out>
 void reduce_groups(context& call, const problem& task, const Items& items, grouper<Groups>& groups,
                    const Reducer& reducer, const Out& out) {
-  if (task.merged.is_empty() || task.how.groups == 0) {
+  if (task.merged.is_empty() || task.grouped.groups == 0) {
     groups.checked_entries();
     return;
   }
   const auto rows = gpu::rows_for<Reducer>(call, items, task.merged);
-  if (task.how.items > 0) gpu::check_item_iterator(call, rows);
+  if (task.grouped.items > 0) gpu::check_item_iterator(call, rows);
   gpu::check_memory(call, task.asked.out_name, out);
 
   const int64_t planes = gpu::count_planes(task, items);

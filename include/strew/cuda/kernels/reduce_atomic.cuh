@@ -161,11 +161,11 @@ STREW_DETAIL_KERNEL void finish_table(Items items, Reducer reducer, Out out, ato
 /// Each plane has its own atomics, while one sort serves them all, so planes count as columns.
 template <class Form>
 bool prefers_atomics(const problem& task, int64_t planes) {
-  const grouping& how = task.how;
-  const bool fits_words = how.items < UINT32_MAX && how.groups <= INT32_MAX;
+  const grouping& grouped = task.grouped;
+  const bool fits_words = grouped.items < UINT32_MAX && grouped.groups <= INT32_MAX;
   return (Form::is_exact || task.asked.any_order) && fits_words &&
          capped_product(task.merged.full_width, planes) <= widest_atomic_row &&
-         how.groups <= how.items * most_atomic_groups_per_item;
+         grouped.groups <= grouped.items * most_atomic_groups_per_item;
 }
 
 template <class Form, class Items, class Reducer, class Out>

@@ -75,7 +75,7 @@ STREW_DETAIL_KERNEL void add_columns(Items all_items, Out out, layout merged, in
 template <class Items, class Out>
 void sum_rows(const context& call, const problem& task, const Items& items, gate entry, const Out& out) {
   const layout& merged = task.merged;
-  const int64_t count = capped_product(merged.batches, task.how.items);
+  const int64_t count = capped_product(merged.batches, task.grouped.items);
   if (count == 0) return;
   gpu::check_item_memory(call, items);
   gpu::check_memory(call, task.asked.out_name, out);
@@ -89,7 +89,7 @@ void sum_rows(const context& call, const problem& task, const Items& items, gate
   if constexpr (block > 1) {
     if (gpu::suits_lanes<block>(rows, merged.width)) kernel = add_columns<block, rows_type, Out>;
   }
-  call.launch(kernel, capped_product(count, team_size), rows, out, merged, task.how.items, team_size, entry);
+  call.launch(kernel, capped_product(count, team_size), rows, out, merged, task.grouped.items, team_size, entry);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

@@ -34,10 +34,10 @@ redirected_batches<Iterator> redirected(const strided_batches<Iterator>& out, co
   return {out, rows, lines};
 }
 
-template <class Out, bool MayMisfit>
-auto redirected(const checked_output<Out, MayMisfit>& out, const int64_t* rows, addressing lines) {
+template <class Out, bool MayOverflow>
+auto redirected(const checked_output<Out, MayOverflow>& out, const int64_t* rows, addressing lines) {
   const auto inner = gpu::redirected(static_cast<const Out&>(out), rows, lines);
-  return checked_output<plain_t<decltype(inner)>, MayMisfit>{inner, out.check};
+  return checked_output<plain_t<decltype(inner)>, MayOverflow>{inner, out.check};
 }
 
 inline namespace STREW_DETAIL_ARCHITECTURES {
@@ -45,16 +45,16 @@ inline namespace STREW_DETAIL_ARCHITECTURES {
 template <class Items, class Index, class Reducer, class Out>
 void update_rows(inquiry& checks, const problem& task, const Items& items, const Index& index, const Reducer& reducer,
                  const writer<Out>& out) {
-  const auto reduce = [&](const grouping& how, const auto& groups, const int64_t* ids, const addressing& lines) {
+  const auto reduce = [&](const grouping& grouped, const auto& groups, const int64_t* ids, const addressing& lines) {
     const auto rows = gpu::redirected(detail::at<0>(out.outputs), ids, lines);
-    gpu::with_groups(checks, how, groups, [&](auto& given) {
-      gpu::reduce_groups(checks.call(), {how, task.merged, task.asked}, items, given, reducer,
+    gpu::with_groups(checks, grouped, groups, [&](auto& given) {
+      gpu::reduce_groups(checks.call(), {grouped, task.merged, task.asked}, items, given, reducer,
                          writer<plain_t<decltype(rows)>>{detail::tuple_of(rows), out.rules});
     });
   };
-  if (task.how.groups / most_rows_per_item <= task.how.items) return reduce(task.how, index, nullptr, {});
-  const auto found = gpu::find_distinct(checks, task.how, index);
-  reduce(found.how, found.groups, found.ids, task.merged.address(task.how.packed_lines(found.room)));
+  if (task.grouped.groups / most_rows_per_item <= task.grouped.items) return reduce(task.grouped, index, nullptr, {});
+  const auto found = gpu::find_distinct(checks, task.grouped, index);
+  reduce(found.grouped, found.groups, found.ids, task.merged.address(task.grouped.packed_lines(found.room)));
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

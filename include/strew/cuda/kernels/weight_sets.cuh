@@ -50,7 +50,7 @@ int64_t count_planes(const problem& task, const weighted_items<Items, Weights, K
   if (axis == items.shape.rank - 1) return 1;  // A quantised table varies along it, but does not list its columns.
   argument_list inner;
   items.items.list_inputs(inner);
-  bool shares = ((merged.weight_axes & ~inner.weight_axes) >> axis & 1U) != 0 && !task.how.varies_along(axis);
+  bool shares = ((merged.weight_axes & ~inner.weight_axes) >> axis & 1U) != 0 && !task.grouped.varies_along(axis);
   for (size_t k = 0; k < inner.with_columns_size; ++k) shares = shares && !inner.with_columns[k]->varies_along(axis);
   return shares ? merged.batch_extent[merged.batch_rank - 1] : 1;
 }

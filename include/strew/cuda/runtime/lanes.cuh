@@ -5,7 +5,7 @@
 
 #include "../../core/rows.hpp"
 #include "../../items/quantized.hpp"
-#include "../../reducers/absorber.hpp"
+#include "../../reducers/merging_output.hpp"
 #include "../../reducers/writer.hpp"
 #include "config.cuh"
 
@@ -131,7 +131,7 @@ bool has_aligned_packs(const quantized_rows<Format, Bytes>& /*table*/) {
 
 /// The states of a partial result are merged one at a time.
 template <int N, class Reducer>
-bool has_aligned_packs(const strided_batches<absorber<Reducer>>& /*states*/) {
+bool has_aligned_packs(const strided_batches<merging_output<Reducer>>& /*states*/) {
   return true;
 }
 

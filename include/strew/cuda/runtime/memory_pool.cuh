@@ -56,7 +56,7 @@ inline void check_allocation(cudaError_t code, size_t bytes, const char* purpose
 }
 
 /// For what outlives a call on `stream`. Not stream-ordered: its last use may be on any stream.
-inline lasting_memory allocate_lasting(size_t needed, cudaStream_t stream) {
+inline owned_memory allocate_lasting(size_t needed, cudaStream_t stream) {
   const size_t bytes = greatest<size_t>(needed, 1);
   void* memory = nullptr;
   check_allocation(gpu::retry_after_trimming(stream, [&] { return cudaMalloc(&memory, bytes); }), bytes);

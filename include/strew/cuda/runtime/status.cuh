@@ -9,7 +9,7 @@
 
 #include "../../core/access.hpp"
 #include "../../core/fault.hpp"
-#include "../../core/misfit.hpp"
+#include "../../core/overflow.hpp"
 #include "error.cuh"
 
 namespace strew {
@@ -28,7 +28,7 @@ struct verdict {
   fault found;  // Of no kind where the input was good, but a result did not fit out's type
   short_name argument;
   bool is_unsigned = false;
-  misfit result = {};
+  signed_magnitude result = {};
   output_range out = {};
 
   /// `whose` goes before the argument's name.

@@ -14,16 +14,17 @@ namespace strew::detail::STREW_DETAIL_CPU {
 
 /// Old values are added from a table of states. A vector along one column reaches into the next groups, whose items
 /// another thread might be overwriting.
-inline bool reads_twice_at_once(const grouping& how, const settings& asked, int64_t columns) {
-  return how.groups > 0 && !asked.include_self && (!asked.overwrites_input || (columns > 1 && how.lines() == 1));
+inline bool reads_twice_at_once(const grouping& grouped, const settings& asked, int64_t columns) {
+  return grouped.groups > 0 && !asked.include_self &&
+         (!asked.overwrites_input || (columns > 1 && grouped.lines() == 1));
 }
 
 /// Enough rows of a table for the groups that are in flight at once.
-inline int64_t rows_in_flight(const grouping& how, int64_t columns, int threads) {
+inline int64_t rows_in_flight(const grouping& grouped, int64_t columns, int threads) {
   const int64_t window = clamp<int64_t>(tuning::reread_values / columns, 1, tuning::block);
   const int64_t least_piece =
       clamp(tuning::piece_values / columns, tuning::min_piece_items, tuning::max_rounded_piece_items);
-  return least(window * threads + divide_up(how.items, least_piece), how.groups);
+  return least(window * threads + divide_up(grouped.items, least_piece), grouped.groups);
 }
 
 class second_read {

@@ -11,11 +11,11 @@ namespace strew::detail::STREW_DETAIL_CPU {
 
 class index_runs {
  public:
-  index_runs(const id_line& ids, const grouping& how)
-      : ids_(ids), first_{0, 0, false}, last_{how.groups, how.items, false}, items_(how.items) {
-    if (items_ > 0 && (ids[0] < 0 || ids[items_ - 1] >= how.groups)) {
+  index_runs(const id_line& ids, const grouping& grouped)
+      : ids_(ids), first_{0, 0, false}, last_{grouped.groups, grouped.items, false}, items_(grouped.items) {
+    if (items_ > 0 && (ids[0] < 0 || ids[items_ - 1] >= grouped.groups)) {
       first_.item = start_of(0, items_);
-      last_.item = start_of(how.groups, items_);
+      last_.item = start_of(grouped.groups, items_);
     }
   }
 

@@ -11,11 +11,11 @@ namespace strew::detail::STREW_DETAIL_CPU {
 
 class offset_runs {
  public:
-  offset_runs(const id_line& offsets, const grouping& how)
+  offset_runs(const id_line& offsets, const grouping& grouped)
       : offsets_(offsets),
         first_{0, offsets[0], false},
-        last_{how.groups, offsets[how.groups], false},
-        items_(how.items) {}
+        last_{grouped.groups, offsets[grouped.groups], false},
+        items_(grouped.items) {}
 
   bool ends_are_valid() const { return first_.item >= 0 && first_.item <= last_.item && last_.item <= items_; }
   static bool skips_items() { return false; }

@@ -42,7 +42,7 @@ class sorted_pass {
 
   /// Returns false for bad ids.
   bool run(const batch_index& batch, const id_line& ids) {
-    const Runs runs(ids, work_.ids.how);
+    const Runs runs(ids, work_.ids.grouped);
     if (!runs.ends_are_valid()) return false;
     if (runs.skips_items() && !work_.ids.is_trusted && !skipped_ends_are_valid(ids, runs)) return false;
 
@@ -171,7 +171,7 @@ class sorted_pass {
 
   bool skipped_ends_are_valid(const id_line& ids, const Runs& runs) const {
     const auto is_valid = [&](interval part) {
-      return part.size() == 0 || first_fault(work_.ids.how, ids, part).kind == fault_kind::none;
+      return part.size() == 0 || first_fault(work_.ids.grouped, ids, part).kind == fault_kind::none;
     };
     return is_valid({0, runs.first().item}) && is_valid({runs.last().item, work_.items()});
   }

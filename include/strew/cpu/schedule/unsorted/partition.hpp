@@ -20,20 +20,20 @@ class partition {
   static constexpr int64_t tile_items = 1 << 15;
 
   /// With one bucket there is nothing to do, and no memory is taken.
-  partition(const grouping& how, int bucket_bits, int64_t buckets, const team& threads, arena& memory)
-      : how_(how),
+  partition(const grouping& grouped, int bucket_bits, int64_t buckets, const team& threads, arena& memory)
+      : grouped_(grouped),
         bits_(bucket_bits),
         buckets_(buckets),
-        tiles_(buckets > 1 ? divide_up(how.items, tile_items) : 0),
+        tiles_(buckets > 1 ? divide_up(grouped.items, tile_items) : 0),
         threads_(threads.limited_to(tiles_)),
         pitch_(whole_lines((buckets + 2) * int64_t{sizeof(uint32_t)}) / int64_t{sizeof(uint32_t)}),
-        entries_(memory.take<uint32_t>(buckets > 1 ? how.items : 0)),
+        entries_(memory.take<uint32_t>(buckets > 1 ? grouped.items : 0)),
         starts_(memory.take<uint32_t>(capped_product(tiles_, pitch_))),
         sizes_(memory.take<int64_t>(buckets)) {}
 
   /// Returns false if it has left out an id that is out of range.
   bool build(const id_line& ids) {
-    sizes_[0] = how_.items;
+    sizes_[0] = grouped_.items;
     ids_ = &ids;
     if (buckets_ == 1 || built_offset_ == ids.offset()) return sum_sizes();
     std::atomic<bool> complete{true};
@@ -97,7 +97,7 @@ class partition {
   /// Calls f(place in the tile, id) for the ids that are in range.
   template <class F>
   STREW_DETAIL_ALWAYS_INLINE void for_ids(const id_line& ids, interval tile, bool prefetches, const F& f) const {
-    const int64_t groups = how_.groups;
+    const int64_t groups = grouped_.groups;
     int64_t buffer[tuning::block];
     for (int64_t first = 0; first < tile.size(); first += tuning::block) {
       const int64_t count = least(tuning::block, tile.size() - first);
@@ -111,7 +111,7 @@ class partition {
 
   /// A counting sort. Bucket b is counted in starts[b + 2], so that placing its entries leaves starts[b + 1] right.
   bool build_tile(const id_line& ids, int64_t tile) const {
-    const interval items{tile * tile_items, least((tile + 1) * tile_items, how_.items)};
+    const interval items{tile * tile_items, least((tile + 1) * tile_items, grouped_.items)};
     uint32_t* starts = starts_ + tile * pitch_;
     uint32_t* entries = entries_ + items.first;
     const int bits = bits_;
@@ -137,7 +137,7 @@ class partition {
     return is_complete_;
   }
 
-  const grouping& how_;
+  const grouping& grouped_;
   int bits_;
   int64_t buckets_;
   int64_t tiles_;

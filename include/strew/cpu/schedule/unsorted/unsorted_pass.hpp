@@ -26,7 +26,7 @@ class unsorted_pass {
         kernels_(work.kernels),
         threads_(threads),
         scheme_(work, threads.size()),
-        items_(work.ids.how, scheme_.bits, scheme_.buckets, threads, memory),
+        items_(work.ids.grouped, scheme_.bits, scheme_.buckets, threads, memory),
         format_(work, scheme_.bucket_groups) {
     if (scheme_.is_in_place) return;
     const int64_t chunks = scheme_.most_chunks();
@@ -50,7 +50,7 @@ class unsorted_pass {
 
   /// Returns false for bad ids.
   bool run(const batch_index& batch, const id_line& ids) {
-    const bool may_skip = work_.ids.how.skip_out_of_range;
+    const bool may_skip = work_.ids.grouped.skip_out_of_range;
     if (!items_.build(ids) && !may_skip) return false;
     if (scheme_.is_in_place) return fold_in_place(batch) || may_skip;
     const int64_t chunks = list_chunks();

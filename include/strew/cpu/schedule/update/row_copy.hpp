@@ -50,7 +50,7 @@ void with_move_kernels(const problem& call, const Table& table, const Out& out,
   const gather_call<Table, Out> typed{table, out, {}, call.merged.width};
   const gather_function gather = choose_gather<!Overwrites>(typed);
   const auto move = [&](const batch_index& batch, const move_list& moves, int64_t size) {
-    gather(&typed, {batch, {moves.items, moves.rows, 0, size, call.how.items}, {0, size}, nullptr});
+    gather(&typed, {batch, {moves.items, moves.rows, 0, size, call.grouped.items}, {0, size}, nullptr});
   };
   const auto find_present = [&](const batch_index& batch, interval block, bool* is_present) {
     const auto rows = table[batch];

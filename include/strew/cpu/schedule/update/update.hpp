@@ -19,27 +19,29 @@ namespace strew::detail::STREW_DETAIL_CPU {
 STREW_DETAIL_NOINLINE inline void run_update(const context& policy, const problem& call, const id_table& ids,
                                              const kernel_set& kernels) {
   const id_table sized = with_group_sizes(policy, call, ids, kernels);
-  if (call.how.groups / tuning::most_rows_per_item <= call.how.items || call.merged.is_empty() ||
+  if (call.grouped.groups / tuning::most_rows_per_item <= call.grouped.items || call.merged.is_empty() ||
       (kernels.states_are_results && !job{call.merged, sized, kernels}.cuts_long_groups()))
     return run_batches<unsorted_pass>(policy, call, sized, kernels);
   scratch_pile memory(policy);
   const auto found = rank_ids(policy, ids, call.asked, memory);
-  const redirection keyed(kernels, found.ids, call.merged.address(call.how.packed_lines(found.room)));
-  run_batches<unsorted_pass>(policy, {found.how, call.merged, call.asked},
-                             packed_table(found.how, group_kind::index, found.groups, call.how.items), keyed.kernels());
+  const redirection keyed(kernels, found.ids, call.merged.address(call.grouped.packed_lines(found.room)));
+  run_batches<unsorted_pass>(policy, {found.grouped, call.merged, call.asked},
+                             packed_table(found.grouped, group_kind::index, found.groups, call.grouped.items),
+                             keyed.kernels());
 }
 
 /// By the shapes and a fixed sample of the ids, since it decides the order of additions.
 inline bool adds_in_place(const problem& call, const id_table& ids) {
-  const grouping& how = call.how;
-  if (call.merged.full_width == 1 || call.merged.is_empty() || how.items / tuning::items_to_repeat >= how.groups)
+  const grouping& grouped = call.grouped;
+  if (call.merged.full_width == 1 || call.merged.is_empty() ||
+      grouped.items / tuning::items_to_repeat >= grouped.groups)
     return false;
   constexpr int64_t samples = tuning::update_samples;
-  if (how.items < tuning::hub_share * samples) return true;
+  if (grouped.items < tuning::hub_share * samples) return true;
   uint8_t counts[8 * samples] = {};
   for (int64_t k = 0; k < samples; ++k) {
-    const int64_t id = ids.line(k % how.lines())[static_cast<int64_t>(scramble(k)) % how.items];
-    if (in_range(id, how.groups) && ++counts[scramble(id) * std::size(counts) >> 32] > samples / tuning::hub_share)
+    const int64_t id = ids.line(k % grouped.lines())[static_cast<int64_t>(scramble(k)) % grouped.items];
+    if (in_range(id, grouped.groups) && ++counts[scramble(id) * std::size(counts) >> 32] > samples / tuning::hub_share)
       return false;
   }
   return true;
@@ -71,10 +73,10 @@ void add_rows(const context& policy, const problem& call, const id_table& ids, c
       });
     }
   }
-  const typed_call<Items, Reducer, writer<Out>> typed{items, reducer, out, call.how.items, call.merged.width};
+  const typed_call<Items, Reducer, writer<Out>> typed{items, reducer, out, call.grouped.items, call.merged.width};
   const kernel_chooser<item_order::by_ids, Items, Reducer, Out> chosen(typed, call.merged, false);
   if constexpr (is_plain) {
-    if (call.merged.full_width == 1 && call.how.items >= call.how.groups) {
+    if (call.merged.full_width == 1 && call.grouped.items >= call.grouped.groups) {
       const uncounted_sums<state> sums(chosen.kernels());
       return run_unsorted(policy, call, ids, sums.kernels());
     }

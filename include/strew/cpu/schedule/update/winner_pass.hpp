@@ -58,7 +58,7 @@ class winner_pass {
       });
     });
     noted_offset_ = drops ? std::nullopt : std::optional(ids.offset());
-    return valid || work_.ids.how.skip_out_of_range;
+    return valid || work_.ids.grouped.skip_out_of_range;
   }
 
   void move_winners(const batch_index& batch) const {
@@ -133,9 +133,9 @@ class column_pass {
 
 template <class Items, class Out>
 void put_rows(const context& policy, const problem& call, const id_table& ids, const Items& items, const Out& out) {
-  const grouping& how = call.how;
+  const grouping& grouped = call.grouped;
   with_move_kernels<true>(call, items, out, [&](kernel_set kernels) {
-    if (how.items / tuning::items_to_repeat >= how.groups && how.items < UINT32_MAX)
+    if (grouped.items / tuning::items_to_repeat >= grouped.groups && grouped.items < UINT32_MAX)
       return run_batches<winner_pass>(policy, call, ids, kernels);
     if (call.merged.width > 1) return run_batches<in_place_pass>(policy, call, ids, kernels);
     const gather_call<Items, Out> typed{items, out, {}, 1};

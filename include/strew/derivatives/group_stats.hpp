@@ -85,12 +85,12 @@ struct factors_of : reducer_traits {
 /// The extremum, and either the first position that has it or how many do. That is a choice at run time, so that a call
 /// compiles one reduction for both. In a state, the number is 0 only without items, so positions are raised by 2.
 template <class T, bool Largest, class Lanes = one_lane<>>
-struct winners_of : picker<T, Lanes> {
+struct winners_of : arg_reducer_base<T, Lanes> {
   static constexpr bool keeps_single_item = false;
-  using typename picker<T, Lanes>::state;
-  using typename picker<T, Lanes>::value_lanes;
+  using typename arg_reducer_base<T, Lanes>::state;
+  using typename arg_reducer_base<T, Lanes>::value_lanes;
   static constexpr bool is_costly = true;
-  using numbers = typename picker<T, Lanes>::position_lanes;
+  using numbers = typename arg_reducer_base<T, Lanes>::position_lanes;
 
   int counts_ties;  // 0 or 1
 

@@ -71,17 +71,17 @@ class summary<Reducer, tuple<T...>, std::index_sequence<I...>> {
  public:
   /// The items have been placed. The arrays have a row for each group, or as many as are in flight.
   template <class Steps, class Items>
-  summary(Steps& steps, const grouping& how, const Items& items, int64_t rows)
-      : how_(how), item_shape_(items.shape), rows_(rows) {
+  summary(Steps& steps, const grouping& grouped, const Items& items, int64_t rows)
+      : grouped_(grouped), item_shape_(items.shape), rows_(rows) {
     argument_list inputs;
     items.list_inputs(inputs);
     const geometry one_column{items.shape.rank, {1, 1, 1, 1, 1, 1, 1, 1}, {}};
-    const geometry counted = without_spare_columns(items.shape, one_column, how, inputs.counted_axes);
+    const geometry counted = without_spare_columns(items.shape, one_column, grouped, inputs.counted_axes);
     if (!traits::uses_values) item_shape_ = counted;
     const auto is_count = [](size_t k) { return (traits::count_outputs >> k & 1U) != 0; };
     summary_part parts[] = {{sizeof(T), is_count(I) ? counted : items.shape, is_count(I)}...};
-    for (summary_part& part : parts) part.shape.extent[how.axis] = rows;
-    auto* memory = steps.template take<std::byte>(lay_out_summary(parts, sizeof...(I), how.axis));
+    for (summary_part& part : parts) part.shape.extent[grouped.axis] = rows;
+    auto* memory = steps.template take<std::byte>(lay_out_summary(parts, sizeof...(I), grouped.axis));
     arrays_ = detail::tuple_of(
         array<T*>{reinterpret_cast<T*>(memory == nullptr ? memory : memory + parts[I].offset), parts[I].shape}...);
   }
@@ -94,8 +94,9 @@ class summary<Reducer, tuple<T...>, std::index_sequence<I...>> {
   template <class Steps, class Items, class Groups>
   void reduce(Steps& steps, settings asked, const Items& items, const Groups& groups, const Reducer& reducer) const {
     asked.keep_empty = false;
-    const problem call = merge_axes(item_shape_, how_, asked, arguments_of(items));
-    steps.reduce(call, items, groups, reducer, detail::make_writer<Reducer>(arrays_, call.merged, asked, how_.items));
+    const problem call = merge_axes(item_shape_, grouped_, asked, arguments_of(items));
+    steps.reduce(call, items, groups, reducer,
+                 detail::make_writer<Reducer>(arrays_, call.merged, asked, grouped_.items));
   }
 
   /// Then gives `out` the rows of a table that is made of tables(). Empty groups may be left unwritten.
@@ -105,18 +106,18 @@ class summary<Reducer, tuple<T...>, std::index_sequence<I...>> {
     static_assert(traits::uses_values, "Both steps have the items' shape.");
     static_assert(sizeof...(I) + Items::arrays + Table::arrays < max_arguments,
                   "strew: this call is made of too many arrays.");
-    table.place({how_.axis, rows_, asked});
+    table.place({grouped_.axis, rows_, asked});
     argument_list arguments = arguments_of(items);
     arguments.add_rows(detail::footprint_of("out", out));
     table.list_inputs(arguments);
     asked.keep_empty = false;
-    const problem call = merge_axes(item_shape_, how_, asked, arguments);
-    asked.keep_empty = how_.groups > how_.items;
+    const problem call = merge_axes(item_shape_, grouped_, asked, arguments);
+    asked.keep_empty = grouped_.groups > grouped_.items;
     const auto written = detail::batches_of(out, call.merged);
     steps.reduce_and_gather(call, items, groups, reducer,
-                            detail::make_writer<Reducer>(arrays_, call.merged, asked, how_.items),
+                            detail::make_writer<Reducer>(arrays_, call.merged, asked, grouped_.items),
                             gather_step<Table, plain_t<decltype(written)>>{
-                                table, rows_, columns_of(item_shape_, how_.axis), written, fallback});
+                                table, rows_, columns_of(item_shape_, grouped_.axis), written, fallback});
   }
 
  private:
@@ -128,7 +129,7 @@ class summary<Reducer, tuple<T...>, std::index_sequence<I...>> {
     return arguments;
   }
 
-  grouping how_;
+  grouping grouped_;
   geometry item_shape_;
   int64_t rows_;
   tuple<array<T*>...> arrays_;

@@ -33,7 +33,7 @@ struct located {
 };
 
 template <class T, class Lanes>
-struct picker : reducer_traits {
+struct arg_reducer_base : reducer_traits {
   static constexpr bool needs_count = false;
   static constexpr bool is_exact = true;
   static constexpr bool keeps_single_item = true;

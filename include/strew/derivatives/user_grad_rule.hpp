@@ -1,7 +1,7 @@
 // The term of a user's reducer, from its `derivative`.
 #pragma once
 
-#include "terms.hpp"
+#include "grad_rules.hpp"
 
 namespace strew::detail {
 
@@ -55,7 +55,7 @@ struct user_rule {
 };
 
 template <class Reducer, class T>
-struct user_term : term_traits {
+struct user_grad_rule : term_traits {
   static constexpr size_t outputs = count_outputs<result_t<Reducer>, T>();
   static constexpr size_t gradients = outputs;
   static constexpr bool summary_needs_old = true;

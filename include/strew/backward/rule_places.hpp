@@ -1,8 +1,8 @@
 // Which of a backward call's arrays belong to which term.
 #pragma once
 
-#include "../derivatives/terms.hpp"
-#include "../verbs/summary.hpp"
+#include "../derivatives/grad_rules.hpp"
+#include "../verbs/stats_tables.hpp"
 
 namespace strew::detail {
 

@@ -28,18 +28,18 @@ struct caster<unfinished<To, IsCounted>, unfinished<From, IsCounted>> {
 
 /// An output iterator over unfinished states.
 template <class Reducer>
-struct absorber {
+struct merging_output {
   using value_type = unfinished_t<Reducer>;
   using difference_type = int64_t;
   using pointer = void;
-  using reference = const absorber&;
+  using reference = const merging_output&;
   using iterator_category = std::output_iterator_tag;
 
   value_type* kept;
   merger<Reducer> rule;
 
   STREW_DETAIL_INLINE value_type* base() const { return kept; }
-  STREW_DETAIL_INLINE absorber operator+(int64_t steps) const { return {kept + steps, rule}; }
+  STREW_DETAIL_INLINE merging_output operator+(int64_t steps) const { return {kept + steps, rule}; }
   STREW_DETAIL_INLINE void operator+=(int64_t steps) { kept += steps; }
   STREW_DETAIL_INLINE reference operator*() const { return *this; }
 
@@ -49,14 +49,14 @@ struct absorber {
 
 /// Each back end adds an overload for its own lanes. `at` is in the first of their columns.
 template <class Position, class Reducer, class Later>
-STREW_DETAIL_INLINE void absorb(one_lane<Position> /*lanes*/, const absorber<Reducer>& at, int64_t /*column*/,
+STREW_DETAIL_INLINE void absorb(one_lane<Position> /*lanes*/, const merging_output<Reducer>& at, int64_t /*column*/,
                                 const Later& later) {
   *at = cast<unfinished_t<Reducer>>(later);
 }
 
 template <class Reducer>
-struct strided_row<absorber<Reducer>> {
-  absorber<Reducer> first;
+struct strided_row<merging_output<Reducer>> {
+  merging_output<Reducer> first;
   int64_t stride;
 
   template <class Lanes, class Later>

@@ -3,7 +3,7 @@
 
 #include "../items/lanewise.hpp"
 #include "../reducers/fuse.hpp"
-#include "term_places.hpp"
+#include "rule_places.hpp"
 
 namespace strew::detail {
 

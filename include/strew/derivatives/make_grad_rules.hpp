@@ -4,8 +4,8 @@
 #include "../reducers/fuse.hpp"
 #include "../reducers/if_empty.hpp"
 #include "exact_extremum.hpp"
-#include "terms.hpp"
-#include "user_term.hpp"
+#include "grad_rules.hpp"
+#include "user_grad_rule.hpp"
 
 namespace strew::detail {
 
@@ -20,7 +20,7 @@ struct term_maker {
     if constexpr (detected<term_size_t, Reducer, float>) {
       return detail::tuple_of(term_of<Reducer, gradient_type<accumulator_t<Reducer>>>{});
     } else if constexpr (detected<derivative_t, Reducer, argument_t<Item>>) {
-      return detail::tuple_of(user_term<Reducer, gradient_type<Item>>{{}, reducer});
+      return detail::tuple_of(user_grad_rule<Reducer, gradient_type<Item>>{{}, reducer});
     } else {
       static_assert(
           sizeof(Reducer) == 0,

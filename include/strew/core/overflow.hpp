@@ -23,13 +23,13 @@ constexpr output_range range_of(int output = -1) {
 }
 
 /// An integer of either sign and up to 64 bits of magnitude.
-struct misfit {
+struct signed_magnitude {
   uint64_t magnitude = 0;  // 0 for none, since every type holds that
   bool is_negative = false;
 };
 
 template <class T>
-STREW_DETAIL_INLINE misfit as_misfit(T value) {
+STREW_DETAIL_INLINE signed_magnitude as_signed_magnitude(T value) {
   if constexpr (std::is_signed_v<T>) {
     if (value < 0) return {0 - static_cast<uint64_t>(value), true};
   }
@@ -48,10 +48,10 @@ STREW_DETAIL_INLINE auto excess_bits(T value, type_tag<Out> /*out*/) {
   return (static_cast<bits>(value) + offset) >> (shared - 1) >> 1;  // One shift cannot take all the bits.
 }
 
-/// The misfits of one output. All zero bytes are an empty log.
-class misfit_log {
+/// The overflows of one output. All zero bytes are an empty log.
+class overflow_log {
  public:
-  STREW_DETAIL_COLD void note(misfit found) {
+  STREW_DETAIL_COLD void note(signed_magnitude found) {
     word& extreme = found.is_negative ? most_negative_ : largest_;
 #if defined(__CUDA_ARCH__)
     if (load(extreme) < found.magnitude) atomicMax(reinterpret_cast<unsigned long long*>(&extreme), found.magnitude);
@@ -62,9 +62,9 @@ class misfit_log {
   }
 
   /// The largest of those that are too large, or else the least of the others.
-  STREW_DETAIL_INLINE misfit worst() const {
+  STREW_DETAIL_INLINE signed_magnitude worst() const {
     const uint64_t largest = load(largest_);
-    return largest != 0 ? misfit{largest, false} : misfit{load(most_negative_), true};
+    return largest != 0 ? signed_magnitude{largest, false} : signed_magnitude{load(most_negative_), true};
   }
 
  private:
@@ -83,7 +83,7 @@ class misfit_log {
 };
 
 /// `what` names the value, and `whose` goes before the output's name.
-[[noreturn]] inline void report(const misfit& found, const output_range& out, const char* what = "a result",
+[[noreturn]] inline void report(const signed_magnitude& found, const output_range& out, const char* what = "a result",
                                 const char* whose = "") {
   const std::string name = whose + (out.output < 0 ? "out" : "output " + std::to_string(out.output));
   if (found.is_negative)
@@ -91,7 +91,7 @@ class misfit_log {
   fail<error>({name, "'s type holds at most ", out.highest_value, ", but ", what, " is ", found.magnitude});
 }
 
-inline void throw_if_any(const misfit_log& log, const output_range& out) {
+inline void throw_if_any(const overflow_log& log, const output_range& out) {
   if (log.worst().magnitude != 0) report(log.worst(), out);
 }
 

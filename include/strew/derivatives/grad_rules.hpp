@@ -1,6 +1,6 @@
 // The gradient that each reducer passes to an item, as a lazy table with a row for each group: a term.
 //
-//     auto summary(summary_settings) const;   // Optional: a reducer of summaries.hpp
+//     auto summary(summary_settings) const;   // Optional: a reducer of group_stats.hpp
 //     auto table(site, grads..., results...) const;
 //
 // `grads` are those of the reducer's outputs, and `results` come from the summary, or else are the forward outputs. The
@@ -12,7 +12,7 @@
 #include "../reducers/logical.hpp"
 #include "../reducers/mean.hpp"
 #include "../reducers/normaliser.hpp"
-#include "summaries.hpp"
+#include "group_stats.hpp"
 
 namespace strew::detail {
 
