@@ -47,7 +47,7 @@ def faults(pages: list[Page]) -> Iterator[str]:
     readme, *others = pages
     listed = {file for file, _ in LINK.findall(readme.prose())}
     yield from (f"{readme.name}: no link to {page.name}" for page in others if page.name not in listed)
-    for page in pages:
+    for page in [*pages, Page.read("CHANGELOG.md")]:
         yield from broken_links(page)
         yield from unchecked_code(page)
 
