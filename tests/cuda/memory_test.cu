@@ -110,7 +110,7 @@ TEST_F(memory, a_stream_ordered_allocator_can_be_captured) {
 TEST_F(memory, tests_can_give_each_array_of_scratch_its_exact_size) {
   static std::vector<std::size_t> sizes;
   auto policy = par;
-  strew::detail::access::writable(policy).how.allocate_array = [](std::size_t bytes) {
+  strew::detail::access::writable(policy).config.allocate_array = [](std::size_t bytes) {
     return cuda_backend::allocate_array(sizes.emplace_back(bytes));
   };
   sizes.clear();

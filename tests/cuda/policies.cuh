@@ -13,7 +13,7 @@ namespace strew_test {
 
 template <class Policy>
 Policy with_separate_arrays(Policy policy) {
-  strew::detail::access::writable(policy).how.allocate_array = cuda_backend::allocate_array;
+  strew::detail::access::writable(policy).config.allocate_array = cuda_backend::allocate_array;
   return policy;
 }
 

@@ -4,7 +4,7 @@ execute_process(COMMAND ${NM} --demangle --defined-only ${LIBRARY} OUTPUT_VARIAB
 execute_process(COMMAND ${NM} --demangle --defined-only -D ${LIBRARY} OUTPUT_VARIABLE exported
   COMMAND_ERROR_IS_FATAL ANY)
 
-foreach(name IN ITEMS ::launch< ::launch_erased ::trace_path< ::describe_fault< ::reduce_along< ::synchronize
+foreach(name IN ITEMS ::launch< ::launch_erased ::write_merge_path< ::describe_fault< ::reduce_along< ::synchronize
     ::scratch_pool hidden_sm_)
   if(NOT all MATCHES "${name}")
     message(FATAL_ERROR "the library has no ${name}, so this test is out of date")

@@ -11,7 +11,7 @@ namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
 /// Makes `what` the one verdict of a call, and posts it to `slot`, which may be null.
-STREW_DETAIL_DEVICE void pronounce(const verdict& what, findings* found, fault_slot* slot) {
+STREW_DETAIL_DEVICE void pronounce(const error_info& what, error_record* found, error_slot* slot) {
   found->first = what;
   found->described = 0;
   if (slot != nullptr) slot->post(what);
@@ -20,10 +20,10 @@ STREW_DETAIL_DEVICE void pronounce(const verdict& what, findings* found, fault_s
 /// `positions` are the row-major strides of the entries.
 template <class Lazy = void>
 STREW_DETAIL_KERNEL void describe_fault(entries source, short_name name, layout lines, addressing positions,
-                                        findings* found, fault_slot* slot) {
+                                        error_record* found, error_slot* slot) {
   if (threadIdx.x != 0 || !found->lacks_verdict()) return;
   fault what;
-  if (found->first_fault != findings::nothing) {
+  if (found->first_fault != error_record::nothing) {
     const auto [line, k] = source.entry_at(static_cast<int64_t>(found->first_fault));
     const integer_line values = source.values[line];
     if (source.kind != group_kind::lengths) {
@@ -41,8 +41,8 @@ STREW_DETAIL_KERNEL void describe_fault(entries source, short_name name, layout 
 
 /// An overflow shuts the gate, even where bad ids are forgiven.
 template <class Lazy = void>
-STREW_DETAIL_KERNEL void describe_overflow(const overflow_log* log, output_range out, findings* found,
-                                           fault_slot* slot) {
+STREW_DETAIL_KERNEL void describe_overflow(const overflow_log* log, output_range out, error_record* found,
+                                           error_slot* slot) {
   if (threadIdx.x != 0 || log->worst().magnitude == 0) return;
   found->first_fault = found->first_fatal = 0;
   if (found->lacks_verdict()) gpu::pronounce({{}, {}, false, log->worst(), out}, found, slot);
@@ -50,7 +50,7 @@ STREW_DETAIL_KERNEL void describe_overflow(const overflow_log* log, output_range
 
 /// Makes a plan's fault that of a call.
 template <class Lazy = void>
-STREW_DETAIL_KERNEL void inherit_fault(const findings* plan, findings* found, fault_slot* slot) {
+STREW_DETAIL_KERNEL void inherit_fault(const error_record* plan, error_record* found, error_slot* slot) {
   if (threadIdx.x != 0 || !plan->is_bad()) return;
   found->first_fault = least(found->first_fault, plan->first_fault);
   found->first_fatal = least(found->first_fatal, plan->first_fatal);
@@ -59,15 +59,15 @@ STREW_DETAIL_KERNEL void inherit_fault(const findings* plan, findings* found, fa
 
 /// The checks of one call, of one array after another. They share their findings, so that one gate and one wait serve
 /// them all. An array's fault is therefore described before the next is checked, and the first description stays.
-class inquiry {
+class error_reporter {
  public:
   /// What is to outlive the call, as in make_plan, is put in `lasting`.
-  inquiry(context& call, arena& lasting) : call_(call), lasting_(lasting) {}
-  explicit inquiry(context& call) : inquiry(call, call.scratch) {}
+  error_reporter(context& ctx, arena& lasting) : ctx_(ctx), lasting_(lasting) {}
+  explicit error_reporter(context& ctx) : error_reporter(ctx, ctx.scratch) {}
 
-  context& call() const { return call_; }
+  context& ctx() const { return ctx_; }
   arena& lasting() const { return lasting_; }
-  gate verdict_gate() const { return log_.verdict_gate(); }
+  abort_flag abort() const { return checker_.abort(); }
 
   /// Calls step(), in which nothing is checked if an earlier step has done so.
   template <class Step>
@@ -79,47 +79,47 @@ class inquiry {
 
   /// Comes before the kernels that check an array.
   template <class Lazy = void>
-  audit begin() {
-    if (is_done_) return {log_.found, log_.forgives, true};
-    if (call_.checks && !is_open_) {
-      log_ = {lasting_.take<findings>(1), !call_.how.waits};
-      call_.fill(log_.found, 0xff, sizeof(findings));
+  id_checker begin() {
+    if (is_done_) return {checker_.found, checker_.forgives, true};
+    if (ctx_.checks && !is_open_) {
+      checker_ = {lasting_.take<error_record>(1), !ctx_.config.waits};
+      ctx_.fill(checker_.found, 0xff, sizeof(error_record));
       is_open_ = true;
     }
     describe<Lazy>();
-    return log_;
+    return checker_;
   }
 
   /// Comes after them.
   void end(const grouping& grouped, const entries& source) {
-    if (log_.is_on() && !is_done_) last_.emplace(checked_array{grouped, source});
+    if (checker_.is_on() && !is_done_) last_.emplace(checked_array{grouped, source});
   }
 
   /// Takes the place of both for a plan that was checked when it was made. A rehearsal always counts the scratch, so
   /// that the need does not depend on the policy that made the plan.
   template <class Lazy = void>
-  void inherit(const findings* plan) {
-    if (!call_.rehearses && plan == nullptr) return;
-    if (begin<Lazy>().is_on()) call_.launch(inherit_fault<Lazy>, 1, plan, log_.found, call_.how.status);
+  void inherit(const error_record* plan) {
+    if (!ctx_.is_dry_run && plan == nullptr) return;
+    if (begin<Lazy>().is_on()) ctx_.launch(inherit_fault<Lazy>, 1, plan, checker_.found, ctx_.config.status);
   }
 
   /// Comes after the kernels that fill the log of an output.
   template <class Lazy = void>
   void hear(const overflow_log* log, const output_range& out) {
     begin<Lazy>();
-    call_.launch(describe_overflow<Lazy>, 1, log, out, log_.found, call_.how.status);
+    ctx_.launch(describe_overflow<Lazy>, 1, log, out, checker_.found, ctx_.config.status);
   }
 
   /// After close(), the findings in lasting memory. Null if the host has heard them, or nothing was checked.
-  const findings* unheard_findings() const { return call_.how.waits ? nullptr : log_.found; }
+  const error_record* unheard_findings() const { return ctx_.config.waits ? nullptr : checker_.found; }
 
   /// The last step of a call: reports a fault, and if the policy waits, waits and throws it.
   template <class Lazy = void>
   void close() {
-    if (!log_.is_on()) return;
-    if (call_.how.waits && !call_.fetch(log_.found).is_bad()) return;
+    if (!checker_.is_on()) return;
+    if (ctx_.config.waits && !ctx_.fetch(checker_.found).is_bad()) return;
     describe<Lazy>();
-    if (call_.how.waits) call_.fetch(log_.found).first.raise();
+    if (ctx_.config.waits) ctx_.fetch(checker_.found).first.raise();
   }
 
  private:
@@ -135,14 +135,14 @@ class inquiry {
     const layout lines = layout_of_lines(last_->grouped);
     geometry dense = last_->grouped.ids;
     dense.make_row_major();
-    call_.launch(describe_fault<Lazy>, 1, last_->source, short_name(last_->grouped.name), lines, lines.address(dense),
-                 log_.found, call_.how.status);
+    ctx_.launch(describe_fault<Lazy>, 1, last_->source, short_name(last_->grouped.name), lines, lines.address(dense),
+                checker_.found, ctx_.config.status);
     last_.reset();
   }
 
-  context& call_;
+  context& ctx_;
   arena& lasting_;
-  audit log_;  // Off in a rehearsal
+  id_checker checker_;  // Off in a rehearsal
   bool is_open_ = false;
   bool is_done_ = false;
   std::optional<checked_array> last_;

@@ -10,14 +10,14 @@
 namespace strew::detail::gpu {
 
 /// What kernels have found so far. It starts with all bits set.
-struct findings {
+struct error_record {
   static constexpr atomic_word nothing = ~atomic_word{0};
 
   atomic_word first_fault;
   atomic_word first_fatal;  // The first fault that skipping an item does not mend
   atomic_word overflow;     // The complement of the largest result that out's type could not hold
   atomic_word described;    // Whether `first` has been written
-  verdict first;
+  error_info first;
 
   STREW_HOST_DEVICE bool is_bad() const { return (first_fault & overflow) != nothing; }
   STREW_HOST_DEVICE bool lacks_verdict() const { return is_bad() && described == nothing; }
@@ -30,24 +30,24 @@ STREW_DETAIL_DEVICE void lower(atomic_word* word, int64_t value) {
 }
 
 /// Tells kernels whether to go ahead.
-struct gate {
+struct abort_flag {
   const atomic_word* word = nullptr;
   const atomic_word* plan_word = nullptr;  // From the call that made the plan
 
-  STREW_DETAIL_DEVICE bool is_shut() const { return shows_fault(word) || shows_fault(plan_word); }
+  STREW_DETAIL_DEVICE bool is_set() const { return shows_fault(word) || shows_fault(plan_word); }
 
   STREW_DETAIL_DEVICE static bool shows_fault(const atomic_word* found) {
-    return found != nullptr && *found != findings::nothing;
+    return found != nullptr && *found != error_record::nothing;
   }
 };
 
-struct audit {
-  findings* found = nullptr;  // Null under unchecked()
-  bool forgives = false;      // Whether items with an id out of range are skipped, and the call goes on
-  bool is_done = false;       // By an earlier step, whose verdict still counts
+struct id_checker {
+  error_record* found = nullptr;  // Null under unchecked()
+  bool forgives = false;          // Whether items with an id out of range are skipped, and the call goes on
+  bool is_done = false;           // By an earlier step, whose verdict still counts
 
   STREW_HOST_DEVICE bool is_on() const { return found != nullptr && !is_done; }
-  gate verdict_gate() const {
+  abort_flag abort() const {
     return {found == nullptr ? nullptr : forgives ? &found->first_fatal : &found->first_fault};
   }
 
@@ -78,18 +78,18 @@ inline namespace STREW_DETAIL_ARCHITECTURES {
 
 /// For calls in which no other kernel reads all entries. Not for lengths, which their scan checks.
 template <class Lazy = void>
-STREW_DETAIL_KERNEL void check_entries(entries source, audit log) {
+STREW_DETAIL_KERNEL void check_entries(entries source, id_checker checker) {
   gpu::for_own_entries(source, [&](entry_index at, int64_t value) {
-    log.check(source, at, source.kind != group_kind::index && at.k > 0 ? source.values[at.line][at.k - 1] : value,
-              value);
+    checker.check(source, at, source.kind != group_kind::index && at.k > 0 ? source.values[at.line][at.k - 1] : value,
+                  value);
   });
 }
 
 template <class Lazy = void>
-void check_all(const context& call, const entries& source, const audit& log) {
+void check_all(const context& ctx, const entries& source, const id_checker& checker) {
   const bool can_fail = source.kind != group_kind::index || !source.skip_out_of_range;
-  if (log.is_on() && can_fail && source.kind != group_kind::lengths) {
-    call.launch(check_entries<Lazy>, threads_for(source), source, log);
+  if (checker.is_on() && can_fail && source.kind != group_kind::lengths) {
+    ctx.launch(check_entries<Lazy>, threads_for(source), source, checker);
   }
 }
 

@@ -106,7 +106,7 @@ inline layout layout_of_lines(const grouping& grouped) {
 }
 
 /// The line that each batch of a call follows.
-inline addressing lines_of_batches(const problem& task) { return task.merged.address(task.grouped.packed_lines(1)); }
+inline addressing lines_of_batches(const problem& call) { return call.merged.address(call.grouped.packed_lines(1)); }
 
 template <class T>
 integer_lines strided_lines(const T* first, const layout& lines, const geometry& shape) {
@@ -138,11 +138,11 @@ STREW_DETAIL_KERNEL void evaluate_lines(strided_batches<Iterator> source, layout
 
 /// Writes the entries to `out`, one line after another.
 template <class Iterator>
-integer_lines copy_lines(const context& call, const Iterator& first, const grouping& grouped, int64_t* out) {
+integer_lines copy_lines(const context& ctx, const Iterator& first, const grouping& grouped, int64_t* out) {
   const layout lines = layout_of_lines(grouped);
   const int64_t length = grouped.ids.extent[grouped.axis];
-  call.launch(evaluate_lines<Iterator>, lines.batches * length, {{}, first, lines.address(grouped.ids)}, lines, length,
-              out);
+  ctx.launch(evaluate_lines<Iterator>, lines.batches * length, {{}, first, lines.address(grouped.ids)}, lines, length,
+             out);
   integer_lines copy = packed_lines(out, lines.batches, length);
   copy.is_signed = std::is_signed_v<iterator_value_t<Iterator>>;
   return copy;
@@ -152,12 +152,12 @@ inline int64_t entry_count(const grouping& grouped) { return grouped.lines() * g
 
 /// Entries in memory are read in place. Those that an iterator computes are computed once, into scratch.
 template <class Iterator>
-integer_lines erase_type(context& call, const Iterator& first, const grouping& grouped) {
-  if (entry_count(grouped) > 0) gpu::check_iterator(call, grouped.name, first);
+integer_lines erase_type(context& ctx, const Iterator& first, const grouping& grouped) {
+  if (entry_count(grouped) > 0) gpu::check_iterator(ctx, grouped.name, first);
   if constexpr (std::is_pointer_v<Iterator>) {
     return gpu::strided_lines(first, layout_of_lines(grouped), grouped.ids);
   } else {
-    return gpu::copy_lines(call, first, grouped, call.scratch.take<int64_t>(entry_count(grouped)));
+    return gpu::copy_lines(ctx, first, grouped, ctx.scratch.take<int64_t>(entry_count(grouped)));
   }
 }
 

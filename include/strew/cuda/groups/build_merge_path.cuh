@@ -7,7 +7,7 @@ namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
 /// The steps of which the entries tell: the items for ids, else the boundaries. All other steps are the other sort.
-struct marks {
+struct path_input {
   entries source;
   int64_t line_bias;  // What each line adds to its ids, where all lines were sorted together
 
@@ -29,11 +29,11 @@ struct marks {
   }
 
   /// How many marks, of all lines, come before a step of the padded path. A whole warp searches, a lane for each probe.
-  STREW_DETAIL_DEVICE int64_t count_before(int64_t global_step, const path& route) const {
-    if (global_step >= source.lines() * route.padded_steps()) return source.lines() * per_line();
-    const auto [line, target] = split_index(global_step, source.lines(), route.padded_steps());
+  STREW_DETAIL_DEVICE int64_t count_before(int64_t global_step, const merge_path& path) const {
+    if (global_step >= source.lines() * path.padded_steps()) return source.lines() * per_line();
+    const auto [line, target] = split_index(global_step, source.lines(), path.padded_steps());
     const integer_line stored = source.values[line];
-    int64_t low = greatest<int64_t>(target - (route.steps() - per_line()), 0);
+    int64_t low = greatest<int64_t>(target - (path.steps() - per_line()), 0);
     int64_t high = least(target, per_line());
     while (low < high) {
       const int64_t stride = divide_up(high - low, warp_size);
@@ -46,16 +46,16 @@ struct marks {
   }
 };
 
-inline constexpr int trace_steps = block_size * word_steps;
+inline constexpr int block_steps = block_size * word_steps;
 
 /// Left to itself, ptxas spills a few registers to fit more blocks on an SM.
-inline constexpr int resident_trace_blocks = 2;
+inline constexpr int resident_path_blocks = 2;
 
 /// Sets flags[s] for each mark, where s counts from `first_step`, and checks its entry. A warp takes [begin, end).
 struct mark_flagger {
-  const marks& given;
-  const path& route;
-  const audit& log;
+  const path_input& given;
+  const merge_path& path;
+  const id_checker& checker;
   int64_t first_step;
   uint8_t* flags;
 
@@ -95,13 +95,13 @@ struct mark_flagger {
 
  private:
   STREW_DETAIL_DEVICE int64_t value_before(const integer_line& line, entry_index at) const {
-    return log.is_on() ? given.value(line, {at.line, greatest<int64_t>(at.k - 1, 0)}) : 0;
+    return checker.is_on() ? given.value(line, {at.line, greatest<int64_t>(at.k - 1, 0)}) : 0;
   }
 
   STREW_DETAIL_DEVICE void flag(entry_index at, int64_t previous, int64_t value) const {
-    if (log.is_on() && at.k < given.source.length) log.check(given.source, at, previous, value);
-    const int64_t step = at.line * route.padded_steps() - first_step + given.step(at.k, value);
-    if (in_range(step, trace_steps)) flags[step] = 1;
+    if (checker.is_on() && at.k < given.source.length) checker.check(given.source, at, previous, value);
+    const int64_t step = at.line * path.padded_steps() - first_step + given.step(at.k, value);
+    if (in_range(step, block_steps)) flags[step] = 1;
   }
 };
 
@@ -122,22 +122,23 @@ STREW_DETAIL_DEVICE void claim(int64_t& place, int64_t item) {
 /// A block makes trace_steps of the path, a word for each thread. It finds its marks by a search at either end.
 /// Even among bad entries, neighbouring blocks agree where they meet, so that every entry is checked.
 template <class Lazy = void>
-__global__ __launch_bounds__(block_size, resident_trace_blocks) void trace_path(marks given, path route, audit log) {
+__global__ __launch_bounds__(block_size, resident_path_blocks) void write_merge_path(path_input given, merge_path path,
+                                                                                     id_checker checker) {
   __shared__ uint64_t flags[block_size][word_steps / 8];
   __shared__ int64_t ends[2];
   __shared__ int warp_marks[block_size / warp_size];
-  const int64_t first_step = int64_t{blockIdx.x} * trace_steps;
+  const int64_t first_step = int64_t{blockIdx.x} * block_steps;
   const auto warp = static_cast<int>(threadIdx.x / warp_size);
 
   for (uint64_t& eight : flags[threadIdx.x]) eight = 0;
   if (warp < 2) {
-    const int64_t end = given.count_before(first_step + warp * trace_steps, route);
+    const int64_t end = given.count_before(first_step + warp * block_steps, path);
     if (lane_index() == 0) ends[warp] = end;
   }
   __syncthreads();
   const int64_t share = divide_up(greatest<int64_t>(ends[1] - ends[0], 0), block_size) * warp_size;
   const int64_t begin = ends[0] + warp * share;
-  const mark_flagger flagger{given, route, log, first_step, reinterpret_cast<uint8_t*>(flags)};
+  const mark_flagger flagger{given, path, checker, first_step, reinterpret_cast<uint8_t*>(flags)};
   if (given.per_line() < warp_size) {
     flagger.in_short_lines(begin, least(begin + share, ends[1]));
   } else {
@@ -152,25 +153,25 @@ __global__ __launch_bounds__(block_size, resident_trace_blocks) void trace_path(
   for (int earlier = 0; earlier < warp; ++earlier) before += warp_marks[earlier];
 
   const int64_t global_step = thread_index() * word_steps;
-  if (global_step >= given.source.lines() * route.padded_steps()) return;
-  const auto [line, step] = split_index(global_step, given.source.lines(), route.padded_steps());
-  const lane_mask unpadded = low_bits(static_cast<int>(clamp<int64_t>(route.steps() - step, 0, word_steps)));
+  if (global_step >= given.source.lines() * path.padded_steps()) return;
+  const auto [line, step] = split_index(global_step, given.source.lines(), path.padded_steps());
+  const lane_mask unpadded = low_bits(static_cast<int>(clamp<int64_t>(path.steps() - step, 0, word_steps)));
   const lane_mask word = given.are_items() ? ~marked & unpadded : marked;
   const int64_t marks_before = ends[0] + before - line * given.per_line();
   const int64_t passed = given.are_items() ? step - marks_before : marks_before;
-  route.words[thread_index()] = word;
-  if (step % milestone_steps == 0) route.milestones[global_step / milestone_steps] = passed;
+  path.words[thread_index()] = word;
+  if (step % checkpoint_steps == 0) path.checkpoints[global_step / checkpoint_steps] = passed;
   if (word == 0) return;
-  item_range& grouped = route.grouped[line];
-  if (passed == 0) claim(grouped.begin, step + lowest_bit(word));
-  if (passed + __popc(word) == route.groups + 1) claim(grouped.end, step + bit_width(word) - 1 - route.groups);
+  item_range& grouped_items = path.grouped_items[line];
+  if (passed == 0) claim(grouped_items.begin, step + lowest_bit(word));
+  if (passed + __popc(word) == path.groups + 1) claim(grouped_items.end, step + bit_width(word) - 1 - path.groups);
 }
 
 /// Fills in the path from sorted ids, offsets, starts or a size.
 template <class Lazy = void>
-void trace(const context& call, const marks& given, const path& route, const audit& log) {
-  const int64_t steps = capped_product(given.source.lines(), route.padded_steps());
-  call.launch(trace_path<Lazy>, steps / word_steps, given, route, log);
+void build_merge_path(const context& ctx, const path_input& given, const merge_path& path, const id_checker& checker) {
+  const int64_t steps = capped_product(given.source.lines(), path.padded_steps());
+  ctx.launch(write_merge_path<Lazy>, steps / word_steps, given, path, checker);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

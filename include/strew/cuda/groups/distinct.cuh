@@ -16,14 +16,14 @@ inline constexpr int word_bits = 32;
 
 /// All lines are sorted at once, by their number and then by `code_bits` of code. Checks the ids of the first word.
 template <class Lazy = void>
-STREW_DETAIL_KERNEL void make_words(entries source, key_code code, int code_bits, int first_bit, audit log,
+STREW_DETAIL_KERNEL void make_words(entries source, key_code code, int code_bits, int first_bit, id_checker checker,
                                     uint32_t* words, uint32_t* places) {
   const int64_t index = thread_index();
   if (index >= source.lines() * source.length) return;
   if (first_bit == 0) places[index] = static_cast<uint32_t>(index);
   const entry_index at = split_index(first_bit == 0 ? index : places[index], source.lines(), source.length);
   const int64_t id = source.values[at.line][at.k];
-  if (first_bit == 0) log.admits(source, at, id);
+  if (first_bit == 0) checker.admits(source, at, id);
   const int line_bit = code_bits - first_bit;
   const auto line = static_cast<uint64_t>(at.line);
   words[index] = static_cast<uint32_t>(line_bit <= 0 ? line >> -line_bit
@@ -76,84 +76,87 @@ STREW_DETAIL_KERNEL void number_runs(id_runs runs, int64_t room, integer_lines d
 
 /// Leaves the ids in `sorted`, and returns their order.
 template <class Word = uint32_t>
-const Word* sort_keys(context& call, const entries& source, const key_code& code, const audit& log, int64_t* sorted) {
+const Word* sort_keys(context& ctx, const entries& source, const key_code& code, const id_checker& checker,
+                      int64_t* sorted) {
   const int64_t count = source.lines() * source.length;
   if (count > int64_t{UINT32_MAX}) {
     fail<error>({"there are ", count, " ids to sort, but on CUDA they must stay under 2^32: split the call"});
   }
   if (count == 0) return nullptr;
-  sort_buffers<Word> buffers = gpu::take_sort_buffers<Word>(call, count);
+  sort_buffers<Word> buffers = gpu::take_sort_buffers<Word>(ctx, count);
   const int bits = greatest(code.bits() + significant_bits(static_cast<uint64_t>(source.lines() - 1)), 1);
   for (int first = 0; first < bits; first += word_bits) {
-    call.launch(make_words<Word>, count, source, code, code.bits(), first, log, buffers.keys[0], buffers.positions[0]);
-    gpu::radix_sort(call, buffers, static_cast<Word>(count), least(bits - first, word_bits));
+    ctx.launch(make_words<Word>, count, source, code, code.bits(), first, checker, buffers.keys[0],
+               buffers.positions[0]);
+    gpu::radix_sort(ctx, buffers, static_cast<Word>(count), least(bits - first, word_bits));
   }
-  call.launch(fetch_sorted<Word>, count, source, buffers.positions[0], sorted);
+  ctx.launch(fetch_sorted<Word>, count, source, buffers.positions[0], sorted);
   return buffers.positions[0];
 }
 
 /// Checks unsorted ids on the way.
 template <class Index>
-id_runs find_runs(context& call, const entries& source, const key_code& code, const audit& log) {
+id_runs find_runs(context& ctx, const entries& source, const key_code& code, const id_checker& checker) {
   const int64_t count = source.lines() * source.length;
-  id_runs runs{source, code.rule(), call.scratch.take<int64_t>(count)};
+  id_runs runs{source, code.rule(), ctx.scratch.take<int64_t>(count)};
   if constexpr (is_kind<Index>(group_kind::index)) {
-    runs.order = gpu::sort_keys(call, source, code, log, runs.ranks);
+    runs.order = gpu::sort_keys(ctx, source, code, checker, runs.ranks);
     runs.sorted.values = packed_lines(runs.ranks, source.lines(), source.length);
   }
-  auto* starts = call.scratch.take<uint8_t>(count);
-  call.launch(mark_runs<std::void_t<Index>>, count, runs, starts);
+  auto* starts = ctx.scratch.take<uint8_t>(count);
+  ctx.launch(mark_runs<std::void_t<Index>>, count, runs, starts);
   entries marked = source;
   marked.values = packed_lines(starts, source.lines(), source.length);
-  runs.totals = gpu::add_up<std::void_t<Index>>(call, marked, {});
+  runs.totals = gpu::add_up<std::void_t<Index>>(ctx, marked, {});
   return runs;
 }
 
 /// Makes a group of each run, and as many empty ones as `grouped` has beyond them.
 template <class Lazy = void>
-path trace_runs(context& call, const id_runs& runs, const grouping& grouped, arena& memory,
-                const integer_lines& distinct, int64_t* counts) {
-  call.launch(number_runs<Lazy>, entry_count(grouped), runs, grouped.groups, distinct, counts);
-  path route = allocate_path(memory, grouped);
-  gpu::trace<Lazy>(call, {entries(grouped, packed_lines(runs.ranks, grouped.lines(), grouped.items)), 0}, route, {});
-  route.order = runs.order;
-  return route;
+merge_path build_path_of_runs(context& ctx, const id_runs& runs, const grouping& grouped, arena& memory,
+                              const integer_lines& distinct, int64_t* counts) {
+  ctx.launch(number_runs<Lazy>, entry_count(grouped), runs, grouped.groups, distinct, counts);
+  merge_path path = allocate_path(memory, grouped);
+  gpu::build_merge_path<Lazy>(ctx, {entries(grouped, packed_lines(runs.ranks, grouped.lines(), grouped.items)), 0},
+                              path, {});
+  path.order = runs.order;
+  return path;
 }
 
 /// The sorted ids of a plan's items, read back from its path.
 template <class Lazy = void>
-integer_lines ids_on_path(context& call, const grouping& grouped, const path& route) {
+integer_lines ids_on_path(context& ctx, const grouping& grouped, const merge_path& path) {
   const integer_lines ids =
-      packed_lines(call.scratch.take<int64_t>(entry_count(grouped)), grouped.lines(), grouped.items);
-  call.launch(write_from_path<Lazy>, capped_product(grouped.lines(), route.steps()), route, true,
-              conversion_target{ids, {{1}, 0, 0}, {}});
+      packed_lines(ctx.scratch.take<int64_t>(entry_count(grouped)), grouped.lines(), grouped.items);
+  ctx.launch(write_from_path<Lazy>, capped_product(grouped.lines(), path.steps()), path, true,
+             conversion_target{ids, {{1}, 0, 0}, {}});
   return ids;
 }
 
 /// `index` may be a plan that was made of ids.
 template <class Index>
-distinct_groups<plan_contents> find_distinct(inquiry& checks, const grouping& grouped, const Index& index) {
-  context& call = checks.call();
+distinct_groups<plan_contents> find_distinct(error_reporter& errors, const grouping& grouped, const Index& index) {
+  context& ctx = errors.ctx();
   const int64_t room = room_for_distinct(grouped);
-  auto* ids = call.scratch.take<int64_t>(grouped.lines() * room);
-  auto* counts = call.scratch.take<int64_t>(grouped.lines());
-  if (grouped.items == 0) call.fill(counts, 0, capped_product(grouped.lines(), sizeof(int64_t)));
+  auto* ids = ctx.scratch.take<int64_t>(grouped.lines() * room);
+  auto* counts = ctx.scratch.take<int64_t>(grouped.lines());
+  if (grouped.items == 0) ctx.fill(counts, 0, capped_product(grouped.lines(), sizeof(int64_t)));
   distinct_groups<plan_contents> found{ranked(grouped, room), {}, room, ids, counts};
   found.groups.description = plan_spec(found.grouped, {});
   found.groups.is_scratch = true;
-  gpu::with_groups(checks, grouped, index, [&](grouper<Index>& given) {
+  gpu::with_groups(errors, grouped, index, [&](grouper<Index>& given) {
     if constexpr (is_kind<Index>(group_kind::sorted_index)) given.checked_entries();
     if constexpr (grouper<Index>::is_plan)
-      given.source().values = gpu::ids_on_path<std::void_t<Index>>(call, grouped, given.route());
+      given.source().values = gpu::ids_on_path<std::void_t<Index>>(ctx, grouped, given.path());
     const int64_t highest = clamp<int64_t>(grouped.groups - 1, 0, given.source().values.largest());
     const key_code code({key_kind::id, grouped}, key_summary::up_to(static_cast<uint64_t>(highest)));
-    const id_runs runs = gpu::find_runs<Index>(call, given.source(), code, given.log());
-    found.groups.route = gpu::trace_runs<std::void_t<Index>>(call, runs, found.grouped, call.scratch,
-                                                             packed_lines(ids, grouped.lines(), room), counts);
+    const id_runs runs = gpu::find_runs<Index>(ctx, given.source(), code, given.checker());
+    found.groups.path = gpu::build_path_of_runs<std::void_t<Index>>(ctx, runs, found.grouped, ctx.scratch,
+                                                                    packed_lines(ids, grouped.lines(), room), counts);
   });
   if constexpr (grouper<Index>::is_plan) {
-    found.groups.route.order = index.route.order;
-    found.groups.route.entry = index.route.entry;
+    found.groups.path.order = index.path.order;
+    found.groups.path.abort = index.path.abort;
   }
   return found;
 }

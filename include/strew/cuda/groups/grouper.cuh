@@ -25,57 +25,58 @@ class grouper {
   static constexpr bool is_unsorted = is_kind<Groups>(group_kind::index);
   static constexpr bool has_ids = is_unsorted || is_kind<Groups>(group_kind::sorted_index);
 
-  grouper(inquiry& checks, const grouping& grouped, const Groups& groups)
-      : checks_(checks),
-        call_(checks.call()),
+  grouper(error_reporter& errors, const grouping& grouped, const Groups& groups)
+      : errors_(errors),
+        ctx_(errors.ctx()),
         grouped_(grouped),
         groups_(groups),
         source_(grouped, read()),
-        log_(needs_audit() ? checks.begin<std::void_t<Groups>>() : audit{}) {
+        checker_(needs_audit() ? errors.begin<std::void_t<Groups>>() : id_checker{}) {
     if constexpr (is_plan) {
-      if (groups.has_path()) checks.inherit<std::void_t<Groups>>(groups.found);
+      if (groups.has_path()) errors.inherit<std::void_t<Groups>>(groups.found);
     }
   }
 
   entries& source() { return source_; }
-  const audit& log() const { return log_; }
+  const id_checker& checker() const { return checker_; }
 
   /// Checks the entries on the way.
-  path route() {
+  merge_path path() {
     if constexpr (is_plan) {
       if (groups_.has_path()) {
-        path planned = groups_.route;
-        planned.entry = {checks_.verdict_gate().word, planned.entry.word};
+        merge_path planned = groups_.path;
+        planned.abort = {errors_.abort().word, planned.abort.word};
         return planned;
       }
     }
-    path traced = allocate_path(checks_.lasting(), grouped_);
-    traced.entry = checks_.verdict_gate();
+    merge_path built = allocate_path(errors_.lasting(), grouped_);
+    built.abort = errors_.abort();
     if constexpr (is_unsorted) {
-      gpu::sort_and_trace(call_, source_, traced, log_);
+      gpu::sort_into_path(ctx_, source_, built, checker_);
     } else {
-      gpu::trace(call_, {without_lengths(), 0}, traced, source_.kind == group_kind::lengths ? audit{} : log_);
+      gpu::build_merge_path(ctx_, {without_lengths(), 0}, built,
+                            source_.kind == group_kind::lengths ? id_checker{} : checker_);
     }
-    return traced;
+    return built;
   }
 
   /// For a call that needs no path. Returns the entries, with lengths turned into offsets.
   entries checked_entries() {
-    if (needs_audit()) gpu::check_all(call_, source_, log_);
+    if (needs_audit()) gpu::check_all(ctx_, source_, checker_);
     return without_lengths();
   }
 
   /// Checks only lengths.
   entries without_lengths() {
     if constexpr (is_plan || is_kind<Groups>(group_kind::lengths)) {
-      if (source_.kind == group_kind::lengths) return gpu::offsets_of_lengths(call_, source_, log_);
+      if (source_.kind == group_kind::lengths) return gpu::offsets_of_lengths(ctx_, source_, checker_);
     }
     return source_;
   }
 
   /// Must come last.
   void finish() {
-    if (needs_audit()) checks_.end(grouped_, source_);
+    if (needs_audit()) errors_.end(grouped_, source_);
   }
 
  private:
@@ -94,12 +95,12 @@ class grouper {
     } else if constexpr (Groups::kind == group_kind::size) {
       return {};
     } else {
-      return gpu::erase_type(call_, groups_.ids.first, grouped_);
+      return gpu::erase_type(ctx_, groups_.ids.first, grouped_);
     }
   }
 
   void check_plan() const {
-    if (!call_.rehearses || call_.how.measured != nullptr || groups_.is_scratch) return;
+    if (!ctx_.is_dry_run || ctx_.config.measured != nullptr || groups_.is_scratch) return;
     if (groups_.memory == nullptr) fail<error>({"a plan that was made inside scratch_bytes serves only there"});
     if (groups_.device != current_device()) {
       fail<cuda_error>({"the plan was made on device ", groups_.device, ", but the current one is ", current_device()},
@@ -107,27 +108,27 @@ class grouper {
     }
   }
 
-  inquiry& checks_;
-  context& call_;
+  error_reporter& errors_;
+  context& ctx_;
   const grouping& grouped_;
   const Groups& groups_;
   entries source_;
-  audit log_;
+  id_checker checker_;
 };
 
 /// Calls work(grouper).
 template <class Groups, class Work>
-void with_groups(inquiry& checks, const grouping& grouped, const Groups& groups, const Work& work) {
-  grouper<Groups> given(checks, grouped, groups);
+void with_groups(error_reporter& errors, const grouping& grouped, const Groups& groups, const Work& work) {
+  grouper<Groups> given(errors, grouped, groups);
   work(given);
   given.finish();
 }
 
 /// For the last groups of a call. Then throws, or reports to the status, as the policy says.
 template <class Groups, class Work>
-void close_with_groups(inquiry& checks, const grouping& grouped, const Groups& groups, const Work& work) {
-  gpu::with_groups(checks, grouped, groups, work);
-  checks.close<std::void_t<Groups>>();
+void close_with_groups(error_reporter& errors, const grouping& grouped, const Groups& groups, const Work& work) {
+  gpu::with_groups(errors, grouped, groups, work);
+  errors.close<std::void_t<Groups>>();
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

@@ -31,31 +31,32 @@ keyed_plan<Key, cuda::plan> make_keyed_plan(const Policy& where, const grouping&
   using lazy = std::void_t<Index>;
   const auto plan = std::make_shared<plan_contents>();
   Key* keys = nullptr;
-  gpu::run(where, !asked.unchecked, [&](context& call) {
-    if (!call.rehearses) call.refuse_capture("make the plan beforehand");
-    const entries source(given, gpu::erase_type(call, groups.index.ids.first, given));
+  gpu::run(where, !asked.unchecked, [&](context& ctx) {
+    if (!ctx.is_dry_run) ctx.refuse_capture("make the plan beforehand");
+    const entries source(given, gpu::erase_type(ctx, groups.index.ids.first, given));
     const key_rule rule(groups.kind, given);
-    auto* seen = call.scratch.take<key_summary>(1);
-    call.fill(seen, 0, sizeof(key_summary));
-    call.launch(summarise_keys<lazy>, divide_up(source.length, ids_per_thread), source, rule, seen);
-    const key_code code(rule, call.rehearses ? key_summary::up_to(UINT64_MAX) : call.fetch(seen));
-    const id_runs runs = gpu::find_runs<Index>(call, source, code, {});
+    auto* seen = ctx.scratch.take<key_summary>(1);
+    ctx.fill(seen, 0, sizeof(key_summary));
+    ctx.launch(summarise_keys<lazy>, divide_up(source.length, ids_per_thread), source, rule, seen);
+    const key_code code(rule, ctx.is_dry_run ? key_summary::up_to(UINT64_MAX) : ctx.fetch(seen));
+    const id_runs runs = gpu::find_runs<Index>(ctx, source, code, {});
     grouping grouped = given;
-    grouped.groups = call.rehearses ? grouped.items : call.fetch(runs.totals + grouped.items);
-    call.has_waited = false;
+    grouped.groups = ctx.is_dry_run ? grouped.items : ctx.fetch(runs.totals + grouped.items);
+    ctx.has_waited = false;
 
     plan->description = plan_spec(grouped, asked);
     const auto fill = [&](context& pass, arena& lasting) {
       keys = lasting.take<Key>(grouped.groups);
-      plan->route = gpu::trace_runs<lazy>(pass, runs, grouped, lasting, packed_lines(keys, 1, grouped.groups), nullptr);
-      keep_order(pass, grouped, lasting, plan->route);
+      plan->path =
+          gpu::build_path_of_runs<lazy>(pass, runs, grouped, lasting, packed_lines(keys, 1, grouped.groups), nullptr);
+      keep_order(pass, grouped, lasting, plan->path);
     };
-    context rehearsal{call.how, false};
+    context dry_run{ctx.config, false};
     arena lasting;
-    fill(rehearsal, lasting);
-    if (call.rehearses) return;
-    lasting = allocate_plan(call, *plan, lasting.bytes());
-    fill(call, lasting);
+    fill(dry_run, lasting);
+    if (ctx.is_dry_run) return;
+    lasting = allocate_plan(ctx, *plan, lasting.bytes());
+    fill(ctx, lasting);
   });
   // A plan that was only measured has no keys, but a view of them needs an address.
   const Key* first = keys != nullptr ? keys : reinterpret_cast<const Key*>(plan.get());

@@ -16,7 +16,7 @@ struct running_total {
 };
 
 template <class Lazy = void>
-STREW_DETAIL_KERNEL void add_up_tiles(entries source, running_total job, audit log) {
+STREW_DETAIL_KERNEL void add_up_tiles(entries source, running_total job, id_checker checker) {
   const int64_t warp = thread_index() / warp_size;
   if (warp >= source.lines() * job.tiles) return;
   const auto [line, tile] = split_index(warp, source.lines(), job.tiles);
@@ -35,8 +35,8 @@ STREW_DETAIL_KERNEL void add_up_tiles(entries source, running_total job, audit l
     before = gpu::shuffle(total, warp_size - 1);
     if (job.totals == nullptr || k >= end) continue;
     job.totals[first_total + k + 1] = total;
-    if (log.is_on() && source.judge_length(k, total, length).kind != fault_kind::none)
-      log.note(source, {line, k}, true);
+    if (checker.is_on() && source.judge_length(k, total, length).kind != fault_kind::none)
+      checker.note(source, {line, k}, true);
   }
   if (lane != 0) return;
   if (job.totals == nullptr) job.tile_totals[warp] = before;
@@ -45,29 +45,29 @@ STREW_DETAIL_KERNEL void add_up_tiles(entries source, running_total job, audit l
 
 /// Checks the lengths, and returns length + 1 offsets for each line.
 template <class Lazy = void>
-const int64_t* add_up(context& call, const entries& source, const audit& log) {
+const int64_t* add_up(context& ctx, const entries& source, const id_checker& checker) {
   running_total job{greatest<int64_t>(divide_up(source.length, lengths_tile), 1)};
   const int64_t warps = source.lines() * job.tiles;
   if (job.tiles > 1) {
-    job.tile_totals = call.scratch.take<int64_t>(warps);
-    call.launch(add_up_tiles<Lazy>, warps * warp_size, source, job, {});
+    job.tile_totals = ctx.scratch.take<int64_t>(warps);
+    ctx.launch(add_up_tiles<Lazy>, warps * warp_size, source, job, {});
     entries tiles = source;
     tiles.length = job.tiles;
     tiles.values = packed_lines(job.tile_totals, source.lines(), job.tiles);
-    job.tile_starts = gpu::add_up<Lazy>(call, tiles, {});
+    job.tile_starts = gpu::add_up<Lazy>(ctx, tiles, {});
   }
-  job.totals = call.scratch.take<int64_t>(source.lines() * (source.length + 1));
-  call.launch(add_up_tiles<Lazy>, warps * warp_size, source, job, log);
+  job.totals = ctx.scratch.take<int64_t>(source.lines() * (source.length + 1));
+  ctx.launch(add_up_tiles<Lazy>, warps * warp_size, source, job, checker);
   return job.totals;
 }
 
 /// Fills in source.totals, and returns them as offsets.
 template <class Lazy = void>
-entries offsets_of_lengths(context& call, entries& source, const audit& log) {
-  if (call.checks && source.length == 0 && source.lines() > 0 && source.items > 0 && source.items != unknown_items) {
+entries offsets_of_lengths(context& ctx, entries& source, const id_checker& checker) {
+  if (ctx.checks && source.length == 0 && source.lines() > 0 && source.items > 0 && source.items != unknown_items) {
     report({fault_kind::short_lengths, 0, 0, source.items}, "lengths", false);  // There is no entry to blame.
   }
-  source.totals = gpu::add_up<Lazy>(call, source, log);
+  source.totals = gpu::add_up<Lazy>(ctx, source, checker);
   entries offsets = source;
   offsets.kind = group_kind::offsets;
   offsets.length = source.groups + 1;

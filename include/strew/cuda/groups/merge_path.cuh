@@ -15,7 +15,7 @@ namespace strew::detail::gpu {
 inline constexpr int word_steps = warp_size;
 
 /// The distance between counts of boundaries. Lines are padded to it, with items of group m.
-inline constexpr int milestone_steps = 2 * word_steps;
+inline constexpr int checkpoint_steps = 2 * word_steps;
 
 /// What a step of the path stands for.
 struct path_step {
@@ -31,12 +31,12 @@ struct alignas(vector_bytes) item_range {
 
 struct path_line {
   const lane_mask* words;
-  const int64_t* milestones;
-  const item_range* grouped;
+  const int64_t* checkpoints;
+  const item_range* grouped_items;
   const uint32_t* order;
 
   /// The group that is open before `step`, a multiple of milestone_steps.
-  STREW_DETAIL_DEVICE int64_t group_at(int64_t step) const { return milestones[step / milestone_steps] - 1; }
+  STREW_DETAIL_DEVICE int64_t group_at(int64_t step) const { return checkpoints[step / checkpoint_steps] - 1; }
 
   /// Where the item that the path counts as `item` stands among the user's.
   STREW_DETAIL_DEVICE int64_t position(int64_t item) const { return order == nullptr ? item : order[item]; }
@@ -50,28 +50,28 @@ struct path_line {
   }
 
   STREW_DETAIL_DEVICE path_step operator[](int64_t step) const {
-    const uint64_t bits = reinterpret_cast<const uint64_t*>(words)[step / milestone_steps];
-    const auto bit = static_cast<int>(step % milestone_steps);
+    const uint64_t bits = reinterpret_cast<const uint64_t*>(words)[step / checkpoint_steps];
+    const auto bit = static_cast<int>(step % checkpoint_steps);
     const int64_t group = group_at(step - bit) + __popcll(bits & ((uint64_t{1} << bit) - 1));
     return {(bits >> bit & 1) != 0, group, step - group - 1};
   }
 };
 
-struct path {
+struct merge_path {
   int64_t items = 0;
   int64_t groups = 0;
   lane_mask* words = nullptr;
-  int64_t* milestones = nullptr;
-  item_range* grouped = nullptr;    // For each line, the items that belong to a group
-  const uint32_t* order = nullptr;  // The permutation that sorts unsorted ids
-  gate entry;                       // If it is shut, the rest may be nonsense, or unwritten.
+  int64_t* checkpoints = nullptr;
+  item_range* grouped_items = nullptr;  // For each line, the items that belong to a group
+  const uint32_t* order = nullptr;      // The permutation that sorts unsorted ids
+  abort_flag abort;                     // If it is shut, the rest may be nonsense, or unwritten.
 
   STREW_HOST_DEVICE int64_t steps() const { return items + groups + 1; }
-  STREW_HOST_DEVICE int64_t padded_steps() const { return (steps() + milestone_steps - 1) & -milestone_steps; }
+  STREW_HOST_DEVICE int64_t padded_steps() const { return (steps() + checkpoint_steps - 1) & -checkpoint_steps; }
 
   STREW_DETAIL_DEVICE path_line operator[](int64_t line) const {
-    const int64_t first = line * (padded_steps() / milestone_steps);
-    return {words + first * (milestone_steps / word_steps), milestones + first, grouped + line,
+    const int64_t first = line * (padded_steps() / checkpoint_steps);
+    return {words + first * (checkpoint_steps / word_steps), checkpoints + first, grouped_items + line,
             order == nullptr ? nullptr : order + line * items};
   }
 };
@@ -92,18 +92,18 @@ struct path_chunk {
   int64_t first_item;
 
   /// Chunk number `k`, of which all but the last have `size` steps, a multiple of milestone_steps.
-  STREW_DETAIL_DEVICE path_chunk(const path& route, const path_line& line, int64_t k, int size) {
+  STREW_DETAIL_DEVICE path_chunk(const merge_path& path, const path_line& line, int64_t k, int size) {
     const int64_t first_step = k * size;
-    const bool is_last = first_step + size >= route.steps();
-    const int64_t last_group = is_last ? route.groups : line.group_at(first_step + size);
-    const item_range grouped = *line.grouped;
+    const bool is_last = first_step + size >= path.steps();
+    const int64_t last_group = is_last ? path.groups : line.group_at(first_step + size);
+    const item_range grouped_items = *line.grouped_items;
     words = line.words + first_step / word_steps;
-    steps = is_last ? static_cast<int>(route.steps() - first_step) : size;
+    steps = is_last ? static_cast<int>(path.steps() - first_step) : size;
     first_group = line.group_at(first_step);
     first_item = first_step - first_group - 1;
     items = steps - static_cast<int>(last_group - first_group);
-    grouped_begin = static_cast<int>(clamp<int64_t>(grouped.begin - first_item, 0, items));
-    grouped_end = static_cast<int>(clamp<int64_t>(grouped.end - first_item, grouped_begin, items));
+    grouped_begin = static_cast<int>(clamp<int64_t>(grouped_items.begin - first_item, 0, items));
+    grouped_end = static_cast<int>(clamp<int64_t>(grouped_items.end - first_item, grouped_begin, items));
   }
 
   STREW_DETAIL_DEVICE bool is_grouped(int item) const { return is_between(item, grouped_begin, grouped_end); }
@@ -111,15 +111,16 @@ struct path_chunk {
 
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-inline path allocate_path(arena& memory, const grouping& grouped) {
-  path route;
-  route.items = grouped.items;
-  route.groups = grouped.groups;
-  const int64_t steps = capped_product(grouped.lines(), capped_sum(grouped.items, grouped.groups) + milestone_steps);
-  route.words = memory.take<lane_mask>(steps / word_steps);
-  route.milestones = memory.take<int64_t>(steps / milestone_steps);
-  route.grouped = memory.take<item_range>(grouped.lines());
-  return route;
+inline merge_path allocate_path(arena& memory, const grouping& grouped_items) {
+  merge_path path;
+  path.items = grouped_items.items;
+  path.groups = grouped_items.groups;
+  const int64_t steps =
+      capped_product(grouped_items.lines(), capped_sum(grouped_items.items, grouped_items.groups) + checkpoint_steps);
+  path.words = memory.take<lane_mask>(steps / word_steps);
+  path.checkpoints = memory.take<int64_t>(steps / checkpoint_steps);
+  path.grouped_items = memory.take<item_range>(grouped_items.lines());
+  return path;
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

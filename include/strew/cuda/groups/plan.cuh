@@ -20,9 +20,9 @@ struct plan_contents {
 
   // The path of offsets, starts or lengths depends on the number of items, which only a call knows. Their plan keeps a
   // copy of them in its place.
-  path route;
+  merge_path path;
   integer_lines copy;
-  const findings* found = nullptr;  // Of a path whose make_plan did not wait. Calls check a copy anew.
+  const error_record* found = nullptr;  // Of a path whose make_plan did not wait. Calls check a copy anew.
 
   bool has_path() const { return is_per_item(description.kind) || description.kind == group_kind::size; }
   const group_spec& spec() const { return description; }

@@ -26,7 +26,7 @@ class boundary_cursor {
 
  private:
   STREW_DETAIL_DEVICE void find() {
-    for (; bits_ == 0 && left_ > 0; lead_ += milestone_steps) bits_ = *++pair_;
+    for (; bits_ == 0 && left_ > 0; lead_ += checkpoint_steps) bits_ = *++pair_;
     items_before_ = left_ > 0 ? lead_ + __ffsll(static_cast<long long>(bits_)) - 1 : -1;
   }
 

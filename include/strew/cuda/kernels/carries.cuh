@@ -141,7 +141,7 @@ struct chunked_job {
   Reducer reducer;
   Out out;
   layout merged;
-  path route;
+  merge_path path;
   addressing line_of_batch;
   int chunk_steps;
   carries<state_t<Reducer>> open;
@@ -168,11 +168,11 @@ carries<State> allocate_carries(arena& memory, const layout& merged, int64_t chu
 /// A thread for each column of each node above `level`.
 template <class Reducer>
 STREW_DETAIL_ROOMY_KERNEL void summarise_tails(Reducer reducer, carries<state_t<Reducer>> open, int64_t batches,
-                                               tree_level level, gate entry) {
+                                               tree_level level, abort_flag abort) {
   const tree_level parents = level.above();
   const int64_t row = thread_index() / open.width;
   const int64_t column = thread_index() % open.width;
-  if (row >= batches * parents.count || entry.is_shut()) return;
+  if (row >= batches * parents.count || abort.is_set()) return;
   const auto [batch, parent] = split_index(row, batches, parents.count);
 
   const int64_t begin = level.first + parent * carry_fan;
@@ -189,10 +189,10 @@ STREW_DETAIL_ROOMY_KERNEL void finish_heads(chunked_job<Reducer, Out> job) {
   const auto& open = job.open;
   const int64_t row = thread_index() / open.width;
   const int64_t column = thread_index() % open.width;
-  if (row >= job.merged.batches * open.chunks || job.route.entry.is_shut()) return;
+  if (row >= job.merged.batches * open.chunks || job.path.abort.is_set()) return;
   const auto [batch, chunk] = split_index(row, job.merged.batches, open.chunks);
   const batch_index index = job.merged.locate(batch);
-  const int64_t group = job.route[job.line_of_batch.offset(index)].group_at(chunk * job.chunk_steps);
+  const int64_t group = job.path[job.line_of_batch.offset(index)].group_at(chunk * job.chunk_steps);
   if (group < 0 || !open.tallies[batch * open.nodes + chunk].is_bounded()) return;
 
   state_t<Reducer> state = open.heads[row * open.width + column].load();
@@ -207,14 +207,14 @@ STREW_DETAIL_ROOMY_KERNEL void finish_heads(chunked_job<Reducer, Out> job) {
 }
 
 template <class Reducer, class Out>
-void join_chunks(const context& call, const chunked_job<Reducer, Out>& job) {
+void join_chunks(const context& ctx, const chunked_job<Reducer, Out>& job) {
   if (job.open.chunks == 1) return;
   const int64_t columns = job.merged.batches * job.merged.width;
   for (tree_level level{0, job.open.chunks}; !level.is_top(); level = level.above()) {
-    call.launch(summarise_tails<Reducer>, capped_product(columns, level.above().count), job.reducer, job.open,
-                job.merged.batches, level, job.route.entry);
+    ctx.launch(summarise_tails<Reducer>, capped_product(columns, level.above().count), job.reducer, job.open,
+               job.merged.batches, level, job.path.abort);
   }
-  call.launch(finish_heads<Reducer, Out>, capped_product(columns, job.open.chunks), job);
+  ctx.launch(finish_heads<Reducer, Out>, capped_product(columns, job.open.chunks), job);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

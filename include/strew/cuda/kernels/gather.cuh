@@ -17,8 +17,8 @@ struct gather_job {
   layout merged;
   addressing line_of_batch;
   entries source;
-  audit log;
-  path route;  // Without words where the ids serve
+  id_checker checker;
+  merge_path path;  // Without words where the ids serve
   int64_t rows;
 };
 
@@ -32,7 +32,7 @@ struct row_move {
 template <int N>
 STREW_DETAIL_DEVICE void find_moves(const gather_job& job, int64_t line, int64_t first, int64_t stride,
                                     row_move (&moves)[N]) {
-  if (job.route.words == nullptr) {
+  if (job.path.words == nullptr) {
     const integer_line stored = job.source.values[line];
     int64_t ids[N];
     stored.load(first, stride, job.rows, ids);
@@ -41,15 +41,15 @@ STREW_DETAIL_DEVICE void find_moves(const gather_job& job, int64_t line, int64_t
       const int64_t row = first + s * stride;
       moves[s] = {-1, -1};
       if (row >= job.rows) continue;
-      if (job.log.is_on()) {
+      if (job.checker.is_on()) {
         const bool follows = job.source.kind == group_kind::sorted_index && row > 0;
-        job.log.check(job.source, {line, row}, follows ? stored[row - 1] : ids[s], ids[s]);
+        job.checker.check(job.source, {line, row}, follows ? stored[row - 1] : ids[s], ids[s]);
       }
       moves[s] = {row, job.source.names_group(ids[s]) ? ids[s] : -1};
     }
     return;
   }
-  const path_line steps = job.route[line];
+  const path_line steps = job.path[line];
   bool is_item[N];
   int64_t positions[N];
 #pragma unroll
@@ -57,7 +57,7 @@ STREW_DETAIL_DEVICE void find_moves(const gather_job& job, int64_t line, int64_t
     const path_step step = steps[least(first + s * stride, job.rows - 1)];
     is_item[s] = both(first + s * stride < job.rows, !step.is_boundary);
     positions[s] = step.item;
-    moves[s].group = both(is_item[s], step.group < job.route.groups) ? step.group : -1;
+    moves[s].group = both(is_item[s], step.group < job.path.groups) ? step.group : -1;
   }
   steps.permute(positions, is_item);
 #pragma unroll
@@ -66,16 +66,16 @@ STREW_DETAIL_DEVICE void find_moves(const gather_job& job, int64_t line, int64_t
 
 /// The kernel that follows checks ids, unless it must then write nothing. Other groups are checked here.
 template <class Groups>
-gather_job make_gather_job(const problem& task, grouper<Groups>& groups) {
-  gather_job job{task.merged, lines_of_batches(task), groups.source(), {}, {}, task.grouped.items};
+gather_job make_gather_job(const problem& call, grouper<Groups>& groups) {
+  gather_job job{call.merged, lines_of_batches(call), groups.source(), {}, {}, call.grouped.items};
   if constexpr (!grouper<Groups>::has_ids) {
-    job.route = groups.route();
-    job.rows = job.route.steps();
-  } else if (task.asked.unchecked || task.asked.overwrites_input) {
+    job.path = groups.path();
+    job.rows = job.path.steps();
+  } else if (call.asked.unchecked || call.asked.overwrites_input) {
     groups.checked_entries();
-    job.route.entry = groups.log().verdict_gate();
+    job.path.abort = groups.checker().abort();
   } else {
-    job.log = groups.log();
+    job.checker = groups.checker();
   }
   return job;
 }
@@ -99,7 +99,7 @@ __global__ __launch_bounds__(block_size, resident_blocks<Table>) void gather_row
   const int64_t packs = job.merged.width / N;
   const int64_t piece = thread_index() / packs;
   const int64_t column = thread_index() % packs * N;
-  if (piece >= job.merged.batches * stride || job.route.entry.is_shut()) return;
+  if (piece >= job.merged.batches * stride || job.path.abort.is_set()) return;
   const auto [batch, first_row] = split_index(piece, job.merged.batches, stride);
   const batch_index index = job.merged.locate(batch);
   const auto table = all_tables[index];
@@ -129,33 +129,33 @@ __global__ __launch_bounds__(block_size, resident_blocks<Table>) void gather_row
 }
 
 template <int N, class Table, class Out>
-void launch_gather(const context& call, const Table& table, const Out& out, const typename Out::value_type& fallback,
+void launch_gather(const context& ctx, const Table& table, const Out& out, const typename Out::value_type& fallback,
                    const gather_job& job) {
   const int64_t stride = divide_up(job.rows, staged_rows<N, Table>);
   const int64_t threads = capped_product(capped_product(job.merged.batches, stride), job.merged.width / N);
-  call.launch(gather_rows<N, Table, Out>, threads, table, out, fallback, job, stride);
+  ctx.launch(gather_rows<N, Table, Out>, threads, table, out, fallback, job, stride);
 }
 
 template <class Table, class Groups, class Out>
-void gather_groups(context& call, const problem& task, const Table& table, grouper<Groups>& groups, const Out& out,
+void gather_groups(context& ctx, const problem& call, const Table& table, grouper<Groups>& groups, const Out& out,
                    const typename Out::value_type& fallback) {
-  const layout& merged = task.merged;
-  if (merged.is_empty() || task.grouped.items == 0) {
+  const layout& merged = call.merged;
+  if (merged.is_empty() || call.grouped.items == 0) {
     groups.checked_entries();
     return;
   }
-  gpu::check_item_memory(call, table);
-  gpu::check_memory(call, task.asked.out_name, out);
+  gpu::check_item_memory(ctx, table);
+  gpu::check_memory(ctx, call.asked.out_name, out);
 
   const auto rows = table.batches(merged);
-  const gather_job job = gpu::make_gather_job(task, groups);
+  const gather_job job = gpu::make_gather_job(call, groups);
   constexpr int most = most_lanes<Out>(reader<in_batch_t<decltype(rows)>>::most_lanes, staged_loads * sizeof(fallback));
   if constexpr (most > 1) {
     if (gpu::suits_lanes<most>(rows, merged.width) && gpu::suits_lanes<most>(out, merged.width)) {
-      return gpu::launch_gather<most>(call, rows, out, fallback, job);
+      return gpu::launch_gather<most>(ctx, rows, out, fallback, job);
     }
   }
-  gpu::launch_gather<1>(call, rows, out, fallback, job);
+  gpu::launch_gather<1>(ctx, rows, out, fallback, job);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

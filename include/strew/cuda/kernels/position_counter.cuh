@@ -16,59 +16,59 @@ STREW_DETAIL_KERNEL void restart_span(position_span* span, int64_t first) {
 }
 
 template <class Lazy = void>
-STREW_DETAIL_KERNEL void extend_span(position_span* span, int64_t items, gate entry) {
-  if (threadIdx.x == 0 && !entry.is_shut()) span->end += items;
+STREW_DETAIL_KERNEL void extend_span(position_span* span, int64_t items, abort_flag abort) {
+  if (threadIdx.x == 0 && !abort.is_set()) span->end += items;
 }
 
 template <class Lazy = void>
-STREW_DETAIL_KERNEL void join_spans(position_span* span, const position_span* other, gate entry) {
-  if (threadIdx.x == 0 && !entry.is_shut()) *span = span->joined(*other);
+STREW_DETAIL_KERNEL void join_spans(position_span* span, const position_span* other, abort_flag abort) {
+  if (threadIdx.x == 0 && !abort.is_set()) *span = span->joined(*other);
 }
 
 /// Writes findings for the call to inherit.
 template <class Lazy = void>
-STREW_DETAIL_KERNEL void find_overlap(const position_span* span, const position_span* other, findings* found) {
+STREW_DETAIL_KERNEL void find_overlap(const position_span* span, const position_span* other, error_record* found) {
   if (threadIdx.x != 0) return;
   const position_span shared = span->shared_with(*other);
-  found->first_fault = found->first_fatal = shared.is_empty() ? findings::nothing : 0;
-  found->overflow = findings::nothing;
+  found->first_fault = found->first_fatal = shared.is_empty() ? error_record::nothing : 0;
+  found->overflow = error_record::nothing;
   found->first = {{fault_kind::spans_overlap, -1, shared.first, shared.end}};
 }
 
 /// The steps that keep a span in device memory.
 class position_counter {
  public:
-  position_counter(inquiry& checks, position_span* span) : checks_(checks), span_(span) {}
+  position_counter(error_reporter& errors, position_span* span) : errors_(errors), span_(span) {}
 
   template <class Lazy = void>
   void restart(int64_t first) const {
-    checks_.call().launch(restart_span<Lazy>, 1, span_, first);
+    errors_.ctx().launch(restart_span<Lazy>, 1, span_, first);
   }
 
   /// Comes after a batch. One that throws takes up no positions. One that does not wait takes them up whatever its
   /// faults, as the host's count has it.
   template <class Lazy = void>
   void extend(int64_t items) const {
-    const context& call = checks_.call();
-    call.launch(extend_span<Lazy>, 1, span_, items, call.how.waits ? checks_.verdict_gate() : gate{});
+    const context& ctx = errors_.ctx();
+    ctx.launch(extend_span<Lazy>, 1, span_, items, ctx.config.waits ? errors_.abort() : abort_flag{});
   }
 
   /// Stops the later steps of the call if the spans overlap.
   template <class Lazy = void>
   void check_apart(const position_span* other) const {
-    context& call = checks_.call();
-    findings* const found = call.scratch.take<findings>(1);
-    call.launch(find_overlap<Lazy>, 1, span_, other, found);
-    checks_.inherit<Lazy>(found);
+    context& ctx = errors_.ctx();
+    error_record* const found = ctx.scratch.take<error_record>(1);
+    ctx.launch(find_overlap<Lazy>, 1, span_, other, found);
+    errors_.inherit<Lazy>(found);
   }
 
   template <class Lazy = void>
   void join(const position_span* other) const {
-    checks_.call().launch(join_spans<Lazy>, 1, span_, other, checks_.verdict_gate());
+    errors_.ctx().launch(join_spans<Lazy>, 1, span_, other, errors_.abort());
   }
 
  private:
-  inquiry& checks_;
+  error_reporter& errors_;
   position_span* span_;
 };
 

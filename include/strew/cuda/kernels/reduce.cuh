@@ -12,31 +12,31 @@ namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
 template <class Items, class Reducer, class Out>
-void reduce_along(context& call, const problem& task, const Items& items, int64_t planes, const path& route,
+void reduce_along(context& ctx, const problem& call, const Items& items, int64_t sets, const merge_path& path,
                   const Reducer& reducer, const Out& out) {
-  const layout& merged = task.merged;
+  const layout& merged = call.merged;
   constexpr bool may_be_narrow = tile_fits<state_t<Reducer>>(1);
   const bool is_wide = !may_be_narrow || merged.full_width >= wide_row;
   const int team_shift = is_wide ? 0 : team_shift_for(merged.full_width);
-  const int chunk_steps = is_wide ? wide_chunk_steps(merged, route, Items::column_bytes, sizeof(state_t<Reducer>))
+  const int chunk_steps = is_wide ? wide_chunk_steps(merged, path, Items::column_bytes, sizeof(state_t<Reducer>))
                                   : narrow_chunk_steps(team_shift);
-  const int64_t chunks = divide_up(route.steps(), chunk_steps);
-  const auto open = allocate_carries<state_t<Reducer>>(call.scratch, merged, chunks);
-  const chunked_job<Reducer, Out> job{reducer, out, merged, route, lines_of_batches(task), chunk_steps, open};
+  const int64_t chunks = divide_up(path.steps(), chunk_steps);
+  const auto open = allocate_carries<state_t<Reducer>>(ctx.scratch, merged, chunks);
+  const chunked_job<Reducer, Out> job{reducer, out, merged, path, lines_of_batches(call), chunk_steps, open};
 
   if (is_wide) {
-    gpu::reduce_wide_rows(call, items, planes, job);
+    gpu::reduce_wide_rows(ctx, items, sets, job);
   } else if constexpr (may_be_narrow) {
-    gpu::reduce_narrow_rows(call, items, planes, job, team_shift);
+    gpu::reduce_narrow_rows(ctx, items, sets, job, team_shift);
   }
-  gpu::join_chunks(call, job);
+  gpu::join_chunks(ctx, job);
 }
 
 /// The form that kernels read.
 template <class Reducer, class Items>
-auto rows_for(const context& call, const Items& items, const layout& merged) {
+auto rows_for(const context& ctx, const Items& items, const layout& merged) {
   if constexpr (traits_of<Reducer>::uses_values) {
-    gpu::check_item_memory(call, items);
+    gpu::check_item_memory(ctx, items);
     return items.batches(merged);
   } else {
     return presence<decltype(items.batches(merged))>{items.batches(merged)};
@@ -44,25 +44,25 @@ auto rows_for(const context& call, const Items& items, const layout& merged) {
 }
 
 template <class Items, class Groups, class Reducer, class Out>
-void reduce_groups(context& call, const problem& task, const Items& items, grouper<Groups>& groups,
+void reduce_groups(context& ctx, const problem& call, const Items& items, grouper<Groups>& groups,
                    const Reducer& reducer, const Out& out) {
-  if (task.merged.is_empty() || task.grouped.groups == 0) {
+  if (call.merged.is_empty() || call.grouped.groups == 0) {
     groups.checked_entries();
     return;
   }
-  const auto rows = gpu::rows_for<Reducer>(call, items, task.merged);
-  if (task.grouped.items > 0) gpu::check_item_iterator(call, rows);
-  gpu::check_memory(call, task.asked.out_name, out);
+  const auto rows = gpu::rows_for<Reducer>(ctx, items, call.merged);
+  if (call.grouped.items > 0) gpu::check_item_iterator(ctx, rows);
+  gpu::check_memory(ctx, call.asked.out_name, out);
 
-  const int64_t planes = gpu::count_planes(task, items);
+  const int64_t sets = gpu::count_weight_sets(call, items);
   using form = atomic_form_t<Reducer>;
   if constexpr (grouper<Groups>::is_unsorted && !std::is_void_v<form>) {
-    if (prefers_atomics<form>(task, planes)) {
-      gpu::reduce_atomically<form>(call, task, rows, groups.source(), groups.log(), reducer, out);
+    if (prefers_atomics<form>(call, sets)) {
+      gpu::reduce_atomically<form>(ctx, call, rows, groups.source(), groups.checker(), reducer, out);
       return;
     }
   }
-  gpu::reduce_along(call, task, rows, planes, groups.route(), reducer, out);
+  gpu::reduce_along(ctx, call, rows, sets, groups.path(), reducer, out);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

@@ -73,7 +73,7 @@ STREW_DETAIL_DEVICE int commonest(int id) {
 template <class Form, class Items, class Reducer>
 __global__ __launch_bounds__(block_size,
                              resident_blocks<Items>) void scatter_atomically(Items all_items, Reducer reducer,
-                                                                             entries source, audit log,
+                                                                             entries source, id_checker checker,
                                                                              atomic_table<typename Form::word> table) {
   using words = pack<typename Form::word, atomic_columns>;
   const int64_t tiles = divide_up(source.items, atomic_tile);
@@ -110,7 +110,7 @@ __global__ __launch_bounds__(block_size,
         if (k >= columns || !is_present) break;
         own.at[k] = Form::encode(detail::lift(reducer, gpu::read_value(items, ticket, column + k), position), position);
       }
-      if (log.admits(source, {line, position}, id) && is_present) group = static_cast<int>(id);
+      if (checker.admits(source, {line, position}, id) && is_present) group = static_cast<int>(id);
     }
     if (first == begin) hot = commonest(group);
 
@@ -137,10 +137,10 @@ __global__ __launch_bounds__(block_size,
 /// A thread for each column of each group.
 template <class Form, class Items, class Reducer, class Out>
 STREW_DETAIL_KERNEL void finish_table(Items items, Reducer reducer, Out out, atomic_table<typename Form::word> table,
-                                      gate entry) {
+                                      abort_flag abort) {
   const int64_t row = thread_index() / table.merged.width;
   const int64_t column = thread_index() % table.merged.width;
-  if (row >= table.merged.batches * table.groups || entry.is_shut()) return;
+  if (row >= table.merged.batches * table.groups || abort.is_set()) return;
   const auto [batch, group] = split_index(row, table.merged.batches, table.groups);
   const batch_index index = table.merged.locate(batch);
 
@@ -160,36 +160,35 @@ STREW_DETAIL_KERNEL void finish_table(Items items, Reducer reducer, Out out, ato
 
 /// Each plane has its own atomics, while one sort serves them all, so planes count as columns.
 template <class Form>
-bool prefers_atomics(const problem& task, int64_t planes) {
-  const grouping& grouped = task.grouped;
+bool prefers_atomics(const problem& call, int64_t sets) {
+  const grouping& grouped = call.grouped;
   const bool fits_words = grouped.items < UINT32_MAX && grouped.groups <= INT32_MAX;
-  return (Form::is_exact || task.asked.any_order) && fits_words &&
-         capped_product(task.merged.full_width, planes) <= widest_atomic_row &&
+  return (Form::is_exact || call.asked.any_order) && fits_words &&
+         capped_product(call.merged.full_width, sets) <= widest_atomic_row &&
          grouped.groups <= grouped.items * most_atomic_groups_per_item;
 }
 
 template <class Form, class Items, class Reducer, class Out>
-void reduce_atomically(context& call, const problem& task, const Items& items, const entries& source, const audit& log,
-                       const Reducer& reducer, const Out& out) {
+void reduce_atomically(context& ctx, const problem& call, const Items& items, const entries& source,
+                       const id_checker& checker, const Reducer& reducer, const Out& out) {
   using word = typename Form::word;
-  const layout& merged = task.merged;
-  atomic_table<word> table{merged, lines_of_batches(task), source.groups, 1, merged.width, nullptr, nullptr};
+  const layout& merged = call.merged;
+  atomic_table<word> table{merged, lines_of_batches(call), source.groups, 1, merged.width, nullptr, nullptr};
   if (merged.width > atomic_columns) table.pitch = table.packs() * atomic_columns;
   const int64_t tiles = divide_up(source.items, atomic_tile);
   const int64_t rows = merged.batches * source.groups;
   table.copies = clamp<int64_t>(least(spread_states / rows / table.pitch, tiles), 1, most_table_copies);
 
   const int64_t word_count = capped_product(table.copies * rows, table.pitch);
-  table.words = call.scratch.take<word>(word_count);
-  call.fill(table.words, 0, capped_product(word_count, sizeof(word)));
+  table.words = ctx.scratch.take<word>(word_count);
+  ctx.fill(table.words, 0, capped_product(word_count, sizeof(word)));
   if (!Form::shows_empty && (traits_of<Reducer>::needs_count || out.rules.keep_empty)) {
-    table.counts = call.scratch.take<uint32_t>(table.copies * rows);
-    call.fill(table.counts, 0, capped_product(table.copies * rows, sizeof(uint32_t)));
+    table.counts = ctx.scratch.take<uint32_t>(table.copies * rows);
+    ctx.fill(table.counts, 0, capped_product(table.copies * rows, sizeof(uint32_t)));
   }
-  call.launch(scatter_atomically<Form, Items, Reducer>,
-              capped_product(merged.batches * tiles, table.packs() * warp_size), items, reducer, source, log, table);
-  call.launch(finish_table<Form, Items, Reducer, Out>, rows * merged.width, items, reducer, out, table,
-              log.verdict_gate());
+  ctx.launch(scatter_atomically<Form, Items, Reducer>,
+             capped_product(merged.batches * tiles, table.packs() * warp_size), items, reducer, source, checker, table);
+  ctx.launch(finish_table<Form, Items, Reducer, Out>, rows * merged.width, items, reducer, out, table, checker.abort());
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

@@ -79,10 +79,10 @@ class tile_loads {
 
   /// Of a plane after the first.
   template <class Source>
-  STREW_DETAIL_DEVICE void take_weights(const Source& source, int plane) {
+  STREW_DETAIL_DEVICE void take_weights(const Source& source, int set) {
 #pragma unroll
     for (int s = 0; s < Run; ++s) {
-      if (is_present_[s]) tickets_[s].weight = source.later_weight_of(positions_[s], plane);
+      if (is_present_[s]) tickets_[s].weight = source.later_weight_of(positions_[s], set);
     }
   }
 
@@ -101,55 +101,55 @@ class tile_loads {
 
 /// Left to itself, ptxas would keep so much of a tile's addressing in registers that only one block fits on an SM.
 /// A run of 8-byte loads leaves no room for a third.
-template <int Planes, class Items, class Reducer>
+template <int Sets, class Items, class Reducer>
 STREW_HOST_DEVICE constexpr int resident_narrow_blocks() {
   constexpr size_t state_bytes = sizeof(state_t<Reducer>);
   constexpr size_t load_bytes = sizeof(typename reader<in_batch_t<Items>>::template loaded<1>);
   if (is_strided<in_batch_t<Items>> && load_bytes <= sizeof(float) && state_bytes <= sizeof(double)) {
     return light_blocks;
   }
-  return Planes == 1 && state_bytes <= most_tile_bytes / 4 ? 2 : 1;
+  return Sets == 1 && state_bytes <= most_tile_bytes / 4 ? 2 : 1;
 }
 
-template <int Planes, class Items, class Reducer, class Out>
-__global__ __launch_bounds__(block_size, (resident_narrow_blocks<Planes, Items, Reducer>())) void reduce_narrow(
-    Items all_items, chunked_job<Reducer, Out> job, plane_sets sets, int team_shift) {
+template <int Sets, class Items, class Reducer, class Out>
+__global__ __launch_bounds__(block_size, (resident_narrow_blocks<Sets, Items, Reducer>())) void reduce_narrow(
+    Items all_items, chunked_job<Reducer, Out> job, set_bundles bundles, int team_shift) {
   using state = state_t<Reducer>;
   constexpr int run = run_steps<Items, state>();
-  static_assert(narrow_rounds <= warp_size && narrow_rounds * (warp_size / wide_row) % milestone_steps == 0);
+  static_assert(narrow_rounds <= warp_size && narrow_rounds * (warp_size / wide_row) % checkpoint_steps == 0);
   static_assert(narrow_rounds % run == 0 && word_steps % run == 0);
   __shared__ tile<state, run> tiles[block_size / warp_size];
   const Reducer& reducer = job.reducer;
 
   const int64_t piece = thread_index() / warp_size;
-  if (piece >= sets.batches * job.open.chunks || job.route.entry.is_shut()) return;
-  const auto [set, chunk] = split_index(piece, sets.batches, job.open.chunks);
-  const auto [batch, planes] = Planes == 1 ? plane_set{set, 1} : sets[set];
+  if (piece >= bundles.batches * job.open.chunks || job.path.abort.is_set()) return;
+  const auto [bundle, chunk_index] = split_index(piece, bundles.batches, job.open.chunks);
+  const auto [batch, sets] = Sets == 1 ? set_bundle{bundle, 1} : bundles[bundle];
   const batch_index index = job.merged.locate(batch);
   const auto items = all_items[index];
-  [[maybe_unused]] const plane_source<in_batch_t<Items>, Planes> source(all_items, index, sets, planes);
+  [[maybe_unused]] const weight_set_source<in_batch_t<Items>, Sets> source(all_items, index, bundles, sets);
   const auto out = job.out[index];
-  const path_line line = job.route[job.line_of_batch.offset(index)];
+  const path_line line = job.path[job.line_of_batch.offset(index)];
 
   const column_teams teams(team_shift);
   tile<state, run>& slots = tiles[threadIdx.x / warp_size];
   const bool has_column = teams.column < job.merged.width;
-  const path_chunk leg(job.route, line, chunk, job.chunk_steps);
-  const chunk_words words(leg);
+  const path_chunk chunk(job.path, line, chunk_index, job.chunk_steps);
+  const chunk_words words(chunk);
 
   int passed = 0;  // The chunk's boundaries before this tile
   counted<state> carried{reducer.identity(), 0};
-  for (int step = 0; step < leg.steps; step += teams.count * run) {
+  for (int step = 0; step < chunk.steps; step += teams.count * run) {
     const chunk_words::stretch own = words.from(step + teams.own * run);
     const lane_mask boundaries = own.boundaries & low_bits(run);
     const int results = teams.from(teams.count - 1, own.before + __popc(boundaries)) - passed;
     const int tile_items = teams.count * run - results;
     const int earlier = own.before - passed;
-    tile_loads<in_batch_t<Items>, run> loaded(items, line, leg, teams, step - passed, has_column ? tile_items : 0);
+    tile_loads<in_batch_t<Items>, run> loaded(items, line, chunk, teams, step - passed, has_column ? tile_items : 0);
 
 #pragma unroll 1
-    for (int p = 0; p < planes; ++p) {
-      if constexpr (Planes > 1) {
+    for (int p = 0; p < sets; ++p) {
+      if constexpr (Sets > 1) {
         if (p > 0) loaded.take_weights(source, p);
       }
       __syncwarp();
@@ -157,38 +157,39 @@ __global__ __launch_bounds__(block_size, (resident_narrow_blocks<Planes, Items, 
       for (int s = 0; s < run; ++s) slots.template set_own<Items::is_indirect>(s, loaded.lifted(items, reducer, s));
       __syncwarp();
       const counted<state> open =
-          gpu::fold_tile<Items::is_indirect>(reducer, slots, teams, Planes == 1 ? carried : teams.from(p, carried),
+          gpu::fold_tile<Items::is_indirect>(reducer, slots, teams, Sets == 1 ? carried : teams.from(p, carried),
                                              boundaries, teams.own * run - earlier, tile_items + earlier);
-      if (Planes == 1 || teams.own == p) carried = open;
+      if (Sets == 1 || teams.own == p) carried = open;
       __syncwarp();
 
 #pragma unroll 1
       for (int k = teams.own; k < results && has_column; k += teams.count) {
         const auto [total, count] = slots.get(teams.place_in(tile_items + k));
         if (passed + k == 0) {
-          job.open.set_head(batch + p * sets.plane_batches, chunk, teams.column, pack<state, 1>(total), count);
+          job.open.set_head(batch + p * bundles.set_batches, chunk_index, teams.column, pack<state, 1>(total), count);
         } else {
-          gpu::writer_of_plane<Planes>(out, job.out, sets, p)
-              .write(reducer, total, count, leg.first_group + (passed + k), teams.column);
+          gpu::writer_of_set<Sets>(out, job.out, bundles, p)
+              .write(reducer, total, count, chunk.first_group + (passed + k), teams.column);
         }
       }
     }
     passed += results;
   }
-  if (teams.own < planes && has_column) {
-    job.open.set_tail(batch + teams.own * sets.plane_batches, chunk, teams.column, pack<state, 1>(carried.state),
+  if (teams.own < sets && has_column) {
+    job.open.set_tail(batch + teams.own * bundles.set_batches, chunk_index, teams.column, pack<state, 1>(carried.state),
                       {carried.count, passed > 0});
   }
 }
 
 template <class Items, class Reducer, class Out>
-void reduce_narrow_rows(const context& call, const Items& items, int64_t planes, const chunked_job<Reducer, Out>& job,
+void reduce_narrow_rows(const context& ctx, const Items& items, int64_t sets, const chunked_job<Reducer, Out>& job,
                         int team_shift) {
-  const plane_sets sets = make_plane_sets(job.merged, planes, least(most_planes<Items>, warp_size >> team_shift));
-  const int64_t warps = capped_product(sets.batches, job.open.chunks);
+  const set_bundles bundles =
+      bundle_weight_sets(job.merged, sets, least(most_weight_sets<Items>, warp_size >> team_shift));
+  const int64_t warps = capped_product(bundles.batches, job.open.chunks);
   auto* kernel = reduce_narrow<1, Items, Reducer, Out>;
-  if (planes > 1) kernel = reduce_narrow<most_planes<Items>, Items, Reducer, Out>;
-  call.launch(kernel, capped_product(warps, warp_size), items, job, sets, team_shift);
+  if (sets > 1) kernel = reduce_narrow<most_weight_sets<Items>, Items, Reducer, Out>;
+  ctx.launch(kernel, capped_product(warps, warp_size), items, job, bundles, team_shift);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

@@ -16,8 +16,8 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-inline int wide_chunk_steps(const layout& merged, const path& route, int64_t column_bytes, int64_t state_bytes) {
-  const int64_t elements = capped_product(capped_product(merged.batches, merged.width), route.steps());
+inline int wide_chunk_steps(const layout& merged, const merge_path& path, int64_t column_bytes, int64_t state_bytes) {
+  const int64_t elements = capped_product(capped_product(merged.batches, merged.width), path.steps());
   const int64_t fewest = column_bytes == 0 ? 0 : chunk_bytes_per_state_byte * state_bytes / column_bytes;
   int steps = shortest_wide_chunk;
   while (steps < longest_wide_chunk && (steps < fewest || elements / (2 * steps) >= elements_in_flight)) steps *= 2;
@@ -28,9 +28,9 @@ template <class Items>
 inline constexpr bool works_in_teams = Items::is_indirect || Items::has_weights;
 
 /// Whether folding a pack takes fewer instructions than a loop around it would.
-template <int N, int Planes, class Reducer>
+template <int N, int Sets, class Reducer>
 inline constexpr bool is_light =
-    N > 1 && Planes == 1 && !traits_of<Reducer>::is_costly && sizeof(state_t<Reducer>) <= most_unrolled_state_bytes;
+    N > 1 && Sets == 1 && !traits_of<Reducer>::is_costly && sizeof(state_t<Reducer>) <= most_unrolled_state_bytes;
 
 /// As many blocks as leave registers for the states; look-ups need all there are. Left to itself, ptxas would spill to
 /// fit one more.
@@ -44,18 +44,18 @@ STREW_HOST_DEVICE constexpr int resident_wide_blocks() {
 struct wide_grid {
   int64_t threads;  // For a chunk: one for each pack, and idle ones that fill the last team
   int team_size;
-  plane_sets sets;
+  set_bundles bundles;
 };
 
-template <int N, int Planes, class Items, class Reducer, class Out>
+template <int N, int Sets, class Items, class Reducer, class Out>
 __global__ __launch_bounds__(block_size, (resident_wide_blocks<N, Items, Reducer>())) void reduce_wide(
     Items all_items, chunked_job<Reducer, Out> job, wide_grid grid) {
-  static_assert(shortest_wide_chunk % milestone_steps == 0);
+  static_assert(shortest_wide_chunk % checkpoint_steps == 0);
   static_cast<void>(&reduction_needs_device_code<Items, Reducer, Out>);
   using states = pack<state_t<Reducer>, N>;
-  using source_type = plane_source<in_batch_t<Items>, Planes>;
+  using source_type = weight_set_source<in_batch_t<Items>, Sets>;
   using read = reader<typename source_type::rows_type>;
-  constexpr int unrolled = is_light<N, Planes, Reducer> ? staged_loads : 1;
+  constexpr int unrolled = is_light<N, Sets, Reducer> ? staged_loads : 1;
   using feed_type = std::conditional_t<works_in_teams<Items>, team_feed<source_type, may_use_positions<Reducer>>,
                                        lone_feed<source_type>>;
   const Reducer& reducer = job.reducer;
@@ -63,26 +63,26 @@ __global__ __launch_bounds__(block_size, (resident_wide_blocks<N, Items, Reducer
   const int64_t piece = thread_index() / grid.threads;
   const int64_t column = thread_index() % grid.threads * N;
   const bool has_column = !works_in_teams<Items> || column < job.merged.width;
-  if (piece >= grid.sets.batches * job.open.chunks || job.route.entry.is_shut()) return;
-  const entry_index place = split_index(piece, grid.sets.batches, job.open.chunks);
-  const int64_t chunk = place.k;
-  const auto [batch, planes] = Planes == 1 ? plane_set{place.line, 1} : grid.sets[place.line];
+  if (piece >= grid.bundles.batches * job.open.chunks || job.path.abort.is_set()) return;
+  const entry_index place = split_index(piece, grid.bundles.batches, job.open.chunks);
+  const int64_t chunk_index = place.k;
+  const auto [batch, sets] = Sets == 1 ? set_bundle{place.line, 1} : grid.bundles[place.line];
   const batch_index index = job.merged.locate(batch);
-  const source_type source(all_items, index, grid.sets, planes);
+  const source_type source(all_items, index, grid.bundles, sets);
   const auto out = job.out[index];
-  const path_line line = job.route[job.line_of_batch.offset(index)];
+  const path_line line = job.path[job.line_of_batch.offset(index)];
 
-  const path_chunk leg(job.route, line, chunk, job.chunk_steps);
-  boundary_cursor boundary(leg);
-  feed_type feed(source, line, leg, grid.team_size);
+  const path_chunk chunk(job.path, line, chunk_index, job.chunk_steps);
+  boundary_cursor boundary(chunk);
+  feed_type feed(source, line, chunk, grid.team_size);
   int passed = 0;
   int32_t count = 0;
-  states state[Planes];
+  states state[Sets];
 #pragma unroll
-  for (int p = 0; p < Planes; ++p) state[p] = states(reducer.identity());
+  for (int p = 0; p < Sets; ++p) state[p] = states(reducer.identity());
 
   // The last boundaries come before an item that the chunk lacks.
-  for (int item = 0; item <= leg.items; item += staged_loads) {
+  for (int item = 0; item <= chunk.items; item += staged_loads) {
     auto staged = feed.stage(item);
     typename read::template loaded<N> loads[staged_loads];
 #pragma unroll
@@ -96,13 +96,13 @@ __global__ __launch_bounds__(block_size, (resident_wide_blocks<N, Items, Reducer
 #pragma unroll 1
       for (; boundary.items_before() == item + s; boundary.advance(), ++passed, count = 0) {
 #pragma unroll
-        for (int p = 0; p < Planes; ++p) {
-          if (p >= planes || !has_column) break;
+        for (int p = 0; p < Sets; ++p) {
+          if (p >= sets || !has_column) break;
           if (passed == 0) {
-            job.open.set_head(batch + p * grid.sets.plane_batches, chunk, column, state[p], count);
+            job.open.set_head(batch + p * grid.bundles.set_batches, chunk_index, column, state[p], count);
           } else {
-            gpu::write_pack(gpu::writer_of_plane<Planes>(out, job.out, grid.sets, p), reducer, state[p], count,
-                            leg.first_group + passed, column);
+            gpu::write_pack(gpu::writer_of_set<Sets>(out, job.out, grid.bundles, p), reducer, state[p], count,
+                            chunk.first_group + passed, column);
           }
           state[p] = states(reducer.identity());
         }
@@ -111,9 +111,9 @@ __global__ __launch_bounds__(block_size, (resident_wide_blocks<N, Items, Reducer
         decltype(read::template values<N>(source.rows, staged.tickets[0], loads[0])) row;
         if (has_column) row = read::template values<N>(source.rows, staged.tickets[0], loads[0]);
 #pragma unroll
-        for (int p = 0; p < Planes; ++p) {
-          if (p >= planes) break;
-          const auto values = source.in_plane(row, feed, s, p);
+        for (int p = 0; p < Sets; ++p) {
+          if (p >= sets) break;
+          const auto values = source.weighted_by_set(row, feed, s, p);
 #pragma unroll
           for (int k = 0; k < N; ++k) {
             if (!has_column) break;
@@ -130,36 +130,36 @@ __global__ __launch_bounds__(block_size, (resident_wide_blocks<N, Items, Reducer
     }
   }
 #pragma unroll
-  for (int p = 0; p < Planes; ++p) {
-    if (p >= planes || !has_column) break;
-    job.open.set_tail(batch + p * grid.sets.plane_batches, chunk, column, state[p], {count, passed > 0});
+  for (int p = 0; p < Sets; ++p) {
+    if (p >= sets || !has_column) break;
+    job.open.set_tail(batch + p * grid.bundles.set_batches, chunk_index, column, state[p], {count, passed > 0});
   }
 }
 
 template <int N, class Items, class Reducer, class Out>
-void launch_wide(const context& call, const Items& items, int64_t planes, const chunked_job<Reducer, Out>& job) {
+void launch_wide(const context& ctx, const Items& items, int64_t sets, const chunked_job<Reducer, Out>& job) {
   constexpr auto fitting = static_cast<int>(most_state_bytes / (N * sizeof(state_t<Reducer>)));
-  constexpr int most = clamp(fitting, 1, most_planes<Items>);
-  wide_grid grid{job.merged.width / N, 1, make_plane_sets(job.merged, planes, most)};
+  constexpr int most = clamp(fitting, 1, most_weight_sets<Items>);
+  wide_grid grid{job.merged.width / N, 1, bundle_weight_sets(job.merged, sets, most)};
   if constexpr (works_in_teams<Items>) {
     grid.threads = divide_up(grid.threads, staged_loads) * staged_loads;
     grid.team_size = static_cast<int>(least<int64_t>(grid.threads & -grid.threads, warp_size));
   }
   auto* kernel = reduce_wide<N, 1, Items, Reducer, Out>;
-  if (planes > 1) kernel = reduce_wide<N, most, Items, Reducer, Out>;
-  call.launch(kernel, capped_product(capped_product(grid.sets.batches, job.open.chunks), grid.threads), items, job,
-              grid);
+  if (sets > 1) kernel = reduce_wide<N, most, Items, Reducer, Out>;
+  ctx.launch(kernel, capped_product(capped_product(grid.bundles.batches, job.open.chunks), grid.threads), items, job,
+             grid);
 }
 
 template <class Items, class Reducer, class Out>
-void reduce_wide_rows(const context& call, const Items& items, int64_t planes, const chunked_job<Reducer, Out>& job) {
+void reduce_wide_rows(const context& ctx, const Items& items, int64_t sets, const chunked_job<Reducer, Out>& job) {
   constexpr int most = most_lanes<Out>(reader<in_batch_t<Items>>::most_lanes, sizeof(state_t<Reducer>));
   if constexpr (most > 1) {
     if (gpu::suits_lanes<most>(items, job.merged.width) && gpu::suits_lanes<most>(job.out, job.merged.width)) {
-      return gpu::launch_wide<most>(call, items, planes, job);
+      return gpu::launch_wide<most>(ctx, items, sets, job);
     }
   }
-  gpu::launch_wide<1>(call, items, planes, job);
+  gpu::launch_wide<1>(ctx, items, sets, job);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

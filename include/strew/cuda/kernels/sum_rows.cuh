@@ -27,13 +27,13 @@ STREW_DETAIL_DEVICE void end_stretch(Value (&totals)[staged_blocks], Sum& sum) {
 
 template <int N, class Items, class Out>
 STREW_DETAIL_KERNEL void add_columns(Items all_items, Out out, layout merged, int64_t count, int team_size,
-                                     gate entry) {
+                                     abort_flag abort) {
   using value = typename Items::value_type;
   using read = reader<in_batch_t<Items>>;
   constexpr int block = read::most_lanes;
   static_assert(inner_piece_terms % block == 0);
   const int64_t row = thread_index() >> (__ffs(team_size) - 1);
-  if (row >= count * merged.batches || entry.is_shut()) return;
+  if (row >= count * merged.batches || abort.is_set()) return;
   const int64_t item = merged.batches == 1 ? row : row / merged.batches;  // Heads are neighbours in memory.
   const batch_index index = merged.locate(row - item * merged.batches);
   const auto items = all_items[index];
@@ -73,12 +73,12 @@ STREW_DETAIL_KERNEL void add_columns(Items all_items, Out out, layout merged, in
 }
 
 template <class Items, class Out>
-void sum_rows(const context& call, const problem& task, const Items& items, gate entry, const Out& out) {
-  const layout& merged = task.merged;
-  const int64_t count = capped_product(merged.batches, task.grouped.items);
+void sum_rows(const context& ctx, const problem& call, const Items& items, abort_flag abort, const Out& out) {
+  const layout& merged = call.merged;
+  const int64_t count = capped_product(merged.batches, call.grouped.items);
   if (count == 0) return;
-  gpu::check_item_memory(call, items);
-  gpu::check_memory(call, task.asked.out_name, out);
+  gpu::check_item_memory(ctx, items);
+  gpu::check_memory(ctx, call.asked.out_name, out);
 
   const auto rows = items.batches(merged);
   using rows_type = plain_t<decltype(rows)>;
@@ -89,7 +89,7 @@ void sum_rows(const context& call, const problem& task, const Items& items, gate
   if constexpr (block > 1) {
     if (gpu::suits_lanes<block>(rows, merged.width)) kernel = add_columns<block, rows_type, Out>;
   }
-  call.launch(kernel, capped_product(count, team_size), rows, out, merged, task.grouped.items, team_size, entry);
+  ctx.launch(kernel, capped_product(count, team_size), rows, out, merged, call.grouped.items, team_size, abort);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

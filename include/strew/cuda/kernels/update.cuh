@@ -43,18 +43,18 @@ auto redirected(const checked_output<Out, MayOverflow>& out, const int64_t* rows
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
 template <class Items, class Index, class Reducer, class Out>
-void update_rows(inquiry& checks, const problem& task, const Items& items, const Index& index, const Reducer& reducer,
-                 const writer<Out>& out) {
+void update_rows(error_reporter& errors, const problem& call, const Items& items, const Index& index,
+                 const Reducer& reducer, const writer<Out>& out) {
   const auto reduce = [&](const grouping& grouped, const auto& groups, const int64_t* ids, const addressing& lines) {
     const auto rows = gpu::redirected(detail::at<0>(out.outputs), ids, lines);
-    gpu::with_groups(checks, grouped, groups, [&](auto& given) {
-      gpu::reduce_groups(checks.call(), {grouped, task.merged, task.asked}, items, given, reducer,
+    gpu::with_groups(errors, grouped, groups, [&](auto& given) {
+      gpu::reduce_groups(errors.ctx(), {grouped, call.merged, call.asked}, items, given, reducer,
                          writer<plain_t<decltype(rows)>>{detail::tuple_of(rows), out.rules});
     });
   };
-  if (task.grouped.groups / most_rows_per_item <= task.grouped.items) return reduce(task.grouped, index, nullptr, {});
-  const auto found = gpu::find_distinct(checks, task.grouped, index);
-  reduce(found.grouped, found.groups, found.ids, task.merged.address(task.grouped.packed_lines(found.room)));
+  if (call.grouped.groups / most_rows_per_item <= call.grouped.items) return reduce(call.grouped, index, nullptr, {});
+  const auto found = gpu::find_distinct(errors, call.grouped, index);
+  reduce(found.grouped, found.groups, found.ids, call.merged.address(call.grouped.packed_lines(found.room)));
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

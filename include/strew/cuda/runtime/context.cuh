@@ -12,16 +12,16 @@ namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
 struct context {
-  conduct how;
+  launch_config config;
   bool checks;  // Not unchecked()
-  bool rehearses = true;
+  bool is_dry_run = true;
   bool has_waited = false;
   arena scratch = {};
 
   /// What an earlier step took from scratch is still null.
   void check_argument(const char* name, const void* address) const {
-    if (address != nullptr && checks && rehearses && how.measured == nullptr) {
-      check_reachable(name, address, how.stream);
+    if (address != nullptr && checks && is_dry_run && config.measured == nullptr) {
+      check_reachable(name, address, config.stream);
     }
   }
 
@@ -34,45 +34,45 @@ struct context {
   }
 
   void fill(void* memory, int byte, int64_t bytes) const {
-    if (rehearses || bytes == 0) return;
-    check(cudaMemsetAsync(memory, byte, static_cast<size_t>(bytes), how.stream), "clearing scratch");
+    if (is_dry_run || bytes == 0) return;
+    check(cudaMemsetAsync(memory, byte, static_cast<size_t>(bytes), config.stream), "clearing scratch");
   }
 
   /// Waits for the stream, and reads a value that its kernels have left.
   template <class T>
   T fetch(const T* on_device) {
     T value{};
-    check(cudaMemcpyAsync(&value, on_device, sizeof(T), cudaMemcpyDeviceToHost, how.stream), "running a call");
+    check(cudaMemcpyAsync(&value, on_device, sizeof(T), cudaMemcpyDeviceToHost, config.stream), "running a call");
     wait_if_busy();  // A copy to pageable memory has waited already, unless the driver chose otherwise.
     has_waited = true;
     return value;
   }
 
-  void wait() const { check(cudaStreamSynchronize(how.stream), "running a call"); }
+  void wait() const { check(cudaStreamSynchronize(config.stream), "running a call"); }
 
   void wait_if_busy() const {
-    if (cudaStreamQuery(how.stream) != cudaSuccess) wait();
+    if (cudaStreamQuery(config.stream) != cudaSuccess) wait();
   }
 
-  void refuse_capture(const char* advice) const { gpu::refuse_capture(how.stream, advice); }
+  void refuse_capture(const char* advice) const { gpu::refuse_capture(config.stream, advice); }
 
   /// Throws the fault that the device has kept, if any, and has it keep this call's if no one else is to be told.
   /// This comes before any launch, so a call that throws another's fault has done nothing. A call that waits anyway
   /// does so here too, to hear from all the work before it on its stream.
   void exchange_faults() {
     device_state& device = state_of(current_device());
-    if (how.waits && may_keep_faults(device)) wait_if_busy();
+    if (config.waits && may_keep_faults(device)) wait_if_busy();
     throw_kept_fault(device, "an earlier call's ");
-    if (checks && !how.waits && how.status == nullptr) how.status = mapped_slot(device);
+    if (checks && !config.waits && config.status == nullptr) config.status = mapped_slot(device);
   }
 
  private:
   void launch_erased(const void* kernel, int64_t threads, const void** arguments) const {
     const int64_t blocks = divide_up(threads, block_size);
     if (blocks > INT32_MAX) fail<error>({"a call needs ", blocks, " blocks, which is more than one grid holds"});
-    if (rehearses || blocks == 0) return;
+    if (is_dry_run || blocks == 0) return;
     check(cudaLaunchKernel(kernel, dim3(static_cast<unsigned>(blocks)), dim3(block_size), const_cast<void**>(arguments),
-                           0, how.stream),
+                           0, config.stream),
           "launching a kernel");
   }
 };
@@ -80,27 +80,27 @@ struct context {
 /// Calls work(context) for the rehearsal and then for real.
 template <class Source, class Work>
 void run(const policy<Source>& where, bool checks, const Work& work) {
-  const auto& [how, source] = access::inside(where);
-  context call{how, checks};
-  work(call);
-  const size_t bytes = call.scratch.bytes();
-  if (how.measured != nullptr) {
-    *how.measured = greatest(*how.measured, bytes);
+  const auto& [config, source] = access::inside(where);
+  context ctx{config, checks};
+  work(ctx);
+  const size_t bytes = ctx.scratch.bytes();
+  if (config.measured != nullptr) {
+    *config.measured = greatest(*config.measured, bytes);
     return;
   }
-  if (how.waits) call.refuse_capture("use strew::cuda::par_nosync");
-  call.exchange_faults();
+  if (config.waits) ctx.refuse_capture("use strew::cuda::par_nosync");
+  ctx.exchange_faults();
 
-  std::optional<lease<Source>> block;
+  std::optional<scratch_block<Source>> block;
   if (bytes > 0) {
-    void* memory = block.emplace(source, bytes, how.stream).memory();
+    void* memory = block.emplace(source, bytes, config.stream).memory();
     if (memory == nullptr) check_allocation(cudaErrorMemoryAllocation, bytes);
-    if constexpr (!std::is_same_v<Source, stream_ordered>) call.check_argument("scratch", memory);
-    call.scratch = arena(memory, how.allocate_array);
+    if constexpr (!std::is_same_v<Source, stream_ordered>) ctx.check_argument("scratch", memory);
+    ctx.scratch = arena(memory, config.allocate_array);
   }
-  call.rehearses = false;
-  work(call);
-  if (how.waits && !call.has_waited) call.wait();
+  ctx.is_dry_run = false;
+  work(ctx);
+  if (config.waits && !ctx.has_waited) ctx.wait();
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

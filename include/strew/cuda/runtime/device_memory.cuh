@@ -28,69 +28,69 @@ using zipped_t = decltype(std::declval<const Iterator&>().get_iterator_tuple());
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
 template <class Iterator>
-void check_element(const context& call, const char* name, const Iterator& first, const Iterator& second);
+void check_element(const context& ctx, const char* name, const Iterator& first, const Iterator& second);
 
 template <class Parts, size_t... I>
-void check_parts(const context& call, const char* name, const Parts& first, const Parts& second,
+void check_parts(const context& ctx, const char* name, const Parts& first, const Parts& second,
                  std::index_sequence<I...> /*parts*/) {
-  (gpu::check_element(call, name, thrust::get<I>(first), thrust::get<I>(second)), ...);
+  (gpu::check_element(ctx, name, thrust::get<I>(first), thrust::get<I>(second)), ...);
 }
 
 /// Checks the element between two neighbouring iterators, through adaptors such as Thrust's. It takes both, since a
 /// reversed iterator holds the address past its element.
 template <class Iterator>
-void check_element([[maybe_unused]] const context& call, [[maybe_unused]] const char* name,
+void check_element([[maybe_unused]] const context& ctx, [[maybe_unused]] const char* name,
                    [[maybe_unused]] const Iterator& first, [[maybe_unused]] const Iterator& second) {
   if constexpr (std::is_pointer_v<Iterator> && std::is_convertible_v<Iterator, const void*>) {
-    call.check_argument(name, (std::min)(first, second, std::less<>{}));
+    ctx.check_argument(name, (std::min)(first, second, std::less<>{}));
   } else if constexpr (detected<zipped_t, Iterator>) {
-    gpu::check_parts(call, name, first.get_iterator_tuple(), second.get_iterator_tuple(),
+    gpu::check_parts(ctx, name, first.get_iterator_tuple(), second.get_iterator_tuple(),
                      std::make_index_sequence<thrust::tuple_size<plain_t<zipped_t<Iterator>>>::value>{});
   } else if constexpr (detected<base_t, Iterator>) {
-    gpu::check_element(call, name, first.base(), second.base());
+    gpu::check_element(ctx, name, first.base(), second.base());
   }
 }
 
 /// For a pointer or an iterator with at least one element.
 template <class Iterator>
-void check_iterator([[maybe_unused]] const context& call, [[maybe_unused]] const char* name,
+void check_iterator([[maybe_unused]] const context& ctx, [[maybe_unused]] const char* name,
                     [[maybe_unused]] const Iterator& first) {
   if constexpr (std::is_pointer_v<Iterator>) {
-    call.check_argument(name, first);
+    ctx.check_argument(name, first);
   } else if constexpr (detected<base_t, Iterator> || detected<zipped_t, Iterator>) {
-    gpu::check_element<Iterator>(call, name, first, first + 1);
+    gpu::check_element<Iterator>(ctx, name, first, first + 1);
   }
 }
 
 template <class Iterator>
-void check_memory(const context& call, const char* name, const strided_batches<Iterator>& array) {
-  gpu::check_iterator(call, name, array.first);
+void check_memory(const context& ctx, const char* name, const strided_batches<Iterator>& array) {
+  gpu::check_iterator(ctx, name, array.first);
 }
 
 template <class... Outputs>
-void check_memory(const context& call, const char* name, const writer<Outputs...>& out) {
-  detail::unpack(out.outputs, [&](const Outputs&... outputs) { (gpu::check_memory(call, name, outputs), ...); });
+void check_memory(const context& ctx, const char* name, const writer<Outputs...>& out) {
+  detail::unpack(out.outputs, [&](const Outputs&... outputs) { (gpu::check_memory(ctx, name, outputs), ...); });
 }
 
 /// Every array in the description of some items. Iterators have no address there.
 template <class Items>
-void check_item_memory(const context& call, const Items& items) {
-  if (!call.rehearses) return;
+void check_item_memory(const context& ctx, const Items& items) {
+  if (!ctx.is_dry_run) return;
   argument_list inputs;
   items.list_inputs(inputs);
   for (size_t k = 0; k < inputs.size; ++k) {
     const footprint& array = inputs.all[k];
-    if (array.element_bytes > 0 && array.shape->size() > 0) call.check_argument(array.name, array.address);
+    if (array.element_bytes > 0 && array.shape->size() > 0) ctx.check_argument(array.name, array.address);
   }
 }
 
 /// Lazy items have only pointers.
 template <class Rows>
-void check_item_iterator(const context& /*call*/, const Rows& /*rows*/) {}
+void check_item_iterator(const context& /*ctx*/, const Rows& /*rows*/) {}
 
 template <class Iterator, std::enable_if_t<!std::is_pointer_v<Iterator>, int> = 0>
-void check_item_iterator(const context& call, const strided_batches<Iterator>& rows) {
-  gpu::check_iterator(call, "items", rows.first);
+void check_item_iterator(const context& ctx, const strided_batches<Iterator>& rows) {
+  gpu::check_iterator(ctx, "items", rows.first);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

@@ -18,7 +18,7 @@ struct device_state {
   int device;
   device_state* next;
   std::mutex mutex = {};       // For the members below, each of which is made when it is first needed
-  fault_slot* slot = nullptr;  // At its address on the host
+  error_slot* slot = nullptr;  // At its address on the host
   cudaMemPool_t pool = nullptr;
 };
 
@@ -43,10 +43,10 @@ inline device_state& state_of(int device) {
 ///
 /// It is ordinary memory that has been registered, and not from cudaHostAlloc. So cudaDeviceReset takes away only the
 /// registration, which shows here, and neither the memory nor a fault in it.
-inline fault_slot* mapped_slot(device_state& state) {
+inline error_slot* mapped_slot(device_state& state) {
   constexpr size_t page = size_t{1} << 16;  // The largest in use. The slot shares none with what users register.
   const std::lock_guard<std::mutex> lock(state.mutex);
-  if (state.slot == nullptr) state.slot = new (::operator new (page, std::align_val_t{page})) fault_slot;
+  if (state.slot == nullptr) state.slot = new (::operator new (page, std::align_val_t{page})) error_slot;
   if (attributes_of(state.slot).type == cudaMemoryTypeUnregistered) {
     const relaxed_capture relaxed;
     state.slot->drop_claim();
@@ -55,7 +55,7 @@ inline fault_slot* mapped_slot(device_state& state) {
   }
   void* mapped = nullptr;
   check(cudaHostGetDevicePointer(&mapped, state.slot, 0), "mapping memory for the faults of par_nosync");
-  return static_cast<fault_slot*>(mapped);
+  return static_cast<error_slot*>(mapped);
 }
 
 /// Whether any call or graph has been given the slot.
@@ -67,7 +67,7 @@ inline bool may_keep_faults(device_state& state) {
 /// Empties the slot, and throws what it held, if anything.
 inline void throw_kept_fault(device_state& state, const char* whose) {
   const std::lock_guard<std::mutex> lock(state.mutex);
-  const std::optional<verdict> kept = state.slot != nullptr ? state.slot->peek() : std::nullopt;
+  const std::optional<error_info> kept = state.slot != nullptr ? state.slot->peek() : std::nullopt;
   if (!kept) return;
   state.slot->clear();
   kept->raise(whose);

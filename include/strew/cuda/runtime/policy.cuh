@@ -18,10 +18,10 @@ struct fixed_buffer {
   size_t bytes;
 };
 
-struct conduct {
+struct launch_config {
   bool waits;
   cudaStream_t stream = nullptr;
-  fault_slot* status = nullptr;               // Where kernels report bad input
+  error_slot* status = nullptr;               // Where kernels report bad input
   size_t* measured = nullptr;                 // If set, a call only raises this to the scratch that it needs.
   void* (*allocate_array)(size_t) = nullptr;  // If set, it gives each array of scratch, so that tests see overruns.
 };
@@ -34,12 +34,12 @@ using allocate_t = decltype(detail::raw_pointer(std::declval<Allocator&>().alloc
 template <class Source>
 class policy {
  public:
-  constexpr policy(const conduct& how, const Source& source) : inside_{how, source} {}
+  constexpr policy(const launch_config& config, const Source& source) : inside_{config, source} {}
 
   /// Runs on `stream` instead of the default stream.
   [[nodiscard]] policy on(cudaStream_t stream) const {
     policy changed = *this;
-    changed.inside_.how.stream = stream;
+    changed.inside_.config.stream = stream;
     return changed;
   }
 
@@ -50,17 +50,19 @@ class policy {
     static_assert(detected<allocate_t, Allocator>,
                   "strew: with() needs an allocator of device memory, with value_type, allocate and deallocate; or a "
                   "buffer and its size in bytes.");
-    return {inside_.how, allocator};
+    return {inside_.config, allocator};
   }
 
   /// Allocates nothing, and takes scratch from a buffer of any alignment; see scratch_bytes. A call that needs more
   /// throws cuda_error before it starts.
-  [[nodiscard]] policy<fixed_buffer> with(void* buffer, size_t bytes) const { return {inside_.how, {buffer, bytes}}; }
+  [[nodiscard]] policy<fixed_buffer> with(void* buffer, size_t bytes) const {
+    return {inside_.config, {buffer, bytes}};
+  }
 
   /// Records bad input in `status`, so that no later call throws it. par still throws its own.
   [[nodiscard]] policy report_to(cuda::status& status) const {
     policy changed = *this;
-    changed.inside_.how.status = access::inside(status).get();
+    changed.inside_.config.status = access::inside(status).get();
     return changed;
   }
 
@@ -68,7 +70,7 @@ class policy {
   friend access;
 
   struct {
-    conduct how;
+    launch_config config;
     Source source;
   } inside_;
 };

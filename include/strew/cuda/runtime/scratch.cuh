@@ -41,14 +41,14 @@ class arena {
 
 /// Holds a call's scratch. The general form serves allocators.
 template <class Source>
-class lease {
+class scratch_block {
  public:
-  lease(const Source& source, size_t bytes, cudaStream_t /*stream*/)
+  scratch_block(const Source& source, size_t bytes, cudaStream_t /*stream*/)
       : allocator_(source),
         count_((bytes + sizeof(typename Source::value_type) - 1) / sizeof(typename Source::value_type)),
         block_(allocator_.allocate(count_)) {}
-  lease(const lease&) = delete;
-  ~lease() { allocator_.deallocate(block_, count_); }
+  scratch_block(const scratch_block&) = delete;
+  ~scratch_block() { allocator_.deallocate(block_, count_); }
 
   void* memory() const { return detail::raw_pointer(block_); }
 
@@ -60,9 +60,9 @@ class lease {
 
 /// Takes it from strew's pool. A device without pools gets it from cudaMalloc, and the call then waits to free it.
 template <>
-class lease<stream_ordered> {
+class scratch_block<stream_ordered> {
  public:
-  lease(stream_ordered /*source*/, size_t bytes, cudaStream_t stream)
+  scratch_block(stream_ordered /*source*/, size_t bytes, cudaStream_t stream)
       : stream_(stream), is_pooled_(device_has(cudaDevAttrMemoryPoolsSupported)) {
     if (!is_pooled_) {
       refuse_capture(stream, "this device has no memory pools, so give the policy scratch by .with(buffer, bytes)");
@@ -73,8 +73,8 @@ class lease<stream_ordered> {
     });
     check_allocation(code, bytes, " for scratch, which .with(allocator) or .with(buffer, bytes) can supply instead,");
   }
-  lease(const lease&) = delete;
-  ~lease() {
+  scratch_block(const scratch_block&) = delete;
+  ~scratch_block() {
     const relaxed_capture relaxed;
     if (is_pooled_) {
       cudaFreeAsync(block_, stream_);
@@ -93,9 +93,9 @@ class lease<stream_ordered> {
 };
 
 template <>
-class lease<fixed_buffer> {
+class scratch_block<fixed_buffer> {
  public:
-  lease(const fixed_buffer& buffer, size_t bytes, cudaStream_t /*stream*/) : block_(buffer.memory) {
+  scratch_block(const fixed_buffer& buffer, size_t bytes, cudaStream_t /*stream*/) : block_(buffer.memory) {
     if (buffer.bytes >= bytes) return;
     fail<cuda_error>({"the call needs ", bytes, " bytes of scratch, but the buffer has ", buffer.bytes,
                       ": ask strew::cuda::scratch_bytes"},

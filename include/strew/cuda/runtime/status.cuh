@@ -24,7 +24,7 @@ struct short_name {
 };
 
 /// All that the host needs to word an error that a kernel found.
-struct verdict {
+struct error_info {
   fault found;  // Of no kind where the input was good, but a result did not fit out's type
   short_name argument;
   bool is_unsigned = false;
@@ -41,9 +41,9 @@ struct verdict {
 /// Holds the first verdict that kernels post, until the host clears it. It lies in mapped host memory, and the host may
 /// use it while kernels run. Each counter has only one side as its writer, since a device's atomics on host memory are
 /// atomic only within that device.
-class fault_slot {
+class error_slot {
  public:
-  STREW_DETAIL_DEVICE void post(const verdict& what) {
+  STREW_DETAIL_DEVICE void post(const error_info& what) {
     const unsigned turn = cleared_;
     if (atomicCAS(&claimed_, turn, turn + 1) != turn) return;
     held_ = what;
@@ -51,7 +51,7 @@ class fault_slot {
     posted_ = turn + 1;
   }
 
-  std::optional<verdict> peek() const {
+  std::optional<error_info> peek() const {
     if (posted_ == cleared_) return std::nullopt;
     std::atomic_thread_fence(std::memory_order_acquire);
     return held_;
@@ -69,7 +69,7 @@ class fault_slot {
   unsigned claimed_ = 0;
   volatile unsigned posted_ = 0;
   volatile unsigned cleared_ = 0;
-  verdict held_;
+  error_info held_;
 };
 
 }  // namespace detail::gpu
@@ -86,9 +86,9 @@ class status {
   status() {
     void* memory = nullptr;
     detail::gpu::check(
-        cudaHostAlloc(&memory, sizeof(detail::gpu::fault_slot), cudaHostAllocPortable | cudaHostAllocMapped),
+        cudaHostAlloc(&memory, sizeof(detail::gpu::error_slot), cudaHostAllocPortable | cudaHostAllocMapped),
         "allocating a status");
-    inside_.reset(new (memory) detail::gpu::fault_slot);
+    inside_.reset(new (memory) detail::gpu::error_slot);
   }
 
   /// Whether no call has met bad input.
@@ -114,7 +114,7 @@ class status {
     void operator()(void* memory) const { cudaFreeHost(memory); }
   };
 
-  std::unique_ptr<detail::gpu::fault_slot, release> inside_;
+  std::unique_ptr<detail::gpu::error_slot, release> inside_;
 };
 
 }  // namespace cuda
