@@ -2,7 +2,7 @@
 add_compile_options($<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O2>)
 
 add_subdirectory(support)
-add_subdirectory(capi EXCLUDE_FROM_ALL)
+add_subdirectory(c_interface EXCLUDE_FROM_ALL)
 add_subdirectory(memory)
 add_subdirectory(work EXCLUDE_FROM_ALL)
 
@@ -30,7 +30,7 @@ if(STREW_ENABLE_CUDA)
   strew_enable_warnings(strew-counters)
 endif()
 
-foreach(target strew_bench_support strew_bench_tool strew-bench strew_c)
+foreach(target strew_bench_support strew_bench_tool strew-bench strew_bench_c)
   strew_enable_warnings(${target})
 endforeach()
 

@@ -47,6 +47,7 @@ if(Eigen3_FOUND)
 endif()
 
 if(STREW_TEST_TOOLCHAIN)
+  add_subdirectory(c)
   add_subdirectory(package)
   add_subdirectory(toolchain)
 endif()

@@ -1,1 +1,1 @@
-../../capi/arguments.py
+../../bindings/python/strew_torch/_arguments.py

@@ -15,11 +15,12 @@ from pathlib import Path
 from .errors import ComparisonError
 
 REPOSITORY = Path(__file__).resolve().parents[2]
+PROJECT = REPOSITORY / "bench" / "c_interface"
 
 
 def add_arguments(group: argparse._ActionsContainer) -> None:
     """The flags that library_for reads, but for --jobs."""
-    group.add_argument("--library", type=Path, metavar="FILE", help="a built libstrew_c; by default it is built")
+    group.add_argument("--library", type=Path, metavar="FILE", help="a libstrew_bench_c; by default it is built")
     group.add_argument("--build-directory", type=Path, metavar="DIR", help="default: under ~/.cache/strew")
     group.add_argument(
         "--compiler", metavar="CXX", default=os.environ.get("CXX"), help="default: $CXX, or CMake's choice"
@@ -30,7 +31,7 @@ def add_arguments(group: argparse._ActionsContainer) -> None:
 def default_directory(compiler: str | None, openmp: bool) -> Path:
     """One directory for each checkout and compiler, since CMake ties a build to both."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    key = hashlib.sha256(f"{REPOSITORY} {compiler or ''}".encode()).hexdigest()[:12]
+    key = hashlib.sha256(f"{PROJECT} {compiler or ''}".encode()).hexdigest()[:12]
     return cache / "strew" / f"compare-{key}{'' if openmp else '-no-openmp'}"
 
 
@@ -64,6 +65,6 @@ def library_for(kernels: Collection[str], arguments: argparse.Namespace) -> Path
         options += compiler_options(arguments.compiler, directory)
     if shutil.which("ninja") and not (directory / "Makefile").exists():
         options.append("-GNinja")
-    cmake("-S", REPOSITORY / "bench" / "capi", "-B", directory, *options)
+    cmake("-S", PROJECT, "-B", directory, *options)
     cmake("--build", directory, "--parallel", str(arguments.jobs or os.cpu_count() or 1))
-    return directory / ("libstrew_c.dylib" if sys.platform == "darwin" else "libstrew_c.so")
+    return directory / ("libstrew_bench_c.dylib" if sys.platform == "darwin" else "libstrew_bench_c.so")

@@ -94,7 +94,7 @@ class Family:
     reducers: Sequence[str]
     # Widths ascend for each source of ids, so that a narrow case can rule out slow peers for the wider ones.
     cases: Callable[[Sources], Iterator[Case]]
-    kernels: Callable[[Case], list[str]]  # as bench/capi/CMakeLists.txt names them
+    kernels: Callable[[Case], list[str]]  # as bindings/c/src/registry.hpp names them
     # The ratios over the best peer that strew aims for, in geometric mean and at worst. None if there are no peers.
     targets: tuple[float, float] | None
 

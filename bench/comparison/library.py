@@ -24,7 +24,7 @@ from .arguments import (
     How,
     Items,
     Outputs,
-    Quantized,
+    Table,
     packed,
     pointer_to,
 )
@@ -53,7 +53,7 @@ class Edges:
     target_count: int
 
 
-def arrays(*tensors: Tensor | None) -> Iterator[Array]:
+def arrays(*tensors: Table | None) -> Iterator[Array]:
     return map(Array.of, tensors)
 
 
@@ -91,17 +91,14 @@ class Library:
         if status != 0:
             raise ComparisonError(self._c.strew_last_error().decode(errors="replace"))
 
-    def _prepare(self, verb: str, *fields: object) -> Prepared:
-        function, argument = self._c[f"strew_{verb}"], byref(packed(*fields))
+    def _verb(self, verb: str, *fields: object) -> Prepared:
+        function, argument = self._c[f"strew_{verb}"], byref(packed(How.of(*self._asked), *fields))
 
         def call() -> None:
             if status := function(argument):
                 self._check(status)
 
         return call
-
-    def _verb(self, verb: str, *fields: object) -> Prepared:
-        return self._prepare(verb, How.of(*self._asked), *fields)
 
     def use_threads(self, threads: int) -> None:
         """Sets torch's thread count, and makes sure that the library sees it, which takes a shared runtime."""
@@ -134,6 +131,15 @@ class Library:
     def reduce(self, items: Items, groups: Groups, out: Sequence[Tensor], reducer: str) -> Prepared:
         return self._verb("reduce", items, groups, Outputs.of(out), choice(REDUCERS, reducer))
 
+    def relu_message(
+        self, table: Table, ids: Tensor, addend: Tensor, groups: Groups, out: Sequence[Tensor], reducer: str
+    ) -> Prepared:
+        fields = (*arrays(table, ids, addend), groups, Outputs.of(out))
+        return self._verb("relu_message", *fields, choice(REDUCERS, reducer))
+
+    def fused_statistics(self, items: Tensor, groups: Groups, out: Sequence[Tensor]) -> Prepared:
+        return self._verb("fused_statistics", Array.of(items), groups, *arrays(*out))
+
     def weighted_scatter(
         self, src: Tensor, weights: Tensor, index: Tensor, out: Sequence[Tensor], reducer: str
     ) -> Prepared:
@@ -160,11 +166,8 @@ class Library:
         grad_out: Sequence[Tensor],
         grad_items: Tensor,
         reducer: str,
-        *,
-        old: Tensor | None = None,
-        grad_old: Tensor | None = None,
     ) -> Prepared:
-        fields = (Outputs.of(out), Outputs.of(grad_out), *arrays(grad_items, old, grad_old))
+        fields = (Outputs.of(out), Outputs.of(grad_out), *arrays(grad_items, None, None))
         return self._verb("reduce_backward", Array.of(items), groups, *fields, choice(REDUCERS, reducer))
 
     def bag_backward(
@@ -206,9 +209,3 @@ class Library:
         assert plan.value
         weakref.finalize(plan, self._c.strew_free_plan, c_void_p(plan.value))
         return Groups(GROUPINGS.index("plan"), plan=pointer_to(plan.value, plan))
-
-    def quantize(self, table: Tensor, bits: int) -> Quantized:
-        rows, width = table.shape
-        out = Quantized(torch.empty(rows, Quantized.row_bytes(bits, width), dtype=torch.uint8), bits, width)
-        self._prepare("quantize", Array.of(table), Array.of(out))()
-        return out

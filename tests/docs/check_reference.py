@@ -14,7 +14,7 @@ ENTRY = re.compile(r"([A-Za-z][\w:]*)(?:<.*>)?(?:\((.*)\))?")
 
 def cmake_options() -> set[Declaration]:
     files = [ROOT / "CMakeLists.txt"]
-    for folder in ("bench", "cmake", "examples", "tests"):
+    for folder in ("bench", "bindings", "cmake", "examples", "tests"):
         files += [*(ROOT / folder).rglob("CMakeLists.txt"), *(ROOT / folder).rglob("*.cmake")]
     pattern = re.compile(r"\boption\((\w+)|\bset\((STREW_\w+)\s[^()]*\sCACHE\s+(?!INTERNAL)")
     return {Declaration("".join(name)) for file in files for name in pattern.findall(file.read_text(encoding="utf-8"))}

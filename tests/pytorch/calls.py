@@ -58,7 +58,7 @@ CALLS = {
     "gather_coo": Call(lambda index, x: st.gather_coo(x, index), SORTED, [GROUPS]),
     "gather_csr": Call(lambda indptr, x: st.gather_csr(x, indptr, torch.cat([x, x])), INDPTR, [(3, 2)]),
     "weighted": weighted("sum", (6,)),
-    "weighted planes": weighted("max", (3, 6)),
+    "weight sets": weighted("max", (3, 6)),
     "bag": bag(mode="mean", padding_idx=0),
     "bag max": bag(mode="max"),
     "weighted bag": bag((6,), mode="sum", padding_idx=3),

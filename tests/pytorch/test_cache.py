@@ -42,6 +42,17 @@ def test_first_use_compiles_a_kernel_that_runs_on_the_threads_of_torch(empty_cac
     assert result.stderr.count("compiling reduce-stored-float32-int64-sum") == 1
 
 
+def test_later_kernels_reuse_the_common_object():
+    def objects():
+        return {file: file.stat().st_mtime_ns for file in _build.directory().glob("common-*.o")}
+
+    before, kernel = objects(), _build.directory() / "make_plan-int32.so"
+    kernel.unlink(missing_ok=True)
+    _build.build([kernel.stem])
+    assert kernel.exists()
+    assert before and objects() == before
+
+
 def test_a_full_cache_needs_no_compiler(monkeypatch, capsys):
     monkeypatch.setenv("PATH", "")
     precompile.main(["float64"])

@@ -89,8 +89,6 @@ def cases(sources: Sources) -> Iterator[Case]:
 
 def form_of(case: Case) -> str:
     """The C interface's name for the items of a bag or a message."""
-    if case.operation.startswith("relu"):
-        return "relu_message"
     return "weighted_gathered" if case.reducer == "weighted-sum" else "gathered"
 
 
@@ -100,6 +98,8 @@ def kernels(case: Case) -> list[str]:
         return [f"weighted_scatter-{values}-{ids}-sum"]
     if case.operation.startswith("dot"):
         return [f"dot-{'expanded' if case.operation == 'dot-csr' else 'gathered'}-gathered-{values}-{ids}"]
+    if case.operation.startswith("relu"):
+        return [f"relu_message-{values}-{ids}-{case.reducer}"]
     reduce = f"reduce-{form_of(case)}-{values}-{ids}-{case.reducer.removeprefix('weighted-')}"
     return [reduce, f"make_plan-{ids}"] if case.operation == "message-plan" else [reduce]
 

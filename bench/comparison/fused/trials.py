@@ -49,14 +49,16 @@ class Trials:
     def _reduce(self, case: Case, graph: Graph) -> Trial:
         form, reducer, width = form_of(case), case.reducer.removeprefix("weighted-"), case.input.width
         table, dtype = self._table(case, graph.rows)
-        addend = self._others.rows(graph.n, width) if form == "relu_message" else None
+        addend = self._others.rows(graph.n, width) if case.operation.startswith("relu") else None
         out, peer_out = (torch.full((graph.m, width), torch.nan, dtype=dtype) for _ in range(2))
 
         def weights_of(edges: Graph) -> torch.Tensor | None:
             return edges.weights.to(dtype) if form == "weighted_gathered" else None
 
         def call(edges: Graph, groups: Groups) -> Call:
-            items = Items.of(form, table, edges.sources, weights=weights_of(edges), addend=addend)
+            if addend is not None:
+                return self._library.relu_message(table, edges.sources, addend, groups, [out], reducer)
+            items = Items.of(form, table, edges.sources, weights=weights_of(edges))
             return self._library.reduce(items, groups, [out], reducer)
 
         is_unsorted = case.operation.endswith("-index")

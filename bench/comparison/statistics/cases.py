@@ -32,7 +32,9 @@ def kernels(case: Case) -> list[str]:
     types = "-".join(TYPES[case.input.types])
     if case.reducer in SCALES:
         return [f"softmax-{types}-{SCALES[case.reducer]}"]
-    return [f"reduce-stored-{types}-{name}" for name in (case.reducer, *(FUSED if case.reducer == "fused" else ()))]
+    if case.reducer == "fused":
+        return [f"fused_statistics-{types}", *(f"reduce-stored-{types}-{name}" for name in FUSED)]
+    return [f"reduce-stored-{types}-{case.reducer}"]
 
 
 FAMILY = Family(

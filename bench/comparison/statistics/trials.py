@@ -42,6 +42,8 @@ class Trials:
         def call(reducer: str, *tensors: torch.Tensor) -> Call:
             if reducer in SCALES:
                 return self._library.softmax(data.items, groups, tensors[0], reducer)
+            if reducer == "fused":
+                return self._library.fused_statistics(data.items, groups, tensors)
             return self._library.reduce(Items.of("stored", data.items), groups, tensors, reducer)
 
         peer_out = torch.empty_like(data.items) if case.reducer in SCALES else data.peer_out

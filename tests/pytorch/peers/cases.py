@@ -137,7 +137,7 @@ def draw_grouped(random, operation, dtype, id_type):
 def draw_weighted(random, reducer, dtype, id_type):
     rank, n, skew = random.choice((1, 2, 2, 2, 3, 4)), draw_count(random), random.choice(SKEWS)
     dim, count = random.choice((0, random.randrange(rank))), draw_group_count(random, n)
-    shape, planes = (
+    shape, weight_sets = (
         draw_shape(random, rank, dim, max(n, count)),
         random.choice(([], [], [1], [3], [9] if n < 99 else [])),
     )
@@ -146,15 +146,15 @@ def draw_weighted(random, reducer, dtype, id_type):
     index = draw_ids([n], count, skew)
     arguments = {
         "src": laid_out(random, draw(random, shape, dtype), may_repeat=True),
-        "weights": laid_out(random, draw(random, [*planes, n], dtype), may_repeat=True),
+        "weights": laid_out(random, draw(random, [*weight_sets, n], dtype), may_repeat=True),
         "index": laid_out(random, index.to(id_type)),
         "dim": random.choice((dim, dim - rank)),
         "reduce": reducer,
     }
     count = stated_count(random, arguments, index, count)
-    ids = index.reshape([1] * len(planes) + [n if k == dim else 1 for k in range(rank)])
+    ids = index.reshape([1] * len(weight_sets) + [n if k == dim else 1 for k in range(rank)])
     variables = random.choice((["src"], ["weights"], ["src", "weights"]))
-    return Case("weighted_scatter", arguments, reducer, dtype, ids, dim + len(planes), count, skew, (), variables)
+    return Case("weighted_scatter", arguments, reducer, dtype, ids, dim + len(weight_sets), count, skew, (), variables)
 
 
 def draw_bag(random, reducer, dtype, id_type, is_weighted):

@@ -1,0 +1,28 @@
+# Adds a shared library with the C interface and the named kernels, which src/registry.hpp describes. It has its own
+# copy of strew's untyped half, and not strew::compiled, since that must share its OpenMP setting and stay hidden in it.
+function(strew_add_c_library target)
+  set(root ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  add_library(${target} SHARED ${root}/src/strew_c.cpp)
+  foreach(kernel IN LISTS ARGN)
+    string(REPLACE "-" ";" arguments ${kernel})
+    list(POP_FRONT arguments verb)
+    list(TRANSFORM arguments PREPEND strew_)
+    list(JOIN arguments ", " arguments)
+    configure_file(${root}/src/kernel.cpp.in kernels/${kernel}.cpp @ONLY)
+    target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/kernels/${kernel}.cpp)
+  endforeach()
+
+  if(NOT TARGET strew::strew)
+    add_subdirectory(${root}/../.. strew)
+  endif()
+  target_link_libraries(${target} PRIVATE strew::strew)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${root}/include> PRIVATE ${root}/src)
+  target_compile_definitions(${target} PRIVATE STREW_SEPARATE_COMPILATION)
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+  option(STREW_C_OPENMP "Run the C interface on OpenMP's threads, and not on strew's own" ${PROJECT_IS_TOP_LEVEL})
+  if(STREW_C_OPENMP)
+    find_package(OpenMP REQUIRED COMPONENTS CXX)
+    target_link_libraries(${target} PRIVATE OpenMP::OpenMP_CXX)
+  endif()
+endfunction()

@@ -1,0 +1,100 @@
+"""The operators weighted_scatter and bag, with their derivatives.
+
+They and their first derivatives store no row for each item. The unfused forms do, for vmap and higher derivatives.
+"""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor
+
+from . import _kernels
+from ._kernels import resized, weighted_result
+from ._operator import define, pull_back
+from ._reductions import gather, reduce, widened
+
+
+def unfused_weighted_scatter(
+    src: Tensor, weights: Tensor, index: Tensor, dim: int, size: int | None, reducer: str
+) -> Tensor:
+    along, weight_sets = [extent if k == dim else 1 for k, extent in enumerate(src.shape)], weights.shape[:-1]
+    items = widened(src) * weights.reshape(*weight_sets, *along)
+    ids = index.reshape([1] * len(weight_sets) + along)
+    return reduce(items, ids, "index", dim + len(weight_sets), size, reducer).to(src.dtype)
+
+
+def unfused_weighted_scatter_backward(
+    grad: Tensor, src: Tensor, weights: Tensor, index: Tensor, dim: int, reducer: str, of_weights: bool
+) -> Tensor:
+    size, name = grad.shape[dim + weights.dim() - 1], "weights" if of_weights else "src"
+    arguments = {"src": src, "weights": weights, "index": index, "dim": dim, "size": size, "reducer": reducer}
+    return pull_back(unfused_weighted_scatter, arguments, [name], grad)[name]
+
+
+def checked_ids(ids: Tensor, rows: int) -> Tensor:
+    """The same ids, once all have looked up a 0 in a table of that many rows. A compiler cannot drop this check."""
+    zeros = ids.new_zeros([1], dtype=torch.int64).expand(rows)
+    return ids + gather(zeros, ids.long(), "index", 0, ids.shape[0]).to(ids.dtype)
+
+
+def unfused_bag(
+    table: Tensor, weights: Tensor | None, ids: Tensor, offsets: Tensor, padding: int | None, reducer: str
+) -> Tensor:
+    """What is padding or in no bag goes to an extra bag in front, with a row of zeros."""
+    n, m = ids.shape[0], offsets.shape[0] - 1
+    bags = gather(torch.arange(1, m + 1, device=ids.device), offsets.long(), "offsets", 0, n)
+    if padding is not None:
+        bags = bags.masked_fill(ids == padding, 0)
+    rows = gather(table, ids[:, None], "index", 0, n)
+    rows = widened(rows).masked_fill(bags[:, None] == 0, 0)
+    items = rows if weights is None else rows * weights[:, None]
+    return reduce(items, bags[:, None], "index", 0, m + 1, reducer)[1:].to(table.dtype)
+
+
+def unfused_bag_backward(
+    grad: Tensor,
+    table: Tensor,
+    weights: Tensor | None,
+    ids: Tensor,
+    offsets: Tensor,
+    padding: int | None,
+    reducer: str,
+    of_weights: bool,
+) -> Tensor:
+    name = "weights" if of_weights else "table"
+    arguments = {"table": table, "weights": weights, "ids": ids, "offsets": offsets, "padding": padding}
+    return pull_back(unfused_bag, {**arguments, "reducer": reducer}, [name], grad)[name]
+
+
+weighted_scatter_backward = define(
+    _kernels.weighted_scatter_backward,
+    lambda grad, src, weights, index, dim, reducer, of_weights: src.new_empty((weights if of_weights else src).shape),
+    unfused=unfused_weighted_scatter_backward,
+    is_aligned=False,
+)
+weighted_scatter = define(
+    _kernels.weighted_scatter,
+    lambda src, weights, index, dim, size, reducer: weighted_result(src, weights, dim, size),
+    gradient=lambda name, call, grad: weighted_scatter_backward(
+        grad, call.src, call.weights, call.index, call.dim, call.reducer, name == "weights"
+    ),
+    unfused=unfused_weighted_scatter,
+    is_aligned=False,
+)
+bag_backward = define(
+    _kernels.bag_backward,
+    lambda grad, table, weights, ids, offsets, padding, reducer, of_weights: table.new_empty(
+        (ids if of_weights else table).shape
+    ),
+    unfused=unfused_bag_backward,
+    is_aligned=False,
+)
+bag = define(
+    _kernels.bag,
+    lambda table, weights, ids, offsets, padding, reducer: resized(table, 0, offsets.shape[0] - 1),
+    gradient=lambda name, call, grad: bag_backward(
+        grad, call.table, call.weights, call.ids, call.offsets, call.padding, call.reducer, name == "weights"
+    ),
+    unfused=unfused_bag,
+    is_aligned=False,
+)
