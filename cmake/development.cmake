@@ -19,6 +19,12 @@ include(${CMAKE_CURRENT_LIST_DIR}/quick_kernels.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/sanitizers.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/warnings.cmake)
 
+# strew::compiled was defined before those settings, so it takes them here.
+get_directory_property(options COMPILE_OPTIONS)
+target_compile_options(strew_compiled PRIVATE ${options})
+set_target_properties(strew_compiled PROPERTIES CXX_STANDARD ${CMAKE_CXX_STANDARD} CXX_EXTENSIONS OFF EXPORT_COMPILE_COMMANDS ON)
+strew_enable_warnings(strew_compiled)
+
 if(BUILD_TESTING)
   enable_testing()
 endif()

@@ -1,24 +1,46 @@
-include(GoogleTest)
+option(STREW_TEST_TOOLCHAIN "Also test headers alone, misuse, packaging, other flags and the largest sizes" ON)
 
-option(STREW_TEST_TOOLCHAIN "Also test packaging, and the library under other compiler flags" ON)
-
-# Adds a GoogleTest program, with one ctest test for each of its cases.
+# Adds a GoogleTest program, whose cases become tests as support/list_cases.cmake says.
 function(strew_add_test target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "PREFIX;LABEL" "SOURCES;LIBRARIES")
   add_executable(${target} ${arg_SOURCES})
-  target_link_libraries(${target} PRIVATE strew::strew GTest::gtest_main ${arg_LIBRARIES})
+  target_link_libraries(${target} PRIVATE strew::strew strew_test_main ${arg_LIBRARIES})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   strew_enable_warnings(${target})
-  if(arg_LABEL)
-    set(properties PROPERTIES LABELS ${arg_LABEL})
+
+  if(STREW_SANITIZE) # These two policies reach no code that the others do not.
+    set(excluded */seq:*/par)
   endif()
-  gtest_discover_tests(${target} TEST_PREFIX "${arg_PREFIX}" NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 ${properties})
+  set(tests ${CMAKE_CURRENT_BINARY_DIR}/${target}_tests.cmake)
+  add_custom_command(TARGET ${target} POST_BUILD BYPRODUCTS ${tests} VERBATIM
+    COMMAND ${CMAKE_COMMAND} "-DEMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR}" -DPROGRAM=$<TARGET_FILE:${target}>
+      -DPREFIX=${arg_PREFIX} -DLABEL=${arg_LABEL} -DEXCLUDED=${excluded} -DOUTPUT=${tests}
+      -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/support/list_cases.cmake)
+  file(CONFIGURE OUTPUT ${target}_include.cmake CONTENT [[
+include("${tests}" OPTIONAL RESULT_VARIABLE is_built)
+if(NOT is_built)
+  add_test(${target}_NOT_BUILT ${target}_NOT_BUILT)
+endif()
+]])
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/${target}_include.cmake)
 endfunction()
 
-# Much of a file's compile time goes into GoogleTest and the library's untyped passes, which files can share.
+# Compiles each target's files as one. They then share the parsing of the headers, and the kernels that they both call.
 function(strew_compile_together)
   set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
+
+# Builds the source of strew::compiled into a program, with that program's flags. The linker then leaves the library out.
+function(strew_compile_library_again target)
+  target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/strew.cpp)
+endfunction()
+
+# ctest ends with a summary of the skipped tests, from the report that the presets ask for.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/CTestCustom.cmake CONTENT [[
+set(CTEST_CUSTOM_MAXIMUM_PASSED_TEST_OUTPUT_SIZE 1000000)
+set(CTEST_CUSTOM_PRE_TEST "\"${CMAKE_COMMAND}\" -E rm -f tests.xml")
+set(CTEST_CUSTOM_POST_TEST "\"${CMAKE_COMMAND}\" -DREPORT=tests.xml -P \"${CMAKE_CURRENT_SOURCE_DIR}/support/skipped.cmake\"")
+]])
 
 # Optimising GoogleTest's macros costs time and tests nothing. What holds kernels or runs long asks for more.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
@@ -41,7 +63,7 @@ target_compile_definitions(vocabulary_test PRIVATE STREW_NO_SIMD)
 strew_compile_together(vocabulary_test)
 
 find_package(Eigen3 3.4 QUIET NO_MODULE)
-if(Eigen3_FOUND)
+if(STREW_TEST_TOOLCHAIN AND Eigen3_FOUND)
   strew_add_test(eigen_test SOURCES core/eigen_test.cpp LABEL eigen LIBRARIES strew_test_support Eigen3::Eigen)
   target_compile_definitions(eigen_test PRIVATE STREW_NO_SIMD)
 endif()

@@ -7,6 +7,7 @@ strew_add_test_objects(behaviour_properties lazy_properties_test.cpp properties_
 strew_add_test_objects(behaviour_cases
   edge_cases_test.cpp errors_test.cpp lazy_edge_cases_test.cpp lazy_errors_test.cpp overlap_test.cpp)
 strew_add_test_objects(behaviour_large large_test.cpp)
+set_target_properties(behaviour_large PROPERTIES EXCLUDE_FROM_ALL ON)
 foreach(target IN ITEMS behaviour_properties behaviour_cases)
   target_compile_options(${target} PRIVATE -fno-sanitize=all) # The library is not in them.
 endforeach()

@@ -18,7 +18,7 @@ strew_add_test_objects(cpu_operations ${other_operations})
 strew_add_test_objects(cpu_basic_operations ${basic_operations} instruction_set_test.cpp)
 strew_add_test_objects(cpu_interface
   ${STREW_DIRECT_TEST_SOURCES} host_arguments_test.cpp lazy_types_test.cpp threads_test.cpp
-  columns_test.cpp many_weights_test.cpp partial_test.cpp ranks_test.cpp updates_test.cpp wide_rows_test.cpp)
+  columns_test.cpp many_weights_test.cpp partial_test.cpp ranks_test.cpp spellings_test.cpp updates_test.cpp wide_rows_test.cpp)
 
 strew_compile_kernels_quickly(cpu_interface cpu_operations)
 if(STREW_SANITIZE)
@@ -33,9 +33,8 @@ set_target_properties(cpu_operations PROPERTIES UNITY_BUILD_BATCH_SIZE 4) # Or o
 # Of the inline functions that objects share, the linker keeps the first copy.
 set(operations cpu_basic_operations cpu_operations cpu_backend)
 strew_add_test(cpu_test PREFIX cpu. LIBRARIES ${operations} cpu_interface cpu_paths behaviour_cases behaviour_properties)
-strew_add_test(cpu_large_test PREFIX cpu. LABEL large SOURCES large_sums_test.cpp
-  LIBRARIES ${operations} behaviour_large)
-strew_add_test(cpu_allocator_test PREFIX cpu. SOURCES allocator_test.cpp)
+strew_add_test(cpu_allocator_test PREFIX cpu. SOURCES allocator_test.cpp LIBRARIES strew::compiled)
+target_compile_options(cpu_allocator_test PRIVATE -O0)
 
 # The properties of the basic operations, with the library configured another way.
 function(add_configuration name macro)
@@ -43,17 +42,27 @@ function(add_configuration name macro)
     LIBRARIES behaviour_properties cpu_backend)
   target_compile_definitions(cpu_${name}_test PRIVATE ${macro})
   target_compile_options(cpu_${name}_test PRIVATE -USTREW_DETAIL_SMALL_TASKS) # As users cut their calls
+  strew_compile_library_again(cpu_${name}_test)
   strew_compile_together(cpu_${name}_test)
 endfunction()
 
 # Without vector kernels, every check of the sanitizers is affordable.
-add_configuration(no_simd STREW_NO_SIMD streaming_test.cpp)
-target_compile_options(cpu_no_simd_test PRIVATE ${STREW_ALL_SANITIZER_CHECKS})
+if(STREW_TEST_TOOLCHAIN OR STREW_SANITIZE)
+  add_configuration(no_simd STREW_NO_SIMD streaming_test.cpp)
+  target_compile_options(cpu_no_simd_test PRIVATE ${STREW_ALL_SANITIZER_CHECKS})
+endif()
+
+if(NOT STREW_TEST_TOOLCHAIN)
+  return()
+endif()
+
+strew_add_test(cpu_large_test PREFIX cpu. LABEL large SOURCES large_sums_test.cpp
+  LIBRARIES ${operations} behaviour_large)
 
 # Kernels do not depend on where their threads come from, so one configuration also stands for OpenMP.
-if(STREW_TEST_TOOLCHAIN AND OpenMP_CXX_FOUND)
+if(OpenMP_CXX_FOUND)
   add_configuration(no_dispatch_openmp STREW_NO_DISPATCH streaming_test.cpp threads_test.cpp)
   target_link_libraries(cpu_no_dispatch_openmp_test PRIVATE OpenMP::OpenMP_CXX)
-elseif(STREW_TEST_TOOLCHAIN)
+else()
   add_configuration(no_dispatch STREW_NO_DISPATCH streaming_test.cpp)
 endif()

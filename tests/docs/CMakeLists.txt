@@ -26,7 +26,7 @@ function(add_examples target language source library)
   strew_enable_warnings(${target})
 endfunction()
 
-add_examples(docs_examples cpp examples.cpp strew::strew)
+add_examples(docs_examples cpp examples.cpp strew::compiled)
 add_test(NAME docs.examples COMMAND docs_examples)
 set_tests_properties(docs.examples PROPERTIES LABELS docs)
 

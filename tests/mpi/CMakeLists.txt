@@ -26,7 +26,7 @@ endforeach()
 
 # Each way to start MPI needs a process of its own.
 add_executable(mpi_start_test start_test.cpp)
-target_link_libraries(mpi_start_test PRIVATE strew_test_support GTest::gtest_main MPI::MPI_CXX)
+target_link_libraries(mpi_start_test PRIVATE strew_test_support strew_test_main MPI::MPI_CXX)
 target_compile_definitions(mpi_start_test PRIVATE STREW_NO_SIMD)
 strew_enable_warnings(mpi_start_test)
 

@@ -19,6 +19,8 @@ strew_compile_together(stress_cases stress_suite_test)
 if(STREW_SANITIZE)
   target_sources(stress_suite_test PRIVATE findings_test.cpp updates.cpp)
   target_compile_definitions(stress_suite_test PRIVATE STREW_NO_SIMD)
+endif()
+if(STREW_SANITIZE OR NOT STREW_TEST_TOOLCHAIN)
   return()
 endif()
 
@@ -26,6 +28,7 @@ strew_add_test(stress_test PREFIX stress. LABEL stress
   SOURCES verbs.cpp updates.cpp direct_failures_test.cpp findings_test.cpp id_limits_test.cpp LIBRARIES ${cases})
 target_compile_definitions(stress_test PRIVATE STREW_NO_SIMD)
 set_target_properties(stress_test PROPERTIES CXX_EXTENSIONS ON) # For 128-bit ids
+strew_compile_library_again(stress_test)
 strew_compile_together(stress_test)
 
 # Older runtimes do not start under some kernels' address randomisation.
@@ -46,7 +49,7 @@ strew_add_test(stress_large_test PREFIX stress. LABEL large SOURCES large_test.c
   LIBRARIES cpu_basic_operations cpu_operations cpu_backend)
 target_compile_options(stress_large_test PRIVATE -O1)
 
-if(STREW_TEST_TOOLCHAIN AND NOT CMAKE_CROSSCOMPILING)
+if(NOT CMAKE_CROSSCOMPILING)
   strew_add_test(stress_process_test PREFIX stress. LABEL stress SOURCES process_test.cpp helpers_test.cpp plugin.cpp
     LIBRARIES ${CMAKE_DL_LIBS})
   strew_compile_together(stress_process_test)

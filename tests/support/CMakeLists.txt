@@ -1,8 +1,13 @@
+add_library(strew_test_main STATIC main.cpp)
+target_link_libraries(strew_test_main PUBLIC GTest::gtest)
+strew_enable_warnings(strew_test_main)
+
+# All that links this uses strew::compiled. The other tests, the examples and the matrix use the headers alone.
 add_library(strew_test_support STATIC
   assertions.cpp generators.cpp item_maker.cpp lazy_problem.cpp operation.cpp phrasing.cpp placed_tensor.cpp
   staged_call.cpp)
 target_include_directories(strew_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(strew_test_support PUBLIC strew::strew GTest::gtest)
+target_link_libraries(strew_test_support PUBLIC strew::compiled GTest::gtest)
 # The reference and the generators take most of the tests' running time, in any configuration.
 target_compile_options(strew_test_support PRIVATE -O2 -fno-sanitize=all)
 strew_enable_warnings(strew_test_support)

@@ -8,22 +8,36 @@ function(add_script_test name script)
   set_tests_properties(${name} PROPERTIES LABELS toolchain)
 endfunction()
 
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
+set(include ${PROJECT_SOURCE_DIR}/include)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${include} ${include}/*.hpp ${include}/*.inl)
+list(FILTER headers EXCLUDE REGEX "^strew/cuda/.*inl$")
 if(NOT MPI_CXX_FOUND)
   list(FILTER headers EXCLUDE REGEX "^strew/mpi")
 endif()
 list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE mpi_flags)
 list(TRANSFORM MPI_CXX_COMPILE_DEFINITIONS PREPEND -D OUTPUT_VARIABLE mpi_definitions)
-foreach(header IN LISTS headers)
-  set(flags ${STREW_WARNINGS})
+
+function(add_header_test name header)
+  set(flags ${STREW_WARNINGS} ${ARGN})
   if(header MATCHES "^strew/mpi") # No other header may need it.
     list(APPEND flags ${mpi_flags} ${mpi_definitions})
   endif()
   set(source ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
   file(CONFIGURE OUTPUT ${source} CONTENT "#include <${header}>\n#include <${header}>\n")
-  add_test(NAME header_alone.${header} COMMAND ${CMAKE_CXX_COMPILER} -std=c++${CMAKE_CXX_STANDARD}
-    -I${PROJECT_SOURCE_DIR}/include ${flags} -Werror -fsyntax-only ${source})
-  set_tests_properties(header_alone.${header} PROPERTIES LABELS toolchain)
+  add_test(NAME ${name}.${header}
+    COMMAND ${CMAKE_CXX_COMPILER} -std=c++${CMAKE_CXX_STANDARD} -I${include} ${flags} -Werror -fsyntax-only ${source})
+  set_tests_properties(${name}.${header} PROPERTIES LABELS toolchain)
+endfunction()
+
+# Each file compiles without the .inl files, whose includes could hide a missing one. Public headers also do with them.
+foreach(header IN LISTS headers)
+  add_header_test(header_alone ${header} -DSTREW_SEPARATE_COMPILATION)
+endforeach()
+list(FILTER headers EXCLUDE REGEX "^strew/src\\.hpp$|inl$")
+foreach(header IN LISTS headers)
+  if(header MATCHES "^strew/[^/]+$")
+    add_header_test(header_only ${header})
+  endif()
 endforeach()
 
 # Macros act on the text, so one file covers every header and all its templates.
@@ -38,7 +52,8 @@ add_script_test(macros_are_prefixed macros_are_prefixed.cmake -DINCLUDE_DIR=${PR
 file(GLOB misuses CONFIGURE_DEPENDS misuse/*.cpp)
 foreach(source IN LISTS misuses)
   cmake_path(GET source STEM misuse)
-  add_script_test(must_not_compile.${misuse} must_not_compile.cmake -DSOURCE=${source})
+  add_script_test(must_not_compile.${misuse} must_not_compile.cmake
+    -DSOURCE=${source} -DFLAGS=-DSTREW_SEPARATE_COMPILATION)
 endforeach()
 
 if(MPI_CXX_FOUND)
@@ -71,9 +86,13 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_6
   strew_enable_warnings(hidden_feature)
 
   function(add_qemu_test name features instruction_set)
-    add_test(NAME qemu.${name} COMMAND ${STREW_QEMU} -cpu Haswell,check=off,${features} $<TARGET_FILE:hidden_feature>)
+    if(STREW_QEMU)
+      add_test(NAME qemu.${name} COMMAND ${STREW_QEMU} -cpu Haswell,check=off,${features} $<TARGET_FILE:hidden_feature>)
+    else()
+      add_test(NAME qemu.${name} COMMAND ${CMAKE_COMMAND} -E echo "no qemu-x86_64")
+    endif()
     set_tests_properties(qemu.${name} PROPERTIES
-      LABELS qemu PASS_REGULAR_EXPRESSION "right sums on ${instruction_set}" DISABLED $<NOT:$<BOOL:${STREW_QEMU}>>)
+      LABELS qemu PASS_REGULAR_EXPRESSION "right sums on ${instruction_set}" SKIP_REGULAR_EXPRESSION "no qemu")
   endfunction()
 
   add_qemu_test(with_every_feature +f16c avx2)

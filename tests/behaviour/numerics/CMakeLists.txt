@@ -23,7 +23,7 @@ set_source_files_properties(exponential_test.cpp PROPERTIES COMPILE_OPTIONS -O2)
 foreach(target IN ITEMS cpu_routines cpu_numerics_test)
   target_compile_definitions(${target} PRIVATE STREW_TEST_POLICIES="cpu/policies.hpp")
 endforeach()
-strew_compile_together(cpu_routines numerics_cases numerics_support)
+strew_compile_together(cpu_numerics_test cpu_routines numerics_cases numerics_support)
 set_target_properties(cpu_routines PROPERTIES UNITY_BUILD_BATCH_SIZE 3) # Or other cores would wait for it.
 
 if(STREW_ENABLE_CUDA)
