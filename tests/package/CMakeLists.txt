@@ -7,6 +7,7 @@ foreach(way IN ITEMS find_package add_subdirectory fetch_content copied_headers)
     -D WORK_DIR=${CMAKE_CURRENT_BINARY_DIR}/${way}
     -D CXX=${CMAKE_CXX_COMPILER}
     -D GENERATOR=${CMAKE_GENERATOR}
+    -D NM=${CMAKE_NM}
     -D GIT=${GIT_EXECUTABLE}
     -P ${CMAKE_CURRENT_SOURCE_DIR}/consume.cmake)
   set_tests_properties(package.${way} PROPERTIES LABELS toolchain SKIP_REGULAR_EXPRESSION "Skipped: ")

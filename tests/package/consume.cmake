@@ -40,5 +40,27 @@ else()
 endif()
 
 run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/consumer -B consumer ${toolchain} -D WAY=${WAY} -D LOCATION=${location})
-run(${CMAKE_COMMAND} --build consumer --config Debug)
-run(${CMAKE_CTEST_COMMAND} --test-dir consumer --build-config Debug --output-on-failure --no-tests=error)
+
+# Builds and runs a program, and sets `borrowed` to whether its main.cpp leaves any of strew's functions to other files.
+function(build_and_run program)
+  run(${CMAKE_COMMAND} --build consumer --config Debug ${ARGN})
+  run(${CMAKE_CTEST_COMMAND} --test-dir consumer --build-config Debug --output-on-failure --no-tests=error -R ^${program}$)
+  file(GLOB_RECURSE object ${WORK_DIR}/consumer/CMakeFiles/${program}.dir/main.cpp.o)
+  execute_process(COMMAND ${NM} -u ${object} OUTPUT_VARIABLE undefined COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCH "5strew" borrowed "${undefined}")
+  set(borrowed "${borrowed}" PARENT_SCOPE)
+endfunction()
+
+build_and_run(consumer)
+file(GLOB_RECURSE built ${WORK_DIR}/consumer/strew*.o)
+if(borrowed OR built)
+  message(FATAL_ERROR "a project that takes only the headers compiled a library, or needs one: ${built}")
+endif()
+
+if(NOT WAY STREQUAL "fetch_content") # That is add_subdirectory from here on.
+  build_and_run(compiled_consumer --target compiled_consumer)
+  file(GLOB_RECURSE built ${WORK_DIR}/consumer/strew*.o)
+  if(NOT borrowed OR NOT built)
+    message(FATAL_ERROR "the library was not compiled apart from the program")
+  endif()
+endif()

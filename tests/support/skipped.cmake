@@ -5,6 +5,7 @@ if(NOT EXISTS ${REPORT})
 endif()
 file(READ ${REPORT} report)
 string(REGEX REPLACE "&[a-z]+;|[][;\\]" " " report "${report}") # CMake's lists trip over these.
+string(REPLACE ": Skipped\n\n" ": Skipped\na case gave no reason\n" report "${report}")
 string(REPLACE "<testcase " ";" tests "${report}")
 
 set(reasons "")

@@ -9,9 +9,15 @@ set(CMAKE_CXX_STANDARD 11) # The target must raise it.
 add_executable(consumer main.cpp)
 add_test(NAME consumer COMMAND consumer)
 
+# The same program with the library compiled apart. consume.cmake builds it second.
+add_executable(compiled_consumer EXCLUDE_FROM_ALL main.cpp)
+add_test(NAME compiled_consumer COMMAND compiled_consumer)
+
 if(WAY STREQUAL "copied_headers")
-  target_include_directories(consumer PRIVATE ${LOCATION})
-  set_target_properties(consumer PROPERTIES CXX_STANDARD 17)
+  include_directories(${LOCATION})
+  set_target_properties(consumer compiled_consumer PROPERTIES CXX_STANDARD 17)
+  target_sources(compiled_consumer PRIVATE strew.cpp)
+  target_compile_definitions(compiled_consumer PRIVATE STREW_SEPARATE_COMPILATION)
   return()
 endif()
 
@@ -54,7 +60,7 @@ if(changes)
   message(SEND_ERROR "strew changed the cache: ${changes}")
 endif()
 if(NOT WAY STREQUAL "find_package")
-  expect_property(DIRECTORY ${strew_SOURCE_DIR} BUILDSYSTEM_TARGETS "strew;strew_cuda")
+  expect_property(DIRECTORY ${strew_SOURCE_DIR} BUILDSYSTEM_TARGETS "strew;strew_cuda;strew_compiled")
   expect_property(DIRECTORY ${strew_SOURCE_DIR} SUBDIRECTORIES "")
 endif()
 expect_property(TARGET strew::strew INTERFACE_LINK_LIBRARIES Threads::Threads)
@@ -65,3 +71,4 @@ foreach(target IN ITEMS strew::strew strew::cuda)
 endforeach()
 
 target_link_libraries(consumer PRIVATE strew::strew)
+target_link_libraries(compiled_consumer PRIVATE strew::compiled)
