@@ -124,7 +124,7 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
   template <class Steps, class Groups, class Summaries, class Arrays>
   void write_old_gradients(Steps& steps, const Groups& groups, const Summaries& summaries,
                            const Arrays& grad_olds) const {
-    const summary<count_scale_of<float, false>> scales(steps, grouped_, items_, grouped_.groups);
+    const stats_tables<count_scale_of<float, false>> scales(steps, grouped_, items_, grouped_.groups);
     scales.reduce(steps, later_steps(), items_, groups, {});
     (write_old_gradient<K>(steps, summaries, at<0>(scales.tables()), grad_olds), ...);
   }
@@ -136,7 +136,7 @@ class chain_rule<Items, Results, Grads, tuple<Terms...>, std::index_sequence<K..
 
   template <class Steps>
   auto start_summary(Steps& steps) const {
-    summary<decltype(terms_.summary_reducer(asked_))> results(steps, grouped_, items_, grouped_.groups);
+    stats_tables<decltype(terms_.summary_reducer(asked_))> results(steps, grouped_, items_, grouped_.groups);
     if (asked_.include_self) (copy_old<K>(steps, results.arrays()), ...);
     return results;
   }

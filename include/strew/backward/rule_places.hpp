@@ -12,7 +12,7 @@ using term_summary_t = decltype(std::declval<const Term&>().summary(summary_sett
 template <class Term>
 constexpr size_t summary_outputs() {
   if constexpr (detected<term_summary_t, Term>) {
-    return summary_types_t<term_summary_t<Term>>::size;
+    return stats_types_t<term_summary_t<Term>>::size;
   } else {
     return 0;
   }

@@ -8,12 +8,12 @@ namespace strew::detail {
 /// The most arrays that one call may have.
 inline constexpr size_t max_arguments = 64;
 
-/// The outputs come first.
+/// The arrays of a call, outputs first, and what they imply for merging its axes.
 struct argument_list {
   footprint all[max_arguments];
   size_t size = 0;
 
-  /// The shapes of those that have columns
+  /// The shapes of the arrays that have columns
   const geometry* with_columns[max_arguments];
   size_t with_columns_size = 0;
 
@@ -27,61 +27,25 @@ struct argument_list {
   /// Bit k is set if row i of argument k is read for item i alone.
   uint64_t in_step = 0;
 
+  /// Adds an array that is checked only for overlap.
   void add(const footprint& array) { all[size++] = array; }
 
-  void add_rows(const footprint& array) {
-    in_step |= uint64_t{1} << size;
-    add(array);
-    with_columns[with_columns_size++] = array.shape;
-  }
+  /// Adds an array with a row for each item or group.
+  STREW_DETAIL_COMPILED void add_rows(const footprint& array);
 
-  /// `placed` has their strides on the items' axes.
-  void add_ids(const footprint& array, const geometry& placed) {
-    add(array);
-    id_axes |= varying_axes(placed);
-    counted_axes |= varying_axes(placed) | empty_axes(placed);
-  }
+  /// Adds the ids of a look-up. `placed` has their strides on the items' axes.
+  STREW_DETAIL_COMPILED void add_ids(const footprint& array, const geometry& placed);
 
-  void add_weights(const footprint& array, const geometry& placed) {
-    add(array);
-    weight_axes |= varying_axes(placed);
-    counted_axes |= empty_axes(placed);
-  }
-
- private:
-  static unsigned varying_axes(const geometry& shape) {
-    unsigned axes = 0;
-    for (int k = 0; k < shape.rank; ++k) axes |= shape.varies_along(k) ? 1U << k : 0;
-    return axes;
-  }
-
-  static unsigned empty_axes(const geometry& shape) {
-    unsigned axes = 0;
-    for (int k = 0; k < shape.rank; ++k) axes |= shape.extent[k] == 0 ? 1U << k : 0;
-    return axes;
-  }
+  /// Likewise for weights.
+  STREW_DETAIL_COMPILED void add_weights(const footprint& array, const geometry& placed);
 };
 
-inline bool is_same_array(const footprint& a, const footprint& b) {
-  bool same =
-      a.address == b.address && a.element_bytes == b.element_bytes && !a.is_empty() && a.shape->rank == b.shape->rank;
-  for (int k = 0; same && k < a.shape->rank; ++k)
-    same = a.shape->extent[k] == b.shape->extent[k] &&
-           (a.shape->extent[k] == 1 || a.shape->stride[k] == b.shape->stride[k]);
-  return same;
-}
-
-/// check_overlap, where the first output has a row for each item, and so may be an input that is read in step with it.
-/// Returns whether it is.
-inline bool check_overlap_in_step(argument_list arguments, size_t outputs) {
-  bool is_input = false;
-  for (size_t k = outputs; k < arguments.size; ++k) {
-    if ((arguments.in_step >> k & 1U) == 0 || !is_same_array(arguments.all[0], arguments.all[k])) continue;
-    arguments.all[k].address = nullptr;
-    is_input = true;
-  }
-  check_overlap(arguments.all, outputs, arguments.size);
-  return is_input;
-}
+/// Like check_overlap, but the first output, which has a row for each item, may be the very array of an input that is
+/// read in step with it. Returns whether it is.
+STREW_DETAIL_COMPILED bool check_overlap_in_step(argument_list arguments, size_t outputs);
 
 }  // namespace strew::detail
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "arguments.inl"
+#endif

@@ -17,14 +17,15 @@ struct problem {
   settings asked;
 };
 
+/// Memory that outlives a call, with the function that frees it.
 using owned_memory = std::unique_ptr<void, void (*)(void*)>;
 
-/// The second half of reduce_and_gather.
+/// The arguments of the gather in reduce_and_gather.
 template <class Table, class Out>
 struct gather_step {
   const Table& table;
   int64_t table_rows;
-  int64_t columns;  // As rows_in_flight was told
+  int64_t columns;  // The same as was passed to rows_in_flight
   Out out;
   typename Out::value_type fallback;
 };
@@ -35,9 +36,9 @@ inline problem checked_before(problem call) {
   return call;
 }
 
-/// For backend::run. If a call's results may not fit, it has errors to report even where it trusts its ids.
-inline settings reporting(bool narrows, settings asked) {
-  asked.unchecked = asked.unchecked && !narrows;
+/// The settings for backend::run. A call whose results may overflow has errors to report, even under unchecked().
+inline settings for_overflow(bool is_narrow, settings asked) {
+  asked.unchecked = asked.unchecked && !is_narrow;
   return asked;
 }
 
@@ -45,7 +46,7 @@ inline settings reporting(bool narrows, settings asked) {
 ///
 ///     static constexpr bool reaches_device;   // Whether arguments typed as device memory are welcome
 ///     static void run(policy, settings, work);   // Calls work(steps)
-///     static bool only_measures(policy);         // Whether run stops after the rehearsal
+///     static bool only_measures(policy);         // Whether run stops after the dry run
 ///     template <class T> static owned_memory allocate(policy, count);   // Not scratch: it outlives the call
 ///     static auto make_plan(policy, grouping, settings, groups);
 ///     static auto make_keyed_plan(policy, grouping, settings, key_groups);
@@ -53,7 +54,7 @@ inline settings reporting(bool narrows, settings asked) {
 ///     static int64_t covered_items(policy, grouping, groups);  // Where offsets or lengths end, in their longest line
 ///     template <group_kind Target> static void convert(policy, grouping, groups, out);
 ///
-/// A verb is one or more steps, which run in order as one call. `work` may be rehearsed first, with null scratch.
+/// A verb is one or more steps, which run in order as one call. `work` may first have a dry run, with null scratch.
 ///
 ///     T* take<T>(count);                                    // Scratch, until the end of the call
 ///     void reduce(problem, items, groups, reducer, writer);
@@ -71,9 +72,9 @@ inline settings reporting(bool narrows, settings asked) {
 ///     void reduce_and_gather(problem, items, groups, reducer, writer, gather_step);
 ///
 /// Two more enclose a step with a checked_output. The second reports the first output that has an overflow, as bad
-/// input is reported, and no later step then writes. Such a call gives `run` the settings of reporting().
+/// input is reported, and no later step then writes. Such a call gives `run` the settings of for_overflow().
 ///
-///     overflow_log* open_overflow_logs(outputs);   // Empty ones. Null in a rehearsal
+///     overflow_log* open_overflow_logs(outputs);   // Empty ones. Null in a dry run
 ///     void close_overflow_logs(logs, output_range[outputs]);
 ///
 /// A back end that reaches a device also counts the positions of partial results there: see position_span.hpp.
@@ -91,7 +92,7 @@ using backend_size_t = decltype(sizeof(backend<Policy>));
 template <class Groups>
 using group_spec_t = decltype(std::declval<const Groups&>().spec());
 
-/// Plans keep their description private.
+/// Groups as a back end takes them: themselves, or the private contents of a plan.
 template <class Groups>
 const auto& groups_inside(const Groups& groups) {
   if constexpr (detected<group_spec_t, Groups>) {
@@ -117,7 +118,8 @@ inline constexpr bool is_by_key = false;
 template <class Groups>
 inline constexpr bool is_groups = detected<group_spec_t, Groups> || is_plan<Groups>;
 
-// Each check gives one message, and returns false so that the caller can leave out what would fail after it.
+// Checks of types. Each has a static_assert, and also returns its condition, so that the caller can skip the code that
+// would bury the message under further errors.
 
 template <class Policy>
 constexpr bool check_policy() {

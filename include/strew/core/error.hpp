@@ -1,8 +1,6 @@
 // What strew throws. With exceptions off, it prints the same message and aborts.
 #pragma once
 
-#include <cstdio>
-#include <cstdlib>
 #include <initializer_list>
 #include <stdexcept>
 #include <string>
@@ -47,13 +45,7 @@ class phrase {
   phrase(T number)  // NOLINT(google-explicit-constructor)
       : number_(static_cast<uint64_t>(number)), is_signed_(std::is_signed_v<T>) {}
 
-  void append_to(std::string& message) const {
-    if (text_ != nullptr) {
-      message += text_;
-    } else {
-      message += is_signed_ ? std::to_string(static_cast<int64_t>(number_)) : std::to_string(number_);
-    }
-  }
+  STREW_DETAIL_COMPILED void append_to(std::string& message) const;
 
  private:
   const char* text_ = nullptr;
@@ -61,7 +53,13 @@ class phrase {
   bool is_signed_ = false;
 };
 
-// The linker may give a file that has exceptions the checks of one that has none. Those then find its throw_error.
+/// "strew: ", and then the phrases.
+STREW_DETAIL_COMPILED std::string join_message(std::initializer_list<phrase> phrases);
+
+[[noreturn]] STREW_DETAIL_COMPILED void print_and_abort(const char* message);
+
+// Files with and without exceptions may share one copy of a check, whichever the linker keeps. So a check that was
+// compiled without them throws through throw_error, a weak symbol, if any file of the program defines that.
 #if STREW_DETAIL_EXCEPTIONS
 template <class Error>
 [[noreturn]] STREW_DETAIL_KEEP_SYMBOL void throw_error(const Error& what) {
@@ -72,6 +70,7 @@ template <class Error>
 [[gnu::weak]] void throw_error(const Error& what);
 #endif
 
+/// Throws, or with exceptions off, prints the message and aborts.
 template <class Error>
 [[noreturn]] void raise(const Error& what) {
 #if STREW_DETAIL_EXCEPTIONS
@@ -82,17 +81,19 @@ template <class Error>
   void (*const volatile thrower)(const Error&) = detail::throw_error<Error>;
   if (thrower != nullptr) thrower(what);
 #endif
-  std::fprintf(stderr, "%s\n", what.what());
-  std::abort();
+  print_and_abort(what.what());
 #endif
 }
 
+/// Raises an Error with a message of the phrases. `details` are the further arguments of its constructor.
 template <class Error, class... Details>
 [[noreturn]] STREW_DETAIL_NOINLINE void fail(std::initializer_list<phrase> phrases, Details... details) {
-  std::string message = "strew: ";
-  for (const phrase& each : phrases) each.append_to(message);
-  detail::raise(Error(message, details...));
+  detail::raise(Error(join_message(phrases), details...));
 }
 
 }  // namespace detail
 }  // namespace strew
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "error.inl"
+#endif

@@ -17,6 +17,7 @@ enum class fault_kind : int32_t {
   spans_overlap,   // Two partial results that are to be merged both span the positions [value, bound)
 };
 
+/// A bad entry, as a back end finds it.
 struct fault {
   fault_kind kind = fault_kind::none;
   int64_t position = 0;
@@ -36,25 +37,11 @@ STREW_DETAIL_INLINE fault check_entry(group_kind kind, bool skip_out_of_range, i
   return {};
 }
 
-[[noreturn]] inline void report(const fault& found, const char* name, bool is_unsigned) {
-  const int64_t at = found.position;
-  const phrase value = is_unsigned ? phrase(static_cast<uint64_t>(found.value)) : phrase(found.value);
-  const phrase bound = found.bound == unknown_items ? phrase("2^62") : phrase(found.bound);
-  const auto fail_entry = [&](const char* before, const char* after) {
-    fail<index_error>({name, "[", at, "] = ", value, before, bound, after}, at);
-  };
-  switch (found.kind) {
-    case fault_kind::out_of_range: fail_entry(" is out of range: ids must be in [0, ", ")"); break;
-    case fault_kind::out_of_order: fail_entry(" is less than the ", " before it: the entries must be sorted"); break;
-    case fault_kind::bad_offset: fail_entry(" is out of range: it must be in [0, ", "]"); break;
-    case fault_kind::bad_length: fail_entry(" is negative, or takes the total past ", " items"); break;
-    case fault_kind::items_left_out: fail_entry(" leaves items in no group: it must be ", ""); break;
-    case fault_kind::spans_overlap:
-      fail<error>({"both partial results span the positions [", value, ", ", bound,
-                   "): give each its own first_position, and merge neighbours"});
-    default: break;
-  }
-  fail<index_error>({name, " add up to ", value, " at ", name, "[", at, "], but there are ", bound, " items"}, at);
-}
+/// Throws the error for a fault in the array `name`. `is_unsigned` tells how to print the entry.
+[[noreturn]] STREW_DETAIL_COMPILED void report(const fault& found, const char* name, bool is_unsigned);
 
 }  // namespace strew::detail
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "fault.inl"
+#endif

@@ -12,7 +12,7 @@ namespace strew::detail {
 
 inline constexpr int max_rank = 8;
 
-/// Values that int64_t does not hold become its limits, which are out of every range.
+/// Converts an integer to int64_t, saturating. The limits are out of every range, so a bad id stays bad.
 template <class Integer>
 STREW_DETAIL_INLINE constexpr int64_t to_int64(Integer value) {
   if constexpr (std::is_unsigned_v<Integer> && sizeof(Integer) >= 8) {
@@ -51,99 +51,46 @@ class integer_list {
   int64_t size_ = 0;
 };
 
+/// The extents and strides of an array. Strides count elements.
 struct geometry {
   int rank = 1;
   int64_t extent[max_rank] = {};
   int64_t stride[max_rank] = {};
 
   /// The number of elements, or size_limit if there are more.
-  int64_t size() const {
-    int64_t product = 1;
-    for (int k = 0; k < rank; ++k) product = capped_product(product, extent[k]);
-    return product;
-  }
+  STREW_DETAIL_COMPILED int64_t size() const;
 
   /// Whether a step along axis k reaches another element.
   bool varies_along(int k) const { return k < rank && extent[k] > 1 && stride[k] != 0; }
 
   /// How far the elements reach after the first one, or before it if `direction` is -1; at most size_limit.
-  int64_t reach(int direction) const {
-    int64_t total = 0;
-    for (int k = 0; k < rank; ++k) {
-      if (extent[k] == 0) return 0;
-      const int64_t step = clamp(stride[k], -size_limit, size_limit) * direction;
-      if (step > 0) total = capped_sum(total, capped_product(extent[k] - 1, step));
-    }
-    return total;
-  }
+  STREW_DETAIL_COMPILED int64_t reach(int direction) const;
 
-  /// No memory bounds the strides of an empty array, and offsets are still formed from them.
-  void shorten_strides_if_empty() {
-    if (size() > 0) return;
-    for (int k = 0; k < rank; ++k) stride[k] = clamp<int64_t>(stride[k], -1, 1);
-  }
+  /// Clamps the strides of an empty array. No memory bounds them, so offsets that are formed from them could overflow.
+  STREW_DETAIL_COMPILED void shorten_strides_if_empty();
 
-  void make_row_major() {
-    int64_t step = 1;
-    for (int k = rank - 1; k >= 0; --k) {
-      stride[k] = step;
-      step = capped_product(step, greatest<int64_t>(extent[k], 1));
-    }
-  }
+  STREW_DETAIL_COMPILED void make_row_major();
 
-  void make_column_major() {
-    for (int k = 0; k < rank; ++k) stride[k] = k == 0 ? 1 : capped_product(stride[k - 1], extent[k - 1]);
-  }
+  STREW_DETAIL_COMPILED void make_column_major();
 
   /// Whether the elements follow one another in row-major order, with no gaps.
-  bool is_row_major() const {
-    geometry dense = *this;
-    dense.make_row_major();
-    bool same = true;
-    for (int k = 0; k < rank; ++k) same = same && (extent[k] == 1 || stride[k] == dense.stride[k]);
-    return same || size() == 0;
-  }
+  STREW_DETAIL_COMPILED bool is_row_major() const;
 };
 
-STREW_DETAIL_NOINLINE inline std::string to_text(const int64_t* values, int count) {
-  std::string text = "[";
-  for (int k = 0; k < count; ++k) {
-    if (k > 0) text += ", ";
-    phrase(values[k]).append_to(text);
-  }
-  return text += "]";
-}
+/// Formats extents or strides as "[2, 3]".
+STREW_DETAIL_COMPILED std::string to_text(const int64_t* values, int count);
 
-inline std::string to_text(const geometry& shape) { return to_text(shape.extent, shape.rank); }
+STREW_DETAIL_COMPILED std::string to_text(const geometry& shape);
 
-/// Checks once what all later index arithmetic relies on. Without `strides`, the array is row-major.
-inline geometry make_geometry(const integer_list& extents, const integer_list* strides, size_t element_bytes) {
-  if (extents.size() < 1 || extents.size() > max_rank) {
-    fail<shape_error>({"a view has ", extents.size(), " extents, but its rank must be 1 to ", max_rank});
-  }
-  if (strides != nullptr && strides->size() != extents.size()) {
-    fail<shape_error>({"a view has ", extents.size(), " extents but ", strides->size(), " strides"});
-  }
-  geometry shape;
-  shape.rank = static_cast<int>(extents.size());
-  int64_t elements = 1;  // With empty axes left out, since products of the other extents are still formed.
-  for (int k = 0; k < shape.rank; ++k) {
-    if (extents[k] < 0) fail<shape_error>({"extent ", k, " of a view is ", extents[k], ", but must not be negative"});
-    shape.extent[k] = extents[k];
-    if (strides != nullptr) shape.stride[k] = (*strides)[k];
-    elements = capped_product(elements, greatest<int64_t>(extents[k], 1));
-  }
-  if (strides == nullptr) shape.make_row_major();
-  const int64_t span = capped_sum(shape.reach(1), shape.reach(-1));
-  if (elements >= size_limit || capped_product(span, static_cast<int64_t>(element_bytes)) >= size_limit) {
-    fail<shape_error>({"the size of a view overflows: extents ", to_text(shape), " with strides ",
-                       to_text(shape.stride, shape.rank), " must cover fewer than 2^62 elements and bytes"});
-  }
-  return shape;
-}
+/// Checks the extents and strides of a view, so that no later arithmetic on indices can overflow. Without `strides`,
+/// the array is row-major.
+STREW_DETAIL_COMPILED geometry make_geometry(const integer_list& extents, const integer_list* strides,
+                                             size_t element_bytes);
 
-inline geometry vector_geometry(int64_t size, size_t element_bytes) {
-  return make_geometry(size, nullptr, element_bytes);
-}
+STREW_DETAIL_COMPILED geometry vector_geometry(int64_t size, size_t element_bytes);
 
 }  // namespace strew::detail
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "geometry.inl"
+#endif

@@ -66,10 +66,8 @@ struct equal_groups {
   group_spec spec() const { return {kind, geometry{}, count, std::nullopt, size}; }
 };
 
-inline int64_t checked_count(const char* what, int64_t count) {
-  if (!in_range(count, size_limit)) fail<shape_error>({what, " is ", count, ", but must be in [0, 2^62)"});
-  return count;
-}
+/// Returns `count`, or throws unless it is a valid size. `what` names it in the message.
+STREW_DETAIL_COMPILED int64_t checked_count(const char* what, int64_t count);
 
 template <class T>
 inline constexpr bool is_padded_ids = false;
@@ -157,3 +155,7 @@ inline detail::equal_groups by_size(std::int64_t k, std::int64_t m) {
 }
 
 }  // namespace strew
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "groups.inl"
+#endif

@@ -28,13 +28,16 @@ struct addressing {
   }
 };
 
+/// How a call's axes merge into batches, items and columns.
+///
 /// The columns are the innermost axes after the reduced one that share their grouping and that every array steps
 /// through evenly. All other axes make up the batches.
 struct layout {
   int64_t batches = 1;
   int64_t width = 1;
 
-  /// The width if strides were no obstacle to merging. Whatever fixes the order of additions must go by this.
+  /// The width that dense arrays of these extents would have. Choices that fix the order of additions use it, so that
+  /// the bits of a result do not depend on strides.
   int64_t full_width = 1;
 
   unsigned weight_axes = 0;  // Bit k is set if weights vary along axis k, and no ids of the items do.
@@ -47,6 +50,7 @@ struct layout {
 
   bool is_empty() const { return batches == 0 || width == 0; }
 
+  /// The coordinates of the batch with that number.
   STREW_DETAIL_INLINE batch_index locate(int64_t batch) const {
     batch_index index{batch_rank, {}};
     for (int k = 0; k < max_batch_rank; ++k) {
@@ -58,45 +62,18 @@ struct layout {
     return index;
   }
 
-  /// `array` is on the items' axes, and broadcasts where its extent is 1 or its rank ends.
-  addressing address(const geometry& array) const {
-    const auto step = [&](int k) { return k >= 0 && array.varies_along(k) ? array.stride[k] : 0; };
-    addressing result{{}, step(axis), step(column_axis)};
-    for (int k = 0; k < batch_rank; ++k) result.batch[k] = step(batch_axis[k]);
-    return result;
-  }
+  /// The strides of an array along the merged axes. It is on the items' axes, and broadcasts where its extent is 1 or
+  /// its rank ends.
+  STREW_DETAIL_COMPILED addressing address(const geometry& array) const;
 };
 
-/// `shape` gives the extents, and `arrays` are all that the call steps through along the columns. Bit k of `batch_axes`
-/// keeps axis k out of them.
-inline layout make_layout(const geometry& shape, const grouping& grouped, const geometry* const* arrays, size_t count,
-                          unsigned batch_axes = 0) {
-  layout merged;
-  merged.axis = grouped.axis;
-  const auto continues_columns = [&](int k) {
-    for (size_t j = 0; j < count; ++j) {
-      const geometry& array = *arrays[j];
-      const int64_t outer = array.varies_along(k) ? array.stride[k] : 0;
-      const int64_t inner = array.varies_along(merged.column_axis) ? array.stride[merged.column_axis] : 0;
-      if (outer % merged.width != 0 || outer / merged.width != inner) return false;
-    }
-    return true;
-  };
-  for (int k = shape.rank - 1; k >= 0; --k) {
-    const int64_t extent = shape.extent[k];
-    if (k == grouped.axis || extent == 1) continue;
-    const bool is_shared = k > grouped.axis && extent > 0 && !grouped.varies_along(k) && (batch_axes >> k & 1U) == 0;
-    if (is_shared) merged.full_width *= extent;
-    if (is_shared && (merged.column_axis < 0 || continues_columns(k))) {
-      if (merged.column_axis < 0) merged.column_axis = k;
-      merged.width *= extent;
-    } else {
-      merged.batch_axis[merged.batch_rank] = k;
-      merged.batch_extent[merged.batch_rank++] = extent;
-      merged.batches *= extent;
-    }
-  }
-  return merged;
-}
+/// Merges the axes of `shape`. Axes become columns only as far as all `count` arrays step through them evenly. Bit k
+/// of `batch_axes` keeps axis k among the batches.
+STREW_DETAIL_COMPILED layout make_layout(const geometry& shape, const grouping& grouped, const geometry* const* arrays,
+                                         size_t count, unsigned batch_axes = 0);
 
 }  // namespace strew::detail
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "layout.inl"
+#endif

@@ -1,7 +1,14 @@
 // Calls a user's function object. The standard's are host-only and overflow in signed integers, so they are replaced.
 #pragma once
 
+#include <cstddef>
+
+// Only std::plus and its kin are needed. The rest of libstdc++'s <functional> takes as long to parse as <iostream>.
+#if defined(__GLIBCXX__) && __has_include(<bits/stl_function.h>)
+#include <bits/stl_function.h>
+#else
 #include <functional>
+#endif
 
 #include "arithmetic.hpp"
 

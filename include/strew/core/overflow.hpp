@@ -1,4 +1,4 @@
-// Results that their integer output cannot hold. Both back ends note and report them through here.
+// Results that their integer output cannot hold. Both back ends log and report them through here.
 //
 // Only the extremes of each output are kept, so the error is the same whichever thread comes first.
 #pragma once
@@ -10,7 +10,7 @@
 
 namespace strew::detail {
 
-/// An output, as far as an error describes it.
+/// The range of an output's type, for the message of an overflow.
 struct output_range {
   int64_t lowest_value = 0;
   uint64_t highest_value = 0;  // 0 for an output that is not checked
@@ -24,7 +24,7 @@ constexpr output_range range_of(int output = -1) {
 
 /// An integer of either sign and up to 64 bits of magnitude.
 struct signed_magnitude {
-  uint64_t magnitude = 0;  // 0 for none, since every type holds that
+  uint64_t magnitude = 0;  // 0 stands for no overflow, since every type holds it
   bool is_negative = false;
 };
 
@@ -51,6 +51,7 @@ STREW_DETAIL_INLINE auto excess_bits(T value, type_tag<Out> /*out*/) {
 /// The overflows of one output. All zero bytes are an empty log.
 class overflow_log {
  public:
+  /// Keeps a result that did not fit, if it is the most extreme so far. Any thread may call it.
   STREW_DETAIL_COLD void note(signed_magnitude found) {
     word& extreme = found.is_negative ? most_negative_ : largest_;
 #if defined(__CUDA_ARCH__)
@@ -61,7 +62,7 @@ class overflow_log {
 #endif
   }
 
-  /// The largest of those that are too large, or else the least of the others.
+  /// The largest result that was too large or, if there is none, the most negative one.
   STREW_DETAIL_INLINE signed_magnitude worst() const {
     const uint64_t largest = load(largest_);
     return largest != 0 ? signed_magnitude{largest, false} : signed_magnitude{load(most_negative_), true};
@@ -82,17 +83,15 @@ class overflow_log {
   word most_negative_{0};  // Its magnitude
 };
 
-/// `what` names the value, and `whose` goes before the output's name.
-[[noreturn]] inline void report(const signed_magnitude& found, const output_range& out, const char* what = "a result",
-                                const char* whose = "") {
-  const std::string name = whose + (out.output < 0 ? "out" : "output " + std::to_string(out.output));
-  if (found.is_negative)
-    fail<error>({name, "'s type holds at least ", out.lowest_value, ", but ", what, " is -", found.magnitude});
-  fail<error>({name, "'s type holds at most ", out.highest_value, ", but ", what, " is ", found.magnitude});
-}
+/// Throws the error for a value that `out` cannot hold. `what` names the value, and `whose` precedes the output's name.
+[[noreturn]] STREW_DETAIL_COMPILED void report(const signed_magnitude& found, const output_range& out,
+                                               const char* what = "a result", const char* whose = "");
 
-inline void throw_if_any(const overflow_log& log, const output_range& out) {
-  if (log.worst().magnitude != 0) report(log.worst(), out);
-}
+/// Reports the worst overflow of the log, if it has one.
+STREW_DETAIL_COMPILED void throw_if_any(const overflow_log& log, const output_range& out);
 
 }  // namespace strew::detail
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "overflow.inl"
+#endif

@@ -11,84 +11,44 @@
 namespace strew::detail {
 
 /// Whether `array` has the extents of `shape`, but for `extent` along `axis`.
-inline bool has_shape(const geometry& array, const geometry& shape, int axis, int64_t extent) {
-  bool same = array.rank == shape.rank;
-  for (int k = 0; same && k < shape.rank; ++k) same = array.extent[k] == (k == axis ? extent : shape.extent[k]);
-  return same;
-}
+STREW_DETAIL_COMPILED bool has_shape(const geometry& array, const geometry& shape, int axis, int64_t extent);
 
-inline bool same_extents(const geometry& a, const geometry& b) { return has_shape(a, b, -1, 0); }
+STREW_DETAIL_COMPILED bool same_extents(const geometry& a, const geometry& b);
 
-inline void check_row_for_each_group(const footprint& per_group, const footprint& per_item, const geometry& shape,
-                                     const grouping& grouped) {
-  if (has_shape(*per_group.shape, shape, grouped.axis, grouped.groups)) return;
-  fail<shape_error>({per_group.name, " has shape ", to_text(*per_group.shape), " and ", per_item.name, " ",
-                     to_text(*per_item.shape), ": they must agree but for ", grouped.groups, " groups along axis ",
-                     grouped.axis});
-}
+/// Throws unless `per_group` has the extents of `shape`, but for a row for each group. `per_item` is for the message.
+STREW_DETAIL_COMPILED void check_row_for_each_group(const footprint& per_group, const footprint& per_item,
+                                                    const geometry& shape, const grouping& grouped);
 
-inline void check_same_extents(const char* name, const geometry& shape, const char* other_name, const geometry& other) {
-  if (same_extents(shape, other)) return;
-  fail<shape_error>(
-      {name, " has shape ", to_text(shape), " and ", other_name, " ", to_text(other), ": they must agree"});
-}
+STREW_DETAIL_COMPILED void check_same_extents(const char* name, const geometry& shape, const char* other_name,
+                                              const geometry& other);
 
-inline void check_has_axis(const char* name, const geometry& per_group, int axis) {
-  if (axis < per_group.rank) return;
-  fail<shape_error>({name, " has shape ", to_text(per_group), ", but needs an axis ", axis, " for the groups"});
-}
+/// Throws if an array with a row for each group lacks the reduced axis.
+STREW_DETAIL_COMPILED void check_has_axis(const char* name, const geometry& per_group, int axis);
 
-inline grouping grouping_of_arguments(const group_spec& spec, const settings& asked, const footprint& per_item,
-                                      const footprint& per_group) {
-  const int axis = reduced_axis(spec, asked, per_item.shape->rank);
-  check_has_axis(per_group.name, *per_group.shape, axis);
-  return make_grouping(spec, asked, *per_item.shape, axis, per_group.shape->extent[axis]);
-}
+/// The grouping of a call, whose number of groups is that of the rows of `per_group`.
+STREW_DETAIL_COMPILED grouping grouping_of_arguments(const group_spec& spec, const settings& asked,
+                                                     const footprint& per_item, const footprint& per_group);
 
-/// A count is the same in all columns, so its output may have only one, or no axes for them.
-inline geometry without_spare_columns(geometry items, const geometry& out, const grouping& grouped, unsigned kept) {
-  for (int k = items.rank - 1; k >= 0; --k) {
-    const bool has_no_ids = k < grouped.ids.rank && grouped.ids.extent[k] == 0;
-    if (k == grouped.axis || has_no_ids || grouped.varies_along(k) || (kept >> k & 1U) != 0) continue;
-    if (k >= out.rank && k == items.rank - 1) --items.rank;
-    if (k < out.rank && out.extent[k] == 1) items.extent[k] = 1;
-  }
-  return items;
-}
+/// The items' shape without the axes that a count's output leaves out or shrinks to 1. It may, since a count is the
+/// same in all columns. Bit k of `kept` keeps axis k.
+STREW_DETAIL_COMPILED geometry without_spare_columns(geometry items, const geometry& out, const grouping& grouped,
+                                                     unsigned kept);
 
-inline problem merge_axes(const geometry& shape, const grouping& grouped, const settings& asked,
-                          const argument_list& arguments) {
-  layout merged = make_layout(shape, grouped, arguments.with_columns, arguments.with_columns_size,
-                              arguments.id_axes | arguments.weight_axes);
-  merged.weight_axes = arguments.weight_axes & ~arguments.id_axes;
-  return {grouped, merged, asked};
-}
+/// The problem for items of the given shape, whose arguments have been checked.
+STREW_DETAIL_COMPILED problem merge_axes(const geometry& shape, const grouping& grouped, const settings& asked,
+                                         const argument_list& arguments);
 
-/// The first `outputs` of the arguments are written. Bit k of `counts` is set if output k is a count.
-inline problem check_reduction(const group_spec& spec, const settings& asked, const geometry& item_shape,
-                               const argument_list& arguments, size_t outputs, bool only_counts, unsigned counts = 0) {
-  const footprint items{"items", nullptr, 0, &item_shape};
-  const grouping grouped = grouping_of_arguments(spec, asked, items, arguments.all[0]);
-  const auto narrowed = [&](size_t k) {
-    return without_spare_columns(item_shape, *arguments.all[k].shape, grouped, arguments.counted_axes);
-  };
-  const geometry shape = only_counts ? narrowed(0) : item_shape;
-  for (size_t k = 0; k < outputs; ++k)
-    check_row_for_each_group(arguments.all[k], items, !only_counts && (counts >> k & 1U) != 0 ? narrowed(k) : shape,
-                             grouped);
-  check_overlap(arguments.all, outputs, arguments.size);
-  return merge_axes(shape, grouped, asked, arguments);
-}
+/// Checks the shapes and the overlap of a reduction. The first `outputs` of the arguments are written. Bit k of
+/// `counts` is set if output k is a count, and `only_counts` if the reducer reads no values.
+STREW_DETAIL_COMPILED problem check_reduction(const group_spec& spec, const settings& asked, const geometry& item_shape,
+                                              const argument_list& arguments, size_t outputs, bool only_counts,
+                                              unsigned counts = 0);
 
-inline grouping check_gather(const group_spec& spec, const settings& asked, const footprint& out,
-                             const footprint& per_group, const footprint& ids) {
-  const grouping grouped = grouping_of_arguments(spec, asked, out, per_group);
-  check_row_for_each_group(per_group, out, *out.shape, grouped);
-  const footprint arguments[] = {out, per_group, ids};
-  check_overlap(arguments, 1, 3);
-  return grouped;
-}
+/// Checks the shapes and the overlap of a gather.
+STREW_DETAIL_COMPILED grouping check_gather(const group_spec& spec, const settings& asked, const footprint& out,
+                                            const footprint& per_group, const footprint& ids);
 
+/// Throws if an output of positions cannot hold `items`, which stands for no position.
 template <class Out, bool IsPosition>
 void check_holds_positions([[maybe_unused]] int64_t items) {
   if constexpr (IsPosition) {
@@ -100,3 +60,7 @@ void check_holds_positions([[maybe_unused]] int64_t items) {
 }
 
 }  // namespace strew::detail
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "shape_checks.inl"
+#endif

@@ -93,22 +93,8 @@ auto array_of(Source&& source) {
 }
 
 /// The layout of view(source, extents) or view(source, extents, strides), where the source has the layout `own`.
-inline geometry reshaped(const geometry& own, const geometry& asked, bool states_strides) {
-  bool has_extents = own.rank == asked.rank;
-  bool has_strides = true;
-  for (int k = 0; has_extents && k < own.rank; ++k) {
-    has_extents = own.extent[k] == asked.extent[k];
-    has_strides = has_strides && (own.extent[k] == 1 || own.stride[k] == asked.stride[k]);
-  }
-  if (has_extents && has_strides) return asked;
-  if (has_extents && !states_strides) return own;
-  const bool has_no_gaps = own.size() == 0 || (own.reach(1) + 1 == own.size() && own.reach(-1) == 0);
-  const bool is_inside = asked.size() == 0 || (asked.reach(1) < own.size() && asked.reach(-1) == 0);
-  if (states_strides ? has_no_gaps && is_inside : own.is_row_major() && asked.size() == own.size()) return asked;
-  fail<shape_error>({"a view with extents ", to_text(asked), " and strides ", to_text(asked.stride, asked.rank),
-                     " does not match its container of ", own.size(), " elements, which has extents ", to_text(own),
-                     " and strides ", to_text(own.stride, own.rank)});
-}
+/// Throws unless it lies within the source.
+STREW_DETAIL_COMPILED geometry reshaped(const geometry& own, const geometry& asked, bool states_strides);
 
 template <class Source>
 inline constexpr bool is_array_or_pointer = is_source<Source> || is_pointer_like<plain_t<Source>>;
@@ -212,3 +198,7 @@ view(Source&&, const detail::integer_list&, const detail::integer_list&)
     -> view<detail::array_element_t<Array>, typename Array::memory>;
 
 }  // namespace strew
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "view.inl"
+#endif

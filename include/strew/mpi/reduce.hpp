@@ -17,13 +17,13 @@ inline int64_t even_start(int64_t count, int parts, int k) {
 }
 
 /// What all ranks must agree on before any state moves.
-struct terms {
+struct call_signature {
   delivery result;
   int axis;
   geometry shape;  // Of the whole result
   size_t state_bytes;
 
-  void check_against(const terms& first) const {
+  void check_against(const call_signature& first) const {
     if (result != first.result) fail<error>({"one of this rank and rank 0 calls all_reduce, the other reduce_scatter"});
     if (state_bytes != first.state_bytes) fail<error>({"the reducer or the types differ from those of rank 0"});
     if (axis == first.axis && same_extents(shape, first.shape)) return;
@@ -59,7 +59,7 @@ void reduce_in_steps(ranks& all, delivery result, const Policy& policy, Steps& s
   });
 
   const int64_t rows = whole_out.extent[axis];
-  all.make_grouping(rows, owned);
+  all.gather_bounds(rows, owned);
   const int64_t m = result == delivery::whole ? rows : owned[all.size()];
   whole_out.extent[axis] = m;
   state_array<Reducer> states{};
@@ -68,9 +68,9 @@ void reduce_in_steps(ranks& all, delivery result, const Policy& policy, Steps& s
     states.shape = group_after_group(traits_of<Reducer>::uses_values ? items.shape : whole_out, axis, m);
   });
 
-  const terms mine{result, axis, states.shape, sizeof(state)};
-  const terms first = all.value_of(0, mine);
-  all.make_grouping(items.shape.extent[axis], positions);
+  const call_signature mine{result, axis, states.shape, sizeof(state)};
+  const call_signature first = all.value_of(0, mine);
+  all.gather_bounds(items.shape.extent[axis], positions);
   std::optional<exchange<state>> traffic;
   coverage covered{{positions[all.own()], positions[all.own()]}};
   const merger<Reducer> rule{{}, reducer};

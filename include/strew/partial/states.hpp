@@ -1,6 +1,8 @@
-// What can be done with an array of unfinished states. Each is a reduction, so none has a kernel of its own.
+// Accumulates, merges, clears and finishes arrays of unfinished states. Each of these is a reduction, so none has a
+// kernel of its own.
 #pragma once
 
+#include "../core/fault.hpp"
 #include "../core/position_span.hpp"
 #include "../reducers/merging_output.hpp"
 #include "../verbs/reduce.hpp"
@@ -36,31 +38,23 @@ struct kept_states {
   }
 };
 
-/// Checks a reduction of placed items into states.
-template <class Items, class Groups, class State>
-problem check_into_states(const Items& items, const Groups& groups, const array<State*>& states, const settings& asked,
-                          bool only_counts = false) {
+/// The arguments of a reduction of placed items into states.
+template <class Items, class State>
+argument_list arguments_into_states(const Items& items, const footprint& ids, const array<State*>& states) {
   argument_list arguments;
   arguments.add_rows(detail::footprint_of("the partial result", states));
   detail::list_inputs(items, arguments);
-  arguments.add(detail::footprint_of(groups));
-  return check_reduction(groups.spec(), asked, items.shape, arguments, 1, only_counts);
+  arguments.add(ids);
+  return arguments;
 }
 
-/// The axes along which groups may differ in their counts.
-template <class Items>
-unsigned group_axes_of(const Items& items, const grouping& grouped, int rank) {
-  argument_list inputs;
-  detail::list_inputs(items, inputs);
-  unsigned axes = inputs.id_axes | 1U << grouped.axis;
-  for (int k = 0; k < rank; ++k) axes |= grouped.varies_along(k) ? 1U << k : 0;
-  return axes;
-}
+/// Bit k is set if counts may vary along axis k: the reduced one, and those along which any ids of the call vary.
+STREW_DETAIL_COMPILED unsigned group_axes_of(const grouping& grouped, const argument_list& arguments);
 
 // The functions that change states return their new coverage. Unless the reducer throws, an error leaves them
 // untouched.
 
-/// For items that have been placed. `Kept` is `Reducer`, or its widened form.
+/// Reduces placed items, and merges each group's result into its state. `Kept` is `Reducer`, or its widened form.
 template <class Policy, class Items, class Groups, class Reducer, class Kept>
 coverage accumulate_states(const Policy& policy, const Items& items, const Groups& groups, const Reducer& reducer,
                            const kept_states<Kept>& kept, settings asked) {
@@ -68,11 +62,13 @@ coverage accumulate_states(const Policy& policy, const Items& items, const Group
     fail<error>({"include_self() and keep_empty() are about out's old values, which partial results never read"});
   }
   asked.keep_empty = true;
-  const problem call = detail::check_into_states(items, groups, kept.states, asked, !traits_of<Reducer>::uses_values);
+  const argument_list arguments = detail::arguments_into_states(items, detail::footprint_of(groups), kept.states);
+  const problem call =
+      check_reduction(groups.spec(), asked, items.shape, arguments, 1, !traits_of<Reducer>::uses_values);
   coverage reached = kept.covered;
   reached.span.end =
       checked_count("the position after the last item", capped_sum(reached.span.end, call.grouped.items));
-  reached.group_axes |= detail::group_axes_of(items, call.grouped, kept.states.shape.rank);
+  reached.group_axes |= group_axes_of(call.grouped, arguments);
 
   const auto start = kept.template end_position<Policy>();
   using batch = batch_of<Reducer, plain_t<decltype(start)>>;
@@ -85,41 +81,44 @@ coverage accumulate_states(const Policy& policy, const Items& items, const Group
   return reached;
 }
 
-/// States are merged and finished each by itself, along any of `axes`. The longest gives threads the most to share.
-inline settings along_longest(const geometry& shape, unsigned axes = ~0U) {
-  settings asked;
-  for (int k = 0; k < shape.rank; ++k) {
-    if ((axes >> k & 1U) != 0 && (!asked.dim || shape.extent[k] > shape.extent[*asked.dim])) asked.dim = k;
-  }
-  return asked;
-}
+/// Settings that reduce along the longest of `axes`. Merging and finishing treat each state alone, so any axis would
+/// do, and the longest gives threads the most to share.
+STREW_DETAIL_COMPILED settings along_longest(const geometry& shape, unsigned axes = ~0U);
 
 template <class State>
 auto as_state_items(const array<State*>& states) {
   return detail::as_items(states, "the partial result");
 }
 
-/// The step that reduces each `size` states of `from` into one of `into`.
-template <class Policy, class Reducer>
-auto merging_step(const Policy& policy, const state_array<Reducer>& from, int64_t size,
-                  const kept_states<Reducer>& into, const settings& asked) {
-  auto items = detail::as_state_items(from);
-  const auto groups = by_size(size);
-  detail::place_items(policy, items, groups.spec(), into.states.shape, asked);
-  const problem call = detail::check_into_states(items, groups, into.states, asked);
-  const auto out =
-      detail::make_writer<merger<Reducer>>(detail::tuple_of(into.states), call.merged, asked, call.grouped.items);
-  const merger<Reducer> rule{{}, into.reducer};
-  return [=](auto& steps) { steps.reduce(call, items, groups, rule, out); };
-}
+/// A checked reduction of each `size` states of `from` into one of `into`, ready to run as a step.
+template <class Reducer>
+class merge_step {
+ public:
+  merge_step(const state_array<Reducer>& from, int64_t size, const kept_states<Reducer>& into, const settings& asked)
+      : items_(detail::as_state_items(from)), groups_(by_size(size)), into_(into) {
+    detail::place_like(from.shape, items_, static_cast<int>(*asked.dim), asked);
+    const argument_list arguments = detail::arguments_into_states(items_, detail::footprint_of(groups_), into.states);
+    call_ = check_reduction(groups_.spec(), asked, items_.shape, arguments, 1, false);
+  }
 
-inline void check_positions_apart(const position_span& a, const position_span& b) {
-  if (a.shared_with(b).is_empty()) return;
-  fail<error>({"the partial results span the positions [", a.first, ", ", a.end, ") and [", b.first, ", ", b.end,
-               "), which overlap: give each its own first_position, and merge neighbours"});
-}
+  template <class Steps>
+  void run(Steps& steps) const {
+    const auto out = detail::make_writer<merger<Reducer>>(detail::tuple_of(into_.states), call_.merged, call_.asked,
+                                                          call_.grouped.items);
+    steps.reduce(call_, items_, groups_, merger<Reducer>{{}, into_.reducer}, out);
+  }
 
-/// Groups of one state each, after the old one.
+ private:
+  decltype(detail::as_state_items(state_array<Reducer>{})) items_;
+  equal_groups groups_;
+  const kept_states<Reducer>& into_;
+  problem call_{};
+};
+
+/// Throws if two partial results span a common position.
+STREW_DETAIL_COMPILED void check_positions_apart(const position_span& a, const position_span& b);
+
+/// Merges each state of `later` into that of `into`: a reduction by groups of one, under include_self().
 template <class Policy, class Reducer>
 coverage merge_states(const Policy& policy, const kept_states<Reducer>& into, const kept_states<Reducer>& later) {
   constexpr bool on_device = backend<Policy>::reaches_device;
@@ -127,56 +126,55 @@ coverage merge_states(const Policy& policy, const kept_states<Reducer>& into, co
   if (may_use_positions<Reducer> && !is_captured) check_positions_apart(into.covered.span, later.covered.span);
   settings asked = along_longest(into.states.shape);
   asked.include_self = true;
-  const auto merge = detail::merging_step(policy, later.states, 1, into, asked);
+  const merge_step<Reducer> merge(later.states, 1, into, asked);
   backend<Policy>::run(policy, asked, [&](auto& steps) {
     if constexpr (on_device && may_use_positions<Reducer>) steps.counter(into.counted).check_apart(later.counted);
-    merge(steps);
+    merge.run(steps);
     if constexpr (on_device) steps.counter(into.counted).join(later.counted);
   });
   return {into.covered.span.joined(later.covered.span), into.covered.group_axes | later.covered.group_axes,
           is_captured};
 }
 
-/// Empty groups, in the same kernels.
+/// Sets every state to the identity: a reduction by empty groups, so that it shares the kernels of merge_states.
 template <class Policy, class Reducer>
 coverage clear_states(const Policy& policy, const kept_states<Reducer>& kept, int64_t first_position) {
   const settings asked = along_longest(kept.states.shape);
   state_array<Reducer> none = kept.states;
   none.shape.extent[*asked.dim] = 0;
-  const auto clear = detail::merging_step(policy, none, 0, kept, asked);
+  const merge_step<Reducer> clear(none, 0, kept, asked);
   backend<Policy>::run(policy, asked, [&](auto& steps) {
-    clear(steps);
+    clear.run(steps);
     if constexpr (backend<Policy>::reaches_device) steps.counter(kept.counted).restart(first_position);
   });
-  // A graph may yet add its batches, along its own axes.
+  // A captured graph may still add batches, so their axes stay on record.
   const bool is_captured = kept.covered.is_captured;
   return {{first_position, first_position}, is_captured ? kept.covered.group_axes : 0, is_captured};
 }
 
-/// A count need not have the axes along which it is the same.
-inline void check_result_shape(const geometry& out, const geometry& states, bool is_count, unsigned group_axes) {
-  bool fits = out.rank <= states.rank;
-  for (int k = 0; k < states.rank; ++k) {
-    const bool is_spare = is_count && (group_axes >> k & 1U) == 0;
-    fits = fits && (k < out.rank ? out.extent[k] == states.extent[k] || (is_spare && out.extent[k] == 1) : is_spare);
-  }
-  if (!fits) fail<shape_error>({"out has shape ", to_text(out), ", but the result has ", to_text(states)});
-}
+/// Throws unless `out` has the extents of the states. A count may leave out the axes along which it cannot vary.
+STREW_DETAIL_COMPILED void check_result_shape(const geometry& out, const geometry& states, bool is_count,
+                                              unsigned group_axes);
 
+/// Writes the result of each state to the outputs: a reduction by groups of one.
 template <class Policy, class Reducer, class... Outs, size_t... I>
 void finish_states(const Policy& policy, const kept_states<Reducer>& kept, const tuple<Outs...>& outs,
-                   std::index_sequence<I...> outputs) {
+                   std::index_sequence<I...> /*outputs*/) {
   using traits = traits_of<Reducer>;
   const coverage& covered = kept.covered;
   const geometry& shape = kept.states.shape;
   (check_result_shape(at<I>(outs).shape, shape, (traits::count_outputs >> I & 1U) != 0, covered.group_axes), ...);
   (check_holds_positions<typename Outs::value_type, (traits::position_outputs >> I & 1U) != 0>(covered.span.end), ...);
-  // Before the first batch, nothing tells where the groups lie.
+  // Before the first batch, no axis is known to hold groups, so take the first.
   const unsigned axes = covered.group_axes != 0 ? covered.group_axes : 1U;
   const auto end = kept.template end_position<Policy>();
   detail::reduce_bound(policy, detail::as_state_items(kept.states), by_size(1), outs,
                        finisher<Reducer, plain_t<decltype(end)>>{{{}, kept.reducer}, end}, along_longest(shape, axes),
-                       outputs, /*items_are_states=*/true);
+                       /*items_are_states=*/true);
 }
 
 }  // namespace strew::detail
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "states.inl"
+#endif

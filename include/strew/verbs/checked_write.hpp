@@ -1,4 +1,4 @@
-// Runs the step of a reduction whose outputs may not hold its results, and reports those that they do not.
+// The step of a reduction, and its check for results that overflow an integer output.
 #pragma once
 
 #include "../core/backend.hpp"
@@ -15,6 +15,7 @@ constexpr unsigned narrow_outputs(std::index_sequence<I...> /*outputs*/) {
   return ((narrows[I] ? 1U << I : 0U) | ...) & ~exempt;
 }
 
+/// The range of an output, or an empty one if it needs no check.
 template <bool IsNarrow, class Out>
 constexpr output_range range_if([[maybe_unused]] int output) {
   if constexpr (IsNarrow) {
@@ -24,28 +25,53 @@ constexpr output_range range_if([[maybe_unused]] int output) {
   }
 }
 
-/// Calls step(steps, problem, writer). If out's old values must outlast an error, a dry run comes first. No count is
-/// above `most_items`, so the outputs of counts that hold that many need no check.
-template <unsigned Narrow, unsigned Counts, class Steps, class... Outputs, class Step, size_t... I>
-void write_checked(Steps& steps, const problem& call, const writer<Outputs...>& out, uint64_t most_items,
-                   const Step& step, std::index_sequence<I...> /*outputs*/) {
+/// The writer, with stores that note overflows in one log for each output. Without logs, they only store.
+template <unsigned Narrow, class... Outputs, size_t... I>
+auto with_logs(const writer<Outputs...>& out, overflow_log* logs, bool is_dry, std::index_sequence<I...> /*outputs*/) {
+  return writer<checked_output<Outputs, (Narrow >> I & 1U) != 0>...>{
+      detail::tuple_of(checked_output<Outputs, (Narrow >> I & 1U) != 0>{
+          at<I>(out.outputs), {logs == nullptr ? nullptr : logs + I, is_dry}}...),
+      out.rules};
+}
+
+template <bool Updates, class Steps, class Items, class Groups, class Reducer, class Writer>
+void reduce_step(Steps& steps, const problem& call, const Items& items, const Groups& groups, const Reducer& reducer,
+                 const Writer& out) {
+  if constexpr (Updates) {
+    steps.update(call, items, groups, reducer, out);
+  } else {
+    steps.reduce(call, items, groups, reducer, out);
+  }
+}
+
+/// reduce_step, where bit k of `Narrow` is set if output k may overflow. If out's old values must outlast an error, a
+/// dry run comes first.
+template <bool Updates, unsigned Narrow, class Steps, class Items, class Groups, class Reducer, class... Outputs,
+          size_t... I>
+void checked_reduce_step(Steps& steps, const problem& call, const Items& items, const Groups& groups,
+                         const Reducer& reducer, const writer<Outputs...>& out, bool items_are_states,
+                         std::index_sequence<I...> outputs) {
   constexpr size_t count = sizeof...(I);
-  const auto with_logs = [&](overflow_log* logs, bool is_dry) {
-    return writer<checked_output<Outputs, (Narrow >> I & 1U) != 0>...>{
-        detail::tuple_of(checked_output<Outputs, (Narrow >> I & 1U) != 0>{
-            at<I>(out.outputs), {logs == nullptr ? nullptr : logs + I, is_dry}}...),
-        out.rules};
-  };
   const output_range ranges[] = {
       range_if<(Narrow >> I & 1U) != 0, typename Outputs::value_type>(count > 1 ? int{I} : -1)...};
-  const bool all_fit =
-      (((Narrow >> I & 1U) == 0 || ((Counts >> I & 1U) != 0 && most_items <= ranges[I].highest_value)) && ...);
-  if (all_fit) return step(steps, call, with_logs(nullptr, false));
 
-  overflow_log* const logs = steps.open_overflow_logs(count);
-  step(steps, call, with_logs(logs, call.asked.accumulates()));
-  steps.close_overflow_logs(logs, ranges);
-  if (call.asked.accumulates()) step(steps, checked_before(call), with_logs(nullptr, false));
+  // A count is at most the number of items, unless old values or the states of a partial result bring their own.
+  constexpr unsigned counts = traits_of<Reducer>::count_outputs;
+  const uint64_t largest_count =
+      call.asked.include_self || items_are_states ? UINT64_MAX : static_cast<uint64_t>(call.grouped.items);
+  const bool all_fit =
+      (((Narrow >> I & 1U) == 0 || ((counts >> I & 1U) != 0 && largest_count <= ranges[I].highest_value)) && ...);
+
+  if (!all_fit) {
+    const bool is_dry = call.asked.accumulates();
+    overflow_log* const logs = steps.open_overflow_logs(count);
+    detail::reduce_step<Updates>(steps, call, items, groups, reducer,
+                                 detail::with_logs<Narrow>(out, logs, is_dry, outputs));
+    steps.close_overflow_logs(logs, ranges);
+    if (!is_dry) return;
+  }
+  detail::reduce_step<Updates>(steps, all_fit ? call : checked_before(call), items, groups, reducer,
+                               detail::with_logs<Narrow>(out, nullptr, false, outputs));
 }
 
 }  // namespace strew::detail

@@ -10,7 +10,8 @@
 
 namespace strew::detail {
 
-/// The step, for shapes that have been checked. The table is lazy, and may have parts that are per_item.
+/// The step of a gather whose shapes have been checked: out[i] = table[group of i], or the fallback. The table is lazy,
+/// and may read item i through per_item.
 template <class Steps, class Table, class Groups, class Out>
 void gather_into(Steps& steps, const grouping& grouped, const settings& asked, Table table, const Groups& groups,
                  const Out& out, const typename Out::value_type& fallback) {
@@ -48,7 +49,7 @@ void gather_arrays(const Policy& policy, const Source& per_group, const Groups& 
     const grouping grouped = check_gather(groups.spec(), asked, detail::footprint_of("out", out),
                                           detail::footprint_of("per_group", per_group), detail::footprint_of(groups));
     constexpr bool narrows = may_overflow<typename Out::value_type, typename Source::value_type>;
-    backend<Policy>::run(policy, reporting(narrows, asked), [&](auto& steps) {
+    backend<Policy>::run(policy, for_overflow(narrows, asked), [&](auto& steps) {
       detail::gather_into(steps, grouped, asked, detail::as_items(per_group, "per_group"), groups, out, {});
     });
   }

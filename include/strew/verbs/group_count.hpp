@@ -6,13 +6,14 @@
 
 namespace strew::detail {
 
-/// At least -1.
+/// The largest id of an index, or -1 if none is 0 or more. Padding does not count.
 template <class Policy, class Groups>
 int64_t largest_id(const Policy& policy, const Groups& groups) {
   const id_groups<group_kind::index, decltype(groups.ids)> index{groups.ids, 0, groups.padding};
   return backend<Policy>::largest_id(policy, standalone_grouping(index.spec(), {}), index);
 }
 
+/// The largest id plus one. Throws if that is no valid size.
 template <class Policy, class Groups>
 int64_t count_groups(const Policy& policy, const Groups& groups) {
   if constexpr (check_policy<Policy>()) {

@@ -14,43 +14,46 @@
 
 namespace strew::detail {
 
-template <bool Updates = false, class Policy, class Items, class Groups, class Reducer, class... Outs, size_t... I>
-void reduce_bound(const Policy& policy, Items items, const Groups& groups, const tuple<Outs...>& outs,
-                  const Reducer& reducer, const settings& asked, [[maybe_unused]] std::index_sequence<I...> outputs,
-                  [[maybe_unused]] bool items_are_states = false) {
+/// Checks placed items and outputs against the groups, of which `ids` is the memory. It depends on neither the policy
+/// nor the type of the groups, so calls that differ only in those share it.
+template <class Reducer, class Items, size_t... I, class... Outs>
+problem check_reduce(const Items& items, const group_spec& spec, const footprint& ids,
+                     const tuple_leaves<std::index_sequence<I...>, Outs...>& outs, const settings& asked) {
   static_assert(sizeof...(Outs) < max_arguments / 2, "strew: there are too many outputs.");
   using traits = traits_of<Reducer>;
-  const group_spec spec = groups.spec();
-  detail::place_items(policy, items, spec, at<0>(outs).shape, asked);
   argument_list arguments;
   (arguments.add_rows(detail::footprint_of("out", at<I>(outs))), ...);
   detail::list_inputs(items, arguments);
-  arguments.add(detail::footprint_of(groups));
+  arguments.add(ids);
   const problem call =
       check_reduction(spec, asked, items.shape, arguments, sizeof...(I), !traits::uses_values, traits::count_outputs);
   const int64_t n = call.grouped.items;
   (check_holds_positions<typename Outs::value_type, (traits::position_outputs >> I & 1U) != 0>(n), ...);
+  return call;
+}
 
-  const auto out = detail::make_writer<Reducer>(outs, call.merged, asked, n);
-  constexpr unsigned narrow = narrow_outputs<Reducer, typename Outs::value_type...>(std::index_sequence<I...>{});
-  const auto step = [&](auto& steps, const problem& task, const auto& to) {
-    if constexpr (Updates) {
-      steps.update(task, items, groups, reducer, to);
-    } else {
-      steps.reduce(task, items, groups, reducer, to);
-    }
-  };
-  backend<Policy>::run(policy, reporting(narrow != 0, asked), [&](auto& steps) {
+/// Reduces with a reducer that has been bound to the types of the items and outputs. `Updates` picks the step `update`.
+template <bool Updates = false, class Policy, class Items, class Groups, class Reducer, class... Outs>
+void reduce_bound(const Policy& policy, Items items, const Groups& groups, const tuple<Outs...>& outs,
+                  const Reducer& reducer, const settings& asked, [[maybe_unused]] bool items_are_states = false) {
+  const group_spec spec = groups.spec();
+  detail::place_items(policy, items, spec, at<0>(outs).shape, asked);
+  const problem call = detail::check_reduce<Reducer>(items, spec, detail::footprint_of(groups), outs, asked);
+  const auto out = detail::make_writer<Reducer>(outs, call.merged, asked, call.grouped.items);
+
+  using each_output = std::index_sequence_for<Outs...>;
+  constexpr unsigned narrow = narrow_outputs<Reducer, typename Outs::value_type...>(each_output{});
+  backend<Policy>::run(policy, for_overflow(narrow != 0, asked), [&](auto& steps) {
     if constexpr (narrow == 0) {
-      step(steps, call, out);
+      detail::reduce_step<Updates>(steps, call, items, groups, reducer, out);
     } else {
-      // Old values and the states of a partial result bring counts of their own.
-      const uint64_t most_items = asked.include_self || items_are_states ? UINT64_MAX : static_cast<uint64_t>(n);
-      detail::write_checked<narrow, traits::count_outputs>(steps, call, out, most_items, step, outputs);
+      detail::checked_reduce_step<Updates, narrow>(steps, call, items, groups, reducer, out, items_are_states,
+                                                   each_output{});
     }
   });
 }
 
+/// The items of a call. With `KeepsWeights`, weighted ones reach the reducer as a value and a weight.
 template <bool KeepsWeights, class Items>
 auto items_to_reduce(const Items& items) {
   if constexpr (KeepsWeights) {
@@ -60,6 +63,7 @@ auto items_to_reduce(const Items& items) {
   }
 }
 
+/// Checks the types of a call, binds its reducer, and reduces.
 template <bool Updates = false, class Policy, class Items, class Groups, class Reducer, class Out, class... Outs>
 void reduce_arrays(const Policy& policy, const Items& items, const Groups& groups, const output_list<Out, Outs...>& out,
                    const Reducer& reducer, const settings& asked) {
@@ -68,8 +72,7 @@ void reduce_arrays(const Policy& policy, const Items& items, const Groups& group
     const auto bound = detail::bind_reducer<item, typename Out::value_type, typename Outs::value_type...>(reducer);
     if constexpr (check_reducer<plain_t<decltype(bound)>, item, typename Out::value_type,
                                 typename Outs::value_type...>()) {
-      detail::reduce_bound<Updates>(policy, items, groups, out.arrays, bound, asked,
-                                    std::index_sequence_for<Out, Outs...>{});
+      detail::reduce_bound<Updates>(policy, items, groups, out.arrays, bound, asked);
     }
   }
 }

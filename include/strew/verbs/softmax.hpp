@@ -1,4 +1,8 @@
-// The body of softmax and of its gradient: a reduction into a table of the groups, then a gather from it.
+// The body of softmax and of its gradient: a reduction into statistics of each group, then a gather from those.
+//
+//     softmax                 out[i] = exp(x[i] - largest[g]) / sum[g]
+//     its gradient            grad_items[i] = out[i] * (grad_out[i] - total[g]),     total = sum of out * grad_out
+//     that of log_softmax     grad_items[i] = grad_out[i] - exp(out[i]) * total[g],  total = sum of grad_out
 #pragma once
 
 #include "../core/outputs.hpp"
@@ -21,7 +25,7 @@ STREW_DETAIL_INLINE auto has_no_share(const V& out) {
   }
 }
 
-/// What an item adds to its group's total, which the gradient of each item needs.
+/// An item's part of its group's total.
 template <bool IsLog>
 struct softmax_total_rule {
   template <class V>
@@ -41,69 +45,111 @@ struct softmax_gradient_rule {
   }
 };
 
-/// For a call that has no array with a row for each group. A GPU would have to wait to tell, so there any id will do.
+// A formula has the reducer that finds each group's statistics, and makes the lazy table of results from those.
+
+template <class T, bool IsLog>
+struct softmax_formula {
+  using reducer = normaliser_of<T, IsLog>;
+
+  template <class Items, class Stats>
+  static auto table(const Items& items, const Stats& stats) {
+    return detail::lanewise<T>(softmax_rule<IsLog>{}, detail::per_item(items), at<0>(stats), at<1>(stats));
+  }
+};
+
+template <class T, bool IsLog, class Out, class Grad>
+struct softmax_gradient_formula {
+  using reducer = sum_of<T>;
+
+  const Out& out;
+  const Grad& grad_out;
+
+  template <class Items, class Stats>
+  auto table(const Items& /*parts*/, const Stats& stats) const {
+    return detail::lanewise<T>(softmax_gradient_rule<IsLog>{}, detail::per_item(out), detail::per_item(grad_out),
+                               at<0>(stats));
+  }
+};
+
+/// The number of groups that offsets, starts, lengths or by_size make of `items` items along `axis`.
+STREW_DETAIL_COMPILED int64_t count_runs(const group_spec& spec, settings asked, int axis, int64_t items);
+
+/// The number of groups, for a call that has no array with a row for each. Finding the largest id would make a GPU's
+/// host wait, so there every id below size_limit is a group.
 template <class Policy, class Groups>
-int64_t implied_group_count(const Policy& policy, const Groups& groups, settings asked, int axis, int64_t items) {
+int64_t implied_group_count(const Policy& policy, const Groups& groups, const settings& asked, int axis,
+                            int64_t items) {
   const group_spec spec = groups.spec();
-  asked.dim = axis;  // A negative one counts from the end of the items' axes, not of the groups'.
   if (spec.count) return *spec.count;
   if constexpr (has_ids<Groups>) {
     return backend<Policy>::reaches_device ? size_limit : least(detail::largest_id(policy, groups), size_limit - 1) + 1;
   } else {
-    return spec.kind == group_kind::size ? divide_up(items, greatest<int64_t>(spec.size, 1))
-                                         : standalone_grouping(spec, asked).groups;
+    return count_runs(spec, asked, axis, items);
   }
 }
 
 template <class Groups>
 using fixed_kind_t = decltype(Groups::kind);
 
-/// Only a plan does not tell by its type whether it was made of ids.
+/// Whether groups may have an id for each item. The type of a plan does not tell.
 template <class Groups>
-inline constexpr bool is_planned = !detected<fixed_kind_t, Groups>;
+inline constexpr bool may_have_ids = has_ids<Groups> || !detected<fixed_kind_t, Groups>;
 
-/// Whether a table of so many rows would take more scratch than ranking the ids, to find those that have items.
-inline bool has_too_many_rows(int64_t rows, const grouping& grouped, const geometry& items) {
-  if (grouped.items == 0 || items.size() == 0) return rows > 0;
-  const int64_t columns = items.size() / grouped.items / grouped.lines();
-  return rows > grouped.items && capped_product(rows - grouped.items, columns) > grouped.items;
-}
+/// Whether statistics with so many rows would take more scratch than ranking the ids, which leaves out empty groups.
+STREW_DETAIL_COMPILED bool has_too_many_rows(int64_t rows, const grouping& grouped, const geometry& items);
 
-/// Reduces the items, and gathers make_table(items, results...) into `out`.
-template <class Policy, class Items, class Groups, class Reducer, class MakeTable, class Out>
-void normalise(const Policy& policy, Items items, const Groups& groups, const Reducer& reducer,
-               const MakeTable& make_table, const char* name, const Out& out, typename Out::value_type fallback,
-               settings asked) {
+/// Places the items, and checks them against `out` and the groups, of which `ids` is the memory. Returns the settings
+/// of the steps.
+template <class Items, class Out>
+settings check_softmax(Items& items, int axis, const footprint& ids, const char* name, const Out& out, settings asked) {
   asked.include_self = asked.keep_empty = false;
-  const group_spec spec = groups.spec();
-  const int axis = reduced_axis(spec, asked, items.rank());
   detail::place_like(out.shape, items, axis, asked);
   argument_list arguments;
   arguments.add_rows(detail::footprint_of(name, out));
   detail::list_inputs(items, arguments);
-  arguments.add(detail::footprint_of(groups));
+  arguments.add(ids);
   check_same_extents(name, out.shape, "the items", items.shape);
   asked.out_name = name;
   asked.overwrites_input = check_overlap_in_step(arguments, 1);
+  return asked;
+}
 
+/// The steps: reduces the items to statistics, and gathers the formula's table of those into `out`.
+template <class Steps, class Items, class Groups, class Formula, class Out>
+void softmax_steps(Steps& steps, const grouping& grouped, const settings& asked, const Items& items,
+                   const Groups& groups, const Formula& formula, const Out& out, typename Out::value_type fallback) {
+  const int64_t rows = steps.rows_in_flight(grouped, asked, groups, columns_of(items.shape, grouped.axis));
+  const stats_tables<typename Formula::reducer> stats(steps, grouped, items, rows);
+  stats.reduce_and_gather(steps, asked, items, groups, {}, formula.table(items, stats.tables()), out, fallback);
+}
+
+/// Likewise, but ids that are few among many are first replaced by their ranks.
+template <class Steps, class Items, class Groups, class Formula, class Out>
+void ranked_softmax_steps(Steps& steps, const grouping& grouped, const settings& asked, const Items& items,
+                          const Groups& groups, const Formula& formula, const Out& out,
+                          typename Out::value_type fallback) {
+  if constexpr (may_have_ids<Groups>) {
+    const int64_t columns = columns_of(items.shape, grouped.axis);
+    if (is_per_item(grouped.kind) &&
+        has_too_many_rows(steps.rows_in_flight(grouped, asked, groups, columns), grouped, items.shape)) {
+      const auto ranks = steps.distinct({grouped, {}, asked}, groups);
+      return detail::softmax_steps(steps, ranks.grouped, asked, items, ranks.groups, formula, out, fallback);
+    }
+  }
+  detail::softmax_steps(steps, grouped, asked, items, groups, formula, out, fallback);
+}
+
+/// `name` is what messages call `out`. Items that are dropped or in no group get the fallback.
+template <class Policy, class Items, class Groups, class Formula, class Out>
+void run_softmax(const Policy& policy, Items items, const Groups& groups, const Formula& formula, const char* name,
+                 const Out& out, typename Out::value_type fallback, const settings& given) {
+  const group_spec spec = groups.spec();
+  const int axis = reduced_axis(spec, given, items.rank());
+  const settings asked = detail::check_softmax(items, axis, detail::footprint_of(groups), name, out, given);
   const int64_t count = detail::implied_group_count(policy, groups, asked, axis, items.shape.extent[axis]);
   const grouping grouped = make_grouping(spec, asked, items.shape, axis, count);
-  const int64_t columns = columns_of(items.shape, axis);
   backend<Policy>::run(policy, asked, [&](auto& steps) {
-    const auto normalise_in = [&](const grouping& lined_up, const auto& given) {
-      const summary<Reducer> results(steps, lined_up, items, steps.rows_in_flight(lined_up, asked, given, columns));
-      const auto table =
-          detail::unpack(results.tables(), [&](const auto&... each) { return make_table(items, each...); });
-      results.reduce_and_gather(steps, asked, items, given, reducer, table, out, fallback);
-    };
-    if constexpr (has_ids<Groups> || is_planned<Groups>) {
-      if (is_per_item(grouped.kind) &&
-          has_too_many_rows(steps.rows_in_flight(grouped, asked, groups, columns), grouped, items.shape)) {
-        const auto found = steps.distinct({grouped, {}, asked}, groups);
-        return normalise_in(found.grouped, found.groups);
-      }
-    }
-    normalise_in(grouped, groups);
+    detail::ranked_softmax_steps(steps, grouped, asked, items, groups, formula, out, fallback);
   });
 }
 
@@ -114,11 +160,8 @@ void softmax_of(const Policy& policy, const Items& items, const Groups& groups, 
   if constexpr (check_reach<Policy, Items, Groups, Out>() && is_writable<Out> &&
                 check_real_numbers<typename Items::value_type, value>()) {
     using type = floating_accumulator_t<void, typename Items::value_type, value>;
-    const auto make_table = [](const auto& placed, const auto& largest, const auto& normaliser) {
-      return detail::lanewise<type>(softmax_rule<IsLog>{}, detail::per_item(placed), largest, normaliser);
-    };
-    detail::normalise(policy, items, groups, normaliser_of<type, IsLog>{}, make_table, "out", at<0>(outs.arrays),
-                      cast<value>(IsLog ? lowest<type> : 0), asked);
+    detail::run_softmax(policy, items, groups, softmax_formula<type, IsLog>{}, "out", at<0>(outs.arrays),
+                        cast<value>(IsLog ? lowest<type> : 0), asked);
   }
 }
 
@@ -130,13 +173,14 @@ void softmax_gradient(const Policy& policy, const Out& out, const Groups& groups
                 check_real_numbers<typename Out::value_type, typename Grad::value_type, value>()) {
     using type = floating_accumulator_t<void, wider_t<typename Out::value_type, typename Grad::value_type>, value>;
     check_same_extents("grad_out", grad_out.shape, "out", out.shape);
-    const auto make_table = [&](const auto& /*terms*/, const auto& total) {
-      return detail::lanewise<type>(softmax_gradient_rule<IsLog>{}, detail::per_item(out), detail::per_item(grad_out),
-                                    total);
-    };
-    detail::normalise(policy, detail::lanewise<type>(softmax_total_rule<IsLog>{}, out, grad_out), groups,
-                      sum_of<type>{}, make_table, "grad_items", at<0>(results.arrays), cast<value>(0), asked);
+    detail::run_softmax(policy, detail::lanewise<type>(softmax_total_rule<IsLog>{}, out, grad_out), groups,
+                        softmax_gradient_formula<type, IsLog, Out, Grad>{out, grad_out}, "grad_items",
+                        at<0>(results.arrays), cast<value>(0), asked);
   }
 }
 
 }  // namespace strew::detail
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "softmax.inl"
+#endif

@@ -316,7 +316,7 @@ TEST_P(partial_results, refuse_to_merge_overlapping_positions_only_where_those_m
       return so_far;
     };
     auto into = filled(statistics(p, {1}, 5), 2);
-    EXPECT_TRUE(throws_error([&] { strew::merge(p, into, filled(statistics(p, {1}, 6), 2)); }, {"[5, 7)", "[6, 8)"}));
+    EXPECT_TRUE(throws_error([&] { strew::merge(p, into, filled(statistics(p, {1}, 6), 2)); }, {"both", "[6, 7)"}));
     EXPECT_TRUE(throws_error([&] { strew::merge(p, into, filled(statistics(p, {1}, 4), 2)); }, {"first_position"}));
     strew::merge(p, into, statistics(p, {1}, 6));
     EXPECT_EQ(into.next_position(), 7);
