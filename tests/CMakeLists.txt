@@ -85,3 +85,7 @@ if(STREW_BUILD_EXAMPLES)
   add_subdirectory(docs)
   add_subdirectory(examples)
 endif()
+
+if(CMAKE_CXX_FLAGS MATCHES "--coverage")
+  add_custom_target(coverage-report COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/coverage.py ${PROJECT_BINARY_DIR} USES_TERMINAL)
+endif()
