@@ -1,4 +1,5 @@
-# GoogleTest and Google Benchmark: the installed ones where there are any, else a pinned release. MPI is optional.
+# GoogleTest, Google Benchmark and CLI11: the installed ones where there are any, else a pinned release.
+# MPI is optional.
 
 include(FetchContent)
 
@@ -12,6 +13,7 @@ function(strew_fetch name url sha256)
   set(BENCHMARK_ENABLE_INSTALL OFF)
   set(BENCHMARK_ENABLE_TESTING OFF)
   set(BENCHMARK_ENABLE_WERROR OFF)
+  set(CLI11_INSTALL OFF)
   FetchContent_Declare(${name} URL ${url} URL_HASH SHA256=${sha256} SYSTEM)
   FetchContent_MakeAvailable(${name})
 endfunction()
@@ -29,6 +31,11 @@ if(STREW_BUILD_BENCH)
   if(NOT benchmark_FOUND)
     strew_fetch(benchmark https://github.com/google/benchmark/archive/refs/tags/v1.8.3.tar.gz
       6bc180a57d23d4d9515519f92b0c83d61b05b5bab188961f36ac7b06b0d9e9ce)
+  endif()
+  find_package(CLI11 2.1 CONFIG QUIET)
+  if(NOT CLI11_FOUND)
+    strew_fetch(cli11 https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.4.2.tar.gz
+      f2d893a65c3b1324c50d4e682c0cdc021dd0477ae2c048544f39eed6654b699a)
   endif()
 endif()
 

@@ -32,7 +32,6 @@ if(STREW_BUILD_BENCH)
   add_subdirectory(bench)
   if(STREW_SANITIZE) # The tests sanitize these programs' kernels already. The file readers, in a library, stay checked.
     target_compile_options(strew-bench PRIVATE -O0 -fno-sanitize=all -DSTREW_NO_SIMD)
-    set_target_properties(strew-memory PROPERTIES EXCLUDE_FROM_ALL ON) # No test runs it.
   endif()
 endif()
 if(STREW_BUILD_EXAMPLES)

@@ -8,7 +8,8 @@ if(PROJECT_IS_TOP_LEVEL)
   add_compile_options(-O2)
   add_subdirectory(../support support)
   set(kernels ${STREW_C_KERNELS})
-else()
+else() # Only to show that the additions compile
+  add_compile_options(-O0 -DSTREW_NO_SIMD)
   set(kernels fused_statistics-float32-int64 relu_message-float32-int64-sum)
 endif()
 

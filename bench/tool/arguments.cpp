@@ -1,9 +1,11 @@
+// The only file that includes CLI11, which is slow to compile.
 #include "tool/arguments.hpp"
 
-#include <algorithm>
+#include <CLI/CLI.hpp>
 #include <cstddef>
 #include <cstdlib>
 #include <filesystem>
+#include <functional>
 #include <limits>
 #include <strew/cpu/runtime/hardware_threads.hpp>
 #include <system_error>
@@ -16,7 +18,7 @@ namespace {
 
 constexpr std::int64_t max_threads = 4096;
 
-// A flag's value, which knows the flag so that it can complain.
+// A flag's value. It knows the flag, so that a message can name both, and say what the flag takes.
 struct value {
   std::string_view flag;
   std::string_view text;
@@ -76,77 +78,152 @@ std::vector<family> parse_families(value given) {
       .choices<family>(family_names);
 }
 
-struct valued_flag {
-  std::string_view name;
-  void (*apply)(arguments&, value);
-};
-
 constexpr std::array<std::string_view, 2> end_names{"source", "target"};
 constexpr std::array<std::string_view, 2> device_names{"cpu", "cuda"};
 constexpr std::array<std::string_view, 2> answers{"yes", "no"};
 
-constexpr valued_flag valued_flags[] = {
-    {"--graph", [](arguments& a, value v) { a.graph_path = std::string(v.text); }},
-    {"--columns", [](arguments& a, value v) { a.columns = parse_columns(v); }},
-    {"--group-by", [](arguments& a, value v) { a.group_by_source = v.choice(end_names) == 0; }},
-    {"--bags", [](arguments& a, value v) { a.bags_path = std::string(v.text); }},
-    {"--bag-numbers", [](arguments& a, value v) { a.are_bags_numbered = v.choice(answers) == 0; }},
-    {"--bag-size", [](arguments& a, value v) { a.bag_size = v.positive(); }},
-    {"--table-rows", [](arguments& a, value v) { a.table_rows = v.positive(); }},
-    {"--items", [](arguments& a, value v) { a.items = v.positive(); }},
-    {"--groups", [](arguments& a, value v) { a.groups = v.positive(); }},
-    {"--skew", [](arguments& a, value v) { a.spread = static_cast<skew>(v.choice(skew_names)); }},
-    {"--device", [](arguments& a, value v) { a.on_cuda = v.choice(device_names) == 1; }},
-    {"--families", [](arguments& a, value v) { a.families = parse_families(v); }},
-    {"--operations", [](arguments& a, value v) { a.operations = v.choices<operation>(operation_names); }},
-    {"--reducers", [](arguments& a, value v) { a.reducers = v.choices<reduction>(reduction_names); }},
-    {"--types", [](arguments& a, value v) { a.types = v.choices<element>(element_names); }},
-    {"--widths", [](arguments& a, value v) { a.widths = v.list([](value part) { return part.positive(); }); }},
-    {"--threads", [](arguments& a, value v) { a.threads = static_cast<int>(v.positive(max_threads)); }},
-    {"--bandwidth", [](arguments& a, value v) { a.bandwidth = parse_bandwidth(v); }},
-    {"--json", [](arguments& a, value v) { a.json_path = std::string(v.text); }},
-    {"--csv", [](arguments& a, value v) { a.csv_path = std::string(v.text); }},
+// One heading of the help, and the flags under it.
+struct flag_group {
+  CLI::App& app;
+  const char* heading;
+
+  CLI::Option* flag(const char* name, const char* value_name, const char* help,
+                    const std::function<void(value)>& store) const {
+    const auto check_and_store = [name, store](const CLI::results_t& texts) {
+      if (texts.size() > 1) throw usage_error(std::string(name) + " is given twice");
+      if (texts[0].empty() || starts_with(texts[0], "--")) throw usage_error(std::string(name) + " needs a value");
+      store({name, texts[0]});
+      return true;
+    };
+    CLI::Option* added = app.add_option(name, check_and_store, help);
+    return added->take_all()->type_name(value_name)->option_text(value_name)->group(heading);
+  }
+
+  CLI::Option* flag(const char* name, const char* help, bool& is_given) const {
+    const auto check = [name](const std::string& text) {
+      if (text != "true") throw usage_error(std::string(name) + " takes no value");
+    };
+    return app.add_flag(name, is_given, help)->each(check)->option_text(" ")->group(heading);
+  }
 };
 
-const valued_flag& find_flag(std::string_view name, bool has_equals) {
-  for (const valued_flag& flag : valued_flags) {
-    if (flag.name == name) return flag;
-  }
-  if (starts_with(name, "--benchmark_") && !has_equals) {
-    throw usage_error("a flag of Google Benchmark needs its value after '=', as in " + std::string(name) + "=VALUE");
+void add_input_flags(CLI::App& app, arguments& a) {
+  const flag_group file{app, "Input from a file, gzipped or not"};
+  CLI::Option* graph = file.flag("--graph", "FILE",
+                                 "an edge list (SNAP, CSV, TSV), a Matrix Market file, a .npy array of edges, or an\n"
+                                 "index: a .npy array, or text with one id in each line",
+                                 [&](value v) { a.graph_path = std::string(v.text); });
+  file.flag("--columns", "S,T", "the columns of the source and the target, from 1, where the file leaves it open",
+            [&](value v) { a.columns = parse_columns(v); })
+      ->needs(graph);
+  file.flag("--bipartite", "sources and targets are different things, such as users and items: number each apart",
+            a.is_bipartite)
+      ->needs(graph);
+  file.flag("--group-by", "END", "source or target (default: target)",
+            [&](value v) { a.group_by_source = v.choice(end_names) == 0; })
+      ->needs(graph);
+  CLI::Option* bags = file.flag("--bags", "FILE", "a bag of ids in each line, or in each row of a .npy matrix",
+                                [&](value v) { a.bags_path = std::string(v.text); });
+  bags->excludes(graph);
+  file.flag("--bag-numbers", "WORD",
+            "yes or no: whether each line starts with its bag's number (default: if they count up)",
+            [&](value v) { a.are_bags_numbered = v.choice(answers) == 0; })
+      ->needs(bags);
+
+  const flag_group made{app, "Generated input (the default)"};
+  CLI::Option* const generating[] = {
+      made.flag("--items", "N", "edges (default: 500000)", [&](value v) { a.items = v.positive(); }),
+      made.flag("--groups", "M", "nodes (default: 50000), or bags (default: 16384)",
+                [&](value v) { a.groups = v.positive(); }),
+      made.flag("--skew", "KIND",
+                "zipf (the default: exponent 0.8, or 1.05 for the ids of bags), uniform, hub (90% in\n"
+                "one), few (16 groups), or sparse (ten groups to an item)",
+                [&](value v) { a.spread = static_cast<skew>(v.choice(skew_names)); }),
+      made.flag("--bag-size", "K", "bags of K ids, instead of a graph", [&](value v) { a.bag_size = v.positive(); })
+          ->excludes("--items"),
+      made.flag("--table-rows", "R", "(default: one for each node, or 1000000 for bags)",
+                [&](value v) { a.table_rows = v.positive(); })};
+  for (CLI::Option* flag : generating) flag->excludes(graph)->excludes(bags);
+}
+
+void add_case_flags(CLI::App& app, arguments& a) {
+  const flag_group cases{app, "Cases (lists are separated by commas)"};
+  cases.flag("--operations", "LIST",
+             "see below (default: scatter, coo, csr, plan and gather, with any_order on a GPU; for\n"
+             "bags, bag and weighted_bag)",
+             [&](value v) { a.operations = v.choices<operation>(operation_names); });
+  cases.flag("--reducers", "LIST",
+             "sum, mean, max, argmax (the default four), min, logsumexp, variance, stddev, or fuse\n"
+             "(mean, min, max and stddev in one pass)",
+             [&](value v) { a.reducers = v.choices<reduction>(reduction_names); });
+  cases.flag("--families", "LIST",
+             "every operation and reducer of core, fused, statistics, backward, or all. The last\n"
+             "four reducers belong to statistics",
+             [&](value v) { a.families = parse_families(v); });
+  cases.flag("--types", "LIST",
+             "float (the default), double, half, bfloat16; for bag and weighted_bag also quantized8\n"
+             "and quantized4",
+             [&](value v) { a.types = v.choices<element>(element_names); });
+  cases.flag("--widths", "LIST", "numbers in a row (default: 1,16,64,128)",
+             [&](value v) { a.widths = v.list([](value part) { return part.positive(); }); });
+  cases.flag("--device", "NAME",
+             "cpu (the default) or cuda. On a GPU, peers do the sums of floats too: cuSPARSE's SpMM,\n"
+             "an atomicAdd kernel, and at width 1 CUB's segmented reduce and Thrust's reduce_by_key",
+             [&](value v) { a.on_cuda = v.choice(device_names) == 1; });
+  cases.flag("--threads", "K", "of the CPU (default: as many as the process may use)",
+             [&](value v) { a.threads = static_cast<int>(v.positive(max_threads)); });
+  cases.flag("--bandwidth", "GB/S", "take this bandwidth instead of measuring it",
+             [&](value v) { a.bandwidth = parse_bandwidth(v); });
+}
+
+void add_output_flags(CLI::App& app, arguments& a) {
+  const flag_group output{app, "Output"};
+  CLI::Option* describe = output.flag("--describe", "print what was read, and stop", a.describe_only);
+  output.flag("--kernel-names", "end each row with the CPU kernels that the call chose", a.names_kernels)
+      ->excludes(describe);
+  output
+      .flag("--json", "FILE", "also write Google Benchmark's JSON, which bench/chart.py draws",
+            [&](value v) { a.json_path = std::string(v.text); })
+      ->excludes(describe);
+  output.flag("--csv", "FILE", "also write the table as CSV", [&](value v) { a.csv_path = std::string(v.text); })
+      ->excludes(describe);
+}
+
+// Declares the flags, which store their values in `result`.
+void add_flags(CLI::App& app, arguments& result) {
+  app.set_help_flag();  // main() answers --help, for Google Benchmark's flags too
+  app.allow_extras();   // see reject_unknown()
+  add_input_flags(app, result);
+  add_case_flags(app, result);
+  add_output_flags(app, result);
+}
+
+[[noreturn]] void reject_unknown(const std::string& word) {
+  const std::string name = word.substr(0, word.find('='));
+  if (starts_with(name, "--benchmark_") && name == word) {
+    throw usage_error("a flag of Google Benchmark needs its value after '=', as in " + name + "=VALUE");
   }
   if (starts_with(name, "-")) throw usage_error("unknown option " + excerpt(name));
-  throw usage_error("unexpected " + excerpt(name) + "; a file goes after --graph or --bags");
+  throw usage_error("unexpected " + excerpt(word) + "; a file goes after --graph or --bags");
 }
 
-// A flag that would have no effect is a mistake worth hearing about.
-void reject_idle_flags(const std::vector<std::string_view>& given, const arguments& args) {
-  const bool skew_sets_groups = args.spread == skew::few || args.spread == skew::sparse;
-  const std::string skew_flag = "--skew " + std::string(skew_names[static_cast<std::size_t>(args.spread)]);
-  for (const std::string_view flag : given) {
-    const std::string name(flag);
-    const auto forbid = [&](bool is_given, const std::string& other) {
-      if (is_given) throw usage_error(std::string(flag).append(" cannot go with ").append(other));
-    };
-    if (name == "--items" || name == "--groups" || name == "--skew" || name == "--bag-size" || name == "--table-rows") {
-      if (args.input_path()) {
-        throw usage_error(name + " is for the generated graph, and cannot go with " +
-                          (args.bags_path ? "--bags" : "--graph"));
-      }
-    }
-    if (name == "--threads") forbid(args.on_cuda, "--device cuda");
-    if (name == "--bags") forbid(args.graph_path.has_value(), "--graph");
-    if (name == "--items") forbid(args.bag_size.has_value(), "--bag-size");
-    if (name == "--groups" || name == "--bag-size") forbid(skew_sets_groups, skew_flag);
-    if (name == "--json" || name == "--csv") forbid(args.describe_only, "--describe");
-    if ((name == "--columns" || name == "--group-by" || name == "--bipartite") && !args.graph_path) {
-      throw usage_error(name + " needs --graph");
-    }
-    if (name == "--bag-numbers" && !args.bags_path) throw usage_error(name + " needs --bags");
+// Refuses a flag that the value of another would leave without effect.
+void reject_idle_flags(const CLI::App& app, const arguments& args) {
+  const auto exclude = [&](const std::string& cause, const char* flag) {
+    if (app.count(flag) > 0) throw usage_error(cause + " excludes " + flag);
+  };
+  if (args.on_cuda) {
+    exclude("--device cuda", "--threads");
+    exclude("--device cuda", "--kernel-names");
+  }
+  if (args.spread == skew::few || args.spread == skew::sparse) {
+    const std::string cause = "--skew " + std::string(skew_names[static_cast<std::size_t>(args.spread)]);
+    exclude(cause, "--groups");
+    exclude(cause, "--bag-size");
   }
 }
 
-// Either may be yet to be created.
+// Whether two paths name one file, which need not exist yet.
 bool is_same_file(const std::string& a, const std::string& b) {
   namespace fs = std::filesystem;
   std::error_code error;
@@ -169,34 +246,24 @@ void reject_same_files(const std::vector<std::optional<std::string>>& paths) {
 arguments parse_arguments(const std::vector<std::string_view>& words, const std::optional<std::string>& benchmark_out) {
   arguments result;
   result.threads = detail::cpu::hardware_threads().usable();
-  std::vector<std::string_view> given;
-  for (std::size_t k = 0; k < words.size(); ++k) {
-    const std::string_view word = words[k];
-    const std::size_t equals = word.find('=');
-    const std::string_view name = word.substr(0, equals);
-    if (name == "--describe" || name == "--bipartite") {
-      if (name != word) throw usage_error(std::string(name) + " takes no value");
-      (name == "--describe" ? result.describe_only : result.is_bipartite) = true;
-      given.push_back(name);
-      continue;
-    }
-    const valued_flag& flag = find_flag(name, name != word);
-    std::string_view text;
-    if (equals != std::string_view::npos) {
-      text = word.substr(equals + 1);
-    } else if (k + 1 < words.size() && !starts_with(words[k + 1], "--")) {
-      text = words[++k];
-    }
-    if (text.empty()) throw usage_error(std::string(flag.name) + " needs a value");
-    if (std::find(given.begin(), given.end(), flag.name) != given.end()) {
-      throw usage_error(std::string(flag.name) + " is given twice");
-    }
-    given.push_back(flag.name);
-    flag.apply(result, {flag.name, text});
+  CLI::App app;
+  add_flags(app, result);
+  try {
+    app.parse(std::vector<std::string>(words.rbegin(), words.rend()));  // CLI11 takes them last to first.
+  } catch (const CLI::ParseError& error) {
+    throw usage_error(error.what());
   }
-  reject_idle_flags(given, result);
+  if (app.remaining_size() > 0) reject_unknown(app.remaining().front());
+  reject_idle_flags(app, result);
   reject_same_files({result.input_path(), result.json_path, result.csv_path, benchmark_out});
   return result;
+}
+
+std::string describe_flags() {
+  arguments unused;
+  CLI::App app;
+  add_flags(app, unused);
+  return CLI::Formatter().make_groups(&app, CLI::AppFormatMode::Normal);
 }
 
 }  // namespace strew::bench

@@ -21,7 +21,7 @@ struct usage_error : std::runtime_error {
 enum class skew { zipf, uniform, hub, few, sparse };
 inline constexpr std::array<std::string_view, 5> skew_names{"zipf", "uniform", "hub", "few", "sparse"};
 
-// What is empty was not given, and has a default that depends on the rest.
+// The values of the flags. An empty member was not given, and its default depends on the others.
 struct arguments {
   std::optional<std::string> graph_path;
   std::optional<edge_columns> columns;
@@ -46,6 +46,7 @@ struct arguments {
   std::optional<double> bandwidth;  // bytes a second
 
   bool describe_only = false;
+  bool names_kernels = false;
   std::optional<std::string> json_path;
   std::optional<std::string> csv_path;
 
@@ -57,5 +58,8 @@ struct arguments {
 // `benchmark_out` names a file too.
 arguments parse_arguments(const std::vector<std::string_view>& words,
                           const std::optional<std::string>& benchmark_out = std::nullopt);
+
+// The flags' part of the help.
+std::string describe_flags();
 
 }  // namespace strew::bench

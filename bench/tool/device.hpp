@@ -20,7 +20,13 @@ class trial {
   // Makes the call once, and returns its seconds by the device's own clock.
   virtual double run() = 0;
 
-  // Of the last run, in host memory.
+  // Makes the call once, untimed. Returns the names of the kernels that it chose, where the device tells them.
+  virtual std::vector<std::string> run_and_name_kernels() {
+    run();
+    return {};
+  }
+
+  // The results of the last run, in host memory.
   virtual const results& fetch() = 0;
 
   // The most that a call holds at a time, beyond its arguments and its plan.

@@ -16,7 +16,7 @@ class csv_reporter final : public benchmark::BenchmarkReporter {
   bool ReportContext(const Context& /*context*/) override {
     GetOutputStream().precision(9);
     GetOutputStream() << "family,operation,reducer,type,width,peer,aggregate,check,seconds," << speed_counter << ','
-                      << floor_counter << ',' << scratch_counter << ',' << speedup_counter << '\n';
+                      << floor_counter << ',' << scratch_counter << ',' << speedup_counter << ",kernels\n";
     return true;
   }
 
@@ -32,11 +32,11 @@ class csv_reporter final : public benchmark::BenchmarkReporter {
     for (const auto& name : {r.family, r.operation, r.reducer, r.type, r.width, r.peer, r.aggregate})
       out << name << ',';
     if (!r.is_right) {
-      out << "wrong,,,,,\n";
+      out << "wrong,,,,,," << r.kernels << '\n';
       return;
     }
     out << "right," << r.seconds << ',' << r.bytes_per_second << ',' << r.floor_share << ','
-        << static_cast<long long>(r.scratch_bytes) << ',' << r.speedup << '\n';
+        << static_cast<long long>(r.scratch_bytes) << ',' << r.speedup << ',' << r.kernels << '\n';
   }
 };
 

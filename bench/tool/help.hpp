@@ -4,7 +4,7 @@
 
 namespace strew::bench {
 
-// Of strew-bench's own flags.
+// Prints the help, but for Google Benchmark's part.
 void print_usage(std::ostream& out);
 
 }  // namespace strew::bench

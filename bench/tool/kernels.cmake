@@ -4,43 +4,65 @@
 if(BUILD_TESTING)
   set(default tested)
 else()
-  set(default all)
+  set(default common)
 endif()
 set(STREW_BENCH_KERNELS ${default} CACHE STRING
-  "What strew-bench can time: all, tested, or a list of OPERATION/REDUCER/TYPE, with * for any and - for no reducer")
+  "What strew-bench can time: a list of all, common, tested, or OPERATION/REDUCER/TYPE with * for any and - for none")
 
 set(default_run gather/-/float)
 foreach(operation IN ITEMS scatter coo csr plan)
   list(APPEND default_run ${operation}/sum/float ${operation}/mean/float ${operation}/max/float ${operation}/argmax/float)
 endforeach()
 
-# The library has its own tests. These pass each kind of argument on a GPU, and call each verb on the CPU.
-set(tested_on_cuda ${default_run} weighted_bag/sum/quantized4 csr_backward/argmax/half softmax_backward/-/double)
-set(tested_on_cpu ${tested_on_cuda}
-  csr/fuse/double bag/sum/float weighted_scatter/sum/double dot/-/bfloat16 softmax_csr/-/double log_softmax/-/double
-  log_softmax_backward/-/double bag_backward/mean/float weighted_scatter_backward/sum/float index_add/-/float
-  index_put/-/float)
+# The named sets, for each device. A kernel takes several times as long to compile for CUDA.
+set(all_on_cpu */*/*)
+set(all_on_cuda */*/*)
+set(common_on_cpu */*/float)
+set(common_on_cuda ${default_run})
+foreach(operation IN ITEMS bag weighted_bag)
+  list(APPEND common_on_cpu ${operation}/sum/half ${operation}/sum/quantized8)
+  list(APPEND common_on_cuda ${operation}/sum/float)
+endforeach()
 
-# Adds the kernels for `context`, which HEADER defines, to strew-bench. The first file includes FIRST_HEADER instead.
-function(strew_add_bench_kernels context extension)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "HEADER;FIRST_HEADER" TESTED)
-  set(patterns ${STREW_BENCH_KERNELS})
-  set(parts 24)
-  if(patterns STREQUAL "all")
-    set(patterns */*/*)
-  elseif(patterns STREQUAL "tested")
-    set(patterns ${arg_TESTED})
-    set(parts 1)
-    if(STREW_SANITIZE) # The tests that run under the sanitizers are those of the command line.
-      set(patterns bag/sum/float csr/max/float gather/-/float)
+if(STREW_SANITIZE) # Only the tests of the command line run under the sanitizers.
+  set(tested_on_cpu bag/sum/float csr/max/float gather/-/float)
+elseif(STREW_TEST_TOOLCHAIN) # These pass each kind of argument on a GPU, and call each verb on the CPU.
+  set(tested_on_cuda ${default_run} weighted_bag/sum/quantized4 csr_backward/argmax/half softmax_backward/-/double)
+  set(tested_on_cpu ${tested_on_cuda}
+    csr/fuse/double bag/sum/float weighted_scatter/sum/double dot/-/bfloat16 softmax_csr/-/double log_softmax/-/double
+    log_softmax_backward/-/double bag_backward/mean/float weighted_scatter_backward/sum/float index_add/-/float
+    index_put/-/float)
+else()
+  set(tested_on_cpu ${default_run} bag/sum/float)
+endif()
+
+# The chosen patterns, with each named set spelled out.
+foreach(device IN ITEMS cpu cuda)
+  set(patterns_on_${device})
+  foreach(entry IN LISTS STREW_BENCH_KERNELS)
+    if(entry MATCHES "^(all|common|tested)$")
+      set(entry ${${entry}_on_${device}})
     endif()
-  elseif(NOT patterns MATCHES "[*]")
-    list(LENGTH patterns count)
-    math(EXPR parts "(${count} + 7) / 8")
-  endif()
-  list(JOIN patterns " " patterns)
+    list(APPEND patterns_on_${device} ${entry})
+  endforeach()
+endforeach()
 
-  math(EXPR last "${parts} - 1")
+# Adds a device's kernels to strew-bench. HEADER defines its context, and the first file includes FIRST_HEADER instead.
+function(strew_add_bench_kernels device extension)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "HEADER;FIRST_HEADER" "")
+  set(context ${device}_context)
+  list(LENGTH patterns_on_${device} count)
+  list(JOIN patterns_on_${device} " " patterns)
+
+  # Each file parses the headers again, so it gets some 20 kernels. A pattern with * is taken for 80.
+  string(REGEX MATCHALL "[^ ]*[*][^ ]*" wide "${patterns}")
+  list(LENGTH wide wide_count)
+  math(EXPR last "(${count} + 80 * ${wide_count} - 1) / 20")
+  if("*/*/*" IN_LIST wide OR last GREATER 15)
+    set(last 15)
+  endif()
+  math(EXPR parts "${last} + 1")
+
   foreach(part RANGE ${last})
     set(header ${arg_HEADER})
     if(part EQUAL 0 AND arg_FIRST_HEADER)

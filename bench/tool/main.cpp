@@ -73,7 +73,7 @@ std::unique_ptr<device> make_device(const arguments& args) {
 #ifdef STREW_BENCH_HAS_CUDA
   return make_cuda_device();
 #else
-  throw std::runtime_error("this build has no CUDA: configure it with -DSTREW_ENABLE_CUDA=ON");
+  throw std::runtime_error("this build has no CUDA: build the preset bench, with -DSTREW_ENABLE_CUDA=ON");
 #endif
 }
 
@@ -113,7 +113,7 @@ int run(const arguments& args, const benchmark_flags& flags) {
   graph edges = load_and_describe(args, out);
   require_memory_for(cases, {edges.targets.item_count(), edges.targets.group_count, edges.sources.group_count},
                      args.input_path().has_value());
-  table_reporter table(cases);
+  table_reporter table(cases, args.names_kernels);
   reporters all(flags.own_format ? *benchmark::CreateDefaultDisplayReporter() : table, args.json_path, args.csv_path);
   report(out, "device", target->description());
   if (!unbuilt.empty()) print(out, "notice", unbuilt);

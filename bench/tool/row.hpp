@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "tool/cases.hpp"
 
@@ -16,11 +17,12 @@ inline constexpr const char* floor_counter = "floor_share";
 inline constexpr const char* scratch_counter = "scratch_bytes";
 inline constexpr const char* speedup_counter = "speedup";
 
-// "family=core operation=csr reducer=sum type=float width=16 peer=CUB". The reducer and the peer may be empty.
-std::string label_of(const timed_case& which);
+// "family=core operation=csr reducer=sum type=float width=16 peer= kernels=first+second". The reducer, the peer and the
+// kernels may be empty.
+std::string label_of(const timed_case& which, const std::vector<std::string>& kernels);
 
 struct row {
-  std::string family, operation, reducer, type, width, peer;
+  std::string family, operation, reducer, type, width, peer, kernels;
   std::string aggregate;  // "mean" or "median" of repetitions, or empty
   bool is_right = false;
   double seconds = 0;

@@ -111,7 +111,7 @@ std::string drop_unbuilt(std::vector<timed_case>& cases, const std::function<boo
   std::string message = "this build leaves out";
   for (std::size_t k = 0; k < std::min(missing.size(), most_named); ++k) message += (k == 0 ? " " : ", ") + missing[k];
   if (missing.size() > most_named) message += " and " + std::to_string(missing.size() - most_named) + " more";
-  return message + "; configure it with -DSTREW_BENCH_KERNELS=all, or with a list of such names";
+  return message + "; configure it with -DSTREW_BENCH_KERNELS=all, or with a list of such names, and build it again";
 }
 
 }  // namespace strew::bench

@@ -8,8 +8,7 @@
 namespace strew::bench {
 
 suite::checked_case::checked_case(device& target, const problem& data, const timed_case& which)
-    : work(data, which), call(target.prepare(work)) {
-  call->run();
+    : work(data, which), call(target.prepare(work)), kernels(call->run_and_name_kernels()) {
   mismatch = find_mismatch(work, call->fetch());
   if (!mismatch) loop_seconds = plain_loop_seconds(work);
 }
@@ -34,7 +33,7 @@ void suite::time(benchmark::State& state, const timed_case& which, int number) {
     bandwidth_ = device_.current_bandwidth().value_or(bandwidth_);
     if (current_->mismatch) failures_.push_back(name + ": " + *current_->mismatch);
   }
-  state.SetLabel(label_of(which).c_str());
+  state.SetLabel(label_of(which, current_->kernels).c_str());
   if (current_->mismatch) return state.SkipWithError(current_->mismatch->c_str());
 
   double total_seconds = 0;

@@ -48,7 +48,8 @@ std::vector<std::vector<row>> contests_of(const std::vector<row>& rows) {
 
 }  // namespace
 
-table_reporter::table_reporter(const std::vector<timed_case>& cases) : operation_width_(name_width) {
+table_reporter::table_reporter(const std::vector<timed_case>& cases, bool names_kernels)
+    : operation_width_(name_width), names_kernels_(names_kernels) {
   for (const timed_case& which : cases) {
     operation_width_ = std::max(operation_width_, static_cast<int>(name_of(which.op).size()) + 2);
   }
@@ -66,7 +67,7 @@ bool table_reporter::ReportContext(const Context& /*context*/) {
   print_names("operation", "reducer", "type", "width");
   for (const char* heading : {"time, ms", "GB/s", "of floor", "scratch", "speed-up"})
     out << std::setw(number_width) << heading;
-  out << '\n';
+  out << (names_kernels_ ? "  kernels\n" : "\n");
   return true;
 }
 
@@ -85,6 +86,7 @@ void table_reporter::ReportRuns(const std::vector<Run>& runs) {
           size_text(r->scratch_bytes), decimal(r->speedup, 1) + "x"}) {
       out << ' ' << std::setw(number_width - 1) << cell;
     }
+    if (names_kernels_) out << "  " << (r->kernels.empty() ? "-" : r->kernels);
     if (!r->aggregate.empty()) out << "  " << r->aggregate;
 
     times& known = cases_[r->operation + "/" + r->reducer + "/" + r->width + (r->type == "float" ? "" : "/" + r->type)];

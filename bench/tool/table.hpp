@@ -16,7 +16,7 @@ namespace strew::bench {
 class table_reporter final : public benchmark::BenchmarkReporter {
  public:
   // The cases only set the width of the first column.
-  explicit table_reporter(const std::vector<timed_case>& cases = {});
+  explicit table_reporter(const std::vector<timed_case>& cases = {}, bool names_kernels = false);
 
   bool ReportContext(const Context& context) override;
   void ReportRuns(const std::vector<Run>& runs) override;
@@ -35,6 +35,7 @@ class table_reporter final : public benchmark::BenchmarkReporter {
   std::map<std::string, times> cases_;
   std::vector<row> own_rows_;
   int operation_width_;
+  bool names_kernels_;
 };
 
 }  // namespace strew::bench

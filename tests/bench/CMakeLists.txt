@@ -12,13 +12,17 @@ foreach(target bench_test bench_data_test)
   add_dependencies(${target} strew-bench)
 endforeach()
 
+if(STREW_TEST_TOOLCHAIN) # Only then do the tested kernels call every verb.
+  target_compile_definitions(bench_test PRIVATE STREW_BENCH_HAS_EVERY_VERB)
+endif()
+
 # The reader as a machine without zlib builds it.
 set(support ${PROJECT_SOURCE_DIR}/bench/support)
 strew_add_test(bench_no_zlib_test PREFIX bench.no_zlib.
   SOURCES text_file_test.cpp ${support}/fields.cpp ${support}/memory.cpp ${support}/text_file.cpp)
 target_include_directories(bench_no_zlib_test PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 
-if(STREW_ENABLE_CUDA)
+if(TARGET strew_bench_cuda)
   strew_add_test(bench_cuda_test PREFIX bench. LABEL cuda SOURCES cuda_test.cpp LIBRARIES strew_bench_support)
   target_compile_definitions(bench_cuda_test PRIVATE STREW_BENCH_PROGRAM="$<TARGET_FILE:strew-bench>")
   add_dependencies(bench_cuda_test strew-bench)

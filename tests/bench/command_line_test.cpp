@@ -22,12 +22,21 @@ TEST(command_line, checks_and_times_every_case) {
 TEST(command_line, checks_every_kernel_of_this_build) {
   const outcome run = run_program(small + " --skew hub --widths 1,19 --threads 2" + every_case);
   EXPECT_EQ(run.status, 0) << run.err;
-  std::set<verb> untimed;
+  std::set<verb> untimed{verb::reduce, verb::gather, verb::bag};
+#ifdef STREW_BENCH_HAS_EVERY_VERB
   for (const operation_facts& op : all_operations) untimed.insert(op.does);
+#endif
   for (const operation_facts& op : all_operations) {
     if (contains(run.out, "\n" + std::string(op.name) + " ")) untimed.erase(op.does);
   }
   EXPECT_TRUE(untimed.empty()) << run.out;
+}
+
+TEST(command_line, says_how_to_build_a_kernel_that_it_lacks) {
+  const outcome run = run_program(small + " --operations coo --reducers variance --types bfloat16 --widths 1");
+  if (contains(run.out, "\ncoo ")) GTEST_SKIP() << "STREW_BENCH_KERNELS names this kernel";
+  EXPECT_EQ(run.status, 1);
+  EXPECT_TRUE(contains(run.err, "leaves out coo/variance/bfloat16; configure it with -DSTREW_BENCH_KERNELS=all"));
 }
 
 TEST(command_line, describes_bags_and_what_it_generates) {
@@ -53,7 +62,7 @@ TEST(command_line, writes_files_beside_the_table) {
   EXPECT_TRUE(contains(run.out, "speed-up\ncsr "));
   EXPECT_TRUE(contains(read_bytes(json.path()), "family=core operation=csr reducer=max type=float width=2"));
   EXPECT_TRUE(contains(read_bytes(json.path()), "\"input\": \"3000 items"));
-  EXPECT_TRUE(contains(read_bytes(csv.path()), "scratch_bytes,speedup\ncore,csr,max,float,2,,,right,"));
+  EXPECT_TRUE(contains(read_bytes(csv.path()), "scratch_bytes,speedup,kernels\ncore,csr,max,float,2,,,right,"));
 
   const outcome nowhere = run_program(one_case + " --json no/such/folder.json");
   EXPECT_EQ(nowhere.status, 1);

@@ -52,7 +52,7 @@ add_subdirectory(mixed_builds)
 add_custom_target(cuda_tests)
 add_dependencies(cuda_tests cuda_test cuda_large_test cuda_bits cuda_mixed_files cuda_mixed_libraries
   cuda_mixed_runtimes)
-if(STREW_BUILD_BENCH)
+if(TARGET bench_cuda_test)
   add_dependencies(cuda_tests bench_cuda_test)
 endif()
 

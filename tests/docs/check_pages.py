@@ -8,7 +8,7 @@ from pages import ROOT, Page, all_pages, report
 
 LINK = re.compile(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)")
 BUILT_FOLDERS = ("examples/", "tests/examples/")
-LANGUAGES = {"cpp", "cuda", "cmake", "python", "sh", "text"}
+LANGUAGES = {"c", "cpp", "cuda", "cmake", "python", "sh", "text"}
 
 
 def anchors(page: Page) -> set[str]:
