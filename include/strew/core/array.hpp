@@ -75,7 +75,7 @@ inline constexpr bool is_vector_iterator =
     !std::is_same_v<iterator_value_t<Iterator>, bool> &&
     (std::is_same_v<Iterator, typename Vector::iterator> || std::is_same_v<Iterator, typename Vector::const_iterator>);
 
-/// The address of a thrust::device_reference is a device pointer.
+/// Detects an iterator over device memory, whose reference has a device pointer for its address, as in Thrust.
 template <class Iterator>
 using device_pointer_t =
     std::enable_if_t<std::is_same_v<memory_t<decltype(&*std::declval<Iterator&>())>, device_memory>>;
@@ -84,7 +84,7 @@ using device_pointer_t =
 template <class Iterator, class = void>
 struct is_contiguous_on_device : std::false_type {};
 
-/// `size` elements from `first`. Iterators that are known to be pointers in disguise get the pointers' kernels.
+/// `size` elements from `first`. Iterators that are known to be contiguous become pointers, and share their kernels.
 template <class Iterator>
 auto iterator_array(const Iterator& first, int64_t size) {
   const geometry shape = vector_geometry(size, 1);

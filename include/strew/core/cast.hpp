@@ -28,7 +28,7 @@ STREW_DETAIL_INLINE To reinterpret(const From& from) {
   return lanes_in<To>::from_bits(from);
 }
 
-/// A back end specialises this too.
+/// The implementation of cast, which a back end specialises for its vectors.
 template <class To, class From>
 struct caster;
 

@@ -6,7 +6,7 @@
 
 namespace strew::detail {
 
-/// A reducer's own types of integer set this too.
+/// Whether T is an integer whose range can be checked. Reducers set this for their own types of integer.
 template <class T>
 inline constexpr bool is_integer_result = is_integer<T> && sizeof(T) <= sizeof(uint64_t);
 
@@ -15,7 +15,7 @@ template <class Out, class Result>
 inline constexpr bool may_overflow =
     is_integer<Out>&& is_integer_result<Out>&& is_integer_result<Result> && !holds_all<Out, Result>;
 
-/// What the stores of one output do in one step. By default, they only store.
+/// Where the stores of one output log overflows in one step. Without a log, they only store.
 struct store_check {
   overflow_log* log = nullptr;
   bool is_dry = false;  // With a log: whether nothing is stored
@@ -26,7 +26,8 @@ STREW_DETAIL_COLD void note_overflows_among(overflow_log& log, T... values) {
   ((excess_bits(values, type_tag<Out>{}) != 0 ? log.note(as_signed_magnitude(values)) : void()), ...);
 }
 
-/// Wraps the batches of an output, and so their rows and each row. Outputs that cannot overflow need it in a dry run.
+/// An output, as batches, rows or one row, whose stores are checked. The other outputs of a call are wrapped too,
+/// without `MayOverflow`, so that a dry run stores nothing.
 template <class Out, bool MayOverflow>
 struct checked_output : Out {
   store_check check;
@@ -73,7 +74,7 @@ inline constexpr bool is_checked_output = false;
 template <class Out, bool MayOverflow>
 inline constexpr bool is_checked_output<checked_output<Out, MayOverflow>> = true;
 
-/// For a kernel that stores without the output's rows.
+/// Logs the overflows among values that a kernel stores by itself, without the output's rows.
 template <int N, class Out, class Values>
 STREW_DETAIL_INLINE void note_overflows([[maybe_unused]] const Out& out, [[maybe_unused]] const Values& values) {
   if constexpr (is_checked_output<Out>) out.template admits<N>(values);

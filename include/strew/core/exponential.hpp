@@ -10,7 +10,7 @@
 
 namespace strew::detail {
 
-/// nvcc warns of any device function that names the type.
+/// Whether T is long double. Device functions ask this, since nvcc warns of any that names the type.
 template <class T>
 inline constexpr bool is_long_double = std::is_same_v<T, long double>;
 
@@ -27,7 +27,7 @@ struct float_format {
 
   /// Numbers from here to twice as much are whole, and their low bits are what they exceed it by.
   static constexpr T whole = static_cast<T>(bits{1} << fraction_bits);
-  /// Adding it rounds a small number, and leaves its biased value in the low bits.
+  /// A constant that rounds a small number when added to it, and leaves the biased integer in the low bits.
   static constexpr T rounder = whole + whole / 2 + bias;
 
   // The high part is short enough to multiply any exponent exactly.

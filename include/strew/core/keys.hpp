@@ -9,7 +9,7 @@ namespace detail {
 /// Ids must be in range. Keys may be anything, and unsigned ones of 64 bits are read as signed ones with their bits.
 enum class key_kind { id, signed_key, unsigned_key };
 
-/// Which entries have a group, and in what order.
+/// Tells which keys have a group, and how keys are ordered.
 struct key_rule {
   key_kind kind;
   int64_t limit;  // Of ids
@@ -26,13 +26,14 @@ struct key_rule {
     return (kind != key_kind::id || in_range(entry, limit)) && !(is_padded && entry == padding);
   }
 
-  /// Ascends with the key.
+  /// The key as an unsigned number with the same order.
   STREW_DETAIL_INLINE uint64_t ordinal(int64_t entry) const {
     return static_cast<uint64_t>(entry) ^ (kind == key_kind::signed_key ? uint64_t{1} << 63 : 0);
   }
 };
 
-/// Of some ordinals. It is all zeros for none, and merges by maximum and "or", which GPUs have atomics for.
+/// The range and the varying bits of some keys' ordinals. It is all zeros for no keys, and merges by maximum and "or",
+/// for which GPUs have atomics.
 struct key_summary {
   uint64_t highest = 0;
   uint64_t lowest_inverted = 0;
@@ -46,7 +47,7 @@ struct key_summary {
 
   STREW_DETAIL_INLINE key_summary with(uint64_t ordinal) const { return with({ordinal, ~ordinal, ordinal, ~ordinal}); }
 
-  /// For when the keys have not been looked at.
+  /// The summary of unread keys that are known to lie in [0, highest].
   static key_summary up_to(uint64_t highest) { return {highest, UINT64_MAX, UINT64_MAX, UINT64_MAX}; }
 };
 
@@ -89,7 +90,7 @@ class key_code {
  private:
   static constexpr int most_fields = 4;
 
-  /// The last field takes all that remains.
+  /// Splits the varying bits into fields of adjacent ones. The last field takes all that remain.
   void take_fields(uint64_t varying) {
     for (int k = 0, used = 0; k < most_fields; ++k) {
       const uint64_t lowest = varying & (0 - varying);
@@ -118,7 +119,7 @@ class key_code {
 };
 
 /// What the step `distinct` returns: the same items, grouped by the ranks of their ids among the distinct ones of
-/// their line. Where the host cannot know how many there are, how.groups is `room`. Spare groups are empty.
+/// their line. Where the host cannot know how many there are, grouped.groups is `room`. Spare groups are empty.
 template <class Groups>
 struct distinct_groups {
   grouping grouped;
@@ -130,7 +131,7 @@ struct distinct_groups {
 
 inline int64_t room_for_distinct(const grouping& grouped) { return least(grouped.items, grouped.groups); }
 
-/// For ranks that are packed line after line, and out of range where an item has no group.
+/// The grouping by ranks, which are packed line after line, and out of range where an item has no group.
 inline grouping ranked(grouping grouped, int64_t groups) {
   grouped.ids = grouped.packed_lines(grouped.items);
   grouped.groups = groups;

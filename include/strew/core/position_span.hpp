@@ -22,7 +22,7 @@ struct position_span {
     return {greatest(first, other.first), least(end, other.end)};
   }
 
-  /// Takes in any gap between the two.
+  /// The smallest span that holds both, with any gap between them.
   STREW_DETAIL_INLINE position_span joined(const position_span& other) const {
     if (other.is_empty()) return *this;
     if (is_empty()) return other;
@@ -30,7 +30,7 @@ struct position_span {
   }
 };
 
-/// Stands for a pointer to the device's count, where the host's is the only one.
+/// A position on the host, which is read like the pointer that a device's kernels get.
 struct known_position {
   int64_t value;
 

@@ -20,7 +20,8 @@ auto* raw_pointer(const Pointer& pointer) {
   }
 }
 
-/// Only a type with get() is asked for a sum, which is a hard error for Eigen's tensors.
+/// Detects a fancy pointer, which has get() and can be advanced. get() is tried first, since trying the sum is a hard
+/// error for Eigen's tensors.
 template <class Pointer, class = decltype(*std::declval<const Pointer&>().get())>
 auto advanced_pointer(const Pointer& pointer) -> decltype(pointer + 1);
 template <class Pointer>
@@ -179,7 +180,7 @@ inline constexpr source_kind source_kind_of = kind_of_source<std::remove_referen
 template <class T>
 inline constexpr bool is_source = source_kind_of<T> != source_kind::none;
 
-/// A pointer, or one of Thrust's.
+/// The address of a source's first element: a pointer, or one of Thrust's.
 template <class Source>
 auto first_element(Source& source) {
   if constexpr (source_kind_of<Source> == source_kind::computed && detected<offers::eigen_expression, Source>) {
@@ -221,7 +222,7 @@ geometry matrix_geometry(Matrix& matrix, Rows rows, Columns columns) {
   });
 }
 
-/// Where the user states the strides, an array of unknown layout serves as the memory that it has.
+/// The extents and strides of a source. Where the user states the strides, one of unknown layout counts as a vector.
 template <bool StatesStrides, class Source>
 geometry geometry_of([[maybe_unused]] Source& source) {
   constexpr bool is_memory = StatesStrides && source_kind_of<Source> == source_kind::unknown_layout;

@@ -26,7 +26,7 @@ struct device_memory {};
 template <class Pointer>
 using element_t = std::remove_pointer_t<decltype(detail::raw_pointer(std::declval<Pointer>()))>;
 
-/// thrust::device_ptr gives itself away by dereferencing to a proxy.
+/// The memory that a pointer refers to. A thrust::device_ptr is known by dereferencing to a proxy.
 template <class Pointer>
 using memory_t = std::conditional_t<std::is_reference_v<decltype(*std::declval<Pointer>())>, any_memory, device_memory>;
 
@@ -58,7 +58,7 @@ array<element_t<Pointer>*, memory_t<Pointer>> array_at(const Pointer& first, con
   return {detail::raw_pointer(first), shape};
 }
 
-/// The language's own arrays, whose elements no move takes along.
+/// Built-in arrays and initializer lists. A temporary one cannot be moved, so its elements are copied.
 template <class T>
 inline constexpr bool is_built_in_array = std::is_array_v<T>;
 template <class T>
@@ -99,7 +99,7 @@ STREW_DETAIL_COMPILED geometry reshaped(const geometry& own, const geometry& ask
 template <class Source>
 inline constexpr bool is_array_or_pointer = is_source<Source> || is_pointer_like<plain_t<Source>>;
 
-/// Likewise, or of a pointer, in the given layout.
+/// The array of a source or a pointer, in the layout that the user asked for.
 template <bool StatesStrides, class Source>
 auto array_of(Source&& source, const geometry& asked) {
   if constexpr (is_source<Source>) {

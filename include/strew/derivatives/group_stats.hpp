@@ -11,7 +11,7 @@
 
 namespace strew::detail {
 
-/// One over the count or its root, or 0 for an empty group. The state goes unused.
+/// Finds one over a group's count or its root, or 0 for an empty group. The state goes unused.
 template <class T, bool ByRoot, class Lanes = one_lane<>>
 struct count_scale_of : count_of<T, Lanes> {
   static constexpr bool needs_count = true;
@@ -35,8 +35,8 @@ struct count_scale_of : count_of<T, Lanes> {
   }
 };
 
-/// Some factors, with those set apart that a division cannot take out of a product. NaN counts as both 0 and infinite,
-/// whose product it is. It matters only whether a count is 0, 1 or more, so the counts may round.
+/// A product from which any one factor can be divided out: zeros and infinities are counted instead of multiplied. NaN
+/// counts as one of each. It matters only whether a count is 0, 1 or more, so the counts may round.
 template <class V, class Steps>
 struct factors {
   static constexpr size_t parts = 3;
@@ -82,8 +82,9 @@ struct factors_of : reducer_traits {
   }
 };
 
-/// The extremum, and either the first position that has it or how many do. That is a choice at run time, so that a call
-/// compiles one reduction for both. In a state, the number is 0 only without items, so positions are raised by 2.
+/// Finds a group's extremum, and either the first position that has it or the number of items that tie. That is a
+/// choice at run time, so that a call compiles one reduction for both. A state holds positions plus 2, so that 0 means
+/// no items, although out's old value has the position -1.
 template <class T, bool Largest, class Lanes = one_lane<>>
 struct winners_of : arg_reducer_base<T, Lanes> {
   static constexpr bool keeps_single_item = false;
@@ -120,7 +121,7 @@ struct winners_of : arg_reducer_base<T, Lanes> {
   }
 };
 
-/// The position of the first or last item; -1 for out's old value.
+/// Finds the position of a group's first or last item, which is -1 for out's old value.
 template <class T, bool Last, class Lanes = one_lane<>>
 struct end_position_of : end_item_of<T, Last, Lanes> {
   static constexpr bool keeps_single_item = false;
@@ -138,7 +139,7 @@ struct end_position_of : end_item_of<T, Last, Lanes> {
   }
 };
 
-/// The largest item, and one over the sum of the exponentials relative to it.
+/// Finds a group's largest item, and one over the sum of the exponentials relative to it.
 ///
 /// Where out's old value is not known, the forward result stands in for it. That already holds all exponentials, so it
 /// adds none, and the sum relative to it is 1, or more if it was rounded down.
@@ -164,8 +165,8 @@ struct share_scale_of : logsumexp_of<T, Lanes> {
   }
 };
 
-/// The mean and the residue of the halved items, and the derivative of the result over a halved item's deviation. For
-/// the root, that slope could leave the range, so it comes as two factors.
+/// Finds the mean and the residue of a group's halved items, and the slope: the derivative of the result, divided by a
+/// halved item's deviation. For stddev the slope could leave the range, so it comes as two factors.
 template <class T, bool TakesRoot, class Lanes = one_lane<>>
 struct deviation_slope_of : variance_of<T, TakesRoot, Lanes> {
   using base = variance_of<T, TakesRoot, Lanes>;

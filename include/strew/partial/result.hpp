@@ -26,7 +26,8 @@ device_span allocate_span([[maybe_unused]] const Policy& policy) {
   }
 }
 
-/// Batches are reduced by `reducer`, and kept in its widened form, since each is one more link in a chain.
+/// The contents of a partial result. Batches are reduced by `reducer`, and merged into states of its widened form,
+/// since rounding errors would otherwise grow with the number of batches.
 template <class Reducer>
 struct partial_contents {
   Reducer reducer;
@@ -45,7 +46,7 @@ struct partial_contents {
     return covered.is_captured && memory != nullptr ? counted.fetch(counted.get()) : covered.span;
   }
 
-  /// A call that only measures its scratch must leave no trace.
+  /// Records what the states hold after a call, unless that call only measured its scratch.
   template <class Policy>
   void record(const Policy& policy, const coverage& reached) {
     if (backend<Policy>::only_measures(policy)) return;

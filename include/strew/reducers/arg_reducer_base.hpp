@@ -1,11 +1,11 @@
-// The common ground of reducers that pick one item and remember its position.
+// The base of the reducers that pick one item and keep its position: argmin, argmax, first and last.
 #pragma once
 
 #include "contract.hpp"
 
 namespace strew::detail {
 
-/// choose, for a condition that a CPU cannot predict: compilers would branch on it.
+/// Selects a value without a branch. It is for conditions that a CPU cannot predict, where choose might branch.
 template <class Condition, class T>
 STREW_DETAIL_INLINE T blend(const Condition& condition, const T& if_true, const T& if_false) {
 #if !defined(__CUDA_ARCH__)
@@ -18,7 +18,7 @@ STREW_DETAIL_INLINE T blend(const Condition& condition, const T& if_true, const 
   return choose(condition, if_true, if_false);
 }
 
-/// A value and where it came from.
+/// A value and the position of its item.
 template <class Value, class Position>
 struct located {
   static constexpr size_t parts = 2;

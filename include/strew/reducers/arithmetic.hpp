@@ -48,7 +48,7 @@ template <class T, class Lanes>
 using product_of =
     std::conditional_t<std::is_integral_v<T>, integer_product_of<T, Lanes>, floating_product_of<T, Lanes>>;
 
-/// A sum of ones, to which out's old value adds in full.
+/// Counts items, as a sum of ones. Under include_self(), the count starts from out's old value.
 template <class T, class Lanes = one_lane<>>
 struct count_of : sum_of<T, Lanes> {
   static constexpr bool uses_values = false;

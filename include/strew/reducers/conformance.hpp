@@ -20,7 +20,7 @@ constexpr bool positions_are_integers(std::index_sequence<I...> /*outputs*/) {
   return (((Positions >> I & 1U) == 0 || is_integer<Outs>)&&...);
 }
 
-/// Stops at the first thing that is missing, with one message.
+/// Checks that a reducer has the members of the contract. Only the first that is missing gets a message.
 template <class Reducer, class Item>
 constexpr bool check_members() {
   constexpr bool never = sizeof(Reducer) == 0;

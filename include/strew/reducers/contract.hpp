@@ -16,7 +16,8 @@
 
 namespace strew::detail {
 
-/// The built-in reducers derive from this and hide the members that they can better. They may also offer:
+/// Properties that let a back end take faster paths. Built-in reducers derive from this, and override the members that
+/// differ. They may also offer:
 ///
 ///     using accumulator = T;                   // With across(): the type that sizes the vectors
 ///     auto across(Lanes) const;                // The same reducer on several columns at once
@@ -55,14 +56,14 @@ struct reducer_traits {
   STREW_DETAIL_NOT_EMPTY
 };
 
-/// A user's reducer gets the defaults.
+/// The traits of any reducer. A user's reducer gets the defaults.
 template <class Reducer>
 using traits_of = std::conditional_t<std::is_base_of_v<reducer_traits, Reducer>, Reducer, reducer_traits>;
 
 template <class Reducer, class Item, class Out>
 using bind_t = decltype(std::declval<const Reducer&>().template bind<Item, Out>());
 
-/// For the built-in reducers that hold others.
+/// Detects bind_outputs, which takes the types of all outputs. The built-in reducers that hold others have it.
 template <class Reducer, class Item, class... Outs>
 using bind_outputs_t = decltype(std::declval<const Reducer&>().template bind_outputs<Item, Outs...>());
 
@@ -118,7 +119,7 @@ bool wants_count([[maybe_unused]] const Reducer& reducer) {
   }
 }
 
-/// A user's reducer does not say.
+/// Whether a result may depend on the items' positions. That is assumed of a user's reducer, which has no such trait.
 template <class Reducer>
 inline constexpr bool may_use_positions =
     !std::is_base_of_v<reducer_traits, Reducer> || traits_of<Reducer>::uses_positions;
@@ -143,8 +144,8 @@ STREW_DETAIL_INLINE State append(const Reducer& reducer, const State& earlier, c
   }
 }
 
-/// `other` is the state of other columns of the same items. Returns `own`, but takes what must be equal in both, such
-/// as a count, from `other`, so that the compiler computes it once.
+/// Returns the state `own`, with the parts that are equal in all columns, such as a count, taken from `other`, the
+/// state of other columns of the same items. The compiler then computes those parts once.
 template <class Reducer, class State>
 STREW_DETAIL_INLINE State share_with([[maybe_unused]] const Reducer& reducer, const State& own,
                                      [[maybe_unused]] const State& other) {

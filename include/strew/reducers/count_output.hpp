@@ -11,7 +11,7 @@ template <class Iterator>
 struct count_row : strided_row<Iterator> {
   bool is_written;  // Not in a batch that shares its counts with an earlier one
 
-  /// Where nothing is stored, the old value does not matter, and may be changing.
+  /// Loads the old count. Columns and batches that do not store it get 0, since another thread may be writing it.
   template <class Lanes>
   STREW_DETAIL_INLINE auto load(int64_t column) const {
     using values = decltype(Lanes::load(this->first, column, this->stride));
@@ -44,7 +44,7 @@ struct count_batches : strided_batches<Iterator> {
     return {strided_batches<Iterator>::operator[](batch), is_written};
   }
 
-  /// A single column is no obstacle to vectors.
+  /// Leaves out a count of one column, whose strides need not suit vectors.
   template <class F>
   void for_each_array(const F& f) const {
     if (this->strides.column != 0) strided_batches<Iterator>::for_each_array(f);

@@ -5,7 +5,7 @@
 
 namespace strew::detail {
 
-/// Stands for nearest + rest.
+/// The number nearest + rest, where `nearest` is the closest double.
 struct exact_real {
   double nearest;
   int64_t rest;  // Not 0 only for an integer that no double holds
@@ -42,7 +42,7 @@ struct exact_real {
 template <class To>
 inline constexpr bool is_castable<To, exact_real> = is_real<To> || std::is_same_v<To, exact_real>;
 
-/// As from the number that it was made of.
+/// Casts an exact_real as the number that it was made of would be cast.
 template <class To>
 struct caster<To, exact_real> {
   STREW_DETAIL_INLINE static To apply(const exact_real& from) {

@@ -20,7 +20,7 @@ STREW_DETAIL_INLINE auto beats(const T& challenger, const T& holder) {
   }
 }
 
-/// choose, for a condition on which a CPU does well to branch.
+/// Selects a value with a branch. It is for conditions that seldom hold, which a CPU predicts well.
 template <class Condition, class T>
 STREW_DETAIL_INLINE T choose_rarely(const Condition& condition, const T& if_true, const T& if_false) {
   if constexpr (std::is_same_v<Condition, bool>) {

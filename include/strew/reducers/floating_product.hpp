@@ -6,7 +6,7 @@
 
 namespace strew::detail {
 
-/// Stands for fraction * step^steps.
+/// A number with a wider exponent: fraction * step^steps.
 template <class V, class Steps>
 struct extended {
   static constexpr size_t parts = 2;
@@ -25,8 +25,9 @@ constexpr T two_to_the(int exponent) {
   return power;
 }
 
-/// Fractions stay within a factor of `bound` from 1. Its cube exceeds every T and every inverse of one, so one step
-/// brings any T within the bounds, and the product of two fractions is a normal number.
+/// The range of an extended number's fraction, which stays within a factor of `bound` from 1. The bound's cube exceeds
+/// every T and every inverse of one, so one step brings any T within the bounds, and the product of two fractions is a
+/// normal number.
 template <class T>
 struct extended_format {
   static constexpr T bound =
@@ -36,7 +37,7 @@ struct extended_format {
   static constexpr int32_t most_steps = (1 << 30) - 1;
 };
 
-/// x times step, its inverse or 1.
+/// Multiplies x by the step, by its inverse or by 1, as the masks say.
 template <class V, class Mask>
 STREW_DETAIL_INLINE V stepped(const V& x, const Mask& goes_up, const Mask& goes_down) {
   if constexpr (is_complex<V>) {
@@ -70,7 +71,7 @@ STREW_DETAIL_INLINE extended<V, Steps> times(const extended<V, Steps>& a, const 
   return detail::extend(multiply(a.fraction, b.fraction), add(a.steps, b.steps));
 }
 
-/// The nearest V. Two steps take any fraction out of its range.
+/// Rounds an extended number to a V. It applies at most two steps, since those take any fraction out of V's range.
 template <class V, class Steps>
 STREW_DETAIL_INLINE V nearest(const extended<V, Steps>& x) {
   const V once = detail::stepped(x.fraction, cast<Steps>(0) < x.steps, x.steps < cast<Steps>(0));

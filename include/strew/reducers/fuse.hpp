@@ -7,7 +7,7 @@
 namespace strew {
 namespace detail {
 
-/// A bound reducer, which has `Outputs` of the call's, from `First` on.
+/// One bound reducer of a fuse. It writes `Outputs` of the call's outputs, starting at `First`.
 template <class Reducer, size_t First, size_t Outputs, bool WantsWeights, bool Resumes>
 struct fused_part {
   using reducer_type = Reducer;
@@ -41,7 +41,7 @@ struct fused_part {
     }
   }
 
-  /// As a tuple.
+  /// The reducer's results, as a tuple.
   template <class State>
   STREW_DETAIL_INLINE auto finish(const State& state, int64_t count) const {
     return detail::tuple_of_parts(reducer.finish(state, count), std::make_index_sequence<Outputs>{});
@@ -53,7 +53,7 @@ struct fused_part {
   }
 };
 
-/// Vectors are sized for the widest accumulator of values, if all reducers have a vector form.
+/// Gives a fuse the accumulator that sizes its vectors: the widest of its reducers', if all have a vector form.
 template <class Void, class... Reducers>
 struct fused_accumulator {};
 
@@ -149,7 +149,8 @@ struct unbound_fuse {
   }
 
  private:
-  /// How many outputs a reducer takes shows only once it is bound, to the type of its first.
+  /// Binds reducer K and those after it, one at a time, since a reducer's number of outputs is known only once it is
+  /// bound.
   template <size_t K, size_t First, class Item, class Out, class... Later, class... Parts>
   auto bind_from(type_list<Out, Later...> outs, const Parts&... parts) const {
     if constexpr (K == sizeof...(Reducers)) {

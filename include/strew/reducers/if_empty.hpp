@@ -7,7 +7,7 @@
 namespace strew {
 namespace detail {
 
-/// Inherits the reducer's fast paths.
+/// A bound reducer with another result for empty groups. It derives from the reducer, to keep its fast paths.
 template <class Reducer, class Out>
 struct if_empty_of : Reducer {
   static constexpr bool needs_count = true;

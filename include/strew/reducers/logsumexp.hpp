@@ -7,7 +7,7 @@
 namespace strew {
 namespace detail {
 
-/// Stands for total * e^largest. A NaN stays in the total.
+/// A sum of exponentials, as total * e^largest. A NaN stays in the total.
 template <class T>
 struct scaled_total {
   static constexpr size_t parts = 2;
@@ -16,10 +16,10 @@ struct scaled_total {
   T total;
 };
 
-/// What makes two totals relative to the larger of their largest items.
+/// The factors that rescale two totals, so that both are relative to the larger of their largest items.
 template <class V>
 STREW_DETAIL_INLINE tuple<V, V> scales_of(const V& a_largest, const V& b_largest) {
-  // Equal infinities are no distance apart.
+  // Equal infinities have the distance 0, where subtracting them would give NaN.
   const V lead = choose(a_largest == b_largest, cast<V>(0), subtract(b_largest, a_largest));
   const V ratio = detail::exponential(multiply(detail::magnitude(lead), cast<V>(-1)));
   // The leader's total is kept and the other's scaled.
@@ -47,7 +47,7 @@ struct logsumexp_of : reducer_traits {
     return {cast<values>(value), cast<values>(1)};
   }
 
-  /// One exponential, which the next item need not wait for.
+  /// Merges two sums with one exponential, which is off the chain of dependences between items.
   STREW_DETAIL_INLINE state combine(const state& a, const state& b) const {
     const auto scales = detail::scales_of(a.largest, b.largest);
     return {detail::at_least(a.largest, b.largest),

@@ -56,7 +56,7 @@ auto bind_scaled_sum() {
       return scaled_sum_of<type, ByRoot>{};
     } else if constexpr (ByRoot || !std::is_integral_v<Out>) {
       return scaled_sum_of<double, ByRoot>{};
-    } else {  // A named type could only lose bits. It has floating items truncated first.
+    } else {  // Ignore a named type, which could only lose bits. Floating items are truncated first.
       using item = std::conditional_t<std::is_integral_v<Item>, Item, int64_t>;
       return integer_mean_of<exact_common_t<item, Out>>{};
     }

@@ -18,7 +18,7 @@ struct same_leaf {
   }
 };
 
-/// The state of a batch may have narrower sums and positions than the one that is kept.
+/// Converts the state of a batch to the one that is kept, whose sums and positions may be wider.
 template <class To, class From, bool IsCounted>
 struct caster<unfinished<To, IsCounted>, unfinished<From, IsCounted>> {
   STREW_DETAIL_INLINE static unfinished<To, IsCounted> apply(const unfinished<From, IsCounted>& from) {
@@ -47,7 +47,8 @@ struct merging_output {
   STREW_DETAIL_INLINE void operator=(const value_type& later) const { *kept = rule.combine(*kept, later); }
 };
 
-/// Each back end adds an overload for its own lanes. `at` is in the first of their columns.
+/// Merges `later` into the state at `at`. Each back end adds an overload for its own lanes, where `at` is their first
+/// column.
 template <class Position, class Reducer, class Later>
 STREW_DETAIL_INLINE void absorb(one_lane<Position> /*lanes*/, const merging_output<Reducer>& at, int64_t /*column*/,
                                 const Later& later) {

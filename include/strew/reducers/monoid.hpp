@@ -25,8 +25,9 @@ struct monoid_of : reducer_traits {
   STREW_DETAIL_INLINE state finish(const state& total, int64_t /*count*/) const { return total; }
 };
 
-/// An identity written as 0 must not turn a sum of floats into one of ints, nor a floating out a bit operation into
-/// nonsense, nor an unsigned out change the order of signed items.
+/// The accumulator of a monoid. The items' type takes part, so that an identity written as 0 does not make a sum of
+/// floats one of ints. Out's type counts only where it is safe: a floating one would break a bit operation, and an
+/// unsigned one the order of signed items.
 template <class Identity, class Item, class Out>
 auto monoid_state() {
   if constexpr (is_real<Identity> && is_real<Item>) {

@@ -1,4 +1,4 @@
-// An item's share of its group's exponentials: what must be known of the group, and the share from that.
+// The two halves of softmax: the reducer that finds a group's normaliser, and the rule that applies it to an item.
 #pragma once
 
 #include "logsumexp.hpp"
@@ -19,10 +19,10 @@ struct normaliser_of : logsumexp_of<T, Lanes> {
   using typename logsumexp_of<T, Lanes>::values;
 
   STREW_DETAIL_INLINE tuple<values, values> finish(const state& all, int64_t /*count*/) const {
-    // Where all items are -inf, they stay so.
+    // A group of only -inf gets a finite shift, so that its items stay -inf and do not become NaN.
     const values shift = is_finite_math ? detail::at_least(all.largest, cast<values>(detail::opaque(+lowest<T>)))
                                         : choose(all.largest == cast<values>(+lowest<T>), cast<values>(0), all.largest);
-    // NaN where one is +inf. The total of an empty group is never used.
+    // The difference makes the total NaN where an item is +inf. That of an empty group is never used.
     const values total = add(choose(all.total == cast<values>(0), cast<values>(1), all.total), subtract(shift, shift));
     return detail::tuple_of(shift, IsLog ? detail::logarithm(total) : cast<values>(1) / total);
   }

@@ -14,7 +14,7 @@ constexpr bool parts_may_hold_floats(std::index_sequence<I...> /*parts*/) {
   return (may_hold_floats<plain_t<decltype(detail::part<I, sizeof...(I)>(std::declval<State&>()))>>() || ...);
 }
 
-/// A user's struct does not say what it holds.
+/// Whether a state may hold floats. That is assumed of a user's struct, whose members cannot be seen.
 template <class State>
 constexpr bool may_hold_floats() {
   if constexpr (is_number<State>) {

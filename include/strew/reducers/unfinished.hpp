@@ -74,8 +74,8 @@ struct merger : reducer_traits {
   STREW_DETAIL_INLINE state finish(const state& total, int64_t /*count*/) const { return total; }
 };
 
-/// Gives the result of one unfinished state, which is all that its groups may have. It does the writer's work on
-/// positions, since `*no_position` may be known only on the device.
+/// Finishes states, in groups of exactly one. It also replaces positions that belong to no item, in the writer's stead,
+/// since `*no_position` may be known only on the device.
 template <class Reducer, class End>
 struct finisher : merger<Reducer> {
   static constexpr unsigned count_outputs = traits_of<Reducer>::count_outputs;
@@ -91,7 +91,7 @@ struct finisher : merger<Reducer> {
   }
 
  private:
-  /// In output I and those after it. A result with positions is a tuple.
+  /// Replaces those positions in output I and the later ones. A result with positions is a tuple.
   template <size_t I, class Result>
   STREW_DETAIL_INLINE void mark_no_position([[maybe_unused]] Result& result) const {
     constexpr unsigned positions = traits_of<Reducer>::position_outputs >> I;

@@ -27,7 +27,7 @@ STREW_DETAIL_INLINE V residue_of_halved([[maybe_unused]] const Item& item) {
   }
 }
 
-/// Of the halved items.
+/// The count, mean and spread of the halved items.
 template <class T>
 struct moments {
   static constexpr size_t parts = 5;
@@ -80,7 +80,7 @@ struct variance_of : reducer_traits {
             multiply_add(multiply(distance, multiply(a.count, share)), distance, within), unit};
   }
 
-  /// Columns then share the division above.
+  /// Takes the count from another column's state, so that all columns share the division by it.
   STREW_DETAIL_INLINE state share_with(const state& own, const state& other) const {
     return {other.count, own.mean, own.residue, own.squares, own.unit};
   }

@@ -30,7 +30,7 @@ struct weighted_mean_of : reducer_traits {
 
   STREW_DETAIL_INLINE state identity() const { return {cast<values>(0), cast<values>(0), cast<values>(0)}; }
 
-  /// Out's old value has the weight 1.
+  /// The state of one item. Out's old value has the weight 1.
   template <class Value, class Position>
   STREW_DETAIL_INLINE state lift(const Value& item, const Position& /*position*/) const {
     if constexpr (is_weighted_value<Value>) {
@@ -52,7 +52,7 @@ struct weighted_mean_of : reducer_traits {
             unit};
   }
 
-  /// Columns then share all the work on weights.
+  /// Takes the weights and the unit from another column's state, so that all columns share the work on those.
   STREW_DETAIL_INLINE state share_with(const state& own, const state& other) const {
     return {own.products, other.weights, other.unit};
   }

@@ -23,13 +23,13 @@ struct wide_integer {
     }
   }
 
-  /// The low bits.
+  /// Truncates to the low bits.
   template <class To, std::enable_if_t<is_integer<To>, int> = 0>
   STREW_DETAIL_INLINE explicit operator To() const {
     return static_cast<To>(low);
   }
 
-  /// An end of the range that the 64-bit types have between them.
+  /// The least int64_t or the greatest uint64_t.
   STREW_DETAIL_INLINE static wide_integer extreme(bool is_highest) {
     return is_highest ? wide_integer(+highest<uint64_t>) : wide_integer(+lowest<int64_t>);
   }
@@ -46,7 +46,7 @@ struct wide_integer {
   friend STREW_DETAIL_INLINE bool operator<=(const wide_integer& a, const wide_integer& b) { return !(b < a); }
 };
 
-// As a result, it lies between its extremes.
+// The check for overflow takes a wide_integer too. As a reducer's result, one lies between the two extremes.
 
 template <>
 inline constexpr bool is_integer_result<wide_integer> = true;
@@ -70,7 +70,7 @@ STREW_DETAIL_INLINE int64_t floor_divide(int64_t total, int64_t divisor) {
   return total < 0 ? ~(~total / divisor) : total / divisor;
 }
 
-/// For a total that is a sum of `divisor` 64-bit integers.
+/// Divides, rounding down. The total must be a sum of `divisor` 64-bit integers, so that the quotient fits in 64 bits.
 STREW_DETAIL_INLINE wide_integer floor_divide(const wide_integer& total, int64_t divisor) {
   const uint64_t flip = 0 - (total.high >> 63);  // For negative x, floor(x / d) is ~(~x / d).
   const auto d = static_cast<uint64_t>(divisor);

@@ -9,7 +9,8 @@
 
 namespace strew::detail {
 
-/// Any reducer that is not built on sums stays as it is. The others' states keep their parts, so map_parts widens them.
+/// The widened form of a reducer. One that is not built on sums stays as it is. Both forms have states with the same
+/// parts, so map_parts converts them.
 template <class Reducer>
 Reducer widened(const Reducer& reducer) {
   return reducer;

@@ -19,7 +19,7 @@ struct write_rules {
   STREW_DETAIL_INLINE bool overwrites() const { return !include_self && !keep_empty; }
 };
 
-/// Not so for an output iterator, such as thrust::transform_output_iterator.
+/// Whether an output can be read. One such as thrust::transform_output_iterator cannot.
 template <class Iterator>
 inline constexpr bool is_readable =
     std::is_convertible_v<decltype(*std::declval<const Iterator&>()), iterator_value_t<Iterator>>;
@@ -39,7 +39,7 @@ write_rules make_write_rules(const settings& asked, int64_t items) {
   return {items, asked.include_self, asked.keep_empty || (asked.include_self && traits_of<Reducer>::keeps_single_item)};
 }
 
-/// Out's old value has the position -1, and an empty state one past all items.
+/// Replaces a position that is no item's by `none`. Out's old value has -1, and an empty state one past all items.
 template <class Position>
 STREW_DETAIL_INLINE Position position_or(const Position& position, int64_t none) {
   const auto last = cast<Position>(none);
@@ -58,7 +58,7 @@ struct writer {
 
   STREW_DETAIL_INLINE auto operator[](const batch_index& batch) const { return in_batch(batch, each_output{}); }
 
-  /// All that is needed to write some columns of one group, which may be empty.
+  /// Writes some columns of one group, which may be empty, as the options say.
   template <class Lanes = one_lane<>, class Reducer>
   STREW_DETAIL_INLINE void write(const Reducer& reducer, const state_t<Reducer>& state, int64_t items, int64_t group,
                                  int64_t column) const {
@@ -71,7 +71,7 @@ struct writer {
       total = with_old<Lanes>(reducer, state, group, column);
       ++items;
     }
-    store<Lanes>(reducer, total, items, group, column);  // From one place, which spares a GPU's registers
+    store<Lanes>(reducer, total, items, group, column);  // One call for both cases saves registers on a GPU.
   }
 
   /// Puts out's old value ahead of a state.
@@ -91,7 +91,7 @@ struct writer {
     }
   }
 
-  /// What a reducer resumes from.
+  /// Loads the old value of the first output, or a tuple of all if the reducer resumes from all.
   template <class Lanes, class Reducer, size_t... I>
   STREW_DETAIL_INLINE auto old_values(int64_t group, int64_t column, std::index_sequence<I...> /*outputs*/) const {
     if constexpr (traits_of<Reducer>::resumes_all_outputs) {

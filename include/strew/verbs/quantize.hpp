@@ -11,7 +11,7 @@
 namespace strew::detail {
 inline namespace STREW_DETAIL_MATH {
 
-/// Without the sign, NaNs lie above infinity. Unlike std::isnan, this survives -ffast-math.
+/// The bits of |value|, which are above those of infinity for NaN. Unlike std::isnan, this survives -ffast-math.
 inline uint32_t magnitude_bits(float value) { return bit_cast<uint32_t>(value) & 0x7fffffffU; }
 inline constexpr uint32_t infinity_bits = 0x7f800000U;
 
@@ -51,13 +51,14 @@ struct value_range {
   float high = lowest<float>;
   bool has_nan = false;
 
-  /// Keeps its own end where +0 meets -0.
+  /// The union of two ranges. Where +0 meets -0, this one's end stays.
   value_range with(const value_range& other) const {
     return {least(low, other.low), greatest(high, other.high), has_nan || other.has_nan};
   }
 };
 
-/// The sign of a zero bias depends on the order, which is FBGEMM's: eight lanes, each backwards, and then the rest.
+/// The range of a row. The sign of a zero bias depends on the order of the columns, so it is FBGEMM's: eight lanes,
+/// each backwards, and then the rest.
 template <class Row>
 value_range range_of(const Row& row, int64_t width) {
   const auto of = [&](int64_t column) {
