@@ -19,7 +19,7 @@ PROJECT = REPOSITORY / "bench" / "c_interface"
 
 
 def add_arguments(group: argparse._ActionsContainer) -> None:
-    """The flags that library_for reads, but for --jobs."""
+    """Adds the flags that library_for reads, but for --jobs."""
     group.add_argument("--library", type=Path, metavar="FILE", help="a libstrew_bench_c; by default it is built")
     group.add_argument("--build-directory", type=Path, metavar="DIR", help="default: under ~/.cache/strew")
     group.add_argument(
@@ -42,7 +42,7 @@ def cmake(*arguments: str | Path) -> None:
 
 
 def compiler_options(compiler: str, directory: Path) -> list[str]:
-    """CMake would notice another compiler by itself, but would then forget the other options."""
+    """The options that switch to a compiler. CMake would notice a new one itself, but then forget other options."""
     if not (path := shutil.which(compiler)):
         raise ComparisonError(f"there is no compiler {compiler!r}")
     cache = directory / "CMakeCache.txt"

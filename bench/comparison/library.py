@@ -117,7 +117,7 @@ class Library:
         return read.value
 
     def read(self, file: File) -> Edges:
-        """A bag file has an edge from each id to its bag."""
+        """Reads a graph or bags. A bag file has an edge from each id to its bag."""
         graph = Graph()
         reader = self._c.strew_read_bags if file.holds_bags else self._c.strew_read_graph
         self._check(reader(bytes(file.path), byref(graph)))

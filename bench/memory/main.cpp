@@ -25,7 +25,7 @@ constexpr std::size_t m = 1'000;
 constexpr double mebibyte = 1 << 20;
 constexpr double target_mebibytes = 40;
 
-// It also sees what the allocator does not: the threads' stacks, and memory taken from elsewhere.
+// The process's peak memory. Unlike the allocator's count, it includes the threads' stacks.
 double peak_resident_mebibytes() {
   rusage self{};
   getrusage(RUSAGE_SELF, &self);
@@ -75,7 +75,7 @@ bool meets_target(const input& data, int threads) {
   return is_right && fits;
 }
 
-// A process's peak never falls, so each measurement gets a process of its own.
+// Runs one measurement in a process of its own, since a process's peak memory never falls.
 bool meets_target_in_child(const input& data, int threads) {
   std::fflush(stdout);
   const pid_t child = fork();

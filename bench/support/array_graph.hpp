@@ -12,7 +12,7 @@
 
 namespace strew::bench {
 
-// The ids are the targets, and the sources are made up. `notice` says why they are taken so.
+// A graph whose targets are the ids, and whose sources are made up. `notice` says why the file was read as an index.
 graph index_of(std::vector<std::int64_t> ids, const std::string& notice);
 
 // Shapes (2, E) and (E, 2) are edges, and so is any matrix whose `columns` are given. A vector, or an array of more

@@ -22,7 +22,7 @@
 
 namespace strew::bench {
 
-// Sixteen bytes: every target has such registers, and four loads a line outrun main memory.
+// The unit of a load. Every processor has registers of 16 bytes, and four loads for each cache line outrun main memory.
 using word = std::uint64_t __attribute__((vector_size(16)));
 
 struct alignas(64) bandwidth_meter::line {
@@ -36,7 +36,7 @@ constexpr std::size_t line_bytes = sizeof(line);
 constexpr std::size_t prefetch_bytes = 4096;
 constexpr std::size_t max_streams = 8;
 
-// A loop reads or writes each of `count` lines once.
+// A loop that reads or writes each of `count` cache lines once.
 using loop = void (*)(line* lines, std::size_t count);
 
 template <std::size_t Streams, bool Prefetch>
@@ -132,7 +132,7 @@ double best_bandwidth(std::initializer_list<loop> loops, line* lines, std::size_
   return static_cast<double>(share * line_bytes) * threads / seconds;
 }
 
-// Each stream gets an odd number of lines, so that the streams do not all compete for one set of the cache.
+// Each stream gets an odd number of cache lines, so that the streams do not all compete for one set of the cache.
 std::size_t lines_for_each(int threads) {
   if (threads < 1) throw std::invalid_argument("the bandwidth needs at least one thread");
   const auto lines = static_cast<std::size_t>(buffer_bytes() / threads) / line_bytes;

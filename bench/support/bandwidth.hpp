@@ -5,7 +5,8 @@
 
 namespace strew::bench {
 
-// Keeps its buffer, so that a case can be set beside the bandwidth of that moment, which on a shared machine drifts.
+// Measures the bandwidth of memory. It keeps its buffer, so that it can measure again before each case: on a shared
+// machine the bandwidth drifts.
 class bandwidth_meter {
  public:
   struct line;
@@ -19,7 +20,8 @@ class bandwidth_meter {
   // read, so a case's floor is the bytes that it must read and write once, divided by this.
   double read() const;
 
-  // Counts the bytes read and the bytes written. Where it is the higher, a case that writes much can beat its floor.
+  // The bandwidth of a copy, counting bytes read and written. Where it exceeds read(), a case that writes much can beat
+  // its floor.
   double copy() const;
 
  private:

@@ -15,17 +15,17 @@ struct column_names {
   bool is_comment;  // so it may be prose that happens to have a word for each column
 };
 
-// Those of the headers and comments in `lines` that have a name for each field of `edge`, the nearest first.
+// The names in each header or comment of `lines` that has a name for every field of `edge`, the nearest line first.
 std::vector<column_names> names_that_fit(const std::vector<std::string_view>& lines, std::string_view edge,
                                          char separator);
 
-// If there is one name for the source and one for the target.
+// The columns of the source and the target, if exactly one name stands for each.
 std::optional<edge_columns> columns_by_name(const fields& names);
 
 // A measure is a weight, a time or the like, which may look like an id.
 enum class column_role { unknown, source, target, measure };
 
-// What a name says without help from the others, as "src" does and "v" does not.
+// The role that a name gives its column on its own: "src" gives one, and "v" does not.
 column_role role_of(std::string_view name);
 
 }  // namespace strew::bench

@@ -50,7 +50,7 @@ std::optional<char> find_separator(std::string_view line) {
   return std::nullopt;
 }
 
-// A line such as "NaN,7", which is laid out like an edge and has one of its ids, must not pass for a header.
+// Whether a line is laid out like an edge and has one of its ids, as "NaN,7" does. It must not pass for a header.
 bool is_damaged_edge(std::string_view line, const edge_layout& layout) {
   fields row;
   split(content_of(line), layout.separator, row);
@@ -59,7 +59,7 @@ bool is_damaged_edge(std::string_view line, const edge_layout& layout) {
          (parse_node_id(row[layout.columns.source]) || parse_node_id(row[layout.columns.target]));
 }
 
-// pandas writes "0,1", or with row numbers ",0,1", over a frame that has no names, which reads like an edge.
+// Whether a line only numbers its columns. pandas writes such a header, "0,1" or ",0,1", and it reads like an edge.
 bool numbers_its_columns(std::string_view line, char separator, std::size_t unnamed) {
   fields row;
   split(line, separator, row);
@@ -85,7 +85,7 @@ std::optional<edge_columns> only_two_ids(const fields& row) {
   return std::nullopt;
 }
 
-// Split at its commas, "1,234;5,678" would give the ids 1 and 678.
+// Refuses a row with a second kind of separator. Split at its commas, "1,234;5,678" would give the ids 1 and 678.
 void require_one_separator(const text_file& file, const fields& row) {
   for (const std::string_view field : row) {
     const std::size_t inner = field.find_first_of(" \t;");
@@ -96,7 +96,8 @@ void require_one_separator(const text_file& file, const fields& row) {
   }
 }
 
-// With an id missing from the first edge, a weight would pass for one in the whole file.
+// Refuses a choice of columns that skips a column of ids. If the first edge lacked an id, a weight would otherwise be
+// taken for one in the whole file.
 void require_no_ids_passed_over(const text_file& file, char separator, const fields& row, edge_columns chosen) {
   const std::vector<fields> later = rows_after(file, separator, rows_to_compare);
   for (std::size_t k = 0; k < chosen.target; ++k) {
@@ -108,13 +109,13 @@ void require_no_ids_passed_over(const text_file& file, char separator, const fie
   }
 }
 
-// pandas and R leave the column of row numbers without a name.
+// Whether the first column holds row numbers, which pandas and R leave without a name.
 bool has_row_numbers(const column_names& header) {
   const fields& names = header.names;
   return names.front().empty() && std::count(names.begin(), names.end(), std::string_view()) == 1;
 }
 
-// Names that do not give both ends can still turn the two ids round, or show that they are not the ends.
+// Corrects the chosen columns by a header that does not name both ends. It can swap them, or show that they are wrong.
 edge_columns heed_names(const text_file& file, const column_names& header, edge_columns chosen) {
   for (std::size_t k = 0; k < header.names.size(); ++k) {
     const column_role role = role_of(header.names[k]);
@@ -158,7 +159,8 @@ edge_columns choose_columns(const text_file& file, char separator, const fields&
   return headers.empty() ? *chosen : heed_names(file, headers.front(), *chosen);
 }
 
-// A title may hold two numbers, as "Nodes: 5 Edges: 7" does. It starts with a word, and the next line is not like it.
+// Whether the line is a title, even one with two numbers such as "Nodes: 5 Edges: 7". A title starts with a word, and
+// the next line is not like it.
 bool is_title(const text_file& file, char separator) {
   const std::string_view line = content_of(file.line());
   fields row;

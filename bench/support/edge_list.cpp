@@ -33,19 +33,19 @@ node_id read_id(const text_file& file, std::string_view field) {
   return *id;
 }
 
-// As --columns takes them.
+// The columns, written as --columns takes them.
 std::string columns_flag(edge_columns columns) {
   return "--columns " + std::to_string(columns.source + 1) + "," + std::to_string(columns.target + 1);
 }
 
-// The rest of a field that goes on in the next line could pass for an edge.
+// Refuses a quoted field that goes on in the next line, since its rest could pass for an edge.
 void require_closed_quotes(const text_file& file, const fields& row) {
   const std::string_view last = row.back();
   if (!starts_with(last, "\"") || std::count(last.begin(), last.end(), '"') % 2 == 0) return;
   file.fail("the quote of " + excerpt(last) + " stays open; an edge must be on one line");
 }
 
-// Unless the user chose the columns, a line with other fields than the first is no edge.
+// Reads the remaining lines as edges. Each must have the fields of the first, unless the user chose the columns.
 void read_edges(text_file& file, const edge_layout& layout, bool are_columns_given, node_sets sets, graph& result) {
   const std::string& first_target = sets == node_sets::two ? layout.first_target : layout.first_source;
   const std::string_view source_prefix = read_id(file, layout.first_source).prefix;
@@ -84,7 +84,7 @@ void read_edges(text_file& file, const edge_layout& layout, bool are_columns_giv
   } while (file.next());
 }
 
-// Some lists open with an unmarked "NODES EDGES" or "ROWS COLUMNS ENTRIES", which reads like an edge.
+// Whether the first edge could be an unmarked "NODES EDGES" or "ROWS COLUMNS ENTRIES", with which some lists open.
 bool opens_with_counts(const graph& edges, const fields& first_row) {
   const auto largest_after_first = [](const grouping& end) {
     return *std::max_element(end.ids.begin() + 1, end.ids.end());

@@ -11,17 +11,17 @@ namespace strew::bench {
 
 using fields = std::vector<std::string_view>;
 
-// As a separator, it stands for any run of spaces and tabs.
+// The separator that stands for any run of spaces and tabs.
 inline constexpr char blanks = ' ';
 
-// In the order to try them. The comma and blanks come late, because both also occur within numbers.
+// The separators, in the order to try them. The comma and blanks come late, because both also occur within numbers.
 inline constexpr char separators[] = {'\t', ';', ',', '|', blanks};
 
 // Fields lose their padding and their double quotes, and a separator within quotes does not count. `result` is an
 // argument so that a loop over lines allocates once.
 void split(std::string_view line, char separator, fields& result);
 
-// Digits alone, with a value that fits.
+// The value of a text of digits alone, if it fits.
 std::optional<std::int64_t> parse_natural(std::string_view text);
 
 std::string_view trimmed(std::string_view text);

@@ -12,7 +12,7 @@ grouping power_law(std::int64_t items, std::int64_t groups, double exponent);
 // Ids in no order: the middle group with a probability of `hub_share`, else any group alike. Seeded.
 grouping uniform(std::int64_t items, std::int64_t groups, double hub_share);
 
-// Any of the rows alike, independently of the ids above. Seeded.
+// A row for each item, drawn uniformly and independently of the ids above. Seeded.
 grouping random_sources(std::int64_t items, std::int64_t rows);
 
 // `size` items to each group in turn.

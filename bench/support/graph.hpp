@@ -21,15 +21,15 @@ struct graph {
   bool has_sources = true;           // false for an index, whose sources are made up
 };
 
-// A bipartite graph, such as one of users and items, has two: source 7 is not target 7.
+// How many sets of nodes a graph has. A bipartite one, as of users and items, has two: source 7 is not target 7.
 enum class node_sets { one, two };
 
 // Sets both counts of groups. Ids stay as they are, unless fewer than half of those up to the largest occur; then they
 // are renumbered in ascending order, with a notice. There must be an edge.
 void number_nodes(graph& edges, node_sets sets);
 
-// Likewise for the rows of a table or of an output, many of which may be unused: only ids from 2^31 - 1 count as
-// sparse.
+// Sets the count of a table's or an output's rows. Many of those may be unused, so ids are renumbered only if one
+// reaches 2^31 - 1.
 void number_rows(grouping& rows, std::vector<std::string>& notices);
 
 std::vector<std::int64_t> group_sizes(const grouping& groups);

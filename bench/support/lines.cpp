@@ -8,7 +8,7 @@
 namespace strew::bench {
 namespace {
 
-// These start like comments, but stand in a cell.
+// A spreadsheet's error values. They start like comments, but are data.
 constexpr std::string_view spreadsheet_errors[] = {"#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NUM!", "#NAME?", "#NULL!"};
 
 bool starts_comment(std::string_view text) {

@@ -14,7 +14,7 @@ inline constexpr std::size_t max_header_lines = 10;
 // A line without its comment. Empty if that leaves nothing but separators.
 std::string_view content_of(std::string_view line);
 
-// Such a line is data, however broken, and must not pass for a header.
+// Whether a line starts like a number. It is then data, however broken, and must not pass for a header.
 bool starts_like_number(std::string_view line);
 
 // The notice for the file's current line.

@@ -5,7 +5,7 @@
 
 namespace strew::bench {
 
-// By its banner or, so that a lost banner is reported, by its name.
+// Whether a file has Matrix Market's banner, or its extension. The second lets a lost banner be reported.
 bool is_matrix_market(text_file file);
 
 // A coordinate file: each entry is an edge from its row to its column, whatever follows those two. A symmetric,

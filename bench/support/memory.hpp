@@ -4,8 +4,8 @@
 
 namespace strew::bench {
 
-// In bytes, or the limit of a container or of ulimit -v. Sizes here are doubles, so that a product of absurd sizes
-// cannot overflow.
+// The machine's memory in bytes, or the limit of a container or of ulimit -v. Sizes here are doubles, so that a product
+// of absurd sizes cannot overflow.
 double physical_memory();
 
 // Throws if `bytes` cannot fit in this machine. Asking the allocator would not tell, because systems overcommit.

@@ -19,7 +19,7 @@ bool is_npy(std::string_view bytes);
 // else.
 id_array read_npy(const std::string& name, std::string_view bytes);
 
-// As NumPy prints it: "(2, 5)".
+// A shape as NumPy prints it: "(2, 5)".
 std::string shape_text(const std::vector<std::int64_t>& shape);
 
 }  // namespace strew::bench

@@ -25,7 +25,7 @@ struct bag_layout {
   char separator;
 };
 
-// As in "7,2", and not in "1,234".
+// Whether a comma separates two ids, as in "7,2", and not thousands, as in "1,234".
 bool has_comma_between_ids(std::string_view text) {
   fields parts;
   split(text, ',', parts);
@@ -118,7 +118,8 @@ struct bag_line {
   std::size_t size;
 };
 
-// Bags' numbers count from 0 or 1. In a longer file they may start anywhere and skip bags.
+// Whether each line starts with its bag's number. Those count from 0 or 1, but in a longer file they may start anywhere
+// and skip bags.
 bool starts_with_numbers(const text_file& file, const std::vector<bag_line>& lines) {
   const auto count = static_cast<std::int64_t>(lines.size());
   const auto falls =

@@ -10,7 +10,7 @@
 
 namespace strew::bench {
 
-// Where the policy can reach them. See `operands`.
+// Pointers to a case's `operands`, in memory that the policy can reach.
 struct call_arguments {
   problem_size size;
   std::int64_t width;
@@ -60,7 +60,8 @@ class kernel_key {
 template <class Context>
 using kernel = void (*)(const Context&, const call_arguments&);
 
-// Null where this build has none. The files that kernels.cmake generates fill it before main() starts.
+// A device's kernels by kernel_key, with null for those that this build lacks. The files that kernels.cmake generates
+// fill it before main() starts.
 template <class Context>
 inline std::array<kernel<Context>, kernel_key::count> kernel_table{};
 

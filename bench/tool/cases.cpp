@@ -16,14 +16,14 @@ double row_count(rows_for rows, const problem_size& size) {
   }
 }
 
-// The row of an empty group, or one that no id names, is never read.
+// The number of rows that are read. The row of an empty group, or one that no id names, is not.
 double rows_in_use(rows_for rows, problem_size size) {
   size.groups -= size.empty_groups;
   size.table_rows -= size.unused_rows;
   return row_count(rows, size);
 }
 
-// Of the items and the forward results, only what the gradient depends on.
+// The bytes of the items and of the forward results that the reducer's gradient depends on.
 double forward_bytes_read_backward(reduction reducer, double items, double results, double positions) {
   switch (reducer) {
     case reduction::sum:

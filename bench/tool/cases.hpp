@@ -22,7 +22,7 @@ struct timed_case {
 // As in "csr/max/16", "gather/16/half" and "csr/sum/1/CUB".
 std::string name_of(const timed_case& which);
 
-// That of its operation, but a reduction by logsumexp, variance, stddev or fuse is one of the statistics.
+// The family of the case's operation, except that a reduction by logsumexp, variance, stddev or fuse is a statistic.
 family family_of(const timed_case& which);
 
 struct problem_size {

@@ -11,10 +11,10 @@
 namespace strew::bench {
 namespace {
 
-// Up to this many, a sum of values or weighted values stays far below 2^15, where floats would begin to round it.
+// The most terms whose sum is exact. A sum of so many stays far below 2^15, where floats would begin to round it.
 constexpr double exact_terms = 1 << 22;
 
-// In epsilons of the accumulator: for exp, log and cancellation, and for each term of a sum that is not exact.
+// Allowances in epsilons of the accumulator: for exp, log and cancellation, and for each term of an inexact sum.
 constexpr double fixed_error = 256;
 constexpr double error_per_term = 0.125;
 
@@ -47,7 +47,7 @@ class error_model {
   }
 
  private:
-  // Further outputs continue the rows of the first.
+  // The number of terms behind a row of results. The rows of further outputs follow those of the first.
   std::int64_t terms_of(std::int64_t row) const {
     const problem& data = work_.data;
     if (rows_ == rows_for::table) return uses_.data()[row];
@@ -69,11 +69,11 @@ class error_model {
   verb does_ = work_.which.does();
   rows_for rows_ = signature_of(does_).out;
   bool is_exact_ = is_exact(work_.which);
-  // The relative error of a sum is the absolute error of its logarithm.
+  // Whether results are logarithms of sums. The relative error of the sum is then their absolute error.
   bool is_logarithm_ = does_ == verb::log_softmax || does_ == verb::log_softmax_backward ||
                        (does_ == verb::reduce && work_.which.reducer == reduction::logsumexp);
   bool is_total_ = does_ == verb::bag_backward || does_ == verb::index_add || work_.which.reducer == reduction::sum;
-  // Such results shrink as their group grows.
+  // Whether results are shares of a group, which shrink as the group grows.
   bool is_share_ = does_ == verb::softmax || does_ == verb::softmax_backward || does_ == verb::reduce_backward;
   double epsilon_ = epsilon_of(work_.plain.values.type);
   std::vector<std::int64_t> uses_;

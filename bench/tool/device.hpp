@@ -35,7 +35,7 @@ class trial {
 
 struct floor_bandwidth {
   double bytes_per_second;
-  std::string how;  // what follows the figure when it is printed
+  std::string note;  // what follows the figure when it is printed
 };
 
 class device {

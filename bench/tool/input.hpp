@@ -13,7 +13,7 @@ struct input {
   std::string origin;
 };
 
-// Known before anything is generated. Throws if the ids alone cannot fit in memory.
+// The size of the input that the flags would generate. Throws if its ids alone cannot fit in memory.
 problem_size generated_size(const arguments& args);
 
 input load(const arguments& args);

@@ -91,8 +91,8 @@ double find_bandwidth(const arguments& args, device& target, std::ostream& out) 
     const progress shown("measuring the bandwidth");
     return target.measure_bandwidth();
   };
-  const auto [speed, how] = args.bandwidth ? floor_bandwidth{*args.bandwidth, "as given"} : measure();
-  report(out, "bandwidth", decimal(speed / 1e9, 1) + " GB/s " + how);
+  const auto [speed, note] = args.bandwidth ? floor_bandwidth{*args.bandwidth, "as given"} : measure();
+  report(out, "bandwidth", decimal(speed / 1e9, 1) + " GB/s " + note);
   return speed;
 }
 
@@ -139,7 +139,7 @@ void print_help() {
   benchmark::PrintDefaultHelp();
 }
 
-// Google Benchmark answers such a value with its help, and a status of 0.
+// Stands in for Google Benchmark's help, which it prints with a status of 0 when one of its flags has a bad value.
 void reject_benchmark_value() {
   throw usage_error("a --benchmark_ flag has a value that it does not take; the formats are console, json and csv");
 }

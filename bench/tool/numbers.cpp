@@ -19,7 +19,7 @@ auto with_type(element type, F f) {
   }
 }
 
-// Not by strew's quantisers: they fit the scale to each row, and so would round the values.
+// Quantises with a scale that rounds no value. strew's own quantisers fit the scale to each row, and so would round.
 template <int Bits, class Parameter>
 void quantize_exactly(const numbers& from, std::size_t width, numbers& to) {
   const double step = step_of(to.type);

@@ -11,7 +11,7 @@ namespace strew::bench {
 
 std::int64_t row_bytes(element type, std::int64_t width);
 
-// Of the type, in the sense of std::numeric_limits.
+// The type's epsilon, in the sense of std::numeric_limits.
 double epsilon_of(element type);
 
 // The nearest value of the type.
@@ -22,7 +22,7 @@ struct numbers {
   numbers(element its_type, std::size_t count, double value = 0);
   numbers(element its_type, const std::vector<double>& values);
 
-  // None of these is for a quantised table.
+  // Access to the elements. A quantised table has none.
   std::size_t size() const { return bytes.size() / static_cast<std::size_t>(row_bytes(type, 1)); }
   double operator[](std::size_t k) const;
   void set(std::size_t k, double value);

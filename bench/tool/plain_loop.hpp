@@ -5,10 +5,10 @@
 
 namespace strew::bench {
 
-// Computed in double.
+// The loop's results, computed in double.
 results exact_results(const workload& work);
 
-// Computed in the type of `work.plain`, into outputs that exist already: the best of a few passes.
+// The loop's best time of a few passes, in the type of `work.plain`, into outputs that exist already.
 double plain_loop_seconds(const workload& work);
 
 }  // namespace strew::bench

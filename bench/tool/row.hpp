@@ -11,7 +11,7 @@
 
 namespace strew::bench {
 
-// Every case that passed its check has these.
+// The counters of a case that passed its check.
 inline constexpr const char* speed_counter = "bytes_per_second";
 inline constexpr const char* floor_counter = "floor_share";
 inline constexpr const char* scratch_counter = "scratch_bytes";
@@ -32,7 +32,7 @@ struct row {
   double speedup = 0;
 };
 
-// None for the measures of spread under --benchmark_repetitions, which are left to the JSON.
+// The row of a run, or none for the measures of spread under --benchmark_repetitions, which are left to the JSON.
 std::optional<row> row_of(const benchmark::BenchmarkReporter::Run& run);
 
 }  // namespace strew::bench

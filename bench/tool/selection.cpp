@@ -62,7 +62,7 @@ void require_use(const char* kind, const std::vector<Name>& names, const std::ve
   }
 }
 
-// As STREW_BENCH_KERNELS takes it.
+// The name of a case's kernel, as STREW_BENCH_KERNELS takes it.
 std::string pattern_of(const timed_case& which) {
   std::string pattern(name_of(which.op));
   return pattern.append("/")

@@ -27,7 +27,7 @@ class table_reporter final : public benchmark::BenchmarkReporter {
   void print_fastest();
   void print_ratio_to_peers();
 
-  // Under --benchmark_repetitions these end as the medians, which come last.
+  // A case's latest times. Under --benchmark_repetitions they end as the medians, which are reported last.
   struct times {
     double own = 0;
     std::map<std::string, double> peers;

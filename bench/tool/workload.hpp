@@ -16,7 +16,7 @@ struct results {
   std::vector<std::int64_t> positions;  // only for argmax
 };
 
-// With the shapes of signature_of; empty where the case has no use for them.
+// The inputs of a case, with the shapes of signature_of. Those that it does not read are empty.
 struct operands {
   numbers values;
   numbers weights;
@@ -31,15 +31,15 @@ struct workload {
   // Seeded. `its_data` must outlive it.
   workload(const problem& its_data, timed_case its_case);
 
-  // In the case's type.
+  // The inputs in the case's own type.
   const operands& given() const { return narrowed ? *narrowed : plain; }
 
-  // Of each item, in the order that the case takes them.
+  // Each item's group and row of the table, in the order in which the case takes the items.
   const std::vector<std::int64_t>& targets() const { return is_sorted() ? data.sorted_index : data.index; }
   const std::vector<std::int64_t>& sources() const { return is_sorted() ? data.sorted_sources : data.sources; }
   bool is_sorted() const { return facts_of(which.op).is_sorted(); }
 
-  // Of the right sizes, and holding nothing that is a result, so that an element left unwritten fails the check.
+  // Outputs of the right sizes, filled with values that no result has, so that an unwritten element fails the check.
   results blank_results(element type) const;
 
   const problem& data;

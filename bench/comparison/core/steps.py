@@ -73,7 +73,7 @@ class Steps:
 
 
 class KeptSteps:
-    """Keeps the last, since cases with one input and form come one after another."""
+    """Makes Steps and keeps the last, since cases with one input and form come one after another."""
 
     def __init__(self, screen: Screen) -> None:
         self._screen = screen

@@ -54,7 +54,7 @@ class Workload:
 
 
 class Workloads:
-    """Keeps the last, since cases with one input come one after another."""
+    """Makes workloads and keeps the last, since cases with one input come one after another."""
 
     def __init__(self, library: Library) -> None:
         self._library = library

@@ -19,7 +19,7 @@ from .workload import Graph
 
 
 def flat(rows: torch.Tensor) -> torch.Tensor:
-    """At width 1 the peers are faster without a second axis."""
+    """Drops the second axis at width 1, where the peers are faster without it."""
     return rows.squeeze(1)
 
 
@@ -40,7 +40,7 @@ def product(matrix: torch.Tensor, table: torch.Tensor, out: torch.Tensor) -> tor
 
 
 def bag_peers(graph: Graph, table: Table, weights: torch.Tensor | None, reducer: str, out: torch.Tensor) -> Peers:
-    """For sorted targets."""
+    """The peers for sorted targets."""
     offsets, ids = graph.short
     if isinstance(table, Quantized):
         name = f"embedding_bag_{'byte' if table.bits == 8 else '4bit'}"
@@ -64,7 +64,7 @@ def bag_peers(graph: Graph, table: Table, weights: torch.Tensor | None, reducer:
 def index_peers(
     graph: Graph, table: torch.Tensor, weights: torch.Tensor | None, reducer: str, out: torch.Tensor
 ) -> Peers:
-    """For unsorted targets."""
+    """The peers for unsorted targets."""
     messages = table.new_empty(graph.n, table.shape[1])
 
     def gather() -> None:

@@ -18,7 +18,7 @@ from .workload import VALUE_STEPS, Graph, draw_quantized, draw_weights, graph_of
 
 
 def bytes_read(table: Table, rows: int) -> int:
-    """A row counts once, however often it is looked up."""
+    """The bytes of the rows in use. A row counts once, however often it is looked up."""
     return rows * bytes_of((table.packed if isinstance(table, Quantized) else table)[0])
 
 
@@ -39,7 +39,7 @@ class Trials:
         return self._dot(case, graph) if case.operation.startswith("dot") else self._reduce(case, graph)
 
     def _table(self, case: Case, rows: int) -> tuple[Table, torch.dtype]:
-        """Also the type of weights and results."""
+        """The table, and the type of weights and results."""
         name = TYPES[case.input.types][0]
         if name.startswith("quantized"):
             return self._quantized(rows, case.input.width, int(name.removeprefix("quantized"))), torch.float32

@@ -47,7 +47,7 @@ class cub_trial final : public cuda_trial {
  private:
   void call() override { sum(); }
 
-  // Without scratch, it only tells how much it needs.
+  // Runs CUB's sum, and returns the size of its scratch. While there is no scratch, CUB only computes that size.
   std::size_t sum() const {
     std::size_t bytes = scratch_.bytes();
     const int64_t* offsets = data_.offsets.data();
@@ -89,7 +89,7 @@ class caching_allocator {
   std::list<device_array<char>> lent_;
 };
 
-// Its results leave out the empty groups. Putting them in their places is not counted against it.
+// Thrust's reduce_by_key. Its results leave out the empty groups, and the time of spreading them out is not counted.
 class thrust_trial final : public cuda_trial {
  public:
   using cuda_trial::cuda_trial;

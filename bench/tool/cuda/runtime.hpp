@@ -18,7 +18,7 @@ inline void require(cudaError_t code, const std::string& doing) {
   if (code != cudaSuccess) throw std::runtime_error(doing + " failed: " + cudaGetErrorString(code));
 }
 
-// Copies share their memory.
+// An array in device memory. Copies share that memory.
 template <class T>
 class device_array {
  public:
@@ -56,8 +56,8 @@ class stopwatch {
  public:
   explicit stopwatch(std::size_t cache_bytes) : filler_(cache_bytes) {}
 
-  // The stream is held until all is queued, so that the host's time to launch does not count. Work that waits for the
-  // stream cannot be held.
+  // The time of `work` on the device. The stream is held until all is queued, so that the host's time to launch does
+  // not count, unless `waits` says that the work waits for the stream.
   template <class Work>
   double seconds(const Work& work, bool waits = false) const {
     filler_.clear();
@@ -74,7 +74,8 @@ class stopwatch {
   }
 
  private:
-  // Gives up in the end, since a first launch may wait for the device while it loads its kernel.
+  // Blocks the stream until the work is queued. It times out, since a first launch may wait for the device while it
+  // loads its kernel.
   static void hold(void* is_queued) {
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(20);
     while (!*static_cast<std::atomic<bool>*>(is_queued) && std::chrono::steady_clock::now() < deadline) {

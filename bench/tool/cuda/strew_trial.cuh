@@ -11,7 +11,7 @@
 namespace strew::bench {
 namespace {
 
-// Checked and reproducible. It does not wait, since the peers do not.
+// strew's call, checked and reproducible. It does not wait for the device, since the peers do not.
 class strew_trial final : public cuda_trial {
  public:
   strew_trial(const cuda_problem& data, const workload& work) : cuda_trial(data, work), given_(work.given()) {

@@ -48,7 +48,7 @@ class cuda_trial : public trial {
   virtual void call() = 0;
   virtual bool waits() const { return false; }
 
-  // For the peers.
+  // The arrays as floats, which is all that the peers take.
   float* items() const { return reinterpret_cast<float*>(values_.data()); }
   float* sums() const { return reinterpret_cast<float*>(out_.data()); }
 

@@ -37,7 +37,7 @@ def weighted_scatter(
 
 
 def bag_offsets(ids: Tensor, offsets: Tensor | None, include_last_offset: bool) -> Tensor:
-    """One more than there are bags."""
+    """The offsets of the bags, with a last one for the end."""
     if ids.dim() == 2 and offsets is None:
         return torch.arange(ids.shape[0] + 1, device=ids.device) * ids.shape[1]
     if ids.dim() != 1 or offsets is None or offsets.dim() != 1:

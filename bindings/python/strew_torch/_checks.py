@@ -40,7 +40,7 @@ def check_choice(name: str, choice: str, allowed: Collection[str]) -> None:
 
 
 def as_int(name: str, value: int) -> int:
-    """It may come as numpy's, or as a tensor such as `index.max() + 1`. A size that is being traced stays symbolic."""
+    """Converts an integer of numpy, or a tensor such as `index.max() + 1`. A size being traced stays symbolic."""
     if isinstance(value, (int, torch.SymInt)) or torch.jit.is_tracing():
         return value
     try:
@@ -72,6 +72,6 @@ def dimension(dim: int, src: Tensor) -> int:
 
 
 def as_ids(name: str, ids: Tensor) -> Tensor:
-    """In one of the two types that kernels are compiled for."""
+    """The ids as int32 or int64, the two types that kernels are compiled for."""
     check_type(name, ids, INTEGERS)
     return ids if ids.dtype == torch.int32 else ids.long()

@@ -32,7 +32,7 @@ def unfused_weighted_scatter_backward(
 
 
 def checked_ids(ids: Tensor, rows: int) -> Tensor:
-    """The same ids, once all have looked up a 0 in a table of that many rows. A compiler cannot drop this check."""
+    """Checks the ids, by adding to each a 0 that it looks up in a table. A compiler cannot drop such a check."""
     zeros = ids.new_zeros([1], dtype=torch.int64).expand(rows)
     return ids + gather(zeros, ids.long(), "index", 0, ids.shape[0]).to(ids.dtype)
 
@@ -40,7 +40,7 @@ def checked_ids(ids: Tensor, rows: int) -> Tensor:
 def unfused_bag(
     table: Tensor, weights: Tensor | None, ids: Tensor, offsets: Tensor, padding: int | None, reducer: str
 ) -> Tensor:
-    """What is padding or in no bag goes to an extra bag in front, with a row of zeros."""
+    """The bags in separate steps. Padding, and ids that are in no bag, go to an extra bag in front, as zeros."""
     n, m = ids.shape[0], offsets.shape[0] - 1
     bags = gather(torch.arange(1, m + 1, device=ids.device), offsets.long(), "offsets", 0, n)
     if padding is not None:

@@ -12,7 +12,7 @@ from ._checks import FLOATS, INTEGERS, as_ids, as_size, check_out, check_tensors
 
 
 class Groups(NamedTuple):
-    """As the operators take them."""
+    """The groups of a call, as the operators take them."""
 
     ids: Tensor
     kind: str
@@ -21,7 +21,7 @@ class Groups(NamedTuple):
 
 
 def lined_up(name: str, ids: Tensor, src: Tensor, dim: int) -> Tensor:
-    """With src's rank. One dimension runs along `dim`, and more line up with src's first."""
+    """The ids with src's rank. A vector runs along `dim`, and any other tensor lines up with src's first axes."""
     before = dim if ids.dim() == 1 else 0
     after = src.dim() - before - ids.dim()
     shape = [*[1] * before, *ids.shape, *[1] * after]
@@ -86,12 +86,12 @@ def extrema(src: Tensor, groups: Groups, reducer: str) -> tuple[Tensor, Tensor]:
 
 
 def unrounded(src: Tensor) -> Tensor:
-    """For a result that is not final. In 16 bits it would be rounded twice, and could overflow."""
+    """Widens 16-bit floats for a result that is not final, which would else be rounded twice, and could overflow."""
     return operators.widened(src) if src.dtype in FLOATS else src
 
 
 def reduced_with_old(src: Tensor, groups: Groups, reducer: str, old: Tensor) -> Tensor:
-    """Each old value is one more item of its group. The groups are by an index in any order."""
+    """Reduces with each old value as one more item of its group. The groups are by an index in any order."""
     ids, kind, dim, size = groups
     own = torch.arange(old.shape[dim], dtype=ids.dtype if old.shape[dim] < 2**31 else torch.int64, device=ids.device)
     own = own.reshape([old.shape[dim] if k == dim else 1 for k in range(ids.dim())])
@@ -100,7 +100,7 @@ def reduced_with_old(src: Tensor, groups: Groups, reducer: str, old: Tensor) -> 
 
 
 def accumulated(src: Tensor, groups: Groups, reducer: str, out: Tensor | None) -> Tensor:
-    """The old values of `out` take part. They add to the sum of a mean, not its count, so zeros change nothing."""
+    """Reduces into the old values of `out`. They add to the sum of a mean, not its count, so zeros change nothing."""
     if out is None:
         return reduced(src, groups, reducer)
     if reducer in ("min", "max"):
@@ -119,7 +119,7 @@ def accumulated(src: Tensor, groups: Groups, reducer: str, out: Tensor | None) -
 
 
 def accumulated_extrema(src: Tensor, groups: Groups, reducer: str, out: Tensor | None) -> tuple[Tensor, Tensor]:
-    """An old value comes before the items, and has the position of an empty group."""
+    """Extrema and positions. An old value wins ties, and then has the position of an empty group."""
     values, positions = extrema(src, groups, reducer)
     if out is None:
         return values, positions

@@ -19,7 +19,7 @@ BIASED_STDDEV = "biased_stddev"  # a reducer here, and an option of stddev in C
 
 
 def resized(like: Tensor, dim: int, size: int | None) -> Tensor:
-    """A result. Its size can be unknown only while tracing."""
+    """An empty tensor with another extent along `dim`. The extent is None only while tracing."""
     shape = list(like.shape)
     shape[dim] = torch.library.get_ctx().new_dynamic_size() if size is None else size
     return like.new_empty(shape)
@@ -122,7 +122,7 @@ def weighted_scatter_backward(
 
 
 def look_ups(table: Tensor, weights: Tensor | None, ids: Tensor, padding: int | None) -> tuple[str, Items]:
-    """Their part of a kernel's name, and the argument."""
+    """The part of a kernel's name that describes the look-ups, and the look-ups as its argument."""
     form = "gathered" if weights is None else "weighted_gathered"
     return f"{form}-{types(table, ids)}", Items.of(form, table, ids, weights=weights, padding=padding)
 

@@ -11,7 +11,7 @@ from torch import Tensor
 from ._arguments import MAX_RANK, REDUCERS, Array, How, packed
 from ._build import build
 
-# By strew_status.
+# The exception for each strew_status.
 ERRORS: dict[int, type[Exception]] = {1: RuntimeError, 2: ValueError, 3: IndexError, 4: MemoryError}
 
 
@@ -27,7 +27,7 @@ def name_of(dtype: torch.dtype) -> str:
 
 
 def types(values: Tensor, ids: Tensor) -> str:
-    """As a kernel's name has them."""
+    """The types of the values and the ids, as a kernel's name has them."""
     if values.dim() > MAX_RANK:
         raise ValueError(f"strew takes at most {MAX_RANK} dimensions, those of vmap included, but got {values.dim()}")
     return f"{name_of(values.dtype)}-{name_of(ids.dtype)}"
@@ -38,7 +38,7 @@ def reducer_code(reducer: str) -> ctypes.c_int:
 
 
 def run(kernel: str, dim: int, *fields: object, options: tuple[str, ...] = ()) -> None:
-    """The fields are those of the verb's structure after `how`. A tensor, or None, stands for a strew_array."""
+    """Calls a kernel with the members of its structure after `how`. A tensor, or None, stands for a strew_array."""
     library = load(kernel)
     arguments = (Array.of(field) if field is None or isinstance(field, Tensor) else field for field in fields)
     call = packed(How.of("par", ("along_dim", *options), dim), *arguments)

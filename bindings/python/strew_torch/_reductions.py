@@ -17,12 +17,12 @@ from ._operator import define
 
 
 def widened(values: Tensor) -> Tensor:
-    """In the type in which strew accumulates them."""
+    """The values in the type in which strew accumulates them."""
     return values.to(torch.promote_types(values.dtype, torch.float32))
 
 
 def divisors(ids: Tensor, kind: str, dim: int, size: int, less: int = 0) -> Tensor:
-    """The groups' counts, less something, and at least 1. A kernel has checked the ids."""
+    """Each group's count minus `less`, but at least 1. A kernel has checked the ids."""
     if kind == "offsets":
         counts = ids.diff(dim=dim)
     else:
@@ -80,7 +80,7 @@ def unfused_softmax_backward(
 
 
 def save_reduction(call: SimpleNamespace) -> dict[str, Any]:
-    """No more than the gradient reads, so that the caller may free the rest, or change it in place."""
+    """Keeps only what the gradient reads, so that the caller may free the rest, or change it in place."""
     kept = {"shape": call.src.shape, "ids": call.ids, "kind": call.kind, "dim": call.dim, "reducer": call.reducer}
     if call.reducer in ("argmin", "argmax"):
         return {**kept, "src": None, "saved": call.out[1], "reducer": "argmax"}

@@ -69,7 +69,7 @@ def borrowed(operation: str, values: str, ids: str) -> list[str]:
 
 
 def kernels_of(operation: str, values: str, ids: str) -> list[str]:
-    """Those of the operation and of its first derivative."""
+    """The kernels of the operation and of its first derivative."""
     for_all, for_floats = OPERATIONS[operation]
     own = [kernel.format(f"{values}-{ids}") for kernel in for_all + (for_floats if values in FLOATS else [])]
     return own + borrowed(operation, values, ids)
