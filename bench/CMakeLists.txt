@@ -24,12 +24,23 @@ set_source_files_properties(tool/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
 add_executable(strew-bench tool/cpu_device.cpp tool/main.cpp)
 target_link_libraries(strew-bench PRIVATE strew_bench_tool)
 include(tool/kernels.cmake)
-strew_add_bench_kernels(cpu cpp HEADER tool/cpu_context.hpp)
+strew_add_bench_kernels(strew_bench_cpu_kernels cpu_context cpp HEADER tool/cpu_context.hpp PATTERNS ${patterns_on_cpu})
+if(STREW_SANITIZE) # The tests sanitize the library's kernels already.
+  target_compile_options(strew_bench_cpu_kernels PRIVATE -O0 -fno-sanitize=all -DSTREW_NO_SIMD)
+  target_compile_options(strew-bench PRIVATE -O0 -DSTREW_NO_SIMD)
+endif()
+
+# These are apart, so that going from the preset `test` to `full` compiles no kernel again.
+if(other_verbs AND tested IN_LIST STREW_BENCH_KERNELS)
+  strew_add_bench_kernels(strew_bench_other_kernels cpu_context cpp HEADER tool/cpu_context.hpp PATTERNS ${other_verbs})
+endif()
 
 if(STREW_ENABLE_CUDA AND patterns_on_cuda)
   add_subdirectory(tool/cuda)
-  target_link_libraries(strew-bench PRIVATE strew_bench_cuda strew::cuda)
-  strew_add_bench_kernels(cuda cu HEADER tool/cuda/context.cuh FIRST_HEADER tool/cuda/strew_trial.cuh)
+  target_link_libraries(strew-bench PRIVATE strew_bench_cuda)
+  strew_add_bench_kernels(strew_bench_cuda_kernels cuda_context cu
+    HEADER tool/cuda/context.cuh FIRST_HEADER tool/cuda/strew_trial.cuh PATTERNS ${patterns_on_cuda})
+  target_link_libraries(strew_bench_cuda_kernels PRIVATE strew::cuda)
 endif()
 
 if(STREW_ENABLE_CUDA)

@@ -3,6 +3,8 @@
 option(BUILD_TESTING "Build the tests" ON)
 option(STREW_BUILD_EXAMPLES "Build the examples" ${BUILD_TESTING})
 option(STREW_BUILD_BENCH "Build strew-bench" ${BUILD_TESTING})
+option(STREW_TEST_TOOLCHAIN "Also test headers alone, misuse, packaging, other flags and the largest sizes"
+  ${BUILD_TESTING})
 if(NOT BUILD_TESTING AND NOT STREW_BUILD_EXAMPLES AND NOT STREW_BUILD_BENCH)
   return()
 endif()
@@ -30,9 +32,6 @@ if(BUILD_TESTING)
 endif()
 if(STREW_BUILD_BENCH)
   add_subdirectory(bench)
-  if(STREW_SANITIZE) # The tests sanitize these programs' kernels already. The file readers, in a library, stay checked.
-    target_compile_options(strew-bench PRIVATE -O0 -fno-sanitize=all -DSTREW_NO_SIMD)
-  endif()
 endif()
 if(STREW_BUILD_EXAMPLES)
   add_subdirectory(examples)

@@ -1,5 +1,3 @@
-option(STREW_TEST_TOOLCHAIN "Also test headers alone, misuse, packaging, other flags and the largest sizes" ON)
-
 # Adds a GoogleTest program, whose cases become tests as support/list_cases.cmake says.
 function(strew_add_test target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "PREFIX;LABEL" "SOURCES;LIBRARIES")

@@ -24,16 +24,15 @@ foreach(operation IN ITEMS bag weighted_bag)
   list(APPEND common_on_cuda ${operation}/sum/float)
 endforeach()
 
+set(tested_on_cpu ${default_run} bag/sum/float)
 if(STREW_SANITIZE) # Only the tests of the command line run under the sanitizers.
   set(tested_on_cpu bag/sum/float csr/max/float gather/-/float)
-elseif(STREW_TEST_TOOLCHAIN) # These pass each kind of argument on a GPU, and call each verb on the CPU.
-  set(tested_on_cuda ${default_run} weighted_bag/sum/quantized4 csr_backward/argmax/half softmax_backward/-/double)
-  set(tested_on_cpu ${tested_on_cuda}
-    csr/fuse/double bag/sum/float weighted_scatter/sum/double dot/-/bfloat16 softmax_csr/-/double log_softmax/-/double
-    log_softmax_backward/-/double bag_backward/mean/float weighted_scatter_backward/sum/float index_add/-/float
-    index_put/-/float)
-else()
-  set(tested_on_cpu ${default_run} bag/sum/float)
+elseif(STREW_TEST_TOOLCHAIN) # These pass each kind of argument on a GPU, and call each other verb on the CPU.
+  set(unusual weighted_bag/sum/quantized4 csr_backward/argmax/half softmax_backward/-/double)
+  set(tested_on_cuda ${default_run} ${unusual})
+  set(other_verbs ${unusual} csr/fuse/double weighted_scatter/sum/double dot/-/bfloat16 softmax_csr/-/double
+    log_softmax/-/double log_softmax_backward/-/double bag_backward/mean/float weighted_scatter_backward/sum/float
+    index_add/-/float index_put/-/float)
 endif()
 
 # The chosen patterns, with each named set spelled out.
@@ -47,12 +46,16 @@ foreach(device IN ITEMS cpu cuda)
   endforeach()
 endforeach()
 
-# Adds a device's kernels to strew-bench. HEADER defines its context, and the first file includes FIRST_HEADER instead.
-function(strew_add_bench_kernels device extension)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "HEADER;FIRST_HEADER" "")
-  set(context ${device}_context)
-  list(LENGTH patterns_on_${device} count)
-  list(JOIN patterns_on_${device} " " patterns)
+# Adds the kernels that PATTERNS name to strew-bench, as an object library. HEADER defines `context`, and the first
+# file includes FIRST_HEADER instead.
+function(strew_add_bench_kernels target context extension)
+  cmake_parse_arguments(PARSE_ARGV 3 arg "" "HEADER;FIRST_HEADER" PATTERNS)
+  add_library(${target} OBJECT)
+  target_link_libraries(${target} PRIVATE strew_bench_tool)
+  target_link_libraries(strew-bench PRIVATE ${target})
+  strew_enable_warnings(${target})
+  list(LENGTH arg_PATTERNS count)
+  list(JOIN arg_PATTERNS " " patterns)
 
   # Each file parses the headers again, so it gets some 20 kernels. A pattern with * is taken for 80.
   string(REGEX MATCHALL "[^ ]*[*][^ ]*" wide "${patterns}")
@@ -68,8 +71,8 @@ function(strew_add_bench_kernels device extension)
     if(part EQUAL 0 AND arg_FIRST_HEADER)
       set(header ${arg_FIRST_HEADER})
     endif()
-    set(file ${CMAKE_CURRENT_BINARY_DIR}/kernels/${part}.${extension})
+    set(file ${CMAKE_CURRENT_BINARY_DIR}/kernels/${target}_${part}.${extension})
     configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/kernels.cpp.in ${file} @ONLY)
-    target_sources(strew-bench PRIVATE ${file})
+    target_sources(${target} PRIVATE ${file})
   endforeach()
 endfunction()

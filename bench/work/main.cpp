@@ -34,8 +34,7 @@ struct path {
   double hub_share = 0;
 };
 
-// The shapes choose the path: see the choice of buckets in cpu/schedule/unsorted/. Each is large enough to be shared
-// among all the threads.
+// The shapes choose the path: see bucket_scheme.hpp. Each is large enough to be shared among all the threads.
 const path paths[] = {
     {"sorted: offsets", call::csr, 2'000'000, 50'000, 1},
     {"sorted: offsets", call::csr, 500'000, 50'000, 16},

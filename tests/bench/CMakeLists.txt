@@ -12,7 +12,7 @@ foreach(target bench_test bench_data_test)
   add_dependencies(${target} strew-bench)
 endforeach()
 
-if(STREW_TEST_TOOLCHAIN) # Only then do the tested kernels call every verb.
+if(TARGET strew_bench_other_kernels)
   target_compile_definitions(bench_test PRIVATE STREW_BENCH_HAS_EVERY_VERB)
 endif()
 
