@@ -3,7 +3,7 @@
 #pragma once
 
 #include "../items/expanded.hpp"
-#include "../items/plane_sum.hpp"
+#include "../items/weight_set_sum.hpp"
 #include "../verbs/weighted_scatter.hpp"
 #include "chain_rule.hpp"
 #include "table_gradient.hpp"
@@ -31,7 +31,7 @@ const Items& unweighted_items(const Items& items) {
 
 template <class Items, class Weights>
 const Items& unweighted_items(const weighted_items<Items, Weights>& items) {
-  return items.items;
+  return items.child();
 }
 
 /// `others`, with the weights of `items`, if those have any. Both have been placed.
@@ -42,7 +42,7 @@ const Others& weighted_like(const Others& others, const Items& /*items*/) {
 
 template <class Others, class Items, class Weights>
 weighted_items<Others, Weights> weighted_like(const Others& others, const weighted_items<Items, Weights>& items) {
-  return {{}, others, items.weights, items.is_flat, items.shape, items.placed};
+  return items.with_child(others);
 }
 
 /// The gradient of each item, from the chain rule's table.
@@ -68,7 +68,7 @@ void bag_gradients(const Policy& policy, const Items& items, const Groups& group
         const table_gradient of_table(looked_up, grad_table, chain.later_steps(), chain.grouped().axis);
         const weight_gradient of_weights(chain.items(), grad_weights, chain.grouped().axis);
         backend<Policy>::run(policy, asked, [&](auto& steps) {
-          chain.template with_table<!is_stored<decltype(looked_up.table)>>(
+          chain.template with_table<!is_stored<plain_t<decltype(looked_up.table())>>>(
               chain.summarise(steps, inside), [&](const auto& table) {
                 const auto of_items = detail::item_gradients(chain, table, groups);
                 of_weights.write(steps, chain.later_steps(), of_items, looked_up);
@@ -113,7 +113,7 @@ void scatter_gradients(const Policy& policy, const Scatter& call, const Out& out
         chain.template with_table<false>(chain.summarise(steps, inside), [&](const auto& table) {
           if constexpr (GradWeights::count > 0) {
             of_weights.write(steps, chain.later_steps(), detail::item_gradients(chain, table, call.groups),
-                             items.items);
+                             items.child());
           }
           if constexpr (GradSrc::count > 0) {
             using type =
@@ -121,8 +121,8 @@ void scatter_gradients(const Policy& policy, const Scatter& call, const Out& out
             const auto in_plane =
                 detail::lanewise<type>(product_rule{}, table, detail::per_item<aspect::weight>(items));
             detail::gather_into(steps, chain.grouped(), chain.later_steps().writing("grad_src"),
-                                detail::plane_sum(in_plane, call.planes.value_or(1)), inside, at<0>(grad_src.arrays),
-                                {});
+                                detail::weight_set_sum(in_plane, call.planes.value_or(1)), inside,
+                                at<0>(grad_src.arrays), {});
           }
         });
       });

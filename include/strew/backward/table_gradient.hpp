@@ -45,8 +45,8 @@ class table_gradient {
                   "strew: grad_table is one array, strew::compact(distinct_ids, rows, count), or strew::none.");
     asked_.dim = axis;
     if constexpr (Outputs::count == 1)
-      check_same_extents("grad_table", at<0>(outputs.arrays).shape, "table", items.table.shape);
-    if constexpr (is_compact<Outputs>) outputs.check(items.table.shape, axis, items.shape.extent[axis]);
+      check_same_extents("grad_table", at<0>(outputs.arrays).shape, "table", items.table().shape);
+    if constexpr (is_compact<Outputs>) outputs.check(items.table().shape, axis, items.shape.extent[axis]);
   }
 
   /// `lookups` have been placed, and are the gradient of each look-up.

@@ -1,14 +1,8 @@
-// An array as kernels read and write it: pick a batch, then a row, then some columns.
+// An array as kernels read and write it: pick a batch, then a row, then some columns, as in
+// array[batch][row].load<Lanes>(column).
 //
-// How many columns move at once is up to a `Lanes` type from the back end, which reducers also compute in.
-//
-// Lazy items are read in the same way, as items[batch][i].load<Lanes>(column). With the batch picked, all items offer:
-//
-//     bool has(i);                // False if item i is dropped. Its row must then not be asked for.
-//     void locate(i, f);          // For prefetching: calls f(row_address) for each array of item i. Any i will do.
-//     void locate_entries(i, f);  // Likewise for the item's ids and weights
-//
-// and before that, the members of strided_batches. Items that serve as a table get a `lookup` for i.
+// `Lanes` is a type from the back end that says how many columns move at once. Reducers compute in it too.
+// Arrays are also the leaves of lazy items, whose protocol is in items/node.hpp.
 #pragma once
 
 #include <cmath>
@@ -26,7 +20,7 @@ STREW_DETAIL_INLINE Iterator advanced(const Iterator& iterator, int64_t steps) {
   return iterator + static_cast<typename std::iterator_traits<Iterator>::difference_type>(steps);
 }
 
-/// One column at a time, of any type, through any iterator and with any stride.
+/// The Lanes of one column at a time, of any type, through any iterator and with any stride.
 template <class Position = int64_t>
 struct one_lane {
   static constexpr int count = 1;
@@ -75,6 +69,7 @@ struct one_lane {
   }
 };
 
+/// One row of an array.
 template <class Iterator>
 struct strided_row {
   Iterator first;
@@ -91,7 +86,7 @@ struct strided_row {
   }
 };
 
-/// A row of a table, and the item that asks for it. It serves as the row's number.
+/// The index into a table: the number of a row, and the item that asks for that row. It converts to the first.
 struct lookup {
   int64_t row;
   int64_t item;
@@ -99,23 +94,71 @@ struct lookup {
   STREW_DETAIL_INLINE operator int64_t() const { return row; }  // NOLINT(google-explicit-constructor)
 };
 
-/// Where a row would start, if it exists. A column takes `Bits`, and `Trailer` bytes follow the last.
+/// The address at which a row would start, for prefetching. A column takes `Bits`, and `Trailer` bytes follow the last.
 template <int64_t Bits, int64_t Trailer = 0>
 struct row_address {
   uint64_t start;
 };
 
-/// What the type of some items tells.
-template <class Iterator>
-struct array_traits {
-  using value_type = iterator_value_t<Iterator>;
-  using lane_types = type_list<value_type>;  // All that pass through lanes on the way to a value
-  static constexpr bool is_addressable = std::is_pointer_v<Iterator>;  // Whether all arrays with columns are in memory
-  static constexpr bool is_indirect = false;  // Whether rows are looked up, and so may be dropped
-  static constexpr bool has_weights = false;
-  static constexpr int64_t column_bytes = sizeof(value_type);  // In the widest array
+/// Stands in for look_up's `bool is_present` where has() was asked first. It stays true, so the tests on it vanish.
+struct known_present {
+  STREW_DETAIL_INLINE constexpr explicit operator bool() const { return true; }
+  STREW_DETAIL_INLINE known_present& operator=(bool /*is_present*/) { return *this; }
 };
 
+/// What a leaf's look_up returns for a row that may not exist. It has two halves, so that a struct that holds it has no
+/// padding for GPU lanes to pass round.
+struct row_number {
+  uint32_t low;
+  uint32_t high;
+
+  STREW_DETAIL_INLINE static row_number of(int64_t row) {
+    return {static_cast<uint32_t>(row), static_cast<uint32_t>(row >> 32)};
+  }
+  STREW_DETAIL_INLINE int64_t get() const { return static_cast<int64_t>(uint64_t{high} << 32 | low); }
+};
+
+/// The size of the widest load of a GPU thread.
+inline constexpr int pack_bytes = 16;
+
+/// The members that all leaves share. This and array_traits list what kernels may ask of any items.
+struct leaf_traits {
+  static constexpr bool is_leaf = true;
+  static constexpr bool is_indirect = false;  // Whether rows are looked up by id, or may be dropped
+  static constexpr bool has_weights = false;
+
+  /// Whether the node has combine<Lanes>(read), which computes its values from read(child) of its children. The lanes
+  /// may then run along several items, for rows that are narrower than a vector.
+  static constexpr bool is_elementwise = false;
+
+  /// False if the item is dropped. Its row must then not be read.
+  STREW_DETAIL_INLINE static constexpr bool has(int64_t /*item*/) { return true; }
+
+  // Three hints for prefetching, which call f(row_address) and accept any index. `locate` gives the item's row in each
+  // array. `locate_entries` gives its ids and weights. In a table, `locate_own` gives only the rows that belong to the
+  // asking item (items/per_item.hpp).
+
+  template <class F>
+  STREW_DETAIL_INLINE static void locate_entries(int64_t /*item*/, const F& /*f*/) {}
+
+  template <class F>
+  STREW_DETAIL_INLINE static void locate_own(int64_t /*item*/, const F& /*f*/) {}
+};
+
+template <class Iterator>
+struct array_traits : leaf_traits {
+  using value_type = iterator_value_t<Iterator>;
+  using lane_types = type_list<value_type>;  // All types that pass through lanes on the way to a value
+  static constexpr bool is_addressable = std::is_pointer_v<Iterator>;  // Whether all arrays with columns are in memory
+  static constexpr int64_t column_bytes = sizeof(value_type);          // In the array with the widest elements
+
+  /// The most columns that a GPU thread loads at once. Only four of one byte, since each takes a register.
+  static constexpr int pack_columns = !is_addressable || !is_number<value_type> || column_bytes > pack_bytes ? 1
+                                      : column_bytes == 1                                                    ? 4
+                                                          : static_cast<int>(pack_bytes / column_bytes);
+};
+
+/// An array with its batch picked.
 template <class Iterator>
 struct strided_rows : array_traits<Iterator> {
   Iterator first;
@@ -126,10 +169,26 @@ struct strided_rows : array_traits<Iterator> {
     return {detail::advanced(first, row * row_stride), column_stride};
   }
 
-  STREW_DETAIL_INLINE static constexpr bool has(int64_t /*row*/) { return true; }
+  // The three steps of items/node.hpp. Only a row that is known to exist gets its address at once.
 
-  template <class F>
-  STREW_DETAIL_INLINE void locate_entries(int64_t /*row*/, const F& /*f*/) const {}
+  STREW_DETAIL_INLINE static row_number look_up(int64_t row, bool /*is_present*/) { return row_number::of(row); }
+  STREW_DETAIL_INLINE strided_row<Iterator> look_up(int64_t row, known_present /*is_present*/) const {
+    return (*this)[row];
+  }
+
+  template <class Lanes>
+  STREW_DETAIL_INLINE auto load(const row_number& row, int64_t column) const {
+    return (*this)[row.get()].template load<Lanes>(column);
+  }
+  template <class Lanes>
+  STREW_DETAIL_INLINE static auto load(const strided_row<Iterator>& row, int64_t column) {
+    return Lanes::load(row.first, column, row.stride);
+  }
+
+  template <class Lanes, class Ref, class Raw>
+  STREW_DETAIL_INLINE static const Raw& values(const Ref& /*row*/, const Raw& raw) {
+    return raw;
+  }
 
   template <class F>
   STREW_DETAIL_INLINE void locate([[maybe_unused]] int64_t row, [[maybe_unused]] const F& f) const {
@@ -145,6 +204,7 @@ inline constexpr bool is_strided = false;
 template <class Iterator>
 inline constexpr bool is_strided<strided_rows<Iterator>> = true;
 
+/// An array on the merged axes of a call.
 template <class Iterator>
 struct strided_batches : array_traits<Iterator> {
   Iterator first;
@@ -164,12 +224,17 @@ struct strided_batches : array_traits<Iterator> {
   bool has_dense_rows(int64_t width) const { return has_unit_columns() && strides.row == width; }
 };
 
+/// The type of an array, or of lazy items, once a batch is picked.
+template <class Rows>
+using in_batch_t = decltype(std::declval<const Rows&>()[std::declval<const batch_index&>()]);
+
 template <class Iterator, class Memory>
 strided_batches<Iterator> batches_of(const array<Iterator, Memory>& source, const layout& merged) {
   // An empty array may have a null pointer, on which no arithmetic is allowed.
   return {{}, source.first, source.shape.size() == 0 ? addressing{} : merged.address(source.shape)};
 }
 
+/// The memory of an argument, for the check of overlaps. An iterator has no address to compare.
 template <class Iterator>
 footprint footprint_of(const char* name, [[maybe_unused]] const Iterator& first, const geometry& shape) {
   if constexpr (std::is_pointer_v<Iterator>) {

@@ -7,7 +7,17 @@
 namespace strew {
 namespace detail {
 
-/// Kernels see gathered rows. The back end finds each item's group first, and sets `ids`.
+/// `groups` for items that have gained `count` leading axes. Groups of rank 1 serve along any axis as they are.
+STREW_DETAIL_COMPILED group_spec with_leading_axes(group_spec groups, int count);
+
+/// Checks the groups of expanded items of the given shape against the rows of their table.
+STREW_DETAIL_COMPILED grouping expansion_grouping(const group_spec& groups, const geometry& items, int64_t table_rows,
+                                                  const item_site& site);
+
+/// The gather that writes each item's group into an array of shape `ids`. It has a batch for each line, and one column.
+STREW_DETAIL_COMPILED problem numbering_problem(const grouping& grouped, geometry ids, const settings& asked);
+
+/// Kernels read these as gathered items. Before that, the back end finds each item's group, and sets `ids`.
 template <class Table, class Groups>
 struct expanded_items : looked_up_items<Table> {
   using groups_type = plain_t<decltype(detail::groups_inside(std::declval<const Groups&>()))>;
@@ -16,39 +26,31 @@ struct expanded_items : looked_up_items<Table> {
   static constexpr size_t arrays = Table::arrays + 1;
 
   Groups given;
-  int leading_axes;  // From repeat()
-  grouping grouped;
-  const int64_t* ids;  // id_count() of them, a line after another; -1 for an item in no group
+  int leading_axes = 0;  // The number of calls of repeat()
+  grouping grouped{};
+  const int64_t* ids = nullptr;  // id_count() of them, line after line; -1 for an item in no group
 
   const groups_type& groups() const { return detail::groups_inside(given); }
+  group_spec spec() const { return with_leading_axes(groups().spec(), leading_axes); }
   int64_t id_count() const { return capped_product(grouped.lines(), grouped.items); }
+  problem numbering(const settings& asked) const { return numbering_problem(grouped, this->placed.shape, asked); }
 
-  group_spec spec() const {
-    group_spec lined_up = groups().spec();
-    for (int k = 0; k < leading_axes && lined_up.shape.rank > 1; ++k) {
-      lined_up.shape = with_leading_axis(lined_up.shape, 1, 0);
-      if (lined_up.dim) ++*lined_up.dim;
-    }
-    return lined_up;
-  }
+  static const geometry* id_shape() { return nullptr; }
 
   std::optional<int64_t> count(int axis) const {
-    const std::optional<int64_t> rows = this->table.count(axis);
+    const std::optional<int64_t> rows = this->table().count(axis);
     return stated_item_count(spec(), axis, rows.value_or(0));
+  }
+
+  void repeat(int64_t times) {
+    item_node<Table>::repeat(times);
+    ++leading_axes;
   }
 
   void place(const item_site& site) {
     this->place_table(site);
-    settings along_axis = site.asked;
-    along_axis.dim = site.axis;
-    const int axis = reduced_axis(spec(), along_axis, this->rank());
-    grouped = make_grouping(spec(), site.asked, this->shape, axis, this->table_rows);
+    grouped = expansion_grouping(spec(), this->shape, this->table_rows, site);
     this->placed = {grouped.packed_lines(site.count)};
-  }
-
-  void repeat(int64_t times) {
-    this->table.repeat(times);
-    ++leading_axes;
   }
 
   void list_inputs(argument_list& inputs) const {
@@ -58,25 +60,16 @@ struct expanded_items : looked_up_items<Table> {
 
   template <class F>
   void for_each_lookup(const F& f) {
-    this->table.for_each_lookup(f);
+    item_node<Table>::for_each_lookup(f);
     f(*this);
   }
 
-  /// The gather that writes the ids: a batch for each line, and one column.
-  problem numbering(const settings& asked) const {
-    geometry lines = this->placed.shape;
-    for (int k = 0; k < lines.rank; ++k) {
-      if (k != grouped.axis && lines.extent[k] > 1 && !grouped.varies_along(k)) lines.extent[k] = 1;
-    }
-    return {grouped, make_layout(lines, grouped, nullptr, 0), asked};
-  }
-
-  auto batches(const layout& merged) const { return this->looked_up(ids, -1, merged); }
+  auto batches(const layout& merged) const { return this->batches_with(ids, -1, merged); }
 };
 
 }  // namespace detail
 
-/// Item i is per_group[group of i], as gather would write it, but that an item in no group is dropped.
+/// Item i is per_group[group of i], as gather would write it. An item in no group is dropped.
 ///
 /// Offsets, starts and lengths do not state the number of items. It comes from the other arguments of the call, and
 /// failing that, from reading the offsets or lengths, which waits for a GPU.
@@ -84,9 +77,13 @@ template <class PerGroup, class Groups>
 auto expanded(PerGroup&& per_group, const Groups& groups) {
   if constexpr (detail::check_groups_type<Groups>()) {
     const auto rows = detail::as_items(std::forward<PerGroup>(per_group), "per_group");
-    return detail::expanded_items<detail::plain_t<decltype(rows)>, Groups>{
-        {{}, rows, {}, 0, {}}, groups, 0, {}, nullptr};
+    using table_type = detail::plain_t<decltype(rows)>;
+    return detail::expanded_items<table_type, Groups>{detail::looked_up_items<table_type>(rows), groups};
   }
 }
 
 }  // namespace strew
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "expanded.inl"
+#endif

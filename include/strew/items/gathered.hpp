@@ -7,88 +7,87 @@
 namespace strew {
 namespace detail {
 
-/// An id that is padding or outside the table drops its item. Where that is an error, the back end says so.
+/// An id that is padding or outside the table drops its item. Where that is an error, the back end reports it.
 template <class Table, class Ids>
-struct gathered_rows {
-  using value_type = typename Table::value_type;
-  using lane_types = typename Table::lane_types;
-  static constexpr bool is_addressable = Table::is_addressable;
+struct gathered_rows : node_rows<gathered_rows<Table, Ids>, Table, Ids> {
   static constexpr bool is_indirect = true;
-  static constexpr bool has_weights = Table::has_weights;
-  static constexpr int64_t column_bytes = Table::column_bytes;
 
-  Table table;
-  Ids ids;
   int64_t items;
   int64_t table_rows;
   int64_t padding;  // -1 for none
 
-  STREW_DETAIL_INLINE auto operator[](const batch_index& batch) const {
-    return gathered_rows<decltype(table[batch]), decltype(ids[batch])>{table[batch], ids[batch], items, table_rows,
-                                                                       padding};
+  template <class OtherTable, class OtherIds>
+  STREW_DETAIL_INLINE gathered_rows<OtherTable, OtherIds> with_children(const OtherTable& table,
+                                                                        const OtherIds& ids) const {
+    return {{detail::tuple_of(table, ids)}, items, table_rows, padding};
   }
 
-  STREW_DETAIL_INLINE int64_t id(int64_t item) const { return to_int64(ids[item]); }
+  STREW_DETAIL_INLINE int64_t id(int64_t item) const { return to_int64(detail::at<1>(this->children)[item]); }
 
   STREW_DETAIL_INLINE bool has(int64_t item) const {
     const int64_t row = id(item);
-    return in_range(row, table_rows) && row != padding && table.has(lookup{row, item});
+    return in_range(row, table_rows) && row != padding && this->child().has(lookup{row, item});
   }
 
-  STREW_DETAIL_INLINE auto operator[](int64_t item) const { return table[lookup{id(item), item}]; }
+  template <class Flag>
+  STREW_DETAIL_INLINE auto look_up(int64_t item, Flag& is_present) const {
+    const int64_t row = is_present ? id(item) : -1;
+    is_present = both(in_range(row, table_rows), row != padding);
+    return this->child().look_up(lookup{row, item}, is_present);
+  }
 
   template <class F>
   STREW_DETAIL_INLINE void locate(int64_t item, const F& f) const {
-    if (STREW_DETAIL_LIKELY(in_range(item, items))) table.locate(lookup{id(item), item}, f);
+    if (STREW_DETAIL_LIKELY(in_range(item, items))) this->child().locate(lookup{id(item), item}, f);
   }
 
   template <class F>
   STREW_DETAIL_INLINE void locate_entries(int64_t item, const F& f) const {
-    ids.locate(item, f);
+    detail::at<1>(this->children).locate_entries(item, f);
   }
 
   template <class F>
-  void for_each_array(const F& f) const {
-    table.for_each_array(f);
-  }
+  STREW_DETAIL_INLINE static void locate_own(int64_t /*item*/, const F& /*f*/) {}
 };
 
-/// What gathered and expanded items share: a table, and an id for each item.
+/// The number of rows of a table. Throws if its description does not tell it.
+STREW_DETAIL_COMPILED int64_t known_table_rows(std::optional<int64_t> count);
+
+/// The ids of gathered items as an index into `table_rows` rows, which is how a back end checks them.
+STREW_DETAIL_COMPILED grouping table_index(group_spec ids, int64_t table_rows, settings asked);
+
+/// The base of gathered and expanded items. Their child is a table, and each item has an id.
 template <class Table>
-struct looked_up_items : described_items {
-  using value_type = typename Table::value_type;
+struct looked_up_items : item_node<Table> {
+  int64_t table_rows = 0;
+  entry_placement placed;  // Of the ids
 
-  Table table;
-  geometry shape;
-  int64_t table_rows;
-  entry_placement placed;
+  explicit looked_up_items(const Table& rows) : item_node<Table>(rows) {}
 
-  int rank() const { return table.rank(); }
+  const Table& table() const { return this->child(); }
 
   void place_table(const item_site& site) {
-    table_rows = known_count(table.count(site.axis));
-    table.place({site.axis, table_rows, site.asked});
-    shape = table.shape;
-    shape.extent[site.axis] = site.count;
-    if (shape.size() >= size_limit) fail<shape_error>({"the size of the items overflows: extents ", to_text(shape)});
+    table_rows = known_table_rows(table().count(site.axis));
+    item_node<Table>::place({site.axis, table_rows, site.asked});
+    this->shape.extent[site.axis] = site.count;
+    check_item_size(this->shape);
   }
 
+  /// Lists the table's arrays. Any item may read any of their rows, so none is read in step with the items.
   void list_table(argument_list& inputs) const {
     const uint64_t in_step = inputs.in_step;
-    table.list_inputs(inputs);
+    table().list_inputs(inputs);
     inputs.in_step = in_step;
   }
 
   template <class Iterator>
-  auto looked_up(const Iterator& ids, int64_t padding, const layout& merged) const {
-    using rows = gathered_rows<decltype(table.batches(merged)), entry_line<strided_batches<Iterator>>>;
-    return rows{table.batches(merged), placed.batches(ids, merged), shape.extent[merged.axis], table_rows, padding};
-  }
-
- private:
-  static int64_t known_count(std::optional<int64_t> count) {
-    if (!count) fail<shape_error>({"a table that is expanded by offsets, starts or lengths does not tell its rows"});
-    return *count;
+  auto batches_with(const Iterator& ids, int64_t padding, const layout& merged) const {
+    using rows =
+        gathered_rows<decltype(table().batches(merged)), item_entries<strided_batches<Iterator>, entry_kind::ids>>;
+    return rows{{detail::tuple_of(table().batches(merged), placed.batches<entry_kind::ids>(ids, merged))},
+                this->shape.extent[merged.axis],
+                table_rows,
+                padding};
   }
 };
 
@@ -109,8 +108,6 @@ struct gathered_items : looked_up_items<Table> {
     this->placed = entry_placement::flat("ids", ids.ids.shape, site.axis);
   }
 
-  void repeat(int64_t times) { this->table.repeat(times); }
-
   void list_inputs(argument_list& inputs) const {
     this->list_table(inputs);
     inputs.add_ids(detail::footprint_of("ids", ids.ids), this->placed.shape);
@@ -118,22 +115,15 @@ struct gathered_items : looked_up_items<Table> {
 
   template <class F>
   void for_each_lookup(const F& f) {
-    this->table.for_each_lookup(f);
+    item_node<Table>::for_each_lookup(f);
     f(*this);
   }
 
-  /// The ids as an index into the table's rows, which is how a back end checks them.
-  grouping as_index(const settings& asked) const {
-    group_spec spec = ids.spec();
-    spec.count = this->table_rows;
-    settings along_last_axis = asked;
-    along_last_axis.dim.reset();
-    grouping grouped = standalone_grouping(spec, along_last_axis);
-    grouped.name = "ids";
-    return grouped;
-  }
+  grouping as_index(const settings& asked) const { return table_index(ids.spec(), this->table_rows, asked); }
 
-  auto batches(const layout& merged) const { return this->looked_up(ids.ids.first, ids.padding.value_or(-1), merged); }
+  auto batches(const layout& merged) const {
+    return this->batches_with(ids.ids.first, ids.padding.value_or(-1), merged);
+  }
 };
 
 }  // namespace detail
@@ -146,7 +136,12 @@ template <class Table, class Ids>
 auto gathered(Table&& table, Ids&& ids) {
   const auto rows = detail::as_items(std::forward<Table>(table), "table");
   const auto index = by_index(std::forward<Ids>(ids));
-  return detail::gathered_items<detail::plain_t<decltype(rows)>, decltype(index.ids)>{{{}, rows, {}, 0, {}}, index};
+  using table_type = detail::plain_t<decltype(rows)>;
+  return detail::gathered_items<table_type, decltype(index.ids)>{detail::looked_up_items<table_type>(rows), index};
 }
 
 }  // namespace strew
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "gathered.inl"
+#endif

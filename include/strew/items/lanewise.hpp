@@ -5,7 +5,7 @@
 
 namespace strew::detail {
 
-/// Gives `Rule` all its arguments as lanes of T.
+/// Converts all arguments to lanes of T, and calls `Rule` on them.
 template <class T, class Rule>
 struct lanewise_function : lane_function {
   Rule rule;
@@ -21,6 +21,7 @@ struct lanewise_function : lane_function {
   }
 };
 
+/// Items of type T that are rule(inputs[i]...). The rule is a template over scalars and vectors (core/arithmetic.hpp).
 template <class T, class Rule, class... Inputs>
 auto lanewise(const Rule& rule, const Inputs&... inputs) {
   return detail::make_transformed(lanewise_function<T, Rule>{{}, rule}, inputs...);

@@ -1,4 +1,4 @@
-// Lines the description of some items up with a call.
+// Checks the description of some items against a call: counts the items, places them, and lists their arrays.
 #pragma once
 
 #include "../core/backend.hpp"
@@ -6,20 +6,22 @@
 
 namespace strew::detail {
 
+/// Lists the arrays of the user's items. They may take half of the list, since a verb adds arrays of its own.
 template <class Items>
 void list_inputs(const Items& items, argument_list& inputs) {
   static_assert(Items::arrays <= max_arguments / 2, "strew: these items are made of too many arrays.");
   items.list_inputs(inputs);
 }
 
-/// For items that a verb has made of its arguments, and that go with one output.
+/// Lists the arrays of items that a verb has built from its arguments. They may take all of the list but one output.
 template <class Items>
 void list_parts(const Items& items, argument_list& inputs) {
   static_assert(Items::arrays < max_arguments, "strew: this call is made of too many arrays.");
   items.list_inputs(inputs);
 }
 
-/// The last resort, for items that are all expanded by offsets or lengths: the back end reads those.
+/// Has the back end read the number of items from the offsets or lengths that expand them. This is the last resort,
+/// since it waits for a GPU.
 template <class Policy, class Items>
 int64_t read_item_count(const Policy& policy, Items& items, int axis, const settings& asked) {
   std::optional<int64_t> count;
@@ -37,13 +39,13 @@ int64_t read_item_count(const Policy& policy, Items& items, int axis, const sett
   return checked_count("the number of items", *count);
 }
 
-/// For an `out` with a row for each item, which tells their number if they do not.
+/// Places items for an `out` with a row for each item. That tells their number, if they do not tell it themselves.
 template <class Items>
 void place_like(const geometry& out, Items& items, int axis, const settings& asked) {
   items.place({axis, items.count(axis).value_or(axis < out.rank ? out.extent[axis] : 0), asked});
 }
 
-/// For a reduction into `out`.
+/// Places items for a reduction into `out`.
 template <class Policy, class Items>
 void place_items(const Policy& policy, Items& items, const group_spec& spec, const geometry& out,
                  const settings& asked) {

@@ -22,6 +22,10 @@ struct scale_bias_first {
 
 namespace detail {
 
+/// The columns that a GPU thread decodes at once.
+inline constexpr int quantized_pack_columns = 4;
+
+/// Where the codes, the scale and the bias lie in a row.
 template <int Bits, class Layout>
 struct quantized_format {
   static constexpr bool starts_with_codes = std::is_same_v<Layout, scale_bias_last>;
@@ -64,6 +68,7 @@ struct quantized_format {
   }
 };
 
+/// One row, with its scale and bias read.
 template <class Format>
 struct quantized_row {
   using format = Format;
@@ -87,34 +92,58 @@ struct quantized_row {
   }
 };
 
-/// `Bytes` finds a row. It is strided_batches, and strided_rows once a batch is picked.
+/// The leaf for a quantised table. `Bytes` addresses its rows: strided_batches, or strided_rows once a batch is picked.
 template <class Format, class Bytes>
-struct quantized_rows {
+struct quantized_rows : leaf_traits {
   using format = Format;
   using value_type = float;
   using lane_types = type_list<float>;
   static constexpr bool is_addressable = true;
-  static constexpr bool is_indirect = false;
-  static constexpr bool has_weights = false;
   static constexpr int64_t column_bytes = 1;
+  static constexpr int pack_columns = quantized_pack_columns;
 
-  Bytes bytes;
   addressing columns;
+  Bytes bytes;
   int64_t first_column;
   int64_t rows;
   int64_t width;
 
   STREW_DETAIL_INLINE auto operator[](const batch_index& batch) const {
-    return quantized_rows<Format, decltype(bytes[batch])>{bytes[batch], columns, columns.offset(batch), rows, width};
+    return quantized_rows<Format, decltype(bytes[batch])>{{},   columns, bytes[batch], columns.offset(batch),
+                                                          rows, width};
   }
-
-  STREW_DETAIL_INLINE static constexpr bool has(int64_t /*item*/) { return true; }
 
   STREW_DETAIL_INLINE quantized_row<Format> operator[](int64_t item) const {
     const uint8_t* row = bytes[item].first;
     const uint8_t* parameters = row + format::parameter_offset(width);
     return {row + format::code_offset, format::read(parameters), format::read(parameters + format::parameter_bytes),
             first_column, columns.column};
+  }
+
+  // The three steps for a row that is known to exist. Its scale and bias are read once, for all its columns.
+
+  STREW_DETAIL_INLINE quantized_row<Format> look_up(int64_t item, known_present /*is_present*/) const {
+    return (*this)[item];
+  }
+  template <class Lanes>
+  STREW_DETAIL_INLINE static auto load(const quantized_row<Format>& row, int64_t column) {
+    return row.template load<Lanes>(column);
+  }
+  template <class Lanes, class Raw>
+  STREW_DETAIL_INLINE static const Raw& values(const quantized_row<Format>& /*row*/, const Raw& raw) {
+    return raw;
+  }
+
+  // The three steps on a GPU. Its Lanes load the codes, the scale and the bias together: see cuda/items/quantized.cuh.
+
+  STREW_DETAIL_INLINE static row_number look_up(int64_t item, bool /*is_present*/) { return row_number::of(item); }
+  template <class Lanes>
+  STREW_DETAIL_INLINE auto load(const row_number& row, int64_t column) const {
+    return Lanes::load_coded(*this, row.get(), column);
+  }
+  template <class Lanes, class Raw>
+  STREW_DETAIL_INLINE auto values(const row_number& /*row*/, const Raw& raw) const {
+    return Lanes::decode(*this, raw);
   }
 
   template <class F>
@@ -124,14 +153,11 @@ struct quantized_rows {
   }
 
   template <class F>
-  STREW_DETAIL_INLINE void locate_entries(int64_t /*item*/, const F& /*f*/) const {}
-
-  template <class F>
   void for_each_array(const F& f) const {
     f(*this);
   }
 
-  /// Lanes start on a whole byte.
+  /// Whether lanes can load adjacent codes. Each load must start on a whole byte.
   bool has_unit_columns() const { return columns.column == 1 && width % format::codes_per_byte == 0; }
   bool has_dense_rows(int64_t /*width*/) const { return false; }
 };
@@ -157,24 +183,18 @@ struct quantized_items : described_items {
   void repeat(int64_t times) { shape = with_leading_axis(shape, times, 0); }
   void list_inputs(argument_list& inputs) const { inputs.add(detail::footprint_of("table", bytes)); }
 
-  template <class F>
-  void for_each_lookup(const F& /*f*/) {}
-
   quantized_rows<Format, strided_batches<const uint8_t*>> batches(const layout& merged) const {
     geometry columns = shape;
     columns.stride[merged.axis] = 0;
-    return {{{}, bytes.first, {{}, bytes.shape.stride[0], 0}},
-            merged.address(columns),
-            0,
-            bytes.shape.extent[0],
-            shape.extent[shape.rank - 1]};
+    return {{}, merged.address(columns), {{}, bytes.first, {{}, bytes.shape.stride[0], 0}},
+            0,  bytes.shape.extent[0],   shape.extent[shape.rank - 1]};
   }
 };
 
 template <class T>
 inline constexpr bool is_byte = sizeof(T) == 1 && (is_integer<T> || std::is_same_v<std::remove_cv_t<T>, std::byte>);
 
-/// `bytes` is a pointer or a row-major array, as [rows, bytes in a row].
+/// Views `bytes`, a pointer or a row-major array of the right size, as [rows, bytes in a row].
 template <int Bits, class Bytes, class Layout>
 auto quantized_bytes(Bytes&& bytes, int64_t rows, int64_t width, const Layout& row_layout) {
   const int64_t pitch =
@@ -213,7 +233,7 @@ constexpr std::int64_t quantized8_row_bytes(std::int64_t d, const Layout& layout
   return detail::quantized_format<8, Layout>::row_bytes(d, layout);
 }
 
-/// Likewise with a nibble for each, rounded up to whole bytes.
+/// The size of a row of d columns, with a nibble for each, rounded up to whole bytes.
 template <class Layout = scale_bias_last>
 constexpr std::int64_t quantized4_row_bytes(std::int64_t d, const Layout& layout = {}) {
   return detail::quantized_format<4, Layout>::row_bytes(d, layout);

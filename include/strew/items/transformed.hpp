@@ -2,20 +2,23 @@
 #pragma once
 
 #include "../core/operators.hpp"
-#include "../core/tuple.hpp"
 #include "stored.hpp"
 
 namespace strew {
 namespace detail {
 
-/// What a user's function gets for a value of type T.
+/// The type that a user's function gets for a value of type T.
 template <class T>
 using argument_t = std::conditional_t<is_float16<T>, float, T>;
 
 /// The base of strew's own functions, which also take whole lanes, through `on_lanes<Lanes>`.
 struct lane_function {};
 
-/// Takes the values as lanes hold them.
+/// Whether the Lanes have no arithmetic beyond what items/node.hpp lists, so that every function goes column by column.
+template <class Lanes>
+inline constexpr bool computes_by_column = false;
+
+/// A function F whose arguments are converted to `Arguments`, and whose result to `Result`.
 template <class F, class Result, class... Arguments>
 struct elementwise {
   using result_type = Result;
@@ -29,7 +32,7 @@ struct elementwise {
 
   template <class Lanes, class... Values>
   STREW_DETAIL_INLINE auto on_lanes(const Values&... values) const {
-    if constexpr (std::is_base_of_v<lane_function, F>) {
+    if constexpr (std::is_base_of_v<lane_function, F> && !computes_by_column<Lanes>) {
       return f.template on_lanes<Lanes>(values...);
     } else {
       return Lanes::apply(*this, values...);
@@ -37,138 +40,66 @@ struct elementwise {
   }
 };
 
-template <class Function, class... Rows>
-struct transformed_row {
-  const Function& function;
-  tuple<Rows...> rows;
-
-  template <class Lanes>
-  STREW_DETAIL_INLINE auto load(int64_t column) const {
-    return load<Lanes>(column, std::index_sequence_for<Rows...>{});
-  }
-
-  template <class Lanes, size_t... I>
-  STREW_DETAIL_INLINE auto load(int64_t column, std::index_sequence<I...> /*inputs*/) const {
-    return function.template on_lanes<Lanes>(detail::at<I>(rows).template load<Lanes>(column)...);
-  }
-};
-
 template <class Function, class Indices, class... Inputs>
 struct transformed_rows;
 
+template <class Function, class... Inputs>
+STREW_DETAIL_INLINE transformed_rows<Function, std::index_sequence_for<Inputs...>, Inputs...> make_transformed_rows(
+    const Function& function, const Inputs&... inputs) {
+  return {{detail::tuple_of(inputs...)}, function};
+}
+
+/// The first two steps return a tuple, with the result of each input.
 template <class Function, size_t... I, class... Inputs>
-struct transformed_rows<Function, std::index_sequence<I...>, Inputs...> {
+struct transformed_rows<Function, std::index_sequence<I...>, Inputs...>
+    : node_rows<transformed_rows<Function, std::index_sequence<I...>, Inputs...>, Inputs...> {
   using value_type = typename Function::result_type;
   using lane_types = joined_t<type_list<unweighted_t<value_type>>, typename Inputs::lane_types...>;
-  static constexpr bool is_addressable = (Inputs::is_addressable && ...);
-  static constexpr bool is_indirect = (Inputs::is_indirect || ...);
-  static constexpr bool has_weights = (Inputs::has_weights || ...);
-  static constexpr int64_t column_bytes = greatest_of(Inputs::column_bytes...);
+  static constexpr bool is_elementwise = true;
 
   Function function;
-  tuple<Inputs...> inputs;
 
-  STREW_DETAIL_INLINE auto operator[](const batch_index& batch) const {
-    using picked =
-        transformed_rows<Function, std::index_sequence<I...>, decltype(std::declval<const Inputs&>()[batch])...>;
-    return picked{function, detail::tuple_of(detail::at<I>(inputs)[batch]...)};
+  template <class... Others>
+  STREW_DETAIL_INLINE auto with_children(const Others&... inputs) const {
+    return detail::make_transformed_rows(function, inputs...);
   }
 
-  template <class Index>
-  STREW_DETAIL_INLINE bool has(Index item) const {
-    return (detail::at<I>(inputs).has(item) && ...);
+  template <class Index, class Flag>
+  STREW_DETAIL_INLINE auto look_up(Index item, Flag& is_present) const {
+    Flag in_input[] = {(static_cast<void>(I), is_present)...};  // Separate, so that no input waits for another's id
+    const auto refs = detail::tuple_of(detail::at<I>(this->children).look_up(item, in_input[I])...);
+    is_present = (in_input[I] && ...);
+    return refs;
   }
 
-  template <class Index>
-  STREW_DETAIL_INLINE auto operator[](Index item) const {
-    using row = transformed_row<Function, decltype(std::declval<const Inputs&>()[item])...>;
-    return row{function, detail::tuple_of(detail::at<I>(inputs)[item]...)};
+  template <class Lanes, class Refs>
+  STREW_DETAIL_INLINE auto load(const Refs& refs, int64_t column) const {
+    return detail::tuple_of(detail::at<I>(this->children).template load<Lanes>(detail::at<I>(refs), column)...);
   }
 
-  template <class Index, class F>
-  STREW_DETAIL_INLINE void locate(Index item, const F& f) const {
-    (detail::at<I>(inputs).locate(item, f), ...);
+  template <class Lanes, class Refs, class Raw>
+  STREW_DETAIL_INLINE auto values(const Refs& refs, const Raw& raw) const {
+    return function.template on_lanes<Lanes>(
+        detail::at<I>(this->children).template values<Lanes>(detail::at<I>(refs), detail::at<I>(raw))...);
   }
 
-  template <class Index, class F>
-  STREW_DETAIL_INLINE void locate_entries(Index item, const F& f) const {
-    (detail::at<I>(inputs).locate_entries(item, f), ...);
-  }
-
-  template <class F>
-  void for_each_array(const F& f) const {
-    (detail::at<I>(inputs).for_each_array(f), ...);
+  template <class Lanes, class Read>
+  STREW_DETAIL_INLINE auto combine(const Read& read) const {
+    return function.template on_lanes<Lanes>(read(detail::at<I>(this->children))...);
   }
 };
 
-/// Widens `shape` to cover `input`.
-inline void broadcast_into(geometry& shape, const geometry& input) {
-  bool fits = shape.rank == input.rank;
-  for (int k = 0; fits && k < shape.rank; ++k)
-    fits = shape.extent[k] == input.extent[k] || shape.extent[k] == 1 || input.extent[k] == 1;
-  if (!fits) {
-    fail<shape_error>({"items of shapes ", to_text(shape), " and ", to_text(input),
-                       " cannot be combined: the ranks must agree, and the extents too, unless one is 1"});
-  }
-  for (int k = 0; k < shape.rank; ++k) {
-    if (shape.extent[k] == 1) shape.extent[k] = input.extent[k];
-  }
-  if (shape.size() >= size_limit) fail<shape_error>({"the size of the items overflows: extents ", to_text(shape)});
-}
-
-template <class Function, class Indices, class... Inputs>
-struct transformed_items;
-
-template <class Function, size_t... I, class... Inputs>
-struct transformed_items<Function, std::index_sequence<I...>, Inputs...> : described_items {
+template <class Function, class... Inputs>
+struct transformed_items : item_node<Inputs...> {
   using value_type = typename Function::result_type;
-  static constexpr bool on_device = (Inputs::on_device || ...);
-  static constexpr size_t arrays = (Inputs::arrays + ...);
 
   Function function;
-  tuple<Inputs...> inputs;
-  geometry shape;
 
-  int rank() const {
-    for (const int other : {at<I>(inputs).rank()...}) {
-      if (other == at<0>(inputs).rank()) continue;
-      fail<shape_error>({"items of ranks ", at<0>(inputs).rank(), " and ", other, " cannot be combined"});
-    }
-    return at<0>(inputs).rank();
-  }
+  auto batches(const layout& merged) const { return batches(merged, std::index_sequence_for<Inputs...>{}); }
 
-  std::optional<int64_t> count(int axis) const {
-    for (const std::optional<int64_t>& counted : {at<I>(inputs).count(axis)...}) {
-      if (counted) return counted;
-    }
-    return std::nullopt;
-  }
-
-  const geometry* id_shape() const {
-    for (const geometry* ids : {at<I>(inputs).id_shape()...}) {
-      if (ids != nullptr && ids->rank > 1) return ids;
-    }
-    return nullptr;
-  }
-
-  void place(const item_site& site) {
-    (at<I>(inputs).place(site), ...);
-    shape = at<0>(inputs).shape;
-    (broadcast_into(shape, at<I>(inputs).shape), ...);
-  }
-
-  void repeat(int64_t times) { (at<I>(inputs).repeat(times), ...); }
-  void list_inputs(argument_list& list) const { (at<I>(inputs).list_inputs(list), ...); }
-
-  template <class F>
-  void for_each_lookup(const F& f) {
-    (at<I>(inputs).for_each_lookup(f), ...);
-  }
-
-  auto batches(const layout& merged) const {
-    using rows = transformed_rows<Function, std::index_sequence<I...>,
-                                  decltype(std::declval<const Inputs&>().batches(merged))...>;
-    return rows{function, detail::tuple_of(at<I>(inputs).batches(merged)...)};
+  template <size_t... I>
+  auto batches(const layout& merged, std::index_sequence<I...> /*inputs*/) const {
+    return detail::make_transformed_rows(function, detail::at<I>(this->children).batches(merged)...);
   }
 };
 
@@ -178,8 +109,8 @@ struct common_result {
   std::common_type_t<Arguments...> operator()(const Arguments&... arguments) const;
 };
 
-/// What host code may ask for the result of an F. Of a __device__ lambda it sees only a stand-in, which knows the
-/// result if the lambda states it. If not, the result is presumed, and the kernels check it.
+/// The type that host code asks for the result of an F. For a __device__ lambda, host code sees only a stand-in, which
+/// knows the result if the lambda states it. Otherwise the result is taken to be the common type, and kernels check it.
 #if defined(__CUDACC_EXTENDED_LAMBDA__)
 template <class F>
 struct callee
@@ -208,8 +139,7 @@ auto make_transformed(const F& f, const Inputs&... inputs) {
   if constexpr (is_callable) {
     using result = argument_t<transform_result_t<F, argument_t<typename Inputs::value_type>...>>;
     using function = elementwise<F, result, argument_t<typename Inputs::value_type>...>;
-    return transformed_items<function, std::index_sequence_for<Inputs...>, Inputs...>{
-        {}, {f}, detail::tuple_of(inputs...), {}};
+    return transformed_items<function, Inputs...>{item_node<Inputs...>(inputs...), {f}};
   } else {
     return detail::nth<0>(inputs...);  // A stand-in, so that no other error follows
   }

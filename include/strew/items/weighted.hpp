@@ -8,66 +8,58 @@
 namespace strew {
 namespace detail {
 
-template <class Row, class T, bool KeepsWeight>
-struct weighted_row {
-  Row row;
+template <class Ref, class T>
+struct weighted_ref {
+  Ref item;
   T weight;
+};
 
-  template <class Lanes>
-  STREW_DETAIL_INLINE auto load(int64_t column) const {
-    using values = typename Lanes::template of<T>;
-    const values weights = Lanes::broadcast(weight);
-    const values value = cast<values>(row.template load<Lanes>(column));
+/// Items and weights are multiplied as T. With `KeepsWeight`, they are paired in a weighted_value instead.
+template <class Items, class Weights, class T, bool KeepsWeight>
+struct weighted_rows : node_rows<weighted_rows<Items, Weights, T, KeepsWeight>, Items, Weights> {
+  using value_type = std::conditional_t<KeepsWeight, weighted_value<T>, T>;
+  using lane_types = joined_t<typename Items::lane_types, type_list<T>>;
+  static constexpr bool has_weights = true;
+
+  template <class OtherItems, class OtherWeights>
+  STREW_DETAIL_INLINE static weighted_rows<OtherItems, OtherWeights, T, KeepsWeight> with_children(
+      const OtherItems& items, const OtherWeights& factors) {
+    return {{detail::tuple_of(items, factors)}};
+  }
+
+  STREW_DETAIL_INLINE const Weights& weights() const { return detail::at<1>(this->children); }
+
+  template <class Index, class Flag>
+  STREW_DETAIL_INLINE auto look_up(Index item, Flag& is_present) const {
+    const T weight = is_present ? cast<T>(weights()[item]) : T{};  // First, so that it need not wait for an id
+    using ref = weighted_ref<decltype(this->child().look_up(item, is_present)), T>;
+    return ref{this->child().look_up(item, is_present), weight};
+  }
+
+  template <class Lanes, class Ref>
+  STREW_DETAIL_INLINE auto load(const Ref& ref, int64_t column) const {
+    return this->child().template load<Lanes>(ref.item, column);
+  }
+
+  template <class Lanes, class Ref, class Raw>
+  STREW_DETAIL_INLINE auto values(const Ref& ref, const Raw& raw) const {
+    return weigh<Lanes>(this->child().template values<Lanes>(ref.item, raw), ref.weight);
+  }
+
+  template <class Lanes, class Values>
+  STREW_DETAIL_INLINE static auto weigh(const Values& items, const T& weight) {
+    using products = typename Lanes::template of<T>;
+    const products factors = Lanes::broadcast(weight);
     if constexpr (KeepsWeight) {
-      return Lanes::with_weight(value, weights);
+      return Lanes::with_weight(cast<products>(items), factors);
     } else {
-      return multiply(value, weights);
+      return multiply(cast<products>(items), factors);
     }
   }
 };
 
-/// With `KeepsWeight`, an item is a weighted_value.
-template <class Items, class Weights, class T, bool KeepsWeight>
-struct weighted_rows {
-  using value_type = std::conditional_t<KeepsWeight, weighted_value<T>, T>;
-  using lane_types = joined_t<typename Items::lane_types, type_list<T>>;
-  static constexpr bool is_addressable = Items::is_addressable;
-  static constexpr bool is_indirect = Items::is_indirect;
-  static constexpr bool has_weights = true;
-  static constexpr int64_t column_bytes = Items::column_bytes;
-
-  Items items;
-  Weights weights;
-
-  STREW_DETAIL_INLINE auto operator[](const batch_index& batch) const {
-    return weighted_rows<decltype(items[batch]), decltype(weights[batch]), T, KeepsWeight>{items[batch],
-                                                                                           weights[batch]};
-  }
-
-  STREW_DETAIL_INLINE bool has(int64_t item) const { return items.has(item); }
-
-  STREW_DETAIL_INLINE auto operator[](int64_t item) const {
-    return weighted_row<decltype(items[item]), T, KeepsWeight>{items[item], cast<T>(weights[item])};
-  }
-
-  template <class F>
-  STREW_DETAIL_INLINE void locate(int64_t item, const F& f) const {
-    items.locate(item, f);
-  }
-
-  template <class F>
-  STREW_DETAIL_INLINE void locate_entries(int64_t item, const F& f) const {
-    items.locate_entries(item, f);
-    weights.locate(item, f);
-  }
-
-  template <class F>
-  void for_each_array(const F& f) const {
-    items.for_each_array(f);
-  }
-};
-
-/// Integer weights leave floating items their own precision, and the reverse. Two integers multiply in 64 bits.
+/// The type in which an item and a weight multiply: the wider of two floating types, the floating one of a mixed pair,
+/// and 64 bits for two integers.
 template <class Item, class Weight>
 constexpr auto product_of_types() {
   using item = compute_t<Item>;
@@ -84,66 +76,51 @@ constexpr auto product_of_types() {
 template <class Item, class Weight>
 using product_t = typename decltype(product_of_types<Item, Weight>())::type;
 
-inline entry_placement lined_up_weights(const geometry& weights, const geometry& items, int axis) {
-  bool fits = weights.rank <= items.rank;
-  for (int k = 0; fits && k < weights.rank; ++k) fits = weights.extent[k] == 1 || weights.extent[k] == items.extent[k];
-  if (!fits) {
-    fail<shape_error>({"weights has shape ", to_text(weights), " and the items ", to_text(items), ": it must be [",
-                       items.extent[axis], "], or the shape of the ids, or agree with the items' leading axes"});
-  }
-  return {weights};
-}
-
 template <class Items, class Weights, bool KeepsWeight = false>
-struct weighted_items : described_items {
+struct weighted_items : item_node<Items> {
   using product = product_t<typename Items::value_type, typename Weights::value_type>;
   using value_type = std::conditional_t<KeepsWeight, weighted_value<product>, product>;
   static constexpr bool on_device = Items::on_device || Weights::on_device;
   static constexpr size_t arrays = Items::arrays + 1;
 
-  Items items;
   Weights weights;
   bool is_flat;  // Whether all weights run along the reduced axis
-  geometry shape;
-  entry_placement placed;
+  entry_placement placed{};
 
-  int rank() const { return items.rank(); }
-  const geometry* id_shape() const { return items.id_shape(); }
+  /// The same weights on other items of the same shape. If both have been placed, so has the result.
+  template <class Others>
+  weighted_items<Others, Weights, KeepsWeight> with_child(const Others& others) const {
+    weighted_items<Others, Weights, KeepsWeight> result{item_node<Others>(others), weights, is_flat, placed};
+    result.shape = this->shape;
+    return result;
+  }
 
   std::optional<int64_t> count(int axis) const {
-    if (const std::optional<int64_t> counted = items.count(axis)) return counted;
+    if (const std::optional<int64_t> counted = this->child().count(axis)) return counted;
     if (is_flat) return weights.shape.size();
     return axis < weights.shape.rank && weights.shape.extent[axis] != 1 ? std::optional(weights.shape.extent[axis])
                                                                         : std::nullopt;
   }
 
-  void place(const item_site& site) {
-    items.place(site);
-    shape = items.shape;
-    if (is_flat) check_item_count("weights", weights.shape.size(), site);
-    placed = is_flat ? entry_placement::flat("weights", weights.shape, site.axis)
-                     : lined_up_weights(weights.shape, shape, site.axis);
-  }
-
   void repeat(int64_t times) {
-    items.repeat(times);
+    item_node<Items>::repeat(times);
     if (!is_flat) weights.shape = with_leading_axis(weights.shape, 1, 0);
   }
 
+  void place(const item_site& site) {
+    item_node<Items>::place(site);
+    placed = entry_placement::of_weights(weights.shape, is_flat, this->shape, site);
+  }
+
   void list_inputs(argument_list& inputs) const {
-    items.list_inputs(inputs);
+    this->child().list_inputs(inputs);
     inputs.add_weights(detail::footprint_of("weights", weights), placed.shape);
   }
 
-  template <class F>
-  void for_each_lookup(const F& f) {
-    items.for_each_lookup(f);
-  }
-
   auto batches(const layout& merged) const {
-    using line = decltype(placed.batches(weights.first, merged));
-    return weighted_rows<decltype(items.batches(merged)), line, product, KeepsWeight>{
-        items.batches(merged), placed.batches(weights.first, merged)};
+    auto items = this->child().batches(merged);
+    auto factors = placed.batches<entry_kind::weights>(weights.first, merged);
+    return weighted_rows<decltype(items), decltype(factors), product, KeepsWeight>::with_children(items, factors);
   }
 };
 
@@ -153,13 +130,13 @@ auto make_weighted(const Items& items, const Weights& weights, bool is_flat) {
   static_assert(are_numbers,
                 "strew: weighted needs numbers, as items and as weights. For other types use strew::transformed.");
   if constexpr (are_numbers) {
-    return weighted_items<Items, Weights>{{}, items, weights, is_flat, {}, {}};
+    return weighted_items<Items, Weights>{item_node<Items>(items), weights, is_flat};
   } else {
     return items;
   }
 }
 
-/// For a reducer that needs the weights too.
+/// Makes weighted items yield each value with its weight, for a reducer that divides by the weights.
 template <class Items>
 const Items& keeping_weights(const Items& items) {
   return items;
@@ -167,7 +144,7 @@ const Items& keeping_weights(const Items& items) {
 
 template <class Items, class Weights>
 weighted_items<Items, Weights, true> keeping_weights(const weighted_items<Items, Weights>& items) {
-  return {{}, items.items, items.weights, items.is_flat, {}, {}};
+  return {item_node<Items>(items.child()), items.weights, items.is_flat};
 }
 
 }  // namespace detail

@@ -18,7 +18,7 @@ inline constexpr int64_t max_piece_items = 4096;
 inline constexpr int64_t max_rounded_piece_items = 1024;  // For each lane that runs along the items
 inline constexpr int64_t min_pieces = 256;  // Into which the items can be cut, where pieces grow to save memory
 
-/// A row's columns, and sets of weights, are added in pieces of this many terms a lane. They are shorter, since a
+/// A row's columns are added in pieces of this many terms a lane. They are shorter, since a
 /// gradient may add up such sums in turn.
 inline constexpr int64_t inner_piece_terms = 256;
 

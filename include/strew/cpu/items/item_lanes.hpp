@@ -2,16 +2,15 @@
 #pragma once
 
 #include "../../items/per_item.hpp"
-#include "../../items/transformed.hpp"
 #include "../simd/vector_lanes.hpp"
-#include "picked_planes.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
 #if STREW_DETAIL_SIMD
 
-/// Each item has `Piece` of the N lanes: one, or half of them. Arrays are read item by item, unless the items are
-/// adjacent in them, and a table's functions then run on whole vectors.
+/// Reads and writes N / Piece items at once. Each has `Piece` of the N lanes: one, or half of them.
+///
+/// Elementwise nodes compute on whole vectors. All others are read item by item, and their values put side by side.
 template <class Isa, int N, int Piece>
 struct item_lanes {
   static constexpr int64_t items = N / Piece;
@@ -22,34 +21,25 @@ struct item_lanes {
   int64_t first_position;
   int64_t column;
 
+  /// The values of a table, or of a node in it.
   template <class Table>
-  STREW_DETAIL_ALWAYS_INLINE auto load(const Table& table) const {
-    return load_each(table, std::make_index_sequence<items>{});
-  }
-
-  template <class T>
-  STREW_DETAIL_ALWAYS_INLINE auto load(const per_item_rows<strided_rows<T*>, aspect::value>& table) const {
-    if (!are_adjacent(table.items)) return load_each(table, std::make_index_sequence<items>{});
-    return whole::load(table.items.first + column * table.items.column_stride, first_position * Piece, 1);
-  }
-
-  template <class Function, size_t... I, class... Inputs>
-  STREW_DETAIL_ALWAYS_INLINE auto load(
-      const transformed_rows<Function, std::index_sequence<I...>, Inputs...>& table) const {
-    if constexpr (Piece > 1 && greatest_of(sizeof(typename Inputs::value_type)...) * N > Isa::vector_bytes) {
-      return load_each(table, std::make_index_sequence<items>{});  // Such inputs would be joined on the stack.
+  STREW_DETAIL_ALWAYS_INLINE auto operator()(const Table& table) const {
+    if constexpr (combines_in_registers<Table>()) {
+      return table.template combine<whole>(*this);
     } else {
-      return table.function.template on_lanes<whole>(load(at<I>(table.inputs))...);
+      return load_each(table, std::make_index_sequence<items>{});
     }
   }
 
-  template <class Table>
-  STREW_DETAIL_ALWAYS_INLINE auto load(const summed_planes<Table>& table) const {
-    return table.template add_up<pack<typename Table::value_type, N>>(
-        [this](const Table& plane) STREW_DETAIL_INLINE_LAMBDA { return this->load(plane); });
+  /// The items' own rows of an array take one load, if they are adjacent.
+  template <class T>
+  STREW_DETAIL_ALWAYS_INLINE auto operator()(const per_item_rows<strided_rows<T*>>& table) const {
+    const strided_rows<T*>& array = table.child();
+    if (!are_adjacent(array)) return load_each(table, std::make_index_sequence<items>{});
+    return whole::load(array.first + column * array.column_stride, first_position * Piece, 1);
   }
 
-  /// In the order of the items. Row 0 of `out` is that of `first_row`.
+  /// Stores in the order of the items. Row 0 of `out` belongs to the item `first_row`.
   template <class T, class Values>
   STREW_DETAIL_ALWAYS_INLINE void store(const strided_rows<T*>& out, int64_t first_row, const Values& values) const {
     T* first = out.first + column * out.column_stride;
@@ -63,6 +53,23 @@ struct item_lanes {
   }
 
  private:
+  template <class Children>
+  struct widest_value;
+  template <class... Children>
+  struct widest_value<tuple<Children...>>
+      : std::integral_constant<size_t, greatest_of(sizeof(typename Children::value_type)...)> {};
+
+  /// Whether a node can combine its children's vectors. Two pieces that overflow a register would be joined on the
+  /// stack.
+  template <class Table>
+  static constexpr bool combines_in_registers() {
+    if constexpr (Table::is_elementwise) {
+      return Piece == 1 || widest_value<decltype(Table::children)>::value * N <= Isa::vector_bytes;
+    } else {
+      return false;
+    }
+  }
+
   STREW_DETAIL_ALWAYS_INLINE int64_t position(size_t k) const {
     return positions == nullptr ? first_position + static_cast<int64_t>(k) : positions[k];
   }

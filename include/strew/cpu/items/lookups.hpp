@@ -3,8 +3,7 @@
 
 #include "../ids/read_groups.hpp"
 #include "../schedule/gather.hpp"
-#include "picked_planes.hpp"
-#include "plain_lines.hpp"
+#include "row_preparer.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
@@ -57,8 +56,7 @@ void with_rows(const context& policy, const problem& call, Items items, const F&
         node.ids = ids;
       }
     });
-    return pick_planes(line_flattener(policy.threads, memory)(items.batches(call.merged), call.grouped.items),
-                       call.merged, memory);
+    return row_preparer{policy.threads, call.merged, memory}(items.batches(call.merged));
   };
   arena measure;
   prepare(measure, true);

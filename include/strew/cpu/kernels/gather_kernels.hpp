@@ -6,11 +6,8 @@
 #pragma once
 
 #include "../../core/checked_output.hpp"
-#include "../../items/per_item.hpp"
-#include "../../items/transformed.hpp"
 #include "../base/interval.hpp"
 #include "../items/item_lanes.hpp"
-#include "../items/picked_planes.hpp"
 #include "../simd/vector_lanes.hpp"
 #include "kernel_frame.hpp"
 
@@ -66,27 +63,6 @@ struct gather_frame {
   bool complete = true;  // Whether all ids were in range
 };
 
-/// Fetches what a table reads for an item, but none of its own rows.
-template <class Table, class F>
-STREW_DETAIL_ALWAYS_INLINE void locate_item(const Table& /*table*/, int64_t /*item*/, const F& /*f*/) {}
-
-template <class Items, class F>
-STREW_DETAIL_ALWAYS_INLINE void locate_item(const per_item_rows<Items, aspect::value>& table, int64_t item,
-                                            const F& f) {
-  table.items.locate(item, f);
-}
-
-template <class Function, size_t... I, class... Inputs, class F>
-STREW_DETAIL_ALWAYS_INLINE void locate_item(
-    const transformed_rows<Function, std::index_sequence<I...>, Inputs...>& table, int64_t item, const F& f) {
-  (locate_item(at<I>(table.inputs), item, f), ...);
-}
-
-template <class Table, class F>
-STREW_DETAIL_ALWAYS_INLINE void locate_item(const summed_planes<Table>& table, int64_t item, const F& f) {
-  locate_item(table.first, item, f);
-}
-
 /// A row is exactly `Loads` loads wide, unless that is 0.
 template <class Call, class Lanes, int Loads = 0>
 struct gather_rows {
@@ -102,7 +78,7 @@ struct gather_rows {
       const int64_t later = least(k + ahead, list.size - 1);
       if (STREW_DETAIL_LIKELY(list.positions == nullptr)) {
         if (f.task.items_ahead > 0) {
-          locate_item(f.table, at.item + f.task.items_ahead, columns);
+          f.table.locate_own(at.item + f.task.items_ahead, columns);
         } else {
           f.table.locate(lookup{list.slots[later], at.item + ahead}, columns);
         }
@@ -186,7 +162,7 @@ struct gather_narrow {
       STREW_DETAIL_UNROLL
       for (int64_t j = 0; j < count; ++j) is_whole = is_whole && f.has({items.rows[j], items.first_position + j});
       if (STREW_DETAIL_LIKELY(is_whole)) {
-        locate_item(f.table, items.first_position + ahead, first_column);
+        f.table.locate_own(items.first_position + ahead, first_column);
         if (f.task.out_ahead > 0) f.out.locate(items.first_position + f.task.out_ahead, first_column);
         prefetch_stream(list.slots + k);
         if (!list.ascends) prefetch_rows(f, k);
@@ -205,7 +181,7 @@ struct gather_narrow {
         }
         items = {rows, positions, 0, column};
       }
-      const auto values = items.load(f.table);
+      const auto values = items(f.table);
       detail::note_overflows<N>(f.out, values);
       items.store(f.out, f.first_row, values);
     }

@@ -54,14 +54,6 @@ inline constexpr bool is_plain_copy = false;
 template <class T>
 inline constexpr bool is_plain_copy<strided_batches<const T*>, strided_batches<T*>> = std::is_trivially_copyable_v<T>;
 
-/// Such tables are bound by their instructions.
-template <class Table>
-inline constexpr bool is_transformed = false;
-template <class... Parts>
-inline constexpr bool is_transformed<transformed_rows<Parts...>> = true;
-template <class Table>
-inline constexpr bool is_transformed<picked_planes<Table>> = true;
-
 /// A row of `Loads` loads has a kernel of its own, since the loops around it would cost as much as its work.
 template <class Isa, class Lanes, int Loads, class Call>
 gather_function gather_rows_for(const Call& call) {
@@ -102,7 +94,7 @@ gather_function choose_gather(const gather_call<Table, Out>& call) {
       constexpr int lanes = isa_type::vector_bytes / greatest<int>(sizeof(typename Table::value_type), 4);
       using full = vector_lanes<isa_type, lanes, int32_t>;
 #if STREW_DETAIL_AVX2
-      if constexpr (isa_type::vector_bytes > 16 && is_transformed<Table> &&
+      if constexpr (isa_type::vector_bytes > 16 && Table::is_elementwise &&
                     std::is_same_v<typename Table::value_type, float>) {
         using wide = vector_lanes<avx512_isa, 2 * lanes, int32_t>;
         if (is_contiguous && width >= wide::count && avx512_isa::is_available())

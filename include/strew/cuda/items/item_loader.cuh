@@ -1,12 +1,14 @@
-// Brings a thread of the wide kernel the items of its chunk, a few at a time and looked up, and the ends of its groups.
+// How a thread of the wide kernel walks its chunk: a cursor over the ends of groups, and loaders that look up its
+// items, a few at a time.
 #pragma once
 
 #include "../groups/merge_path.cuh"
-#include "readers.cuh"
+#include "read.cuh"
 
 namespace strew::detail::gpu {
 
-/// Goes through the boundaries of a chunk, two words at a time, so that a short chunk takes one load.
+/// Iterates over the boundaries between groups in a chunk. It reads two words at a time, so a short chunk takes one
+/// load.
 class boundary_cursor {
  public:
   STREW_DETAIL_DEVICE explicit boundary_cursor(const path_chunk& chunk)
@@ -14,7 +16,7 @@ class boundary_cursor {
     find();
   }
 
-  /// How many items come before this boundary. Past the last one, -1.
+  /// The number of the chunk's items before this boundary, or -1 past the last boundary.
   STREW_DETAIL_DEVICE int items_before() const { return items_before_; }
 
   STREW_DETAIL_DEVICE void advance() {
@@ -32,29 +34,31 @@ class boundary_cursor {
 
   const uint64_t* pair_;
   int left_;
-  uint64_t bits_;  // Those of the pair that are not yet passed
+  uint64_t bits_;  // The boundaries in the pair of words that are still to come
   int lead_ = 0;   // The steps before the pair, less the boundaries passed
   int items_before_ = -1;
 };
 
-template <class Ticket>
+/// The items whose loads a thread issues together.
+template <class Ref>
 struct staged_items {
   bool is_present[staged_loads];
   int64_t positions[staged_loads];
-  Ticket tickets[staged_loads];
+  Ref refs[staged_loads];
 };
 
-/// For items without ids or weights, which each thread finds for itself.
+/// The loader for items without ids or weights. Each thread looks its items up itself, which reads no entries.
 template <class Source>
-class lone_feed {
-  using read = reader<typename Source::rows_type>;
+class thread_item_loader {
+  using row_ref = row_ref_t<typename Source::rows_type>;
 
  public:
-  STREW_DETAIL_DEVICE lone_feed(const Source& source, const path_line& line, const path_chunk& chunk, int /*team_size*/)
+  STREW_DETAIL_DEVICE thread_item_loader(const Source& source, const path_line& line, const path_chunk& chunk,
+                                         int /*team_size*/)
       : source_(source), line_(line), chunk_(chunk) {}
 
-  STREW_DETAIL_DEVICE staged_items<typename read::ticket> stage(int item) const {
-    staged_items<typename read::ticket> staged;
+  STREW_DETAIL_DEVICE staged_items<row_ref> stage(int item) const {
+    staged_items<row_ref> staged;
 #pragma unroll
     for (int s = 0; s < staged_loads; ++s) {
       staged.is_present[s] = chunk_.is_grouped(item + s);
@@ -63,7 +67,7 @@ class lone_feed {
     line_.permute(staged.positions, staged.is_present);
 #pragma unroll
     for (int s = 0; s < staged_loads; ++s) {
-      staged.tickets[s] = read::look_up(source_.rows, staged.positions[s], staged.is_present[s]);
+      staged.refs[s] = source_.rows.look_up(staged.positions[s], staged.is_present[s]);
     }
     return staged;
   }
@@ -76,30 +80,31 @@ class lone_feed {
   const path_chunk& chunk_;
 };
 
-/// Each lane of a team looks up one item, so that ids and weights come in one request, and passes it round by
-/// shuffles. The team does so one round ahead, while the rows of this round are on their way.
+/// The loader for items with ids or weights. Each lane of a team looks up one item, so that the entries come in one
+/// request, and shares it by shuffles. The team looks up one round ahead, while this round's rows are on their way.
 template <class Source, bool NeedsPositions>
-class team_feed {
-  using read = reader<typename Source::rows_type>;
+class team_item_loader {
+  using row_ref = row_ref_t<typename Source::rows_type>;
 
  public:
-  STREW_DETAIL_DEVICE team_feed(const Source& source, const path_line& line, const path_chunk& chunk, int team_size)
+  STREW_DETAIL_DEVICE team_item_loader(const Source& source, const path_line& line, const path_chunk& chunk,
+                                       int team_size)
       : source_(source), line_(line), chunk_(chunk), team_(team_size) {
     look_up(0);
   }
 
-  STREW_DETAIL_DEVICE staged_items<typename read::ticket> stage(int item) {
+  STREW_DETAIL_DEVICE staged_items<row_ref> stage(int item) {
     first_ = item & (team_.size() - 1);
     if (first_ == 0) {
       own_ = next_;
       present_ = team_.ballot(next_.is_present);
     }
-    staged_items<typename read::ticket> staged{};
+    staged_items<row_ref> staged{};
 #pragma unroll
     for (int s = 0; s < staged_loads; ++s) {
       staged.is_present[s] = (present_ >> first_ >> s & 1) != 0;
       if constexpr (NeedsPositions) staged.positions[s] = team_.from(first_ + s, own_.position);
-      staged.tickets[s] = team_.from(first_ + s, own_.ticket);
+      staged.refs[s] = team_.from(first_ + s, own_.ref);
     }
     return staged;
   }
@@ -108,14 +113,14 @@ class team_feed {
     if (first_ == 0) look_up(item + team_.size());
   }
 
-  /// Of staged item s.
-  STREW_DETAIL_DEVICE auto weight(int s, int plane) const { return team_.from(first_ + s, own_.weights.at[plane]); }
+  /// The weight of staged item s in a weight set.
+  STREW_DETAIL_DEVICE auto weight(int s, int set) const { return team_.from(first_ + s, own_.weights.at[set]); }
 
  private:
-  struct sighting {
+  struct prefetched_item {
     bool is_present;
     int64_t position;
-    typename read::ticket ticket;
+    row_ref ref;
     typename Source::weights weights;
   };
 
@@ -125,15 +130,15 @@ class team_feed {
       next_.position = line_.position(chunk_.first_item + (first + team_.rank()));
       next_.weights = source_.weights_of(next_.position);
     }
-    next_.ticket = read::look_up(source_.rows, next_.position, next_.is_present);
+    next_.ref = source_.rows.look_up(next_.position, next_.is_present);
   }
 
   const Source& source_;
   const path_line& line_;
   const path_chunk& chunk_;
   lane_team team_;
-  sighting own_ = {};
-  sighting next_ = {};
+  prefetched_item own_ = {};
+  prefetched_item next_ = {};
   lane_mask present_ = 0;
   int first_ = 0;  // The lane that has the first staged item
 };

@@ -13,9 +13,7 @@
 
 namespace strew::detail::gpu {
 
-/// The columns of each lane of a pair.
-inline constexpr int paired_codes = 4;
-
+/// What a lane loads of a row.
 template <class Format>
 struct coded_pack {
   using word_type = std::conditional_t<Format::has_float_parameters, uint64_t, uint32_t>;
@@ -24,14 +22,15 @@ struct coded_pack {
   word_type word;  // The scale and the bias; in the first lane of a pair, the codes of both
 };
 
+/// Whether two lanes share their loads, which needs rows of aligned words.
 template <int N, class Format, class Bytes>
 STREW_DETAIL_DEVICE bool is_read_in_pairs(const quantized_rows<Format, Bytes>& table) {
   const auto starts =
       reinterpret_cast<std::uintptr_t>(table.bytes.first) | static_cast<uint64_t>(table.bytes.row_stride);
-  return N == paired_codes && starts % sizeof(typename coded_pack<Format>::word_type) == 0;
+  return N == quantized_pack_columns && starts % sizeof(typename coded_pack<Format>::word_type) == 0;
 }
 
-/// Two aligned windows, of which only those that reach into [begin, end) are loaded.
+/// The bytes [begin, end), loaded as one aligned window of 16 bytes, or two.
 class byte_windows {
  public:
   STREW_DETAIL_DEVICE static int64_t lead(const uint8_t* address) {
@@ -43,7 +42,7 @@ class byte_windows {
         low_(load(first_)),
         high_(end - first_ > vector_bytes ? load(first_ + vector_bytes) : ulonglong2{}) {}
 
-  /// Eight bytes from `address` on, as far as the windows go.
+  /// The eight bytes from `address` on. Those past the windows are unspecified.
   STREW_DETAIL_DEVICE uint64_t at(const uint8_t* address) const {
     const auto byte = static_cast<int>(address - first_);
     const uint64_t a = byte < 16 ? (byte < 8 ? low_.x : low_.y) : (byte < 24 ? high_.x : high_.y);
@@ -98,7 +97,7 @@ STREW_DETAIL_DEVICE coded_pack<Format> load_with_trailing_parameters(const quant
   return raw;
 }
 
-/// In one load, if they are aligned.
+/// `Count` bytes as a little-endian number. They take one load if they are aligned.
 template <int Count>
 STREW_DETAIL_DEVICE uint32_t load_bytes(const uint8_t* from) {
   using word = std::conditional_t<Count == 4, uint32_t, std::conditional_t<Count == 2, uint16_t, uint8_t>>;
@@ -124,6 +123,7 @@ STREW_DETAIL_DEVICE coded_pack<Format> load_codes(const quantized_rows<Format, B
   }
 }
 
+/// The values of N codes. Lanes that share their loads exchange them first.
 template <int N, class Format, class Bytes>
 STREW_DETAIL_DEVICE pack<float, N> decode([[maybe_unused]] const quantized_rows<Format, Bytes>& table,
                                           coded_pack<Format> raw) {
@@ -131,7 +131,7 @@ STREW_DETAIL_DEVICE pack<float, N> decode([[maybe_unused]] const quantized_rows<
     if (is_read_in_pairs<N>(table)) {
       const lane_team pair(2);
       const auto other = pair.from(pair.rank() ^ 1, raw.word);
-      raw.codes = static_cast<uint32_t>(pair.rank() == 0 ? raw.word : other >> (paired_codes * Format::bits));
+      raw.codes = static_cast<uint32_t>(pair.rank() == 0 ? raw.word : other >> (quantized_pack_columns * Format::bits));
       if (pair.rank() == 0) raw.word = other;
     }
   }

@@ -10,7 +10,7 @@
 #include "../../derivatives/row_gradient.hpp"
 #include "../../reducers/if_empty.hpp"
 #include "../../reducers/logical.hpp"
-#include "../items/readers.cuh"
+#include "../items/read.cuh"
 
 namespace strew::detail::gpu {
 
@@ -68,8 +68,8 @@ struct electing {
     const auto precedence = static_cast<uint32_t>(winner);
     const int64_t position = PrefersLast ? precedence - 1 : ~precedence;
     bool is_present = true;
-    const auto ticket = reader<Items>::look_up(items, position, is_present);
-    return detail::lift(reducer, gpu::read_value(items, ticket, column), position);
+    const auto ref = items.look_up(position, is_present);
+    return detail::lift(reducer, gpu::read_value(items, ref, column), position);
   }
 };
 

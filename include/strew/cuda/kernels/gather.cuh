@@ -7,7 +7,7 @@
 
 #include "../checks/device_code.cuh"
 #include "../groups/grouper.cuh"
-#include "../items/table_readers.cuh"
+#include "../items/read.cuh"
 #include "../runtime/device_memory.cuh"
 
 namespace strew::detail::gpu {
@@ -82,8 +82,8 @@ gather_job make_gather_job(const problem& call, grouper<Groups>& groups) {
 
 /// The rows of a thread. A table of many arrays has enough loads in flight with fewer.
 template <int N, class Table>
-inline constexpr int staged_rows = static_cast<int>(
-    clamp<size_t>(most_staged_bytes / sizeof(typename reader<in_batch_t<Table>>::template loaded<N>), 1, staged_loads));
+inline constexpr int staged_rows =
+    static_cast<int>(clamp<size_t>(most_staged_bytes / sizeof(loaded_t<in_batch_t<Table>, N>), 1, staged_loads));
 
 /// A thread's rows are `stride` apart.
 template <int N, class Table, class Out>
@@ -93,7 +93,6 @@ __global__ __launch_bounds__(block_size, resident_blocks<Table>) void gather_row
   // A checked output must see the values before they are narrowed.
   using value = std::conditional_t<is_checked_output<Out>, typename Table::value_type, typename Out::value_type>;
   using values = pack<value, N>;
-  using read = reader<in_batch_t<Table>>;
   constexpr int stages = staged_rows<N, Table>;
   static_cast<void>(&cast_needs_device_code<typename Out::value_type, typename Table::value_type>);
   const int64_t packs = job.merged.width / N;
@@ -107,24 +106,24 @@ __global__ __launch_bounds__(block_size, resident_blocks<Table>) void gather_row
 
   row_move moves[stages];
   bool is_present[stages];
-  typename read::ticket tickets[stages];
-  typename read::template loaded<N> loads[stages];
+  row_ref_t<in_batch_t<Table>> refs[stages];
+  loaded_t<in_batch_t<Table>, N> loads[stages];
   gpu::find_moves(job, job.line_of_batch.offset(index), first_row, stride, moves);
 #pragma unroll
   for (int s = 0; s < stages; ++s) {
     is_present[s] = moves[s].group >= 0;
-    tickets[s] = read::look_up(table, lookup{moves[s].group, moves[s].position}, is_present[s]);
+    refs[s] = table.look_up(lookup{moves[s].group, moves[s].position}, is_present[s]);
   }
 #pragma unroll
   for (int s = 0; s < stages; ++s) {
-    if (is_present[s]) loads[s] = read::template load<N>(table, tickets[s], column);
+    if (is_present[s]) loads[s] = gpu::load_columns<N>(table, refs[s], column);
   }
 #pragma unroll
   for (int s = 0; s < stages; ++s) {
     if (moves[s].position < 0) continue;
     out[moves[s].position].template store<lanes<N>>(
-        column, is_present[s] ? cast<values>(read::template values<N>(table, tickets[s], loads[s]))
-                              : values(cast<value>(fallback)));
+        column,
+        is_present[s] ? cast<values>(gpu::values_of<N>(table, refs[s], loads[s])) : values(cast<value>(fallback)));
   }
 }
 
@@ -149,7 +148,7 @@ void gather_groups(context& ctx, const problem& call, const Table& table, groupe
 
   const auto rows = table.batches(merged);
   const gather_job job = gpu::make_gather_job(call, groups);
-  constexpr int most = most_lanes<Out>(reader<in_batch_t<decltype(rows)>>::most_lanes, staged_loads * sizeof(fallback));
+  constexpr int most = most_lanes<Out>(plain_t<decltype(rows)>::pack_columns, staged_loads * sizeof(fallback));
   if constexpr (most > 1) {
     if (gpu::suits_lanes<most>(rows, merged.width) && gpu::suits_lanes<most>(out, merged.width)) {
       return gpu::launch_gather<most>(ctx, rows, out, fallback, job);

@@ -39,7 +39,7 @@ auto rows_for(const context& ctx, const Items& items, const layout& merged) {
     gpu::check_item_memory(ctx, items);
     return items.batches(merged);
   } else {
-    return presence<decltype(items.batches(merged))>{items.batches(merged)};
+    return presence<decltype(items.batches(merged))>::with_children(items.batches(merged));
   }
 }
 

@@ -104,11 +104,11 @@ __global__ __launch_bounds__(block_size,
     if (position < end) {
       const int64_t id = ids[position];
       bool is_present = true;
-      const auto ticket = reader<plain_t<decltype(items)>>::look_up(items, position, is_present);
+      const auto ref = items.look_up(position, is_present);
 #pragma unroll
       for (int k = 0; k < atomic_columns; ++k) {
         if (k >= columns || !is_present) break;
-        own.at[k] = Form::encode(detail::lift(reducer, gpu::read_value(items, ticket, column + k), position), position);
+        own.at[k] = Form::encode(detail::lift(reducer, gpu::read_value(items, ref, column + k), position), position);
       }
       if (checker.admits(source, {line, position}, id) && is_present) group = static_cast<int>(id);
     }

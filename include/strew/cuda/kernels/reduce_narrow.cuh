@@ -20,8 +20,7 @@ inline int narrow_chunk_steps(int team_shift) { return narrow_rounds * (warp_siz
 /// The steps of a team in a tile: as many as shared memory has states for, and registers have loads.
 template <class Items, class State>
 STREW_HOST_DEVICE constexpr int run_steps() {
-  using read = reader<in_batch_t<Items>>;
-  constexpr size_t staged = sizeof(typename read::ticket) + sizeof(typename read::template loaded<1>);
+  constexpr size_t staged = sizeof(row_ref_t<in_batch_t<Items>>) + sizeof(loaded_t<in_batch_t<Items>, 1>);
   size_t steps = longest_run;
   while (steps > 1 && (!tile_fits<State>(steps) || steps * staged > most_staged_bytes)) steps /= 2;
   return static_cast<int>(steps);
@@ -54,8 +53,6 @@ class chunk_words {
 /// What a lane loads of a tile: its column of one item in each of `Run` rounds.
 template <class Rows, int Run>
 class tile_loads {
-  using read = reader<Rows>;
-
  public:
   /// The tile has `count` of the chunk's items, from `first` on.
   STREW_DETAIL_DEVICE tile_loads(const Rows& items, const path_line& line, const path_chunk& chunk,
@@ -70,10 +67,10 @@ class tile_loads {
     }
     line.permute(positions_, is_present_);
 #pragma unroll
-    for (int s = 0; s < Run; ++s) tickets_[s] = read::look_up(items, positions_[s], is_present_[s]);
+    for (int s = 0; s < Run; ++s) refs_[s] = items.look_up(positions_[s], is_present_[s]);
 #pragma unroll
     for (int s = 0; s < Run; ++s) {
-      if (is_present_[s]) loads_[s] = read::template load<1>(items, tickets_[s], teams.column);
+      if (is_present_[s]) loads_[s] = gpu::load_columns<1>(items, refs_[s], teams.column);
     }
   }
 
@@ -82,21 +79,21 @@ class tile_loads {
   STREW_DETAIL_DEVICE void take_weights(const Source& source, int set) {
 #pragma unroll
     for (int s = 0; s < Run; ++s) {
-      if (is_present_[s]) tickets_[s].weight = source.later_weight_of(positions_[s], set);
+      if (is_present_[s]) refs_[s].weight = source.later_weight_of(positions_[s], set);
     }
   }
 
   template <class Reducer>
   STREW_DETAIL_DEVICE counted<state_t<Reducer>> lifted(const Rows& items, const Reducer& reducer, int s) const {
     if (!is_present_[s]) return {reducer.identity(), 0};
-    return {detail::lift(reducer, read::template values<1>(items, tickets_[s], loads_[s]).at[0], positions_[s]), 1};
+    return {detail::lift(reducer, gpu::values_of<1>(items, refs_[s], loads_[s]).at[0], positions_[s]), 1};
   }
 
  private:
   bool is_present_[Run];
   int64_t positions_[Run];
-  typename read::ticket tickets_[Run];
-  typename read::template loaded<1> loads_[Run];
+  row_ref_t<Rows> refs_[Run];
+  loaded_t<Rows, 1> loads_[Run];
 };
 
 /// Left to itself, ptxas would keep so much of a tile's addressing in registers that only one block fits on an SM.
@@ -104,7 +101,7 @@ class tile_loads {
 template <int Sets, class Items, class Reducer>
 STREW_HOST_DEVICE constexpr int resident_narrow_blocks() {
   constexpr size_t state_bytes = sizeof(state_t<Reducer>);
-  constexpr size_t load_bytes = sizeof(typename reader<in_batch_t<Items>>::template loaded<1>);
+  constexpr size_t load_bytes = sizeof(loaded_t<in_batch_t<Items>, 1>);
   if (is_strided<in_batch_t<Items>> && load_bytes <= sizeof(float) && state_bytes <= sizeof(double)) {
     return light_blocks;
   }

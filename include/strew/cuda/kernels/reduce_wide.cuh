@@ -54,10 +54,11 @@ __global__ __launch_bounds__(block_size, (resident_wide_blocks<N, Items, Reducer
   static_cast<void>(&reduction_needs_device_code<Items, Reducer, Out>);
   using states = pack<state_t<Reducer>, N>;
   using source_type = weight_set_source<in_batch_t<Items>, Sets>;
-  using read = reader<typename source_type::rows_type>;
+  using rows_type = typename source_type::rows_type;
   constexpr int unrolled = is_light<N, Sets, Reducer> ? staged_loads : 1;
-  using feed_type = std::conditional_t<works_in_teams<Items>, team_feed<source_type, may_use_positions<Reducer>>,
-                                       lone_feed<source_type>>;
+  using loader_type =
+      std::conditional_t<works_in_teams<Items>, team_item_loader<source_type, may_use_positions<Reducer>>,
+                         thread_item_loader<source_type>>;
   const Reducer& reducer = job.reducer;
 
   const int64_t piece = thread_index() / grid.threads;
@@ -74,7 +75,7 @@ __global__ __launch_bounds__(block_size, (resident_wide_blocks<N, Items, Reducer
 
   const path_chunk chunk(job.path, line, chunk_index, job.chunk_steps);
   boundary_cursor boundary(chunk);
-  feed_type feed(source, line, chunk, grid.team_size);
+  loader_type loader(source, line, chunk, grid.team_size);
   int passed = 0;
   int32_t count = 0;
   states state[Sets];
@@ -83,13 +84,13 @@ __global__ __launch_bounds__(block_size, (resident_wide_blocks<N, Items, Reducer
 
   // The last boundaries come before an item that the chunk lacks.
   for (int item = 0; item <= chunk.items; item += staged_loads) {
-    auto staged = feed.stage(item);
-    typename read::template loaded<N> loads[staged_loads];
+    auto staged = loader.stage(item);
+    loaded_t<rows_type, N> loads[staged_loads];
 #pragma unroll
     for (int s = 0; s < staged_loads; ++s) {
-      if (has_column && staged.is_present[s]) loads[s] = read::template load<N>(source.rows, staged.tickets[s], column);
+      if (has_column && staged.is_present[s]) loads[s] = gpu::load_columns<N>(source.rows, staged.refs[s], column);
     }
-    feed.look_ahead(item);
+    loader.look_ahead(item);
 
 #pragma unroll(unrolled)
     for (int s = 0; s < staged_loads; ++s) {
@@ -108,12 +109,12 @@ __global__ __launch_bounds__(block_size, (resident_wide_blocks<N, Items, Reducer
         }
       }
       if (staged.is_present[0]) {
-        decltype(read::template values<N>(source.rows, staged.tickets[0], loads[0])) row;
-        if (has_column) row = read::template values<N>(source.rows, staged.tickets[0], loads[0]);
+        pack<typename rows_type::value_type, N> row;
+        if (has_column) row = gpu::values_of<N>(source.rows, staged.refs[0], loads[0]);
 #pragma unroll
         for (int p = 0; p < Sets; ++p) {
           if (p >= sets) break;
-          const auto values = source.weighted_by_set(row, feed, s, p);
+          const auto values = source.weighted_by_set(row, loader, s, p);
 #pragma unroll
           for (int k = 0; k < N; ++k) {
             if (!has_column) break;
@@ -125,7 +126,7 @@ __global__ __launch_bounds__(block_size, (resident_wide_blocks<N, Items, Reducer
       }
       gpu::shift_down(loads);
       gpu::shift_down(staged.is_present);
-      gpu::shift_down(staged.tickets);
+      gpu::shift_down(staged.refs);
       gpu::shift_down(staged.positions);
     }
   }
@@ -153,7 +154,7 @@ void launch_wide(const context& ctx, const Items& items, int64_t sets, const chu
 
 template <class Items, class Reducer, class Out>
 void reduce_wide_rows(const context& ctx, const Items& items, int64_t sets, const chunked_job<Reducer, Out>& job) {
-  constexpr int most = most_lanes<Out>(reader<in_batch_t<Items>>::most_lanes, sizeof(state_t<Reducer>));
+  constexpr int most = most_lanes<Out>(Items::pack_columns, sizeof(state_t<Reducer>));
   if constexpr (most > 1) {
     if (gpu::suits_lanes<most>(items, job.merged.width) && gpu::suits_lanes<most>(job.out, job.merged.width)) {
       return gpu::launch_wide<most>(ctx, items, sets, job);

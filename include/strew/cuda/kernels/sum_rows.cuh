@@ -7,7 +7,7 @@
 
 #include "../checks/device_code.cuh"
 #include "../checks/id_checker.cuh"
-#include "../items/readers.cuh"
+#include "../items/read.cuh"
 #include "../runtime/device_memory.cuh"
 
 namespace strew::detail::gpu {
@@ -29,8 +29,7 @@ template <int N, class Items, class Out>
 STREW_DETAIL_KERNEL void add_columns(Items all_items, Out out, layout merged, int64_t count, int team_size,
                                      abort_flag abort) {
   using value = typename Items::value_type;
-  using read = reader<in_batch_t<Items>>;
-  constexpr int block = read::most_lanes;
+  constexpr int block = Items::pack_columns;
   static_assert(inner_piece_terms % block == 0);
   const int64_t row = thread_index() >> (__ffs(team_size) - 1);
   if (row >= count * merged.batches || abort.is_set()) return;
@@ -41,22 +40,22 @@ STREW_DETAIL_KERNEL void add_columns(Items all_items, Out out, layout merged, in
   const int stride = team_size * block;
 
   bool is_present = true;
-  const auto ticket = read::look_up(items, item, is_present);
+  const auto ref = items.look_up(item, is_present);
   value totals[staged_blocks] = {};
   long_sum_t<value> own{};
   unsigned terms = 0;  // In each of the totals
   for (int64_t first = team.rank() * block; is_present && first < merged.width; first += staged_blocks * stride) {
 #pragma unroll 1
     for (int64_t column = first; column < first + block; column += N) {
-      typename read::template loaded<N> loads[staged_blocks];
+      loaded_t<in_batch_t<Items>, N> loads[staged_blocks];
 #pragma unroll
       for (int s = 0; s < staged_blocks; ++s) {
-        if (column + s * stride < merged.width) loads[s] = read::template load<N>(items, ticket, column + s * stride);
+        if (column + s * stride < merged.width) loads[s] = gpu::load_columns<N>(items, ref, column + s * stride);
       }
 #pragma unroll
       for (int s = 0; s < staged_blocks; ++s) {
         if (column + s * stride >= merged.width) break;
-        const auto values = read::template values<N>(items, ticket, loads[s]);
+        const auto values = gpu::values_of<N>(items, ref, loads[s]);
 #pragma unroll
         for (int k = 0; k < N; ++k) totals[s] = add(totals[s], values.at[k]);
       }
@@ -82,7 +81,7 @@ void sum_rows(const context& ctx, const problem& call, const Items& items, abort
 
   const auto rows = items.batches(merged);
   using rows_type = plain_t<decltype(rows)>;
-  constexpr int block = reader<in_batch_t<rows_type>>::most_lanes;
+  constexpr int block = rows_type::pack_columns;
   int team_size = merged.width > block ? 2 : 1;  // Two blocks fill a sector.
   while (team_size < warp_size && team_size * staged_blocks * block < merged.width) team_size *= 2;
   auto* kernel = add_columns<1, rows_type, Out>;

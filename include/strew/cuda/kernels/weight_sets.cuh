@@ -3,7 +3,7 @@
 #pragma once
 
 #include "../../core/backend.hpp"
-#include "../items/readers.cuh"
+#include "../items/read.cuh"
 
 namespace strew::detail::gpu {
 
@@ -49,7 +49,7 @@ int64_t count_weight_sets(const problem& call, const weighted_items<Items, Weigh
   const int axis = merged.batch_axis[merged.batch_rank - 1];
   if (axis == items.shape.rank - 1) return 1;  // A quantised table varies along it, but does not list its columns.
   argument_list inner;
-  items.items.list_inputs(inner);
+  items.child().list_inputs(inner);
   bool shares = ((merged.weight_axes & ~inner.weight_axes) >> axis & 1U) != 0 && !call.grouped.varies_along(axis);
   for (size_t k = 0; k < inner.with_columns_size; ++k) shares = shares && !inner.with_columns[k]->varies_along(axis);
   return shares ? merged.batch_extent[merged.batch_rank - 1] : 1;
@@ -71,8 +71,8 @@ struct weight_set_source {
 
   STREW_DETAIL_DEVICE weights weights_of(int64_t /*item*/) const { return {}; }
 
-  template <class Values, class Feed>
-  STREW_DETAIL_DEVICE static Values weighted_by_set(const Values& values, const Feed& /*feed*/, int /*s*/,
+  template <class Values, class Loader>
+  STREW_DETAIL_DEVICE static Values weighted_by_set(const Values& values, const Loader& /*loader*/, int /*s*/,
                                                     int /*set*/) {
     return values;
   }
@@ -81,7 +81,7 @@ struct weight_set_source {
 template <class Items, class Weights, class T, bool KeepsWeight, int Sets>
 struct weight_set_source<weighted_rows<Items, Weights, T, KeepsWeight>, Sets> {
   using rows_type = Items;
-  using value_type = typename weighted_rows<Items, Weights, T, KeepsWeight>::value_type;
+  using node = weighted_rows<Items, Weights, T, KeepsWeight>;
   static constexpr int most_weight_sets = static_cast<int>(greatest<size_t>(most_weight_bytes / sizeof(T), 1));
   struct weights {
     T at[Sets];
@@ -95,9 +95,9 @@ struct weight_set_source<weighted_rows<Items, Weights, T, KeepsWeight>, Sets> {
   template <class AllItems>
   STREW_DETAIL_DEVICE weight_set_source(const AllItems& all, const batch_index& batch, const set_bundles& bundles,
                                         int count)
-      : rows(all.items[batch]),
-        line(all.weights[batch]),
-        set_stride(all.weights.values.strides.offset(bundles.step)),
+      : rows(all.child()[batch]),
+        line(all.weights()[batch]),
+        set_stride(all.weights().array.strides.offset(bundles.step)),
         sets(count) {}
 
   STREW_DETAIL_DEVICE weights weights_of(int64_t item) const {
@@ -112,13 +112,13 @@ struct weight_set_source<weighted_rows<Items, Weights, T, KeepsWeight>, Sets> {
 
   /// Weights with planes are never folded.
   STREW_DETAIL_DEVICE T later_weight_of(int64_t item, int set) const {
-    return cast<T>(line.values[item].first[set * set_stride]);
+    return cast<T>(line.array[item].first[set * set_stride]);
   }
 
-  /// Of the feed's staged item s. The whole team must take part.
-  template <class Values, class Feed>
-  STREW_DETAIL_DEVICE static auto weighted_by_set(const Values& values, const Feed& feed, int s, int set) {
-    return gpu::weigh<value_type>(values, feed.weight(s, set));
+  /// Of the loader's staged item s. The whole team must take part.
+  template <class Item, int N, class Loader>
+  STREW_DETAIL_DEVICE static auto weighted_by_set(const pack<Item, N>& values, const Loader& loader, int s, int set) {
+    return node::template weigh<node_lanes<N>>(values, loader.weight(s, set));
   }
 };
 

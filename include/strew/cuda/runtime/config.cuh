@@ -110,7 +110,7 @@ inline constexpr size_t most_tile_bytes = 128;
 /// passing that many empty groups.
 inline constexpr int most_rows_per_item = 4;
 
-/// The terms that a lane adds up in their own type, along a row or over planes. The totals of such chains add up in
+/// The terms that a lane adds up in their own type, along a row. The totals of such chains add up in
 /// double, so that rounding does not grow with the length.
 inline constexpr int inner_piece_terms = 256;
 

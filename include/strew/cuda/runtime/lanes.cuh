@@ -32,6 +32,18 @@ struct alignas(pack_alignment<T, N>()) pack {
   }
 
   STREW_DETAIL_INLINE const T& operator[](int k) const { return at[k]; }
+
+  // The arithmetic that nodes of lazy items may use, column by column.
+  friend STREW_DETAIL_DEVICE pack add(pack a, const pack& b) {
+#pragma unroll
+    for (int k = 0; k < N; ++k) a.at[k] = detail::add(a.at[k], b.at[k]);
+    return a;
+  }
+  friend STREW_DETAIL_DEVICE pack multiply(pack a, const pack& b) {
+#pragma unroll
+    for (int k = 0; k < N; ++k) a.at[k] = detail::multiply(a.at[k], b.at[k]);
+    return a;
+  }
 };
 
 /// Column k is f(k).
@@ -51,7 +63,8 @@ struct lanes {
   using of = pack<T, N>;
 
   template <class Iterator>
-  STREW_DETAIL_DEVICE static auto load(const Iterator& row, int64_t column, [[maybe_unused]] int64_t stride) {
+  STREW_DETAIL_DEVICE static of<iterator_value_t<Iterator>> load(const Iterator& row, int64_t column,
+                                                                 [[maybe_unused]] int64_t stride) {
     using values = of<iterator_value_t<Iterator>>;
     if constexpr (N == 1) {
       return values(one_lane<>::load(row, column, stride));
@@ -99,14 +112,6 @@ template <class Argument>
 inline constexpr bool holds_addressable_numbers = Argument::is_addressable&& is_number<typename Argument::value_type>;
 template <class... Outputs>
 inline constexpr bool holds_addressable_numbers<writer<Outputs...>> = (holds_addressable_numbers<Outputs> && ...);
-
-/// The most columns of an array that one load should bring.
-template <class Array>
-constexpr int array_lanes() {
-  constexpr size_t bytes = sizeof(typename Array::value_type);
-  if (!holds_addressable_numbers<Array> || bytes > vector_bytes) return 1;
-  return bytes == 1 ? 4 : static_cast<int>(vector_bytes / bytes);  // 16 bytes would need a register each.
-}
 
 /// The most columns that one thread takes, each with a state of the given size: all of a load, if registers allow.
 template <class Out>

@@ -50,10 +50,9 @@ inline bool adds_in_place(const problem& call, const id_table& ids) {
 /// A table that holds each item, plus the row of out that looks it up.
 template <class Items, class T>
 auto plus_old_rows(const Items& items, const strided_batches<T*>& out) {
-  using old_rows = per_item_rows<strided_batches<const T*>, aspect::value>;
   using function = elementwise<lanewise_function<T, sum_rule>, T, T, argument_t<typename Items::value_type>>;
-  return transformed_rows<function, std::index_sequence<0, 1>, old_rows, Items>{
-      {}, detail::tuple_of(old_rows{{{}, out.first, out.strides}}, items)};
+  const strided_batches<const T*> old{{}, out.first, out.strides};
+  return detail::make_transformed_rows(function{}, per_item_rows<strided_batches<const T*>>::with_children(old), items);
 }
 
 template <class Items, class Reducer, class Out>

@@ -1,0 +1,36 @@
+// Rewrites the kernel form of any items for the inner loops.
+#pragma once
+
+#include "contiguous_entries.hpp"
+#include "prepicked_range.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+/// Makes all entries contiguous, and prepicks all ranges of batches. Every other node stays as it is.
+/// If the arena only measures, nothing is copied, and the result must not be read.
+struct row_preparer {
+  const team& threads;
+  const layout& merged;
+  arena& memory;
+
+  template <class Rows>
+  auto operator()(const Rows& rows) const {
+    if constexpr (Rows::is_leaf) {
+      return rows;
+    } else {
+      return rows.map_children(*this);
+    }
+  }
+
+  template <class Array, entry_kind Kind>
+  auto operator()(const item_entries<Array, Kind>& entries) const {
+    return make_contiguous(entries, threads, memory);
+  }
+
+  template <class Rows>
+  auto operator()(const batch_range<Rows>& range) const {
+    return prepick(range.map_children(*this), merged, memory);
+  }
+};
+
+}  // namespace strew::detail::STREW_DETAIL_CPU
