@@ -40,8 +40,8 @@ void sparse_segment(const Policy& policy, const Data& data, const Ids& ids, cons
 template <class Policy, class Src, class Weights, class Index, class Out, class Reducer = sum<>>
 void weighted_scatter(const Policy& policy, const Src& src, const Weights& weights, const Index& index, Out&& out,
                       const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
-  const auto call = detail::as_reduction(src, weights, index, detail::options_of(reducer, opts));
-  strew::reduce(policy, call.items, call.groups, out, detail::reducer_or_sum(reducer), call.opts);
+  const auto reduction = detail::as_reduction(src, weights, index, detail::options_of(reducer, opts));
+  strew::reduce(policy, reduction.items, reduction.groups, out, detail::reducer_or_sum(reducer), reduction.opts);
 }
 
 }  // namespace strew

@@ -6,6 +6,9 @@
 #error "strew: <strew/src.hpp> needs STREW_SEPARATE_COMPILATION, defined for every file that uses strew."
 #endif
 
+#include "backward/compact.inl"
+#include "backward/lookup_gradients.inl"
+#include "backward/weight_gradient.inl"
 #include "core/arguments.inl"
 #include "core/error.inl"
 #include "core/fault.inl"
@@ -27,3 +30,4 @@
 #include "verbs/dot.inl"
 #include "verbs/softmax.inl"
 #include "verbs/stats_tables.inl"
+#include "verbs/weighted_scatter.inl"

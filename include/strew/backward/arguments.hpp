@@ -7,11 +7,13 @@
 namespace strew {
 namespace detail {
 
+/// The type of strew::none.
 struct no_array {
   static constexpr bool on_device = false;
 };
 
-/// Each is a tuple of stored items, which may be empty.
+/// The outputs of the forward call, and the values that they held before it. Each is a tuple of stored items, which may
+/// be empty.
 template <class Outs, class Olds>
 struct forward_results;
 
@@ -23,7 +25,7 @@ struct forward_results<tuple<Outs...>, tuple<Olds...>> {
   tuple<Olds...> olds;
 };
 
-/// An array, a list of outputs() or `none`, to be read.
+/// A tuple of the stored items in an input that is an array, a list of outputs() or `none`.
 template <class T>
 auto as_tables([[maybe_unused]] T&& argument, [[maybe_unused]] const char* name) {
   if constexpr (std::is_same_v<plain_t<T>, no_array>) {
@@ -36,7 +38,7 @@ auto as_tables([[maybe_unused]] T&& argument, [[maybe_unused]] const char* name)
   }
 }
 
-/// An output or `none`.
+/// The list of outputs for an argument that may be `none`.
 template <class T>
 auto as_optional_outputs([[maybe_unused]] T& argument) {
   if constexpr (std::is_same_v<plain_t<T>, no_array>) {
@@ -44,6 +46,14 @@ auto as_optional_outputs([[maybe_unused]] T& argument) {
   } else {
     return detail::as_outputs(argument);
   }
+}
+
+/// Lists the arrays of a tuple under one name.
+template <size_t... I, class... Arrays>
+void list_arrays([[maybe_unused]] const char* name,
+                 [[maybe_unused]] const tuple_leaves<std::index_sequence<I...>, Arrays...>& arrays,
+                 [[maybe_unused]] argument_list& arguments) {
+  (arguments.add(detail::footprint_of(name, at<I>(arrays))), ...);
 }
 
 }  // namespace detail

@@ -1,4 +1,4 @@
-// A reducer's terms, each with its own arrays of a backward call.
+// A reducer's gradient rules, each bound to its own arrays of a backward call.
 #pragma once
 
 #include "../items/lanewise.hpp"
@@ -7,33 +7,33 @@
 
 namespace strew::detail {
 
-template <class Results, class Grads, class Terms, class Indices = std::make_index_sequence<Terms::size>>
-class bound_terms;
+template <class Results, class Grads, class Rules, class Indices = std::make_index_sequence<Rules::size>>
+class bound_rules;
 
-template <class Results, class Grads, class... Terms, size_t... K>
-class bound_terms<Results, Grads, tuple<Terms...>, std::index_sequence<K...>> {
+template <class Results, class Grads, class... Rules, size_t... K>
+class bound_rules<Results, Grads, tuple<Rules...>, std::index_sequence<K...>> {
  public:
   static constexpr size_t outs = decltype(Results::outs)::size;
   static constexpr size_t olds = decltype(Results::olds)::size;
-  using places = term_places<Grads::size, outs, olds, Terms...>;
+  using places = rule_places<Grads::size, outs, olds, Rules...>;
   template <size_t J>
-  using term = plain_t<decltype(at<J>(std::declval<tuple<Terms...>>()))>;
+  using rule = plain_t<decltype(at<J>(std::declval<tuple<Rules...>>()))>;
 
-  bound_terms(const Results& results, const Grads& grads, const tuple<Terms...>& terms)
-      : results_(results), grads_(grads), terms_(terms) {}
+  bound_rules(const Results& results, const Grads& grads, const tuple<Rules...>& rules)
+      : results_(results), grads_(grads), rules_(rules) {}
 
-  /// The gradient of term J's first output.
+  /// The gradient of rule J's first output.
   template <size_t J>
   const auto& grad() const {
     return at<places::grad_place(J)>(grads_);
   }
 
-  /// Whether the summary of term J can start from old<J>().
+  /// Whether old<J>() has values from which the statistics of rule J can start.
   template <size_t J>
-  static constexpr bool has_old = olds > 0 || (outs > 0 && term<J>::out_stands_for_old);
+  static constexpr bool has_old = olds > 0 || (outs > 0 && rule<J>::out_stands_for_old);
 
-  /// Its old value, or the forward result if that can stand for it. Otherwise the gradient stands in, where a term does
-  /// not look at it or its result is not used.
+  /// The old values of rule J's output, or else the forward result if the rule can use that. If the call has neither,
+  /// this returns the gradient as a placeholder of the right shape. chain_rule throws wherever its values would matter.
   template <size_t J>
   const auto& old() const {
     if constexpr (olds > 0) {
@@ -45,15 +45,16 @@ class bound_terms<Results, Grads, tuple<Terms...>, std::index_sequence<K...>> {
     }
   }
 
-  /// Passes over those of counts, which may have other shapes. The footprints last as long as this object.
+  /// Calls f with the footprint of each of the user's arrays that has a row for each group. Those of counts, which may
+  /// have other shapes, are left out. The footprints point into this object.
   template <class F>
   void for_each_table(const F& f) const {
     (for_each_of<K>(f), ...);
   }
 
-  /// Makes the summaries of all terms in one reduction.
-  auto summary_reducer(const settings& asked) const {
-    return detail::unpack(detail::joined(summary_of<K>(asked)...), [](const auto&... parts) {
+  /// The reducer that finds the statistics of all rules at once.
+  auto stats_reducer(const settings& asked) const {
+    return detail::unpack(detail::joined(stats_part_of<K>(asked)...), [](const auto&... parts) {
       if constexpr (sizeof...(parts) == 1) {
         return (parts.reducer, ...);
       } else {
@@ -62,10 +63,10 @@ class bound_terms<Results, Grads, tuple<Terms...>, std::index_sequence<K...>> {
     });
   }
 
-  /// The sum of the tables of all terms.
-  template <class Site, class Summaries>
-  auto table(const Site& site, const Summaries& summaries) const {
-    return detail::unpack(detail::joined(table_of<K>(site, summaries)...), [](const auto&... tables) {
+  /// The gradient of the target: the sum of the tables of all rules.
+  template <class Target, class Stats>
+  auto table(const Target& target, const Stats& stats) const {
+    return detail::unpack(detail::joined(table_of<K>(target, stats)...), [](const auto&... tables) {
       if constexpr (sizeof...(tables) == 1) {
         return (tables, ...);
       } else {
@@ -75,16 +76,16 @@ class bound_terms<Results, Grads, tuple<Terms...>, std::index_sequence<K...>> {
     });
   }
 
-  /// A tuple of the table of term J, or of nothing if it has no gradient.
-  template <size_t J, class Site, class Summaries>
-  auto table_of([[maybe_unused]] const Site& site, [[maybe_unused]] const Summaries& summaries) const {
-    if constexpr (term<J>::gradients > 0) {
+  /// A tuple of the table of rule J, or of nothing if it has no gradient.
+  template <size_t J, class Target, class Stats>
+  auto table_of([[maybe_unused]] const Target& target, [[maybe_unused]] const Stats& stats) const {
+    if constexpr (rule<J>::gradients > 0) {
       const auto tables = detail::joined(
-          detail::slice<places::grad_place(J), term<J>::gradients>(grads_),
-          detail::slice<places::first_summary(J), summary_outputs<term<J>>()>(summaries),
-          detail::slice<places::first_output(J), (term<J>::reads_out ? term<J>::outputs : 0)>(results_.outs));
+          detail::slice<places::grad_place(J), rule<J>::gradients>(grads_),
+          detail::slice<places::first_stats(J), stats_outputs<rule<J>>()>(stats),
+          detail::slice<places::first_output(J), (rule<J>::reads_out ? rule<J>::outputs : 0)>(results_.outs));
       return detail::tuple_of(
-          detail::unpack(tables, [&](const auto&... each) { return at<J>(terms_).table(site, each...); }));
+          detail::unpack(tables, [&](const auto&... each) { return at<J>(rules_).table(target, each...); }));
     } else {
       return tuple<>{};
     }
@@ -93,9 +94,9 @@ class bound_terms<Results, Grads, tuple<Terms...>, std::index_sequence<K...>> {
  private:
   template <size_t J, class F>
   void for_each_of([[maybe_unused]] const F& f) const {
-    if constexpr (term<J>::gradients > 0) {
-      visit<places::grad_place(J)>(grads_, std::make_index_sequence<term<J>::gradients>{}, f);
-      visit<places::first_output(J)>(results_.outs, std::make_index_sequence<(outs > 0 ? term<J>::outputs : 0)>{}, f);
+    if constexpr (rule<J>::gradients > 0) {
+      visit<places::grad_place(J)>(grads_, std::make_index_sequence<rule<J>::gradients>{}, f);
+      visit<places::first_output(J)>(results_.outs, std::make_index_sequence<(outs > 0 ? rule<J>::outputs : 0)>{}, f);
       visit<places::old_place(J)>(results_.olds, std::make_index_sequence<(olds > 0 ? 1 : 0)>{}, f);
     }
   }
@@ -107,13 +108,14 @@ class bound_terms<Results, Grads, tuple<Terms...>, std::index_sequence<K...>> {
      ...);
   }
 
+  /// A tuple of the reducer of rule J's statistics, or of nothing if it needs none.
   template <size_t J>
-  auto summary_of([[maybe_unused]] const settings& asked) const {
-    if constexpr (summary_outputs<term<J>>() > 0) {
-      using reducer = term_summary_t<term<J>>;
-      using part = fused_part<reducer, places::first_summary(J), summary_outputs<term<J>>(), false,
-                              can_resume<reducer, double>()>;
-      return detail::tuple_of(part{at<J>(terms_).summary({asked.split_ties, olds > 0})});
+  auto stats_part_of([[maybe_unused]] const settings& asked) const {
+    if constexpr (stats_outputs<rule<J>>() > 0) {
+      using reducer = stats_reducer_t<rule<J>>;
+      using part =
+          fused_part<reducer, places::first_stats(J), stats_outputs<rule<J>>(), false, can_resume<reducer, double>()>;
+      return detail::tuple_of(part{at<J>(rules_).stats({asked.split_ties, olds > 0})});
     } else {
       return tuple<>{};
     }
@@ -121,7 +123,7 @@ class bound_terms<Results, Grads, tuple<Terms...>, std::index_sequence<K...>> {
 
   Results results_;
   Grads grads_;
-  tuple<Terms...> terms_;
+  tuple<Rules...> rules_;
 };
 
 }  // namespace strew::detail

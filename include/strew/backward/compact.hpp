@@ -7,26 +7,21 @@
 namespace strew {
 namespace detail {
 
+/// Throws unless the arrays of compact() have room for `room` rows of the table, which lie along `axis`.
+STREW_DETAIL_COMPILED void check_compact_shapes(const geometry& rows, const geometry& ids, const geometry& count,
+                                                const geometry& table, int axis, int64_t room);
+
+/// What compact() returns.
 template <class Rows, class Ids, class Count>
 struct compact_gradient : output_list<Rows, Ids, Count> {
   const Rows& rows() const { return at<0>(this->arrays); }
   const Ids& ids() const { return at<1>(this->arrays); }
   const Count& row_count() const { return at<2>(this->arrays); }
 
-  /// For a table of that shape, with its rows along `axis`.
+  /// Checks the arrays against a table of that shape, whose rows lie along `axis`.
   void check(const geometry& table, int axis, int64_t lookups) const {
     const int64_t room = least(lookups, table.extent[axis]);
-    const geometry& shape = rows().shape;
-    if (shape.rank != table.rank || !has_shape(shape, table, axis, greatest(shape.extent[axis], room))) {
-      fail<shape_error>({"compact: rows has shape ", to_text(shape), " and the table ", to_text(table),
-                         ": they must agree, but for room for at least ", room, " rows along axis ", axis});
-    }
-    if (ids().shape.rank != 1 || ids().shape.extent[0] < room) {
-      fail<shape_error>({"compact: distinct_ids has shape ", to_text(ids().shape),
-                         ", but must be a vector with room for at least ", room, " ids"});
-    }
-    if (row_count().shape.size() != 1)
-      fail<shape_error>({"compact: count has shape ", to_text(row_count().shape), ", but must be one integer"});
+    check_compact_shapes(rows().shape, ids().shape, row_count().shape, table, axis, room);
     check_holds<typename Ids::value_type>("distinct_ids", table.extent[axis] - 1);
     check_holds<typename Count::value_type>("count", room);
   }
@@ -66,3 +61,7 @@ auto compact(Ids&& distinct_ids, Rows&& rows, Count&& count) {
 }
 
 }  // namespace strew
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "compact.inl"
+#endif

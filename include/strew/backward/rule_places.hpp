@@ -1,4 +1,4 @@
-// Which of a backward call's arrays belong to which term.
+// Which of a backward call's arrays belong to which rule.
 #pragma once
 
 #include "../derivatives/grad_rules.hpp"
@@ -6,59 +6,64 @@
 
 namespace strew::detail {
 
-template <class Term>
-using term_summary_t = decltype(std::declval<const Term&>().summary(summary_settings{}));
+template <class Rule>
+using stats_reducer_t = decltype(std::declval<const Rule&>().stats(stats_settings{}));
 
-template <class Term>
-constexpr size_t summary_outputs() {
-  if constexpr (detected<term_summary_t, Term>) {
-    return stats_types_t<term_summary_t<Term>>::size;
+/// The number of arrays of statistics that a rule needs.
+template <class Rule>
+constexpr size_t stats_outputs() {
+  if constexpr (detected<stats_reducer_t, Rule>) {
+    return stats_types_t<stats_reducer_t<Rule>>::size;
   } else {
     return 0;
   }
 }
 
-template <class Term>
-constexpr bool summary_reads_values() {
-  if constexpr (detected<term_summary_t, Term>) {
-    return traits_of<term_summary_t<Term>>::uses_values;
+/// Whether a rule's statistics read the items' values, and do not just count them.
+template <class Rule>
+constexpr bool stats_read_values() {
+  if constexpr (detected<stats_reducer_t, Rule>) {
+    return traits_of<stats_reducer_t<Rule>>::uses_values;
   } else {
     return false;
   }
 }
 
+/// The sum of the first k sizes.
 template <size_t... I, class... Sizes>
-constexpr size_t sum_before(size_t k, std::index_sequence<I...> /*terms*/, Sizes... sizes) {
+constexpr size_t sum_before(size_t k, std::index_sequence<I...> /*rules*/, Sizes... sizes) {
   return ((I < k ? sizes : 0) + ...);
 }
 
-/// The lists of gradients, forward outputs and old values have these sizes.
-template <size_t Grads, size_t Outs, size_t Olds, class... Terms>
-struct term_places {
-  using each_term = std::index_sequence_for<Terms...>;
-  static constexpr size_t terms = sizeof...(Terms);
+/// Where the arrays of rule k start in each list of a call. `Grads`, `Outs` and `Olds` are the sizes of the user's
+/// lists of gradients, forward outputs and old values.
+template <size_t Grads, size_t Outs, size_t Olds, class... Rules>
+struct rule_places {
+  using each_rule = std::index_sequence_for<Rules...>;
+  static constexpr size_t rules = sizeof...(Rules);
 
-  static constexpr size_t first_output(size_t k) { return sum_before(k, each_term{}, Terms::outputs...); }
-  static constexpr size_t first_gradient(size_t k) { return sum_before(k, each_term{}, Terms::gradients...); }
-  static constexpr size_t first_summary(size_t k) { return sum_before(k, each_term{}, summary_outputs<Terms>()...); }
+  static constexpr size_t first_output(size_t k) { return sum_before(k, each_rule{}, Rules::outputs...); }
+  static constexpr size_t first_gradient(size_t k) { return sum_before(k, each_rule{}, Rules::gradients...); }
+  static constexpr size_t first_stats(size_t k) { return sum_before(k, each_rule{}, stats_outputs<Rules>()...); }
   static constexpr size_t first_old(size_t k) {
-    return sum_before(k, each_term{}, least<size_t>(Terms::gradients, 1)...);
+    return sum_before(k, each_rule{}, least<size_t>(Rules::gradients, 1)...);
   }
 
-  /// A list has either an array for each output, or only those that matter.
+  /// The user may list an array for every output, or only for those that have a gradient.
   static constexpr size_t grad_place(size_t k) {
-    return Grads == first_output(terms) ? first_output(k) : first_gradient(k);
+    return Grads == first_output(rules) ? first_output(k) : first_gradient(k);
   }
-  static constexpr size_t old_place(size_t k) { return Olds == first_output(terms) ? first_output(k) : first_old(k); }
+  static constexpr size_t old_place(size_t k) { return Olds == first_output(rules) ? first_output(k) : first_old(k); }
 
-  static constexpr bool has_summary = first_summary(terms) > 0;
-  static constexpr size_t old_gradients = first_old(terms);
+  static constexpr bool has_stats = first_stats(rules) > 0;
+  static constexpr size_t old_gradients = first_old(rules);
 
+  /// Checks the sizes of the lists.
   static constexpr bool check_lists() {
-    constexpr bool has_gradient = first_gradient(terms) > 0;
-    constexpr bool grads_fit = Grads == first_output(terms) || Grads == first_gradient(terms);
-    constexpr bool outs_fit = Outs == first_output(terms) || (Outs == 0 && !(Terms::reads_out || ...));
-    constexpr bool olds_fit = Olds == 0 || Olds == first_output(terms) || Olds == old_gradients;
+    constexpr bool has_gradient = first_gradient(rules) > 0;
+    constexpr bool grads_fit = Grads == first_output(rules) || Grads == first_gradient(rules);
+    constexpr bool outs_fit = Outs == first_output(rules) || (Outs == 0 && !(Rules::reads_out || ...));
+    constexpr bool olds_fit = Olds == 0 || Olds == first_output(rules) || Olds == old_gradients;
     static_assert(has_gradient, "strew: count, any and all have no gradient.");
     static_assert(
         !has_gradient || (grads_fit && olds_fit),

@@ -10,22 +10,38 @@
 
 namespace strew::detail {
 
-/// The ids of placed items as an index of rank 1. Those of a matrix with gaps between its rows are copied.
-template <class Steps, class Table, class Ids>
+/// Copies the `count` ids of a matrix to `packed`, in row-major order. `axis` is the one that they were placed on.
+template <class Id>
+void pack_ids(const Id* first, const entry_placement& placed, int axis, int64_t count, Id* packed) {
+  const int64_t step = placed.shape.stride[axis];
+  for (int64_t row = 0; row < count / placed.fold; ++row) {
+    for (int64_t k = 0; k < placed.fold; ++k) *packed++ = first[row * placed.fold_stride + k * step];
+  }
+}
+
+/// The ids of placed items as an index of rank 1. Ids that are not evenly spaced, such as those of a matrix with gaps
+/// between its rows, are copied to scratch. The host does that with a plain loop, which spares compiling a gather.
+template <bool OnDevice, class Steps, class Table, class Ids>
 auto ids_as_index(Steps& steps, const gathered_items<Table, Ids>& items, int axis) {
   id_groups<group_kind::index, Ids> index = items.ids;
   Ids& ids = index.ids;
   const int64_t count = ids.shape.size();
-  if (items.placed.fold != 0) {
-    array<typename Ids::value_type*> copy{steps.template take<typename Ids::value_type>(count), ids.shape};
-    copy.shape.make_row_major();
-    detail::copy_into(steps, 0, detail::as_items(ids, "ids"), copy);
-    ids.first = copy.first;
+  const bool is_even = items.placed.fold == 0;
+  if (!is_even) {
+    array<typename Ids::value_type*> packed{steps.template take<typename Ids::value_type>(count), ids.shape};
+    if constexpr (OnDevice) {
+      packed.shape.make_row_major();
+      detail::copy_into(steps, 0, detail::as_items(ids, "ids"), packed);
+    } else {
+      detail::pack_ids(ids.first, items.placed, axis, count, packed.first);
+    }
+    ids.first = packed.first;
   }
-  ids.shape = {1, {count}, {items.placed.fold != 0 ? 1 : items.placed.shape.stride[axis]}};
+  ids.shape = {1, {count}, {is_even ? items.placed.shape.stride[axis] : 1}};
   return index;
 }
 
+/// The outputs for grad_table: a list of one array or of none, or a compact gradient.
 template <class T>
 auto as_table_outputs(T& argument) {
   if constexpr (is_compact<plain_t<T>>) {
@@ -35,10 +51,11 @@ auto as_table_outputs(T& argument) {
   }
 }
 
-/// Checks the shapes when it is made. `Outputs` is a list of one array or of none, or is compact.
-template <class Gathered, class Outputs>
+/// The step that writes the gradient of a table. `Outputs` comes from as_table_outputs.
+template <bool OnDevice, class Gathered, class Outputs>
 class table_gradient {
  public:
+  /// Checks the shapes.
   table_gradient(const Gathered& items, const Outputs& outputs, const settings& asked, int axis)
       : items_(items), outputs_(outputs), asked_(asked.writing("grad_table")), axis_(axis) {
     static_assert(Outputs::count <= 1 || is_compact<Outputs>,
@@ -49,14 +66,14 @@ class table_gradient {
     if constexpr (is_compact<Outputs>) outputs.check(items.table().shape, axis, items.shape.extent[axis]);
   }
 
-  /// `lookups` have been placed, and are the gradient of each look-up.
+  /// grad_table = reduce(lookups, by_index(ids)), where the placed items `lookups` are the gradient of each look-up.
   template <class Steps, class Lookups>
   void write([[maybe_unused]] Steps& steps, [[maybe_unused]] const Lookups& lookups) const {
     if constexpr (Outputs::count > 0) {
       const auto& out = at<0>(outputs_.arrays);
       using reducer =
           row_gradient_of<wider_t<typename Lookups::value_type, typename plain_t<decltype(out)>::value_type>>;
-      const auto index = detail::ids_as_index(steps, items_, axis_);
+      const auto index = detail::ids_as_index<OnDevice>(steps, items_, axis_);
       grouping grouped = make_grouping(index.spec(), asked_, lookups.shape, axis_, items_.table_rows);
       grouped.name = "ids";
       argument_list arguments;

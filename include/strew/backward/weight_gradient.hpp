@@ -9,60 +9,38 @@
 
 namespace strew::detail {
 
-/// Adds up values along the axes that are not `kept`, as far as those merge into the columns of a row. The others
-/// become batches. Bit k stands for axis k.
-inline problem sum_along(geometry shape, unsigned kept, int axis, const settings& asked,
-                         const argument_list& arguments) {
-  const int64_t items = (kept >> axis & 1U) != 0 ? std::exchange(shape.extent[axis], 1) : 1;
-  bool has_columns = true;
-  for (int k = 0; k < shape.rank; ++k) {
-    if ((kept >> k & 1U) != 0 || shape.extent[k] > 0) continue;
-    shape.extent[k] = 1;
-    has_columns = false;
-  }
-  grouping grouped{group_kind::size, {}, -1, items, items, 1, asked.skip_out_of_range};
-  layout merged = make_layout(shape, grouped, arguments.with_columns, arguments.with_columns_size,
-                              kept | arguments.id_axes | arguments.weight_axes);
-  merged.axis = grouped.axis = axis;
-  if (!has_columns) merged.width = 0;
-  return {grouped, merged, asked};
-}
+/// How products are added up into the gradient of their weights.
+struct weight_sums {
+  problem first;  // Sums the products along the columns of each row
+  geometry sums;  // Of the results of that
+  unsigned kept;  // Bit k is set if the weights vary along axis k.
+  bool
+      is_final;  // Whether each weight has one sum. If not, it is shared by several rows, whose sums are added in turn.
+};
 
-/// A dense array for the results of such a problem, with the axes that are not `kept` innermost.
-inline geometry partial_sums(const problem& call, int rank, unsigned kept) {
-  geometry sums{rank, {1, 1, 1, 1, 1, 1, 1, 1}, {}};
-  sums.extent[call.grouped.axis] = call.grouped.items;
-  for (int k = 0; k < call.merged.batch_rank; ++k) sums.extent[call.merged.batch_axis[k]] = call.merged.batch_extent[k];
-  int64_t step = 1;
-  for (const unsigned is_kept : {0U, 1U}) {
-    for (int k = rank - 1; k >= 0; --k) {
-      if ((kept >> k & 1U) == is_kept) sums.stride[k] = std::exchange(step, capped_product(step, sums.extent[k]));
-    }
-  }
-  return sums;
-}
+/// `arguments` are the inputs of the products.
+STREW_DETAIL_COMPILED weight_sums plan_weight_sums(const geometry& products, const geometry& weights, int axis,
+                                                   const settings& asked, const argument_list& arguments);
 
-/// Checks the shapes when it is made. `Outputs` is a list of one array, or of none.
+/// The problem that adds up the sums of the rows that share a weight.
+STREW_DETAIL_COMPILED problem sum_of_sums(const weight_sums& planned);
+
+/// Checks grad_weights against the weights, and puts it on the items' axes. `is_flat` is that of the weighted items.
+STREW_DETAIL_COMPILED void place_weight_gradient(geometry& gradient, const geometry& weights, bool is_flat, int axis);
+
+/// The steps that write the gradient of weights. `Outputs` is a list of one array, or of none.
 template <class Outputs>
 class weight_gradient {
  public:
+  /// Checks the shapes.
   template <class Items>
   weight_gradient([[maybe_unused]] const Items& items, const Outputs& outputs, int axis)
       : outputs_(outputs), axis_(axis) {
-    if constexpr (Outputs::count == 1) {
-      geometry& shape = at<0>(outputs_.arrays).shape;
-      check_same_extents("grad_weights", shape, "weights", items.weights.shape);
-      if (!items.is_flat) return;
-      const entry_placement placed = entry_placement::flat("grad_weights", shape, axis);
-      if (placed.fold != 0) {
-        fail<shape_error>(
-            {"grad_weights has strides ", to_text(shape.stride, shape.rank), ", but must be evenly spaced"});
-      }
-      shape = placed.shape;
-    }
+    if constexpr (Outputs::count == 1)
+      place_weight_gradient(at<0>(outputs_.arrays).shape, items.weights.shape, items.is_flat, axis);
   }
 
-  /// Both have been placed.
+  /// grad_weights = dot(gradients, values), for placed items.
   template <class Steps, class Gradients, class Values>
   void write([[maybe_unused]] Steps& steps, [[maybe_unused]] const settings& asked,
              [[maybe_unused]] const Gradients& gradients, [[maybe_unused]] const Values& values) const {
@@ -74,25 +52,14 @@ class weight_gradient {
       products.shape = values.shape;
       argument_list arguments;
       detail::list_parts(products, arguments);
-      unsigned kept = 0;
-      for (int k = 0; k < products.shape.rank; ++k) {
-        if ((k < out.shape.rank ? out.shape.extent[k] : 1) == products.shape.extent[k]) kept |= 1U << k;
-      }
-      const problem call =
-          sum_along(products.shape, kept | 1U << axis_, axis_, asked.writing("grad_weights"), arguments);
-      const geometry sums = partial_sums(call, products.shape.rank, kept);
-      bool is_whole = true;
-      for (int k = 0; k < sums.rank; ++k) is_whole = is_whole && ((kept >> k & 1U) != 0 || sums.extent[k] == 1);
-      if (is_whole) return steps.sum_rows(call, products, detail::batches_of(out, call.merged));
+      const weight_sums planned = plan_weight_sums(products.shape, out.shape, axis_, asked, arguments);
+      const problem& call = planned.first;
+      if (planned.is_final) return steps.sum_rows(call, products, detail::batches_of(out, call.merged));
 
-      // A weight is shared by several rows, whose sums are added up in turn.
-      const array<type*> scratch{steps.template take<type>(sums.size()), sums};
-      steps.sum_rows(call, products, detail::batches_of(scratch, call.merged));
-      const auto rows = detail::as_items(scratch, "scratch");
-      argument_list only_rows;
-      rows.list_inputs(only_rows);
-      const problem rest = sum_along(sums, kept, axis_, checked_before(call).asked, only_rows);
-      steps.sum_rows(rest, rows, detail::batches_of(out, rest.merged));
+      const array<type*> sums{steps.template take<type>(planned.sums.size()), planned.sums};
+      steps.sum_rows(call, products, detail::batches_of(sums, call.merged));
+      const problem rest = sum_of_sums(planned);
+      steps.sum_rows(rest, detail::as_items(sums, "scratch"), detail::batches_of(out, rest.merged));
     }
   }
 
@@ -102,3 +69,7 @@ class weight_gradient {
 };
 
 }  // namespace strew::detail
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "weight_gradient.inl"
+#endif

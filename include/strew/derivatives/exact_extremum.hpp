@@ -1,4 +1,4 @@
-// The term of min and max for 64-bit integers, whose winners a floating type could not tell apart.
+// The gradient rule of min and max for 64-bit integers, whose winners a floating type could not tell apart.
 #pragma once
 
 #include "grad_rules.hpp"
@@ -11,7 +11,7 @@ using compared_t =
     std::conditional_t<is_number<T> && (!is_integer<Item> || holds_all<floating_t<T>, Item>), T, exact_real>;
 
 template <bool Largest, class T>
-struct term_of<extremum_of<exact_real, Largest>, T> : term_of<extremum_of<double, Largest>, T> {
+struct grad_rule<extremum_of<exact_real, Largest>, T> : grad_rule<extremum_of<double, Largest>, T> {
   struct share_of_tie {
     template <class Item, class Grad>
     STREW_DETAIL_INLINE T operator()(const Item& item, const Grad& grad, const exact_real& best, int64_t ties) const {
@@ -19,16 +19,14 @@ struct term_of<extremum_of<exact_real, Largest>, T> : term_of<extremum_of<double
     }
   };
 
-  static winners_of<exact_real, Largest> summary(const summary_settings& asked) {
-    return {{}, asked.split_ties ? 1 : 0};
-  }
+  static winners_of<exact_real, Largest> stats(const stats_settings& asked) { return {{}, asked.split_ties ? 1 : 0}; }
 
-  template <class Site, class Grad, class Best, class Winners>
-  auto table(const Site& site, const Grad& grad, [[maybe_unused]] const Best& best, const Winners& winners) const {
-    if constexpr (Site::splits_ties) {
-      return detail::make_transformed(share_of_tie{}, site.value(), grad, best, winners);
+  template <class Target, class Grad, class Best, class Winners>
+  auto table(const Target& target, const Grad& grad, [[maybe_unused]] const Best& best, const Winners& winners) const {
+    if constexpr (Target::splits_ties) {
+      return detail::make_transformed(share_of_tie{}, target.value(), grad, best, winners);
     } else {
-      return detail::where_position<T>(grad, winners, site.position(-1));
+      return detail::where_position<T>(grad, winners, target.position(-1));
     }
   }
 };

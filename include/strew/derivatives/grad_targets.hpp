@@ -1,4 +1,8 @@
-// Whose gradient a term gives: that of the item which asks, or that of out's old value.
+// The target of a gradient rule: the item that asks for a row of the rule's table, or out's old value.
+//
+//     auto value() const;                // A table of the target's value
+//     auto position(int64_t old) const;  // A table of its position, where out's old value has the position `old`
+//     int64_t items;                     // The number of items in the call
 #pragma once
 
 #include "../items/lanewise.hpp"
@@ -6,8 +10,9 @@
 
 namespace strew::detail {
 
+/// The item that asks for a row.
 template <class Items, bool SplitsTies>
-struct item_term_site {
+struct item_grad_target {
   static constexpr bool splits_ties = SplitsTies;
 
   const Items& described;
@@ -17,6 +22,7 @@ struct item_term_site {
   auto position(int64_t /*old*/) const { return detail::per_item<aspect::position>(described); }
 };
 
+/// The same position for every value.
 struct constant_position : lane_function {
   int64_t position;
 
@@ -31,9 +37,9 @@ struct constant_position : lane_function {
   }
 };
 
-/// Makes out's old value the item.
+/// Out's old value.
 template <class Old, bool SplitsTies>
-struct old_term_site {
+struct old_grad_target {
   static constexpr bool splits_ties = SplitsTies;
 
   const Old& old;
@@ -43,6 +49,8 @@ struct old_term_site {
   auto position(int64_t of_old) const { return detail::make_transformed(constant_position{{}, of_old}, old); }
 };
 
+/// The gradient of out's old value: all of `grad` where keep_empty() kept it, or else an item's under include_self(),
+/// or else 0. `count_scale` is 0 for an empty group.
 struct old_gradient_rule {
   bool include_self;
   bool keep_empty;
@@ -55,7 +63,7 @@ struct old_gradient_rule {
   }
 };
 
-/// The other argument only brings along which items are dropped.
+/// Returns its first argument. The second is an input only so that the result drops the items that it drops.
 template <class T>
 struct first_of_two : lane_function {
   template <class A, class B>

@@ -1,4 +1,4 @@
-// From a bound reducer to its terms.
+// Finds the gradient rules of a bound reducer.
 #pragma once
 
 #include "../reducers/fuse.hpp"
@@ -10,15 +10,15 @@
 namespace strew::detail {
 
 template <class Reducer, class T>
-using term_size_t = decltype(sizeof(term_of<Reducer, T>));
+using grad_rule_size_t = decltype(sizeof(grad_rule<Reducer, T>));
 
-/// Makes a tuple of the terms of a bound reducer, and of all that are fused in it.
+/// rules(reducer) makes a tuple with the rule of a bound reducer, or of each reducer that is fused in it.
 template <class Item, class Grad>
-struct term_maker {
+struct grad_rule_maker {
   template <class Reducer>
-  static auto terms(const Reducer& reducer) {
-    if constexpr (detected<term_size_t, Reducer, float>) {
-      return detail::tuple_of(term_of<Reducer, gradient_type<accumulator_t<Reducer>>>{});
+  static auto rules(const Reducer& reducer) {
+    if constexpr (detected<grad_rule_size_t, Reducer, float>) {
+      return detail::tuple_of(grad_rule<Reducer, gradient_type<accumulator_t<Reducer>>>{});
     } else if constexpr (detected<derivative_t, Reducer, argument_t<Item>>) {
       return detail::tuple_of(user_grad_rule<Reducer, gradient_type<Item>>{{}, reducer});
     } else {
@@ -31,34 +31,35 @@ struct term_maker {
   }
 
   template <class U, bool TakesRoot>
-  static auto terms(const variance_of<U, TakesRoot>& reducer) {
-    return detail::tuple_of(term_of<variance_of<U, TakesRoot>, gradient_type<U>>{{}, reducer.correction});
+  static auto rules(const variance_of<U, TakesRoot>& reducer) {
+    return detail::tuple_of(grad_rule<variance_of<U, TakesRoot>, gradient_type<U>>{{}, reducer.correction});
   }
 
   template <class U, bool Largest>
-  static auto terms(const extremum_of<U, Largest>& /*reducer*/) {
-    return detail::tuple_of(term_of<extremum_of<compared_t<Item, U>, Largest>, gradient_type<U>>{});
+  static auto rules(const extremum_of<U, Largest>& /*reducer*/) {
+    return detail::tuple_of(grad_rule<extremum_of<compared_t<Item, U>, Largest>, gradient_type<U>>{});
   }
 
   template <class Reducer, class Out>
-  static auto terms(const if_empty_of<Reducer, Out>& reducer) {
-    return terms(static_cast<const Reducer&>(reducer));
+  static auto rules(const if_empty_of<Reducer, Out>& reducer) {
+    return rules(static_cast<const Reducer&>(reducer));
   }
 
   template <size_t... I, class... Parts>
-  static auto terms(const fused_of<std::index_sequence<I...>, Parts...>& fused) {
-    return detail::joined(terms(at<I>(fused.parts).reducer)...);
+  static auto rules(const fused_of<std::index_sequence<I...>, Parts...>& fused) {
+    return detail::joined(rules(at<I>(fused.parts).reducer)...);
   }
 
  private:
-  /// An accumulator that is no number stands for a 64-bit integer.
+  /// The type in which to compute the gradient for an accumulator U. One that is no number counts as a 64-bit integer.
   template <class U>
   using gradient_type = floating_t<wider_t<std::conditional_t<is_number<U>, U, int64_t>, Grad>>;
 };
 
-template <class Terms>
+/// Whether a static_assert has found a reducer without a gradient.
+template <class Rules>
 inline constexpr bool is_refused = false;
-template <class... Terms>
-inline constexpr bool is_refused<tuple<Terms...>> = (std::is_same_v<Terms, refused> || ...);
+template <class... Rules>
+inline constexpr bool is_refused<tuple<Rules...>> = (std::is_same_v<Rules, refused> || ...);
 
 }  // namespace strew::detail

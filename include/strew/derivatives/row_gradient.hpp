@@ -5,7 +5,7 @@
 
 namespace strew::detail {
 
-/// A sum, or else a mean: a choice at run time, so that a call compiles one reduction for both.
+/// A sum, or under scale_by_frequency() a mean. That is a choice at run time, so that a call compiles one reduction.
 template <class T, class Lanes = one_lane<>>
 struct row_gradient_of : scaled_sum_of<T, false, Lanes> {
   using typename scaled_sum_of<T, false, Lanes>::state;

@@ -1,4 +1,4 @@
-// The term of a user's reducer, from its `derivative`.
+// The gradient rule of a user's reducer, from its `derivative`.
 #pragma once
 
 #include "grad_rules.hpp"
@@ -11,7 +11,8 @@ struct group_total {
   int64_t count;
 };
 
-/// A user's reducer, but for finish. Its first output only makes room for the old value, as a T.
+/// Finds each group's state and count with a user's reducer, and leaves them unfinished. The first output is a T that
+/// only holds out's old value until the reduction reads it.
 template <class Reducer, class T>
 struct total_of {
   using state = state_t<Reducer>;
@@ -33,7 +34,7 @@ template <class Reducer, class Item>
 using derivative_t = decltype(std::declval<const Reducer&>().derivative(
     std::declval<const Item&>(), int64_t{}, std::declval<const state_t<Reducer>&>(), int64_t{}));
 
-/// A user's derivative, of each output, times that output's gradient.
+/// The sum, over the outputs, of the user's derivative times that output's gradient.
 template <class Reducer, class T>
 struct user_rule {
   Reducer reducer;
@@ -55,21 +56,21 @@ struct user_rule {
 };
 
 template <class Reducer, class T>
-struct user_grad_rule : term_traits {
+struct user_grad_rule : grad_rule_traits {
   static constexpr size_t outputs = count_outputs<result_t<Reducer>, T>();
   static constexpr size_t gradients = outputs;
-  static constexpr bool summary_needs_old = true;
+  static constexpr bool stats_need_old = true;
   static constexpr bool needs_value = true;
 
   Reducer reducer;
 
-  total_of<Reducer, T> summary(const summary_settings& /*asked*/) const { return {reducer}; }
+  total_of<Reducer, T> stats(const stats_settings& /*asked*/) const { return {reducer}; }
 
-  template <class Site, class... Tables>
-  auto table(const Site& site, const Tables&... tables) const {
+  template <class Target, class... Tables>
+  auto table(const Target& target, const Tables&... tables) const {
     const auto all = detail::tuple_of(tables...);
     return detail::unpack(detail::slice<0, gradients>(all), [&](const auto&... grads) {
-      return detail::make_transformed(user_rule<Reducer, T>{reducer}, site.value(), site.position(-1),
+      return detail::make_transformed(user_rule<Reducer, T>{reducer}, target.value(), target.position(-1),
                                       at<gradients + 1>(all), grads...);
     });
   }

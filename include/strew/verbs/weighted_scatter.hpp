@@ -1,4 +1,4 @@
-// Puts weighted_scatter in the terms of reduce. Weights [t, n] give the items, and the groups, a leading axis.
+// Rewrites weighted_scatter as a reduce. Weights [t, n] are t weight sets, which become a leading axis of the items.
 #pragma once
 
 #include "../core/backend.hpp"
@@ -6,15 +6,11 @@
 
 namespace strew::detail {
 
-/// Weights of shape [t, n], on the axes of items that have gained a leading one.
-inline geometry weights_across(const geometry& weights, int axis) {
-  geometry placed{axis + 1, {weights.extent[0]}, {weights.stride[0]}};
-  for (int k = 1; k <= axis; ++k) {
-    placed.extent[k] = k == axis ? weights.extent[1] : 1;
-    placed.stride[k] = k == axis ? weights.stride[1] : 0;
-  }
-  return placed;
-}
+/// Puts weights of shape [t, n] on the axes of items that have gained a leading one.
+STREW_DETAIL_COMPILED geometry weights_across(const geometry& weights, int axis);
+
+/// Throws unless the weights have the shape [n] or [t, n]. `count` is n, if the items tell it.
+STREW_DETAIL_COMPILED void check_scatter_weights(const geometry& weights, std::optional<int64_t> count);
 
 template <class Index>
 auto index_or_groups(const Index& index) {
@@ -25,7 +21,7 @@ auto index_or_groups(const Index& index) {
   }
 }
 
-/// Groups of rank 1 serve along any axis.
+/// Gives groups the leading axis of the weight sets. Those of rank 1 need none, since they serve along any axis.
 template <class Groups>
 void add_leading_axis(Groups& /*groups*/) {}
 
@@ -34,13 +30,13 @@ void add_leading_axis(id_groups<Kind, Ids>& groups) {
   if (groups.ids.shape.rank > 1) groups.ids.shape = with_leading_axis(groups.ids.shape, 1, 0);
 }
 
-/// A weighted_scatter in the terms of reduce.
+/// The arguments of the reduce that does a weighted_scatter.
 template <class Items, class Groups>
 struct scatter_reduction {
   Items items;
   Groups groups;
   options opts;
-  std::optional<int64_t> planes;  // t, where the items have gained an axis for it
+  std::optional<int64_t> weight_sets;  // t, where the items have gained an axis for it
 };
 
 template <class Src, class Weights, class Index>
@@ -50,19 +46,19 @@ auto as_reduction(const Src& src, const Weights& weights, const Index& index, co
   auto groups = detail::index_or_groups(index);
   int axis = reduced_axis(detail::groups_inside(groups).spec(), access::inside(opts), items.rank());
   const geometry given = factors.shape;
-  const auto count = items.count(axis);
-  if (given.rank > 2 || (count && given.extent[given.rank - 1] != *count)) {
-    fail<shape_error>(
-        {"weights has shape ", to_text(given), ", but must be [n] or [t, n] for n = ", count.value_or(0), " items"});
-  }
-  std::optional<int64_t> planes;
+  check_scatter_weights(given, items.count(axis));
+  std::optional<int64_t> weight_sets;
   if (given.rank == 2) {
-    items.repeat(planes.emplace(given.extent[0]));
+    items.repeat(weight_sets.emplace(given.extent[0]));
     factors.shape = weights_across(given, ++axis);
     detail::add_leading_axis(groups);
   }
-  const auto scaled = detail::make_weighted(items, factors, !planes);
-  return scatter_reduction<plain_t<decltype(scaled)>, decltype(groups)>{scaled, groups, opts.dim(axis), planes};
+  const auto scaled = detail::make_weighted(items, factors, !weight_sets);
+  return scatter_reduction<plain_t<decltype(scaled)>, decltype(groups)>{scaled, groups, opts.dim(axis), weight_sets};
 }
 
 }  // namespace strew::detail
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "weighted_scatter.inl"
+#endif
