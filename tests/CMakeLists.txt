@@ -1,7 +1,7 @@
 # Adds a GoogleTest program, whose cases become tests as support/list_cases.cmake says.
 function(strew_add_test target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "PREFIX;LABEL" "SOURCES;LIBRARIES")
-  add_executable(${target} ${arg_SOURCES})
+  add_executable(${target} ${arg_SOURCES} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/support/assume_processor.cpp)
   target_link_libraries(${target} PRIVATE strew::strew strew_test_main ${arg_LIBRARIES})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   strew_enable_warnings(${target})
@@ -42,11 +42,6 @@ set(CTEST_CUSTOM_POST_TEST "\"${CMAKE_COMMAND}\" -DREPORT=tests.xml -P \"${CMAKE
 
 # Optimising GoogleTest's macros costs time and tests nothing. What holds kernels or runs long asks for more.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
-
-# Or what the tests cover would depend on the machine.
-add_compile_definitions(STREW_DETAIL_ALWAYS_STREAMS)
-# Or small inputs would be cut in few places.
-add_compile_definitions(STREW_DETAIL_SMALL_TASKS)
 
 find_package(OpenMP QUIET COMPONENTS CXX)
 

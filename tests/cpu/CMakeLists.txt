@@ -2,7 +2,7 @@ add_compile_definitions(STREW_TEST_POLICIES="cpu/policies.hpp")
 
 strew_add_test_objects(cpu_paths
   cpu_quota_test.cpp long_sums_test.cpp positions_test.cpp same_bits_test.cpp scratch_test.cpp streaming_test.cpp
-  table_sizes_test.cpp)
+  table_sizes_test.cpp variants_test.cpp)
 target_compile_options(cpu_paths PRIVATE -fno-sanitize=all) # The library is not in them.
 
 # The rest holds kernels. Only the basic operations get the -O2 of users, which takes half as long again to compile.
@@ -23,6 +23,7 @@ strew_add_test_objects(cpu_interface
 strew_compile_kernels_quickly(cpu_interface cpu_operations)
 if(STREW_SANITIZE)
   strew_compile_kernels_quickly(cpu_basic_operations)
+  target_compile_definitions(cpu_paths PRIVATE STREW_TEST_ONLY_AVX2_KERNELS)
 else()
   target_compile_options(cpu_basic_operations PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
 endif()
@@ -41,7 +42,7 @@ function(add_configuration name macro)
   strew_add_test(cpu_${name}_test PREFIX cpu.${name}. SOURCES ${basic_operations} instruction_set_test.cpp ${ARGN}
     LIBRARIES behaviour_properties cpu_backend)
   target_compile_definitions(cpu_${name}_test PRIVATE ${macro})
-  target_compile_options(cpu_${name}_test PRIVATE -USTREW_DETAIL_SMALL_TASKS) # As users cut their calls
+  target_compile_definitions(cpu_${name}_test PRIVATE STREW_TEST_USERS_TASKS) # As users cut their calls
   strew_compile_library_again(cpu_${name}_test)
   strew_compile_together(cpu_${name}_test)
 endfunction()

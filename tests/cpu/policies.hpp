@@ -1,6 +1,9 @@
 // STREW_TEST_POLICIES for the CPU: see support/backend.hpp.
 #pragma once
 
+#include <memory>
+#include <utility>
+
 #include "cpu/backend.hpp"
 #include "strew/strew.hpp"
 
@@ -15,15 +18,35 @@ class any_policy {
  private:
   friend strew::detail::access;
 
+  // One call's policy, whatever its type, and the scope that it has opened.
+  class scope {
+   public:
+    template <class Policy>
+    explicit scope(const Policy& policy) {
+      struct opened {
+        explicit opened(const Policy& given) : copy(given), inside(strew::detail::access::inside(copy).open()) {}
+
+        Policy copy;
+        decltype(strew::detail::access::inside(std::declval<const Policy&>()).open()) inside;
+      };
+      const auto held = std::make_shared<opened>(policy);
+      context_ = {held, &held->inside.context()};
+    }
+
+    const strew::detail::cpu::host_context& context() const { return *context_; }
+
+   private:
+    std::shared_ptr<const strew::detail::cpu::host_context> context_;
+  };
+
   struct resources {
     const cpu_backend& where;
 
-    void use(strew::detail::cpu::function_ref<void(const strew::detail::cpu::context&)> work) const {
-      const auto run = [&](const auto& policy) { strew::detail::access::inside(policy).use(work); };
-      if (where.name() == "seq") return run(strew::seq);
+    scope open() const {
+      if (where.name() == "seq") return scope(strew::seq);
       const auto par = where.thread_count() == 0 ? strew::par : strew::par.threads(where.thread_count());
-      if (!where.executor()) return run(par);
-      run(par.on(where.executor()).with(metered_allocator<char>(where.meter())));
+      if (!where.executor()) return scope(par);
+      return scope(par.on(where.executor()).with(metered_allocator<char>(where.meter())));
     }
   } inside_;
 };

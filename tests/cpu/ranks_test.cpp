@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "cpu/policies.hpp"
+#include "strew/cpu/ids/id_set.hpp"
+#include "strew/cpu/ids/id_sorter.hpp"
 #include "support/random.hpp"
 
 namespace strew_test {
@@ -43,22 +45,17 @@ ranking ranking_by(const std::vector<std::int64_t>& ids, std::int64_t m, int thr
   std::vector<std::int64_t> lines(ids.size(), m / 3);
   lines.insert(lines.end(), ids.begin(), ids.end());
   const detail::grouping how{detail::group_kind::index, {2, {2, n}, {n, 1}}, 1, n, m, 0, true};
-  const auto table = detail::cpu::packed_table(how, how.kind, lines.data(), n);
+  const auto index = detail::cpu::packed_ids(how, how.kind, lines.data(), n);
 
   scratch_meter meter;
-  constexpr std::size_t alignment = detail::cpu::cache_line;
-  const auto launch = [](int workers, detail::cpu::function_ref<void(int)> work) {
-    run_backwards(workers, [&](std::int64_t worker) { work(static_cast<int>(worker)); });
-  };
-  const auto allocate = [&](std::size_t bytes) { return static_cast<std::byte*>(meter.allocate(bytes, alignment)); };
-  const auto deallocate = [&](std::byte* block, std::size_t bytes) { meter.deallocate(block, bytes, alignment); };
-  const auto usable = [&] { return threads; };
-  const detail::cpu::context policy{{threads, usable, launch}, allocate, deallocate};
+  const auto backwards = [](std::int64_t workers, const auto& work) { run_backwards(workers, work); };
+  const auto policy = strew::par.threads(threads).on(backwards).with(metered_allocator<char>(meter));
+  auto scope = detail::access::inside(policy).open();
 
-  Ranker ranker(policy, table);
+  Ranker ranker(scope.context(), index);
   ranking result{std::vector<std::int64_t>(ids.size()), std::vector<std::int64_t>(to_size(std::min(n, m)))};
   const auto rank = [&](std::int64_t line) {
-    return ranker.rank(table.line(line), result.ranks.data(), result.distinct.data(), ranking::beyond);
+    return ranker.rank(index.line(line), result.ranks.data(), result.distinct.data(), ranking::beyond);
   };
   rank(0);
   result.distinct.resize(to_size(rank(1)));

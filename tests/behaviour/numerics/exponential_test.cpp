@@ -111,7 +111,7 @@ std::vector<std::vector<T>> in_every_form(const std::vector<T>& arguments) {
   on(cpu::baseline_isa{});
   cpu::with_best_isa(on);
 #if STREW_DETAIL_AVX2
-  if (cpu::avx512_isa::is_available()) on(cpu::avx512_isa{});
+  if (cpu::uses_avx512()) on(cpu::avx512_isa{});
 #endif
   return results;
 }

@@ -4,7 +4,7 @@
 #include "../../core/traits.hpp"
 #include "target.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 template <class Signature>
 class function_ref;
@@ -24,4 +24,4 @@ class function_ref<Result(Args...)> {
   Result (*call_)(const void*, Args...);
 };
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

@@ -3,7 +3,7 @@
 
 #include "target.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 struct interval {
   int64_t first;
@@ -32,4 +32,4 @@ int64_t first_where(int64_t first, int64_t last, const Predicate& is_after) {
   return first;
 }
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

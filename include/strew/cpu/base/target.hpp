@@ -1,7 +1,5 @@
-// What this file is being compiled for, and which instruction set its kernels use at run time.
+// What this file is being compiled for: its instruction sets, and the namespaces that are named after its flags.
 #pragma once
-
-#include <atomic>
 
 #include "../../core/fast_math.hpp"
 #include "../../core/sizes.hpp"
@@ -49,7 +47,15 @@
 #define STREW_DETAIL_TAG_THREADS _pool
 #endif
 
+// The half of the back end that knows no value's type is in STREW_DETAIL_UNTYPED. Compiled separately, one build of it
+// serves files with any flags, so its name is then fixed.
+#if defined(STREW_SEPARATE_COMPILATION)
+#define STREW_DETAIL_PASTE(a, b, c, d, e) linked_cpu##a##b##_##c##d##e
+#define STREW_DETAIL_UNTYPED compiled_cpu
+#else
 #define STREW_DETAIL_PASTE(a, b, c, d, e) cpu##a##b##_##c##d##e
+#define STREW_DETAIL_UNTYPED STREW_DETAIL_CPU
+#endif
 #define STREW_DETAIL_NAME(a, b, c, d, e) STREW_DETAIL_PASTE(a, b, c, d, e)
 #define STREW_DETAIL_CPU                                                                                        \
   STREW_DETAIL_NAME(STREW_DETAIL_TAG_LEVEL, STREW_DETAIL_TAG_SIMD, STREW_DETAIL_MATH, STREW_DETAIL_TAG_THREADS, \
@@ -84,90 +90,33 @@ struct baseline_isa {
 
 #if STREW_DETAIL_AVX2
 #define STREW_DETAIL_TARGET_AVX2 __attribute__((target("avx2,fma,f16c")))
+#define STREW_DETAIL_TARGET_AVX512 __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,avx2,fma,f16c")))
+#endif
 
 struct avx2_isa {
   static constexpr int vector_bytes = 32;
   static constexpr bool has_f16c = true;
 
+#if STREW_DETAIL_AVX2
   template <class Kernel, class Result, class... Args>
   STREW_DETAIL_TARGET_AVX2 static Result run(Args... args) {
     return Kernel::run(args...);
   }
+#endif
 };
-
-#define STREW_DETAIL_TARGET_AVX512 __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,avx2,fma,f16c")))
 
 /// Only for the few kernels that are bound by their instructions, and only in addition to AVX2.
 struct avx512_isa {
   static constexpr int vector_bytes = 64;
   static constexpr bool has_f16c = true;
 
-  static bool is_available() {
-#if defined(__AVX512BW__) && defined(__AVX512DQ__) && defined(__AVX512VL__)
-    return true;
-#elif defined(STREW_NO_DISPATCH)
-    return false;
-#else
-    return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
-#endif
-  }
-
+#if STREW_DETAIL_AVX2
   template <class Kernel, class Result, class... Args>
   STREW_DETAIL_TARGET_AVX512 static Result run(Args... args) {
     return Kernel::run(args...);
   }
+#endif
 };
-#endif
-
-#if STREW_DETAIL_AVX2 == 1
-inline bool supports_f16c() {
-#if !defined(__clang__) && __GNUC__ >= 11
-  return __builtin_cpu_supports("f16c");
-#else
-  // Not every other compiler knows that name. The answer is kept, since CPUID takes microseconds in a virtual machine.
-  static std::atomic<uint32_t> features{0};
-  if (features == 0) {
-    uint32_t eax = 1, ebx = 0, ecx = 0, edx = 0;
-    __asm__ volatile("cpuid" : "+a"(eax), "=b"(ebx), "+c"(ecx), "=d"(edx));
-    features = ecx;
-  }
-  constexpr uint32_t f16c = 1U << 29;
-  return (features & f16c) != 0;
-#endif
-}
-#endif
-
-/// Tests each feature by itself, since a hypervisor may hide any. The target "avx2" implies POPCNT.
-inline bool uses_avx2() {
-#if STREW_DETAIL_AVX2 == 1
-  __builtin_cpu_init();  // In case of a call from a static constructor
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("popcnt") &&
-         supports_f16c();
-#else
-  return STREW_DETAIL_AVX2 == 2;
-#endif
-}
-
-inline bool uses_avx512() {
-#if STREW_DETAIL_AVX2
-  return avx512_isa::is_available();
-#else
-  return false;
-#endif
-}
-
-/// Returns f(isa) for the best instruction set that is available.
-template <class F>
-auto with_best_isa(const F& f) {
-#if STREW_DETAIL_AVX2 == 2
-  return f(avx2_isa{});
-#elif STREW_DETAIL_AVX2 == 1
-  return uses_avx2() ? f(avx2_isa{}) : f(baseline_isa{});
-#else
-  return f(baseline_isa{});
-#endif
-}
 
 inline constexpr int64_t cache_line = 64;
 
@@ -175,23 +124,13 @@ inline constexpr int64_t cache_line = 64;
 
 namespace cpu = STREW_DETAIL_CPU;
 
-}  // namespace strew::detail
-
-namespace strew {
-inline namespace STREW_DETAIL_CPU {
-
-/// What the CPU kernels of this file run on: "avx2", "sse2", "neon", "generic" (other 16-byte vectors) or "scalar".
-inline const char* instruction_set() {
-  if (STREW_DETAIL_SIMD == 0) return "scalar";
-  if (detail::cpu::uses_avx2()) return "avx2";
-#if defined(__SSE2__)
-  return "sse2";
-#elif defined(__ARM_NEON)
-  return "neon";
-#else
-  return "generic";
-#endif
+#if defined(STREW_SEPARATE_COMPILATION)
+namespace STREW_DETAIL_UNTYPED {
+using namespace STREW_DETAIL_CPU;  // NOLINT(google-build-using-namespace)
 }
+namespace STREW_DETAIL_CPU {
+using namespace STREW_DETAIL_UNTYPED;  // NOLINT(google-build-using-namespace)
+}
+#endif
 
-}  // namespace STREW_DETAIL_CPU
-}  // namespace strew
+}  // namespace strew::detail

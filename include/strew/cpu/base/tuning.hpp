@@ -92,7 +92,7 @@ inline constexpr int64_t hub_lanes = 8;
 /// Partitioning costs several times as much as folding into a whole table, so it takes this many threads to a chunk.
 inline constexpr int64_t threads_to_partition = 4;
 
-/// It is not done for narrower rows, whose work it would more than double.
+/// Narrower rows are not partitioned just to employ threads, since that would more than double their work.
 inline constexpr int64_t least_width_to_partition = 9;
 
 /// The items whose exponentials are taken together. Their states stay in the first-level cache meanwhile.
@@ -110,11 +110,7 @@ inline constexpr int64_t least_owners = 2;
 
 /// Spare tasks let the other threads make up for one that starts late. But a task costs some tenths of a microsecond.
 inline constexpr int64_t tasks_per_thread = 8;
-#if defined(STREW_DETAIL_SMALL_TASKS)  // So that small tests meet many cuts
-inline constexpr int64_t least_task_bytes = 1;
-#else
 inline constexpr int64_t least_task_bytes = grain_bytes / 2;
-#endif
 
 /// The states of the runs that are folded before any is written, sized for the first-level cache.
 inline constexpr int64_t run_table_bytes = 4 << 10;
@@ -126,12 +122,11 @@ inline constexpr int64_t prefetch_rows = 16;
 inline constexpr int64_t slot_prefetch_rows = 48;
 
 /// The rows that are read again for each set of weights, sized for the second-level cache.
-inline constexpr int64_t plane_tile_bytes = 64 << 10;
+inline constexpr int64_t weight_set_tile_bytes = 64 << 10;
 
-/// Rows that are looked up may each miss the translation buffer too, so more of them must be in flight. Cores with
-/// AVX-512 gain from looking further still, and older ones lose.
+/// Rows that are looked up may each miss the translation buffer too, so more of them must be in flight.
 inline constexpr int64_t lookup_bytes = 8 << 10;
-inline constexpr int64_t lookup_bytes_with_avx512 = 16 << 10;
+inline constexpr int64_t far_lookup_bytes = 16 << 10;  // For processors that look far ahead
 inline constexpr int64_t least_lookups = 8;
 inline constexpr int64_t most_lookups = 96;
 
@@ -151,8 +146,8 @@ inline constexpr int64_t most_tile_items = 32;
 /// Items of this size are taken to come from memory, or from a cache that is nearly as far.
 inline constexpr int64_t uncached_item_bytes = 8 << 20;
 
-/// Narrower rows need their hints even where streams do best without (prefetch.hpp).
-inline constexpr int64_t least_unaided_row_bytes = 256;
+/// Rows narrower than this are prefetched even on processors that stream wide ones best without hints.
+inline constexpr int64_t least_unprefetched_row_bytes = 256;
 
 /// A scattered row's page is looked up well before its lines are wanted, since that takes as long again.
 inline constexpr int64_t page_prefetch_rows = 48;
@@ -163,7 +158,7 @@ inline constexpr int64_t near_table_bytes = 1 << 20;
 /// Up to this size, writing a row twice costs less than looking at its group.
 inline constexpr int64_t narrow_output_bytes = 32;
 
-/// Wider rows are written twice too, if so few have items.
+/// Wider rows are also filled as empty first, and then written again, if there are this many groups for each item.
 inline constexpr int64_t groups_per_item_to_fill_first = 16;
 
 /// Outputs from this size would only flush the caches, so they bypass them where that is faster (stream_out.hpp).

@@ -1,29 +1,10 @@
-// group_count, and the conversions, which all go through offsets.
+// group_count, and the conversions between kinds of groups.
 #pragma once
 
-#include <atomic>
-
-#include "../../core/overflow.hpp"
 #include "../runtime/scratch.hpp"
-#include "check.hpp"
-#include "offsets.hpp"
+#include "id_lines.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
-
-inline int64_t largest_id(const team& threads, const id_table& index) {
-  std::atomic<int64_t> largest{-1};
-  team_for_ids(threads, index).for_line_parts(index.grouped.lines(), index.entries(), [&](int64_t line, interval part) {
-    int64_t buffer[tuning::block];
-    int64_t mine = -1;
-    for (int64_t first = part.first; first < part.last; first += tuning::block) {
-      const int64_t count = least(tuning::block, part.last - first);
-      const int64_t* ids = index.line(line).read(first, count, buffer);
-      for (int64_t i = 0; i < count; ++i) mine = greatest(mine, ids[i]);
-    }
-    for (int64_t seen = largest; seen < mine && !largest.compare_exchange_weak(seen, mine);) continue;
-  });
-  return largest;
-}
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 /// An output of any integer type.
 struct id_sink {
@@ -32,60 +13,15 @@ struct id_sink {
   function_ref<void(int64_t offset, int64_t stride, const int64_t* values, int64_t count)> store;
 };
 
-inline void check_covers_items(const id_table& offsets) {
-  const grouping& grouped = offsets.grouped;
-  fault_collector faults(offsets);
-  for (int64_t line = 0; line < grouped.lines(); ++line) {
-    if (offsets.line(line)[0] != 0) faults.add(line, {fault_kind::items_left_out, 0, 0, 0});
-    if (offsets.line(line)[grouped.groups] != grouped.items)
-      faults.add(line, {fault_kind::items_left_out, grouped.groups, 0, grouped.items});
-  }
-  faults.throw_if_any();
-}
+/// At least -1.
+STREW_DETAIL_COMPILED int64_t largest_id(const team& threads, const id_lines& index);
 
-inline void write_converted(const team& threads, const id_table& offsets, group_kind target, const id_sink& out) {
-  const grouping& grouped = offsets.grouped;
-  const int64_t entries = out.shape.extent[grouped.axis];
-  const int64_t stride = out.shape.stride[grouped.axis];
-  grouping out_lines = grouped;  // Unlike the input, the output has a line for each that is broadcast.
-  out_lines.ids = out.shape;
-  overflow_log overflows;
-  threads.for_bytes(capped_product(out.shape.size(), sizeof(int64_t)))
-      .for_line_parts(out_lines.lines(), entries, [&](int64_t number, interval part) {
-        const id_line line = offsets.line_at(out_lines.line_offset(number, grouped.ids.stride));
-        const int64_t out_offset = out_lines.line_offset(number, out.shape.stride);
-        offset_expander expander(line, is_per_item(target) ? grouped.groups : 0, part.first);
-        int64_t buffer[offset_expander::room];
-        for (int64_t first = part.first; first < part.last; first += tuning::block) {
-          const int64_t count = least(tuning::block, part.last - first);
-          const int64_t* values = buffer;
-          if (target == group_kind::offsets) {
-            values = line.read(first, count, buffer);
-          } else if (target == group_kind::lengths) {
-            const int64_t* ends = line.read(first, count + 1, buffer);
-            for (int64_t i = 0; i < count; ++i) buffer[i] = ends[i + 1] - ends[i];
-          } else {
-            expander.next(count, buffer);
-          }
-          for (int64_t i = 0; i < count; ++i) {
-            if (values[i] > out.highest_value) overflows.note(as_signed_magnitude(values[i]));
-          }
-          out.store(out_offset + first * stride, stride, values, count);
-        }
-      });
-  throw_if_any(overflows, {0, static_cast<uint64_t>(out.highest_value)});
-}
+/// Checks the source, and writes the same groups as another kind.
+STREW_DETAIL_COMPILED void convert_groups(const host_context& context, const id_lines& source, group_kind target,
+                                          const id_sink& out);
 
-inline void convert_groups(const context& policy, const id_table& source, group_kind target, const id_sink& out) {
-  const group_kind kind = source.grouped.kind;
-  if (kind != group_kind::lengths) check_ids(policy.threads, source);
-  if (kind == group_kind::offsets) {
-    if (is_per_item(target)) check_covers_items(source);
-    return write_converted(policy.threads, source, target, out);
-  }
-  const scratch memory(policy, capped_product(offset_count(source.grouped), sizeof(int64_t)));
-  const auto derive = kind == group_kind::lengths ? offsets_of_lengths : offsets_of_sorted;
-  write_converted(policy.threads, derive(policy.threads, source, memory.data<int64_t>()), target, out);
-}
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "convert.inl"
+#endif

@@ -7,13 +7,14 @@
 #include "../base/interval.hpp"
 #include "../base/tuning.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 /// 32 bits of hash.
 STREW_DETAIL_ALWAYS_INLINE uint64_t scramble(int64_t id) {
   return static_cast<uint64_t>(id) * 0x9e3779b97f4a7c15U >> 32;
 }
 
+/// An array or iterator of integers, with its type erased.
 struct id_source {
   const void* origin = nullptr;
   void (*decode)(const void* origin, int64_t offset, int64_t stride, int64_t count, int64_t* into) = nullptr;
@@ -80,7 +81,7 @@ class id_line {
   /// Whether read() needs no buffer for the stored entries.
   bool is_direct() const { return source_->direct != nullptr && stride_ == 1; }
 
-  /// Returns `count` entries from `first`: in place if possible, and else in `buffer`.
+  /// Returns `count` entries from `first`: where they are stored if possible, and else in `buffer`.
   const int64_t* read(int64_t first, int64_t count, int64_t* buffer) const {
     const int64_t stored = least(count, size_ - first);
     if (is_direct() && stored == count) return source_->direct + offset_ + first;
@@ -104,23 +105,57 @@ class id_line {
   int64_t offset_, stride_, size_, end_;
 };
 
-/// Calls f(entries, where they stand) for each block of a part of a line.
-template <class F>
-STREW_DETAIL_ALWAYS_INLINE void for_blocks(const id_line& line, interval part, const F& f) {
-  int64_t buffer[tuning::block];
-  for (int64_t first = part.first; first < part.last; first += tuning::block) {
-    const interval block{first, least(first + tuning::block, part.last)};
-    f(line.read(first, block.size(), buffer), block);
-  }
-}
+/// Some consecutive entries of a line.
+struct id_block {
+  const int64_t* entries;
+  int64_t first;  // The place of entries[0] in the line
+  int64_t size;
 
-/// Groups of any kind, or a plan.
-struct id_table {
+  STREW_DETAIL_ALWAYS_INLINE int64_t operator[](int64_t i) const { return entries[i]; }
+  STREW_DETAIL_ALWAYS_INLINE interval places() const { return {first, first + size}; }
+};
+
+/// A part of a line, as a range of blocks. Each is valid until the next is read.
+class id_blocks {
+ public:
+  struct iterator {
+    id_blocks& all;
+    int64_t first;
+
+    STREW_DETAIL_ALWAYS_INLINE id_block operator*() const {
+      const int64_t size = least(all.step_, all.part_.last - first);
+      return {all.line_.read(first, size, all.buffer_), first, size};
+    }
+    STREW_DETAIL_ALWAYS_INLINE void operator++() { first += all.step_; }
+    STREW_DETAIL_ALWAYS_INLINE bool operator!=(int64_t last) const { return first < last; }
+  };
+
+  id_blocks(const id_line& line, interval part) : id_blocks(line, part, tuning::block) {}
+
+  /// Likewise, but in one piece if the entries need no decoding.
+  static id_blocks of_any_size(const id_line& line, interval part) {
+    return {line, part, line.is_direct() ? size_limit : tuning::block};
+  }
+
+  iterator begin() { return {*this, part_.first}; }
+  int64_t end() const { return part_.last; }
+
+ private:
+  id_blocks(const id_line& line, interval part, int64_t step) : line_(line), part_(part), step_(step) {}
+
+  id_line line_;
+  interval part_;
+  int64_t step_;
+  int64_t buffer_[tuning::block];
+};
+
+/// All lines of a call's ids, offsets or starts, whatever kind of groups they came from.
+struct id_lines {
   grouping grouped;
   id_source source;
   const int64_t* order = nullptr;  // A plan's: for each line, the items' positions in the order of their groups
   bool is_trusted = false;
-  bool has_only_short_groups = false;  // Whether that has been shown (long_groups.hpp)
+  bool has_only_short_groups = false;  // Whether that has been shown (hubs.hpp)
 
   int64_t entries() const { return grouped.ids.extent[grouped.axis]; }
 
@@ -129,12 +164,13 @@ struct id_table {
   }
   id_line line(int64_t number) const { return line_at(grouped.line_offset(number, grouped.ids.stride)); }
 
-  id_table hiding_padding() const {
-    id_table table = *this;
-    if (grouped.padding.value_or(-1) < 0) return table;
-    table.source.hidden = grouped.padding;
-    table.source.direct = nullptr;
-    return table;
+  /// The same lines, in which the padding reads as -1.
+  id_lines hiding_padding() const {
+    id_lines padded = *this;
+    if (grouped.padding.value_or(-1) < 0) return padded;
+    padded.source.hidden = grouped.padding;
+    padded.source.direct = nullptr;
+    return padded;
   }
 
   const int64_t* order_of(const id_line& ids) const {
@@ -142,18 +178,19 @@ struct id_table {
   }
 };
 
-/// A table of `entries` entries a line, which the back end has made itself.
-inline id_table packed_table(grouping grouped, group_kind kind, const int64_t* data, int64_t entries) {
+/// Lines of `entries` entries each, one after another, which the back end has made itself.
+inline id_lines packed_ids(grouping grouped, group_kind kind, const int64_t* data, int64_t entries) {
   grouped.ids = grouped.packed_lines(entries);
   grouped.kind = kind;
   return {grouped, source_of(data), nullptr, true};
 }
 
-inline id_table equal_groups_table(grouping grouped) {
+/// The offsets of by_size.
+inline id_lines equal_group_offsets(grouping grouped) {
   grouped.kind = group_kind::offsets;
   grouped.ids.extent[grouped.axis] = grouped.groups + 1;
   grouped.ids.stride[grouped.axis] = grouped.size;
   return {grouped, counting_source(), nullptr, true};
 }
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

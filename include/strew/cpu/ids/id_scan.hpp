@@ -1,6 +1,7 @@
 // Looks over a block of ids or offsets, with no branch on the values.
 #pragma once
 
+#include "../base/processor.hpp"
 #include "../simd/pack.hpp"
 #include "../simd/prefetch.hpp"
 
@@ -9,7 +10,7 @@ namespace strew::detail::STREW_DETAIL_CPU {
 /// Places in a block, with room for a whole vector after the last.
 struct place_list {
   int64_t size = 0;
-  uint16_t places[tuning::block + ids_per_line];
+  uint16_t places[tuning::block + ids_per_cache_line];
 };
 
 #if STREW_DETAIL_AVX2
@@ -27,7 +28,7 @@ struct set_bits {
   }
 };
 
-/// Lists the places in line after line of values.
+/// Appends to a place_list, eight values at a time.
 class place_lister {
  public:
   STREW_DETAIL_ALWAYS_INLINE explicit place_lister(place_list& list) : list_(list) {}
@@ -48,7 +49,7 @@ class place_lister {
   eight_places::vector first_ = {};
 };
 
-/// Bit k is set if a[k] equals b[k], for a line of each.
+/// Bit k is set if a[k] equals b[k], for eight of each.
 STREW_DETAIL_TARGET_AVX2 inline int equal_bits(const int64_t* a, const int64_t* b) {
   using four_values = pack<int64_t, 4>;
   int bits = 0;
@@ -60,7 +61,7 @@ STREW_DETAIL_TARGET_AVX2 inline int equal_bits(const int64_t* a, const int64_t* 
   return bits;
 }
 
-// These do whole lines of values, and return how many values that is.
+// These scan eight values at a time, leave the rest, and return how many they have scanned.
 
 STREW_DETAIL_TARGET_AVX2 inline int64_t find_changes_avx2(const int64_t* values, int64_t count, place_list& found) {
   place_lister changes(found);
@@ -74,13 +75,13 @@ STREW_DETAIL_TARGET_AVX2 inline int64_t find_changes_avx2(const int64_t* values,
 
 STREW_DETAIL_TARGET_AVX2 inline int64_t find_value_avx2(const int64_t* values, int64_t count, int64_t wanted,
                                                         place_list& found, place_list& others) {
-  const int64_t line[] = {wanted, wanted, wanted, wanted, wanted, wanted, wanted, wanted};
+  const int64_t all_wanted[] = {wanted, wanted, wanted, wanted, wanted, wanted, wanted, wanted};
   place_lister equal(found);
   place_lister unequal(others);
   int64_t i = 0;
   for (; i + 8 <= count; i += 8) {
     prefetch_stream(values + i);
-    const int bits = equal_bits(values + i, line);
+    const int bits = equal_bits(values + i, all_wanted);
     equal.add(bits);
     unequal.add(bits ^ 0xff);
   }
@@ -103,7 +104,7 @@ inline void find_changes(const int64_t* values, int64_t count, place_list& found
   found.size = size;
 }
 
-/// Parts the places below `count`, which is at most a block, by whether they hold `wanted`.
+/// Lists the places below `count`, which is at most a block: those that hold `wanted`, and the others.
 inline void find_value(const int64_t* values, int64_t count, int64_t wanted, place_list& found, place_list& others) {
   found.size = 0;
   int64_t i = 0;
@@ -164,7 +165,7 @@ inline int64_t step_bound(const int64_t* values, int64_t count) {
   return with_best_isa([&](auto isa) { return decltype(isa)::template run<step_bits, int64_t>(values, count); });
 }
 
-/// For at least one value.
+/// Whether the values, at least one, never descend and lie in [0, limit).
 inline bool ascend_in_range(const int64_t* values, int64_t count, int64_t limit) {
   prefetch_ids(values, count);
   return values[0] >= 0 && values[count - 1] < limit && step_bound(values, count - 1) >= 0;

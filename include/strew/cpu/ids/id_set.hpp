@@ -3,22 +3,22 @@
 #pragma once
 
 #include "../runtime/scratch.hpp"
-#include "check.hpp"
+#include "id_lines.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 class id_set {
  public:
   /// Whether it takes no more than a word for each item.
   static bool suits(const grouping& grouped) { return grouped.groups / word_bits < grouped.items; }
 
-  id_set(const context& policy, const id_table& table)
-      : items_(table.grouped.items),
-        groups_(table.grouped.groups),
+  id_set(const host_context& context, const id_lines& ids)
+      : items_(ids.grouped.items),
+        groups_(ids.grouped.groups),
         size_(divide_up(groups_, word_bits)),
-        threads_(policy.threads.for_bytes(capped_product(items_, sizeof(int64_t)))),
+        threads_(context.threads.for_bytes(capped_product(items_, sizeof(int64_t)))),
         copies_(least<int64_t>(threads_.size(), divide_up(items_, greatest<int64_t>(size_, 1)))),
-        memory_(policy),
+        memory_(context),
         words_(memory_.take<uint64_t>(copies_ * size_)),
         ranks_(memory_.take<int64_t>(size_)) {}
 
@@ -34,10 +34,10 @@ class id_set {
       }
     });
     threads_.for_parts(items_, [&](interval part, int /*worker*/) {
-      for_blocks(entries, part, [&](const int64_t* block, interval at) {
-        for (int64_t i = 0; i < at.size(); ++i)
-          ranks[at.first + i] = in_range(block[i], groups_) ? rank_of(block[i]) : block[i] < 0 ? -1 : beyond;
-      });
+      for (const id_block block : id_blocks(entries, part)) {
+        for (int64_t i = 0; i < block.size; ++i)
+          ranks[block.first + i] = in_range(block[i], groups_) ? rank_of(block[i]) : block[i] < 0 ? -1 : beyond;
+      }
     });
     return count;
   }
@@ -45,7 +45,7 @@ class id_set {
  private:
   static constexpr int64_t word_bits = 64;
 
-  /// Without a -m flag, the compiler's own is a call.
+  /// The number of bits that are set. Without a -m flag, the compiler's popcount is a call.
   STREW_DETAIL_ALWAYS_INLINE static int64_t ones(uint64_t word) {
     word -= word >> 1 & 0x5555555555555555U;
     word = (word & 0x3333333333333333U) + (word >> 2 & 0x3333333333333333U);
@@ -64,11 +64,12 @@ class id_set {
     threads_.for_each(copies_, [&](int64_t copy, int /*worker*/) {
       uint64_t* const words = words_ + copy * size_;
       for (int64_t w = 0; w < size_; ++w) words[w] = 0;
-      for_blocks(entries, share(items_, copies_, copy), [words, groups = groups_](const int64_t* block, interval at) {
-        for (int64_t i = 0; i < at.size(); ++i) {
+      const int64_t groups = groups_;
+      for (const id_block block : id_blocks(entries, share(items_, copies_, copy))) {
+        for (int64_t i = 0; i < block.size; ++i) {
           if (in_range(block[i], groups)) words[word_of(block[i])] |= bit_of(block[i]);
         }
-      });
+      }
     });
     threads_.for_parts(copies_ > 1 ? size_ : 0, [&](interval part, int /*worker*/) {
       for (int64_t copy = 1; copy < copies_; ++copy) {
@@ -87,4 +88,4 @@ class id_set {
   int64_t* ranks_;  // Of each word's first id
 };
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

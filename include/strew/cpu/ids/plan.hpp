@@ -2,13 +2,11 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include "../../core/backend.hpp"
 #include "../../core/keys.hpp"
-#include "check.hpp"
-#include "offsets.hpp"
-#include "sort.hpp"
+#include "../runtime/scratch.hpp"
+#include "id_lines.hpp"
 
 namespace strew {
 namespace detail {
@@ -52,88 +50,24 @@ namespace detail {
 template <>
 inline constexpr bool is_plan<plan> = true;
 
-namespace STREW_DETAIL_CPU {
+namespace STREW_DETAIL_UNTYPED {
 
-inline std::unique_ptr<int64_t[]> uninitialised_ids(int64_t count) {
-  if (count >= size_limit / int64_t{sizeof(int64_t)}) detail::raise(std::bad_alloc());
-  return std::unique_ptr<int64_t[]>(new int64_t[static_cast<size_t>(count)]);  // NOLINT(modernize-make-unique)
-}
+/// Checks the groups, and sorts them if they are an unsorted index.
+STREW_DETAIL_COMPILED plan build_plan(const host_context& context, const id_lines& source, const settings& asked);
 
-/// Copies each line. If there is a limit, it takes the place of the entries outside [0, limit).
-inline void copy_ids(const team& threads, const id_table& table, int64_t* into, std::optional<int64_t> limit) {
-  team_for_ids(threads, table).for_line_parts(table.grouped.lines(), table.entries(), [&](int64_t line, interval part) {
-    int64_t* to = into + line * table.entries() + part.first;
-    const int64_t* from = table.line(line).read(part.first, part.size(), to);
-    for (int64_t i = 0; i < part.size(); ++i) to[i] = !limit || in_range(from[i], *limit) ? from[i] : *limit;
-  });
-}
-
-inline void sort_lines(const context& policy, const grouping& grouped, int64_t* keys, int64_t* order) {
-  const int bits = significant_bits(static_cast<uint64_t>(grouped.groups));
-  arena measure;
-  static_cast<void>(pair_sorter(grouped.items, bits, policy.threads, measure));
-  const scratch memory(policy, measure.used());
-  arena buffers(memory.data());
-  const pair_sorter sorter(grouped.items, bits, policy.threads, buffers);
-  for (int64_t line = 0; line < grouped.lines(); ++line)
-    sorter.sort(keys + line * grouped.items, order + line * grouped.items);
-}
-
-inline plan build_plan(const context& policy, const id_table& source, const settings& asked) {
-  const grouping& grouped = source.grouped;
-  auto made = std::make_shared<host_plan>(
-      host_plan{plan_spec(grouped, asked), grouped.kind, source.entries(), nullptr, nullptr});
-  const auto store_offsets = [&](const auto& derive, const id_table& from) {
-    auto offsets = uninitialised_ids(offset_count(grouped));
-    derive(policy.threads, from, offsets.get());
-    made->ids = std::move(offsets);
-    made->stored_kind = group_kind::offsets;
-    made->entries = grouped.groups + 1;
-  };
-  if (grouped.kind == group_kind::lengths) {
-    store_offsets(offsets_of_lengths, source);
-  } else if (grouped.kind != group_kind::size) {
-    check_unless_trusted(policy.threads, source, asked);
-    const bool is_unsorted = grouped.kind == group_kind::index;
-    const bool stores_offsets = is_per_item(grouped.kind) && grouped.groups <= grouped.items;
-    id_table sorted = source;
-    if (is_unsorted || !stores_offsets) {
-      made->ids = uninitialised_ids(grouped.lines() * source.entries());
-      copy_ids(policy.threads, source, made->ids.get(), is_unsorted ? std::optional(grouped.groups) : std::nullopt);
-    }
-    if (is_unsorted) {
-      made->order = uninitialised_ids(grouped.lines() * grouped.items);
-      made->stored_kind = group_kind::sorted_index;
-      sort_lines(policy, grouped, made->ids.get(), made->order.get());
-      sorted = packed_table(grouped, group_kind::sorted_index, made->ids.get(), grouped.items);
-    }
-    if (stores_offsets) store_offsets(offsets_of_sorted, sorted);
-  }
-  return access::make<plan>(std::move(made));
-}
+/// Makes a plan with a group for each distinct key of one line. It calls reserve(the number of groups), and then
+/// store(group, key) for each, perhaps on several threads.
+STREW_DETAIL_COMPILED plan build_keyed_plan(const host_context& context, const id_lines& source, key_kind kind,
+                                            const settings& asked, function_ref<void(int64_t)> reserve,
+                                            function_ref<void(int64_t, int64_t)> store);
 
 /// A plan as the groups of one call. Throws if its offsets or lengths do not suit that call's number of items.
-inline id_table plan_table(const team& threads, const host_plan& stored, const grouping& grouped) {
-  if (stored.stored_kind == group_kind::size) return equal_groups_table(grouped);
-  id_table table = packed_table(grouped, stored.stored_kind, stored.ids.get(), stored.entries);
-  table.order = stored.order.get();
-  table.grouped.skip_out_of_range = true;
-  for (int64_t line = 0; !is_per_item(grouped.kind) && stored.entries > 0 && line < grouped.lines(); ++line) {
-    const id_line offsets = table.line(line);
-    const int64_t last = offsets[stored.entries - 1];
-    if (grouped.kind == group_kind::lengths && last != grouped.items && grouped.items != unknown_items) {
-      const int64_t past = first_where(0, grouped.groups, [&](int64_t g) { return offsets[g + 1] > grouped.items; });
-      fault found = check_total(grouped, last);
-      if (past < grouped.groups)
-        found = {fault_kind::bad_length, past, offsets[past + 1] - offsets[past], grouped.items};
-      found.position = grouped.position(line, found.position);
-      report(found, argument_name(grouped.kind), false);
-    }
-    if (last > grouped.items) report_bad_ids(threads, table);
-  }
-  return table;
-}
+STREW_DETAIL_COMPILED id_lines plan_ids(const team& threads, const host_plan& stored, const grouping& grouped);
 
-}  // namespace STREW_DETAIL_CPU
+}  // namespace STREW_DETAIL_UNTYPED
 }  // namespace detail
 }  // namespace strew
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "plan.inl"
+#endif

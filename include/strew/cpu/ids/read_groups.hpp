@@ -1,43 +1,53 @@
-// From groups of any kind, or a plan, to an id_table.
+// Erases the kind and the type of groups: any of them, or a plan, become id_lines.
 #pragma once
 
+#include "check.hpp"
 #include "offsets.hpp"
 #include "plan.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
 template <group_kind Kind, class Ids>
-id_table table_of(const grouping& grouped, const id_groups<Kind, Ids>& groups) {
+id_lines lines_of(const grouping& grouped, const id_groups<Kind, Ids>& groups) {
   return {grouped, source_of(groups.ids.first)};
 }
 
-inline id_table table_of(const grouping& grouped, const equal_groups& /*groups*/) {
+inline id_lines lines_of(const grouping& grouped, const equal_groups& /*groups*/) {
   return {grouped, counting_source()};
 }
 
-/// Calls f with the groups as an index, offsets or starts.
+/// The groups as an index, offsets or starts. Lengths become offsets in `memory`.
 template <class Groups>
-void with_id_table(const context& policy, const grouping& grouped, const settings& asked, const Groups& groups,
-                   function_ref<void(const id_table&)> f) {
+id_lines read_groups([[maybe_unused]] const team& threads, const grouping& grouped,
+                     [[maybe_unused]] const settings& asked, [[maybe_unused]] const Groups& groups,
+                     [[maybe_unused]] scratch& memory) {
   if constexpr (std::is_same_v<Groups, host_plan>) {
-    f(plan_table(policy.threads, groups, grouped));
+    return plan_ids(threads, groups, grouped);
   } else if constexpr (Groups::kind == group_kind::size) {
-    f(equal_groups_table(grouped));
+    return equal_group_offsets(grouped);
   } else if constexpr (Groups::kind == group_kind::lengths) {
-    const scratch offsets(policy, capped_product(offset_count(grouped), sizeof(int64_t)));
-    f(offsets_of_lengths(policy.threads, table_of(grouped, groups), offsets.data<int64_t>()));
+    memory.allocate(capped_product(offset_count(grouped), sizeof(int64_t)));
+    return offsets_of_lengths(threads, lines_of(grouped, groups), memory.data<int64_t>());
   } else {
-    f(without_padding(policy.threads, table_of(grouped, groups), asked));
+    return without_padding(threads, lines_of(grouped, groups), asked);
   }
 }
 
-/// Whether such groups can come out of with_id_table as that kind. Only the passes that a call can take are compiled.
+/// All that the kernels of a reduction depend on in its groups. Only the passes that a call can take are compiled.
+enum class item_order {
+  by_ids,         // Each item comes with its group
+  by_sorted_ids,  // Groups come as runs of items, but for tiny ones
+  by_offsets,     // Groups come as runs
+  by_plan,        // Likewise, perhaps through a permutation
+};
+
 template <class Groups>
-constexpr bool may_become(group_kind kind) {
+constexpr item_order item_order_of() {
   if constexpr (std::is_same_v<Groups, host_plan>) {
-    return kind != group_kind::index;
+    return item_order::by_plan;
   } else {
-    return is_per_item(Groups::kind) ? kind == Groups::kind : kind == group_kind::offsets;
+    if (Groups::kind == group_kind::index) return item_order::by_ids;
+    return Groups::kind == group_kind::sorted_index ? item_order::by_sorted_ids : item_order::by_offsets;
   }
 }
 

@@ -5,7 +5,7 @@
 
 #include "../runtime/scratch.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 class pair_sorter {
  public:
@@ -81,4 +81,4 @@ class pair_sorter {
   int64_t* positions_;
 };
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

@@ -1,7 +1,7 @@
 // Consecutive items of one column, side by side in memory, so that vectors can load them.
 //
-// Items that are stored that way are read in place. Others, and the last few, past which a vector must not reach, are
-// collected in a loop of their own, which takes no branch on the runs and so keeps many look-ups in flight.
+// Items that are stored that way are read where they are. Others, and the last few, past which a vector must not reach,
+// are collected in a loop of their own, which takes no branch on the runs and so keeps many look-ups in flight.
 #pragma once
 
 #include "../base/interval.hpp"
@@ -35,19 +35,19 @@ class column_collector {
       : call_(call), batch_(batch), order_(MayPermute ? runs.order : nullptr), last_(runs.bounds[runs.size]) {}
 
   /// The items that need no collecting, if any.
-  STREW_DETAIL_ALWAYS_INLINE window in_place() const {
+  STREW_DETAIL_ALWAYS_INLINE window uncopied() const {
     if constexpr (is_stored && reads_values) {
-      const auto items = call_.items[batch_];
-      if (items.row_stride == 1 && order_ == nullptr) return {items.first, 0, call_.item_count - lanes, nullptr};
+      const auto items = call_.items()[batch_];
+      if (items.row_stride == 1 && order_ == nullptr) return {items.first, 0, call_.item_count() - lanes, nullptr};
     }
     return {nullptr, 0, -1, nullptr};
   }
 
-  /// Replaces the window before.
+  /// Copies up to a block of items, from `first` on, into a window that replaces the one before.
   STREW_DETAIL_NOINLINE window collect(int64_t first) {
     const int64_t size = least(tuning::block, last_ - first);
     const auto* const order = order_;
-    const int64_t last_item = call_.item_count - 1;
+    const int64_t last_item = call_.item_count() - 1;
     if constexpr (MayPermute) {
       if (order != nullptr) {
         const auto position = [=](int64_t i) STREW_DETAIL_INLINE_LAMBDA { return order[least(i, last_item)]; };
@@ -56,15 +56,15 @@ class column_collector {
     }
     const auto position = [](int64_t i) STREW_DETAIL_INLINE_LAMBDA { return i; };
     return collect(first, size, tuning::block, position, std::make_integer_sequence < int64_t,
-                   is_stored ? 1 : ids_per_line > {});
+                   is_stored ? 1 : ids_per_cache_line > {});
   }
 
  private:
-  /// The items of a step share a prefetch.
+  /// Copies in steps of J... items, which share a prefetch.
   template <class Position, int64_t... J>
   STREW_DETAIL_ALWAYS_INLINE window collect(int64_t first, int64_t size, int64_t ahead, const Position position,
                                             std::integer_sequence<int64_t, J...> /*step*/) {
-    const auto items = call_.items[batch_];
+    const auto items = call_.items()[batch_];
     auto* const values = reinterpret_cast<value*>(buffer_);
     const auto take = [&](int64_t k) STREW_DETAIL_INLINE_LAMBDA {
       const int64_t item = position(first + k);
@@ -95,7 +95,7 @@ class column_collector {
   }
 
   alignas(cache_line) std::byte buffer_[sizeof(value) * (tuning::block + lanes)];
-  const Call& call_;
+  Call call_;
   const batch_index& batch_;
   const int64_t* order_;
   int64_t last_;

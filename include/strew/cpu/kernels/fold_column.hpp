@@ -10,6 +10,9 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
+template <class Call, class Lanes, class OneLane, bool MayPermute>
+class fold_column;
+
 #if STREW_DETAIL_SIMD
 
 /// `MayPermute` is whether runs may come with an order. Positions are then not those of the items.
@@ -91,7 +94,7 @@ class fold_column {
     return lifted;
   }
 
-  /// Where the order of the items matters, only the first lane keeps a total.
+  /// Appends a vector of items to a total. Where their order matters, only the first lane keeps that total.
   template <class Reducer, class State>
   STREW_DETAIL_ALWAYS_INLINE static State with_lanes(const Reducer& reducer, const State& total, const State& next) {
     if constexpr (traits_of<Reducer>::favours_left) {
@@ -160,15 +163,15 @@ class fold_column {
   }
 
  public:
-  STREW_DETAIL_ALWAYS_INLINE static void run(const void* call, const destination& to, const run_list& listed,
-                                             const state_table& table) {
+  STREW_DETAIL_ALWAYS_INLINE static void run(const kernel_arguments& call, const destination& to,
+                                             const run_list& listed, const state_table& table) {
     const frame f(call);
     const scalar_frame scalar(call);
     const run_list runs = listed;
     const auto out = f.writer(to);
     const int64_t first_group = to.first_group;
     collector source(f.call, to.batch, listed);
-    window items = source.in_place();
+    window items = source.uncopied();
     int64_t counts[lanes] = {};
     state partials[lanes];
     for (state& partial : partials) partial = f.reducer.identity();

@@ -9,9 +9,6 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-template <class Reducer>
-inline constexpr bool takes_exponentials = std::is_base_of_v<logsumexp_of<accumulator_t<Reducer>>, Reducer>;
-
 template <class Call, class Lanes>
 class fold_exponentials {
   using number = accumulator_t<typename Call::reducer_type>;
@@ -19,16 +16,16 @@ class fold_exponentials {
   static constexpr int64_t tile = tuning::exponential_tile;
 
  public:
-  STREW_DETAIL_ALWAYS_INLINE static bool run(const void* call, const batch_index& batch, const item_list& listed,
-                                             const state_table& stored) {
-    const auto items = static_cast<const Call*>(call)->items[batch];
+  STREW_DETAIL_ALWAYS_INLINE static bool run(const kernel_arguments& call, const batch_index& batch,
+                                             const item_list& listed, const state_table& stored) {
+    const auto items = Call{call}.items()[batch];
     const item_list list = listed;
     const state_table table = stored;
     bool complete = true;
     for (int64_t first = 0; first < list.size; first += tile) {
       const int64_t last = least(first + tile, list.size);
       prefetch_ids(list.slots + first, last - first);
-      for (int64_t k = first; list.positions == nullptr && k < last; k += ids_per_line)
+      for (int64_t k = first; list.positions == nullptr && k < last; k += ids_per_cache_line)
         items.locate(list.first_position + k + (Call::items_type::is_indirect ? tile : tuning::block), first_column);
 
       const int64_t* const next = list.slots + (last + tile <= list.size ? last : first);

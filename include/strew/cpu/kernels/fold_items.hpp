@@ -22,8 +22,8 @@ STREW_DETAIL_ALWAYS_INLINE void store_parts(State& to, const State& from, std::i
   (store(detail::part<I, sizeof...(I)>(to), detail::part<I, sizeof...(I)>(from)), ...);
 }
 
-/// Compilers join the stores of a state's scalars. A group's next item then waits for the slowest of them, such as a
-/// sum of exponentials, before it can start on any.
+/// Stores a state one scalar at a time. Compilers would join the stores, and a group's next item would then wait for
+/// the slowest of them, such as a sum of exponentials, before it could start on any.
 template <class State>
 STREW_DETAIL_ALWAYS_INLINE void store_apart(State& to, const State& from) {
   if constexpr (is_tuple<State>) {
@@ -61,7 +61,8 @@ class fold_items {
     if (table.counts != nullptr) ++table.count(slot);
   }
 
-  /// The items stream past, and the table may be large. Scattered writes confuse the hardware's prefetcher.
+  /// Folds items that stream past, into a table that may be large. Both are prefetched: scattered writes confuse the
+  /// hardware's prefetcher.
   template <class Items>
   STREW_DETAIL_ALWAYS_INLINE static bool fold_consecutive(const frame& f, const Items items, const item_list list,
                                                           const state_table table) {
@@ -77,9 +78,10 @@ class fold_items {
       complete = false;
     };
     int64_t k = 0;
-    constexpr bool shares_lines = States == 1 && (!items_type::is_indirect || Lanes::count == 1);
-    if constexpr (shares_lines) {
-      constexpr int64_t step = clamp<int64_t>(cache_line / items_type::column_bytes / Lanes::count, 1, ids_per_line);
+    constexpr bool shares_cache_lines = States == 1 && (!items_type::is_indirect || Lanes::count == 1);
+    if constexpr (shares_cache_lines) {
+      constexpr int64_t step =
+          clamp<int64_t>(cache_line / items_type::column_bytes / Lanes::count, 1, ids_per_cache_line);
       for (; k + step + slots_ahead <= list.size; k += step) {
         prefetch_stream(list.slots + k);
         items.locate_entries(list.first_position + k + tuning::block, first_column);
@@ -95,7 +97,7 @@ class fold_items {
       }
     }
     for (; k < list.size; ++k) {
-      if constexpr (!shares_lines) {
+      if constexpr (!shares_cache_lines) {
         prefetch_stream(list.slots + k);
         prefetch_row(items, list.first_position + k + ahead, f.width);
         if (is_far) prefetch_slot(f, table, list.slots[least(k + slots_ahead, list.size - 1)]);
@@ -105,10 +107,10 @@ class fold_items {
     return complete;
   }
 
-  /// The items are far apart, and the table is in cache.
+  /// Folds items that are far apart, into a table that is in cache.
   STREW_DETAIL_ALWAYS_INLINE static void fold_scattered(const frame& f, const batch_index& batch, const item_list list,
                                                         const state_table table) {
-    const auto items = f.call.items[batch];
+    const auto items = f.call.items()[batch];
     const int64_t ahead = rows_ahead<items_type>(f.width, 2, 2 * tuning::prefetch_rows);
     const bool prefetches_pages = !items_type::is_indirect && States != 1 && ahead < tuning::page_prefetch_rows / 2;
     const int64_t last = list.size - 1;
@@ -123,14 +125,14 @@ class fold_items {
   }
 
  public:
-  STREW_DETAIL_ALWAYS_INLINE static bool run(const void* call, const batch_index& batch, const item_list& list,
-                                             const state_table& table) {
+  STREW_DETAIL_ALWAYS_INLINE static bool run(const kernel_arguments& call, const batch_index& batch,
+                                             const item_list& list, const state_table& table) {
     const frame f(call);
     if (list.positions != nullptr) {
       fold_scattered(f, batch, list, table);
       return true;
     }
-    const auto items = f.call.items[batch];
+    const auto items = f.call.items()[batch];
     if constexpr (States == 1 && Lanes::count == 1 && is_strided<plain_t<decltype(items)>>) {
       // Each instruction counts here, so the usual strides get a loop of their own.
       constexpr bool is_counted = traits_of<typename Call::reducer_type>::needs_count;

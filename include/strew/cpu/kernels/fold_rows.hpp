@@ -7,7 +7,8 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-/// Keeps sums of this and a constant in their loop, as part of an address. Hoisted, each takes a register.
+/// Returns its argument, but hides it from the optimiser. Sums of it and a constant then stay in their loop, as part of
+/// an address. Hoisted, each would take a register.
 STREW_DETAIL_ALWAYS_INLINE int64_t unhoisted(int64_t value) {
 #if STREW_DETAIL_SIMD
   __asm__ volatile("" : "+r"(value));
@@ -15,8 +16,9 @@ STREW_DETAIL_ALWAYS_INLINE int64_t unhoisted(int64_t value) {
   return value;
 }
 
-/// All but the last two of the block's states must be whole ones. `MayPermute` is whether runs may come with an order.
-/// If the block `IsRow`, exactly, its columns are constants, which leaves the registers to the look-ups.
+/// Folds `Block` states of each run. All but the last two of the block's states must be whole ones. `MayPermute` is
+/// whether runs may come with an order. If the block `IsRow`, exactly, its columns are constants, which leaves the
+/// registers to the look-ups.
 template <class Call, class Lanes, int Block, bool MayPermute, bool IsRow = Block == 1>
 class fold_rows {
   using frame = kernel_frame<Call, Lanes, IsRow ? Block : 0>;
@@ -30,14 +32,14 @@ class fold_rows {
   template <int64_t... K>
   STREW_DETAIL_ALWAYS_INLINE static void run(const frame& f, const destination& to, const run_list runs,
                                              const state_table table, std::integer_sequence<int64_t, K...> /*block*/) {
-    const auto items = f.call.items[to.batch];
+    const auto items = f.call.items()[to.batch];
     const auto out = f.writer(to);
     const int64_t first_group = to.first_group;
     const int64_t* const order = MayPermute ? runs.order : nullptr;
-    const int64_t last_item = f.call.item_count - 1;
+    const int64_t last_item = f.call.item_count() - 1;
     const bool jumps = items_type::is_indirect || order != nullptr;
-    // A whole row goes by its own lanes, since a constant saves a register. If long, it has the processor's widest.
-    const bool looks_far = IsRow ? Lanes::count > 8 : uses_avx512();
+    // How far to look ahead is a constant for a whole row, which saves a register. Rows of 16 lanes imply AVX-512.
+    const bool looks_far = IsRow ? Lanes::count > 8 : this_processor().looks_far_ahead;
     const int64_t ahead = jumps ? lookups_ahead<items_type>(columns, looks_far) : streamed_rows_ahead;
     const int64_t first_state = IsRow ? 0 : runs.first_state;
     const int64_t last_columns[] = {f.column(first_state + Block - 2), f.column(first_state + Block - 1)};
@@ -92,7 +94,7 @@ class fold_rows {
   }
 
  public:
-  STREW_DETAIL_ALWAYS_INLINE static void run(const void* call, const destination& to, const run_list& runs,
+  STREW_DETAIL_ALWAYS_INLINE static void run(const kernel_arguments& call, const destination& to, const run_list& runs,
                                              const state_table& table) {
     run(frame(call), to, runs, table, std::make_integer_sequence<int64_t, Block>{});
   }

@@ -15,12 +15,12 @@ struct fold_wide_rows {
   using frame = kernel_frame<Call, Lanes>;
   using state = typename frame::state;
 
-  STREW_DETAIL_ALWAYS_INLINE static void run(const void* call, const destination& to, const run_list& listed,
-                                             const state_table& stored) {
+  STREW_DETAIL_ALWAYS_INLINE static void run(const kernel_arguments& call, const destination& to,
+                                             const run_list& listed, const state_table& stored) {
     const frame f(call);
     const run_list runs = listed;
     const state_table table = stored;
-    const auto items = f.call.items[to.batch];
+    const auto items = f.call.items()[to.batch];
     const auto out = f.writer(to);
     const int64_t first_group = to.first_group;
     const int64_t ahead = rows_ahead<typename Call::items_type>(f.width, 2, tuning::block);

@@ -23,16 +23,6 @@ struct gather_call {
   int64_t width;
 };
 
-/// Some of a list's items, whose rows go to `staging` in place of out, unless that is null.
-struct gather_task {
-  const batch_index& batch;
-  item_list list;
-  interval part;
-  std::byte* staging;
-  int64_t items_ahead = 0;  // If not 0, how far ahead the first items are that are not in cache
-  int64_t out_ahead = 0;    // Likewise the rows of out
-};
-
 /// What the kernels start from. They work on copies, which their stores cannot alias.
 template <class Call>
 struct gather_frame {
@@ -49,6 +39,7 @@ struct gather_frame {
     return STREW_DETAIL_LIKELY(in_range(at.row, task.list.table_size)) && STREW_DETAIL_LIKELY(table.has(at));
   }
 
+  /// Gives some columns of an item the fallback.
   STREW_DETAIL_ALWAYS_INLINE void drop(lookup at, interval columns) {
     complete = complete && in_range(at.row, task.list.table_size);
     for (int64_t column = columns.first; column < columns.last; ++column)
@@ -63,7 +54,7 @@ struct gather_frame {
   bool complete = true;  // Whether all ids were in range
 };
 
-/// A row is exactly `Loads` loads wide, unless that is 0.
+/// Gathers row by row. A row is exactly `Loads` loads wide, unless that is 0.
 template <class Call, class Lanes, int Loads = 0>
 struct gather_rows {
   STREW_DETAIL_ALWAYS_INLINE static bool run(const void* erased, const gather_task& task) {
@@ -105,29 +96,45 @@ struct gather_rows {
   }
 };
 
-/// Copies one column. With so little to do for an item, the loop takes a cache line of ids at a time.
-template <class Call>
+/// Copies one column. With so little to do for an item, the loop takes a cache line of ids at a time. If it `Scatters`,
+/// the two sides swap: the slots are rows of out, and the positions, which count up, are rows of the table.
+template <class Call, bool Scatters = false>
 struct copy_column {
   STREW_DETAIL_ALWAYS_INLINE static bool run(const void* erased, const gather_task& task) {
     gather_frame<Call> f(*static_cast<const Call*>(erased), task);
     const item_list& list = f.task.list;
+    constexpr int64_t slots_ahead = Scatters ? tuning::slot_prefetch_rows : 0;
     int64_t k = f.task.part.first;
-    for (; list.positions == nullptr && k + ids_per_line <= f.task.part.last; k += ids_per_line) {
+    for (; list.positions == nullptr && k + ids_per_cache_line + slots_ahead <= f.task.part.last;
+         k += ids_per_cache_line) {
+      const int64_t position = list.first_position + k;
       prefetch_stream(list.slots + k);
-      if (f.task.out_ahead > 0) f.out.locate(list.first_position + k + f.task.out_ahead, first_column);
+      if constexpr (Scatters) f.table.locate(lookup{position + tuning::block, 0}, first_column);
+      if (!Scatters && f.task.out_ahead > 0) f.out.locate(position + f.task.out_ahead, first_column);
       STREW_DETAIL_UNROLL
-      for (int64_t j = 0; j < ids_per_line; ++j) copy(f, {list.slots[k + j], list.first_position + k + j});
+      for (int64_t j = 0; j < ids_per_cache_line; ++j) {
+        if constexpr (Scatters) f.out.locate(list.slots[k + j + slots_ahead], first_column);
+        copy(f, list.slots[k + j], position + j);
+      }
     }
-    for (; k < f.task.part.last; ++k) copy(f, {list.slots[k], list.position(k)});
+    for (; k < f.task.part.last; ++k) copy(f, list.slots[k], list.position(k));
     return f.complete;
   }
 
  private:
-  STREW_DETAIL_ALWAYS_INLINE static void copy(gather_frame<Call>& f, lookup at) {
-    if (!STREW_DETAIL_LIKELY(f.has(at))) return f.drop(at, {0, 1});
-    f.out[at.item - f.first_row].template store<one_lane<>>(0, f.table[at].template load<one_lane<>>(0));
+  STREW_DETAIL_ALWAYS_INLINE static void copy(gather_frame<Call>& f, int64_t slot, int64_t position) {
+    const lookup at = Scatters ? lookup{position, slot} : lookup{slot, position};
+    if (STREW_DETAIL_LIKELY(in_range(slot, f.task.list.table_size)) && STREW_DETAIL_LIKELY(f.table.has(at))) {
+      f.out[at.item - (Scatters ? 0 : f.first_row)].template store<one_lane<>>(
+          0, f.table[at].template load<one_lane<>>(0));
+    } else if constexpr (!Scatters) {
+      f.drop(at, {0, 1});
+    }
   }
 };
+
+template <class Call, class Isa, int N, int Piece>
+struct gather_narrow;
 
 #if STREW_DETAIL_SIMD
 

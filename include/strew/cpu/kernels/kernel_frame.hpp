@@ -2,24 +2,35 @@
 #pragma once
 
 #include "../../reducers/contract.hpp"
-#include "../schedule/kernel_interface.hpp"
+#include "../schedule/selected_kernels.hpp"
 #include "../simd/prefetch.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
+/// Stands for a type that a kernel does not depend on, so that calls which differ only in it share that kernel.
+struct unused {};
+
+/// A call's arguments with their types restored.
 template <class Items, class Reducer, class Writer>
 struct typed_call {
   using items_type = Items;
   using reducer_type = Reducer;
   using writer_type = Writer;
 
-  const Items& items;
-  const Reducer& reducer;
-  const Writer& out;
-  int64_t item_count;
-  int64_t width;
+  using without_items = typed_call<unused, Reducer, Writer>;
+  using without_out = typed_call<Items, Reducer, unused>;
+  using reducer_only = typed_call<unused, Reducer, unused>;
+
+  const kernel_arguments& erased;
+
+  STREW_DETAIL_ALWAYS_INLINE const Items& items() const { return *static_cast<const Items*>(erased.items); }
+  STREW_DETAIL_ALWAYS_INLINE const Reducer& reducer() const { return *static_cast<const Reducer*>(erased.reducer); }
+  STREW_DETAIL_ALWAYS_INLINE const Writer& out() const { return *static_cast<const Writer*>(erased.out); }
+  STREW_DETAIL_ALWAYS_INLINE int64_t item_count() const { return erased.item_count; }
+  STREW_DETAIL_ALWAYS_INLINE int64_t width() const { return erased.width; }
 };
 
+/// The reducer in the form that works on so many lanes.
 template <class Lanes, class Reducer>
 STREW_DETAIL_ALWAYS_INLINE auto reducer_across(const Reducer& reducer) {
   if constexpr (std::is_same_v<Lanes, one_lane<>>) {
@@ -29,6 +40,7 @@ STREW_DETAIL_ALWAYS_INLINE auto reducer_across(const Reducer& reducer) {
   }
 }
 
+/// Points an output at a staging buffer.
 template <class Iterator>
 STREW_DETAIL_ALWAYS_INLINE void redirect([[maybe_unused]] strided_rows<Iterator>& out,
                                          [[maybe_unused]] std::byte* buffer) {
@@ -44,8 +56,8 @@ STREW_DETAIL_ALWAYS_INLINE auto writer_for(const Writer& all, const destination&
   return out;
 }
 
-/// A row of a table is a number of states, each for Lanes::count columns. If those do not divide the width, the last
-/// state moves back to end with the row: some columns are then computed twice, and no load or store needs a mask.
+/// A slot of a state table is a number of states, each for Lanes::count columns. If those do not divide the width, the
+/// last state moves back to end with the row: some columns are then computed twice, and no load or store needs a mask.
 ///
 /// `States` is their number where that is known and they fill the row, and else 0.
 template <class Call, class Lanes, int States = 0>
@@ -53,17 +65,17 @@ struct kernel_frame {
   using reducer_type = decltype(reducer_across<Lanes>(std::declval<const typename Call::reducer_type&>()));
   using state = state_t<reducer_type>;
   using traits = traits_of<typename Call::reducer_type>;
-  /// Appending a run's first item to nothing would cost as much as any other.
+  /// Whether a run starts from its first item's state. Appending that to the identity would cost as much as any other.
   static constexpr bool skips_identity = traits::is_costly && traits::keeps_single_item && !traits::resumes_all_outputs;
 
   // Kernels work on copies, which their stores cannot alias.
-  STREW_DETAIL_ALWAYS_INLINE explicit kernel_frame(const void* erased)
-      : call(*static_cast<const Call*>(erased)),
-        reducer(reducer_across<Lanes>(call.reducer)),
-        width(States > 0 ? States * Lanes::count : call.width) {}
+  STREW_DETAIL_ALWAYS_INLINE explicit kernel_frame(const kernel_arguments& erased)
+      : call{erased},
+        reducer(reducer_across<Lanes>(call.reducer())),
+        width(States > 0 ? States * Lanes::count : call.width()) {}
 
   STREW_DETAIL_ALWAYS_INLINE auto writer(const destination& to) const {
-    return writer_for(call.out, to, typename Call::writer_type::each_output{});
+    return writer_for(call.out(), to, typename Call::writer_type::each_output{});
   }
 
   STREW_DETAIL_ALWAYS_INLINE int64_t states() const {
@@ -96,7 +108,7 @@ struct kernel_frame {
     }
   }
 
-  const Call& call;
+  const Call call;
   const reducer_type reducer;
   const int64_t width;
 };

@@ -1,122 +1,87 @@
-// Picks the inner loop for a gather, by its types, its width and its strides.
+// The tables of a gather's kernels, by its types, its width and its strides. The first row that suits a call wins.
+//
+// Rows of a few loads have kernels of their own, since the loops around them would cost as much as their work.
 #pragma once
 
-#include <cstring>
-
+#include "../base/variants.hpp"
+#include "../simd/verbatim_lanes.hpp"
 #include "gather_kernels.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
-
-template <size_t Size>
-struct raw_bytes {
-  std::byte bytes[Size];
-
-  STREW_DETAIL_ALWAYS_INLINE static raw_bytes load(const void* from) {
-    raw_bytes loaded;
-    std::memcpy(loaded.bytes, from, Size);
-    return loaded;
-  }
-  STREW_DETAIL_ALWAYS_INLINE void store(void* to) const { std::memcpy(to, bytes, Size); }
-};
-
-#if STREW_DETAIL_AVX2
-/// A struct of the size of a wide register would be copied in the pieces of the baseline.
-template <size_t Size>
-using bytes_at_once =
-    std::conditional_t<Size == 64, pack<int64_t, 8>, std::conditional_t<Size == 32, pack<int64_t, 4>, raw_bytes<Size>>>;
-#else
-template <size_t Size>
-using bytes_at_once = raw_bytes<Size>;
-#endif
-
-/// Copies N adjacent values bit for bit.
-template <int N>
-struct verbatim_lanes {
-  static constexpr int count = N;
-  template <class T>
-  using of = bytes_at_once<sizeof(T) * N>;
-
-  template <class T>
-  STREW_DETAIL_ALWAYS_INLINE static of<T> load(const T* row, int64_t column, int64_t /*stride*/) {
-    return of<T>::load(row + column);
-  }
-
-  template <class T>
-  STREW_DETAIL_ALWAYS_INLINE static void store(T* row, int64_t column, int64_t /*stride*/, const of<T>& values) {
-    values.store(row + column);
-  }
-};
-
-using gather_function = bool (*)(const void* call, const gather_task&);
 
 template <class Table, class Out>
 inline constexpr bool is_plain_copy = false;
 template <class T>
 inline constexpr bool is_plain_copy<strided_batches<const T*>, strided_batches<T*>> = std::is_trivially_copyable_v<T>;
 
-/// A row of `Loads` loads has a kernel of its own, since the loops around it would cost as much as its work.
-template <class Isa, class Lanes, int Loads, class Call>
-gather_function gather_rows_for(const Call& call) {
-  if (call.width == Loads * Lanes::count) return &Isa::template run<gather_rows<Call, Lanes, Loads>, bool>;
-  return &Isa::template run<gather_rows<Call, Lanes>, bool>;
-}
+template <bool IsCompiled, class Isa, class Kernel>
+inline constexpr gather_function gather_if = entry_if<IsCompiled, Isa, Kernel, gather_function>;
 
-/// For values that are only copied.
+/// For values that are only copied. `w` is the width if the columns are adjacent, and else 0.
 template <class Call>
-gather_function choose_copy(const Call& call, bool is_contiguous) {
+gather_function select_copy(const Call& call, int64_t w) {
   constexpr int value_bytes = sizeof(call.fallback);
-  if (call.width == 1) return &baseline_isa::run<copy_column<Call>, bool>;
-#if STREW_DETAIL_AVX2
   using avx512 = verbatim_lanes<greatest(avx512_isa::vector_bytes / value_bytes, 1)>;
   using avx2 = verbatim_lanes<greatest(avx2_isa::vector_bytes / value_bytes, 1)>;
-  if (is_contiguous && call.width >= avx2::count && uses_avx2()) {
-    if (call.width >= avx512::count && avx512_isa::is_available()) return gather_rows_for<avx512_isa, avx512, 1>(call);
-    return gather_rows_for<avx2_isa, avx2, 2>(call);
-  }
-#endif
   using baseline = verbatim_lanes<greatest(baseline_isa::vector_bytes / value_bytes, 1)>;
-  if (is_contiguous && call.width >= baseline::count) return gather_rows_for<baseline_isa, baseline, 1>(call);
-  return &baseline_isa::run<gather_rows<Call, one_lane<>>, bool>;
+  constexpr bool x86 = STREW_DETAIL_AVX2 != 0;
+  const int64_t w256 = uses_avx2() ? w : 0;
+  const int64_t w512 = uses_avx512() ? w256 : 0;
+
+  // clang-format off
+  return first_match<gather_function>({
+    {"copy 1 column",           call.width == 1,          gather_if<true, baseline_isa, copy_column<Call>>},
+    {"copy 64 bytes, AVX-512",  w512 == avx512::count,    gather_if<x86, avx512_isa, gather_rows<Call, avx512, 1>>},
+    {"copy rows, AVX-512",      w512 >= avx512::count,    gather_if<x86, avx512_isa, gather_rows<Call, avx512>>},
+    {"copy 64 bytes, AVX2",     w256 == 2 * avx2::count,  gather_if<x86, avx2_isa, gather_rows<Call, avx2, 2>>},
+    {"copy rows, AVX2",         w256 >= avx2::count,      gather_if<x86, avx2_isa, gather_rows<Call, avx2>>},
+    {"copy 16 bytes",           w == baseline::count,     gather_if<true, baseline_isa, gather_rows<Call, baseline, 1>>},
+    {"copy rows",               w >= baseline::count,     gather_if<true, baseline_isa, gather_rows<Call, baseline>>},
+    {"copy scalars",            true,                     gather_if<true, baseline_isa, gather_rows<Call, one_lane<>>>},
+  });
+  // clang-format on
+}
+
+/// For values that are computed or converted, in vectors if their types have them.
+template <class Call, bool OneAtATime, class Isa, bool HasVectors>
+gather_function select_computed(int64_t w) {
+  using value = typename Call::table_type::value_type;
+  constexpr int n = greatest(Isa::vector_bytes / greatest<int>(sizeof(value), 4), 1);
+  using wide = vector_lanes<avx512_isa, 2 * n, int32_t>;
+  using full = vector_lanes<Isa, n, int32_t>;
+  using half = vector_lanes<Isa, n / 2, int32_t>;
+  constexpr bool tuned = HasVectors && is_tuned<Isa>;
+  constexpr bool halves = HasVectors && Isa::vector_bytes > 16;
+  // A table that computes its values is bound by its instructions.
+  constexpr bool costly = halves && Call::table_type::is_elementwise && std::is_same_v<value, float>;
+  constexpr bool joins = HasVectors && !OneAtATime;  // Whether several narrow rows may share a vector
+  const int64_t w512 = uses_avx512() ? w : 0;
+
+  // clang-format off
+  return first_match<gather_function>({
+    {"gather 1 vector, AVX-512",  w512 == 2 * n,  gather_if<costly, avx512_isa, gather_rows<Call, wide, 1>>},
+    {"gather vectors, AVX-512",   w512 >= 2 * n,  gather_if<costly, avx512_isa, gather_rows<Call, wide>>},
+    {"gather 2 vectors",          w == 2 * n,     gather_if<tuned, Isa, gather_rows<Call, full, 2>>},
+    {"gather vectors",            w >= n,         gather_if<tuned, Isa, gather_rows<Call, full>>},
+    {"gather 2 rows a vector",    w == n / 2,     gather_if<halves && joins, Isa, gather_narrow<Call, Isa, n, n / 2>>},
+    {"gather half a vector",      w == n / 2,     gather_if<halves && !joins, Isa, gather_rows<Call, half, 1>>},
+    {joins ? "gather along the items" : "gather scalars", true,
+     gather_if<true, Isa, std::conditional_t<joins, gather_narrow<Call, Isa, n, 1>, gather_rows<Call, one_lane<>>>>},
+  });
+  // clang-format on
 }
 
 /// With `OneAtATime`, a row is written before the next is read.
 template <bool OneAtATime = false, class Table, class Out>
-gather_function choose_gather(const gather_call<Table, Out>& call) {
+gather_function select_gather(const gather_call<Table, Out>& call) {
   using call_type = gather_call<Table, Out>;
-  const int64_t width = call.width;
-  [[maybe_unused]] const bool is_contiguous = has_unit_columns(call.table, width) && has_unit_columns(call.out, width);
+  const int64_t w = has_unit_columns(call.table, call.width) && has_unit_columns(call.out, call.width) ? call.width : 0;
   if constexpr (is_plain_copy<Table, Out>) {
-    return choose_copy(call, is_contiguous);
-#if STREW_DETAIL_SIMD
-  } else if constexpr (moves_in_vectors<Table> && moves_in_vectors<Out>) {
-    return with_best_isa([&](auto isa) -> gather_function {
-      using isa_type = decltype(isa);
-      constexpr int lanes = isa_type::vector_bytes / greatest<int>(sizeof(typename Table::value_type), 4);
-      using full = vector_lanes<isa_type, lanes, int32_t>;
-#if STREW_DETAIL_AVX2
-      if constexpr (isa_type::vector_bytes > 16 && Table::is_elementwise &&
-                    std::is_same_v<typename Table::value_type, float>) {
-        using wide = vector_lanes<avx512_isa, 2 * lanes, int32_t>;
-        if (is_contiguous && width >= wide::count && avx512_isa::is_available())
-          return gather_rows_for<avx512_isa, wide, 1>(call);
-      }
-#endif
-      if constexpr (STREW_DETAIL_AVX2 == 0 || isa_type::vector_bytes > 16) {  // Else few machines will run it.
-        if (is_contiguous && width >= lanes) return gather_rows_for<isa_type, full, 2>(call);
-      }
-      if constexpr (isa_type::vector_bytes > 16) {
-        using narrow =
-            std::conditional_t<OneAtATime, gather_rows<call_type, vector_lanes<isa_type, lanes / 2, int32_t>, 1>,
-                               gather_narrow<call_type, isa_type, lanes, lanes / 2>>;
-        if (is_contiguous && width == lanes / 2) return &isa_type::template run<narrow, bool>;
-      }
-      using others = std::conditional_t<OneAtATime, gather_rows<call_type, one_lane<>>,
-                                        gather_narrow<call_type, isa_type, lanes, 1>>;
-      return &isa_type::template run<others, bool>;
-    });
-#endif
+    return select_copy(call, w);
+  } else if constexpr (STREW_DETAIL_SIMD != 0 && moves_in_vectors<Table> && moves_in_vectors<Out>) {
+    return with_best_isa([w](auto isa) { return select_computed<call_type, OneAtATime, decltype(isa), true>(w); });
   } else {
-    return &baseline_isa::run<gather_rows<call_type, one_lane<>>, bool>;
+    return select_computed<call_type, false, baseline_isa, false>(w);
   }
 }
 

@@ -1,302 +1,183 @@
-// Picks the inner loops for a call, by its types, its width and its strides.
+// The table of a reduction's kernels, by its types, its width and its strides. The first row that suits a call wins.
 //
-// All of them add in the same order, but for fold_column and fold_hub_in_lanes, which are chosen by the shapes alone.
+// All rows add in the same order, but for the two that run along one column, which are chosen by the shapes alone. A
+// row for a special case must be 1.3 times as fast as the next that suits it: watch_variants lets a benchmark show
+// that.
 #pragma once
 
 #include "../../reducers/arithmetic.hpp"
 #include "../../reducers/rounding.hpp"
-#include "../schedule/selected_kernels.hpp"
 #include "../simd/vector_lanes.hpp"
 #include "column_sums.hpp"
-#include "fold_column.hpp"
-#include "fold_exponentials.hpp"
-#include "fold_hub.hpp"
-#include "fold_items.hpp"
-#include "fold_rows.hpp"
-#include "fold_wide_rows.hpp"
-#include "table_kernels.hpp"
+#include "reduction_facts.hpp"
+#include "variant_loops.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-/// What a call's groups give the kernels. A plan gives runs, which may come with an order.
-enum class item_order { by_ids, by_runs_or_ids, by_runs, by_plan };
+/// What the table asks of a call at run time.
+struct reduction_shape {
+  int64_t width;
+  bool is_column;      // Whether the width would be 1 under any strides
+  bool is_contiguous;  // Whether the columns of the items and of all outputs are adjacent
+  bool is_permuted;
+  bool is_uncached;  // Whether the items are too many for the caches
+  int64_t items;
+};
 
-template <item_order Order, class Items, class Reducer, class... Outputs>
-class kernel_chooser {
-  static constexpr bool is_sorted = Order != item_order::by_ids;
-  static constexpr bool may_fold_in_place =
-      (Order == item_order::by_ids || Order == item_order::by_runs_or_ids) && traits_of<Reducer>::state_is_result &&
-      ((Outputs::is_addressable && std::is_same_v<state_t<Reducer>, typename Outputs::value_type>)&&...);
-  // Rows that are looked up are often in cache, so each instruction counts.
-  static constexpr bool sums_lookups =
-      is_sorted && Items::is_indirect && traits_of<Reducer>::uses_values && std::is_base_of_v<sum_of<float>, Reducer>;
-  static constexpr bool is_costly = traits_of<Reducer>::is_costly;
-  template <class Lanes, int States>
-  static constexpr bool folds_items = !is_sorted || (may_fold_in_place && States == 1 && Lanes::count == 1);
-  using call_type = typed_call<Items, Reducer, writer<Outputs...>>;
-  using each_output = std::index_sequence_for<Outputs...>;
+/// The lanes of a reducer under an instruction set. Without `HasVectors`, only `scalar` is used.
+template <class Reducer, class Isa, bool HasVectors>
+struct lanes_for {
+  using scalar = one_lane<>;
+  using position = int64_t;
+  static constexpr int count = 1;
+  static constexpr size_t accumulator_bytes = 0;
+  static constexpr bool has_wide_state = false;
+  static constexpr bool takes_exponentials = false;
+};
+
+template <class Reducer, class Isa>
+struct lanes_for<Reducer, Isa, true> {
+  static constexpr size_t accumulator_bytes = sizeof(accumulator_t<Reducer>);
+  static constexpr int count = Isa::vector_bytes / greatest<int>(accumulator_bytes, 4);
+  using position = std::conditional_t<accumulator_bytes == 8, int64_t, int32_t>;  // As wide as the values beside it
+  using scalar = one_lane<std::conditional_t<traits_of<Reducer>::uses_positions, position, int64_t>>;
+
+  /// Whether a vector's state takes several registers.
+  static constexpr bool has_wide_state =
+      sizeof(state_t<decltype(reducer_across<vector_lanes<Isa, count, position>>(std::declval<const Reducer&>()))>) >
+      Isa::vector_bytes;
+  static constexpr bool takes_exponentials = std::is_base_of_v<logsumexp_of<accumulator_t<Reducer>>, Reducer>;
+};
+
+template <class Call, item_order Order, bool FoldsIntoOut, class Isa, bool HasVectors>
+class reduction_table {
+  using items = typename Call::items_type;
+  using reducer = typename Call::reducer_type;
+  using traits = traits_of<reducer>;
+  using lanes = lanes_for<reducer, Isa, HasVectors>;
+  using position = typename lanes::position;
+
+  // The lanes: of AVX-512, of Isa, half of those, and one.
+  using wide = vector_lanes<avx512_isa, 2 * lanes::count, position>;
+  using full = vector_lanes<Isa, lanes::count, position>;
+  using half = vector_lanes<Isa, greatest(lanes::count / 2, 2), position>;
+  using scalar = typename lanes::scalar;
+  using scalar_isa = std::conditional_t<traits::is_costly && Order == item_order::by_ids, Isa, baseline_isa>;
+  using column_fold = along_runs<Isa, full>;
+  static constexpr int any_width = is_in_double<reducer> ? 1 : 0;  // Such a sum only ever has one column.
+
+  // The conditions on types. A reducer is light unless it is costly.
+  static constexpr bool sorted = Order != item_order::by_ids;
+  static constexpr bool tuned = HasVectors && is_tuned<Isa>;
+  static constexpr bool halves = HasVectors && Isa::vector_bytes > 16;
+  static constexpr bool exps = lanes::takes_exponentials;
+  static constexpr bool short_positions = traits::uses_positions && sizeof(position) < 8;
+  static constexpr bool light_items = tuned && !traits::is_costly && !sorted;
+  static constexpr bool light_runs = tuned && !traits::is_costly && sorted;
+  static constexpr bool other_vectors = HasVectors && !light_runs;
+
+  /// Sums of rows that are looked up. Those are often in cache, so each instruction counts.
+  static constexpr bool bags =
+      halves && sorted && items::is_indirect && traits::uses_values && std::is_base_of_v<sum_of<float>, reducer>;
+
+  // The size of a state bounds how many fit in the registers.
+  static constexpr bool small_states = light_runs && !bags && !lanes::has_wide_state;
+  static constexpr bool large_states = light_runs && lanes::has_wide_state;
+  static constexpr bool costly_floats = halves && traits::is_costly && lanes::accumulator_bytes == 4;
+  static constexpr bool small_costly = costly_floats && sizeof(state_t<reducer>) <= 4 * lanes::accumulator_bytes;
+  static constexpr bool large_costly = costly_floats && !small_costly;
+
+  /// Rows that are read once, in order. Weighted ones are read again for each set of weights, and so keep their tiles.
+  static constexpr bool stream = sorted && !items::is_indirect && !items::has_weights;
+  static constexpr bool light_stream = stream && small_states;
+  static constexpr bool costly_stream = stream && tuned && exps;
+
+  // One column in vectors. A count of stored items needs only the bounds of the runs.
+  static constexpr bool loadable = tuned && has_vectors<typename items::value_type>;
+  static constexpr bool stored = is_strided<decltype(std::declval<const items&>()[batch_index{}])>;
+  static constexpr bool column_runs =
+      HasVectors && sorted && (traits::uses_values ? stored || loadable : stored && !traits::needs_count);
+  static constexpr bool costly_items = loadable && traits::is_costly && !sorted;
+
+  template <bool IsCompiled, class RowIsa, class Lanes, int States, class Fold>
+  static constexpr loops_maker when = loops_if<IsCompiled, Call, Order, FoldsIntoOut, RowIsa, Lanes, States, Fold>;
 
  public:
-  kernel_chooser(const call_type& call, const layout& merged, bool is_permuted)
-      : call_(call), merged_(merged), is_permuted_(is_permuted) {
-    set_.call = &call;
-    set_.finish_empty = &finish_empty<call_type>::run;
-    set_.state_bytes = sizeof(state_t<Reducer>);
-    set_.item_bytes = Items::column_bytes;
-    set_.out_bytes = (int64_t{sizeof(typename Outputs::value_type)} + ...);
-    set_.rounds = rounds_in_float<Reducer>;
-    set_.needs_count = detail::wants_count(call.reducer);
-    set_.finishes_any_group = call.out.rules.overwrites() && traits_of<Reducer>::vectors_finish_empty;
-    set_.looks_up_runs = is_sorted && Items::is_indirect;
-    set_.rules = call.out.rules;
-    list_outputs(each_output{});
-    if constexpr (is_in_double<Reducer>) {
-      use_table<baseline_isa, one_lane<>, 1>();
-    } else if constexpr (has_vector_form<Reducer> && moves_in_vectors<Items> && (moves_in_vectors<Outputs> && ...)) {
-      with_best_isa([this](auto isa) { this->choose_vectors(isa); });
-    } else {
-      use_scalars<baseline_isa, one_lane<>>();
-    }
-    // Vectors in a table are aligned, and those in out need not be.
-    set_.states_are_results = may_fold_in_place && merged.full_width == 1;
-    // Clearing the groups that have items takes their ids for it, and cannot tell which items are dropped.
-    if (Items::is_indirect && set_.clears_in_place()) set_.states_are_results = false;
+  static loops_maker select(const reduction_shape& call) {
+    constexpr int64_t n = lanes::count;
+    constexpr int64_t half_n = greatest<int64_t>(n / 2, 2);
+    const int64_t w = call.is_contiguous ? call.width : 0;  // Columns that lie apart have no vectors.
+    const int64_t w512 = uses_avx512() ? w : 0;
+    const bool is_wide_stream = !call.is_permuted && w > 2 * n;
+    const bool many_passes = is_wide_stream && call.is_uncached && !blocks<16, 8, 4, 2>::cover(divide_up(w, n));
+    const bool too_many = short_positions && call.items >= highest<position> - n;
+    const bool column_in_order = call.is_column && !(call.is_permuted && traits::uses_positions);
+
+    // clang-format off
+    return first_match<loops_maker>({
+      // Name                      Suits a call if  Compiled if          Instructions, lanes, states, fold
+      {"64-bit positions",         too_many,        when<short_positions, baseline_isa, one_lane<>, 0, blocks<3>>},
+
+      {"AVX-512, 1 vector",        w512 == 2 * n,   when<bags,            avx512_isa, wide, 0, exactly<1>>},
+      {"AVX-512, 2 vectors",       w512 == 4 * n,   when<bags,            avx512_isa, wide, 0, exactly<2>>},
+      {"AVX-512, 4 vectors",       w512 == 8 * n,   when<bags,            avx512_isa, wide, 0, exactly<4>>},
+      {"AVX-512, 8 vectors",       w512 == 16 * n,  when<bags,            avx512_isa, wide, 0, exactly<8>>},
+      {"AVX-512, blocks of 8",     w512 >= 2 * n,   when<bags,            avx512_isa, wide, 0, blocks<8, 4, 2>>},
+      {"AVX-512, 1 costly vector", w512 == 2 * n,   when<costly_floats,   avx512_isa, wide, 1, blocks<1>>},
+      {"AVX-512, blocks of 4",     w512 >= 2 * n,   when<small_costly,    avx512_isa, wide, 0, blocks<4, 2>>},
+      {"AVX-512, blocks of 2",     w512 >= 2 * n,   when<large_costly,    avx512_isa, wide, 0, blocks<2>>},
+
+      {"2 unsorted vectors",       w == 2 * n,      when<light_items,     Isa, full, 0, item_by_item<2>>},
+      {"4 vectors",                w == 4 * n,      when<bags,            Isa, full, 0, exactly<4>>},
+      {"16 vectors",               w == 16 * n,     when<bags,            Isa, full, 0, exactly<16>>},
+      {"row by row",               many_passes,     when<light_stream,    Isa, full, 0, row_by_row>},
+      {"exponentials row by row",  is_wide_stream,  when<costly_stream,   Isa, full, 0, row_by_row>},
+      {"blocks of 16",             w >= n,          when<small_states,    Isa, full, 0, blocks<16, 8, 4, 2>>},
+      {"blocks of 8",              w >= n,          when<bags,            Isa, full, 0, blocks<8, 4, 2>>},
+      {"blocks of 4",              w >= n,          when<large_states,    Isa, full, 0, blocks<4, 2>>},
+      {"vectors",                  w >= n,          when<other_vectors,   Isa, full, 0, blocks<2>>},
+      {"half a vector",            w == half_n,     when<halves,          Isa, half, 1, blocks<1>>},
+      {"half vectors",             w > half_n,      when<halves,          Isa, half, 0, blocks<2>>},
+
+      {"vectors along the items",  call.is_column,  when<costly_items,    Isa, scalar, 1, along_items<full, exps>>},
+      {"vectors along the runs",   column_in_order, when<column_runs,     baseline_isa, scalar, 1, column_fold>},
+      {"1 scalar",                 call.width == 1, when<!costly_items,   scalar_isa, scalar, 1, blocks<1>>},
+      {"scalars",                  true,            when<true,            scalar_isa, scalar, any_width, blocks<3>>},
+    });
+    // clang-format on
   }
-
-  const kernel_set& kernels() const { return set_; }
-
- private:
-  template <size_t... I>
-  void list_outputs(std::index_sequence<I...> /*outputs*/) {
-    if constexpr (sizeof...(I) <= max_staged_outputs && !(is_count_output<Outputs> || ...) &&
-                  ((Outputs::is_addressable && std::is_trivially_copyable_v<typename Outputs::value_type>)&&...)) {
-      const auto& all = call_.out.outputs;
-      ((set_.outputs[I] = {reinterpret_cast<std::byte*>(at<I>(all).first), sizeof(*at<I>(all).first),
-                           &at<I>(all).strides}),
-       ...);
-      if (((has_unit_columns(at<I>(all), merged_.width) && at<I>(all).strides.row == merged_.width) && ...))
-        set_.dense_outputs = sizeof...(I);
-    }
-  }
-
-  template <size_t... I>
-  bool all_have_unit_columns(std::index_sequence<I...> /*outputs*/) const {
-    return has_unit_columns(call_.items, merged_.width) &&
-           (has_unit_columns(at<I>(call_.out.outputs), merged_.width) && ...);
-  }
-
-  bool has_dense_rows() const {
-    bool has = true;
-    call_.items.for_each_array([&](const auto& array) { has = has && array.has_dense_rows(merged_.width); });
-    return has;
-  }
-
-  template <class Isa, class Kernel, class Result, class... Args>
-  static void compile(Result (*&slot)(Args...)) {
-    slot = &Isa::template run<Kernel, Result, Args...>;
-  }
-
-  template <class Isa, class Lanes, int States>
-  void use_table() {
-    if constexpr (folds_items<Lanes, States>) compile<Isa, fold_items<call_type, Lanes, States>>(set_.fold_items);
-    if constexpr (!is_sorted && States == 1 && !Items::is_indirect)
-      compile<Isa, fold_hub<call_type, Lanes>>(set_.fold_hub);
-    use_slots<Isa, Lanes, States>();
-  }
-
-  template <class Isa, class Lanes, int States>
-  void use_slots() {
-    using frame = kernel_frame<call_type, Lanes, States>;
-    if constexpr (folds_items<Lanes, States>) compile<Isa, clear_slots<call_type, Lanes, States>>(set_.clear);
-    compile<Isa, merge_slots<call_type, Lanes, States>>(set_.merge);
-    compile<Isa, finish_slots<call_type, Lanes, States>>(set_.finish);
-    set_.row_bytes = capped_product(divide_up(merged_.width, Lanes::count), sizeof(typename frame::state));
-  }
-
-  /// After use_table. The last block may reach past the row, which is padded for it.
-  template <class Isa, class Lanes, int... Blocks>
-  void use_blocks() {
-    if constexpr (is_sorted) {
-      block_kernel* next = set_.blocks;
-      ((compile<Isa, fold_rows<call_type, Lanes, Blocks, Order == item_order::by_plan>>(next->fold),
-        next++->states = Blocks),
-       ...);
-      set_.row_states = divide_up(merged_.width, Lanes::count);
-      const bool jumps = Items::is_indirect || is_permuted_;
-      const int64_t item_bytes = greatest<int64_t>(capped_product(merged_.width, Items::column_bytes), 1);
-      const int64_t streamed_rows = tuning::wide_tile_bytes / item_bytes;
-      set_.tile_items =
-          jumps ? tuning::most_tile_items : clamp(streamed_rows, tuning::least_tile_items, tuning::most_tile_items);
-      if (!jumps && has_dense_rows()) {
-        if (!set_.is_one_block()) {
-          set_.sweep_lead = set_.tile_items + divide_up(tuning::sweep_margin_bytes, item_bytes);
-        } else if (item_bytes >= tuning::least_unaided_row_bytes && streams_best_unaided()) {
-          set_.sweep_lead = unaided;
-        }
-      }
-      const int64_t smallest = next[-1].states;
-      set_.row_bytes = capped_product(divide_up(set_.row_states, smallest) * smallest,
-                                      sizeof(typename kernel_frame<call_type, Lanes>::state));
-    }
-  }
-
-  template <class Isa, class Kernel>
-  void use_one_block() {
-    compile<Isa, Kernel>(set_.blocks[0].fold);
-    set_.blocks[0].states = set_.row_states;
-    set_.blocks[1] = {};
-  }
-
-  /// After use_blocks.
-  template <class Isa, class Lanes, int Block, int... Others>
-  void prefer_whole_rows() {
-    if (merged_.width == Block * Lanes::count) {
-      use_one_block<Isa, fold_rows<call_type, Lanes, Block, Order == item_order::by_plan, true>>();
-    } else if constexpr (sizeof...(Others) > 0) {
-      prefer_whole_rows<Isa, Lanes, Others...>();
-    }
-  }
-
-  /// After use_blocks. Passes over tiles win in a near cache, unless two states of exponentials wait for each other.
-  /// Weighted rows keep their tiles, since each plane of weights reads them again from there.
-  template <class Isa, class Lanes>
-  void prefer_wide_rows() {
-    if constexpr (is_sorted && !Items::is_indirect && !Items::has_weights) {
-      const int64_t bytes = capped_product(call_.item_count, capped_product(merged_.width, Items::column_bytes));
-      if (!is_permuted_ && !set_.is_one_block() &&
-          (takes_exponentials<Reducer> || bytes >= tuning::uncached_item_bytes))
-        use_one_block<Isa, fold_wide_rows<call_type, Lanes>>();
-    }
-  }
-
-  template <class Isa, class Lanes>
-  void use_scalars() {
-    if (merged_.width == 1) {
-      use_table<Isa, Lanes, 1>();
-      use_blocks<Isa, Lanes, 1>();
-    } else {
-      use_table<Isa, Lanes, 0>();
-      use_blocks<Isa, Lanes, 3>();
-    }
-  }
-
-#if STREW_DETAIL_SIMD
-  template <class Isa, class Lanes, class OneLane>
-  void use_lanes_along_items() {
-    if (merged_.full_width > 1) return use_table<Isa, OneLane, 0>();
-    if constexpr (takes_exponentials<Reducer>) {
-      compile<Isa, fold_exponentials<call_type, Lanes>>(set_.fold_items);
-    } else {
-      compile<Isa, fold_items<call_type, OneLane, 1>>(set_.fold_items);
-    }
-    if constexpr (!Items::is_indirect) compile<Isa, fold_hub_in_lanes<call_type, Lanes, OneLane>>(set_.fold_hub);
-    set_.hub_stretch = tuning::block;  // Or the bits would depend on whether the ids are read in place.
-    use_slots<Isa, OneLane, 1>();
-  }
-
-  /// For rows of at least one vector. Those of two get constant columns, as loops would cost as much as their work.
-  template <class Isa, class Lanes, bool IsTuned>
-  void use_full_vectors() {
-    use_table<Isa, Lanes, 0>();
-    if constexpr (!IsTuned || is_costly) {
-      use_blocks<Isa, Lanes, 2>();
-      if constexpr (IsTuned && takes_exponentials<Reducer>) prefer_wide_rows<Isa, Lanes>();
-    } else if constexpr (!is_sorted) {
-      if (merged_.width == 2 * Lanes::count) compile<Isa, fold_items<call_type, Lanes, 2>>(set_.fold_items);
-    } else if constexpr (sizeof(typename kernel_frame<call_type, Lanes>::state) > Isa::vector_bytes) {
-      use_blocks<Isa, Lanes, 4, 2>();
-      prefer_whole_rows<Isa, Lanes, 2>();
-    } else if constexpr (sums_lookups && STREW_DETAIL_AVX2 != 0) {
-      use_blocks<Isa, Lanes, 8, 4, 2>();
-      prefer_whole_rows<Isa, Lanes, 16, 8, 4, 2>();
-    } else {
-      use_blocks<Isa, Lanes, 16, 8, 4, 2>();
-      prefer_whole_rows<Isa, Lanes, 2>();
-      prefer_wide_rows<Isa, Lanes>();
-    }
-  }
-
-  template <class Isa>
-  void choose_vectors(Isa /*isa*/) {
-    using accumulator = accumulator_t<Reducer>;
-    constexpr int lanes = Isa::vector_bytes / greatest<int>(sizeof(accumulator), 4);
-    constexpr bool uses_positions = traits_of<Reducer>::uses_positions;
-    // Positions are as wide as the values beside them, if they fit.
-    using position = std::conditional_t<sizeof(accumulator) == 8, int64_t, int32_t>;
-    using scalar = one_lane<std::conditional_t<uses_positions, position, int64_t>>;
-    using full = vector_lanes<Isa, lanes, position>;
-    using narrow = vector_lanes<Isa, greatest(lanes / 2, 2), position>;
-    constexpr bool is_tuned = STREW_DETAIL_AVX2 == 0 || Isa::vector_bytes > 16;  // Else few machines will run it.
-
-    if constexpr (uses_positions && sizeof(position) < 8) {
-      if (call_.out.rules.no_position >= highest<position> - lanes) {
-        use_table<baseline_isa, one_lane<>, 0>();
-        return use_blocks<baseline_isa, one_lane<>, 3>();
-      }
-    }
-    const int64_t width = merged_.width;
-    const bool is_contiguous = all_have_unit_columns(each_output{});
-#if STREW_DETAIL_AVX2
-    if constexpr (is_tuned && sums_lookups) {
-      using wide = vector_lanes<avx512_isa, 2 * lanes, position>;
-      if (is_contiguous && width >= wide::count && avx512_isa::is_available()) {
-        use_table<avx512_isa, wide, 0>();
-        use_blocks<avx512_isa, wide, 8, 4, 2>();
-        return prefer_whole_rows<avx512_isa, wide, 8, 4, 2, 1>();
-      }
-    }
-    if constexpr (is_tuned && is_costly && sizeof(accumulator) == 4) {
-      using wide = vector_lanes<avx512_isa, 2 * lanes, position>;
-      if (is_contiguous && width >= wide::count && avx512_isa::is_available()) {
-        if (width == wide::count) {
-          use_table<avx512_isa, wide, 1>();
-          return use_blocks<avx512_isa, wide, 1>();
-        }
-        use_table<avx512_isa, wide, 0>();
-        if constexpr (sizeof(state_t<Reducer>) <= 4 * sizeof(accumulator)) {
-          return use_blocks<avx512_isa, wide, 4, 2>();
-        } else {
-          return use_blocks<avx512_isa, wide, 2>();
-        }
-      }
-    }
-#endif
-    if (is_contiguous && width >= lanes) return use_full_vectors<Isa, full, is_tuned>();
-    if constexpr (Isa::vector_bytes > 16) {
-      if (is_contiguous && width == narrow::count) {
-        use_table<Isa, narrow, 1>();
-        return use_blocks<Isa, narrow, 1>();
-      }
-      if (is_contiguous && width > narrow::count) {
-        use_table<Isa, narrow, 0>();
-        return use_blocks<Isa, narrow, 2>();
-      }
-    }
-    if constexpr (is_tuned && is_costly && !is_sorted && has_vectors<typename Items::value_type>) {
-      return use_lanes_along_items<Isa, full, scalar>();
-    } else {
-      use_scalars<std::conditional_t<is_costly && !is_sorted, Isa, baseline_isa>, scalar>();
-    }
-    constexpr bool is_plain = is_strided<decltype(call_.items[batch_index{}])>;
-    constexpr bool is_collected =
-        is_tuned && has_vectors<typename Items::value_type> && traits_of<Reducer>::uses_values;
-    constexpr bool needs_only_bounds = !traits_of<Reducer>::uses_values && traits_of<Reducer>::needs_count;
-    if constexpr (is_sorted && ((is_plain && !needs_only_bounds) || is_collected)) {
-      if (merged_.full_width == 1 && !(is_permuted_ && uses_positions)) {
-        compile<Isa, fold_column<call_type, full, scalar, Order == item_order::by_plan>>(set_.blocks[0].fold);
-        set_.run_lanes = lanes;
-      }
-    }
-  }
-#else
-  template <class Isa>
-  void choose_vectors(Isa isa);  // Never called, but Clang looks the name up.
-#endif
-
-  const call_type& call_;
-  const layout& merged_;
-  bool is_permuted_;
-  kernel_set set_{};
 };
+
+/// Refers to the items, the reducer and the writer.
+template <item_order Order, class Items, class Reducer, class... Outputs>
+selected_kernels select_kernels(const problem& call, bool is_permuted, const Items& items, const Reducer& reducer,
+                                const writer<Outputs...>& out) {
+  using typed = typed_call<Items, Reducer, writer<Outputs...>>;
+  constexpr bool has_vectors = STREW_DETAIL_SIMD != 0 && !is_in_double<Reducer> && has_vector_form<Reducer> &&
+                               moves_in_vectors<Items> && (moves_in_vectors<Outputs> && ...);
+  constexpr bool folds_into_out = may_fold_into_out<Order, Reducer, Outputs...>;
+  const int64_t width = call.merged.width;
+  const int64_t item_bytes = capped_product(call.grouped.items, capped_product(width, Items::column_bytes));
+  reduction_shape shape{width,
+                        call.merged.full_width == 1,
+                        false,
+                        is_permuted,
+                        item_bytes >= tuning::uncached_item_bytes,
+                        out.rules.no_position};
+
+  loops_maker make = nullptr;
+  if constexpr (has_vectors) {
+    shape.is_contiguous =
+        has_unit_columns(items, width) && has_unit_columns(out, width, std::index_sequence_for<Outputs...>{});
+    make = with_best_isa(
+        [&](auto isa) { return reduction_table<typed, Order, folds_into_out, decltype(isa), true>::select(shape); });
+  } else {
+    make = reduction_table<typed, Order, folds_into_out, baseline_isa, false>::select(shape);
+  }
+  return {facts_of<Order, Items>(call, reducer, out),
+          {&items, &reducer, &out, call.grouped.items, width},
+          make(),
+          access_to(items, width, is_permuted)};
+}
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

@@ -1,8 +1,7 @@
-// Adds up the columns of each item. Work is cut by items, and lanes run across columns.
+// The inner loop that adds up the columns of each item. Lanes run across columns.
 #pragma once
 
-#include "../../core/backend.hpp"
-#include "../runtime/team.hpp"
+#include "../base/variants.hpp"
 #include "../simd/prefetch.hpp"
 #include "../simd/vector_lanes.hpp"
 
@@ -17,7 +16,7 @@ class sum_rows {
   static constexpr bool rounds = std::is_same_v<real_t<value>, float>;
   static constexpr int64_t piece = rounds ? tuning::inner_piece_terms * lanes : size_limit;
 
-  /// A row of floats goes in pieces, whose sums are added in double.
+  /// A row's sum. Floats go in pieces, whose sums are added in double.
   template <class Row>
   STREW_DETAIL_ALWAYS_INLINE static value total(const Row& row, int64_t width) {
     long_sum_t<value> earlier{};
@@ -68,48 +67,35 @@ class sum_rows {
 };
 
 template <class Items, class Out>
-auto choose_sum_rows([[maybe_unused]] const Items& items, int64_t width) {
-  using kernel = void (*)(const Items*, const Out*, const batch_index*, int64_t, interval);
-  if (width == 1) return kernel{&baseline_isa::run<sum_rows<Items, Out, one_lane<>, true>, void>};
-  kernel chosen = &baseline_isa::run<sum_rows<Items, Out, one_lane<>>, void>;
-#if STREW_DETAIL_SIMD
-  if constexpr (moves_in_vectors<Items>) {
-    with_best_isa([&](auto isa) {
-      using isa_type = decltype(isa);
-      constexpr int lanes = isa_type::vector_bytes / sizeof(typename Items::value_type);
-      if (width < lanes || !has_unit_columns(items, width)) return;
-      chosen = &isa_type::template run<sum_rows<Items, Out, vector_lanes<isa_type, lanes, int32_t>>, void>;
-#if STREW_DETAIL_AVX2
-      // Rows that are looked up are often in cache.
-      if constexpr (isa_type::vector_bytes > 16 && Items::is_indirect &&
-                    std::is_same_v<typename Items::value_type, float>) {
-        if (width >= 4 * lanes && avx512_isa::is_available())
-          chosen = &avx512_isa::run<sum_rows<Items, Out, vector_lanes<avx512_isa, 2 * lanes, int32_t>>, void>;
-      }
-#endif
-    });
-  }
-#endif
-  return chosen;
+using sum_rows_function = void (*)(const Items*, const Out*, const batch_index*, int64_t width, interval part);
+
+/// The table of its kernels. `w` is the width if the columns are adjacent, and else 0.
+template <class Items, class Out, class Isa>
+sum_rows_function<Items, Out> select_sum_rows(int64_t width, int64_t w) {
+  using function = sum_rows_function<Items, Out>;
+  using value = typename Items::value_type;
+  constexpr int n = greatest<int>(Isa::vector_bytes / sizeof(value), 1);
+  using wide = vector_lanes<avx512_isa, 2 * n, int32_t>;
+  using full = vector_lanes<Isa, n, int32_t>;
+  constexpr bool vectors = STREW_DETAIL_SIMD != 0 && moves_in_vectors<Items>;
+  // Rows that are looked up are often in cache, so each instruction counts.
+  constexpr bool cached = vectors && Isa::vector_bytes > 16 && Items::is_indirect && std::is_same_v<value, float>;
+  const int64_t w512 = uses_avx512() ? w : 0;
+
+  // clang-format off
+  return first_match<function>({
+    {"sum 1 column",          width == 1,     entry_if<true, baseline_isa, sum_rows<Items, Out, one_lane<>, true>, function>},
+    {"sum vectors, AVX-512",  w512 >= 4 * n,  entry_if<cached, avx512_isa, sum_rows<Items, Out, wide>, function>},
+    {"sum vectors",           w >= n,         entry_if<vectors, Isa, sum_rows<Items, Out, full>, function>},
+    {"sum scalars",           true,           entry_if<true, baseline_isa, sum_rows<Items, Out, one_lane<>>, function>},
+  });
+  // clang-format on
 }
 
-/// The batches of a few items are done together, since heads share their rows' pages and ids.
-inline void run_sum_rows(const team& threads, const problem& call, int64_t column_bytes,
-                         function_ref<void(const batch_index&, interval)> kernel) {
-  const layout& merged = call.merged;
-  const int64_t row_bytes = capped_sum(capped_product(merged.width, 2 * column_bytes), tuning::item_overhead_bytes);
-  const int64_t tile = merged.batches == 1
-                           ? size_limit
-                           : greatest<int64_t>(tuning::plane_tile_bytes / greatest(row_bytes, cache_line), 1);
-  const int64_t tiles = divide_up(call.grouped.items, tile);
-  threads.for_bytes(capped_product(merged.batches * call.grouped.items, row_bytes))
-      .for_line_parts(tiles == 1 ? merged.batches : 1, call.grouped.items, [&](int64_t line, interval part) {
-        if (tiles == 1) return kernel(merged.locate(line), part);
-        for (int64_t first = part.first; first < part.last; first += tile) {
-          for (int64_t b = 0; b < merged.batches; ++b)
-            kernel(merged.locate(b), {first, least(first + tile, part.last)});
-        }
-      });
+template <class Out, class Items>
+sum_rows_function<Items, Out> select_sum_rows(const Items& items, int64_t width) {
+  const int64_t w = has_unit_columns(items, width) ? width : 0;
+  return with_best_isa([=](auto isa) { return select_sum_rows<Items, Out, decltype(isa)>(width, w); });
 }
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

@@ -1,4 +1,4 @@
-// The inner loops over a table of states: clear it, merge two, and finish its rows.
+// The inner loops over a state table: clear it, merge two, and finish its slots. None depends on the items.
 #pragma once
 
 #include "../base/interval.hpp"
@@ -10,8 +10,8 @@ template <class Call, class Lanes, int States>
 struct clear_slots {
   using frame = kernel_frame<Call, Lanes, States>;
 
-  STREW_DETAIL_ALWAYS_INLINE static void run(const void* call, const state_table table, const int64_t* slots,
-                                             int64_t size, int64_t table_size) {
+  STREW_DETAIL_ALWAYS_INLINE static void run(const kernel_arguments& call, const state_table table,
+                                             const int64_t* slots, int64_t size, int64_t table_size) {
     const frame f(call);
     const auto clear = [&](int64_t slot) STREW_DETAIL_INLINE_LAMBDA {
       if (!STREW_DETAIL_LIKELY(in_range(slot, table_size))) return;
@@ -32,8 +32,8 @@ struct merge_slots {
   using frame = kernel_frame<Call, Lanes, States>;
   using state = typename frame::state;
 
-  STREW_DETAIL_ALWAYS_INLINE static void run(const void* call, const state_table into, const state_table later,
-                                             int64_t slots) {
+  STREW_DETAIL_ALWAYS_INLINE static void run(const kernel_arguments& call, const state_table into,
+                                             const state_table later, int64_t slots) {
     const frame f(call);
     int64_t slot = 0;
     if constexpr (States == 1 && std::is_arithmetic_v<state>) {
@@ -58,8 +58,8 @@ struct finish_slots {
   using frame = kernel_frame<Call, Lanes, States>;
   using state = typename frame::state;
 
-  STREW_DETAIL_ALWAYS_INLINE static void run(const void* call, const destination& to, const result_list& listed,
-                                             const state_table& stored) {
+  STREW_DETAIL_ALWAYS_INLINE static void run(const kernel_arguments& call, const destination& to,
+                                             const result_list& listed, const state_table& stored) {
     const frame f(call);
     const result_list results = listed;
     const state_table table = stored;
@@ -84,6 +84,7 @@ struct finish_slots {
   }
 };
 
+/// Gives all columns of some groups the same result.
 template <class Iterator, class Value>
 void fill_rows(const strided_rows<Iterator>& out, interval groups, int64_t width, const Value& result) {
   const auto value = cast<iterator_value_t<Iterator>>(result);
@@ -114,21 +115,20 @@ template <class Call>
 struct finish_empty {
   using reducer_type = typename Call::reducer_type;
 
-  static void run(const void* erased, const destination& to, int64_t first, int64_t last) {
-    run(*static_cast<const Call*>(erased), to, {to.first_group + first, to.first_group + last},
-        typename Call::writer_type::each_output{});
+  static void run(const kernel_arguments& call, const destination& to, int64_t first, int64_t last) {
+    run(Call{call}, to, {to.first_group + first, to.first_group + last}, typename Call::writer_type::each_output{});
   }
 
   template <size_t... I>
   static void run(const Call& call, const destination& to, interval groups, std::index_sequence<I...> outputs) {
-    const auto out = writer_for(call.out, to, outputs);
+    const auto out = writer_for(call.out(), to, outputs);
     if (out.rules.overwrites()) {
-      const auto result = call.reducer.finish(call.reducer.identity(), 0);
-      (fill_rows(at<I>(out.outputs), groups, call.width, out.template output_value<I, reducer_type>(result)), ...);
+      const auto result = call.reducer().finish(call.reducer().identity(), 0);
+      (fill_rows(at<I>(out.outputs), groups, call.width(), out.template output_value<I, reducer_type>(result)), ...);
     } else if (!out.rules.keep_empty || traits_of<reducer_type>::position_outputs != 0) {
       for (int64_t group = groups.first; group < groups.last; ++group) {
-        for (int64_t column = 0; column < call.width; ++column)
-          out.write(call.reducer, call.reducer.identity(), 0, group, column);
+        for (int64_t column = 0; column < call.width(); ++column)
+          out.write(call.reducer(), call.reducer().identity(), 0, group, column);
       }
     }
   }

@@ -6,7 +6,7 @@
 
 #include "../base/target.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 class cpu_quota {
  public:
@@ -67,4 +67,4 @@ class cpu_quota {
   }
 };
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

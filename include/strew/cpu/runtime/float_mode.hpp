@@ -16,7 +16,7 @@
 #include <cfenv>
 #endif
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 /// The mode of the thread that constructs it. `adopt()` gives that mode to the thread that calls it.
 class float_mode {
@@ -71,4 +71,4 @@ class scoped_float_mode {
   float_mode own_;
 };
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

@@ -1,86 +1,22 @@
 // strew::seq and strew::par. Both return when the work is done, and give the same bits.
 #pragma once
 
-#include <functional>
 #include <memory>
 
 #include "../../core/error.hpp"
 #include "../../core/view.hpp"
-#include "hardware_threads.hpp"
+#include "executors.hpp"
 #include "scratch.hpp"
-#include "team.hpp"
-#include "thread_pool.hpp"
-
-#if defined(_OPENMP)
-#include <omp.h>
-#endif
 
 namespace strew {
 namespace detail::STREW_DETAIL_CPU {
 
-// Unless the user gives a number, an executor runs the lesser of most_threads(), which is quick, and usable_threads().
-
-struct calling_thread {
-  static int most_threads() { return 1; }
-  static int usable_threads(hardware_threads& /*cpus*/) { return 1; }
-  static void launch(int /*workers*/, function_ref<void(int)> work, hardware_threads& /*cpus*/) { work(0); }
-};
-
-struct pool_executor {
-  static int most_threads() { return hardware_threads::online(); }
-  static int usable_threads(hardware_threads& cpus) { return cpus.usable(); }
-  static void launch(int workers, function_ref<void(int)> work, hardware_threads& cpus) {
-    thread_pool::run(workers, work, cpus.mask());
-  }
-};
-
-#if defined(_OPENMP)
-/// OpenMP's runtime counts the CPUs of the affinity mask and places its threads, but does not know of quotas.
-struct default_executor {
-  static int most_threads() { return omp_get_max_threads(); }
-  static int usable_threads(hardware_threads& cpus) {
-    return needs_pool(cpus) ? cpus.usable() : hardware_threads::in_quota();
-  }
-  static void launch(int workers, function_ref<void(int)> work, hardware_threads& cpus) {
-    if (needs_pool(cpus)) return pool_executor::launch(workers, work, cpus);
-#pragma omp parallel num_threads(workers)
-    work(omp_get_thread_num());
-  }
-
-  /// GCC's runtime would wait for the threads of a child's parent, and crowd a pinned caller's team on to its core.
-  static bool needs_pool(hardware_threads& cpus) {
-    if (omp_in_parallel() != 0) return false;
-    return thread_pool::is_in_a_child() || (omp_get_proc_bind() == omp_proc_bind_false && cpus.is_caller_pinned());
-  }
-};
-#else
-using default_executor = pool_executor;
-#endif
-
-struct executor_task {
-  function_ref<void(int)> work;
-
-  void operator()(int64_t worker) const { work(static_cast<int>(worker)); }
-};
-
-template <class Executor>
-struct user_executor {
-  mutable Executor executor;
-
-  static int most_threads() { return hardware_threads::online(); }
-  /// The user's threads may run where the pinned main thread and caller no longer do.
-  static int usable_threads(hardware_threads& cpus) {
-    return least(greatest(cpus.in_mask(), hardware_threads::at_load()), hardware_threads::in_quota());
-  }
-  void launch(int workers, function_ref<void(int)> work, hardware_threads& /*cpus*/) const {
-    executor_task task{work};
-    executor(int64_t{workers}, task);
-  }
-};
-
 template <class Allocator>
 using allocate_t =
     decltype(std::declval<typename Allocator::value_type*>(), std::declval<Allocator&>().allocate(size_t{}));
+
+template <class Executor, class Allocator>
+class policy_scope;
 
 template <class Executor, class Allocator>
 struct resources {
@@ -96,17 +32,35 @@ struct resources {
     return resources<Executor, bytes>{executor, bytes(other), threads};
   }
 
-  /// Calls f(context).
-  void use(function_ref<void(const context&)> f) const {
-    using traits = std::allocator_traits<Allocator>;
-    Allocator source = allocator;
-    hardware_threads cpus;
-    const auto usable = [&] { return threads > 0 ? threads : executor.usable_threads(cpus); };
-    const auto launch = [&](int workers, function_ref<void(int)> work) { executor.launch(workers, work, cpus); };
-    const auto allocate = [&](size_t bytes) -> std::byte* { return traits::allocate(source, bytes); };
-    const auto deallocate = [&](std::byte* block, size_t bytes) { traits::deallocate(source, block, bytes); };
-    f({team(threads > 0 ? threads : executor.most_threads(), usable, launch), allocate, deallocate});
-  }
+  policy_scope<Executor, Allocator> open() const { return policy_scope<Executor, Allocator>(*this); }
+};
+
+/// Lends a policy's resources to one call.
+template <class Executor, class Allocator>
+class policy_scope final : private erased_policy {
+  using traits = std::allocator_traits<Allocator>;
+
+ public:
+  explicit policy_scope(const resources<Executor, Allocator>& given)
+      : given_(given),
+        allocator_(given.allocator),
+        context_{{given.threads > 0 ? given.threads : Executor::most_threads(), *this}, *this} {}
+
+  policy_scope(const policy_scope&) = delete;
+  policy_scope& operator=(const policy_scope&) = delete;
+
+  const host_context& context() { return context_; }
+
+ private:
+  int usable_threads() override { return given_.threads > 0 ? given_.threads : Executor::usable_threads(cpus_); }
+  void launch(int workers, function_ref<void(int)> work) override { given_.executor.launch(workers, work, cpus_); }
+  std::byte* allocate(size_t bytes) override { return traits::allocate(allocator_, bytes); }
+  void deallocate(std::byte* block, size_t bytes) override { traits::deallocate(allocator_, block, bytes); }
+
+  const resources<Executor, Allocator>& given_;
+  Allocator allocator_;
+  hardware_threads cpus_;
+  host_context context_;
 };
 
 template <class Resources>
@@ -143,8 +97,8 @@ class parallel_policy {
   [[nodiscard]] auto on(Other&& executor) const {
     static_assert(std::is_invocable_v<Other&, int64_t, executor_task&>,
                   "strew: an executor must be callable as executor(std::int64_t count, f).");
-    using held = std::conditional_t<std::is_lvalue_reference_v<Other>,
-                                    std::reference_wrapper<std::remove_reference_t<Other>>, plain_t<Other>>;
+    using held = std::conditional_t<std::is_lvalue_reference_v<Other>, executor_ref<std::remove_reference_t<Other>>,
+                                    plain_t<Other>>;
     return parallel_policy<user_executor<held>, Allocator>(
         {{std::forward<Other>(executor)}, inside_.allocator, inside_.threads});
   }

@@ -5,19 +5,19 @@
 #include <new>
 
 #include "../../core/error.hpp"
-#include "../base/function_ref.hpp"
 #include "team.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
-/// A policy with its types erased.
-struct context {
+/// What one call may use.
+struct host_context {
   team threads;
-  function_ref<std::byte*(size_t bytes)> allocate;
-  function_ref<void(std::byte* block, size_t bytes)> deallocate;
+  erased_policy& policy;
 };
 
-STREW_DETAIL_ALWAYS_INLINE int64_t whole_lines(int64_t bytes) { return (bytes + cache_line - 1) & -cache_line; }
+STREW_DETAIL_ALWAYS_INLINE int64_t round_to_cache_lines(int64_t bytes) {
+  return (bytes + cache_line - 1) & -cache_line;
+}
 
 /// Hands out arrays that start on cache lines. Without a block it only measures, so one piece of code gives both the
 /// size and the layout.
@@ -29,7 +29,7 @@ class arena {
   template <class T>
   T* take(int64_t count) {
     const int64_t start = used_;
-    used_ = capped_sum(used_, whole_lines(capped_product(count, sizeof(T))));
+    used_ = capped_sum(used_, round_to_cache_lines(capped_product(count, sizeof(T))));
     return block_ == nullptr ? nullptr : reinterpret_cast<T*>(block_ + start);
   }
 
@@ -40,22 +40,27 @@ class arena {
   int64_t used_ = 0;
 };
 
-/// The size of a block that holds so many bytes from its first_line on.
+/// The size of a block that holds so many bytes from its first whole cache line on.
 inline size_t aligned_size(int64_t bytes) {
   if (bytes >= size_limit || static_cast<uint64_t>(bytes) > SIZE_MAX / 2) detail::raise(std::bad_alloc());
   return static_cast<size_t>(bytes + cache_line);
 }
 
-inline std::byte* first_line(std::byte* block) {
+inline std::byte* align_to_cache_line(std::byte* block) {
   return block + (0 - reinterpret_cast<std::uintptr_t>(block)) % cache_line;
 }
 
+/// One block, which starts on a cache line.
 class scratch {
  public:
-  scratch(const context& owner, int64_t bytes) : owner_(owner) {
+  explicit scratch(const host_context& owner) : owner_(owner.policy) {}
+  scratch(const host_context& owner, int64_t bytes) : scratch(owner) { allocate(bytes); }
+
+  /// At most once.
+  void allocate(int64_t bytes) {
     if (bytes == 0) return;
     size_ = aligned_size(bytes);
-    block_ = owner.allocate(size_);
+    block_ = owner_.allocate(size_);
   }
 
   ~scratch() {
@@ -67,11 +72,11 @@ class scratch {
 
   template <class T = std::byte>
   T* data() const {
-    return reinterpret_cast<T*>(first_line(block_));
+    return reinterpret_cast<T*>(align_to_cache_line(block_));
   }
 
  private:
-  const context& owner_;
+  erased_policy& owner_;
   std::byte* block_ = nullptr;
   size_t size_ = 0;
 };
@@ -79,7 +84,7 @@ class scratch {
 /// Blocks whose sizes are learnt one after another. Each is linked to the one before by a header inside it.
 class scratch_pile {
  public:
-  explicit scratch_pile(const context& owner) : owner_(owner) {}
+  explicit scratch_pile(const host_context& owner) : owner_(owner.policy) {}
 
   ~scratch_pile() {
     while (top_ != nullptr) {
@@ -96,8 +101,8 @@ class scratch_pile {
   T* take(int64_t count) {
     const size_t size = aligned_size(capped_sum(capped_product(count, sizeof(T)), cache_line));
     std::byte* block = owner_.allocate(size);
-    top_ = new (first_line(block)) header{block, size, top_};
-    return reinterpret_cast<T*>(first_line(block) + cache_line);
+    top_ = new (align_to_cache_line(block)) header{block, size, top_};
+    return reinterpret_cast<T*>(align_to_cache_line(block) + cache_line);
   }
 
  private:
@@ -107,8 +112,8 @@ class scratch_pile {
     header* below;
   };
 
-  const context& owner_;
+  erased_policy& owner_;
   header* top_ = nullptr;
 };
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

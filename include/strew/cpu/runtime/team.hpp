@@ -1,130 +1,48 @@
 // Threads that share a list of tasks, whether they are OpenMP's, the library's or the user's.
 #pragma once
 
-#include <atomic>
-#include <exception>
-
 #include "../base/function_ref.hpp"
 #include "../base/interval.hpp"
 #include "../base/tuning.hpp"
-#include "float_mode.hpp"
+#include "erased_policy.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
-
-/// Calls work(k) at most once for each k below `workers`, for at least one, and returns when those calls have.
-using launcher = function_ref<void(int workers, function_ref<void(int)> work)>;
-
-/// Each worker starts on its own stretch of the tasks, and then helps with the others. So in call after call, a thread
-/// mostly works on memory that is in its own caches.
-class task_queues {
- public:
-  task_queues(int64_t tasks, int workers) : workers_(workers), size_(least(workers, most_queues)) {
-    for (int k = 0; k < size_; ++k) {
-      const interval own = share(tasks, size_, k);
-      queues_[k].next.store(own.first, std::memory_order_relaxed);
-      queues_[k].last = own.last;
-    }
-  }
-
-  void drain(int worker, function_ref<void(int64_t, int)> f) {
-    for (int k = 0; k < size_; ++k) {
-      queue& tasks = queues_[(worker * size_ / workers_ + k) % size_];
-      for (int64_t task = 0; tasks.next < tasks.last && (task = tasks.next++) < tasks.last;) f(task, worker);
-    }
-  }
-
-  void cancel() {
-    for (int k = 0; k < size_; ++k) queues_[k].next = queues_[k].last;
-  }
-
- private:
-  static constexpr int most_queues = 64;
-
-  struct alignas(cache_line) queue {
-    std::atomic<int64_t> next;
-    int64_t last;
-  };
-
-  int workers_;
-  int size_;
-  queue queues_[most_queues];
-};
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 class team {
  public:
-  /// usable() may cut `size` down. It can take a system call, so only work for several threads calls it.
-  team(int size, function_ref<int()> usable, launcher launch) : size_(size), usable_(usable), launch_(launch) {}
+  /// The policy may have fewer usable threads than `size`. Only work for several threads asks it.
+  team(int size, erased_policy& policy) : size_(size), policy_(&policy) {}
 
   /// The most threads that work at once.
   int size() const { return size_; }
 
-  team limited_to(int64_t threads) const {
-    team fewer = *this;
-    fewer.size_ = static_cast<int>(clamp<int64_t>(threads, 1, size_));
-    if (fewer.size_ > 1) fewer.size_ = least(fewer.size_, usable_());
-    return fewer;
-  }
+  STREW_DETAIL_COMPILED team limited_to(int64_t threads) const;
 
   /// As many of the threads as streaming through that many bytes can keep busy, with tasks that are worth their cost.
-  team for_bytes(int64_t bytes) const {
-    team busy = limited_to(bytes / tuning::grain_bytes);
-    busy.tasks_per_thread_ = clamp<int64_t>(bytes / busy.size_ / tuning::least_task_bytes, 1, tuning::tasks_per_thread);
-    return busy;
-  }
+  STREW_DETAIL_COMPILED team for_bytes(int64_t bytes) const;
 
   /// Into how many tasks to cut work that can be cut anywhere.
   int64_t task_count() const { return size_ == 1 ? 1 : size_ * tasks_per_thread_; }
 
   /// Calls f(task, worker) for each task, in the caller's floating-point mode. No two calls at once have the same
   /// worker. The first exception ends the loop.
-  STREW_DETAIL_NOINLINE void for_each(int64_t tasks, function_ref<void(int64_t, int)> f) const {
-    const int workers = limited_to(tasks).size();
-    if (workers == 1) {
-      for (int64_t task = 0; task < tasks; ++task) f(task, 0);
-      return;
-    }
-    task_queues queues(tasks, workers);
-    const auto drain = [&queues, f, mode = float_mode()](int worker) {
-      const scoped_float_mode as_the_caller(mode);
-      queues.drain(worker, f);
-    };
-#if STREW_DETAIL_EXCEPTIONS
-    std::atomic<bool> failed{false};
-    std::exception_ptr failure;
-    launch_(workers, [&](int worker) {
-      try {
-        drain(worker);
-      } catch (...) {
-        queues.cancel();
-        if (!failed.exchange(true)) failure = std::current_exception();
-      }
-    });
-    if (failure) std::rethrow_exception(failure);
-#else
-    launch_(workers, drain);
-#endif
-  }
+  STREW_DETAIL_COMPILED void for_each(int64_t tasks, function_ref<void(int64_t, int)> f) const;
 
   /// Calls f(part, worker) for parts that together make [0, total).
-  void for_parts(int64_t total, function_ref<void(interval, int)> f) const {
-    const int64_t tasks = least(total, task_count());
-    for_each(tasks, [&](int64_t task, int worker) { f(share(total, tasks, task), worker); });
-  }
+  STREW_DETAIL_COMPILED void for_parts(int64_t total, function_ref<void(interval, int)> f) const;
 
   /// Calls f(line, part) for parts that together make `lines` times [0, length), taking about equal time for each task.
-  void for_line_parts(int64_t lines, int64_t length, function_ref<void(int64_t, interval)> f) const {
-    for_parts(lines * length, [&](interval flat, int /*worker*/) {
-      for (int64_t line = flat.first / length; line * length < flat.last; ++line) {
-        f(line, {greatest<int64_t>(flat.first - line * length, 0), least(flat.last - line * length, length)});
-      }
-    });
-  }
+  STREW_DETAIL_COMPILED void for_line_parts(int64_t lines, int64_t length,
+                                            function_ref<void(int64_t, interval)> f) const;
 
  private:
   int size_;
   int64_t tasks_per_thread_ = tuning::tasks_per_thread;
-  function_ref<int()> usable_;
-  launcher launch_;
+  erased_policy* policy_;
 };
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "team.inl"
+#endif

@@ -6,20 +6,23 @@
 #include "../../core/backend.hpp"
 #include "../ids/check.hpp"
 #include "../runtime/scratch.hpp"
-#include "job.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
-/// All memory is taken, and the ids of a call that accumulates are checked, before anything is written.
-template <class Pass>
-STREW_DETAIL_NOINLINE void run_batches(const context& policy, const problem& call, const id_table& ids,
-                                       const kernel_set& kernels) {
-  const job work{call.merged, ids, kernels};
+/// All memory is taken, and the ids of a call that accumulates are checked, before anything is written. A pass has:
+///
+///     Pass(job, threads, arena&);   // Lays out its scratch. The arena may be one that only measures.
+///     bool checks_first();          // Whether it finds bad ids before it writes anything
+///     bool scales_poorly();         // Whether threads do better with a batch each
+///     bool run(batch, id_line);     // Returns false for bad ids
+template <class Pass, class Job>
+STREW_DETAIL_NOINLINE void run_batches(const host_context& context, const problem& call, const Job& work) {
+  const id_lines& ids = work.ids;
   const int64_t batches = call.merged.batches;
-  const auto check = [&] { check_unless_trusted(policy.threads, ids, call.asked); };
+  const auto check = [&] { check_unless_trusted(context.threads, ids, call.asked); };
   if (call.merged.is_empty() || call.grouped.groups == 0) return check();
 
-  const team all = policy.threads.for_bytes(capped_product(batches, work.batch_bytes()));
+  const team all = context.threads.for_bytes(capped_product(batches, work.batch_bytes()));
   const team for_one = all.for_bytes(work.batch_bytes());
   const auto prefers_whole_batches = [&] {
     arena unused;
@@ -33,7 +36,7 @@ STREW_DETAIL_NOINLINE void run_batches(const context& policy, const problem& cal
   arena measure;
   const bool checks_itself = Pass(work, inner, measure).checks_first() && batches == 1;
   if (call.asked.accumulates() && !checks_itself) check();
-  const scratch memory(policy, capped_product(outer.size(), measure.used()));
+  const scratch memory(context, capped_product(outer.size(), measure.used()));
   const addressing id_strides = call.merged.address(ids.grouped.ids);
   std::atomic<bool> valid{true};
   outer.for_parts(batches, [&](interval part, int worker) {
@@ -44,7 +47,7 @@ STREW_DETAIL_NOINLINE void run_batches(const context& policy, const problem& cal
       if (!pass.run(batch, ids.line_at(id_strides.offset(batch)))) valid = false;
     }
   });
-  if (!valid) report_bad_ids(policy.threads, ids);
+  if (!valid) report_bad_ids(context.threads, ids);
 }
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

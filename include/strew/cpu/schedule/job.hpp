@@ -3,15 +3,18 @@
 
 #include "../ids/id_lines.hpp"
 #include "../runtime/scratch.hpp"
-#include "../simd/stream_out.hpp"
-#include "kernel_interface.hpp"
+#include "reduction_kernels.hpp"
+#include "staging.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
-struct job {
+struct fused_gather;
+
+struct reduction_job {
   const layout& merged;
-  const id_table& ids;
-  const kernel_set& kernels;
+  const id_lines& ids;
+  const reduction_kernels& kernels;
+  const fused_gather* then = nullptr;  // Only for sorted groups
 
   int64_t items() const { return ids.grouped.items; }
   int64_t groups() const { return ids.grouped.groups; }
@@ -28,26 +31,25 @@ struct job {
     return capped_sum(capped_product(items(), item), capped_product(groups(), out_row_bytes()));
   }
 
-  /// For kernels whose states are results.
+  /// The first output as a state table, for kernels whose states are results.
   state_table out_as_table(const batch_index& batch) const {
-    const raw_output& out = kernels.outputs[0];
-    return {out.first + out.strides->offset(batch) * out.element_bytes, out.strides->row * out.element_bytes, nullptr,
-            0};
+    return {kernels.outputs[0].row(batch, 0), kernels.outputs[0].row_pitch(), nullptr, 0};
   }
 
   /// How many groups are staged at once; 0 if results go straight to the outputs.
   int64_t window() const {
-    const bool streams = capped_product(groups(), out_row_bytes()) >= tuning::streaming_bytes &&
-                         kernels.dense_outputs > 0 && !kernels.looks_up_runs && kernels.rules.overwrites() &&
-                         prefers_streaming();
+    const bool streams = is_large_output(groups(), out_row_bytes()) && kernels.dense_outputs > 0 &&
+                         !kernels.looks_up_runs && kernels.rules.overwrites() && prefers_streaming();
     return streams ? greatest<int64_t>(
                          tuning::staging_bytes * static_cast<int64_t>(kernels.dense_outputs) / out_row_bytes(), 1)
                    : 0;
   }
 
+  /// The scratch that a result_stream needs.
   int64_t staging_bytes() const {
-    return window() == 0 ? 0 : whole_lines(window() * out_row_bytes()) + cache_line * int64_t{max_staged_outputs};
+    return window() == 0 ? 0
+                         : round_to_cache_lines(window() * out_row_bytes()) + cache_line * int64_t{max_staged_outputs};
   }
 };
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

@@ -1,16 +1,16 @@
 // Writes the results of a range of groups in ascending order, and fills in the empty groups between them.
 //
-// A large output is put together a window at a time in the first-level cache, and then streamed out.
+// A large output is staged a window of groups at a time (staging.hpp).
 #pragma once
 
 #include "job.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 class result_stream {
  public:
-  /// `staging` has job::staging_bytes(), or is null to write directly.
-  result_stream(const job& work, const batch_index& batch, std::byte* staging, interval groups)
+  /// `staging` has reduction_job::staging_bytes(), or is null to write directly.
+  result_stream(const reduction_job& work, const batch_index& batch, std::byte* staging, interval groups)
       : work_(work),
         kernels_(work.kernels),
         batch_(batch),
@@ -20,7 +20,7 @@ class result_stream {
         last_(groups.last) {
     arena buffers(staging);
     for (size_t k = 0; window_ > 0 && k < kernels_.dense_outputs; ++k) {
-      staging_[k] = buffers.take<std::byte>(window_ * row_bytes(k));
+      staging_[k] = buffers.take<std::byte>(window_ * kernels_.outputs[k].row_pitch());
     }
   }
 
@@ -56,8 +56,7 @@ class result_stream {
     }
     write(results.groups, first_group, results.size, [&](const destination& to, interval part) {
       const int64_t k = part.first;
-      kernels_.finish(kernels_.call, to, {results.slots + k, results.groups + k, results.counts + k, part.size()},
-                      table);
+      kernels_.finish(to, {results.slots + k, results.groups + k, results.counts + k, part.size()}, table);
     });
     return results;
   }
@@ -71,7 +70,7 @@ class result_stream {
 
   /// Treats the groups that are not written yet as empty, up to one in the current window.
   void fill_up_to(int64_t group) {
-    if (group > next_) kernels_.finish_empty(kernels_.call, target(next_), 0, group - next_);
+    if (group > next_) kernels_.finish_empty(target(next_), 0, group - next_);
     next_ = group;
   }
 
@@ -82,7 +81,6 @@ class result_stream {
   }
 
  private:
-  int64_t row_bytes(size_t output) const { return work_.merged.width * kernels_.outputs[output].element_bytes; }
   int64_t window_last() const { return least(window_first_ + window_, last_); }
   destination target(int64_t first_group) const {
     return window_ > 0 ? destination{batch_, staging_, first_group - window_first_}
@@ -108,16 +106,13 @@ class result_stream {
     if (!(is_blank && was_blank_)) fill_up_to(last);
     was_blank_ = is_blank;
     next_ = last;
-    for (size_t k = 0; k < kernels_.dense_outputs; ++k) {
-      const raw_output& out = kernels_.outputs[k];
-      stream_out(out.first + out.strides->offset(batch_) * out.element_bytes + window_first_ * row_bytes(k),
-                 staging_[k], static_cast<size_t>((last - window_first_) * row_bytes(k)));
-    }
+    for (size_t k = 0; k < kernels_.dense_outputs; ++k)
+      stream_rows(kernels_.outputs[k], batch_, window_first_, last - window_first_, staging_[k]);
     window_first_ = last;
   }
 
-  const job& work_;
-  const kernel_set& kernels_;
+  const reduction_job& work_;
+  const reduction_kernels& kernels_;
   const batch_index& batch_;
   int64_t window_;
   int64_t window_first_;
@@ -130,4 +125,4 @@ class result_stream {
   int64_t kept_counts_[tuning::block];
 };
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

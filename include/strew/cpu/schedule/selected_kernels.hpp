@@ -1,54 +1,88 @@
-// Folds runs of rows that may be wider than the registers.
-//
-// Such rows take a pass for each block of states. The passes go over a tile of a few items at a time, so that memory is
-// still read in about its own order. Each column is folded from first to last all the same.
+// A reduction's kernels, as one row of the table in kernels/select_reduction.hpp gives them.
 #pragma once
 
-#include "kernel_interface.hpp"
+#include "reduction_kernels.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
-inline void fold_tile(const kernel_set& kernels, const destination& to, run_list tile, const state_table& table) {
-  tile.sweep_lead = kernels.sweep_lead;
-  for (tile.first_state = 0; tile.first_state < kernels.row_states;) {
-    const block_kernel& block = kernels.block_at(tile.first_state);
-    block.fold(kernels.call, to, tile, table);
-    tile.first_state += block.states;
+/// A call as its inner loops get it. Only they know the three types.
+struct kernel_arguments {
+  const void* items;
+  const void* reducer;
+  const void* out;
+  int64_t item_count;
+  int64_t width;
+};
+
+/// Folds some columns of runs: a block of so many vectors, which stay in registers. 0 stands for a row of any width.
+struct block_kernel {
+  void (*fold)(const kernel_arguments&, const destination&, const run_list&, const state_table&);
+  int64_t vectors;
+};
+
+/// The entry points of one variant. Those that a call's kind of groups cannot reach are null.
+struct inner_loops {
+  int64_t lanes;          // The columns of a vector
+  int64_t vector_bytes;   // Of a vector's state
+  int64_t run_lanes = 1;  // As in kernel_facts
+
+  block_kernel blocks[5] = {};  // They get smaller, and a null kernel follows the last.
+
+  bool (*fold_items)(const kernel_arguments&, const batch_index&, const item_list&, const state_table&) = nullptr;
+  /// Null unless a row is one vector, and no item can be dropped. See fold_hub.hpp.
+  void (*fold_hub)(const kernel_arguments&, const batch_index&, int64_t first_position, const uint16_t* places,
+                   int64_t size, const state_table& slot) = nullptr;
+  int64_t hub_stretch = tuning::hub_stretch;
+
+  void (*clear)(const kernel_arguments&, const state_table&, const int64_t*, int64_t, int64_t) = nullptr;
+  void (*merge)(const kernel_arguments&, const state_table&, const state_table&, int64_t) = nullptr;
+  void (*finish)(const kernel_arguments&, const destination&, const result_list&, const state_table&) = nullptr;
+  void (*finish_empty)(const kernel_arguments&, const destination&, int64_t, int64_t) = nullptr;
+};
+
+/// How the rows of consecutive sorted items lie in memory.
+enum class row_access { dense, strided, scattered };
+
+class selected_kernels final : public reduction_kernels {
+ public:
+  /// The loops give `row_bytes` and `run_lanes`.
+  STREW_DETAIL_COMPILED selected_kernels(const kernel_facts& facts, const kernel_arguments& call,
+                                         const inner_loops& loops, row_access rows);
+
+  STREW_DETAIL_COMPILED void fold_runs(const destination& to, const run_list& runs,
+                                       const state_table& table) const override;
+  STREW_DETAIL_COMPILED bool fold_items(const batch_index& batch, const item_list& items,
+                                        const state_table& table) const override;
+  STREW_DETAIL_COMPILED void clear(const state_table& table, const int64_t* slots, int64_t size,
+                                   int64_t table_size) const override;
+  STREW_DETAIL_COMPILED void merge(const state_table& into, const state_table& later, int64_t slots) const override;
+  STREW_DETAIL_COMPILED void finish(const destination& to, const result_list& results,
+                                    const state_table& table) const override;
+  STREW_DETAIL_COMPILED void finish_empty(const destination& to, int64_t first_group,
+                                          int64_t last_group) const override;
+
+  /// fold_items, with no look for a hub.
+  bool fold_in_order(const batch_index& batch, const item_list& items, const state_table& table) const {
+    return loops_.fold_items(call_, batch, items, table);
   }
-}
 
-/// A run of several tiles waits in its slot between them.
-inline void fold_long_run(const kernel_set& kernels, const destination& to, const run_list& run,
-                          const state_table& slot) {
-  int64_t count = 0;
-  for (int64_t first = run.bounds[0]; first < run.bounds[1]; first += kernels.tile_items) {
-    const int64_t bounds[] = {first, least(first + kernels.tile_items, run.bounds[1])};
-    int64_t in_tile = 0;
-    fold_tile(kernels, to, {bounds, nullptr, &in_tile, 1, run.order, 0, first > run.bounds[0]}, slot);
-    count += in_tile;
-  }
-  if (run.finishes()) {
-    kernels.finish(kernels.call, to, {consecutive_slots(), run.groups, &count, 1}, slot);
-  } else {
-    run.counts[0] = count;
-  }
-}
+ private:
+  STREW_DETAIL_COMPILED const block_kernel& block_at(int64_t first_vector) const;
+  STREW_DETAIL_COMPILED void fold_tile(const destination& to, run_list tile, const state_table& table) const;
+  STREW_DETAIL_COMPILED void fold_long_run(const destination& to, const run_list& run, const state_table& slot) const;
+  STREW_DETAIL_COMPILED bool fold_around_hub(const batch_index& batch, item_list list, const state_table& table,
+                                             int64_t hub) const;
 
-/// Overwrites the slots. If it finishes the runs, it needs only the first, to work in.
-inline void fold_runs(const kernel_set& kernels, const destination& to, const run_list& runs,
-                      const state_table& table) {
-  if (kernels.is_one_block()) return fold_tile(kernels, to, runs, table);
-  for (int64_t first = 0; first < runs.size;) {
-    const state_table slots = runs.finishes() ? table : table.from(first);
-    int64_t last = first;
-    while (last < runs.size && runs.bounds[last + 1] - runs.bounds[first] <= kernels.tile_items) ++last;
-    if (last > first) {
-      fold_tile(kernels, to, runs.part(first, last), slots);
-    } else {
-      fold_long_run(kernels, to, runs.part(first, ++last), slots);
-    }
-    first = last;
-  }
-}
+  kernel_arguments call_;
+  inner_loops loops_;
+  int64_t row_vectors_;
+  bool is_one_block_ = true;
+  int64_t tile_items_ = tuning::most_tile_items;
+  int64_t sweep_lead_ = 0;  // See pass_prefetcher
+};
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "selected_kernels.inl"
+#endif

@@ -3,32 +3,15 @@
 
 #include "../../core/rows.hpp"
 #include "../base/interval.hpp"
+#include "../base/processor.hpp"
 #include "../base/tuning.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-/// Zen 4 streams faster into its second-level cache than into its first, and Zen 5 more slowly. To choose at run time
-/// would cost a branch for each row. Older compilers tune both as an earlier Zen, but only Zen 5 has VP2INTERSECT.
-#if (defined(__tune_znver3__) || defined(__tune_znver4__)) && defined(__AVX512F__) && !defined(__AVX512VP2INTERSECT__)
-inline constexpr int prefetch_locality = 2;
-#else
-inline constexpr int prefetch_locality = 3;
-#endif
-
-/// Whether hints only hold up a plain stream of wide rows. Zen 3's own prefetcher is up to 1.25 times as fast
-/// without them. It stands for AMD's other cores without AVX-512.
-inline bool streams_best_unaided() {
-#if STREW_DETAIL_AVX2 && !defined(STREW_NO_DISPATCH)
-  return uses_avx2() && __builtin_cpu_is("amd") && !uses_avx512();
-#else
-  return false;
-#endif
-}
-
 STREW_DETAIL_ALWAYS_INLINE void prefetch([[maybe_unused]] uint64_t address) {
 #if defined(__GNUC__)
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  __builtin_prefetch(reinterpret_cast<const void*>(static_cast<std::uintptr_t>(address)), 0, prefetch_locality);
+  __builtin_prefetch(reinterpret_cast<const void*>(static_cast<std::uintptr_t>(address)));
 #endif
 }
 
@@ -37,18 +20,19 @@ STREW_DETAIL_ALWAYS_INLINE void prefetch(const T* array, uint64_t element) {
   prefetch(reinterpret_cast<std::uintptr_t>(array) + element * sizeof(T));
 }
 
-/// For an array that is read in order, once for each of its lines.
+/// Fetches a fixed distance ahead in an array that is read in order. Call it once for each cache line.
 template <class T>
 STREW_DETAIL_ALWAYS_INLINE void prefetch_stream(const T* here) {
   prefetch(here, tuning::prefetch_bytes / sizeof(T));
 }
 
-/// Fetches some columns of a row. `Known` of them, unless it is 0, stand for all but the last, in a loop that unrolls.
+/// Fetches `count` columns of a row. If `Known` is not 0, the loop covers that many columns instead, so that it
+/// unrolls. It must then reach to within a cache line of the last.
 template <int64_t Known = 0>
 struct column_prefetcher {
   int64_t first;
   int64_t count;
-  bool jumps;  // A row need not start on a line, so unless the next is read too, its end is fetched as well.
+  bool jumps;  // Whether the next row lies elsewhere. The row's end, which may spill over, is then fetched too.
 
   template <int64_t Bits, int64_t Trailer>
   STREW_DETAIL_ALWAYS_INLINE void operator()(row_address<Bits, Trailer> row) const {
@@ -68,18 +52,20 @@ struct column_prefetcher {
 
 inline constexpr column_prefetcher<1> first_column{0, 1, false};
 
-inline constexpr int64_t unaided = -1;
+/// A sweep's lead that asks for no prefetches at all.
+inline constexpr int64_t no_prefetch = -1;
 
-/// For a pass over some columns of a tile of consecutive rows. Memory takes up to twice as long to deliver lines in
-/// that order as in its own. So where rows have no gaps, the passes together *sweep* a later tile from end to end.
+/// Prefetches for a pass over some columns of a tile of consecutive rows. Memory takes up to twice as long to deliver
+/// cache lines in that order as in its own. So where rows have no gaps, the passes together *sweep* a later tile from
+/// end to end.
 template <int64_t Known, bool MayIdle>
 class pass_prefetcher {
  public:
   /// The sweep runs `sweep_lead` rows ahead. If that is 0, the pass fetches its own columns, `ahead` rows ahead, and if
-  /// it is `unaided`, nothing, where the pass `MayIdle`.
+  /// it is `no_prefetch`, nothing, where the pass `MayIdle`.
   STREW_DETAIL_ALWAYS_INLINE pass_prefetcher(column_prefetcher<Known> columns, interval tile, int64_t ahead,
                                              int64_t sweep_lead)
-      : columns_(columns), row_(tile.first + ahead), is_idle_(sweep_lead == unaided) {
+      : columns_(columns), row_(tile.first + ahead), is_idle_(sweep_lead == no_prefetch) {
     if (sweep_lead <= 0) return;
     columns_.first *= tile.size();
     row_ = tile.first + sweep_lead;
@@ -112,8 +98,8 @@ STREW_DETAIL_ALWAYS_INLINE constexpr int64_t rows_ahead(int64_t width, int64_t a
 
 /// Likewise for rows that are far apart.
 template <class Items>
-STREW_DETAIL_ALWAYS_INLINE int64_t lookups_ahead(int64_t width, bool looks_far = uses_avx512()) {
-  const int64_t bytes = looks_far ? tuning::lookup_bytes_with_avx512 : tuning::lookup_bytes;
+STREW_DETAIL_ALWAYS_INLINE int64_t lookups_ahead(int64_t width, bool looks_far = this_processor().looks_far_ahead) {
+  const int64_t bytes = looks_far ? tuning::far_lookup_bytes : tuning::lookup_bytes;
   return clamp(bytes / greatest<int64_t>(width * Items::column_bytes, 1), tuning::least_lookups, tuning::most_lookups);
 }
 
@@ -123,11 +109,11 @@ STREW_DETAIL_ALWAYS_INLINE void prefetch_row(const Rows& rows, int64_t item, int
   rows.locate(item, column_prefetcher<>{0, width, jumps && width > 1});
 }
 
-inline constexpr int64_t ids_per_line = cache_line / int64_t{sizeof(int64_t)};
+inline constexpr int64_t ids_per_cache_line = cache_line / int64_t{sizeof(int64_t)};
 
-/// For a block of ids or offsets, which are read in order.
+/// Fetches ahead of a block of ids or offsets, which are read in order.
 STREW_DETAIL_ALWAYS_INLINE void prefetch_ids(const int64_t* here, int64_t count) {
-  for (int64_t i = 0; i < count; i += ids_per_line) prefetch_stream(here + i);
+  for (int64_t i = 0; i < count; i += ids_per_cache_line) prefetch_stream(here + i);
 }
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

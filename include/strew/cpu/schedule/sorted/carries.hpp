@@ -2,9 +2,8 @@
 #pragma once
 
 #include "../job.hpp"
-#include "../selected_kernels.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 class carry_table {
  public:
@@ -15,7 +14,7 @@ class carry_table {
     int64_t row;  // Of the group's result, once that is written
   };
 
-  carry_table(const job& work, arena& memory)
+  carry_table(const reduction_job& work, arena& memory)
       : kernels_(work.kernels),
         piece_(piece_items_for(work)),
         size_(work.items() > piece_ ? 2 * divide_up(work.items(), piece_) : 0),
@@ -30,11 +29,12 @@ class carry_table {
     for (int64_t k = 0; k < size_; ++k) carries_[k].group = -1;
   }
 
-  /// In each stretch of a piece's length, at most one long group continues with a new piece, and one starts after that.
+  /// Folds a piece into its carry. Each stretch of a piece's length has two slots: at most one long group continues
+  /// with a new piece, and one starts after that.
   void fold(const batch_index& batch, int64_t group, interval piece, bool starts_group, const int64_t* order) const {
     const int64_t slot = piece.first / piece_ * 2 + (starts_group ? 1 : 0);
     const int64_t bounds[] = {piece.first, piece.last};
-    fold_runs(kernels_, {batch}, {bounds, nullptr, &carries_[slot].items, 1, order}, states_.from(slot));
+    kernels_.fold_runs({batch}, run_list::into_slots(bounds, 1, &carries_[slot].items, order), states_.from(slot));
     carries_[slot].group = group;
     carries_[slot].piece = piece;
   }
@@ -53,9 +53,9 @@ class carry_table {
         }
         merge_pieces(first, {0, pieces});
         if (whole.items == 0) {
-          kernels_.finish_empty(kernels_.call, {batch}, row, row + 1);
+          kernels_.finish_empty({batch}, row, row + 1);
         } else {
-          kernels_.finish(kernels_.call, {batch}, {consecutive_slots(), &row, &whole.items, 1}, states_.from(first));
+          kernels_.finish({batch}, {consecutive_slots(), &row, &whole.items, 1}, states_.from(first));
         }
       }
     });
@@ -68,13 +68,13 @@ class carry_table {
     if (pieces.size() == 1) return states_.from(pieces.first == 0 ? first : first + 2 * pieces.first - 1);
     const int64_t middle = pieces.first + pieces.size() / 2;
     const state_table total = merge_pieces(first, {pieces.first, middle});
-    kernels_.merge(kernels_.call, total, merge_pieces(first, {middle, pieces.last}), 1);
+    kernels_.merge(total, merge_pieces(first, {middle, pieces.last}), 1);
     return total;
   }
 
-  /// Carries are set aside for every piece that there might be. Pieces of very wide rows grow to bound those at an id
-  /// an item, as far as rounding allows.
-  static int64_t piece_items_for(const job& work) {
+  /// The length of a piece. Carries are set aside for every piece that there might be. Pieces of very wide rows grow to
+  /// bound those at an id an item, as far as rounding allows.
+  static int64_t piece_items_for(const reduction_job& work) {
     const int64_t width = work.merged.full_width;
     const int64_t by_memory = capped_product(width, 2 * work.kernels.state_bytes) / int64_t{sizeof(int64_t)};
     const int64_t items =
@@ -83,11 +83,11 @@ class carry_table {
     return work.kernels.rounds ? least(items, tuning::max_rounded_piece_items * work.kernels.run_lanes) : items;
   }
 
-  const kernel_set& kernels_;
+  const reduction_kernels& kernels_;
   int64_t piece_;
   int64_t size_;
   carry* carries_;
   state_table states_;
 };
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

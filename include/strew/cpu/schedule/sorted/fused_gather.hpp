@@ -1,20 +1,19 @@
-// Gathers from a reduction's results while the sorted pass is still making them.
-//
-// A tile of short groups is folded into rows of the table, and its items are then read again, from the cache. If the
-// table serves nothing else, each worker uses the same few rows again and again. Long groups have a row each, after
-// those.
+// A gather from a sorted reduction's results, which follows it tile by tile while the items are in cache.
 #pragma once
 
-#include "../../ids/offsets.hpp"
-#include "../job.hpp"
 #include "../row_writer.hpp"
-#include "../selected_kernels.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
-/// Old values are added from a table of states. A vector along one column reaches into the next groups, whose items
-/// another thread might be overwriting.
-inline bool reads_twice_at_once(const grouping& grouped, const settings& asked, int64_t columns) {
+struct fused_gather {
+  const row_writer& write;
+  int64_t table_rows;  // Of the reduction's outputs, which are the gather's table
+};
+
+/// Whether a sorted call may fuse the two. Not with old values, since those are added only from a state table. And not
+/// in place on one column or several lines: a vector then reaches into the next groups, whose items another thread
+/// might be overwriting.
+inline bool can_fuse_gather(const grouping& grouped, const settings& asked, int64_t columns) {
   return grouped.groups > 0 && !asked.include_self &&
          (!asked.overwrites_input || (columns > 1 && grouped.lines() == 1));
 }
@@ -27,70 +26,4 @@ inline int64_t rows_in_flight(const grouping& grouped, int64_t columns, int thre
   return least(window * threads + divide_up(grouped.items, least_piece), grouped.groups);
 }
 
-class second_read {
- public:
-  /// `pieces` is the most long groups that there can be.
-  second_read(const job& work, int64_t pieces, int threads)
-      : kernels_(work.kernels),
-        write_(kernels_.then->write),
-        rows_(kernels_.then->table_rows),
-        reuses_rows_(rows_ < work.groups()),
-        window_(reuses_rows_ ? least((rows_ - pieces) / threads, tuning::block) : tuning::block),
-        first_long_row_(rows_ - pieces),
-        tile_items_(greatest<int64_t>(tuning::reread_values / work.merged.width, 1)) {}
-
-  /// For groups that are each one run, and counted from `first_group`.
-  void fold_and_gather(const batch_index& batch, const run_list& runs, int64_t first_group, const state_table& table,
-                       int worker) const {
-    for (int64_t first = 0; first < runs.size;) {
-      const auto is_past_tile = [&](int64_t r) { return runs.bounds[r] - runs.bounds[first] >= tile_items_; };
-      const int64_t last = first_where(first + 1, least(first + window_, runs.size), is_past_tile);
-      run_list tile = runs.part(first, last);
-      const int64_t first_row = reuses_rows_ ? worker * window_ : first_group;
-      if (reuses_rows_) tile.groups = consecutive_slots();
-      fold_runs(kernels_, {batch, nullptr, first_row}, tile, table);
-
-      const id_source bounds = source_of(tile.bounds);
-      offset_expander runs_of_items({bounds, 0, 1, tile.size + 1, 0}, tile.size, tile.bounds[0]);
-      gather(batch, {tile.bounds[0], tile.bounds[tile.size]}, tile.order, [&](int64_t count, int64_t* rows) {
-        const bool has_gaps = tile.groups[tile.size - 1] - tile.groups[0] >= tile.size;
-        runs_of_items.next(count, rows, has_gaps ? 0 : first_row + tile.groups[0]);
-        for (int64_t k = 0; has_gaps && k < count; ++k) rows[k] = first_row + tile.groups[rows[k]];
-      });
-      first = last;
-    }
-  }
-
-  /// `piece` tells the long groups apart.
-  int64_t row_of_long_group(int64_t group, int64_t piece) const {
-    return reuses_rows_ ? first_long_row_ + piece : group;
-  }
-
-  /// For items that share a row, which is -1 if they are in no group.
-  void gather_row(const batch_index& batch, interval items, const int64_t* order, int64_t row) const {
-    gather(batch, items, order, [row](int64_t count, int64_t* rows) {
-      for (int64_t k = 0; k < count; ++k) rows[k] = row;
-    });
-  }
-
- private:
-  void gather(const batch_index& batch, interval items, const int64_t* order,
-              function_ref<void(int64_t, int64_t*)> next_rows) const {
-    int64_t rows[offset_expander::room];
-    for (int64_t first = items.first; first < items.last; first += tuning::block) {
-      const int64_t count = least(tuning::block, items.last - first);
-      next_rows(count, rows);
-      write_(batch, {rows, order == nullptr ? nullptr : order + first, first, count, rows_, true}, tile_items_);
-    }
-  }
-
-  const kernel_set& kernels_;
-  const row_writer& write_;
-  int64_t rows_;
-  bool reuses_rows_;
-  int64_t window_;
-  int64_t first_long_row_;
-  int64_t tile_items_;
-};
-
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

@@ -3,11 +3,10 @@
 
 #include "../../ids/id_lines.hpp"
 #include "../../ids/id_scan.hpp"
-#include "../../runtime/team.hpp"
-#include "../kernel_interface.hpp"
+#include "../work_lists.hpp"
 #include "runs.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 class index_runs {
  public:
@@ -101,4 +100,4 @@ class index_runs {
   int64_t items_;
 };
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

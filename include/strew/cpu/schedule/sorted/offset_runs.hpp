@@ -3,11 +3,10 @@
 
 #include "../../ids/id_lines.hpp"
 #include "../../ids/id_scan.hpp"
-#include "../../runtime/team.hpp"
-#include "../kernel_interface.hpp"
+#include "../work_lists.hpp"
 #include "runs.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 class offset_runs {
  public:
@@ -89,4 +88,4 @@ class offset_runs {
   int64_t items_;
 };
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

@@ -10,7 +10,7 @@
 #include "../../base/function_ref.hpp"
 #include "../../base/target.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 /// The groups before `group` and the items before `item` belong to earlier tasks.
 struct cut {
@@ -28,6 +28,14 @@ struct run_block {
   int64_t longest;  // At most
 };
 
+// index_runs and offset_runs each take one line, and have:
+//
+//     bool ends_are_valid();             // Whether first() and last() can be trusted
+//     bool skips_items();                // Whether ids that are out of range stand before or after those
+//     cut first(), last();
+//     cut cut_at(diagonal, piece);       // The cut where groups and items add up to about `diagonal`
+//     bool scan(from, to, run_sink);     // Lists the runs between two cuts. Returns false for bad ids.
+
 using run_sink = function_ref<void(const run_block&)>;
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

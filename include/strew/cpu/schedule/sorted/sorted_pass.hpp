@@ -7,40 +7,38 @@
 
 #include <atomic>
 
-#include "../../ids/check.hpp"
+#include "../../ids/faults.hpp"
 #include "../result_stream.hpp"
 #include "carries.hpp"
-#include "fused_gather.hpp"
 #include "index_runs.hpp"
 #include "offset_runs.hpp"
+#include "tile_gatherer.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 template <class Runs>
 class sorted_pass {
  public:
-  sorted_pass(const job& work, const team& threads, arena& memory)
+  sorted_pass(const reduction_job& work, const team& threads, arena& memory)
       : work_(work),
         kernels_(work.kernels),
         threads_(threads),
         // Finding the runs of tiny groups of one column would cost more than folding them.
-        is_in_place_(std::is_same_v<Runs, index_runs> && kernels_.states_are_results && kernels_.then == nullptr &&
-                     work.items() / tuning::tiny_group_items < work.groups()),
+        uses_out_as_table_(std::is_same_v<Runs, index_runs> && kernels_.states_are_results && work.then == nullptr &&
+                           work.items() / tuning::tiny_group_items < work.groups()),
         carries_(work, memory),
         piece_(carries_.piece_items()),
         table_size_(clamp<int64_t>(tuning::run_table_bytes / kernels_.row_bytes, 1, tuning::block)),
-        table_bytes_(whole_lines(table_size_ * kernels_.row_bytes)),
+        table_bytes_(round_to_cache_lines(table_size_ * kernels_.row_bytes)),
         worker_bytes_(table_bytes_ + work.staging_bytes()),
         cuts_(memory.take<cut>(threads.task_count() + 1)),
         worker_memory_(memory.take<std::byte>(capped_product(threads.size(), worker_bytes_))) {
-    if (kernels_.then != nullptr) second_.emplace(work, divide_up(work.items(), piece_), threads.size());
+    if (work.then != nullptr) gatherer_.emplace(work, divide_up(work.items(), piece_), threads.size());
   }
 
-  /// Whether bad ids are always found before anything is written.
   static bool checks_first() { return false; }
   static bool scales_poorly() { return false; }
 
-  /// Returns false for bad ids.
   bool run(const batch_index& batch, const id_line& ids) {
     const Runs runs(ids, work_.ids.grouped);
     if (!runs.ends_are_valid()) return false;
@@ -57,10 +55,10 @@ class sorted_pass {
       if (mine.has_carries) has_carries = true;
     });
     const auto row_of = [&](int64_t group, int64_t stretch) {
-      return second_ ? second_->row_of_long_group(group, stretch) : group;
+      return gatherer_ ? gatherer_->row_of_long_group(group, stretch) : group;
     };
     if (valid && has_carries) carries_.finish(threads_, batch, row_of);
-    if (valid && second_) gather_the_rest(batch, work_.ids.order_of(ids), has_carries);
+    if (valid && gatherer_) gather_the_rest(batch, work_.ids.order_of(ids), has_carries);
     return valid;
   }
 
@@ -75,15 +73,15 @@ class sorted_pass {
           to_(to),
           worker_(worker),
           table_{pass.worker_memory_ + worker * pass.worker_bytes_, pass.kernels_.row_bytes, nullptr, 0},
-          results_(pass.work_, batch, pass.is_in_place_ ? nullptr : table_.states + pass.table_bytes_,
+          results_(pass.work_, batch, pass.uses_out_as_table_ ? nullptr : table_.states + pass.table_bytes_,
                    {from.group, to.group}) {}
 
     /// Returns false for bad ids.
     bool run(const Runs& runs) {
       const auto sink = [&](const run_block& block) { fold(block); };
       if constexpr (std::is_same_v<Runs, index_runs>) {
-        if (pass_.is_in_place_)
-          return runs.scan_items(from_, to_, sink, [&](const item_list& items) { fold_in_place(items); }) && close();
+        if (pass_.uses_out_as_table_)
+          return runs.scan_items(from_, to_, sink, [&](const item_list& items) { fold_into_out(items); }) && close();
       }
       return runs.scan(from_, to_, sink) && close();
     }
@@ -91,8 +89,10 @@ class sorted_pass {
     bool has_carries = false;
 
    private:
+    /// Whether another task has some of the group's items.
     bool is_shared(int64_t group) const { return (from_.inside && group == from_.group) || group == to_.group; }
 
+    /// Folds short groups whole, as many at once as it can, and the others in pieces.
     void fold(const run_block& runs) {
       const auto is_short = [&](int64_t r) { return runs.bounds[r + 1] - runs.bounds[r] <= pass_.piece_; };
       const auto group = [&](int64_t r) { return runs.first_group + runs.groups[r]; };
@@ -113,33 +113,33 @@ class sorted_pass {
     }
 
     bool close() {
-      pass_.second_ ? end_streaming() : results_.close();
+      pass_.gatherer_ ? end_streaming() : results_.close();
       return is_valid_;
     }
 
-    void fold_in_place(const item_list& items) {
-      const kernel_set& kernels = pass_.kernels_;
+    void fold_into_out(const item_list& items) {
+      const reduction_kernels& kernels = pass_.kernels_;
       const state_table out = pass_.work_.out_as_table(batch_);
       results_.fill_up_to(items.slots[items.size - 1] + 1);
-      if (kernels.clears_in_place()) kernels.clear(kernels.call, out, items.slots, items.size, items.table_size);
-      kernels.fold_items(kernels.call, batch_, items, out);
+      if (kernels.clears_touched_groups()) kernels.clear(out, items.slots, items.size, items.table_size);
+      kernels.fold_items(batch_, items, out);
     }
 
     void fold_whole(const int64_t* bounds, const int64_t* groups, int64_t first_group, int64_t size) {
-      const kernel_set& kernels = pass_.kernels_;
-      if (pass_.second_)
-        return pass_.second_->fold_and_gather(batch_, {bounds, groups, nullptr, size, order_}, first_group, table_,
-                                              worker_);
+      const reduction_kernels& kernels = pass_.kernels_;
+      if (pass_.gatherer_)
+        return pass_.gatherer_->fold_and_gather(batch_, run_list::into_results(bounds, size, groups, order_),
+                                                first_group, table_, worker_);
       if (kernels.finishes_any_group) {
         return results_.write(groups, first_group, size, [&](const destination& to, interval part) {
-          fold_runs(kernels, to, {bounds + part.first, groups + part.first, nullptr, part.size(), order_}, table_);
+          kernels.fold_runs(to, run_list::into_results(bounds + part.first, part.size(), groups + part.first, order_),
+                            table_);
         });
       }
       int64_t counts[tuning::block];
       for (int64_t first = 0; first < size; first += pass_.table_size_) {
         const int64_t count = least(size - first, pass_.table_size_);
-        fold_runs(kernels, {batch_}, {bounds + first, nullptr, counts, count, order_}, table_);
-
+        kernels.fold_runs({batch_}, run_list::into_slots(bounds + first, count, counts, order_), table_);
         results_.finish(table_, counts, groups + first, first_group, count, false);
       }
     }
@@ -154,7 +154,7 @@ class sorted_pass {
         const bool starts_group = first == items.first && !(from_.inside && group == from_.group);
         pass_.carries_.fold(batch_, group, {first, least(first + piece, items.last)}, starts_group, order_);
       }
-      if (group < to_.group && !pass_.second_) results_.leave_out(group);
+      if (group < to_.group && !pass_.gatherer_) results_.leave_out(group);
       has_carries = true;
     }
 
@@ -176,6 +176,7 @@ class sorted_pass {
     return is_valid({0, runs.first().item}) && is_valid({runs.last().item, work_.items()});
   }
 
+  /// Cuts the merge path into tasks. Returns false if the cuts show the ids to be bad.
   bool place_cuts(const Runs& runs) {
     const int64_t tasks = threads_.task_count();
     const int64_t start = runs.first().item;
@@ -190,27 +191,27 @@ class sorted_pass {
     return true;
   }
 
-  /// The second read of the items of long groups, and of those in none.
+  /// Gathers for the items of long groups, and for those in none.
   void gather_the_rest(const batch_index& batch, const int64_t* order, bool has_carries) const {
     threads_.for_parts(has_carries ? carries_.size() : 0, [&](interval part, int /*worker*/) {
       for (int64_t k = part.first; k < part.last; ++k) {
-        if (carries_[k].group >= 0) second_->gather_row(batch, carries_[k].piece, order, carries_[k].row);
+        if (carries_[k].group >= 0) gatherer_->gather_row(batch, carries_[k].piece, order, carries_[k].row);
       }
       end_streaming();
     });
     for (const interval outside :
          {interval{0, cuts_[0].item}, interval{cuts_[threads_.task_count()].item, work_.items()}}) {
       threads_.limited_to(outside.size() / piece_).for_parts(outside.size(), [&](interval part, int /*worker*/) {
-        second_->gather_row(batch, {outside.first + part.first, outside.first + part.last}, order, -1);
+        gatherer_->gather_row(batch, {outside.first + part.first, outside.first + part.last}, order, -1);
         end_streaming();
       });
     }
   }
 
-  const job& work_;
-  const kernel_set& kernels_;
+  const reduction_job& work_;
+  const reduction_kernels& kernels_;
   team threads_;
-  bool is_in_place_;
+  bool uses_out_as_table_;
   carry_table carries_;
   int64_t piece_;
   int64_t table_size_;
@@ -218,7 +219,7 @@ class sorted_pass {
   int64_t worker_bytes_;
   cut* cuts_;
   std::byte* worker_memory_;
-  std::optional<second_read> second_;
+  std::optional<tile_gatherer> gatherer_;
 };
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

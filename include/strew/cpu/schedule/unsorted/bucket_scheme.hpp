@@ -1,6 +1,6 @@
 // How unsorted items are divided: by their groups into buckets, and within a bucket into chunks.
 //
-// Chunks and sets affect the order of additions, so they must not depend on the threads. There are two plans:
+// Chunks and sets affect the order of additions, so they must not depend on the threads. There are two schemes:
 // - If a table of all groups is not large, the shapes say where the items are cut into chunks, and every bucket is cut
 //   there. Buckets are then only a way to employ more threads than there are chunks.
 // - Else the shapes give buckets that fit in a cache, and those with many items are cut, which balances a hub.
@@ -10,17 +10,17 @@
 #include "../job.hpp"
 #include "partition.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 class bucket_scheme {
  public:
   int bits = 0;
   int64_t bucket_groups;  // In a full one
   int64_t buckets = 1;
-  bool fits_in_place = false;  // Whether out can be the table, of the only bucket, unless a group is long
-  bool is_in_place = false;
+  bool may_use_out_as_table = false;  // Whether out can be the table, of the only bucket, unless a group is long
+  bool uses_out_as_table = false;
 
-  bucket_scheme(const job& work, int threads)
+  bucket_scheme(const reduction_job& work, int threads)
       : bucket_groups(work.groups()),
         groups_(work.groups()),
         items_(work.items()),
@@ -43,10 +43,10 @@ class bucket_scheme {
       if (may_partition_ && threads >= chunks_in_all_ * tuning::threads_to_partition) split(threads / chunks_in_all_);
     } else if (!can_halve && items_ <= countable && (is_column || is_small_call)) {
       chunks_in_all_ = 1;
-      fits_in_place = work.kernels.states_are_results;
-      is_in_place = fits_in_place && !work.cuts_long_groups();
+      may_use_out_as_table = work.kernels.states_are_results;
+      uses_out_as_table = may_use_out_as_table && !work.cuts_long_groups();
       // A table takes the place of out where the items outnumber it: partitioning a hub would cost more.
-      const bool stays_whole = is_in_place || (fits_in_place && groups_ <= items_);
+      const bool stays_whole = uses_out_as_table || (may_use_out_as_table && groups_ <= items_);
       const int64_t whole_table = is_small_call ? tuning::grain_bytes : tuning::whole_table_bytes;
       if (!stays_whole && table_bytes() > whole_table) split(tuning::min_buckets);
     } else {
@@ -59,12 +59,12 @@ class bucket_scheme {
   /// Whether all buckets are cut, and at the same positions.
   bool cuts_all() const { return chunks_in_all_ > 1; }
 
-  /// For a bucket with that many items; 1 if it is not cut.
+  /// Into how many chunks a bucket with that many items is cut; 1 if it is not.
   int64_t chunks_for(int64_t items) const {
     return chunks_in_all_ > 0 ? chunks_in_all_ : whole_chunks(items, chunk_items_);
   }
 
-  /// In any chunk, or bucket that is not cut.
+  /// The most items in any chunk, or in a bucket that is not cut.
   int64_t most_task_items() const {
     return chunks_in_all_ > 0 ? divide_up(items_, chunks_in_all_) : least(items_, 2 * chunk_items_);
   }
@@ -78,7 +78,7 @@ class bucket_scheme {
     return power_of_two_from(greatest(divide_up(bucket_groups, set_slots), least(bucket_groups, tuning::least_sets)));
   }
 
-  /// In all buckets that are cut.
+  /// The most chunks that all the buckets which are cut can have together.
   int64_t most_chunks() const {
     if (chunks_in_all_ > 0) return cuts_all() ? chunks_in_all_ * buckets : 0;
     return items_ / chunk_items_ > 1 ? items_ / chunk_items_ : 0;
@@ -87,7 +87,7 @@ class bucket_scheme {
  private:
   static constexpr int64_t countable = 1 << 30;  // A chunk has under twice its least size, and counts in 32 bits.
 
-  /// A power of two, which most numbers of threads share evenly.
+  /// How many chunks of at least that size to cut: a power of two, which most numbers of threads share evenly.
   static int64_t whole_chunks(int64_t items, int64_t chunk_items) {
     int64_t chunks = 1;
     while (chunks * 2 <= items / chunk_items) chunks *= 2;
@@ -111,6 +111,7 @@ class bucket_scheme {
     return greatest(to_repay_table, grain_items());
   }
 
+  /// Divides the groups into buckets that fit in a cache, and into at least so many.
   void split(int64_t at_least) {
     const int64_t most = least(tuning::bucket_bytes / row_bytes_, groups_ / at_least);
     while (bits < partition::entry_bits && int64_t{2} << bits <= most) ++bits;
@@ -128,4 +129,4 @@ class bucket_scheme {
   int64_t chunk_items_ = 0;     // At least, where it does
 };
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

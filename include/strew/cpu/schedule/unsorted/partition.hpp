@@ -9,9 +9,9 @@
 #include "../../ids/id_lines.hpp"
 #include "../../runtime/scratch.hpp"
 #include "../../simd/prefetch.hpp"
-#include "../kernel_interface.hpp"
+#include "../work_lists.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 class partition {
  public:
@@ -26,7 +26,7 @@ class partition {
         buckets_(buckets),
         tiles_(buckets > 1 ? divide_up(grouped.items, tile_items) : 0),
         threads_(threads.limited_to(tiles_)),
-        pitch_(whole_lines((buckets + 2) * int64_t{sizeof(uint32_t)}) / int64_t{sizeof(uint32_t)}),
+        pitch_(round_to_cache_lines((buckets + 2) * int64_t{sizeof(uint32_t)}) / int64_t{sizeof(uint32_t)}),
         entries_(memory.take<uint32_t>(buckets > 1 ? grouped.items : 0)),
         starts_(memory.take<uint32_t>(capped_product(tiles_, pitch_))),
         sizes_(memory.take<int64_t>(buckets)) {}
@@ -61,16 +61,13 @@ class partition {
 
   /// Lists the items of a bucket that have the given ranks in it, in order. `table_size` is only passed on.
   void list(int64_t bucket, interval ranks, int64_t table_size, function_ref<void(const item_list&)> sink) const {
-    int64_t slots[tuning::block];
-    int64_t positions[tuning::block];
     if (buckets_ == 1) {
-      const int64_t step = ids_->is_direct() ? size_limit : tuning::block;
-      for (int64_t first = ranks.first; first < ranks.last; first += step) {
-        const int64_t count = least(step, ranks.last - first);
-        sink({ids_->read(first, count, slots), nullptr, first, count, table_size});
-      }
+      for (const id_block block : id_blocks::of_any_size(*ids_, ranks))
+        sink({block.entries, nullptr, block.first, block.size, table_size});
       return;
     }
+    int64_t slots[tuning::block];
+    int64_t positions[tuning::block];
     int64_t size = 0;
     for (int64_t tile = 0, rank = 0; rank < ranks.last; ++tile) {
       const uint32_t* starts = starts_ + tile * pitch_ + bucket;
@@ -98,12 +95,10 @@ class partition {
   template <class F>
   STREW_DETAIL_ALWAYS_INLINE void for_ids(const id_line& ids, interval tile, bool prefetches, const F& f) const {
     const int64_t groups = grouped_.groups;
-    int64_t buffer[tuning::block];
-    for (int64_t first = 0; first < tile.size(); first += tuning::block) {
-      const int64_t count = least(tuning::block, tile.size() - first);
-      const int64_t* block = ids.read(tile.first + first, count, buffer);
-      for (int64_t i = 0; i < count; ++i) {
-        if (prefetches && i % ids_per_line == 0) prefetch_stream(block + i);
+    for (const id_block block : id_blocks(ids, tile)) {
+      const int64_t first = block.first - tile.first;
+      for (int64_t i = 0; i < block.size; ++i) {
+        if (prefetches && i % ids_per_cache_line == 0) prefetch_stream(block.entries + i);
         if (in_range(block[i], groups)) f(static_cast<uint32_t>(first + i), block[i]);
       }
     }
@@ -151,4 +146,4 @@ class partition {
   bool is_complete_ = true;
 };
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

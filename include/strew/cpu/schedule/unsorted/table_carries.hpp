@@ -13,15 +13,17 @@
 
 #include "../../../core/keys.hpp"
 #include "../../base/interval.hpp"
-#include "../../kernels/fold_hub.hpp"
+#include "../../ids/hubs.hpp"
+#include "../../ids/id_scan.hpp"
 #include "../../runtime/scratch.hpp"
+#include "../reduction_kernels.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 class table_carries {
  public:
   /// For a table of up to `slots` slots that takes up to `items` items. `sets` is a power of two.
-  table_carries(const kernel_set& kernels, int64_t slots, int64_t sets, int64_t items, arena& memory)
+  table_carries(const reduction_kernels& kernels, int64_t slots, int64_t sets, int64_t items, arena& memory)
       : kernels_(kernels),
         sets_(sets),
         carry_bytes_(capped_product(divide_up(slots, sets_), kernels_.row_bytes)),
@@ -42,12 +44,12 @@ class table_carries {
     std::memset(counters_, 0, static_cast<size_t>(least(sets_, slots)) * sizeof(uint16_t));
   }
 
-  /// As fold_list.
+  /// Folds items as the kernels' fold_items does, and cuts the sets that become full.
   bool fold(const batch_index& batch, const item_list& list) {
     bool complete = true;
     int64_t folded = 0;
     const auto fold_up_to = [&](int64_t last) {
-      if (last > folded) complete &= fold_list(kernels_, batch, list.part(std::exchange(folded, last), last), table_);
+      if (last > folded) complete &= kernels_.fold_items(batch, list.part(std::exchange(folded, last), last), table_);
     };
     for (int64_t first = 0; first < list.size;) {
       const bool cuts = full_count_ > 0 && (!origin_ || list.position(first) >= next_window_);
@@ -70,7 +72,7 @@ class table_carries {
       carry* total = latest_[set].to;
       move_set(set, *total);
       while (total != each) total = merge_back(total);
-      kernels_.merge(kernels_.call, states_of_set(set), states_of(*total), size_of(set));
+      kernels_.merge(states_of_set(set), states_of(*total), size_of(set));
     }
   }
 
@@ -116,7 +118,7 @@ class table_carries {
       if (before < tuning::full_set_items && counters[set] >= tuning::full_set_items) full_[full_count_++] = set;
     };
     if (sets_ == 1) return count_many(0, list.size);
-    const int64_t hub = find_hub(list);
+    const int64_t hub = find_hub(slots, list.size, list.table_size);
     if (hub < 0) {
       STREW_DETAIL_UNROLL
       for (int64_t k = 0, size = list.size; k < size; ++k) count_one(slots[k]);
@@ -155,21 +157,21 @@ class table_carries {
 
   /// Appends a set's states to a carry, and clears them. Their counts stay in the table.
   void move_set(int64_t set, const carry& to) const {
-    kernels_.merge(kernels_.call, states_of(to), states_of_set(set), size_of(set));
+    kernels_.merge(states_of(to), states_of_set(set), size_of(set));
     clear(states_of_set(set), set);
   }
 
   /// Appends a carry to the one before it, frees it, and returns that one.
   carry* merge_back(carry* later) {
     carry* earlier = later->earlier;
-    kernels_.merge(kernels_.call, states_of(*earlier), states_of(*later), size_of(later->set));
+    kernels_.merge(states_of(*earlier), states_of(*later), size_of(later->set));
     earlier->pieces += std::exchange(later->pieces, 0);
     later->earlier = std::exchange(free_, later);
     return earlier;
   }
 
   void clear(const state_table& states, int64_t set) const {
-    kernels_.clear(kernels_.call, states, consecutive_slots(), size_of(set), size_of(set));
+    kernels_.clear(states, consecutive_slots(), size_of(set), size_of(set));
   }
 
   int64_t size_of(int64_t set) const { return divide_up(slots_ - set, sets_); }
@@ -178,7 +180,7 @@ class table_carries {
     return {states_ + (&held - carries_) * carry_bytes_, kernels_.row_bytes, nullptr, 0};
   }
 
-  const kernel_set& kernels_;
+  const reduction_kernels& kernels_;
   int64_t sets_;
   int64_t carry_bytes_;
   uint16_t* counters_;  // Of each set, since it was last cut
@@ -196,4 +198,4 @@ class table_carries {
   int64_t full_[tuning::block];
 };
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

@@ -5,11 +5,11 @@
 
 #include "../job.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 class table_format {
  public:
-  table_format(const job& work, int64_t slots)
+  table_format(const reduction_job& work, int64_t slots)
       : kernels_(work.kernels),
         slots_(slots),
         // Counts also let a sparse table be finished without reading it all.
@@ -17,12 +17,12 @@ class table_format {
         // A narrow row has its count beside it, which mostly saves a cache line.
         is_packed_(!is_counted_ || state_table::counted_pitch(kernels_.row_bytes) <= cache_line / 2),
         pitch_(is_packed_ && is_counted_ ? state_table::counted_pitch(kernels_.row_bytes) : kernels_.row_bytes),
-        states_bytes_(whole_lines(capped_product(slots, pitch_))) {}
+        states_bytes_(round_to_cache_lines(capped_product(slots, pitch_))) {}
 
   bool is_counted() const { return is_counted_; }
   int64_t pitch() const { return pitch_; }
   int64_t bytes() const {
-    return capped_sum(states_bytes_, is_packed_ ? 0 : whole_lines(slots_ * int64_t{sizeof(uint32_t)}));
+    return capped_sum(states_bytes_, is_packed_ ? 0 : round_to_cache_lines(slots_ * int64_t{sizeof(uint32_t)}));
   }
 
   state_table at(std::byte* memory) const {
@@ -37,13 +37,13 @@ class table_format {
       if (first > 0 && copies_first_rows) {
         std::memcpy(table.from(first).states, table.states, static_cast<size_t>(size * pitch_));
       } else {
-        kernels_.clear(kernels_.call, table.from(first), consecutive_slots(), size, size);
+        kernels_.clear(table.from(first), consecutive_slots(), size, size);
       }
     }
   }
 
  private:
-  const kernel_set& kernels_;
+  const reduction_kernels& kernels_;
   int64_t slots_;
   bool is_counted_;
   bool is_packed_;
@@ -51,4 +51,4 @@ class table_format {
   int64_t states_bytes_;
 };
 
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

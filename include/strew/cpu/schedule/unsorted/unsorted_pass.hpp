@@ -9,7 +9,7 @@
 #include <atomic>
 #include <cstring>
 
-#include "../../ids/long_groups.hpp"
+#include "../../ids/hubs.hpp"
 #include "../batches.hpp"
 #include "../result_stream.hpp"
 #include "bucket_scheme.hpp"
@@ -17,18 +17,18 @@
 #include "table_carries.hpp"
 #include "table_format.hpp"
 
-namespace strew::detail::STREW_DETAIL_CPU {
+namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 class unsorted_pass {
  public:
-  unsorted_pass(const job& work, const team& threads, arena& memory)
+  unsorted_pass(const reduction_job& work, const team& threads, arena& memory)
       : work_(work),
         kernels_(work.kernels),
         threads_(threads),
         scheme_(work, threads.size()),
         items_(work.ids.grouped, scheme_.bits, scheme_.buckets, threads, memory),
         format_(work, scheme_.bucket_groups) {
-    if (scheme_.is_in_place) return;
+    if (scheme_.uses_out_as_table) return;
     const int64_t chunks = scheme_.most_chunks();
     own_tables_ = scheme_.cuts_all() ? 0 : least<int64_t>(threads.size(), scheme_.buckets);
     chunks_ = memory.take<chunk>(chunks);
@@ -42,17 +42,14 @@ class unsorted_pass {
     carries_ = memory.take<std::byte>(capped_product(least<int64_t>(threads.size(), tasks(chunks)), carry_bytes_));
   }
 
-  /// Whether bad ids are always found before anything is written.
-  bool checks_first() const { return !scheme_.is_in_place; }
+  bool checks_first() const { return !scheme_.uses_out_as_table; }
 
-  /// Whether threads do better with a batch each.
   bool scales_poorly() const { return scheme_.buckets == 1; }
 
-  /// Returns false for bad ids.
   bool run(const batch_index& batch, const id_line& ids) {
     const bool may_skip = work_.ids.grouped.skip_out_of_range;
     if (!items_.build(ids) && !may_skip) return false;
-    if (scheme_.is_in_place) return fold_in_place(batch) || may_skip;
+    if (scheme_.uses_out_as_table) return fold_into_out(batch) || may_skip;
     const int64_t chunks = list_chunks();
     for (int64_t k = 0; k < own_tables_; ++k) is_clear_[k] = false;
 
@@ -108,7 +105,7 @@ class unsorted_pass {
     bool complete = true;
     if (carries_ == nullptr || (!part.origin && part.ranks.size() <= tuning::longest_chain)) {
       items_.list(part.bucket, part.ranks, slots,
-                  [&](const item_list& list) { complete &= fold_list(kernels_, batch, list, states); });
+                  [&](const item_list& list) { complete &= kernels_.fold_items(batch, list, states); });
       return complete;
     }
     arena memory(carries_ + worker * carry_bytes_);
@@ -119,19 +116,18 @@ class unsorted_pass {
     return complete;
   }
 
-  bool fold_in_place(const batch_index& batch) const {
+  bool fold_into_out(const batch_index& batch) const {
     if (kernels_.rules.overwrites()) {
       // A small table is best left in this thread's cache.
       threads_.limited_to(work_.groups() * kernels_.out_bytes / tuning::near_table_bytes)
           .for_parts(work_.groups(), [&](interval groups, int /*worker*/) {
-            kernels_.finish_empty(kernels_.call, {batch}, groups.first, groups.last);
+            kernels_.finish_empty({batch}, groups.first, groups.last);
           });
     }
     const state_table states = work_.out_as_table(batch);
-    if (kernels_.clears_in_place()) {
-      items_.list(0, all_ranks(0), work_.groups(), [&](const item_list& list) {
-        kernels_.clear(kernels_.call, states, list.slots, list.size, list.table_size);
-      });
+    if (kernels_.clears_touched_groups()) {
+      items_.list(0, all_ranks(0), work_.groups(),
+                  [&](const item_list& list) { kernels_.clear(states, list.slots, list.size, list.table_size); });
     }
     return fold(batch, whole(0), states, 0);
   }
@@ -150,7 +146,8 @@ class unsorted_pass {
     return size;
   }
 
-  /// Each task is a slice of one bucket's groups, and a bucket has as many slices as chunks.
+  /// Merges and finishes the tables of all chunks. Each task is a slice of one bucket's groups, and a bucket has as
+  /// many slices as chunks.
   void merge_chunks(const batch_index& batch, int64_t chunks) const {
     threads_.for_bytes(chunks * format_.bytes()).for_each(chunks, [&](int64_t task, int worker) {
       int64_t first = task;
@@ -170,6 +167,7 @@ class unsorted_pass {
            items_.size(bucket) < groups_of(bucket).size() / spare;
   }
 
+  /// Finishes a sparse bucket, and leaves its table clear.
   void finish_touched(const batch_index& batch, int64_t bucket, const state_table& states, int worker) const {
     const interval groups = groups_of(bucket);
     const bool is_narrow = work_.out_row_bytes() <= tuning::narrow_output_bytes;  // Then most lines are written again.
@@ -185,8 +183,8 @@ class unsorted_pass {
           counts[listed] = std::exchange(states.count(list.slots[k]), 0U);  // So that a group is listed once
           listed += counts[listed] > 0 ? 1 : 0;
         }
-        kernels_.finish(kernels_.call, {batch, nullptr, groups.first}, {used, used, counts, listed}, states);
-        kernels_.clear(kernels_.call, states, used, listed, groups.size());
+        kernels_.finish({batch, nullptr, groups.first}, {used, used, counts, listed}, states);
+        kernels_.clear(states, used, listed, groups.size());
       }
     });
   }
@@ -211,7 +209,7 @@ class unsorted_pass {
       for (int64_t k = 0; format_.is_counted() && k < size; ++k) counts[k] = total.count(k);
       for (int64_t t = tables.first + 1; t < tables.last; ++t) {
         const state_table later = table(t).from(first);
-        kernels_.merge(kernels_.call, total, later, size);
+        kernels_.merge(total, later, size);
         for (int64_t k = 0; format_.is_counted() && k < size; ++k) counts[k] += later.count(k);
       }
       if (is_copied) {
@@ -221,13 +219,13 @@ class unsorted_pass {
       }
       const result_list written =
           results.finish(total, counts, consecutive_slots(), first_group + first, size, skips_empty_slots);
-      if (is_reused) kernels_.clear(kernels_.call, total, written.slots, written.size, size);
+      if (is_reused) kernels_.clear(total, written.slots, written.size, size);
     }
     if (!is_copied) results.close();
   }
 
-  const job& work_;
-  const kernel_set& kernels_;
+  const reduction_job& work_;
+  const reduction_kernels& kernels_;
   team threads_;
   bucket_scheme scheme_;
   partition items_;
@@ -241,17 +239,14 @@ class unsorted_pass {
   int64_t carry_bytes_ = 0;
 };
 
-/// Finds out whether all groups are short, if that is all that keeps a call from folding in place.
-inline id_table with_group_sizes(const context& policy, const problem& call, id_table ids, const kernel_set& kernels) {
-  const job work{call.merged, ids, kernels};
+/// Finds out whether all groups are short, if that is all that keeps out from being the state table.
+inline id_lines with_group_sizes(const host_context& context, const problem& call, id_lines ids,
+                                 const reduction_kernels& kernels) {
+  const reduction_job work{call.merged, ids, kernels};
   if (kernels.states_are_results && work.cuts_long_groups() && !call.merged.is_empty() && work.groups() > 0 &&
-      bucket_scheme(work, 1).fits_in_place)
-    ids.has_only_short_groups = has_only_short_groups(policy, ids);
+      bucket_scheme(work, 1).may_use_out_as_table)
+    ids.has_only_short_groups = has_only_short_groups(context, ids);
   return ids;
 }
 
-inline void run_unsorted(const context& policy, const problem& call, const id_table& ids, const kernel_set& kernels) {
-  run_batches<unsorted_pass>(policy, call, with_group_sizes(policy, call, ids, kernels), kernels);
-}
-
-}  // namespace strew::detail::STREW_DETAIL_CPU
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

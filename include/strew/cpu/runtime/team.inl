@@ -1,0 +1,105 @@
+// How a team shares out its tasks.
+#pragma once
+
+#include <atomic>
+#include <exception>
+
+#include "../base/processor.hpp"
+#include "float_mode.hpp"
+#include "team.hpp"
+
+namespace strew::detail::STREW_DETAIL_UNTYPED {
+
+/// Each worker starts on its own stretch of the tasks, and then helps with the others. So in call after call, a thread
+/// mostly works on memory that is in its own caches.
+class task_queues {
+ public:
+  task_queues(int64_t tasks, int workers) : workers_(workers), size_(least(workers, most_queues)) {
+    for (int k = 0; k < size_; ++k) {
+      const interval own = share(tasks, size_, k);
+      queues_[k].next.store(own.first, std::memory_order_relaxed);
+      queues_[k].last = own.last;
+    }
+  }
+
+  void drain(int worker, function_ref<void(int64_t, int)> f) {
+    for (int k = 0; k < size_; ++k) {
+      queue& tasks = queues_[(worker * size_ / workers_ + k) % size_];
+      for (int64_t task = 0; tasks.next < tasks.last && (task = tasks.next++) < tasks.last;) f(task, worker);
+    }
+  }
+
+  void cancel() {
+    for (int k = 0; k < size_; ++k) queues_[k].next = queues_[k].last;
+  }
+
+ private:
+  static constexpr int most_queues = 64;
+
+  struct alignas(cache_line) queue {
+    std::atomic<int64_t> next;
+    int64_t last;
+  };
+
+  int workers_;
+  int size_;
+  queue queues_[most_queues];
+};
+
+STREW_DETAIL_COMPILED team team::limited_to(int64_t threads) const {
+  team fewer = *this;
+  fewer.size_ = static_cast<int>(clamp<int64_t>(threads, 1, size_));
+  if (fewer.size_ > 1) fewer.size_ = least(fewer.size_, policy_->usable_threads());
+  return fewer;
+}
+
+STREW_DETAIL_COMPILED team team::for_bytes(int64_t bytes) const {
+  team busy = limited_to(bytes / tuning::grain_bytes);
+  const int64_t tasks = this_processor().has_free_tasks ? bytes : bytes / tuning::least_task_bytes;
+  busy.tasks_per_thread_ = clamp<int64_t>(tasks / busy.size_, 1, tuning::tasks_per_thread);
+  return busy;
+}
+
+STREW_DETAIL_COMPILED void team::for_each(int64_t tasks, function_ref<void(int64_t, int)> f) const {
+  const int workers = limited_to(tasks).size();
+  if (workers == 1) {
+    for (int64_t task = 0; task < tasks; ++task) f(task, 0);
+    return;
+  }
+  task_queues queues(tasks, workers);
+  const auto drain = [&queues, f, mode = float_mode()](int worker) {
+    const scoped_float_mode as_the_caller(mode);
+    queues.drain(worker, f);
+  };
+#if STREW_DETAIL_EXCEPTIONS
+  std::atomic<bool> failed{false};
+  std::exception_ptr failure;
+  policy_->launch(workers, [&](int worker) {
+    try {
+      drain(worker);
+    } catch (...) {
+      queues.cancel();
+      if (!failed.exchange(true)) failure = std::current_exception();
+    }
+  });
+  if (failure) std::rethrow_exception(failure);
+#else
+  policy_->launch(workers, drain);
+#endif
+}
+
+STREW_DETAIL_COMPILED void team::for_parts(int64_t total, function_ref<void(interval, int)> f) const {
+  const int64_t tasks = least(total, task_count());
+  for_each(tasks, [&](int64_t task, int worker) { f(share(total, tasks, task), worker); });
+}
+
+STREW_DETAIL_COMPILED void team::for_line_parts(int64_t lines, int64_t length,
+                                                function_ref<void(int64_t, interval)> f) const {
+  for_parts(lines * length, [&](interval flat, int /*worker*/) {
+    for (int64_t line = flat.first / length; line * length < flat.last; ++line) {
+      f(line, {greatest<int64_t>(flat.first - line * length, 0), least(flat.last - line * length, length)});
+    }
+  });
+}
+
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

@@ -1,0 +1,63 @@
+// Cuts the items of a gather into tasks.
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "../ids/check.hpp"
+#include "../ids/offset_expander.hpp"
+#include "../simd/stream_out.hpp"
+#include "gather.hpp"
+
+namespace strew::detail::STREW_DETAIL_UNTYPED {
+
+STREW_DETAIL_COMPILED void list_items(const team& threads, const problem& call, const id_lines& ids,
+                                      int64_t value_bytes, list_kernel kernel) {
+  const grouping& grouped = ids.grouped;
+  const bool kernel_checks =
+      grouped.kind == group_kind::index && !call.merged.is_empty() && !call.asked.overwrites_input;
+  if (!kernel_checks) check_unless_trusted(threads, ids, call.asked);
+  if (call.merged.is_empty()) return;
+
+  const addressing id_strides = call.merged.address(grouped.ids);
+  const int64_t item_bytes = capped_sum(capped_product(call.merged.width, value_bytes), tuning::item_overhead_bytes);
+  std::atomic<bool> complete{true};
+  threads.for_bytes(capped_product(call.merged.batches * grouped.items, item_bytes))
+      .for_line_parts(call.merged.batches, grouped.items, [&](int64_t b, interval part) {
+        const batch_index batch = call.merged.locate(b);
+        const id_line line = ids.line_at(id_strides.offset(batch));
+        const int64_t* order = ids.order_of(line);
+        const bool ascends = grouped.kind != group_kind::index && order == nullptr;
+        std::optional<offset_expander> expander;
+        if (!is_per_item(grouped.kind)) expander.emplace(line, grouped.groups, part.first);
+        const int64_t step = !expander && line.is_direct() ? size_limit : tuning::block;
+        int64_t buffer[offset_expander::room];
+        for (int64_t first = part.first; first < part.last; first += step) {
+          const int64_t count = least(step, part.last - first);
+          if (expander) expander->next(count, buffer);
+          const int64_t* groups = expander ? buffer : line.read(first, count, buffer);
+          if (!kernel(batch,
+                      {groups, order == nullptr ? nullptr : order + first, first, count, grouped.groups, ascends}))
+            complete = false;
+        }
+        end_streaming();
+      });
+  if (kernel_checks && !complete && !grouped.skip_out_of_range) report_bad_ids(threads, ids);
+}
+
+STREW_DETAIL_COMPILED void number_items(const team& threads, const problem& call, const id_lines& groups,
+                                        const geometry& placed, int64_t* ids) {
+  const addressing strides = call.merged.address(placed);
+  list_items(threads, call, groups, sizeof(int64_t), [&](const batch_index& batch, const item_list& list) {
+    int64_t* line = ids + strides.offset(batch);
+    bool complete = true;
+    for (int64_t k = 0; k < list.size; ++k) {
+      const bool has_group = in_range(list.slots[k], list.table_size);
+      line[list.position(k)] = has_group ? list.slots[k] : -1;
+      complete = both(complete, has_group);
+    }
+    return complete;
+  });
+}
+
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

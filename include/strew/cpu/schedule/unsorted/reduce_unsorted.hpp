@@ -1,0 +1,18 @@
+// Reductions of unsorted groups.
+#pragma once
+
+#include "../../../core/backend.hpp"
+#include "../../ids/id_lines.hpp"
+#include "../../runtime/scratch.hpp"
+#include "../reduction_kernels.hpp"
+
+namespace strew::detail::STREW_DETAIL_UNTYPED {
+
+STREW_DETAIL_COMPILED void reduce_by_ids(const host_context& context, const problem& call, const id_lines& ids,
+                                         const reduction_kernels& kernels);
+
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "reduce_unsorted.inl"
+#endif

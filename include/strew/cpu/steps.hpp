@@ -1,0 +1,137 @@
+// The CPU's steps, as core/backend.hpp describes them. Each erases its groups, readies its items, and runs a pass.
+//
+// A step takes lazy items by value, since readying them fills in their look-ups.
+#pragma once
+
+#include <memory>
+
+#include "../core/backend.hpp"
+#include "ids/distinct.hpp"
+#include "items/lookups.hpp"
+#include "kernels/sum_rows.hpp"
+#include "schedule/gather.hpp"
+#include "schedule/row_sums.hpp"
+#include "typed_passes.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+class host_steps {
+ public:
+  explicit host_steps(const host_context& context) : context_(context), taken_(context) {}
+
+  template <class T>
+  T* take(int64_t count) {
+    return taken_.take<T>(count);
+  }
+
+  overflow_log* open_overflow_logs(size_t outputs) {
+    auto* const logs = take<overflow_log>(static_cast<int64_t>(outputs));
+    std::uninitialized_value_construct_n(logs, outputs);
+    return logs;
+  }
+
+  template <size_t Outputs>
+  static void close_overflow_logs(const overflow_log* logs, const output_range (&ranges)[Outputs]) {
+    for (size_t k = 0; k < Outputs; ++k) throw_if_any(logs[k], ranges[k]);
+  }
+
+  template <class Items, class Groups, class Reducer, class Writer>
+  void reduce(const problem& call, Items items, const Groups& groups, const Reducer& reducer, const Writer& out,
+              const fused_gather* then = nullptr) const {
+    scratch offsets(context_);
+    scratch lookups(context_);
+    const id_lines ids = read_groups(context_.threads, call.grouped, call.asked, groups, offsets);
+    const auto rows = read_items(context_, call, items, lookups);
+    reduce_rows<item_order_of<Groups>()>(context_, call, ids, rows, reducer, out, then);
+  }
+
+  template <class Table, class Groups, class Out>
+  void gather(const problem& call, Table table, const Groups& groups, const Out& out,
+              const typename Out::value_type& fallback) const {
+    scratch offsets(context_);
+    scratch lookups(context_);
+    const id_lines ids = read_groups(context_.threads, call.grouped, call.asked, groups, offsets);
+    const auto rows = read_items(context_, call, table, lookups);
+    const gather_call<plain_t<decltype(rows)>, Out> typed{rows, out, fallback, call.merged.width};
+    const row_writer write(call, select_gather(typed), &typed, raw_output_of(out));
+    list_items(context_.threads, call, ids, write.value_bytes(), write);
+  }
+
+  template <class Groups>
+  int64_t rows_in_flight(const grouping& grouped, const settings& asked, const Groups& /*groups*/,
+                         int64_t columns) const {
+    if (item_order_of<Groups>() == item_order::by_ids || !can_fuse_gather(grouped, asked, columns))
+      return grouped.groups;
+    return cpu::rows_in_flight(grouped, columns, context_.threads.size());
+  }
+
+  template <class Items, class Groups, class Reducer, class Writer, class Table, class Out>
+  void reduce_and_gather(const problem& call, const Items& items, const Groups& groups, const Reducer& reducer,
+                         const Writer& results, const gather_step<Table, Out>& then) const {
+    if constexpr (item_order_of<Groups>() != item_order::by_ids) {
+      if (can_fuse_gather(call.grouped, call.asked, then.columns)) {
+        scratch lookups(context_);
+        Table table = then.table;
+        const auto rows = read_items(context_, call, table, lookups);
+        const gather_call<plain_t<decltype(rows)>, Out> typed{rows, then.out, then.fallback, call.merged.width};
+        const row_writer write(call, select_gather(typed), &typed, raw_output_of(then.out));
+        const fused_gather gather{write, then.table_rows};
+        return reduce(call, items, groups, reducer, results, &gather);
+      }
+    }
+    reduce(call, items, groups, reducer, results);
+    gather(checked_before(call), then.table, groups, then.out, then.fallback);
+  }
+
+  template <class Items, class Index, class Reducer, class Writer>
+  void update(const problem& call, Items items, const Index& index, const Reducer& reducer, const Writer& out) const {
+    scratch lookups(context_);
+    const id_lines ids = read_index(call, index);
+    const auto rows = read_items(context_, call, items, lookups);
+    update_rows(context_, call, ids, rows, reducer, out);
+  }
+
+  template <class Index>
+  auto distinct(const problem& call, const Index& index) {
+    return as_groups<Index::kind>(rank_ids(context_, read_index(call, index), call.asked, taken_));
+  }
+
+  auto distinct(const problem& call, const host_plan& stored) { return rank_plan(stored, call.grouped, taken_); }
+
+  template <class Items, class Index, class Ids, class Count>
+  auto compact(const problem& call, Items items, const Index& index, const Ids& distinct, const Count& count) {
+    scratch lookups(context_);
+    const id_lines ids = read_index(call, index);
+    const auto rows = read_items(context_, call, items, lookups);
+    const auto find_present = [&](const batch_index& batch, interval some, bool* is_present) {
+      const auto in_batch = rows[batch];
+      for (int64_t i = 0; i < some.size(); ++i) is_present[i] = either(is_present[i], in_batch.has(some.first + i));
+    };
+    const auto found = rank_present(context_, call, ids, find_present, taken_);
+    for (int64_t k = 0; k < distinct.shape.extent[0]; ++k)
+      one_lane<>::store(distinct.first, k, distinct.shape.stride[0], k < *found.counts ? found.ids[k] : -1);
+    one_lane<>::store(count.first, 0, 0, *found.counts);
+    return as_groups<group_kind::index>(found);
+  }
+
+  template <class Items, class Out>
+  void sum_rows(const problem& call, Items items, const Out& out) const {
+    scratch lookups(context_);
+    const auto rows = read_items(context_, call, items, lookups);
+    const auto kernel = select_sum_rows<Out>(rows, call.merged.width);
+    run_sum_rows(context_.threads, call, decltype(rows)::column_bytes, [&](const batch_index& batch, interval part) {
+      kernel(&rows, &out, &batch, call.merged.width, part);
+    });
+  }
+
+ private:
+  template <class Index>
+  id_lines read_index(const problem& call, const Index& index) const {
+    return without_padding(context_.threads, lines_of(call.grouped, index), call.asked);
+  }
+
+  const host_context& context_;
+  scratch_pile taken_;
+};
+
+}  // namespace strew::detail::STREW_DETAIL_CPU

@@ -1,0 +1,76 @@
+// Selects a step's kernels, and runs its pass. Nothing here depends on the policy, or on the type of the ids.
+#pragma once
+
+#include "kernels/absorb.hpp"
+#include "kernels/select_reduction.hpp"
+#include "kernels/uncounted_sums.hpp"
+#include "kernels/update_kernels.hpp"
+#include "schedule/sorted/reduce_sorted.hpp"
+#include "schedule/unsorted/reduce_unsorted.hpp"
+#include "schedule/update/update.hpp"
+#include "schedule/weight_sets.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+template <class T>
+inline constexpr bool is_plain_number = std::is_arithmetic_v<T> && !std::is_same_v<T, bool>;
+
+template <item_order Order, bool Updates>
+void run_reduction(const host_context& context, const problem& call, const id_lines& ids,
+                   const reduction_kernels& kernels, [[maybe_unused]] const fused_gather* then) {
+  if constexpr (Order == item_order::by_ids) {
+    constexpr auto reduce = Updates ? update_by_ids : reduce_by_ids;
+    reduce(context, call, ids, kernels);
+  } else if constexpr (Order == item_order::by_sorted_ids) {
+    reduce_by_sorted_ids(context, call, ids, kernels, then);
+  } else if constexpr (Order == item_order::by_offsets) {
+    reduce_by_offsets(context, call, ids, kernels, then);
+  } else {
+    (is_per_item(ids.grouped.kind) ? reduce_by_sorted_ids : reduce_by_offsets)(context, call, ids, kernels, then);
+  }
+}
+
+/// If it `Updates`, empty groups are kept, and cost nothing.
+template <item_order Order, bool Updates = false, class Items, class Reducer, class Writer>
+void reduce_rows(const host_context& context, const problem& call, const id_lines& ids, const Items& items,
+                 const Reducer& reducer, const Writer& out, const fused_gather* then = nullptr) {
+  if constexpr (Order == item_order::by_ids && is_float_sum<Reducer>) {
+    if (adds_in_double(call)) return reduce_rows<Order, Updates>(context, call, ids, items, in_double<Reducer>{}, out);
+  }
+  const selected_kernels kernels = select_kernels<Order>(call, ids.order != nullptr, items, reducer, out);
+  if constexpr (Updates && is_plain_number<state_t<Reducer>>) {
+    if (call.merged.full_width == 1 && call.grouped.items >= call.grouped.groups)
+      return reduce_by_ids(context, call, ids, uncounted_sums<state_t<Reducer>>(kernels));
+  }
+  if constexpr (Items::has_weights) {
+    if (then == nullptr && weight_set_axis(call) >= 0) {
+      const weight_set_kernels sets(call, kernels);
+      return run_reduction<Order, Updates>(context, sets.call(), ids, sets, nullptr);
+    }
+  }
+  run_reduction<Order, Updates>(context, call, ids, kernels, then);
+}
+
+/// Overwrites or adds to the rows that have items. Where it can, it does so item by item, with no state table. But not
+/// for a checked output, since that would store, and so check, values that do not stay.
+template <class Items, class Reducer, class Out>
+void update_rows(const host_context& context, const problem& call, const id_lines& ids, const Items& items,
+                 const Reducer& reducer, const writer<Out>& out) {
+  [[maybe_unused]] const Out& rows = at<0>(out.outputs);
+  if constexpr (traits_of<Reducer>::picks_last && !writer<Out>::is_checked) {
+    const gather_call<Items, Out> typed{items, rows, {}, call.merged.width};
+    put_rows(context, call, ids, select_copy_kernels<true>(typed));
+  } else {
+    using state = state_t<Reducer>;
+    if constexpr (is_plain_number<state> && Out::is_addressable && std::is_same_v<state, typename Out::value_type>) {
+      if (adds_in_place(context, call, ids, rounds_in_float<Reducer>)) {
+        const auto sums = plus_old_rows(items, rows);
+        const gather_call<plain_t<decltype(sums)>, Out> typed{sums, rows, {}, call.merged.width};
+        return add_in_place(context, call, ids, select_copy_kernels<false>(typed));
+      }
+    }
+    reduce_rows<item_order::by_ids, true>(context, call, ids, items, reducer, out);
+  }
+}
+
+}  // namespace strew::detail::STREW_DETAIL_CPU
