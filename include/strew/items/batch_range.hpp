@@ -15,47 +15,31 @@ inline layout with_range_along(layout merged, int axis) {
   return merged;
 }
 
-/// A range within one batch of the call. Its child is its first member, which exists even if `size` is 0, and which the
-/// three steps read. later[k] is member k + 1.
-template <class First, class Later>
-struct picked_range : node_rows<picked_range<First, Later>, First> {
-  Later later;
-  int64_t size;
-
-  template <class F>
-  STREW_DETAIL_INLINE void locate(lookup at, const F& f) const {
-    this->child().locate(at, f);
-    for (int64_t k = 0; k < size - 1; ++k) later[k].locate(at, f);
-  }
-};
-
-/// The later members of a range, each picked when it is asked for.
-template <class Rows>
-struct later_batches {
-  Rows rows;
-  batch_index batch;
-
-  STREW_DETAIL_INLINE auto operator[](int64_t k) const {
-    batch_index index = batch;
-    index.rank = max_batch_rank;
-    index.at[range_coordinate] = k + 1;
-    return rows[index];
-  }
-};
-
-/// The kernel form of a range of `size` batches of `Rows`, before the call's batch is picked.
+/// A range of `size` members, each of which is `Rows` in another batch. Its parent takes the three steps on members.
+///
+/// A member is picked each time that it is asked for, which on a GPU takes fewer registers than keeping it. The CPU
+/// replaces this node with one that keeps them all (cpu/items/prepicked_range.hpp).
 template <class Rows>
 struct batch_range : node_rows<batch_range<Rows>, Rows> {
   int64_t size;
+  batch_index batch{};  // The call's batch, once it is picked
 
   template <class Others>
   STREW_DETAIL_INLINE batch_range<Others> with_children(const Others& rows) const {
-    return {{detail::tuple_of(rows)}, size};
+    return {{detail::tuple_of(rows)}, size, batch};
   }
 
-  STREW_DETAIL_INLINE auto operator[](const batch_index& batch) const {
-    const later_batches<Rows> later{this->child(), batch};
-    return picked_range<decltype(later[-1]), later_batches<Rows>>{{detail::tuple_of(later[-1])}, later, size};
+  STREW_DETAIL_INLINE batch_range operator[](const batch_index& picked) const { return {{this->children}, size, picked}; }
+
+  /// Member 0, which exists even if `size` is 0.
+  STREW_DETAIL_INLINE in_batch_t<Rows> first() const { return later(0); }
+
+  /// Member k, for k in [1, size).
+  STREW_DETAIL_INLINE in_batch_t<Rows> later(int64_t k) const {
+    batch_index index = batch;
+    index.rank = max_batch_rank;
+    index.at[range_coordinate] = k;
+    return this->child()[index];
   }
 };
 

@@ -67,7 +67,7 @@ struct transformed_rows<Function, std::index_sequence<I...>, Inputs...>
   template <class Index, class Flag>
   STREW_DETAIL_INLINE auto look_up(Index item, Flag& is_present) const {
     Flag in_input[] = {(static_cast<void>(I), is_present)...};  // Separate, so that no input waits for another's id
-    const auto refs = detail::tuple_of(detail::at<I>(this->children).look_up(item, in_input[I])...);
+    auto refs = detail::tuple_of(detail::at<I>(this->children).look_up(item, in_input[I])...);
     is_present = (in_input[I] && ...);
     return refs;
   }

@@ -47,35 +47,37 @@ struct weight_set_sum_rows : node_rows<weight_set_sum_rows<Sets>, Sets> {
   static constexpr bool is_elementwise = true;
 
   template <class Others>
-  STREW_DETAIL_INLINE static weight_set_sum_rows<Others> with_children(const Others& sets) {
-    return {{detail::tuple_of(sets)}};
+  STREW_DETAIL_INLINE static weight_set_sum_rows<Others> with_children(const Others& range) {
+    return {{detail::tuple_of(range)}};
   }
 
+  STREW_DETAIL_INLINE const Sets& sets() const { return this->child(); }
+
   /// A sum of no sets drops its rows, for which a gather writes zeros.
-  STREW_DETAIL_INLINE bool keeps(int64_t /*row*/) const { return this->child().size > 0; }
+  STREW_DETAIL_INLINE bool keeps(int64_t /*row*/) const { return sets().size > 0; }
 
   template <class Flag>
   STREW_DETAIL_INLINE auto look_up(lookup at, Flag& is_present) const {
-    is_present = is_present && keeps(at);
-    using ref = weight_set_ref<decltype(this->child().look_up(at, is_present)), Flag>;
-    return ref{this->child().look_up(at, is_present), at};
+    is_present = both(static_cast<bool>(is_present), keeps(at));
+    using ref = weight_set_ref<decltype(sets().first().look_up(at, is_present)), Flag>;
+    return ref{sets().first().look_up(at, is_present), at};
   }
 
   template <class Lanes, class Ref>
   STREW_DETAIL_INLINE auto load(const Ref& ref, int64_t column) const {
-    using raw = weight_set_load<decltype(this->child().template load<Lanes>(ref.first, column))>;
-    return raw{this->child().template load<Lanes>(ref.first, column), column};
+    using raw = weight_set_load<decltype(sets().first().template load<Lanes>(ref.first, column))>;
+    return raw{sets().first().template load<Lanes>(ref.first, column), column};
   }
 
   template <class Lanes, class Ref, class Raw>
   STREW_DETAIL_INLINE auto values(const Ref& ref, const Raw& raw) const {
-    return add_up<Lanes>(this->child().template values<Lanes>(ref.first, raw.first),
+    return add_up<Lanes>(sets().first().template values<Lanes>(ref.first, raw.first),
                          row_reader<Lanes, typename Ref::flag>{ref.at, raw.column});
   }
 
   template <class Lanes, class Read>
   STREW_DETAIL_INLINE auto combine(const Read& read) const {
-    return add_up<Lanes>(read(this->child().child()), read);
+    return add_up<Lanes>(read(sets().first()), read);
   }
 
  private:
@@ -84,20 +86,19 @@ struct weight_set_sum_rows : node_rows<weight_set_sum_rows<Sets>, Sets> {
   STREW_DETAIL_INLINE auto add_up(const Values& first, const Read& read) const {
     using totals = typename Lanes::template of<value_type>;
     using long_totals = typename Lanes::template of<long_sum_t<value_type>>;
-    const Sets& sets = this->child();
     auto total = cast<totals>(first);
     auto earlier_pieces = cast<long_totals>(0);
 #if defined(__CUDA_ARCH__)
 #pragma unroll 1
 #endif
-    for (int64_t k = 1; k < sets.size; ++k) {
+    for (int64_t k = 1; k < sets().size; ++k) {
       if (!STREW_DETAIL_LIKELY(k % weight_sets_per_piece != 0)) {
         earlier_pieces = add(earlier_pieces, cast<long_totals>(total));
         total = cast<totals>(0);
       }
-      total = add(total, cast<totals>(read(sets.later[k - 1])));
+      total = add(total, cast<totals>(read(sets().later(k))));
     }
-    if (STREW_DETAIL_LIKELY(sets.size <= weight_sets_per_piece)) return total;
+    if (STREW_DETAIL_LIKELY(sets().size <= weight_sets_per_piece)) return total;
     return cast<totals>(add(earlier_pieces, cast<long_totals>(total)));
   }
 };

@@ -99,11 +99,11 @@ class team_item_loader {
       own_ = next_;
       present_ = team_.ballot(next_.is_present);
     }
-    staged_items<row_ref> staged{};
+    staged_items<row_ref> staged;
 #pragma unroll
     for (int s = 0; s < staged_loads; ++s) {
       staged.is_present[s] = (present_ >> first_ >> s & 1) != 0;
-      if constexpr (NeedsPositions) staged.positions[s] = team_.from(first_ + s, own_.position);
+      staged.positions[s] = NeedsPositions ? team_.from(first_ + s, own_.position) : 0;
       staged.refs[s] = team_.from(first_ + s, own_.ref);
     }
     return staged;

@@ -80,7 +80,7 @@ STREW_DETAIL_DEVICE coded_pack<Format> load_with_trailing_parameters(const quant
   const uint8_t* own = codes + first / Format::codes_per_byte;
   const bool is_short = pitch <= vector_bytes;
   const uint8_t* begin = is_short ? codes : parameters;
-  const bool has_room = row * pitch >= vector_bytes && (table.rows - 1 - row) * pitch >= vector_bytes;
+  const bool has_room = both(row * pitch >= vector_bytes, (table.rows - 1 - row) * pitch >= vector_bytes);
   coded_pack<Format> raw{0, 0};
   if (has_room) {
     const byte_windows windows(begin, codes + pitch);

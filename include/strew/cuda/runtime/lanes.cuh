@@ -34,15 +34,17 @@ struct alignas(pack_alignment<T, N>()) pack {
   STREW_DETAIL_INLINE const T& operator[](int k) const { return at[k]; }
 
   // The arithmetic that nodes of lazy items may use, column by column.
-  friend STREW_DETAIL_DEVICE pack add(pack a, const pack& b) {
+  friend STREW_DETAIL_DEVICE pack add(const pack& a, const pack& b) {
+    pack result;
 #pragma unroll
-    for (int k = 0; k < N; ++k) a.at[k] = detail::add(a.at[k], b.at[k]);
-    return a;
+    for (int k = 0; k < N; ++k) result.at[k] = detail::add(a.at[k], b.at[k]);
+    return result;
   }
-  friend STREW_DETAIL_DEVICE pack multiply(pack a, const pack& b) {
+  friend STREW_DETAIL_DEVICE pack multiply(const pack& a, const pack& b) {
+    pack result;
 #pragma unroll
-    for (int k = 0; k < N; ++k) a.at[k] = detail::multiply(a.at[k], b.at[k]);
-    return a;
+    for (int k = 0; k < N; ++k) result.at[k] = detail::multiply(a.at[k], b.at[k]);
+    return result;
   }
 };
 
