@@ -29,7 +29,9 @@ struct batch_range : node_rows<batch_range<Rows>, Rows> {
     return {{detail::tuple_of(rows)}, size, batch};
   }
 
-  STREW_DETAIL_INLINE batch_range operator[](const batch_index& picked) const { return {{this->children}, size, picked}; }
+  STREW_DETAIL_INLINE batch_range operator[](const batch_index& picked) const {
+    return {{this->children}, size, picked};
+  }
 
   /// Member 0, which exists even if `size` is 0.
   STREW_DETAIL_INLINE in_batch_t<Rows> first() const { return later(0); }
