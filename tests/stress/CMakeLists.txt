@@ -10,10 +10,10 @@ add_compile_definitions(STREW_TEST_POLICIES="cpu/policies.hpp")
 strew_add_test_objects(stress_cases
   support/strided.cpp support/subject.cpp support/wild_groups.cpp fuzz_calls.cpp failures_test.cpp fuzz_test.cpp)
 target_compile_options(stress_cases PRIVATE -O1 -fno-sanitize=all) # The library is not in them.
-set(cases stress_cases numerics_support cpu_backend)
+set(cases numerics_support stress_cases cpu_backend)
 
 strew_add_test(stress_suite_test PREFIX stress.suite. LABEL stress
-  LIBRARIES cpu_basic_operations cpu_operations cpu_routines ${cases})
+  LIBRARIES cpu_basic_operations numerics_support stress_cases cpu_operations cpu_routines cpu_backend)
 strew_compile_together(stress_cases stress_suite_test)
 
 if(STREW_SANITIZE)
