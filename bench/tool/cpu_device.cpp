@@ -1,7 +1,10 @@
+#include <algorithm>
 #include <chrono>
 #include <memory>
 #include <optional>
+#include <strew/cpu/base/variants.hpp>
 #include <string>
+#include <vector>
 
 #include "support/bandwidth.hpp"
 #include "support/fields.hpp"
@@ -13,6 +16,30 @@ namespace strew::bench {
 namespace {
 
 kernel<cpu_context> kernel_of(const timed_case& which) { return kernel_table<cpu_context>[kernel_key::number(which)]; }
+
+// Collects, while it exists, the names of the rows that calls take from the tables of kernel variants.
+class variant_log {
+ public:
+  variant_log() {
+    names_.clear();
+    detail::cpu::watch_variants([](const char* name) {
+      if (std::find(names_.begin(), names_.end(), name) == names_.end()) names_.emplace_back(name);
+      return true;
+    });
+  }
+  variant_log(const variant_log&) = delete;
+  variant_log& operator=(const variant_log&) = delete;
+  ~variant_log() { detail::cpu::watch_variants(nullptr); }
+
+  std::string text() const {
+    std::string joined;
+    for (const std::string& name : names_) joined.append(joined.empty() ? "" : "; ").append(name);
+    return joined;
+  }
+
+ private:
+  static inline std::vector<std::string> names_;  // static, since a watcher is a plain function
+};
 
 class cpu_trial final : public trial {
  public:
@@ -26,6 +53,12 @@ class cpu_trial final : public trial {
     const auto start = std::chrono::steady_clock::now();
     kernel_(context_, arguments_);
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+
+  std::string run_and_name_kernels() override {
+    const variant_log chosen;
+    run();
+    return chosen.text();
   }
 
   const results& fetch() override { return results_; }

@@ -21,7 +21,7 @@ class trial {
   virtual double run() = 0;
 
   // Makes the call once, untimed. Returns the names of the kernels that it chose, where the device tells them.
-  virtual std::vector<std::string> run_and_name_kernels() {
+  virtual std::string run_and_name_kernels() {
     run();
     return {};
   }

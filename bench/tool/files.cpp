@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <iomanip>
 #include <stdexcept>
 #include <utility>
 
@@ -32,11 +33,11 @@ class csv_reporter final : public benchmark::BenchmarkReporter {
     for (const auto& name : {r.family, r.operation, r.reducer, r.type, r.width, r.peer, r.aggregate})
       out << name << ',';
     if (!r.is_right) {
-      out << "wrong,,,,,," << r.kernels << '\n';
+      out << "wrong,,,,,," << std::quoted(r.kernels) << '\n';
       return;
     }
     out << "right," << r.seconds << ',' << r.bytes_per_second << ',' << r.floor_share << ','
-        << static_cast<long long>(r.scratch_bytes) << ',' << r.speedup << ',' << r.kernels << '\n';
+        << static_cast<long long>(r.scratch_bytes) << ',' << r.speedup << ',' << std::quoted(r.kernels) << '\n';
   }
 };
 

@@ -5,7 +5,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "tool/cases.hpp"
 
@@ -17,9 +16,9 @@ inline constexpr const char* floor_counter = "floor_share";
 inline constexpr const char* scratch_counter = "scratch_bytes";
 inline constexpr const char* speedup_counter = "speedup";
 
-// "family=core operation=csr reducer=sum type=float width=16 peer= kernels=first+second". The reducer, the peer and the
-// kernels may be empty.
-std::string label_of(const timed_case& which, const std::vector<std::string>& kernels);
+// "family=core operation=csr reducer=sum type=float width=16 peer= kernels=blocks_of_16". The reducer, the peer and the
+// kernels may be empty. Blanks separate the pairs, so those within the kernels' names become underscores.
+std::string label_of(const timed_case& which, std::string kernels);
 
 struct row {
   std::string family, operation, reducer, type, width, peer, kernels;

@@ -30,7 +30,7 @@ class suite {
 
     workload work;
     std::unique_ptr<trial> call;
-    std::vector<std::string> kernels;
+    std::string kernels;
     std::optional<std::string> mismatch;
     double loop_seconds = 0;
   };

@@ -69,6 +69,19 @@ TEST(command_line, writes_files_beside_the_table) {
   EXPECT_TRUE(contains(nowhere.err, "cannot write no/such/folder.json"));
 }
 
+// One column takes the same kernel on every processor.
+TEST(command_line, names_the_kernels_of_each_case) {
+  const temporary_file csv("kernels.csv", "");
+  const std::string cases = small + " --operations gather --widths 1,64";
+  const outcome run = run_program(cases + " --kernel-names --csv " + csv.path());
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_TRUE(contains(run.out, "speed-up  kernels\n"));
+  EXPECT_TRUE(contains(run.out, "x  copy 1 column\ngather "));
+  EXPECT_FALSE(contains(run.out.substr(run.out.rfind("\ngather ")), "1 column")) << "each case has its own";
+  EXPECT_TRUE(contains(read_bytes(csv.path()), ",\"copy 1 column\"\ncore,gather,,float,64,"));
+  EXPECT_FALSE(contains(run_program(cases).out, "copy 1 column"));
+}
+
 TEST(command_line, overwrites_no_input_and_empties_no_results) {
   const temporary_file file("kept.csv", "0,1\n");
   EXPECT_EQ(run_program("--graph " + file.path() + " --benchmark_out=" + file.path()).status, 2);

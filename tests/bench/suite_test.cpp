@@ -60,7 +60,7 @@ TEST(check, times_a_right_result_and_reports_a_wrong_one) {
   EXPECT_TRUE(contains(table, "scatter    sum        float          1     2.0000        0.0        25%     2.5 kB"));
   EXPECT_TRUE(contains(table, "scatter    max        float          1  WRONG RESULT\n"));
   EXPECT_TRUE(contains(read_bytes(csv.path()), "\ncore,scatter,sum,float,1,,,right,0.002,30000,0.25,2500,"));
-  EXPECT_TRUE(contains(read_bytes(csv.path()), "\ncore,scatter,max,float,1,,,wrong,,,,,,\n"));
+  EXPECT_TRUE(contains(read_bytes(csv.path()), "\ncore,scatter,max,float,1,,,wrong,,,,,,\"\"\n"));
   ASSERT_EQ(cases.failures().size(), 1U);
   EXPECT_EQ(cases.failures()[0], "scatter/max/1: the value at row 1, column 0 is 9, but a plain loop gives 0");
 }
