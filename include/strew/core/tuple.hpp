@@ -23,8 +23,15 @@ struct tuple : tuple_leaves<std::index_sequence_for<T...>, T...> {
   static constexpr size_t size = sizeof...(T);
 };
 
-template <class... T>
+template <class... T, std::enable_if_t<(std::is_trivially_destructible_v<T> && ...), int> = 0>
 STREW_DETAIL_INLINE tuple<T...> tuple_of(const T&... values) {
+  return {{{values}...}};
+}
+
+/// The same on the host alone, for values that own memory, as arrays may. If device code could copy those, nvcc would
+/// warn of it at a place that no pragma covers.
+template <class... T, std::enable_if_t<!(std::is_trivially_destructible_v<T> && ...), int> = 0>
+tuple<T...> tuple_of(const T&... values) {
   return {{{values}...}};
 }
 
@@ -53,17 +60,23 @@ STREW_DETAIL_INLINE auto slice(const Tuple& whole) {
   return detail::slice<First>(whole, std::make_index_sequence<Count>{});
 }
 
-template <size_t... I, class... A>
-STREW_DETAIL_INLINE tuple<A...> joined([[maybe_unused]] const tuple_leaves<std::index_sequence<I...>, A...>& only) {
-  return detail::tuple_of(detail::at<I>(only)...);
-}
+/// Appends the elements of tuples to the values `A`. It makes no tuples on the way, since they might own memory.
+template <class... A>
+struct joiner {
+  STREW_DETAIL_INLINE static tuple<A...> join(const A&... a) { return detail::tuple_of(a...); }
+
+  template <size_t... I, class... B, class... Rest>
+  STREW_DETAIL_INLINE static auto join(const A&... a,
+                                       [[maybe_unused]] const tuple_leaves<std::index_sequence<I...>, B...>& b,
+                                       const Rest&... rest) {
+    return joiner<A..., B...>::join(a..., detail::at<I>(b)..., rest...);
+  }
+};
 
 /// The elements of all the tuples.
-template <size_t... I, class... A, size_t... J, class... B, class... Rest>
-STREW_DETAIL_INLINE auto joined([[maybe_unused]] const tuple_leaves<std::index_sequence<I...>, A...>& a,
-                                [[maybe_unused]] const tuple_leaves<std::index_sequence<J...>, B...>& b,
-                                const Rest&... rest) {
-  return detail::joined(detail::tuple_of(detail::at<I>(a)..., detail::at<J>(b)...), rest...);
+template <class... Tuples>
+STREW_DETAIL_INLINE auto joined(const Tuples&... tuples) {
+  return joiner<>::join(tuples...);
 }
 
 /// Host only: f(elements...).
