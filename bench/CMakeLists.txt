@@ -40,13 +40,13 @@ if(STREW_ENABLE_CUDA AND patterns_on_cuda)
   target_link_libraries(strew-bench PRIVATE strew_bench_cuda)
   strew_add_bench_kernels(strew_bench_cuda_kernels cuda_context cu
     HEADER tool/cuda/context.cuh FIRST_HEADER tool/cuda/strew_trial.cuh PATTERNS ${patterns_on_cuda})
-  target_link_libraries(strew_bench_cuda_kernels PRIVATE strew::cuda)
+  target_link_libraries(strew_bench_cuda_kernels PRIVATE strew::cuda_compiled)
 endif()
 
 if(STREW_ENABLE_CUDA)
   # Only a simulator can run it, so only counters/run builds it.
   add_executable(strew-counters EXCLUDE_FROM_ALL counters/counters.cu)
-  target_link_libraries(strew-counters PRIVATE strew_bench_tool strew::cuda ${CMAKE_DL_LIBS})
+  target_link_libraries(strew-counters PRIVATE strew_bench_tool strew::cuda_compiled ${CMAKE_DL_LIBS})
   strew_enable_warnings(strew-counters)
 endif()
 

@@ -17,6 +17,6 @@ write_basic_package_version_file(strew-config-version.cmake
 install(DIRECTORY include/strew TYPE INCLUDE)
 install(TARGETS strew strew_cuda EXPORT strew-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT strew-targets NAMESPACE strew:: DESTINATION ${package_dir})
-install(FILES cmake/strew-config.cmake cmake/strew-compiled.cmake cmake/strew.cpp
+install(FILES cmake/strew-config.cmake cmake/strew-compiled.cmake cmake/strew.cpp cmake/strew.cu
   ${PROJECT_BINARY_DIR}/strew-config-version.cmake DESTINATION ${package_dir})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/strew)

@@ -29,7 +29,7 @@ set(joined ${CMAKE_CURRENT_BINARY_DIR})
 set_source_files_properties(${joined}/direct_tests.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
 
 strew_add_test_objects(cuda_backend backend.cu)
-target_link_libraries(cuda_backend PUBLIC strew::cuda ${CMAKE_DL_LIBS})
+target_link_libraries(cuda_backend PUBLIC strew::cuda_compiled ${CMAKE_DL_LIBS})
 strew_add_test_objects(cuda_operations ${joined}/plain_operations.cu ${joined}/lazy_operations.cu)
 
 strew_add_test(cuda_test PREFIX cuda. LABEL cuda SOURCES ${joined}/direct_tests.cu kernels_test.cpp
@@ -39,6 +39,18 @@ foreach(function IN ITEMS cudaDeviceGetAttribute cudaGetDevice cudaMalloc cudaMa
     cudaPointerGetAttributes)
   target_link_options(cuda_test PRIVATE LINKER:--wrap=${function})
 endforeach()
+
+# All that runs on a device.
+add_custom_target(cuda_tests)
+add_dependencies(cuda_tests cuda_test)
+if(TARGET bench_cuda_test)
+  add_dependencies(cuda_tests bench_cuda_test)
+endif()
+
+if(NOT STREW_TEST_TOOLCHAIN)
+  return()
+endif()
+
 strew_add_test(cuda_large_test PREFIX cuda. LABEL large LIBRARIES behaviour_large cuda_backend cuda_operations)
 
 # Prints hashes of many sums and of table gradients, for comparison between runs and devices.
@@ -47,18 +59,7 @@ target_link_libraries(cuda_bits PRIVATE cuda_backend cuda_operations)
 strew_enable_warnings(cuda_bits)
 
 add_subdirectory(mixed_builds)
-
-# All that runs on a device.
-add_custom_target(cuda_tests)
-add_dependencies(cuda_tests cuda_test cuda_large_test cuda_bits cuda_mixed_files cuda_mixed_libraries
-  cuda_mixed_runtimes)
-if(TARGET bench_cuda_test)
-  add_dependencies(cuda_tests bench_cuda_test)
-endif()
-
-if(NOT STREW_TEST_TOOLCHAIN)
-  return()
-endif()
+add_dependencies(cuda_tests cuda_large_test cuda_bits cuda_mixed_files cuda_mixed_libraries cuda_mixed_runtimes)
 
 set(nvcc ${CMAKE_CUDA_COMPILER} -std=c++17 -I${PROJECT_SOURCE_DIR}/include)
 if(CMAKE_CUDA_HOST_COMPILER)
@@ -78,6 +79,8 @@ foreach(source IN LISTS misuses)
 endforeach()
 
 add_nvcc_test(compile_time compile_time.cmake)
+add_nvcc_test(package package/consume.cmake -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DCXX=${CMAKE_CXX_COMPILER}
+  -DNVCC=${CMAKE_CUDA_COMPILER} "-DGENERATOR=${CMAKE_GENERATOR}")
 
 # One of each kernel, for the oldest and the reference architecture. .ci/cuda_toolkits has every reducer, and the rest.
 foreach(architecture IN ITEMS 75 90)

@@ -5,8 +5,6 @@
 
 #include "cuda/policies.cuh"
 
-template void strew::detail::gpu::radix_sort(context&, sort_buffers<std::uint32_t>&, std::uint32_t, int);
-
 namespace strew_test {
 
 void require(cudaError_t code) {

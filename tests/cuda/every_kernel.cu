@@ -5,15 +5,11 @@
 #include <type_traits>
 
 // The toolkit's headers are not strew's to defend against the macros.
-#include <thrust/type_traits/is_contiguous_iterator.h>
 #include <cub/device/device_radix_sort.cuh>
 
 #include "../toolchain/windows_macros.hpp"
 
 #include <strew/cuda.cuh>
-
-// Not strew's to answer for.
-extern template void strew::detail::gpu::radix_sort(context&, sort_buffers<std::uint32_t>&, std::uint32_t, int);
 
 using strew::view;
 using strew::cuda::par;

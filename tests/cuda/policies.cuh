@@ -6,9 +6,6 @@
 #include "cuda/backend.hpp"
 #include "strew/cuda.cuh"
 
-// CUB's sort would take most of the compile time of every test file, so backend.cu compiles it for all.
-extern template void strew::detail::gpu::radix_sort(context&, sort_buffers<std::uint32_t>&, std::uint32_t, int);
-
 namespace strew_test {
 
 template <class Policy>

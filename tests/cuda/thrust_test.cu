@@ -9,6 +9,7 @@
 #include <thrust/iterator/constant_iterator.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/permutation_iterator.h>
+#include <thrust/iterator/reverse_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/iterator/transform_output_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
@@ -18,6 +19,12 @@
 #include "cuda/device_test.cuh"
 
 namespace strew_test {
+
+// A vector's iterators must share the kernels of pointers.
+static_assert(strew::detail::is_contiguous_on_device<thrust::device_vector<float>::iterator>::value);
+static_assert(strew::detail::is_contiguous_on_device<thrust::device_vector<float>::const_iterator>::value);
+static_assert(!strew::detail::is_contiguous_on_device<thrust::device_vector<float>::reverse_iterator>::value);
+static_assert(!strew::detail::is_contiguous_on_device<thrust::reverse_iterator<thrust::device_ptr<float>>>::value);
 
 // Extended lambdas need a named function around them.
 void largest_magnitudes(strew::view<float> items, strew::view<float> out) {

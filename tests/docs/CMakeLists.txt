@@ -32,7 +32,7 @@ set_tests_properties(docs.examples PROPERTIES LABELS docs)
 
 if(STREW_ENABLE_CUDA)
   set(CMAKE_CUDA_FLAGS_RELEASE -O0)
-  add_examples(docs_cuda_examples cuda examples.cu strew::cuda)
+  add_examples(docs_cuda_examples cuda examples.cu strew::cuda_compiled)
   add_test(NAME cuda.docs.examples COMMAND docs_cuda_examples)
   set_tests_properties(cuda.docs.examples PROPERTIES LABELS cuda SKIP_REGULAR_EXPRESSION "no CUDA device")
   add_dependencies(cuda_tests docs_cuda_examples)

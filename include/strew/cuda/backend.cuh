@@ -14,15 +14,19 @@
 #include "kernels/reduce.cuh"
 #include "kernels/sum_rows.cuh"
 #include "kernels/update.cuh"
+#include "runtime/memory_pool.cuh"
 
 namespace strew::detail {
 namespace gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-/// The steps share their scratch and their checks, so a call has one allocation and one wait.
+/// The steps of one call. They share their scratch and their checks, so a call has one allocation and one wait.
+///
+/// Each step readies the look-ups of its items, erases the type of its groups, and hands both to a launcher in
+/// kernels/.
 class device_steps {
  public:
-  explicit device_steps(error_reporter& errors) : errors_(errors), ctx_(errors.ctx()) {}
+  device_steps(context& ctx, error_reporter& errors) : ctx_(ctx), errors_(errors) {}
 
   template <class T>
   T* take(int64_t count) {
@@ -38,27 +42,22 @@ class device_steps {
   template <size_t Outputs>
   void close_overflow_logs(const overflow_log* logs, const output_range (&ranges)[Outputs]) const {
     for (size_t k = 0; k < Outputs; ++k) {
-      if (ranges[k].highest_value != 0)
-        errors_.hear<std::void_t<decltype(ranges)>>(logs == nullptr ? logs : logs + k, ranges[k]);
+      if (ranges[k].highest_value != 0) errors_.check_overflow(logs == nullptr ? logs : logs + k, ranges[k]);
     }
   }
 
   template <class Items, class Groups, class Reducer, class Out>
   void reduce(const problem& call, const Items& items, const Groups& groups, const Reducer& reducer,
               const Out& out) const {
-    with_items(call, items, [&](const Items& ready) {
-      gpu::with_groups(errors_, call.grouped, groups,
-                       [&](auto& given) { gpu::reduce_groups(ctx_, call, ready, given, reducer, out); });
-    });
+    const Items ready = prepare(call, items);
+    gpu::reduce_groups<is_unsorted_index<Groups>>(ctx_, call, ready, open(call, groups), reducer, out);
   }
 
   template <class Table, class Groups, class Out>
   void gather(const problem& call, const Table& table, const Groups& groups, const Out& out,
               const typename Out::value_type& fallback) const {
-    with_items(call, table, [&](const Table& ready) {
-      gpu::with_groups(errors_, call.grouped, groups,
-                       [&](auto& given) { gpu::gather_groups(ctx_, call, ready, given, out, fallback); });
-    });
+    const Table ready = prepare(call, table);
+    gpu::gather_groups<has_ids<Groups>>(ctx_, call, ready, open(call, groups), out, fallback);
   }
 
   template <class Groups>
@@ -77,101 +76,108 @@ class device_steps {
   template <class Items, class Index, class Reducer, class Out>
   void update(const problem& call, const Items& items, const Index& index, const Reducer& reducer,
               const Out& out) const {
-    gpu::update_rows(errors_, call, gpu::with_lookups(errors_, call.asked, items), index, reducer, out);
+    const Items ready = prepare(call, items);
+    gpu::update_rows<Index>(ctx_, errors_, call, ready, open(call, index), reducer, out);
   }
 
   template <class Index>
-  auto distinct(const problem& call, const Index& index) const {
-    return gpu::find_distinct(errors_, call.grouped, index);
+  distinct_groups<plan_contents> distinct(const problem& call, const Index& index) const {
+    return gpu::find_distinct<Index>(ctx_, open(call, index));
   }
 
   template <class Items, class Index, class Ids, class Count>
-  auto compact(const problem& call, const Items& items, const Index& index, const Ids& distinct,
-               const Count& count) const {
-    distinct_groups<plan_contents> found{};
-    with_items(call, items,
-               [&](const Items& ready) { found = gpu::compact_ids(errors_, call, ready, index, distinct, count); });
-    return found;
+  distinct_groups<plan_contents> compact(const problem& call, const Items& items, const Index& index,
+                                         const Ids& distinct, const Count& count) const {
+    const Items ready = prepare(call, items);
+    return gpu::compact_ids(ctx_, call, ready, open(call, index), distinct, count);
   }
 
   template <class Items, class Out>
   void sum_rows(const problem& call, const Items& items, const Out& out) const {
-    with_items(call, items, [&](const Items& ready) { gpu::sum_rows(ctx_, call, ready, errors_.abort(), out); });
+    const Items ready = prepare(call, items);
+    gpu::sum_rows(ctx_, call, ready, errors_.abort(), out);
   }
 
-  position_counter counter(position_span* span) const { return {errors_, span}; }
+  position_counter counter(position_span* span) const { return {ctx_, errors_, span}; }
 
  private:
-  template <class Items, class Step>
-  void with_items(const problem& call, const Items& items, const Step& step) const {
-    errors_.in_step(call.asked, [&] { step(gpu::with_lookups(errors_, call.asked, items)); });
+  template <class Items>
+  Items prepare(const problem& call, const Items& items) const {
+    return gpu::with_lookups(ctx_, errors_, call.asked, items);
   }
 
-  error_reporter& errors_;
+  template <class Groups>
+  any_groups open(const problem& call, const Groups& groups) const {
+    return gpu::open_groups(ctx_, errors_, call.grouped, groups, call.asked.unchecked);
+  }
+
   context& ctx_;
+  error_reporter& errors_;
 };
 
 }  // namespace STREW_DETAIL_ARCHITECTURES
-}  // namespace gpu
 
-template <class Source>
-struct backend<gpu::policy<Source>> {
-  using policy = gpu::policy<Source>;
+inline namespace STREW_DETAIL_POLICIES {
+
+/// The back end of all CUDA policies, each of which converts to any_policy.
+struct device_backend {
   static constexpr bool reaches_device = true;
 
   template <class Work>
-  static void run(const policy& where, const settings& asked, const Work& work) {
-    gpu::run(where, !asked.unchecked, [&](gpu::context& ctx) {
-      gpu::error_reporter errors(ctx);
-      gpu::device_steps steps(errors);
+  static void run(const any_policy& where, const settings& asked, const Work& work) {
+    gpu::run(where, !asked.unchecked, [&](context& ctx) {
+      error_reporter errors(ctx);
+      device_steps steps(ctx, errors);
       work(steps);
-      errors.close<std::void_t<Work>>();
+      errors.finish();
     });
   }
 
-  static bool only_measures(const policy& where) { return access::inside(where).config.measured != nullptr; }
+  static bool only_measures(const any_policy& where) { return where.config.measured != nullptr; }
 
-  static bool is_captured(const policy& where) { return gpu::is_capturing(access::inside(where).config.stream); }
+  static bool is_captured(const any_policy& where) { return is_capturing(where.config.stream); }
 
   static position_span fetch_span(const position_span* span) { return gpu::fetch_span(span); }
 
   template <class T>
-  static owned_memory allocate(const policy& where, int64_t count) {
+  static owned_memory allocate(const any_policy& where, int64_t count) {
     if (only_measures(where)) fail<error>({"make the partial result before calling scratch_bytes"});
-    cudaStream_t stream = access::inside(where).config.stream;
-    gpu::refuse_capture(stream, "make the partial result beforehand");
-    return gpu::allocate_lasting(static_cast<size_t>(capped_product(count, sizeof(T))), stream);
+    refuse_capture(where.config.stream, "make the partial result beforehand");
+    return allocate_owned(static_cast<size_t>(capped_product(count, sizeof(T))), where.config.stream);
   }
 
   template <group_kind Target, class Groups, class Out>
-  static void convert(const policy& where, const grouping& grouped, const Groups& groups, const Out& out) {
-    gpu::run(where, true, [&](gpu::context& ctx) {
-      gpu::error_reporter errors(ctx);
-      gpu::close_with_groups(errors, grouped, groups,
-                             [&](auto& given) { gpu::convert_groups<Target>(ctx, grouped, given, out); });
-    });
+  static void convert(const any_policy& where, const grouping& grouped, const Groups& groups, const Out& out) {
+    gpu::convert<Target>(where, grouped, groups, out);
   }
 
   template <class Groups>
-  static cuda::plan make_plan(const policy& where, const grouping& grouped, const settings& asked,
+  static cuda::plan make_plan(const any_policy& where, const grouping& grouped, const settings& asked,
                               const Groups& groups) {
     return gpu::make_plan(where, grouped, asked, groups);
   }
 
   template <class Keys>
-  static auto make_keyed_plan(const policy& where, const grouping& grouped, const settings& asked, const Keys& keys) {
+  static auto make_keyed_plan(const any_policy& where, const grouping& grouped, const settings& asked,
+                              const Keys& keys) {
     return gpu::make_keyed_plan(where, grouped, asked, keys);
   }
 
   template <class Groups>
-  static int64_t largest_id(const policy& where, const grouping& grouped, const Groups& groups) {
+  static int64_t largest_id(const any_policy& where, const grouping& grouped, const Groups& groups) {
     return gpu::largest_id(where, grouped, groups);
   }
 
   template <class Groups>
-  static int64_t covered_items(const policy& where, const grouping& grouped, const Groups& groups) {
+  static int64_t covered_items(const any_policy& where, const grouping& grouped, const Groups& groups) {
     return gpu::covered_items(where, grouped, groups);
   }
 };
+
+}  // namespace STREW_DETAIL_POLICIES
+}  // namespace gpu
+
+template <class Allocator>
+struct backend<gpu::policy<Allocator>> : gpu::device_backend {};
 
 }  // namespace strew::detail

@@ -16,6 +16,9 @@ foreach(build IN LISTS builds ITEMS main)
 endforeach()
 set_target_properties(cuda_mixed_sm_90 PROPERTIES CUDA_ARCHITECTURES 90-virtual CUDA_VISIBILITY_PRESET hidden)
 target_compile_options(cuda_mixed_per_thread PRIVATE --default-stream=per-thread)
+# The other builds use the headers alone.
+target_sources(cuda_mixed_per_thread PRIVATE ${PROJECT_SOURCE_DIR}/cmake/strew.cu)
+target_compile_definitions(cuda_mixed_per_thread PRIVATE STREW_CUDA_SEPARATE_COMPILATION)
 # CUDA 12 exports kernels by default.
 if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
   target_compile_options(cuda_mixed_sm_75 PRIVATE

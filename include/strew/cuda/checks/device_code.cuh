@@ -68,7 +68,7 @@ __device__ void needs_device_code(const Iterator& iterator) {
   static_cast<void>(*(iterator + 1));
 }
 
-/// Lazy items have only pointers, and their readers call the user's functions directly.
+/// Lazy items need no test here: they have only pointers, and kernels call the user's functions directly.
 template <class Items>
 __device__ void items_need_device_code(const Items& /*items*/) {}
 
@@ -82,7 +82,7 @@ __device__ void outputs_need_device_code(const writer<Outputs...>& out, std::ind
   (gpu::needs_device_code(detail::at<I>(out.outputs).first), ...);
 }
 
-/// A kernel need only name this.
+/// Makes all calls of a reduction. A kernel need only take its address.
 template <class Items, class Reducer, class Out>
 __device__ void reduction_needs_device_code(const Items& items, const typename Items::value_type& item,
                                             const Reducer& reducer, const result_t<Reducer>& result, const Out& out) {

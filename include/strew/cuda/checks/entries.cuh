@@ -1,4 +1,4 @@
-// Groups as kernels read and judge them.
+// Ids, offsets and lengths as kernels read and check them.
 #pragma once
 
 #include "../../core/fault.hpp"
@@ -20,11 +20,10 @@ struct entries {
   int64_t length;       // Of a line
   int64_t inner_lines;  // How many lines have an entry between two neighbours of one line, in row-major order
   integer_lines values;
-  const int64_t* totals = nullptr;  // For lengths: the groups + 1 offsets of each line
+  int64_t* totals = nullptr;  // For lengths: the groups + 1 offsets of each line
 
-  // For conversions
-  bool must_cover_items = false;
-  int64_t largest_result = 0;
+  bool must_cover_items = false;  // In a conversion to ids, where each item needs a group
+  int64_t largest_result = 0;     // In a conversion, the most that out's type holds
 
   entries(const grouping& grouped, const integer_lines& given)
       : kind(grouped.kind),
@@ -61,13 +60,14 @@ struct entries {
     return {place / inner_lines / length * inner_lines + place % inner_lines, place / inner_lines % length};
   }
 
-  /// Spares most entries the full judgement.
+  /// A quick test that nearly all good entries pass, which spares them find_fault.
   STREW_DETAIL_DEVICE bool is_plainly_good(int64_t previous, int64_t value) const {
     return both(both(previous <= value, !must_cover_items), in_range(value, is_per_item(kind) ? groups : items + 1));
   }
 
-  /// For all kinds but lengths. `previous` is the value itself at the start of a line.
-  STREW_DETAIL_DEVICE fault judge(entry_index at, int64_t previous, int64_t value) const {
+  /// What is wrong with an entry of any kind but lengths, if anything. `previous` is the value itself at the start of a
+  /// line.
+  STREW_DETAIL_DEVICE fault find_fault(entry_index at, int64_t previous, int64_t value) const {
     if (is_padding(at, value)) return {};
     const fault found = check_entry(kind, skip_out_of_range, items, groups, previous, value);
     if (found.kind != fault_kind::none || !must_cover_items) return found;
@@ -76,8 +76,8 @@ struct entries {
     return {};
   }
 
-  /// For lengths. `total` includes the entry.
-  STREW_DETAIL_DEVICE fault judge_length(int64_t k, int64_t total, int64_t value) const {
+  /// What is wrong with a length, if anything. `total` includes it.
+  STREW_DETAIL_DEVICE fault find_length_fault(int64_t k, int64_t total, int64_t value) const {
     if (value < 0 || total > items || total == size_limit) return {fault_kind::bad_length, 0, value, items};
     if (k == groups - 1 && total < items && items != unknown_items) return {fault_kind::short_lengths, 0, total, items};
     return {};

@@ -1,7 +1,8 @@
-// Checks of ids, offsets and lengths on the device.
+// The device's side of reporting bad input.
 //
-// Kernels that read entries anyway keep only the place of the first bad one, by an atomic minimum. Later kernels look
-// at that word and stand down, so no check needs the host.
+// Kernels that read ids, offsets or lengths anyway check them through an id_checker, which keeps only the place of the
+// first bad one in the call's error_record, by an atomic minimum. Later kernels read that word as an abort_flag and
+// return early, so no check needs the host. error_reporter.cuh turns the place into an error.
 #pragma once
 
 #include "../runtime/status.cuh"
@@ -9,57 +10,75 @@
 
 namespace strew::detail::gpu {
 
-/// What kernels have found so far. It starts with all bits set.
+/// What the kernels of one call have found so far, in device memory. It starts with all bits set.
 struct error_record {
   static constexpr atomic_word nothing = ~atomic_word{0};
 
-  atomic_word first_fault;
-  atomic_word first_fatal;  // The first fault that skipping an item does not mend
-  atomic_word overflow;     // The complement of the largest result that out's type could not hold
-  atomic_word described;    // Whether `first` has been written
-  error_info first;
+  atomic_word first_fault;  // The place of the first bad entry
+  atomic_word first_fatal;  // That of the first one that skipping an item does not mend
+  atomic_word overflow;     // The complement of the largest result of a conversion that out's type could not hold
+  atomic_word described;    // Cleared once `info` has been written
+  error_info info;
 
   STREW_HOST_DEVICE bool is_bad() const { return (first_fault & overflow) != nothing; }
-  STREW_HOST_DEVICE bool lacks_verdict() const { return is_bad() && described == nothing; }
+  STREW_DETAIL_DEVICE bool is_described() const { return described != nothing; }
+
+  /// Makes `what` the call's error unless it has one, and posts it to `slot`, which may be null. For one thread.
+  STREW_DETAIL_DEVICE void describe(const error_info& what, error_slot* slot) {
+    if (is_described()) return;
+    info = what;
+    described = 0;
+    if (slot != nullptr) slot->post(what);
+  }
+
+  /// Likewise for an error that no entry is to blame for. It stops the later kernels under any policy.
+  STREW_DETAIL_DEVICE void abort_with(const error_info& what, error_slot* slot) {
+    first_fault = first_fatal = 0;
+    describe(what, slot);
+  }
 };
 
+/// An atomic minimum. Where all entries are bad, nearly all threads stop at its load.
 STREW_DETAIL_DEVICE void lower(atomic_word* word, int64_t value) {
-  // Where all entries are bad, nearly all threads stop at the load.
   const auto candidate = static_cast<atomic_word>(value);
   if (candidate < *static_cast<volatile atomic_word*>(word)) atomicMin(word, candidate);
 }
 
-/// Tells kernels whether to go ahead.
+/// Tells a kernel to return at once, since an earlier one has found bad input. Each word lies in an error_record.
 struct abort_flag {
   const atomic_word* word = nullptr;
   const atomic_word* plan_word = nullptr;  // From the call that made the plan
 
   STREW_DETAIL_DEVICE bool is_set() const { return shows_fault(word) || shows_fault(plan_word); }
 
-  STREW_DETAIL_DEVICE static bool shows_fault(const atomic_word* found) {
-    return found != nullptr && *found != error_record::nothing;
+  STREW_DETAIL_DEVICE static bool shows_fault(const atomic_word* place) {
+    return place != nullptr && *place != error_record::nothing;
   }
 };
 
+/// Checks entries inside a kernel, and notes the bad ones in the record.
 struct id_checker {
-  error_record* found = nullptr;  // Null under unchecked()
-  bool forgives = false;          // Whether items with an id out of range are skipped, and the call goes on
-  bool is_done = false;           // By an earlier step, whose verdict still counts
+  error_record* record = nullptr;  // Null under unchecked(), and in a dry run
+  bool skips_bad_ids = false;      // Whether an id out of range only drops its item, as under par_nosync
+  bool is_trusting = false;        // Whether the entries need no check, though earlier faults still abort
 
-  STREW_HOST_DEVICE bool is_on() const { return found != nullptr && !is_done; }
+  STREW_HOST_DEVICE bool is_on() const { return record != nullptr && !is_trusting; }
+
   abort_flag abort() const {
-    return {found == nullptr ? nullptr : forgives ? &found->first_fatal : &found->first_fault};
+    if (record == nullptr) return {};
+    return {skips_bad_ids ? &record->first_fatal : &record->first_fault};
   }
 
   STREW_DETAIL_DEVICE void note(const entries& source, entry_index at, bool is_fatal) const {
     const int64_t place = source.place_of(at);
-    lower(&found->first_fault, place);
-    if (is_fatal) lower(&found->first_fatal, place);
+    lower(&record->first_fault, place);
+    if (is_fatal) lower(&record->first_fatal, place);
   }
 
+  /// Notes the entry if it is bad. For all kinds but lengths, and only where is_on().
   STREW_DETAIL_DEVICE void check(const entries& source, entry_index at, int64_t previous, int64_t value) const {
     if (source.is_plainly_good(previous, value)) return;
-    const fault_kind kind = source.judge(at, previous, value).kind;
+    const fault_kind kind = source.find_fault(at, previous, value).kind;
     if (kind != fault_kind::none) note(source, at, kind != fault_kind::out_of_range || value < previous);
   }
 
@@ -71,27 +90,4 @@ struct id_checker {
   }
 };
 
-inline namespace STREW_DETAIL_ARCHITECTURES {
-
-// Kernels and their launchers that depend on no type are templates all the same, with the parameter `Lazy`, so that
-// only the files which use them compile them.
-
-/// For calls in which no other kernel reads all entries. Not for lengths, which their scan checks.
-template <class Lazy = void>
-STREW_DETAIL_KERNEL void check_entries(entries source, id_checker checker) {
-  gpu::for_own_entries(source, [&](entry_index at, int64_t value) {
-    checker.check(source, at, source.kind != group_kind::index && at.k > 0 ? source.values[at.line][at.k - 1] : value,
-                  value);
-  });
-}
-
-template <class Lazy = void>
-void check_all(const context& ctx, const entries& source, const id_checker& checker) {
-  const bool can_fail = source.kind != group_kind::index || !source.skip_out_of_range;
-  if (checker.is_on() && can_fail && source.kind != group_kind::lengths) {
-    ctx.launch(check_entries<Lazy>, threads_for(source), source, checker);
-  }
-}
-
-}  // namespace STREW_DETAIL_ARCHITECTURES
 }  // namespace strew::detail::gpu

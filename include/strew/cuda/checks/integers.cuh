@@ -22,11 +22,12 @@ struct integer_line {
     return bytes == 2 ? widen(stored<std::int16_t>(k)) : widen(stored<std::int8_t>(k));
   }
 
-  /// As to_int64 gives it.
+  /// The value of an entry, saturated as by to_int64.
   STREW_DETAIL_DEVICE int64_t value_of(int64_t bits) const { return bits < 0 && !is_signed ? INT64_MAX : bits; }
   STREW_DETAIL_DEVICE int64_t operator[](int64_t k) const { return value_of(bits(k)); }
 
-  /// Entries k, k + stride and so on, with 0 from `end` on. The type is chosen once, so that no load waits for another.
+  /// Loads entries k, k + stride and so on, with 0 from `end` on. The type is chosen once, so that no load waits for
+  /// another.
   template <int N>
   STREW_DETAIL_DEVICE void load(int64_t k, int64_t stride, int64_t end, int64_t (&values)[N]) const {
     if (bytes == 8) return load_as<int64_t>(k, stride, end, values);
@@ -86,7 +87,7 @@ struct entry_index {
   int64_t k;
 };
 
-/// Counts through `lines` lines of `length` entries each.
+/// Finds entry number `index` among `lines` lines of `length` entries each.
 STREW_DETAIL_DEVICE entry_index split_index(int64_t index, int64_t lines, int64_t length) {
   if (lines == 1) return {0, index};
   return {index / length, index % length};
@@ -113,7 +114,7 @@ integer_lines strided_lines(const T* first, const layout& lines, const geometry&
   return {reinterpret_cast<char*>(const_cast<T*>(first)), sizeof(T), std::is_signed_v<T>, lines, lines.address(shape)};
 }
 
-/// One line after another.
+/// Describes `count` lines that lie one after another.
 template <class T>
 integer_lines packed_lines(const T* first, int64_t count, int64_t length) {
   layout lines;
@@ -150,7 +151,8 @@ integer_lines copy_lines(const context& ctx, const Iterator& first, const groupi
 
 inline int64_t entry_count(const grouping& grouped) { return grouped.lines() * grouped.ids.extent[grouped.axis]; }
 
-/// Entries in memory are read in place. Those that an iterator computes are computed once, into scratch.
+/// Erases the type of ids, offsets or lengths. Entries in memory are read where they lie. Those that an iterator
+/// computes are computed once, into scratch.
 template <class Iterator>
 integer_lines erase_type(context& ctx, const Iterator& first, const grouping& grouped) {
   if (entry_count(grouped) > 0) gpu::check_iterator(ctx, grouped.name, first);

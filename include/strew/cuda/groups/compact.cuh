@@ -1,4 +1,4 @@
-// Groups items by their distinct ids, and lists those for the user. An id that only dropped items have is not one.
+// Groups items by their distinct ids, and lists those for the user. Items that are dropped do not count.
 #pragma once
 
 #include "distinct.cuh"
@@ -17,15 +17,7 @@ STREW_DETAIL_KERNEL void keep_present(Items items, layout merged, entries source
   kept[i] = checker.admits(source, {0, i}, id) && is_present ? id : -1;
 }
 
-/// A thread for each of the `size` entries of `distinct`, and at least one.
-template <class Lazy = void>
-STREW_DETAIL_KERNEL void list_distinct(const int64_t* ids, const int64_t* found, integer_line distinct, int64_t size,
-                                       integer_line count) {
-  const int64_t k = thread_index();
-  if (k < size) distinct.set(k, k < *found ? ids[k] : -1);
-  if (k == 0) count.set(0, *found);
-}
-
+/// Checks the memory of a one-dimensional output, and erases its type.
 template <class Array>
 integer_line line_of(const context& ctx, const char* name, const Array& array) {
   using value = typename Array::value_type;
@@ -34,25 +26,28 @@ integer_line line_of(const context& ctx, const char* name, const Array& array) {
           std::is_signed_v<value>};
 }
 
-template <class Items, class Index, class Ids, class Count>
-distinct_groups<plan_contents> compact_ids(error_reporter& errors, const problem& call, const Items& items,
-                                           const Index& index, const Ids& distinct, const Count& count) {
-  context& ctx = errors.ctx();
+/// Groups the items by the ids in `kept`. Writes the `size` entries of `distinct`, padded with -1, and their `count`.
+STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> compact_kept(context& ctx, const grouping& grouped,
+                                                                       const int64_t* kept,
+                                                                       const integer_line& distinct, int64_t size,
+                                                                       const integer_line& count);
+
+template <class Items, class Ids, class Count>
+distinct_groups<plan_contents> compact_ids(context& ctx, const problem& call, const Items& items,
+                                           const any_groups& index, const Ids& distinct, const Count& count) {
   gpu::check_item_memory(ctx, items);
   const auto rows = items.batches(call.merged);
   auto* kept = ctx.scratch.take<int64_t>(call.grouped.items);
-  gpu::with_groups(errors, call.grouped, index, [&](grouper<Index>& given) {
-    ctx.launch(keep_present<plain_t<decltype(rows)>>, call.grouped.items, rows, call.merged, given.source(),
-               given.checker(), kept);
-  });
-  const grouping grouped = ranked(call.grouped, call.grouped.groups);
-  const id_groups<group_kind::index, array<const int64_t*>> present{{kept, grouped.ids}, grouped.groups, std::nullopt};
-  auto found = gpu::find_distinct(errors, grouped, present);
-  const int64_t size = distinct.shape.extent[0];
-  ctx.launch(list_distinct<std::void_t<Ids>>, greatest<int64_t>(size, 1), found.ids, found.counts,
-             gpu::line_of(ctx, "distinct_ids", distinct), size, gpu::line_of(ctx, "count", count));
-  return found;
+  ctx.launch(keep_present<plain_t<decltype(rows)>>, call.grouped.items, rows, call.merged, index.source, index.checker,
+             kept);
+  const integer_line distinct_line = gpu::line_of(ctx, "distinct_ids", distinct);
+  const integer_line count_line = gpu::line_of(ctx, "count", count);
+  return compact_kept(ctx, call.grouped, kept, distinct_line, distinct.shape.extent[0], count_line);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES
 }  // namespace strew::detail::gpu
+
+#if !defined(STREW_CUDA_SEPARATE_COMPILATION)
+#include "compact.inl"
+#endif

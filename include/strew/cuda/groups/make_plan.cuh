@@ -1,57 +1,44 @@
 // Makes a plan.
 #pragma once
 
-#include "grouper.cuh"
+#include <memory>
+
+#include "any_groups.cuh"
 
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-inline arena allocate_plan(const context& ctx, plan_contents& plan, size_t bytes) {
-  plan.memory = allocate_lasting(bytes, ctx.config.stream);
-  plan.device = current_device();
-  return arena(plan.memory.get());
-}
+/// Gives a plan its memory, and returns the arena that cuts it. Throws if the stream is being captured.
+STREW_DETAIL_CUDA_COMPILED arena allocate_plan(const context& ctx, plan_contents& plan, size_t bytes);
 
-/// Moves the order out of scratch.
-inline void keep_order(const context& ctx, const grouping& grouped, arena& lasting, merge_path& path) {
-  uint32_t* order = lasting.take<uint32_t>(entry_count(grouped));
-  const auto bytes = static_cast<size_t>(entry_count(grouped)) * sizeof(uint32_t);
-  if (!ctx.is_dry_run && bytes > 0) {
-    check(cudaMemcpyAsync(order, path.order, bytes, cudaMemcpyDeviceToDevice, ctx.config.stream), "making a plan");
-  }
-  path.order = order;
-}
+/// Copies the order of a path from scratch to `owned`.
+STREW_DETAIL_CUDA_COMPILED void keep_order(const context& ctx, const grouping& grouped, arena& owned, merge_path& path);
 
 template <class Groups>
-void fill_plan(context& ctx, const grouping& grouped, const Groups& groups, grouper<Groups>& given, arena& lasting,
-               plan_contents& plan) {
-  if constexpr (is_per_item(Groups::kind) || Groups::kind == group_kind::size) {
-    plan.path = given.path();
-  } else {
-    given.checked_entries();
-    plan.copy = gpu::copy_lines(ctx, groups.ids.first, grouped, lasting.take<int64_t>(entry_count(grouped)));
-  }
-  if constexpr (Groups::kind == group_kind::index) keep_order(ctx, grouped, lasting, plan.path);
-}
-
-template <class Policy, class Groups>
-cuda::plan make_plan(const Policy& where, const grouping& grouped, const settings& asked, const Groups& groups) {
+cuda::plan make_plan(const any_policy& where, const grouping& grouped, const settings& asked, const Groups& groups) {
   const auto plan = std::make_shared<plan_contents>();
   plan->description = plan_spec(grouped, asked);
-  arena lasting;
+  arena owned;
   gpu::run(where, !asked.unchecked, [&](context& ctx) {
-    if (!ctx.is_dry_run) {
-      ctx.refuse_capture("make the plan beforehand");
-      lasting = allocate_plan(ctx, *plan, lasting.bytes());
+    if (!ctx.is_dry_run) owned = allocate_plan(ctx, *plan, owned.bytes());
+    error_reporter errors(ctx, owned);
+    const any_groups given = open_groups(ctx, errors, grouped, groups, asked.unchecked);
+    if constexpr (is_per_item(Groups::kind) || Groups::kind == group_kind::size) {
+      plan->path = gpu::path_of<is_unsorted_index<Groups>>(ctx, given, owned);
+      if (given.is_unsorted()) keep_order(ctx, grouped, owned, plan->path);
+      if (!ctx.config.waits) plan->record = given.checker.record;  // Else this call throws the fault.
+    } else {
+      check_groups(ctx, given);
+      plan->copy = gpu::copy_lines(ctx, groups.ids.first, grouped, owned.take<int64_t>(entry_count(grouped)));
     }
-    error_reporter errors(ctx, lasting);
-    gpu::close_with_groups(errors, grouped, groups, [&](grouper<Groups>& given) {
-      gpu::fill_plan(ctx, grouped, groups, given, lasting, *plan);
-    });
-    if (plan->has_path()) plan->found = errors.unheard_findings();
+    errors.finish();
   });
   return access::make<cuda::plan>(plan);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES
 }  // namespace strew::detail::gpu
+
+#if !defined(STREW_CUDA_SEPARATE_COMPILATION)
+#include "make_plan.inl"
+#endif

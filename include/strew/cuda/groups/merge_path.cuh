@@ -14,7 +14,8 @@ namespace strew::detail::gpu {
 /// A word has a step for each lane, the first in its lowest bit.
 inline constexpr int word_steps = warp_size;
 
-/// The distance between counts of boundaries. Lines are padded to it, with items of group m.
+/// The distance between checkpoints, each of which counts the boundaries before it. Lines are padded to it, with items
+/// of group m.
 inline constexpr int checkpoint_steps = 2 * word_steps;
 
 /// What a step of the path stands for.
@@ -35,13 +36,13 @@ struct path_line {
   const item_range* grouped_items;
   const uint32_t* order;
 
-  /// The group that is open before `step`, a multiple of milestone_steps.
+  /// The group that is open before `step`, a multiple of checkpoint_steps.
   STREW_DETAIL_DEVICE int64_t group_at(int64_t step) const { return checkpoints[step / checkpoint_steps] - 1; }
 
   /// Where the item that the path counts as `item` stands among the user's.
   STREW_DETAIL_DEVICE int64_t position(int64_t item) const { return order == nullptr ? item : order[item]; }
 
-  /// Likewise in place, for those of several items that are present.
+  /// Replaces each of several items that is present by its position.
   template <int N>
   STREW_DETAIL_DEVICE void permute(int64_t (&items)[N], const bool (&is_present)[N]) const {
     if (order == nullptr) return;
@@ -64,7 +65,7 @@ struct merge_path {
   int64_t* checkpoints = nullptr;
   item_range* grouped_items = nullptr;  // For each line, the items that belong to a group
   const uint32_t* order = nullptr;      // The permutation that sorts unsorted ids
-  abort_flag abort;                     // If it is shut, the rest may be nonsense, or unwritten.
+  abort_flag abort;                     // If it is set, the rest may be nonsense, or unwritten.
 
   STREW_HOST_DEVICE int64_t steps() const { return items + groups + 1; }
   STREW_HOST_DEVICE int64_t padded_steps() const { return (steps() + checkpoint_steps - 1) & -checkpoint_steps; }
@@ -91,7 +92,7 @@ struct path_chunk {
   int64_t first_group;
   int64_t first_item;
 
-  /// Chunk number `k`, of which all but the last have `size` steps, a multiple of milestone_steps.
+  /// Chunk number `k`, of which all but the last have `size` steps, a multiple of checkpoint_steps.
   STREW_DETAIL_DEVICE path_chunk(const merge_path& path, const path_line& line, int64_t k, int size) {
     const int64_t first_step = k * size;
     const bool is_last = first_step + size >= path.steps();
@@ -109,19 +110,4 @@ struct path_chunk {
   STREW_DETAIL_DEVICE bool is_grouped(int item) const { return is_between(item, grouped_begin, grouped_end); }
 };
 
-inline namespace STREW_DETAIL_ARCHITECTURES {
-
-inline merge_path allocate_path(arena& memory, const grouping& grouped_items) {
-  merge_path path;
-  path.items = grouped_items.items;
-  path.groups = grouped_items.groups;
-  const int64_t steps =
-      capped_product(grouped_items.lines(), capped_sum(grouped_items.items, grouped_items.groups) + checkpoint_steps);
-  path.words = memory.take<lane_mask>(steps / word_steps);
-  path.checkpoints = memory.take<int64_t>(steps / checkpoint_steps);
-  path.grouped_items = memory.take<item_range>(grouped_items.lines());
-  return path;
-}
-
-}  // namespace STREW_DETAIL_ARCHITECTURES
 }  // namespace strew::detail::gpu

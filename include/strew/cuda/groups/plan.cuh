@@ -1,10 +1,9 @@
-// Groups that have been checked, sorted and traced once.
+// Groups that have been checked, sorted and turned into a merge path once.
 #pragma once
 
 #include <memory>
 
 #include "../../core/backend.hpp"
-#include "../checks/error_reporter.cuh"
 #include "merge_path.cuh"
 
 namespace strew {
@@ -22,7 +21,7 @@ struct plan_contents {
   // copy of them in its place.
   merge_path path;
   integer_lines copy;
-  const error_record* found = nullptr;  // Of a path whose make_plan did not wait. Calls check a copy anew.
+  const error_record* record = nullptr;  // Of a path whose make_plan did not wait. Each call checks a copy anew.
 
   bool has_path() const { return is_per_item(description.kind) || description.kind == group_kind::size; }
   const group_spec& spec() const { return description; }

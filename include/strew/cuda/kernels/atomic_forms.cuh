@@ -4,6 +4,7 @@
 //     static constexpr bool shows_empty;              // Whether only an empty group leaves a word at 0
 //     word encode(state, position);   word merge(word, word);   void merge_into(word*, word);
 //     state decode(word, reducer, items, column);     // For a group that has items
+//     auto items_to_decode(items);                    // Those that decode reads
 #pragma once
 
 #include "../../derivatives/group_stats.hpp"
@@ -13,6 +14,11 @@
 #include "../items/read.cuh"
 
 namespace strew::detail::gpu {
+
+/// Takes the place of items that a kernel does not read, so that it is compiled once for all.
+struct no_items {
+  STREW_DETAIL_DEVICE no_items operator[](const batch_index& /*batch*/) const { return {}; }
+};
 
 /// Sums and counts add their states.
 template <class T>
@@ -25,14 +31,18 @@ struct adding {
   STREW_DETAIL_DEVICE static word merge(word a, word b) { return a + b; }
   STREW_DETAIL_DEVICE static void merge_into(word* target, word value) { atomicAdd(target, value); }
 
-  template <class Reducer, class Items>
-  STREW_DETAIL_DEVICE static T decode(word total, const Reducer& /*reducer*/, const Items& /*items*/,
-                                      int64_t /*column*/) {
+  template <class Items>
+  static no_items items_to_decode(const Items& /*items*/) {
+    return {};
+  }
+
+  template <class Reducer>
+  STREW_DETAIL_DEVICE static T decode(word total, const Reducer& /*reducer*/, no_items /*items*/, int64_t /*column*/) {
     return static_cast<T>(total);
   }
 };
 
-/// For a result that depends on the count alone, which is kept beside the words.
+/// Adds nothing, for a result that depends on the count alone. The table keeps counts beside its words.
 struct only_counting : adding<uint32_t> {
   template <class State>
   STREW_DETAIL_DEVICE static word encode(const State& /*state*/, int64_t /*position*/) {
@@ -40,8 +50,8 @@ struct only_counting : adding<uint32_t> {
   }
   STREW_DETAIL_DEVICE static void merge_into(word* /*target*/, word /*value*/) {}
 
-  template <class Reducer, class Items>
-  STREW_DETAIL_DEVICE static auto decode(word /*total*/, const Reducer& reducer, const Items& /*items*/,
+  template <class Reducer>
+  STREW_DETAIL_DEVICE static auto decode(word /*total*/, const Reducer& reducer, no_items /*items*/,
                                          int64_t /*column*/) {
     return reducer.identity();
   }
@@ -63,6 +73,11 @@ struct electing {
   STREW_DETAIL_DEVICE static word merge(word a, word b) { return greatest(a, b); }
   STREW_DETAIL_DEVICE static void merge_into(word* target, word value) { atomicMax(target, value); }
 
+  template <class Items>
+  static Items items_to_decode(const Items& items) {
+    return items;
+  }
+
   template <class Reducer, class Items>
   STREW_DETAIL_DEVICE static auto decode(word winner, const Reducer& reducer, const Items& items, int64_t column) {
     const auto precedence = static_cast<uint32_t>(winner);
@@ -73,6 +88,7 @@ struct electing {
   }
 };
 
+/// Maps values to 32 bits, so that the best value, or else a NaN, is the largest.
 template <bool Largest>
 struct merit_by_value {
   template <class T>
@@ -102,7 +118,7 @@ struct no_merit {
   }
 };
 
-/// Any other reducer is sorted.
+/// The form of a reducer, or void if it has none. Its ids are then sorted.
 template <class Reducer>
 struct atomic_form : type_tag<void> {};
 

@@ -77,6 +77,7 @@ struct carry<State, true> {
   }
 };
 
+/// The heads and tails of all chunks, and the tree above the tails.
 template <class State>
 struct carries {
   int64_t width;
@@ -103,7 +104,8 @@ struct carries {
     if (column == 0) tallies[slot] = count;
   }
 
-  /// Puts the tails of the nodes before `end` ahead of a state, back to `begin` or a boundary. True at a boundary.
+  /// Combines the tails of the nodes before `end` into `state`, going back to `begin` or to a boundary. Returns whether
+  /// it met a boundary.
   template <class Reducer>
   STREW_DETAIL_DEVICE bool look_back(const Reducer& reducer, int64_t batch, int64_t begin, int64_t end, int64_t column,
                                      State& state, int64_t& items) const {
@@ -165,7 +167,7 @@ carries<State> allocate_carries(arena& memory, const layout& merged, int64_t chu
           memory.take<tally>(tails)};
 }
 
-/// A thread for each column of each node above `level`.
+/// Fills in the level above `level`. A thread takes one column of one node.
 template <class Reducer>
 STREW_DETAIL_ROOMY_KERNEL void summarise_tails(Reducer reducer, carries<state_t<Reducer>> open, int64_t batches,
                                                tree_level level, abort_flag abort) {
@@ -183,7 +185,7 @@ STREW_DETAIL_ROOMY_KERNEL void summarise_tails(Reducer reducer, carries<state_t<
   open.set_tail(batch, parents.first + parent, column, state, {items, is_bounded});
 }
 
-/// A thread for each column of each chunk, which writes the group that the chunk's first boundary ends.
+/// Writes the group that each chunk's first boundary ends. A thread takes one column of one chunk.
 template <class Reducer, class Out>
 STREW_DETAIL_ROOMY_KERNEL void finish_heads(chunked_job<Reducer, Out> job) {
   const auto& open = job.open;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../checks/device_code.cuh"
-#include "../groups/grouper.cuh"
+#include "../groups/any_groups.cuh"
 #include "../runtime/device_memory.cuh"
 #include "reduce_atomic.cuh"
 #include "reduce_narrow.cuh"
@@ -32,7 +32,7 @@ void reduce_along(context& ctx, const problem& call, const Items& items, int64_t
   gpu::join_chunks(ctx, job);
 }
 
-/// The form that kernels read.
+/// Returns the items as kernels read them. A reducer that uses no values sees only which items are present.
 template <class Reducer, class Items>
 auto rows_for(const context& ctx, const Items& items, const layout& merged) {
   if constexpr (traits_of<Reducer>::uses_values) {
@@ -43,26 +43,23 @@ auto rows_for(const context& ctx, const Items& items, const layout& merged) {
   }
 }
 
-template <class Items, class Groups, class Reducer, class Out>
-void reduce_groups(context& ctx, const problem& call, const Items& items, grouper<Groups>& groups,
+/// Without `MayBeUnsorted`, neither the sort nor the atomic kernels are compiled.
+template <bool MayBeUnsorted, class Items, class Reducer, class Out>
+void reduce_groups(context& ctx, const problem& call, const Items& items, const any_groups& groups,
                    const Reducer& reducer, const Out& out) {
-  if (call.merged.is_empty() || call.grouped.groups == 0) {
-    groups.checked_entries();
-    return;
-  }
+  if (call.merged.is_empty() || call.grouped.groups == 0) return check_groups(ctx, groups);
   const auto rows = gpu::rows_for<Reducer>(ctx, items, call.merged);
   if (call.grouped.items > 0) gpu::check_item_iterator(ctx, rows);
   gpu::check_memory(ctx, call.asked.out_name, out);
 
   const int64_t sets = gpu::count_weight_sets(call, items);
   using form = atomic_form_t<Reducer>;
-  if constexpr (grouper<Groups>::is_unsorted && !std::is_void_v<form>) {
-    if (prefers_atomics<form>(call, sets)) {
-      gpu::reduce_atomically<form>(ctx, call, rows, groups.source(), groups.checker(), reducer, out);
-      return;
+  if constexpr (MayBeUnsorted && !std::is_void_v<form>) {
+    if (groups.is_unsorted() && prefers_atomics<form>(call, sets)) {
+      return gpu::reduce_atomically<form>(ctx, call, rows, groups.source, groups.checker, reducer, out);
     }
   }
-  gpu::reduce_along(ctx, call, rows, sets, groups.path(), reducer, out);
+  gpu::reduce_along(ctx, call, rows, sets, gpu::path_of<MayBeUnsorted>(ctx, groups, ctx.scratch), reducer, out);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

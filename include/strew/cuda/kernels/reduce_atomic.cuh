@@ -12,6 +12,7 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
+/// The state table in scratch. A small one has several copies, to spread the atomics.
 template <class Word>
 struct atomic_table {
   layout merged;
@@ -47,6 +48,7 @@ STREW_DETAIL_DEVICE void merge_peers(Words& words, int columns, lane_mask peers)
   }
 }
 
+/// Merges a lane's words into the table, by one vector atomic where the device has it.
 template <class Form, class Word>
 STREW_DETAIL_DEVICE void send_words(Word* target, const pack<Word, atomic_columns>& words, int columns) {
 #if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12010
@@ -134,7 +136,7 @@ __global__ __launch_bounds__(block_size,
   }
 }
 
-/// A thread for each column of each group.
+/// Merges the table's copies, and writes the results. A thread takes one column of one group.
 template <class Form, class Items, class Reducer, class Out>
 STREW_DETAIL_KERNEL void finish_table(Items items, Reducer reducer, Out out, atomic_table<typename Form::word> table,
                                       abort_flag abort) {
@@ -158,7 +160,8 @@ STREW_DETAIL_KERNEL void finish_table(Items items, Reducer reducer, Out out, ato
   out[index].write(reducer, state, count, group, column);
 }
 
-/// Each plane has its own atomics, while one sort serves them all, so planes count as columns.
+/// Whether atomics are allowed, and cheaper than a sort. Weight sets count as columns, since each has its own atomics
+/// while one sort serves them all.
 template <class Form>
 bool prefers_atomics(const problem& call, int64_t sets) {
   const grouping& grouped = call.grouped;
@@ -188,7 +191,9 @@ void reduce_atomically(context& ctx, const problem& call, const Items& items, co
   }
   ctx.launch(scatter_atomically<Form, Items, Reducer>,
              capped_product(merged.batches * tiles, table.packs() * warp_size), items, reducer, source, checker, table);
-  ctx.launch(finish_table<Form, Items, Reducer, Out>, rows * merged.width, items, reducer, out, table, checker.abort());
+  auto winners = Form::items_to_decode(items);
+  ctx.launch(finish_table<Form, decltype(winners), Reducer, Out>, rows * merged.width, winners, reducer, out, table,
+             checker.abort());
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

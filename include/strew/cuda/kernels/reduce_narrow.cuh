@@ -4,7 +4,7 @@
 // shared memory. There each team folds a run of consecutive steps, and one scan by shuffles joins the groups that cross
 // runs. The results then leave for neighbouring rows of out. The earlier operand is always on the left.
 //
-// Planes (weight_sets.cuh) take turns within a tile. Team p keeps what plane p carries to the next, so that they cost
+// Weight sets take turns within a tile. Team p keeps what set p carries to the next, so that they cost
 // no registers for states.
 #pragma once
 
@@ -54,7 +54,7 @@ class chunk_words {
 template <class Rows, int Run>
 class tile_loads {
  public:
-  /// The tile has `count` of the chunk's items, from `first` on.
+  /// Loads a tile that has `count` of the chunk's items, from `first` on.
   STREW_DETAIL_DEVICE tile_loads(const Rows& items, const path_line& line, const path_chunk& chunk,
                                  const column_teams& teams, int first, int count) {
     // Counted in lanes rather than in items, rounds are a constant apart.
@@ -74,7 +74,7 @@ class tile_loads {
     }
   }
 
-  /// Of a plane after the first.
+  /// Replaces the items' weights by those of a later set.
   template <class Source>
   STREW_DETAIL_DEVICE void take_weights(const Source& source, int set) {
 #pragma unroll
@@ -96,8 +96,8 @@ class tile_loads {
   loaded_t<Rows, 1> loads_[Run];
 };
 
-/// Left to itself, ptxas would keep so much of a tile's addressing in registers that only one block fits on an SM.
-/// A run of 8-byte loads leaves no room for a third.
+/// The blocks of an SM, for launch bounds. Left to itself, ptxas would keep so much of a tile's addressing in registers
+/// that only one block fits on an SM. A run of 8-byte loads leaves no room for a third.
 template <int Sets, class Items, class Reducer>
 STREW_HOST_DEVICE constexpr int resident_narrow_blocks() {
   constexpr size_t state_bytes = sizeof(state_t<Reducer>);

@@ -3,7 +3,7 @@
 // A thread takes one pack of columns through one chunk, and neighbouring threads take neighbouring packs, so a warp
 // reads whole rows. Each column is folded from left to right, which is why the width of the packs, and with it the
 // alignment, cannot change a bit. Loads run ahead of the fold, across the ends of groups. Where items have ids or
-// weights, the threads of a row form teams that share those (item_loader.cuh), and may take several planes
+// weights, the threads of a row form teams that share those (item_loader.cuh), and may take several weight sets
 // (weight_sets.cuh).
 #pragma once
 
@@ -16,6 +16,7 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
+/// The steps in a chunk: see shortest_wide_chunk.
 inline int wide_chunk_steps(const layout& merged, const merge_path& path, int64_t column_bytes, int64_t state_bytes) {
   const int64_t elements = capped_product(capped_product(merged.batches, merged.width), path.steps());
   const int64_t fewest = column_bytes == 0 ? 0 : chunk_bytes_per_state_byte * state_bytes / column_bytes;
@@ -32,8 +33,8 @@ template <int N, int Sets, class Reducer>
 inline constexpr bool is_light =
     N > 1 && Sets == 1 && !traits_of<Reducer>::is_costly && sizeof(state_t<Reducer>) <= most_unrolled_state_bytes;
 
-/// As many blocks as leave registers for the states; look-ups need all there are. Left to itself, ptxas would spill to
-/// fit one more.
+/// The blocks of an SM, for launch bounds: as many as leave registers for the states, and one if the items have
+/// look-ups. Left to itself, ptxas would spill to fit one more.
 template <int N, class Items, class Reducer>
 STREW_HOST_DEVICE constexpr int resident_wide_blocks() {
   constexpr size_t state_bytes = N * sizeof(state_t<Reducer>);
@@ -82,7 +83,7 @@ __global__ __launch_bounds__(block_size, (resident_wide_blocks<N, Items, Reducer
 #pragma unroll
   for (int p = 0; p < Sets; ++p) state[p] = states(reducer.identity());
 
-  // The last boundaries come before an item that the chunk lacks.
+  // Each round first ends the groups before its item. The round past the last item ends the chunk's last groups.
   for (int item = 0; item <= chunk.items; item += staged_loads) {
     auto staged = loader.stage(item);
     loaded_t<rows_type, N> loads[staged_loads];

@@ -2,7 +2,7 @@
 //
 // A team of lanes takes one row. Its lanes take blocks of columns in turn, and then add their totals by shuffles. The
 // types alone fix the size of a block, so whether it comes in one load or column by column cannot change a bit.
-// A long row goes in stretches, whose totals a lane adds up in double.
+// A long row goes in pieces, whose totals a lane adds up in double.
 #pragma once
 
 #include "../checks/device_code.cuh"
@@ -13,9 +13,9 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-/// Adds a lane's totals to its sum of the stretches before, and starts them anew.
+/// Adds a lane's totals to its sum of the pieces before, and starts them anew.
 template <class Sum, class Value>
-STREW_DETAIL_DEVICE void end_stretch(Value (&totals)[staged_blocks], Sum& sum) {
+STREW_DETAIL_DEVICE void end_piece(Value (&totals)[staged_blocks], Sum& sum) {
   Value total{};
 #pragma unroll
   for (int s = 0; s < staged_blocks; ++s) {
@@ -61,9 +61,9 @@ STREW_DETAIL_KERNEL void add_columns(Items all_items, Out out, layout merged, in
       }
     }
     terms = (terms + block) % inner_piece_terms;
-    if (terms == 0) gpu::end_stretch(totals, own);
+    if (terms == 0) gpu::end_piece(totals, own);
   }
-  gpu::end_stretch(totals, own);
+  gpu::end_piece(totals, own);
 
   auto total = cast<value>(own);
   for (int distance = 1; distance < team_size; distance *= 2)

@@ -18,7 +18,7 @@ struct redirected_rows : strided_rows<Iterator> {
   }
 };
 
-/// An output for a writer that leaves empty groups alone.
+/// An output whose group g is row rows[g]. Its writer must leave empty groups alone, since spare ranks have no row.
 template <class Iterator>
 struct redirected_batches : strided_batches<Iterator> {
   const int64_t* rows = nullptr;  // If null, each group has its own row.
@@ -42,19 +42,18 @@ auto redirected(const checked_output<Out, MayOverflow>& out, const int64_t* rows
 
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-template <class Items, class Index, class Reducer, class Out>
-void update_rows(error_reporter& errors, const problem& call, const Items& items, const Index& index,
+template <class Index, class Items, class Reducer, class Out>
+void update_rows(context& ctx, error_reporter& errors, const problem& call, const Items& items, const any_groups& index,
                  const Reducer& reducer, const writer<Out>& out) {
-  const auto reduce = [&](const grouping& grouped, const auto& groups, const int64_t* ids, const addressing& lines) {
+  const auto reduce = [&](const any_groups& groups, const int64_t* ids, const addressing& lines) {
     const auto rows = gpu::redirected(detail::at<0>(out.outputs), ids, lines);
-    gpu::with_groups(errors, grouped, groups, [&](auto& given) {
-      gpu::reduce_groups(errors.ctx(), {grouped, call.merged, call.asked}, items, given, reducer,
-                         writer<plain_t<decltype(rows)>>{detail::tuple_of(rows), out.rules});
-    });
+    gpu::reduce_groups<is_unsorted_index<Index>>(ctx, {groups.grouped, call.merged, call.asked}, items, groups, reducer,
+                                                 writer<plain_t<decltype(rows)>>{detail::tuple_of(rows), out.rules});
   };
-  if (call.grouped.groups / most_rows_per_item <= call.grouped.items) return reduce(call.grouped, index, nullptr, {});
-  const auto found = gpu::find_distinct(errors, call.grouped, index);
-  reduce(found.grouped, found.groups, found.ids, call.merged.address(call.grouped.packed_lines(found.room)));
+  if (call.grouped.groups / most_rows_per_item <= call.grouped.items) return reduce(index, nullptr, {});
+  const auto found = gpu::find_distinct<Index>(ctx, index);
+  reduce(open_groups(ctx, errors, found.grouped, found.groups, call.asked.unchecked), found.ids,
+         call.merged.address(call.grouped.packed_lines(found.room)));
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

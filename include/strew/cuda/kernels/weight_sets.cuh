@@ -1,5 +1,5 @@
-// Batches that differ only in their weights, as the t results of weighted_scatter do: planes. A thread of the wide
-// kernel, or a warp of the narrow one, keeps states for several, and reads each row once for them all.
+// Weight sets: batches that differ only in their weights, as the t results of weighted_scatter do. A thread of the wide
+// kernel, or a warp of the narrow one, keeps states for a bundle of several sets, and reads each row once for them all.
 #pragma once
 
 #include "../../core/backend.hpp"
@@ -8,19 +8,19 @@
 namespace strew::detail::gpu {
 
 struct set_bundle {
-  int64_t batch;  // That of its first plane
+  int64_t batch;  // That of its first set
   int sets;
 };
 
-/// Planes lie along the outermost batch axis, and are taken in sets.
+/// How a call's weight sets, which lie along the outermost batch axis, are cut into bundles.
 struct set_bundles {
   int64_t sets;
-  int64_t set_batches;  // The batches in one plane
-  batch_index step;     // From a plane to the next
-  int size;             // Of all sets but the last
-  int64_t batches;      // With a set counted as one
+  int64_t set_batches;  // The batches in one set
+  batch_index step;     // From a set to the next
+  int size;             // Of all bundles but the last
+  int64_t batches;      // With a bundle counted as one
 
-  /// Takes one of those batches.
+  /// The bundle that one of those batches stands for.
   STREW_DETAIL_DEVICE set_bundle operator[](int64_t batch) const {
     if (size == 1) return {batch, 1};
     const int64_t bundle = batch / set_batches;
@@ -37,6 +37,7 @@ inline set_bundles bundle_weight_sets(const layout& merged, int64_t sets, int mo
   return bundles;
 }
 
+/// The number of weight sets that share the rows and the groups, or 1.
 template <class Items>
 int64_t count_weight_sets(const problem& /*call*/, const Items& /*items*/) {
   return 1;
@@ -55,7 +56,7 @@ int64_t count_weight_sets(const problem& call, const weighted_items<Items, Weigh
   return shares ? merged.batch_extent[merged.batch_rank - 1] : 1;
 }
 
-/// Parts items into rows and their outermost weights, one for each of up to `Planes` planes. These have none.
+/// Splits items into rows and their outermost weights, one for each of up to `Sets` sets. This form has no weights.
 template <class Items, int Sets>
 struct weight_set_source {
   using rows_type = Items;
@@ -110,12 +111,12 @@ struct weight_set_source<weighted_rows<Items, Weights, T, KeepsWeight>, Sets> {
     return found;
   }
 
-  /// Weights with planes are never folded.
+  /// The item's weight in a set after the first. It can be read by plain strides, since weight sets are never folded.
   STREW_DETAIL_DEVICE T later_weight_of(int64_t item, int set) const {
     return cast<T>(line.array[item].first[set * set_stride]);
   }
 
-  /// Of the loader's staged item s. The whole team must take part.
+  /// Multiplies the values of the loader's staged item s by its weight in one set. The whole team must take part.
   template <class Item, int N, class Loader>
   STREW_DETAIL_DEVICE static auto weighted_by_set(const pack<Item, N>& values, const Loader& loader, int s, int set) {
     return node::template weigh<node_lanes<N>>(values, loader.weight(s, set));
@@ -143,7 +144,7 @@ STREW_DETAIL_DEVICE Rows moved_by_sets(Rows out, const All& all, const set_bundl
   return out;
 }
 
-/// The writer of a plane, from that of the first in its set. `all` has no batch picked.
+/// Returns the writer of a set, given `out`, that of the first in its bundle. `all` has no batch picked.
 template <int Sets, class Rows, class All>
 STREW_DETAIL_DEVICE Rows writer_of_set(const Rows& out, const All& all, const set_bundles& bundles, int set) {
   if constexpr (Sets == 1) {

@@ -9,7 +9,7 @@ namespace strew::detail::gpu {
 template <class Reducer, int N, class Out, class Indices = typename Out::each_output>
 struct columnwise;
 
-/// As much of a reducer on packs as a writer calls.
+/// Applies a reducer to each column of a pack. It has only the members that a writer calls.
 template <class Reducer, int N, class... Outputs, size_t... I>
 struct columnwise<Reducer, N, writer<Outputs...>, std::index_sequence<I...>> : reducer_traits {
   using olds = tuple<pack<typename Outputs::value_type, N>...>;

@@ -33,15 +33,27 @@
 // The namespace of the policies, which users may keep in their own types.
 #define STREW_DETAIL_POLICIES STREW_DETAIL_BUILD_NAME(sm_)
 
-// The namespace of the kernels, and of all that launches them or calls the runtime. No shared library exports it: each
-// may have its own static runtime, which knows only that library's kernels and keeps its own last error.
+// STREW_DETAIL_ARCHITECTURES is the namespace of the kernels, and of all that launches them or calls the runtime. No
+// shared library exports it: each may have its own static runtime, which knows only that library's kernels and keeps
+// its own last error. If src.cuh was built with other flags than a file that needs it, the linker's error gives this
+// name, as in "undefined reference to compiled_for_sm_900::context::start".
+//
+// STREW_DETAIL_CUDA_COMPILED marks a function that does not depend on the user's types, and whose body is in an .inl
+// file. With headers alone it is a template, since nvcc compiles the kernels of an inline function even if nothing
+// calls that. So only templates, and other such functions, may call one that launches a kernel.
+#if defined(STREW_CUDA_SEPARATE_COMPILATION)
+#define STREW_DETAIL_ARCHITECTURES STREW_DETAIL_BUILD_NAME(compiled_for_sm_) STREW_DETAIL_VISIBILITY(hidden)
+#define STREW_DETAIL_CUDA_COMPILED
+#else
 #define STREW_DETAIL_ARCHITECTURES STREW_DETAIL_BUILD_NAME(hidden_sm_) STREW_DETAIL_VISIBILITY(hidden)
+#define STREW_DETAIL_CUDA_COMPILED template <class...>
+#endif
 
 #define STREW_DETAIL_DEVICE __device__ __forceinline__
 #define STREW_DETAIL_KERNEL __global__ __launch_bounds__(::strew::detail::gpu::block_size)
 
-// For a kernel that ptxas, left to itself, may spill from to fit one more block on an SM. Light kernels would only
-// take more registers by it.
+// Lets a kernel have all registers, where ptxas would otherwise spill to fit one more block on an SM. Light kernels do
+// without it, since they would only take more.
 #define STREW_DETAIL_ROOMY_KERNEL __global__ __launch_bounds__(::strew::detail::gpu::block_size, 1)
 
 namespace strew::detail::gpu {
@@ -63,7 +75,8 @@ inline constexpr int light_blocks = 3;
 /// The ids or offsets that a thread loads at once, where it does little else.
 inline constexpr int staged_entries = 8;
 
-/// The wide kernel unrolls its fold for states up to this size. For larger ones, that would mostly copy their finish.
+/// The wide kernel unrolls its fold for states up to this size. For larger ones, unrolling would mostly repeat the code
+/// that finishes a group.
 inline constexpr size_t most_unrolled_state_bytes = 8;
 
 /// The blocks that a lane loads at once, of each of dot's two sides.
@@ -78,7 +91,7 @@ inline constexpr int lengths_tile = 16 * warp_size;
 /// The registers that a thread may spend on states, in bytes.
 inline constexpr size_t most_state_bytes = 128;
 
-/// Likewise on the weights of one item, where a row serves several.
+/// The registers that a thread may spend on the weights of one item, where a row serves several weight sets.
 inline constexpr size_t most_weight_bytes = 32;
 
 // The constants below fix the order of additions, so nothing about the device may enter into them.
@@ -86,7 +99,7 @@ inline constexpr size_t most_weight_bytes = 32;
 /// The registers that a thread may spend on what it has loaded and not yet used: four rows of a softmax.
 inline constexpr size_t most_staged_bytes = 192;
 
-/// From this width on a row of floats fills a memory sector, and threads can run across the columns.
+/// The least width of the wide kernel. Such a row of floats fills a memory sector, so threads can run across columns.
 inline constexpr int wide_row = 8;
 
 /// The steps of the merge path in a chunk of wide rows. Short chunks give more threads, long ones fewer carries, so
@@ -119,14 +132,15 @@ inline constexpr int carry_fan = 32;
 
 // The constants below choose between results that are the same, or that any_order() allows to differ.
 
-/// Sorting moves some 70 bytes an item. That outweighs atomics on rows up to this width.
+/// The widest rows that go by atomics. Up to there, the 70 bytes an item that a sort moves cost more.
 inline constexpr int widest_atomic_row = 8;
 
 /// The columns that a lane of the atomic kernel takes, and the items over which a warp keeps its commonest id.
 inline constexpr int atomic_columns = 4;
 inline constexpr int atomic_tile = 16 * warp_size;
 
-/// With more groups for each item, clearing and reading a table of states costs more than sorting.
+/// The most groups for each item that go by atomics. With more, clearing and reading a state table costs more than a
+/// sort.
 inline constexpr int most_atomic_groups_per_item = 4;
 
 /// A small table is copied, as long as all copies hold no more than `spread_states`, to spread the atomics.

@@ -1,11 +1,9 @@
 // Finds where arguments lie, and refuses memory that the device cannot reach, before anything is launched.
 #pragma once
 
-#include <thrust/tuple.h>
-#include <thrust/type_traits/is_contiguous_iterator.h>
-
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "../../core/arguments.hpp"
 #include "context.cuh"
@@ -13,9 +11,11 @@
 
 namespace strew::detail {
 
+/// The iterator of a thrust::device_vector is a normal_iterator. It is known by its injected class name, since Thrust's
+/// headers take longer to compile than most calls do.
 template <class Iterator>
-struct is_contiguous_on_device<Iterator, device_pointer_t<Iterator>>
-    : std::bool_constant<thrust::is_contiguous_iterator<Iterator>::value> {};
+struct is_contiguous_on_device<Iterator, std::void_t<device_pointer_t<Iterator>, class Iterator::normal_iterator>>
+    : std::is_same<Iterator, class Iterator::normal_iterator> {};
 
 namespace gpu {
 
@@ -30,10 +30,16 @@ inline namespace STREW_DETAIL_ARCHITECTURES {
 template <class Iterator>
 void check_element(const context& ctx, const char* name, const Iterator& first, const Iterator& second);
 
-template <class Parts, size_t... I>
-void check_parts(const context& ctx, const char* name, const Parts& first, const Parts& second,
-                 std::index_sequence<I...> /*parts*/) {
-  (gpu::check_element(ctx, name, thrust::get<I>(first), thrust::get<I>(second)), ...);
+/// Checks each iterator of a zip iterator's tuple. Empty parts, with which older tuples are padded, hold no address.
+template <size_t I = 0, template <class...> class Tuple, class... Parts>
+void check_parts([[maybe_unused]] const context& ctx, [[maybe_unused]] const char* name,
+                 [[maybe_unused]] const Tuple<Parts...>& first, [[maybe_unused]] const Tuple<Parts...>& second) {
+  if constexpr (I < sizeof...(Parts)) {
+    constexpr bool is_empty[] = {std::is_empty_v<Parts>...};
+    using std::get;
+    if constexpr (!is_empty[I]) gpu::check_element(ctx, name, get<I>(first), get<I>(second));
+    gpu::check_parts<I + 1>(ctx, name, first, second);
+  }
 }
 
 /// Checks the element between two neighbouring iterators, through adaptors such as Thrust's. It takes both, since a
@@ -44,14 +50,13 @@ void check_element([[maybe_unused]] const context& ctx, [[maybe_unused]] const c
   if constexpr (std::is_pointer_v<Iterator> && std::is_convertible_v<Iterator, const void*>) {
     ctx.check_argument(name, (std::min)(first, second, std::less<>{}));
   } else if constexpr (detected<zipped_t, Iterator>) {
-    gpu::check_parts(ctx, name, first.get_iterator_tuple(), second.get_iterator_tuple(),
-                     std::make_index_sequence<thrust::tuple_size<plain_t<zipped_t<Iterator>>>::value>{});
+    gpu::check_parts(ctx, name, first.get_iterator_tuple(), second.get_iterator_tuple());
   } else if constexpr (detected<base_t, Iterator>) {
     gpu::check_element(ctx, name, first.base(), second.base());
   }
 }
 
-/// For a pointer or an iterator with at least one element.
+/// Checks the first element of a pointer or an iterator, which must have one.
 template <class Iterator>
 void check_iterator([[maybe_unused]] const context& ctx, [[maybe_unused]] const char* name,
                     [[maybe_unused]] const Iterator& first) {
@@ -72,7 +77,7 @@ void check_memory(const context& ctx, const char* name, const writer<Outputs...>
   detail::unpack(out.outputs, [&](const Outputs&... outputs) { (gpu::check_memory(ctx, name, outputs), ...); });
 }
 
-/// Every array in the description of some items. Iterators have no address there.
+/// Checks every array that some items list. Iterators list no address: see check_item_iterator.
 template <class Items>
 void check_item_memory(const context& ctx, const Items& items) {
   if (!ctx.is_dry_run) return;
@@ -84,7 +89,7 @@ void check_item_memory(const context& ctx, const Items& items) {
   }
 }
 
-/// Lazy items have only pointers.
+/// Checks items that come from an iterator. Lazy items have only pointers, and need nothing here.
 template <class Rows>
 void check_item_iterator(const context& /*ctx*/, const Rows& /*rows*/) {}
 

@@ -73,7 +73,7 @@ inline void throw_kept_fault(device_state& state, const char* whose) {
   kept->raise(whose);
 }
 
-/// Before CUDA 12.8, a stream does not tell its device, and this gives the current one.
+/// The device of a stream. Before CUDA 12.8 a stream does not tell it, and this gives the current one.
 inline int device_of([[maybe_unused]] cudaStream_t stream) {
 #if CUDART_VERSION >= 12080
   if (int device = 0; cudaStreamGetDevice(stream, &device) == cudaSuccess) return device;

@@ -1,6 +1,8 @@
 // cuda::par and cuda::par_nosync, and where their scratch memory comes from.
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <utility>
 
 #include "../../core/view.hpp"
@@ -10,19 +12,21 @@ namespace strew {
 namespace detail::gpu {
 inline namespace STREW_DETAIL_POLICIES {
 
-/// The default source of scratch: strew's memory pool on the current device.
-struct stream_ordered {};
+/// Stands in a policy that takes its scratch from strew's memory pool or from a buffer.
+struct no_allocator {};
 
-struct fixed_buffer {
+struct scratch_buffer {
   void* memory;
   size_t bytes;
 };
 
+/// All that a policy says about a call, but for its allocator.
 struct launch_config {
   bool waits;
   cudaStream_t stream = nullptr;
-  error_slot* status = nullptr;               // Where kernels report bad input
-  size_t* measured = nullptr;                 // If set, a call only raises this to the scratch that it needs.
+  error_slot* slot = nullptr;                           // Where kernels report bad input
+  std::optional<scratch_buffer> buffer = std::nullopt;  // The user's scratch
+  size_t* measured = nullptr;                           // If set, a call only raises this to the scratch that it needs.
   void* (*allocate_array)(size_t) = nullptr;  // If set, it gives each array of scratch, so that tests see overruns.
 };
 
@@ -31,10 +35,10 @@ using allocate_t = decltype(detail::raw_pointer(std::declval<Allocator&>().alloc
                             sizeof(typename Allocator::value_type));
 
 /// Each member returns a changed copy.
-template <class Source>
+template <class Allocator = no_allocator>
 class policy {
  public:
-  constexpr policy(const launch_config& config, const Source& source) : inside_{config, source} {}
+  constexpr policy(const launch_config& config, const Allocator& allocator) : inside_{config, allocator} {}
 
   /// Runs on `stream` instead of the default stream.
   [[nodiscard]] policy on(cudaStream_t stream) const {
@@ -45,9 +49,9 @@ class policy {
 
   /// Takes scratch from a copy of a standard allocator of device memory: at most one block a call. par_nosync gives
   /// the block back while kernels are still to use it, so there the allocator must be ordered on the same stream.
-  template <class Allocator>
-  [[nodiscard]] policy<Allocator> with(const Allocator& allocator) const {
-    static_assert(detected<allocate_t, Allocator>,
+  template <class Other>
+  [[nodiscard]] policy<Other> with(const Other& allocator) const {
+    static_assert(detected<allocate_t, Other>,
                   "strew: with() needs an allocator of device memory, with value_type, allocate and deallocate; or a "
                   "buffer and its size in bytes.");
     return {inside_.config, allocator};
@@ -55,14 +59,16 @@ class policy {
 
   /// Allocates nothing, and takes scratch from a buffer of any alignment; see scratch_bytes. A call that needs more
   /// throws cuda_error before it starts.
-  [[nodiscard]] policy<fixed_buffer> with(void* buffer, size_t bytes) const {
-    return {inside_.config, {buffer, bytes}};
+  [[nodiscard]] policy<> with(void* buffer, size_t bytes) const {
+    launch_config config = inside_.config;
+    config.buffer = scratch_buffer{buffer, bytes};
+    return {config, {}};
   }
 
   /// Records bad input in `status`, so that no later call throws it. par still throws its own.
   [[nodiscard]] policy report_to(cuda::status& status) const {
     policy changed = *this;
-    changed.inside_.config.status = access::inside(status).get();
+    changed.inside_.config.slot = access::inside(status).get();
     return changed;
   }
 
@@ -71,8 +77,48 @@ class policy {
 
   struct {
     launch_config config;
-    Source source;
+    Allocator allocator;
   } inside_;
+};
+
+/// Owns one block from a copy of a user's allocator.
+template <class Allocator>
+class allocator_block {
+  using value_type = typename Allocator::value_type;
+
+ public:
+  allocator_block(const Allocator& allocator, size_t bytes)
+      : allocator_(allocator),
+        count_((bytes + sizeof(value_type) - 1) / sizeof(value_type)),
+        block_(allocator_.allocate(count_)) {}
+  allocator_block(const allocator_block&) = delete;
+  ~allocator_block() { allocator_.deallocate(block_, count_); }
+
+  static std::shared_ptr<void> make(const void* allocator, size_t bytes) {
+    const auto owner = std::make_shared<allocator_block>(*static_cast<const Allocator*>(allocator), bytes);
+    return {owner, detail::raw_pointer(owner->block_)};
+  }
+
+ private:
+  Allocator allocator_;
+  size_t count_;
+  decltype(std::declval<Allocator&>().allocate(size_t{})) block_;
+};
+
+/// A policy with the type of its allocator erased. It refers to the policy, and so serves for one call.
+struct any_policy {
+  launch_config config;
+  const void* allocator = nullptr;  // If set, it takes the place of config.buffer and of the pool.
+  std::shared_ptr<void> (*allocate)(const void* allocator, size_t bytes) = nullptr;
+
+  template <class Allocator>
+  any_policy(const policy<Allocator>& where)  // NOLINT(google-explicit-constructor)
+      : config(access::inside(where).config) {
+    if constexpr (!std::is_same_v<Allocator, no_allocator>) {
+      allocator = std::addressof(access::inside(where).allocator);
+      allocate = allocator_block<Allocator>::make;
+    }
+  }
 };
 
 }  // namespace STREW_DETAIL_POLICIES
@@ -82,12 +128,12 @@ namespace cuda {
 inline namespace STREW_DETAIL_POLICIES {
 
 /// Runs on the current device, returns when done, and throws on bad input.
-inline constexpr detail::gpu::policy<detail::gpu::stream_ordered> par{{true}, {}};
+inline constexpr detail::gpu::policy<> par{{true}, {}};
 
 /// Returns once the work is on the stream, and can be captured in a graph. Items with ids out of range are skipped;
 /// with bad offsets or lengths, or sorted ids out of order, reduce writes nothing. The device keeps the first such
 /// fault, and synchronize() or a later call throws it. Errors of shapes and memory are thrown at once.
-inline constexpr detail::gpu::policy<detail::gpu::stream_ordered> par_nosync{{false}, {}};
+inline constexpr detail::gpu::policy<> par_nosync{{false}, {}};
 
 /// The size of a buffer, for policy.with(buffer, bytes), that serves every call which `calls(policy)` makes with the
 /// policy that it is given. Those calls check their shapes, but touch no memory and launch nothing. The size depends on
@@ -95,7 +141,7 @@ inline constexpr detail::gpu::policy<detail::gpu::stream_ordered> par_nosync{{fa
 template <class Calls>
 std::size_t scratch_bytes(Calls&& calls) {
   std::size_t bytes = 0;
-  const detail::gpu::policy<detail::gpu::stream_ordered> measuring{{false, nullptr, nullptr, &bytes}, {}};
+  const detail::gpu::policy<> measuring{{false, nullptr, nullptr, std::nullopt, &bytes}, {}};
   std::forward<Calls>(calls)(measuring);
   return bytes;
 }

@@ -1,4 +1,4 @@
-// Where calls that do not wait leave word of bad input.
+// Where kernels leave the errors of calls that do not wait, and cuda::status, through which users read them.
 #pragma once
 
 #include <atomic>
@@ -31,14 +31,14 @@ struct error_info {
   signed_magnitude result = {};
   output_range out = {};
 
-  /// `whose` goes before the argument's name.
+  /// Throws the error. `whose` goes before the argument's name.
   [[noreturn]] void raise(const char* whose = "") const {
     if (found.kind != fault_kind::none) report(found, (std::string(whose) + argument.text).c_str(), is_unsigned);
     report(result, out, "a result", whose);
   }
 };
 
-/// Holds the first verdict that kernels post, until the host clears it. It lies in mapped host memory, and the host may
+/// Holds the first error that kernels post, until the host clears it. It lies in mapped host memory, and the host may
 /// use it while kernels run. Each counter has only one side as its writer, since a device's atomics on host memory are
 /// atomic only within that device.
 class error_slot {

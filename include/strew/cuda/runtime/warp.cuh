@@ -1,4 +1,5 @@
-// Who a thread is, and what the lanes of a warp do together. All lanes must take part, or all of a team.
+// A thread's place in the grid, and shuffles, votes and scans within a warp. All lanes must take part, or all of a
+// team.
 #pragma once
 
 #include "../../core/half.hpp"

@@ -1,9 +1,9 @@
-// Offsets from lengths: a running total of each line that saturates, so that bad lengths cannot overflow it.
+// The bodies of prefix_sums.cuh.
 //
 // A warp takes a tile of one line. Longer lines first get their tiles' totals, and those are added up the same way.
 #pragma once
 
-#include "../checks/id_checker.cuh"
+#include "prefix_sums.cuh"
 
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
@@ -15,7 +15,7 @@ struct running_total {
   int64_t* totals = nullptr;             // length + 1 for each line
 };
 
-template <class Lazy = void>
+template <class...>
 STREW_DETAIL_KERNEL void add_up_tiles(entries source, running_total job, id_checker checker) {
   const int64_t warp = thread_index() / warp_size;
   if (warp >= source.lines() * job.tiles) return;
@@ -35,7 +35,7 @@ STREW_DETAIL_KERNEL void add_up_tiles(entries source, running_total job, id_chec
     before = gpu::shuffle(total, warp_size - 1);
     if (job.totals == nullptr || k >= end) continue;
     job.totals[first_total + k + 1] = total;
-    if (checker.is_on() && source.judge_length(k, total, length).kind != fault_kind::none)
+    if (checker.is_on() && source.find_length_fault(k, total, length).kind != fault_kind::none)
       checker.note(source, {line, k}, true);
   }
   if (lane != 0) return;
@@ -43,36 +43,22 @@ STREW_DETAIL_KERNEL void add_up_tiles(entries source, running_total job, id_chec
   if (job.totals != nullptr && tile == 0) job.totals[first_total] = 0;
 }
 
-/// Checks the lengths, and returns length + 1 offsets for each line.
-template <class Lazy = void>
-const int64_t* add_up(context& ctx, const entries& source, const id_checker& checker) {
-  running_total job{greatest<int64_t>(divide_up(source.length, lengths_tile), 1)};
-  const int64_t warps = source.lines() * job.tiles;
+STREW_DETAIL_CUDA_COMPILED void prefix_sums(context& ctx, const entries& lengths, int64_t* totals,
+                                            const id_checker& checker) {
+  running_total job{greatest<int64_t>(divide_up(lengths.length, lengths_tile), 1)};
+  const int64_t warps = lengths.lines() * job.tiles;
   if (job.tiles > 1) {
     job.tile_totals = ctx.scratch.take<int64_t>(warps);
-    ctx.launch(add_up_tiles<Lazy>, warps * warp_size, source, job, {});
-    entries tiles = source;
+    ctx.launch(add_up_tiles<>, warps * warp_size, lengths, job, {});
+    entries tiles = lengths;
     tiles.length = job.tiles;
-    tiles.values = packed_lines(job.tile_totals, source.lines(), job.tiles);
-    job.tile_starts = gpu::add_up<Lazy>(ctx, tiles, {});
+    tiles.values = packed_lines(job.tile_totals, lengths.lines(), job.tiles);
+    int64_t* const tile_starts = take_prefix_sums(ctx, tiles);
+    prefix_sums(ctx, tiles, tile_starts, {});
+    job.tile_starts = tile_starts;
   }
-  job.totals = ctx.scratch.take<int64_t>(source.lines() * (source.length + 1));
-  ctx.launch(add_up_tiles<Lazy>, warps * warp_size, source, job, checker);
-  return job.totals;
-}
-
-/// Fills in source.totals, and returns them as offsets.
-template <class Lazy = void>
-entries offsets_of_lengths(context& ctx, entries& source, const id_checker& checker) {
-  if (ctx.checks && source.length == 0 && source.lines() > 0 && source.items > 0 && source.items != unknown_items) {
-    report({fault_kind::short_lengths, 0, 0, source.items}, "lengths", false);  // There is no entry to blame.
-  }
-  source.totals = gpu::add_up<Lazy>(ctx, source, checker);
-  entries offsets = source;
-  offsets.kind = group_kind::offsets;
-  offsets.length = source.groups + 1;
-  offsets.values = packed_lines(source.totals, source.lines(), offsets.length);
-  return offsets;
+  job.totals = totals;
+  ctx.launch(add_up_tiles<>, warps * warp_size, lengths, job, checker);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES
