@@ -13,7 +13,7 @@ template <
     std::enable_if_t<detail::is_groups<Groups> || (detail::is_output<Out> && !detail::is_output<Reducer>), int> = 0>
 void embedding_bag(const Policy& policy, const Table& table, const Ids& ids, const Groups& groups, Out&& out,
                    const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
-  strew::reduce(policy, gathered(table, ids), groups, out, reducer, opts);
+  strew::reduce(policy, detail::make_gathered(table, ids), groups, out, reducer, opts);
 }
 
 /// Likewise weights[i] * table[ids[i]].
@@ -23,7 +23,7 @@ template <
 void embedding_bag(const Policy& policy, const Table& table, const Ids& ids, const Weights& weights,
                    const Groups& groups, Out&& out, const Reducer& reducer = {},
                    const detail::options_after<Reducer>& opts = {}) {
-  strew::reduce(policy, weighted(gathered(table, ids), weights), groups, out, reducer, opts);
+  strew::reduce(policy, detail::weigh_items(detail::make_gathered(table, ids), weights), groups, out, reducer, opts);
 }
 
 /// Reduces data[ids[i]] into out[sorted_index[i]]. With sum, mean and sqrt_n, these are TensorFlow's SparseSegment
@@ -31,7 +31,7 @@ void embedding_bag(const Policy& policy, const Table& table, const Ids& ids, con
 template <class Policy, class Data, class Ids, class Index, class Out, class Reducer = sum<>>
 void sparse_segment(const Policy& policy, const Data& data, const Ids& ids, const Index& sorted_index, Out&& out,
                     const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
-  strew::reduce(policy, gathered(data, ids), by_sorted_index(sorted_index), out, reducer, opts);
+  strew::reduce(policy, detail::make_gathered(data, ids), by_sorted_index(sorted_index), out, reducer, opts);
 }
 
 /// Reduces weights[i] * src[i] into out[index[i]]. Any groups, or a plan of rank 1, may stand for the index.

@@ -18,8 +18,9 @@ template <class Policy, class Table, class Ids, class Groups, class Out, class G
 void embedding_bag_backward(const Policy& policy, const Table& table, const Ids& ids, const Groups& groups,
                             const Out& out, const GradOut& grad_out, GradTable&& grad_table,
                             const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
-  detail::bag_gradients(policy, gathered(table, ids), groups, out, grad_out, detail::as_table_outputs(grad_table),
-                        detail::output_list<>{}, detail::reducer_or_sum(reducer), detail::options_of(reducer, opts));
+  detail::bag_gradients(policy, detail::make_gathered(table, ids), groups, out, grad_out,
+                        detail::as_table_outputs(grad_table), detail::output_list<>{}, detail::reducer_or_sum(reducer),
+                        detail::options_of(reducer, opts));
 }
 
 /// Likewise with weights, and their gradient.
@@ -29,7 +30,7 @@ void embedding_bag_backward(const Policy& policy, const Table& table, const Ids&
                             const Groups& groups, const Out& out, const GradOut& grad_out, GradTable&& grad_table,
                             GradWeights&& grad_weights, const Reducer& reducer = {},
                             const detail::options_after<Reducer>& opts = {}) {
-  detail::bag_gradients(policy, weighted(gathered(table, ids), weights), groups, out, grad_out,
+  detail::bag_gradients(policy, detail::weigh_items(detail::make_gathered(table, ids), weights), groups, out, grad_out,
                         detail::as_table_outputs(grad_table), detail::as_optional_outputs(grad_weights),
                         detail::reducer_or_sum(reducer), detail::options_of(reducer, opts));
 }

@@ -13,7 +13,7 @@ namespace strew {
 /// waits for the result.
 template <class Policy, class Index>
 std::int64_t group_count(const Policy& policy, const Index& index) {
-  return detail::count_groups(policy, by_index(index));
+  return detail::count_groups(policy, detail::make_groups<detail::group_kind::index>(index));
 }
 
 /// Checks, sorts and copies the groups once. The plan serves as groups in any call under a policy of the same back end.
@@ -24,16 +24,18 @@ std::int64_t group_count(const Policy& policy, const Index& index) {
 template <class Policy, class Groups>
 auto make_plan(const Policy& policy, const Groups& groups, const options& opts = {}) {
   if constexpr (detail::check_policy<Policy>() && detail::check_groups_type<Groups>()) {
+    using given_type = detail::borrowed_t<Groups>;
     if constexpr (detail::is_plan<Groups>) {
       return groups;
-    } else if constexpr (detail::check_reach<Policy, Groups>()) {
+    } else if constexpr (detail::check_reach<Policy, given_type>()) {
+      const given_type& given = detail::borrowed(groups);
       const detail::settings& asked = detail::access::inside(opts);
-      detail::group_spec spec = groups.spec();
-      if constexpr (detail::is_per_item(Groups::kind)) {
-        if (!spec.count) spec.count = detail::count_groups(policy, groups);
+      detail::group_spec spec = given.spec();
+      if constexpr (detail::is_per_item(given_type::kind)) {
+        if (!spec.count) spec.count = detail::count_groups(policy, given);
       }
       const detail::grouping grouped = detail::standalone_grouping(spec, asked);
-      return detail::backend<Policy>::make_plan(policy, grouped, asked, groups);
+      return detail::backend<Policy>::make_plan(policy, grouped, asked, given);
     }
   }
 }
@@ -44,17 +46,18 @@ auto make_plan(const Policy& policy, const Groups& groups, const options& opts =
 /// - Throws shape_error unless the keys are one line, along the reduced axis.
 /// - Always waits, since group_count() must be known. Inside scratch_bytes, no key is taken to repeat.
 template <class Policy, class Key, class Index>
-auto make_plan(const Policy& policy, const detail::key_groups<Key, Index>& keys, const options& opts = {}) {
+auto make_plan(const Policy& policy, const detail::owning<detail::key_groups<Key, Index>>& keys,
+               const options& opts = {}) {
   if constexpr (detail::check_policy<Policy>()) {
     if constexpr (detail::check_reach<Policy, Index>()) {
       const detail::settings& asked = detail::access::inside(opts);
-      detail::grouping grouped = detail::standalone_grouping(keys.index.spec(), asked);
+      detail::grouping grouped = detail::standalone_grouping(keys.value.index.spec(), asked);
       grouped.name = "keys";
       if (grouped.lines() != 1) {
         detail::fail<shape_error>(
             {"keys has shape ", to_text(grouped.ids), ", but by_key needs one line: flatten them"});
       }
-      return detail::backend<Policy>::make_keyed_plan(policy, grouped, asked, keys);
+      return detail::backend<Policy>::make_keyed_plan(policy, grouped, asked, keys.value);
     }
   }
 }

@@ -12,8 +12,8 @@ void update(const Policy& policy, const Src& src, const Index& index, Out& out, 
   asked.include_self = std::is_same_v<Reducer, sum<>>;
   asked.keep_empty = true;
   if constexpr (check_policy<Policy>()) {
-    detail::reduce_arrays<true>(policy, detail::as_items(src, "src"), by_index(index), detail::as_outputs(out),
-                                Reducer{}, asked);
+    detail::reduce_arrays<true>(policy, detail::as_items(src, "src"), detail::make_groups<group_kind::index>(index),
+                                detail::as_outputs(out), Reducer{}, asked);
   }
 }
 

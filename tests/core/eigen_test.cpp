@@ -75,9 +75,9 @@ TEST(eigen, temporaries_serve_as_a_table_ids_and_weights) {
 
 TEST(eigen, blocks_and_maps_are_not_held) {
   Eigen::MatrixXi ids = Eigen::MatrixXi::Zero(2, 2);
-  EXPECT_EQ(strew::by_index(ids.row(0)).ids.owner, nullptr);
-  EXPECT_EQ(strew::by_index(ids.transpose()).ids.owner, nullptr);
-  EXPECT_EQ(strew::by_index(Eigen::Map<Eigen::VectorXi>(ids.data(), 4)).ids.owner, nullptr);
+  EXPECT_EQ(strew::by_index(ids.row(0)).owner, nullptr);
+  EXPECT_EQ(strew::by_index(ids.transpose()).owner, nullptr);
+  EXPECT_EQ(strew::by_index(Eigen::Map<Eigen::VectorXi>(ids.data(), 4)).owner, nullptr);
 }
 
 }  // namespace

@@ -126,9 +126,9 @@ TEST_F(temporaries, are_moved_and_no_other_array_is_held) {
   };
   std::vector<int> named(4);
   int* const elements = named.data();
-  EXPECT_EQ(strew::by_index(named).ids.owner, nullptr);
-  EXPECT_EQ(strew::by_index(span{elements}).ids.owner, nullptr);
-  EXPECT_EQ(strew::by_index(strew::view(named, {2, 2})).ids.owner, nullptr);
+  EXPECT_EQ(strew::by_index(named).owner, nullptr);
+  EXPECT_EQ(strew::by_index(span{elements}).owner, nullptr);
+  EXPECT_EQ(strew::by_index(strew::view(named, {2, 2})).owner, nullptr);
   EXPECT_EQ(strew::view(std::move(named)).data(), elements);
 }
 

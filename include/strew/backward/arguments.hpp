@@ -27,14 +27,14 @@ struct forward_results<tuple<Outs...>, tuple<Olds...>> {
 
 /// A tuple of the stored items in an input that is an array, a list of outputs() or `none`.
 template <class T>
-auto as_tables([[maybe_unused]] T&& argument, [[maybe_unused]] const char* name) {
+auto as_tables([[maybe_unused]] const T& argument, [[maybe_unused]] const char* name) {
   if constexpr (std::is_same_v<plain_t<T>, no_array>) {
     return tuple<>{};
-  } else if constexpr (is_output_list<plain_t<T>>) {
-    return detail::unpack(argument.arrays,
+  } else if constexpr (is_output_list<borrowed_t<T>>) {
+    return detail::unpack(detail::borrowed(argument).arrays,
                           [&](const auto&... each) { return detail::tuple_of(detail::as_items(each, name)...); });
   } else {
-    return detail::tuple_of(detail::as_items(detail::as_input(std::forward<T>(argument)), name));
+    return detail::tuple_of(detail::as_items(detail::as_input(argument), name));
   }
 }
 
@@ -64,21 +64,24 @@ inline constexpr detail::no_array none{};
 /// Stands for `out` in a backward pass, and adds the values that it held before a call with include_self().
 template <class Out, class Old>
 auto with_old(Out&& out, Old&& old) {
-  auto outs = detail::as_tables(std::forward<Out>(out), "out");
-  auto olds = detail::as_tables(std::forward<Old>(old), "old");
-  return detail::forward_results<decltype(outs), decltype(olds)>{outs, olds};
+  detail::keeper kept;
+  auto outs = detail::as_tables(kept(std::forward<Out>(out)), "out");
+  auto olds = detail::as_tables(kept(std::forward<Old>(old)), "old");
+  return kept.wrap(detail::forward_results<decltype(outs), decltype(olds)>{outs, olds});
 }
 
 namespace detail {
 
+/// The forward_results of an argument that is `out` or with_old(out, old).
 template <class Out>
 auto as_forward_results(const Out& out) {
-  return strew::with_old(out, none);
+  auto outs = detail::as_tables(out, "out");
+  return forward_results<decltype(outs), tuple<>>{outs, {}};
 }
 
 template <class Outs, class Olds>
-forward_results<Outs, Olds> as_forward_results(const forward_results<Outs, Olds>& results) {
-  return results;
+forward_results<Outs, Olds> as_forward_results(const owning<forward_results<Outs, Olds>>& results) {
+  return results.value;
 }
 
 }  // namespace detail

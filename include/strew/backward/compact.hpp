@@ -50,14 +50,16 @@ inline constexpr bool is_compact<compact_gradient<Arrays...>> = true;
 /// - Both need room for the look-ups or the table's rows, whichever are fewer, or else the call throws shape_error.
 template <class Ids, class Rows, class Count>
 auto compact(Ids&& distinct_ids, Rows&& rows, Count&& count) {
-  const auto all = detail::as_outputs(std::forward<Rows>(rows)) + detail::as_outputs(std::forward<Ids>(distinct_ids)) +
-                   detail::as_outputs(std::forward<Count>(count));
+  detail::keeper kept;
+  const auto all = detail::as_outputs(kept(std::forward<Rows>(rows))) +
+                   detail::as_outputs(kept(std::forward<Ids>(distinct_ids))) +
+                   detail::as_outputs(kept(std::forward<Count>(count)));
   using ids_type = decltype(detail::as_array(distinct_ids));
   using count_type = decltype(detail::as_array(count));
   static_assert(
       detail::is_integer<typename ids_type::value_type> && detail::is_integer<typename count_type::value_type>,
       "strew: compact takes (distinct_ids, rows, count), of which the first and the last hold integers.");
-  return detail::compact_gradient<decltype(detail::as_array(rows)), ids_type, count_type>{all};
+  return kept.wrap(detail::compact_gradient<decltype(detail::as_array(rows)), ids_type, count_type>{all});
 }
 
 }  // namespace strew

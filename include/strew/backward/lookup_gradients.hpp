@@ -55,7 +55,7 @@ weighted_items<Others, Weights> weighted_like(const Others& others, const weight
 /// The gradient of each item, as placed lazy items: the chain rule's table, expanded by the groups.
 template <class Chain, class Table, class Groups>
 auto item_gradients(const Chain& chain, const Table& table, const Groups& groups) {
-  auto items = strew::expanded(table, groups);
+  auto items = detail::make_expanded(table, groups);
   items.place({chain.grouped().axis, chain.grouped().items, chain.later_steps()});
   return items;
 }
@@ -96,8 +96,9 @@ void bag_gradients(const Policy& policy, const Items& items, const Groups& group
       using of_table_type = table_gradient<backend<Policy>::reaches_device, plain_t<decltype(rows)>, GradTable>;
       const of_table_type of_table(rows, grad_table, chain.later_steps(), chain.grouped().axis);
       const weight_gradient<GradWeights> of_weights(chain.items(), grad_weights, chain.grouped().axis);
-      using pass = bag_gradient_pass<plain_t<decltype(chain)>, Groups, of_table_type, weight_gradient<GradWeights>>;
-      detail::run_backward(policy, chain, pass{chain, groups, of_table, of_weights});
+      using pass =
+          bag_gradient_pass<plain_t<decltype(chain)>, borrowed_t<Groups>, of_table_type, weight_gradient<GradWeights>>;
+      detail::run_backward(policy, chain, pass{chain, detail::borrowed(groups), of_table, of_weights});
     }
   }
 }

@@ -44,8 +44,8 @@ auto ids_as_index(Steps& steps, const gathered_items<Table, Ids>& items, int axi
 /// The outputs for grad_table: a list of one array or of none, or a compact gradient.
 template <class T>
 auto as_table_outputs(T& argument) {
-  if constexpr (is_compact<plain_t<T>>) {
-    return argument;
+  if constexpr (is_compact<borrowed_t<T>>) {
+    return argument.value;
   } else {
     return detail::as_optional_outputs(argument);
   }

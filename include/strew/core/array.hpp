@@ -18,15 +18,16 @@ inline constexpr bool is_array<array<Iterator, Memory>> = true;
 template <class T>
 inline constexpr bool is_array_like = is_array<plain_t<T>> || is_source<T>;
 
+/// Refers to the elements of an argument. To keep a temporary alive, see owning.hpp.
 template <class T>
-auto as_array(T&& argument) {
+auto as_array(T& argument) {
   static_assert(is_array_like<T>,
                 "strew: expected a strew::view, a contiguous container, an mdspan or a matrix. Wrap a pointer in "
                 "strew::view(pointer, {extents}); std::vector<bool> is not contiguous.");
   if constexpr (is_array<plain_t<T>>) {
     return argument;
   } else if constexpr (is_source<T>) {
-    auto described = detail::array_of(std::forward<T>(argument));
+    auto described = detail::array_of(argument);
     described.shape.shorten_strides_if_empty();
     return described;
   } else {
@@ -45,17 +46,13 @@ auto read_only(const Iterator& iterator) {
 
 template <class Iterator, class Memory>
 auto read_only_array(const array<Iterator, Memory>& source) {
-  return array<decltype(detail::read_only(source.first)), Memory>{source.first, source.shape, source.owner};
+  return array<decltype(detail::read_only(source.first)), Memory>{source.first, source.shape};
 }
 
 /// Drops the difference between const and mutable elements, so that both share their kernels.
 template <class T>
-auto as_input(T&& argument) {
-  if constexpr (std::is_lvalue_reference_v<T>) {
-    return detail::read_only_array(detail::as_array(std::as_const(argument)));
-  } else {
-    return detail::read_only_array(detail::as_array(std::forward<T>(argument)));
-  }
+auto as_input(const T& argument) {
+  return detail::read_only_array(detail::as_array(argument));
 }
 
 template <class Iterator>

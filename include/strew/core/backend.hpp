@@ -92,11 +92,11 @@ using backend_size_t = decltype(sizeof(backend<Policy>));
 template <class Groups>
 using group_spec_t = decltype(std::declval<const Groups&>().spec());
 
-/// Groups as a back end takes them: themselves, or the private contents of a plan.
+/// Groups as a back end takes them: without their owner, or the private contents of a plan.
 template <class Groups>
 const auto& groups_inside(const Groups& groups) {
-  if constexpr (detected<group_spec_t, Groups>) {
-    return groups;
+  if constexpr (detected<group_spec_t, borrowed_t<Groups>>) {
+    return detail::borrowed(groups);
   } else {
     return *access::inside(groups);
   }
@@ -116,7 +116,7 @@ template <class Groups>
 inline constexpr bool is_by_key = false;
 
 template <class Groups>
-inline constexpr bool is_groups = detected<group_spec_t, Groups> || is_plan<Groups>;
+inline constexpr bool is_groups = detected<group_spec_t, borrowed_t<Groups>> || is_plan<Groups>;
 
 // Checks of types. Each has a static_assert, and also returns its condition, so that the caller can skip the code that
 // would bury the message under further errors.
@@ -131,10 +131,10 @@ constexpr bool check_policy() {
 
 template <class Groups>
 constexpr bool check_groups_type() {
-  static_assert(!is_by_key<Groups>,
+  static_assert(!is_by_key<borrowed_t<Groups>>,
                 "strew: by_key serves only make_plan. Pass the plan, whose group_count() tells the rows of out.");
   static_assert(
-      is_groups<Groups> || is_by_key<Groups>,
+      is_groups<Groups> || is_by_key<borrowed_t<Groups>>,
       "strew: expected groups: by_index, by_sorted_index, by_offsets, by_starts, by_lengths, by_size or a plan.");
   return is_groups<Groups>;
 }

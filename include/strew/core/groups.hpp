@@ -74,23 +74,30 @@ inline constexpr bool is_padded_ids = false;
 template <class Ids>
 inline constexpr bool is_padded_ids<padded_ids<Ids>> = true;
 
-/// Padding may stand anywhere, so padded ids are never taken to be sorted.
+/// Groups that refer to an array, or to padded ids. Padding may stand anywhere, so those are never taken to be sorted.
 template <group_kind Kind, class Ids>
-auto make_groups(Ids&& ids, std::optional<int64_t> count = std::nullopt) {
-  if constexpr (is_padded_ids<plain_t<Ids>>) {
+auto make_groups(const Ids& ids, std::optional<int64_t> count = std::nullopt) {
+  if constexpr (is_padded_ids<borrowed_t<Ids>>) {
     static_assert(is_per_item(Kind), "strew: only ids can be padded, not offsets, starts or lengths.");
-    auto groups = detail::make_groups<group_kind::index>(ids.ids, count);
-    groups.padding = ids.padding;
+    const auto& padded = detail::borrowed(ids);
+    auto groups = detail::make_groups<group_kind::index>(padded.ids, count);
+    groups.padding = padded.padding;
     using id = typename decltype(groups.ids)::value_type;
-    if (std::is_unsigned_v<id> && sizeof(id) == 8 && ids.padding == INT64_MAX) groups.padding_bits = ids.bits;
+    if (std::is_unsigned_v<id> && sizeof(id) == 8 && padded.padding == INT64_MAX) groups.padding_bits = padded.bits;
     return groups;
   } else {
-    using id_array = decltype(detail::as_input(std::forward<Ids>(ids)));
+    using id_array = decltype(detail::as_input(ids));
     static_assert(is_integer<typename id_array::value_type>,
                   "strew: ids, offsets and lengths must be of an integer type.");
     if (count) checked_count("the number of groups", *count);
-    return id_groups<Kind, id_array>{detail::as_input(std::forward<Ids>(ids)), count, std::nullopt};
+    return id_groups<Kind, id_array>{detail::as_input(ids), count, std::nullopt};
   }
+}
+
+template <group_kind Kind, class Ids>
+auto make_owning_groups(Ids&& ids, std::optional<int64_t> count = std::nullopt) {
+  keeper kept;
+  return kept.wrap(detail::make_groups<Kind>(kept(std::forward<Ids>(ids)), count));
 }
 
 }  // namespace detail
@@ -99,49 +106,50 @@ auto make_groups(Ids&& ids, std::optional<int64_t> count = std::nullopt) {
 /// A padded index is never required to be sorted.
 template <class Ids, class Integer, std::enable_if_t<detail::is_integer<Integer>, int> = 0>
 auto padded(Ids&& ids, Integer k) {
-  auto source = detail::as_input(std::forward<Ids>(ids));
-  return detail::padded_ids<decltype(source)>{source, detail::to_int64(k), static_cast<std::int64_t>(k)};
+  detail::keeper kept;
+  auto source = detail::as_input(kept(std::forward<Ids>(ids)));
+  return kept.wrap(detail::padded_ids<decltype(source)>{source, detail::to_int64(k), static_cast<std::int64_t>(k)});
 }
 
 /// Item i goes to group index[i], in any order.
 template <class Index>
 auto by_index(Index&& index) {
-  return detail::make_groups<detail::group_kind::index>(std::forward<Index>(index));
+  return detail::make_owning_groups<detail::group_kind::index>(std::forward<Index>(index));
 }
 
 /// Likewise, stating the number of groups.
 template <class Index>
 auto by_index(Index&& index, std::int64_t m) {
-  return detail::make_groups<detail::group_kind::index>(std::forward<Index>(index), m);
+  return detail::make_owning_groups<detail::group_kind::index>(std::forward<Index>(index), m);
 }
 
 /// Item i goes to group index[i], and the ids do not decrease (COO).
 template <class Index>
 auto by_sorted_index(Index&& index) {
-  return detail::make_groups<detail::group_kind::sorted_index>(std::forward<Index>(index));
+  return detail::make_owning_groups<detail::group_kind::sorted_index>(std::forward<Index>(index));
 }
 
 template <class Index>
 auto by_sorted_index(Index&& index, std::int64_t m) {
-  return detail::make_groups<detail::group_kind::sorted_index>(std::forward<Index>(index), m);
+  return detail::make_owning_groups<detail::group_kind::sorted_index>(std::forward<Index>(index), m);
 }
 
 /// m + 1 entries: group g has the items from offsets[g] up to offsets[g + 1] (CSR). Other items belong to no group.
 template <class Offsets>
 auto by_offsets(Offsets&& offsets) {
-  return detail::make_groups<detail::group_kind::offsets>(std::forward<Offsets>(offsets));
+  return detail::make_owning_groups<detail::group_kind::offsets>(std::forward<Offsets>(offsets));
 }
 
 /// m entries: like offsets, but the last group runs to the end.
 template <class Starts>
 auto by_starts(Starts&& starts) {
-  return detail::make_groups<detail::group_kind::starts>(std::forward<Starts>(starts));
+  return detail::make_owning_groups<detail::group_kind::starts>(std::forward<Starts>(starts));
 }
 
 /// m entries that add up to the number of items.
 template <class Lengths>
 auto by_lengths(Lengths&& lengths) {
-  return detail::make_groups<detail::group_kind::lengths>(std::forward<Lengths>(lengths));
+  return detail::make_owning_groups<detail::group_kind::lengths>(std::forward<Lengths>(lengths));
 }
 
 /// Every group has k items.

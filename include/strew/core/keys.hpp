@@ -156,8 +156,8 @@ auto make_key_groups(const array<const Key*, Memory>& keys) {
   if constexpr (is_integer<Key>) {
     static_assert(sizeof(Key) <= sizeof(int64_t), "strew: keys must have at most 64 bits.");
     using read = std::conditional_t<sizeof(Key) == sizeof(int64_t), std::make_signed_t<Key>, Key>;
-    const auto index =
-        by_index(array<const read*, Memory>{reinterpret_cast<const read*>(keys.first), keys.shape, keys.owner}, 0);
+    const auto index = detail::make_groups<group_kind::index>(
+        array<const read*, Memory>{reinterpret_cast<const read*>(keys.first), keys.shape}, 0);
     return key_groups<Key, plain_t<decltype(index)>>{index};
   } else {
     static_assert(is_integer<Key>, "strew: keys must be of an integer type. Round coordinates to cells first.");
@@ -180,10 +180,11 @@ auto make_key_groups(const padded_ids<Keys>& padded) {
 /// For make_plan: a group for each distinct key, in ascending order. Keys may be any integers, or padded().
 template <class Keys>
 auto by_key(Keys&& keys) {
-  if constexpr (detail::is_padded_ids<detail::plain_t<Keys>>) {
-    return detail::make_key_groups(keys);
+  detail::keeper kept;
+  if constexpr (detail::is_padded_ids<detail::borrowed_t<Keys>>) {
+    return kept.wrap(detail::make_key_groups(kept(keys).value));
   } else {
-    return detail::make_key_groups(detail::as_input(std::forward<Keys>(keys)));
+    return kept.wrap(detail::make_key_groups(detail::as_input(kept(std::forward<Keys>(keys)))));
   }
 }
 

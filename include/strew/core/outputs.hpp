@@ -21,7 +21,7 @@ template <class... Arrays>
 inline constexpr bool is_output_list<output_list<Arrays...>> = true;
 
 template <class T>
-inline constexpr bool is_output = is_output_list<plain_t<T>> || is_array_like<T>;
+inline constexpr bool is_output = is_output_list<borrowed_t<T>> || is_array_like<T>;
 
 template <class... A, class... B>
 output_list<A..., B...> operator+(const output_list<A...>& left, const output_list<B...>& right) {
@@ -34,12 +34,13 @@ template <class Array>
 inline constexpr bool is_writable =
     std::is_assignable_v<decltype(*std::declval<typename Array::iterator&>()), const typename Array::value_type&>;
 
+/// The output_list of an argument that is an array or outputs(...).
 template <class T>
-auto as_list(T&& arrays) {
-  if constexpr (is_output_list<plain_t<T>>) {
-    return arrays;
+auto as_list(T& arrays) {
+  if constexpr (is_output_list<borrowed_t<T>>) {
+    return detail::borrowed(arrays);
   } else {
-    auto only = detail::as_array(std::forward<T>(arrays));
+    auto only = detail::as_array(arrays);
     return output_list<decltype(only)>{detail::tuple_of(only)};
   }
 }
@@ -51,8 +52,8 @@ output_list<Arrays...> written(const output_list<Arrays...>& list) {
 }
 
 template <class Out>
-auto as_outputs(Out&& out) {
-  return detail::written(detail::as_list(std::forward<Out>(out)));
+auto as_outputs(Out& out) {
+  return detail::written(detail::as_list(out));
 }
 
 }  // namespace detail
@@ -61,7 +62,9 @@ auto as_outputs(Out&& out) {
 /// Where a backward pass only reads them, the arrays may be const.
 template <class First, class... Rest>
 auto outputs(First&& first, Rest&&... rest) {
-  return (detail::as_list(std::forward<First>(first)) + ... + detail::as_list(std::forward<Rest>(rest)));
+  detail::keeper kept;
+  return kept.wrap(
+      (detail::as_list(kept(std::forward<First>(first))) + ... + detail::as_list(kept(std::forward<Rest>(rest)))));
 }
 
 }  // namespace strew

@@ -194,6 +194,19 @@ auto first_element(Source& source) {
   }
 }
 
+/// A vector or a matrix, with the strides that were found between its elements.
+struct measured_layout {
+  int rank;
+  int64_t rows;
+  int64_t columns;
+  int64_t down;
+  int64_t across;
+  bool is_even;  // Whether those strides lead from data() to the first and the last element
+};
+
+/// Throws unless the layout is even, and valid for a view.
+STREW_DETAIL_COMPILED geometry checked_geometry(const measured_layout& found, size_t element_bytes);
+
 /// The layout of a vector or a matrix, from where some of its elements lie. `address(i, j)` tells that.
 template <class Source, class Address>
 geometry measured_geometry(Source& source, int rank, int64_t rows, int64_t columns, const Address& address) {
@@ -202,10 +215,9 @@ geometry measured_geometry(Source& source, int rank, int64_t rows, int64_t colum
   const bool is_empty = rows <= 0 || columns <= 0;
   const int64_t down = is_empty || rows == 1 ? columns : offset(1, 0);
   const int64_t across = is_empty || columns == 1 ? 1 : offset(0, 1);
-  if (!is_empty && (offset(0, 0) != 0 || offset(rows - 1, columns - 1) != (rows - 1) * down + (columns - 1) * across))
-    fail<shape_error>({"the elements of an array do not lie at equal steps from its data(): copy them to a vector"});
-  const integer_list strides = rank == 1 ? integer_list{down} : integer_list(down, across);
-  return make_geometry(rank == 1 ? integer_list{rows} : integer_list(rows, columns), &strides, sizeof(*first));
+  const bool is_even =
+      is_empty || (offset(0, 0) == 0 && offset(rows - 1, columns - 1) == (rows - 1) * down + (columns - 1) * across);
+  return checked_geometry({rank, rows, columns, down, across, is_even}, sizeof(*first));
 }
 
 /// Drops const where the subscripts need that to give an address. Nothing is written through the result.
@@ -290,3 +302,7 @@ bool may_own_elements([[maybe_unused]] Source& source) {
 }
 
 }  // namespace strew::detail
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "sources.inl"
+#endif

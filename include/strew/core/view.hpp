@@ -1,14 +1,13 @@
 // A strided array. It refers to its elements, and keeps them alive if they came in a temporary.
 #pragma once
 
-#include <initializer_list>
 #include <iterator>
-#include <memory>
 
 #include "access.hpp"
 #include "config.hpp"
 #include "error.hpp"
 #include "geometry.hpp"
+#include "owning.hpp"
 #include "sources.hpp"
 #include "traits.hpp"
 
@@ -30,13 +29,8 @@ using element_t = std::remove_pointer_t<decltype(detail::raw_pointer(std::declva
 template <class Pointer>
 using memory_t = std::conditional_t<std::is_reference_v<decltype(*std::declval<Pointer>())>, any_memory, device_memory>;
 
-template <class T>
-inline constexpr bool is_view = false;
 template <class T, class Memory>
 inline constexpr bool is_view<view<T, Memory>> = true;
-
-/// Holds a temporary that was moved into an argument. It is null for all other arrays.
-using shared_owner = std::shared_ptr<const void>;
 
 /// How every array argument is held on the host: a view's pointer, or an iterator. Kernels get strided_batches.
 template <class Iterator, class Memory = any_memory>
@@ -48,47 +42,24 @@ struct array {
 
   Iterator first;
   geometry shape;
-  shared_owner owner = nullptr;
 };
+
+/// Throws if an array has elements, although its pointer is null.
+STREW_DETAIL_COMPILED void check_null_view(const geometry& shape);
 
 template <class Pointer>
 array<element_t<Pointer>*, memory_t<Pointer>> array_at(const Pointer& first, const geometry& shape) {
-  if (detail::raw_pointer(first) == nullptr && shape.size() != 0)
-    fail<shape_error>({"a view with extents ", to_text(shape), " has a null pointer"});
+  if (detail::raw_pointer(first) == nullptr) check_null_view(shape);
   return {detail::raw_pointer(first), shape};
 }
 
-/// Built-in arrays and initializer lists. A temporary one cannot be moved, so its elements are copied.
-template <class T>
-inline constexpr bool is_built_in_array = std::is_array_v<T>;
-template <class T>
-inline constexpr bool is_built_in_array<std::initializer_list<T>> = true;
-
-/// A view or another library's array, in its own layout. A temporary that may own its elements is moved to the heap.
+/// Refers to a view or another library's array, in its own layout.
 template <bool StatesStrides = false, class Source>
-auto array_of(Source&& source) {
+auto array_of(Source& source) {
   if constexpr (is_view<plain_t<Source>>) {
-    return access::inside(source);
-  } else if constexpr (std::is_lvalue_reference_v<Source> || source_kind_of<Source> == source_kind::computed) {
-    return detail::array_at(detail::first_element(source), detail::geometry_of<StatesStrides>(source));
-  } else if constexpr (is_built_in_array<plain_t<Source>>) {
-    auto described = detail::array_of(source);
-    using element = typename decltype(described)::value_type;
-    const std::shared_ptr<element[]> kept(new element[std::size(source)]);
-    for (size_t k = 0; k < std::size(source); ++k) kept.get()[k] = described.first[k];
-    described.first = kept.get();
-    described.owner = kept;
-    return described;
-  } else if constexpr (!std::is_constructible_v<plain_t<Source>, Source>) {
-    static_assert(std::is_constructible_v<plain_t<Source>, Source>,
-                  "strew: a temporary array that cannot be moved cannot be kept alive. Give it a name.");
-    return detail::array_of(source);
+    return access::inside(source).value;
   } else {
-    if (!detail::may_own_elements(source)) return detail::array_of<StatesStrides>(source);
-    const auto kept = std::make_shared<plain_t<Source>>(std::forward<Source>(source));
-    auto described = detail::array_of<StatesStrides>(static_cast<Source&>(*kept));
-    described.owner = kept;
-    return described;
+    return detail::array_at(detail::first_element(source), detail::geometry_of<StatesStrides>(source));
   }
 }
 
@@ -101,9 +72,9 @@ inline constexpr bool is_array_or_pointer = is_source<Source> || is_pointer_like
 
 /// The array of a source or a pointer, in the layout that the user asked for.
 template <bool StatesStrides, class Source>
-auto array_of(Source&& source, const geometry& asked) {
+auto array_of(Source& source, const geometry& asked) {
   if constexpr (is_source<Source>) {
-    auto described = detail::array_of<StatesStrides>(std::forward<Source>(source));
+    auto described = detail::array_of<StatesStrides>(source);
     described.shape = reshaped(described.shape, asked, StatesStrides);
     return described;
   } else {
@@ -139,30 +110,36 @@ class view {
 
   template <class Source, if_source<Source> = 0>
   view(Source&& source, const detail::integer_list& extents) {
-    point_at(detail::array_of<false>(std::forward<Source>(source), detail::make_geometry(extents, nullptr, sizeof(T))));
+    const detail::geometry asked = detail::make_geometry(extents, nullptr, sizeof(T));
+    detail::keeper kept;
+    point_at(detail::array_of<false>(kept(std::forward<Source>(source)), asked), kept);
   }
 
   template <class Source, if_source<Source> = 0>
   view(Source&& source, const detail::integer_list& extents, const detail::integer_list& strides) {
-    point_at(detail::array_of<true>(std::forward<Source>(source), detail::make_geometry(extents, &strides, sizeof(T))));
+    const detail::geometry asked = detail::make_geometry(extents, &strides, sizeof(T));
+    detail::keeper kept;
+    point_at(detail::array_of<true>(kept(std::forward<Source>(source)), asked), kept);
   }
 
   template <class Source,
             std::enable_if_t<detail::is_source<Source> && !detail::is_view<detail::plain_t<Source>>, int> = 0>
   view(Source&& source) {  // NOLINT(google-explicit-constructor,bugprone-forwarding-reference-overload)
-    point_at(detail::array_of(std::forward<Source>(source)));
+    detail::keeper kept;
+    point_at(detail::array_of(kept(std::forward<Source>(source))), kept);
   }
 
   /// Adds const, or forgets where the memory is.
   template <class U, class OtherMemory, std::enable_if_t<std::is_convertible_v<U (*)[], T (*)[]>, int> = 0>
   view(const view<U, OtherMemory>& other) {  // NOLINT(google-explicit-constructor)
-    point_at(detail::access::inside(other));
+    detail::keeper kept;
+    point_at(detail::array_of(kept(other)), kept);
   }
 
-  T* data() const { return inside_.first; }
-  int rank() const { return inside_.shape.rank; }
-  std::int64_t extent(int k) const { return inside_.shape.extent[axis(k)]; }
-  std::int64_t stride(int k) const { return inside_.shape.stride[axis(k)]; }
+  T* data() const { return inside_.value.first; }
+  int rank() const { return inside_.value.shape.rank; }
+  std::int64_t extent(int k) const { return inside_.value.shape.extent[axis(k)]; }
+  std::int64_t stride(int k) const { return inside_.value.shape.stride[axis(k)]; }
 
  private:
   friend detail::access;
@@ -173,11 +150,11 @@ class view {
   }
 
   template <class Array>
-  void point_at(const Array& source) {
-    inside_ = {source.first, source.shape, source.owner};
+  void point_at(const Array& source, detail::keeper& kept) {
+    inside_ = kept.wrap(detail::array<T*, Memory>{source.first, source.shape});
   }
 
-  detail::array<T*, Memory> inside_{};
+  detail::owning<detail::array<T*, Memory>> inside_{};
 };
 
 namespace detail {

@@ -5,6 +5,10 @@
 
 namespace strew::detail {
 
+STREW_DETAIL_COMPILED void check_null_view(const geometry& shape) {
+  if (shape.size() != 0) fail<shape_error>({"a view with extents ", to_text(shape), " has a null pointer"});
+}
+
 STREW_DETAIL_COMPILED geometry reshaped(const geometry& own, const geometry& asked, bool states_strides) {
   bool has_extents = own.rank == asked.rank;
   bool has_strides = true;

@@ -67,6 +67,11 @@ struct expanded_items : looked_up_items<Table> {
   auto batches(const layout& merged) const { return this->batches_with(ids, -1, merged); }
 };
 
+template <class Table, class Groups>
+expanded_items<Table, Groups> make_expanded(const Table& table, const Groups& groups) {
+  return {looked_up_items<Table>(table), groups};
+}
+
 }  // namespace detail
 
 /// Item i is per_group[group of i], as gather would write it. An item in no group is dropped.
@@ -76,9 +81,9 @@ struct expanded_items : looked_up_items<Table> {
 template <class PerGroup, class Groups>
 auto expanded(PerGroup&& per_group, const Groups& groups) {
   if constexpr (detail::check_groups_type<Groups>()) {
-    const auto rows = detail::as_items(std::forward<PerGroup>(per_group), "per_group");
-    using table_type = detail::plain_t<decltype(rows)>;
-    return detail::expanded_items<table_type, Groups>{detail::looked_up_items<table_type>(rows), groups};
+    detail::keeper kept;
+    return kept.wrap(detail::make_expanded(detail::as_items(kept(std::forward<PerGroup>(per_group)), "per_group"),
+                                           detail::borrowed(kept(groups))));
   }
 }
 

@@ -126,6 +126,14 @@ struct gathered_items : looked_up_items<Table> {
   }
 };
 
+template <class Table, class Ids>
+auto make_gathered(const Table& table, const Ids& ids) {
+  const auto rows = detail::as_items(table, "table");
+  const auto index = detail::make_groups<group_kind::index>(ids);
+  using table_type = plain_t<decltype(rows)>;
+  return gathered_items<table_type, decltype(index.ids)>{looked_up_items<table_type>(rows), index};
+}
+
 }  // namespace detail
 
 /// Item i is table[ids[i]], along the reduced axis. Ids of higher rank count in row-major order, and may be padded().
@@ -134,10 +142,8 @@ struct gathered_items : looked_up_items<Table> {
 /// skip_out_of_range(), and is never followed.
 template <class Table, class Ids>
 auto gathered(Table&& table, Ids&& ids) {
-  const auto rows = detail::as_items(std::forward<Table>(table), "table");
-  const auto index = by_index(std::forward<Ids>(ids));
-  using table_type = detail::plain_t<decltype(rows)>;
-  return detail::gathered_items<table_type, decltype(index.ids)>{detail::looked_up_items<table_type>(rows), index};
+  detail::keeper kept;
+  return kept.wrap(detail::make_gathered(kept(std::forward<Table>(table)), kept(std::forward<Ids>(ids))));
 }
 
 }  // namespace strew

@@ -3,7 +3,8 @@
 // Items are a tree whose leaves are arrays. A node is written once, in one file, and serves both back ends. It has two
 // forms: tests/behaviour/direct/new_nodes_test.cpp has short examples of both.
 //
-// 1. The description, `x_items`, is what the user builds. It stays on the host, and derives from item_node.
+// 1. The description, `x_items`, is what the user builds. It stays on the host, and derives from item_node. It only
+//    refers to its arrays: a public function wraps it in an `owning` (core/owning.hpp), which keeps temporaries alive.
 //
 //     using value_type;
 //     static constexpr bool on_device;               // Whether an array is typed as device memory

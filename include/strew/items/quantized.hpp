@@ -196,14 +196,14 @@ inline constexpr bool is_byte = sizeof(T) == 1 && (is_integer<T> || std::is_same
 
 /// Views `bytes`, a pointer or a row-major array of the right size, as [rows, bytes in a row].
 template <int Bits, class Bytes, class Layout>
-auto quantized_bytes(Bytes&& bytes, int64_t rows, int64_t width, const Layout& row_layout) {
+auto quantized_bytes(Bytes& bytes, int64_t rows, int64_t width, const Layout& row_layout) {
   const int64_t pitch =
       quantized_format<Bits, Layout>::row_bytes(checked_count("the width of a quantised table", width), row_layout);
   const geometry wanted = make_geometry({rows, pitch}, nullptr, 1);
   if constexpr (is_pointer_like<plain_t<Bytes>>) {
     return detail::array_at(bytes, wanted);
   } else {
-    auto given = detail::as_array(std::forward<Bytes>(bytes));
+    auto given = detail::as_array(bytes);
     if (given.shape.size() != wanted.size() || !given.shape.is_row_major()) {
       fail<shape_error>({"a quantised table needs ", rows, " rows of ", pitch,
                          " bytes without gaps, but its array has extents ", to_text(given.shape), " and strides ",
@@ -216,13 +216,12 @@ auto quantized_bytes(Bytes&& bytes, int64_t rows, int64_t width, const Layout& r
 
 template <int Bits, class Bytes, class Layout>
 auto make_quantized(Bytes&& bytes, int64_t rows, int64_t width, const Layout& row_layout) {
-  const auto source = detail::quantized_bytes<Bits>(std::forward<Bytes>(bytes), rows, width, row_layout);
+  keeper kept;
+  const auto source = detail::quantized_bytes<Bits>(kept(std::forward<Bytes>(bytes)), rows, width, row_layout);
   using source_type = plain_t<decltype(source)>;
   static_assert(is_byte<typename source_type::value_type>, "strew: a quantised table is an array of bytes.");
-  return quantized_items<quantized_format<Bits, Layout>, typename source_type::memory>{
-      {},
-      {reinterpret_cast<const uint8_t*>(source.first), source.shape, source.owner},
-      make_geometry({rows, width}, nullptr, 1)};
+  return kept.wrap(quantized_items<quantized_format<Bits, Layout>, typename source_type::memory>{
+      {}, {reinterpret_cast<const uint8_t*>(source.first), source.shape}, make_geometry({rows, width}, nullptr, 1)});
 }
 
 }  // namespace detail

@@ -16,7 +16,6 @@ struct stored_items : described_items {
   const char* name;
   typename Array::iterator first;
   geometry shape;
-  shared_owner owner = nullptr;
 
   int rank() const { return shape.rank; }
   std::optional<int64_t> count(int axis) const { return shape.extent[axis]; }
@@ -35,12 +34,12 @@ inline constexpr bool is_stored<stored_items<Array>> = true;
 
 /// The description of an argument that is lazy items or an array. Error messages call an array `name`.
 template <class T>
-auto as_items(T&& argument, [[maybe_unused]] const char* name) {
-  if constexpr (std::is_base_of_v<described_items, plain_t<T>>) {
-    return argument;
+auto as_items(const T& argument, [[maybe_unused]] const char* name) {
+  if constexpr (std::is_base_of_v<described_items, borrowed_t<T>>) {
+    return detail::borrowed(argument);
   } else {
-    const auto source = detail::as_input(std::forward<T>(argument));
-    return stored_items<plain_t<decltype(source)>>{{}, name, source.first, source.shape, source.owner};
+    const auto source = detail::as_input(argument);
+    return stored_items<plain_t<decltype(source)>>{{}, name, source.first, source.shape};
   }
 }
 

@@ -153,8 +153,9 @@ auto make_transformed(const F& f, const Inputs&... inputs) {
 /// its inputs is. f may be called more than once for an element, in any order and on any thread.
 template <class F, class First, class... Others>
 auto transformed(F f, First&& first, Others&&... others) {
-  return detail::make_transformed(f, detail::as_items(std::forward<First>(first), "items"),
-                                  detail::as_items(std::forward<Others>(others), "items")...);
+  detail::keeper kept;
+  return kept.wrap(detail::make_transformed(f, detail::as_items(kept(std::forward<First>(first)), "items"),
+                                            detail::as_items(kept(std::forward<Others>(others)), "items")...));
 }
 
 }  // namespace strew

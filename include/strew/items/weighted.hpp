@@ -136,6 +136,16 @@ auto make_weighted(const Items& items, const Weights& weights, bool is_flat) {
   }
 }
 
+/// make_weighted for a user's arguments, whose shapes tell whether the weights are flat.
+template <class Items, class Weights>
+auto weigh_items(const Items& items, const Weights& weights) {
+  const auto described = detail::as_items(items, "items");
+  const auto factors = detail::as_input(weights);
+  const geometry* ids = described.id_shape();
+  const bool is_flat = factors.shape.rank == 1 || (ids != nullptr && same_extents(factors.shape, *ids));
+  return detail::make_weighted(described, factors, is_flat);
+}
+
 /// Makes weighted items yield each value with its weight, for a reducer that divides by the weights.
 template <class Items>
 const Items& keeping_weights(const Items& items) {
@@ -158,11 +168,8 @@ weighted_items<Items, Weights, true> keeping_weights(const weighted_items<Items,
 /// The product has the wider floating type of the two, and at least float. Two integers multiply in 64 bits.
 template <class Items, class Weights>
 auto weighted(Items&& items, Weights&& weights) {
-  const auto described = detail::as_items(std::forward<Items>(items), "items");
-  const auto factors = detail::as_input(std::forward<Weights>(weights));
-  const detail::geometry* ids = described.id_shape();
-  const bool is_flat = factors.shape.rank == 1 || (ids != nullptr && detail::same_extents(factors.shape, *ids));
-  return detail::make_weighted(described, factors, is_flat);
+  detail::keeper kept;
+  return kept.wrap(detail::weigh_items(kept(std::forward<Items>(items)), kept(std::forward<Weights>(weights))));
 }
 
 }  // namespace strew

@@ -12,12 +12,13 @@ namespace strew::detail {
 STREW_DETAIL_COMPILED grouping check_conversion(group_spec spec, group_kind target, const footprint (&arguments)[2]);
 
 template <group_kind Target, class Policy, class Groups, class Out>
-void convert(const Policy& policy, const Groups& groups, const output_list<Out>& outs) {
+void convert(const Policy& policy, const owning<Groups>& given, const output_list<Out>& outs) {
   constexpr bool holds_integers = is_integer<typename Out::value_type>;
   static_assert(holds_integers, "strew: ids, offsets and lengths must be of an integer type.");
   static_assert(Groups::kind != group_kind::index, "strew: a padded index has no offsets or lengths.");
   if constexpr (check_policy<Policy>() && holds_integers && is_writable<Out>) {
     if constexpr (check_reach<Policy, Groups, Out>()) {
+      const Groups& groups = given.value;
       const Out& out = at<0>(outs.arrays);
       const grouping grouped =
           check_conversion(groups.spec(), Target, {detail::footprint_of("out", out), detail::footprint_of(groups)});

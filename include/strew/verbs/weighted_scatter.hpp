@@ -15,9 +15,9 @@ STREW_DETAIL_COMPILED void check_scatter_weights(const geometry& weights, std::o
 template <class Index>
 auto index_or_groups(const Index& index) {
   if constexpr (is_groups<Index>) {
-    return index;
+    return detail::borrowed(index);
   } else {
-    return by_index(index);
+    return detail::make_groups<group_kind::index>(index);
   }
 }
 

@@ -33,8 +33,8 @@ struct squared_items : item_node<Items> {
 };
 
 template <class Items>
-squared_items<Items> squared(const Items& items) {
-  return {item_node<Items>(items)};
+squared_items<borrowed_t<Items>> squared(const Items& items) {
+  return {item_node<borrowed_t<Items>>(detail::borrowed(items))};
 }
 
 // The items whose flag is not 0: a node that has entries, and drops items.
@@ -78,8 +78,8 @@ struct masked_items : item_node<Items> {
 };
 
 template <class Items>
-masked_items<Items> masked(const Items& items, const view<int>& flags) {
-  return {item_node<Items>(items), detail::as_input(flags)};
+masked_items<borrowed_t<Items>> masked(const Items& items, const view<int>& flags) {
+  return {item_node<borrowed_t<Items>>(detail::borrowed(items)), detail::as_input(flags)};
 }
 
 // The sum of each row, from [n, d] to [n, 1]: a node that changes the shape.
@@ -117,8 +117,8 @@ struct row_total_items : item_node<Items> {
 };
 
 template <class Items>
-row_total_items<Items> row_total(const Items& items) {
-  return {item_node<Items>(items)};
+row_total_items<borrowed_t<Items>> row_total(const Items& items) {
+  return {item_node<borrowed_t<Items>>(detail::borrowed(items))};
 }
 
 }  // namespace strew::detail::example
