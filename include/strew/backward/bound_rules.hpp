@@ -66,32 +66,41 @@ class bound_rules<Results, Grads, tuple<Rules...>, std::index_sequence<K...>> {
   /// The gradient of the target: the sum of the tables of all rules.
   template <class Target, class Stats>
   auto table(const Target& target, const Stats& stats) const {
-    return detail::unpack(detail::joined(table_of<K>(target, stats)...), [](const auto&... tables) {
-      if constexpr (sizeof...(tables) == 1) {
-        return (tables, ...);
-      } else {
-        using type = std::common_type_t<compute_t<typename plain_t<decltype(tables)>::value_type>...>;
-        return detail::lanewise<type>(sum_rule{}, tables...);
-      }
-    });
+    return sum_of_tables(target, stats, std::make_index_sequence<places::old_gradients>{});
   }
 
-  /// A tuple of the table of rule J, or of nothing if it has no gradient.
+  /// The table of rule J, which has a gradient.
   template <size_t J, class Target, class Stats>
-  auto table_of([[maybe_unused]] const Target& target, [[maybe_unused]] const Stats& stats) const {
-    if constexpr (rule<J>::gradients > 0) {
-      const auto tables = detail::joined(
-          detail::slice<places::grad_place(J), rule<J>::gradients>(grads_),
-          detail::slice<places::first_stats(J), stats_outputs<rule<J>>()>(stats),
-          detail::slice<places::first_output(J), (rule<J>::reads_out ? rule<J>::outputs : 0)>(results_.outs));
-      return detail::tuple_of(
-          detail::unpack(tables, [&](const auto&... each) { return at<J>(rules_).table(target, each...); }));
-    } else {
-      return tuple<>{};
-    }
+  auto table_of(const Target& target, const Stats& stats) const {
+    return table_from<J>(target, stats, std::make_index_sequence<rule<J>::gradients>{},
+                         std::make_index_sequence<stats_outputs<rule<J>>()>{},
+                         std::make_index_sequence<(rule<J>::reads_out ? rule<J>::outputs : 0)>{});
   }
 
  private:
+  template <size_t J, class Target, class Stats, size_t... G, size_t... S, size_t... O>
+  auto table_from(const Target& target, [[maybe_unused]] const Stats& stats, std::index_sequence<G...> /*grads*/,
+                  std::index_sequence<S...> /*stats*/, std::index_sequence<O...> /*outs*/) const {
+    return at<J>(rules_).table(target, at<places::grad_place(J) + G>(grads_)...,
+                               at<places::first_stats(J) + S>(stats)...,
+                               at<places::first_output(J) + O>(results_.outs)...);
+  }
+
+  /// N counts the rules that have a gradient.
+  template <class Target, class Stats, size_t... N>
+  auto sum_of_tables(const Target& target, const Stats& stats, std::index_sequence<N...> /*rules*/) const {
+    if constexpr (sizeof...(N) == 1) {
+      return table_of<places::rule_with_gradient(0)>(target, stats);
+    } else {
+      return add_tables(table_of<places::rule_with_gradient(N)>(target, stats)...);
+    }
+  }
+
+  template <class... Tables>
+  static auto add_tables(const Tables&... tables) {
+    return detail::lanewise<std::common_type_t<compute_t<typename Tables::value_type>...>>(sum_rule{}, tables...);
+  }
+
   template <size_t J, class F>
   void for_each_of([[maybe_unused]] const F& f) const {
     if constexpr (rule<J>::gradients > 0) {

@@ -139,7 +139,7 @@ class chain_rule<Items, Results, Grads, tuple<Rules...>, std::index_sequence<K..
     if constexpr (rule<J>::gradients > 0) {
       const auto& old = rules_.template old<J>();
       const old_grad_target<plain_t<decltype(old)>, SplitsTies> target{old, grouped_.items};
-      const auto as_item = at<0>(rules_.template table_of<J>(target, stats));
+      const auto as_item = rules_.template table_of<J>(target, stats);
       using type = floating_t<compute_t<typename decltype(as_item)::value_type>>;
       const auto table = detail::lanewise<type>(old_gradient_rule{asked_.include_self, asked_.keep_empty}, as_item,
                                                 rules_.template grad<J>(), scales);

@@ -55,6 +55,13 @@ struct rule_places {
   }
   static constexpr size_t old_place(size_t k) { return Olds == first_output(rules) ? first_output(k) : first_old(k); }
 
+  /// The n-th of the rules that have a gradient.
+  static constexpr size_t rule_with_gradient(size_t n) {
+    size_t k = 0;
+    while (first_old(k + 1) <= n) ++k;
+    return k;
+  }
+
   static constexpr bool has_stats = first_stats(rules) > 0;
   static constexpr size_t old_gradients = first_old(rules);
 

@@ -3,10 +3,10 @@
 // Both are within 2 ULPs in float and in double, with or without fused multiply-add. Long double uses the standard's.
 #pragma once
 
-#include <cmath>
 #include <utility>
 
 #include "arithmetic.hpp"
+#include "math.hpp"
 
 namespace strew::detail {
 
@@ -41,7 +41,7 @@ using bits_t = with_lane_t<V, wrapping_t<lane_t<V>>>;
 template <class V>
 STREW_DETAIL_INLINE V magnitude(const V& x) {
   if constexpr (std::is_floating_point_v<V>) {
-    return std::abs(x);
+    return math::fabs(x);
   } else {
     return reinterpret<V>(reinterpret<bits_t<V>>(x) & cast<bits_t<V>>(~float_format<lane_t<V>>::sign));
   }
@@ -94,7 +94,7 @@ STREW_DETAIL_INLINE V odd_series(const V& x, std::integer_sequence<int, K...> /*
 template <class V>
 STREW_DETAIL_INLINE V exponential(V x) {
   if constexpr (is_long_double<V>) {
-    return std::exp(x);
+    return math::exp(x);
   } else {
     using format = float_format<lane_t<V>>;
     constexpr auto least = static_cast<lane_t<V>>(-format::bias * 0.6931471805599453);  // Where 2^n has the bits of 0
@@ -112,7 +112,7 @@ STREW_DETAIL_INLINE V exponential(V x) {
 template <class V>
 STREW_DETAIL_INLINE V logarithm(const V& x) {
   if constexpr (is_long_double<V>) {
-    return std::log(x);
+    return math::log(x);
   } else {
     using format = float_format<lane_t<V>>;
     // x = 2^n (1 + f), with 1 + f within a factor of the root of 2 from 1

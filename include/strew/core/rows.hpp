@@ -5,11 +5,10 @@
 // Arrays are also the leaves of lazy items, whose protocol is in items/node.hpp.
 #pragma once
 
-#include <cmath>
-
 #include "arithmetic.hpp"
 #include "array.hpp"
 #include "layout.hpp"
+#include "math.hpp"
 #include "overlap.hpp"
 #include "weighted_value.hpp"
 
@@ -65,7 +64,7 @@ struct one_lane {
 
   template <class T>
   STREW_DETAIL_INLINE static T square_root(T value) {
-    return std::sqrt(value);
+    return math::sqrt(value);
   }
 };
 

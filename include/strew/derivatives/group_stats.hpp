@@ -3,6 +3,7 @@
 // They write every group. Under include_self(), those that need out's old value find it in their first output.
 #pragma once
 
+#include "../core/math.hpp"
 #include "../reducers/arithmetic.hpp"
 #include "../reducers/extremum.hpp"
 #include "../reducers/first_last.hpp"
@@ -26,7 +27,7 @@ struct count_scale_of : count_of<T, Lanes> {
   }
   STREW_DETAIL_INLINE state finish(const state& /*unused*/, int64_t count) const {
     const auto items = static_cast<T>(greatest<int64_t>(count, 1));
-    return cast<state>(static_cast<T>(count > 0 ? 1 : 0) / (ByRoot ? std::sqrt(items) : items));
+    return cast<state>(static_cast<T>(count > 0 ? 1 : 0) / (ByRoot ? math::sqrt(items) : items));
   }
 
   template <class Other>

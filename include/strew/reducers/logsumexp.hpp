@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../core/exponential.hpp"
+#include "../core/math.hpp"
 #include "contract.hpp"
 
 namespace strew {
@@ -24,7 +25,7 @@ STREW_DETAIL_INLINE tuple<V, V> scales_of(const V& a_largest, const V& b_largest
   const V ratio = detail::exponential(multiply(detail::magnitude(lead), cast<V>(-1)));
   // The leader's total is kept and the other's scaled.
   if constexpr (std::is_floating_point_v<V>) {  // By maxima, which no compiler turns into branches
-    const V b_leads = std::copysign(V{1}, lead);
+    const V b_leads = math::copysign(V{1}, lead);
     return detail::tuple_of(detail::at_least(ratio, -b_leads), detail::at_least(ratio, b_leads));
   } else {
     const auto b_leads = a_largest < b_largest;

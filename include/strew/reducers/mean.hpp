@@ -1,8 +1,7 @@
 // mean and sqrt_n: sums that are scaled by the count.
 #pragma once
 
-#include <cmath>
-
+#include "../core/math.hpp"
 #include "arithmetic.hpp"
 #include "exact_types.hpp"
 
@@ -18,7 +17,7 @@ struct scaled_sum_of : sum_of<T, Lanes> {
   STREW_DETAIL_INLINE state finish(const state& total, int64_t count) const {
     const auto divisor = static_cast<real_t<T>>(greatest<int64_t>(count, 1));
     if constexpr (ByRoot) {
-      return divide(total, std::sqrt(divisor));
+      return divide(total, math::sqrt(divisor));
     } else {
       return divide(total, divisor);
     }

@@ -3,9 +3,8 @@
 // Multiplying by a power of two is exact, so a unit changes no bit of a result that was in range without it.
 #pragma once
 
-#include <cmath>
-
 #include "../core/exponential.hpp"
+#include "../core/math.hpp"
 
 namespace strew::detail {
 
@@ -16,7 +15,7 @@ STREW_DETAIL_INLINE V unit_of(const V& x) {
   using lane = lane_t<V>;
   const V largest = cast<V>(detail::opaque(1 / smallest_normal<lane>));
   if constexpr (is_long_double<V>) {
-    return x == 0 ? 0 : clamp(std::ldexp(V{2}, std::ilogb(x)), +smallest_normal<V>, largest);
+    return x == 0 ? 0 : clamp(math::ldexp(V{2}, math::ilogb(x)), +smallest_normal<V>, largest);
   } else {
     using format = float_format<lane>;
     constexpr auto fraction = (typename format::bits{1} << format::fraction_bits) - 1;

@@ -1,8 +1,7 @@
 // weighted_mean and weighted_sqrt_n: sums of weighted items that are scaled by the weights, as in TensorFlow.
 #pragma once
 
-#include <cmath>
-
+#include "../core/math.hpp"
 #include "../core/weighted_value.hpp"
 #include "mean.hpp"
 #include "unit.hpp"
@@ -59,7 +58,7 @@ struct weighted_mean_of : reducer_traits {
 
   STREW_DETAIL_INLINE values finish(const state& total, int64_t /*count*/) const {
     const T weights = Lanes::first(total.weights);  // All lanes hold the same.
-    return weights == 0 ? cast<values>(0) : divide(total.products, ByRoot ? std::sqrt(weights) : weights);
+    return weights == 0 ? cast<values>(0) : divide(total.products, ByRoot ? math::sqrt(weights) : weights);
   }
 
   template <class Other>

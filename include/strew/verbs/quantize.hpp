@@ -1,10 +1,10 @@
 // The body of quantize8 and quantize4: a scale and a bias for each row, from its range.
 #pragma once
 
-#include <cmath>
 #include <cstring>
 
 #include "../core/fast_math.hpp"
+#include "../core/math.hpp"
 #include "../core/outputs.hpp"
 #include "../items/quantized.hpp"
 
@@ -42,7 +42,7 @@ struct quantizer {
   bool is_finite() const { return magnitude_bits(scale) < infinity_bits && magnitude_bits(bias) < infinity_bits; }
 
   uint8_t code(float value) const {
-    return static_cast<uint8_t>(clamp(std::lrint((value - float{bias}) * inverse), 0L, long{highest_code}));
+    return static_cast<uint8_t>(clamp(math::lrint((value - float{bias}) * inverse), 0L, long{highest_code}));
   }
 };
 

@@ -11,20 +11,36 @@ namespace strew::detail {
 /// The number of values of one item that lie after the reduced axis; at least 1.
 STREW_DETAIL_COMPILED int64_t columns_of(geometry shape, int axis);
 
-/// The shape of items with only one column, as a count needs. Bit k of `counted_axes` keeps axis k.
-STREW_DETAIL_COMPILED geometry shape_for_counts(const geometry& items, const grouping& grouped, unsigned counted_axes);
-
-/// One output of the reducer, and its place in the block of scratch.
+/// One output of the reducer. stats_layout sets its shape and its offset.
 struct stats_part {
   int64_t element_bytes;
   bool is_count;
-  geometry shape;
+  geometry* shape;
   int64_t offset = 0;
 };
 
-/// Gives each part `rows` rows, its strides and its offset, and returns the bytes of all. A group's narrow rows lie
-/// side by side, since an item reads them all. Counts have other extents, and lie apart.
-STREW_DETAIL_COMPILED int64_t lay_out_stats(stats_part* parts, size_t count, int axis, int64_t rows);
+/// The half of stats_tables that needs no types: where its arrays lie in one block of scratch.
+class stats_layout {
+ public:
+  /// `rows` is the number of groups, or what rows_in_flight returned.
+  STREW_DETAIL_COMPILED stats_layout(const grouping& grouped, const geometry& items, int64_t rows);
+
+  /// Gives each part its shape and its offset, and returns the bytes of all. `inputs` are the items' arrays. Without
+  /// `uses_values`, the reducer only counts, and so the items need only one column.
+  STREW_DETAIL_COMPILED int64_t lay_out(stats_part* parts, size_t count, const argument_list& inputs, bool uses_values);
+
+  /// The problem of the reduction into the parts.
+  STREW_DETAIL_COMPILED problem reduction(settings asked, const argument_list& arguments) const;
+
+  const grouping& grouped() const { return grouped_; }
+  int64_t rows() const { return rows_; }
+  int64_t columns() const { return columns_of(item_shape_, grouped_.axis); }
+
+ private:
+  grouping grouped_;
+  geometry item_shape_;
+  int64_t rows_;
+};
 
 /// The types of a reducer's outputs, as a tuple.
 template <class Reducer, class Result = result_t<Reducer>>
@@ -39,18 +55,15 @@ class stats_tables<Reducer, tuple<T...>, std::index_sequence<I...>> {
   using traits = traits_of<Reducer>;
 
  public:
-  /// Takes the scratch for placed items. `rows` is the number of groups, or what rows_in_flight returned.
+  /// Takes the scratch for placed items. `rows` is as for stats_layout.
   template <class Steps, class Items>
   stats_tables(Steps& steps, const grouping& grouped, const Items& items, int64_t rows)
-      : grouped_(grouped), item_shape_(items.shape), rows_(rows) {
+      : layout_(grouped, items.shape, rows) {
     argument_list inputs;
     items.list_inputs(inputs);
-    const geometry counted = shape_for_counts(items.shape, grouped, inputs.counted_axes);
-    if (!traits::uses_values) item_shape_ = counted;
-    stats_part parts[] = {{sizeof(T), is_count(I), is_count(I) ? counted : items.shape}...};
-    auto* memory = steps.template take<std::byte>(lay_out_stats(parts, sizeof...(I), grouped.axis, rows));
-    arrays_ = detail::tuple_of(
-        array<T*>{reinterpret_cast<T*>(memory == nullptr ? memory : memory + parts[I].offset), parts[I].shape}...);
+    stats_part parts[] = {{sizeof(T), (traits::count_outputs >> I & 1U) != 0, &at<I>(arrays_).shape}...};
+    auto* memory = steps.template take<std::byte>(layout_.lay_out(parts, sizeof...(I), inputs, traits::uses_values));
+    ((at<I>(arrays_).first = reinterpret_cast<T*>(memory == nullptr ? memory : memory + parts[I].offset)), ...);
   }
 
   const tuple<array<T*>...>& arrays() const { return arrays_; }
@@ -60,11 +73,11 @@ class stats_tables<Reducer, tuple<T...>, std::index_sequence<I...>> {
 
   /// Fills the arrays, also for empty groups.
   template <class Steps, class Items, class Groups>
-  void reduce(Steps& steps, settings asked, const Items& items, const Groups& groups, const Reducer& reducer) const {
-    asked.keep_empty = false;
-    const problem call = merge_axes(item_shape_, grouped_, asked, arguments_of(items));
+  void reduce(Steps& steps, const settings& asked, const Items& items, const Groups& groups,
+              const Reducer& reducer) const {
+    const problem call = layout_.reduction(asked, arguments_of(items));
     steps.reduce(call, items, groups, reducer,
-                 detail::make_writer<Reducer>(arrays_, call.merged, asked, grouped_.items));
+                 detail::make_writer<Reducer>(arrays_, call.merged, call.asked, call.grouped.items));
   }
 
   /// Fills the arrays, and gathers a lazy table that is made of tables() into `out`. The rows of empty groups, which
@@ -75,23 +88,19 @@ class stats_tables<Reducer, tuple<T...>, std::index_sequence<I...>> {
     static_assert(traits::uses_values, "Both steps have the items' shape.");
     static_assert(sizeof...(I) + Items::arrays + Table::arrays < max_arguments,
                   "strew: this call is made of too many arrays.");
-    table.place({grouped_.axis, rows_, asked});
+    table.place({layout_.grouped().axis, layout_.rows(), asked});
     argument_list arguments = arguments_of(items);
     arguments.add_rows(detail::footprint_of("out", out));
     table.list_inputs(arguments);
-    asked.keep_empty = false;
-    const problem call = merge_axes(item_shape_, grouped_, asked, arguments);
-    asked.keep_empty = grouped_.groups > grouped_.items;
+    const problem call = layout_.reduction(asked, arguments);
+    asked.keep_empty = call.grouped.groups > call.grouped.items;
     const auto written = detail::batches_of(out, call.merged);
-    steps.reduce_and_gather(call, items, groups, reducer,
-                            detail::make_writer<Reducer>(arrays_, call.merged, asked, grouped_.items),
-                            gather_step<Table, plain_t<decltype(written)>>{
-                                table, rows_, columns_of(item_shape_, grouped_.axis), written, fallback});
+    steps.reduce_and_gather(
+        call, items, groups, reducer, detail::make_writer<Reducer>(arrays_, call.merged, asked, call.grouped.items),
+        gather_step<Table, plain_t<decltype(written)>>{table, layout_.rows(), layout_.columns(), written, fallback});
   }
 
  private:
-  static constexpr bool is_count(size_t output) { return (traits::count_outputs >> output & 1U) != 0; }
-
   template <class Items>
   argument_list arguments_of(const Items& items) const {
     argument_list arguments;
@@ -100,9 +109,7 @@ class stats_tables<Reducer, tuple<T...>, std::index_sequence<I...>> {
     return arguments;
   }
 
-  grouping grouped_;
-  geometry item_shape_;
-  int64_t rows_;
+  stats_layout layout_;
   tuple<array<T*>...> arrays_;
 };
 

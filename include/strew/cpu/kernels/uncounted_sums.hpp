@@ -3,8 +3,7 @@
 // Sums start at -0. One that is still there would not change out, whether it has items or not, and is not written.
 #pragma once
 
-#include <cmath>
-
+#include "../../core/math.hpp"
 #include "../schedule/update/forwarding_kernels.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
@@ -28,7 +27,7 @@ class uncounted_sums final : public forwarding_kernels {
     for (int64_t k = 0; k < results.size; ++k) {
       const T total = *table.row<T>(slots[size] = results.slots[k]);
       groups[size] = results.groups[k];
-      size += total != 0 || (std::is_floating_point_v<T> && !std::signbit(total)) ? 1 : 0;
+      size += total != 0 || (std::is_floating_point_v<T> && !math::signbit(total)) ? 1 : 0;
     }
     inner_.finish(to, {slots, groups, results.counts, size}, table);
   }

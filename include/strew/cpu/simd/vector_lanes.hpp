@@ -1,9 +1,8 @@
 // Loads and stores of N adjacent columns. Half types widen to float on the way in, and round on the way out.
 #pragma once
 
-#include <cmath>
-
 #include "../../core/arithmetic.hpp"
+#include "../../core/math.hpp"
 #include "../../core/weighted_value.hpp"
 #include "pack.hpp"
 #include "x86.hpp"
@@ -127,7 +126,7 @@ struct vector_lanes {
       return values;
     }
 #endif
-    for (int k = 0; k < N; ++k) values.lanes[k] = std::sqrt(values[k]);
+    for (int k = 0; k < N; ++k) values.lanes[k] = math::sqrt(values[k]);
     return values;
   }
 
