@@ -35,7 +35,8 @@
 //
 // A kernel form must define with_children(children...), which returns the same node over other children. Picking a
 // batch and the back ends' rewrites of the tree follow from it. core/rows.hpp describes the traits and the hints for
-// prefetching, whose defaults combine those of the children.
+// prefetching, whose defaults combine those of the children. A node whose children see another index than its own, as
+// a table does, defines has, look_up and those hints: see gathered.hpp.
 #pragma once
 
 #include <initializer_list>
@@ -190,7 +191,7 @@ struct basic_node_rows<Node, std::index_sequence<I...>, Children...> {
     return node().with_children(detail::at<I>(children)[batch]...);
   }
 
-  /// Whether the node itself keeps an item. A node that drops items need only define this.
+  /// Whether the node itself keeps an item. A node that drops items defines this, and sets is_indirect.
   STREW_DETAIL_INLINE static constexpr bool keeps(int64_t /*item*/) { return true; }
 
   template <class Index>
@@ -198,7 +199,8 @@ struct basic_node_rows<Node, std::index_sequence<I...>, Children...> {
     return node().keeps(item) && (detail::at<I>(children).has(item) && ...);
   }
 
-  // The three steps pass on to the first child. `Flag` is bool or known_present.
+  // The three steps pass on to the first child, so a node that reads the columns of several defines all three.
+  // `Flag` is bool or known_present.
 
   template <class Index, class Flag>
   STREW_DETAIL_INLINE auto look_up(Index item, Flag& is_present) const {
