@@ -39,18 +39,24 @@ namespace detail {
 /// One piece of a message. Throwing sites pass a list of these, which keeps string building out of their code.
 class phrase {
  public:
-  phrase(const char* text) : text_(text) {}                 // NOLINT(google-explicit-constructor)
-  phrase(const std::string& text) : text_(text.c_str()) {}  // NOLINT(google-explicit-constructor)
+  phrase(const char* text) : kind_(kind::text), data_(text) {}  // NOLINT(google-explicit-constructor)
+  phrase(const std::string& text) : phrase(text.c_str()) {}     // NOLINT(google-explicit-constructor)
   template <class T, std::enable_if_t<is_integer<T>, int> = 0>
   phrase(T number)  // NOLINT(google-explicit-constructor)
-      : number_(static_cast<uint64_t>(number)), is_signed_(std::is_signed_v<T>) {}
+      : kind_(std::is_signed_v<T> ? kind::signed_number : kind::unsigned_number),
+        number_(static_cast<uint64_t>(number)) {}
+
+  /// Refers to `count` numbers, which are printed as "[2, 3]".
+  phrase(const int64_t* values, int count) : kind_(kind::list), data_(values), number_(static_cast<uint64_t>(count)) {}
 
   STREW_DETAIL_COMPILED void append_to(std::string& message) const;
 
  private:
-  const char* text_ = nullptr;
+  enum class kind { text, signed_number, unsigned_number, list };
+
+  kind kind_;
+  const void* data_ = nullptr;
   uint64_t number_ = 0;
-  bool is_signed_ = false;
 };
 
 /// "strew: ", and then the phrases.

@@ -9,11 +9,28 @@
 
 namespace strew::detail {
 
-STREW_DETAIL_COMPILED void phrase::append_to(std::string& message) const {
-  if (text_ != nullptr) {
-    message += text_;
+STREW_DETAIL_NOINLINE inline void append_number(std::string& message, uint64_t bits, bool is_signed) {
+  char digits[24];
+  if (is_signed) {
+    std::snprintf(digits, sizeof(digits), "%lld", static_cast<long long>(bits));
   } else {
-    message += is_signed_ ? std::to_string(static_cast<int64_t>(number_)) : std::to_string(number_);
+    std::snprintf(digits, sizeof(digits), "%llu", static_cast<unsigned long long>(bits));
+  }
+  message += digits;
+}
+
+STREW_DETAIL_COMPILED void phrase::append_to(std::string& message) const {
+  if (kind_ == kind::text) {
+    message += static_cast<const char*>(data_);
+  } else if (kind_ == kind::list) {
+    message += "[";
+    for (uint64_t k = 0; k < number_; ++k) {
+      if (k > 0) message += ", ";
+      append_number(message, static_cast<uint64_t>(static_cast<const int64_t*>(data_)[k]), true);
+    }
+    message += "]";
+  } else {
+    append_number(message, number_, kind_ == kind::signed_number);
   }
 }
 

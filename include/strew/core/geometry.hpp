@@ -2,7 +2,6 @@
 #pragma once
 
 #include <iterator>
-#include <string>
 
 #include "error.hpp"
 #include "sizes.hpp"
@@ -52,24 +51,44 @@ class integer_list {
 };
 
 /// The extents and strides of an array. Strides count elements.
+///
+/// The checks of one call use its loops dozens of times, so those are not inlined, which would slow compilation.
 struct geometry {
   int rank = 1;
   int64_t extent[max_rank] = {};
   int64_t stride[max_rank] = {};
 
   /// The number of elements, or size_limit if there are more.
-  STREW_DETAIL_COMPILED int64_t size() const;
+  STREW_DETAIL_NOINLINE int64_t size() const {
+    int64_t product = 1;
+    for (int k = 0; k < rank; ++k) product = capped_product(product, extent[k]);
+    return product;
+  }
 
   /// Whether a step along axis k reaches another element.
   bool varies_along(int k) const { return k < rank && extent[k] > 1 && stride[k] != 0; }
 
   /// How far the elements reach after the first one, or before it if `direction` is -1; at most size_limit.
-  STREW_DETAIL_COMPILED int64_t reach(int direction) const;
+  STREW_DETAIL_NOINLINE int64_t reach(int direction) const {
+    int64_t total = 0;
+    for (int k = 0; k < rank; ++k) {
+      if (extent[k] == 0) return 0;
+      const int64_t step = clamp(stride[k], -size_limit, size_limit) * direction;
+      if (step > 0) total = capped_sum(total, capped_product(extent[k] - 1, step));
+    }
+    return total;
+  }
 
   /// Clamps the strides of an empty array. No memory bounds them, so offsets that are formed from them could overflow.
   STREW_DETAIL_COMPILED void shorten_strides_if_empty();
 
-  STREW_DETAIL_COMPILED void make_row_major();
+  STREW_DETAIL_NOINLINE void make_row_major() {
+    int64_t step = 1;
+    for (int k = rank - 1; k >= 0; --k) {
+      stride[k] = step;
+      step = capped_product(step, greatest<int64_t>(extent[k], 1));
+    }
+  }
 
   STREW_DETAIL_COMPILED void make_column_major();
 
@@ -77,10 +96,9 @@ struct geometry {
   STREW_DETAIL_COMPILED bool is_row_major() const;
 };
 
-/// Formats extents or strides as "[2, 3]".
-STREW_DETAIL_COMPILED std::string to_text(const int64_t* values, int count);
-
-STREW_DETAIL_COMPILED std::string to_text(const geometry& shape);
+/// Extents or strides as a piece of a message. It refers to them.
+inline phrase to_text(const int64_t* values, int count) { return {values, count}; }
+inline phrase to_text(const geometry& shape) { return {shape.extent, shape.rank}; }
 
 /// Checks the extents and strides of a view, so that no later arithmetic on indices can overflow. Without `strides`,
 /// the array is row-major.

@@ -1,39 +1,13 @@
 // Arithmetic on extents and strides, and their checks.
 #pragma once
 
-#include <string>
-
 #include "geometry.hpp"
 
 namespace strew::detail {
 
-STREW_DETAIL_COMPILED int64_t geometry::size() const {
-  int64_t product = 1;
-  for (int k = 0; k < rank; ++k) product = capped_product(product, extent[k]);
-  return product;
-}
-
-STREW_DETAIL_COMPILED int64_t geometry::reach(int direction) const {
-  int64_t total = 0;
-  for (int k = 0; k < rank; ++k) {
-    if (extent[k] == 0) return 0;
-    const int64_t step = clamp(stride[k], -size_limit, size_limit) * direction;
-    if (step > 0) total = capped_sum(total, capped_product(extent[k] - 1, step));
-  }
-  return total;
-}
-
 STREW_DETAIL_COMPILED void geometry::shorten_strides_if_empty() {
   if (size() > 0) return;
   for (int k = 0; k < rank; ++k) stride[k] = clamp<int64_t>(stride[k], -1, 1);
-}
-
-STREW_DETAIL_COMPILED void geometry::make_row_major() {
-  int64_t step = 1;
-  for (int k = rank - 1; k >= 0; --k) {
-    stride[k] = step;
-    step = capped_product(step, greatest<int64_t>(extent[k], 1));
-  }
 }
 
 STREW_DETAIL_COMPILED void geometry::make_column_major() {
@@ -47,17 +21,6 @@ STREW_DETAIL_COMPILED bool geometry::is_row_major() const {
   for (int k = 0; k < rank; ++k) same = same && (extent[k] == 1 || stride[k] == dense.stride[k]);
   return same || size() == 0;
 }
-
-STREW_DETAIL_COMPILED std::string to_text(const int64_t* values, int count) {
-  std::string text = "[";
-  for (int k = 0; k < count; ++k) {
-    if (k > 0) text += ", ";
-    phrase(values[k]).append_to(text);
-  }
-  return text += "]";
-}
-
-STREW_DETAIL_COMPILED std::string to_text(const geometry& shape) { return to_text(shape.extent, shape.rank); }
 
 STREW_DETAIL_COMPILED geometry make_geometry(const integer_list& extents, const integer_list* strides,
                                              size_t element_bytes) {

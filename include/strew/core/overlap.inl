@@ -14,7 +14,7 @@ namespace strew::detail {
 /// slicing produces. Strides that exhaust the budget count as overlapping.
 class stride_equation {
  public:
-  void add(int64_t step, int64_t most) {
+  STREW_DETAIL_NOINLINE void add(int64_t step, int64_t most) {
     if (step == 0 || most == 0) return;
     step = step < 0 ? -step : step;
     int k = 0;
@@ -26,7 +26,7 @@ class stride_equation {
     terms_[k].most += most;
   }
 
-  bool may_equal(int64_t target) {
+  STREW_DETAIL_NOINLINE bool may_equal(int64_t target) {
     terms_[size_] = {};
     for (int k = size_ - 1; k >= 0; --k) {
       terms_[k].reach = terms_[k].step * terms_[k].most + terms_[k + 1].reach;
@@ -41,7 +41,8 @@ class stride_equation {
     int64_t reach, divisor;  // Of this term and the smaller ones together
   };
 
-  bool search(int k, int64_t target) {  // NOLINT(misc-no-recursion): as deep as there are terms
+  // NOLINTNEXTLINE(misc-no-recursion): as deep as there are terms
+  STREW_DETAIL_NOINLINE bool search(int k, int64_t target) {
     if (target == 0 || --budget_ < 0) return true;
     const term& here = terms_[k];
     if (target < 0 || target > here.reach || target % here.divisor != 0) return false;
