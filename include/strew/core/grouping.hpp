@@ -32,9 +32,7 @@ struct grouping {
   int64_t groups;
   int64_t size;  // Of by_size
   bool skip_out_of_range;
-  std::optional<int64_t> padding = std::nullopt;  // An id that drops its item, and is never an error
-  /// Set if the padding is one of the unsigned ids that all read as INT64_MAX. Only its bits tell it from the others.
-  std::optional<int64_t> padding_bits = std::nullopt;
+  padding_id padding = {};
   const char* name = argument_name(kind);
 
   /// Whether the grouping differs from one place to the next along another axis than the reduced one.

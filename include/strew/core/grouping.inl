@@ -87,8 +87,8 @@ STREW_DETAIL_COMPILED std::optional<int64_t> stated_item_count(const group_spec&
 
 STREW_DETAIL_COMPILED grouping make_grouping(const group_spec& spec, const settings& asked, const geometry& items,
                                              int axis, int64_t groups) {
-  grouping grouped{spec.kind,    spec.shape,       axis, items.extent[axis], groups, spec.size, asked.skip_out_of_range,
-                   spec.padding, spec.padding_bits};
+  grouping grouped{spec.kind,   spec.shape, axis, items.extent[axis], groups, spec.size, asked.skip_out_of_range,
+                   spec.padding};
   if (spec.shape.rank == 1) {
     grouped.ids.rank = axis + 1;
     for (int k = 0; k <= axis; ++k) {
@@ -113,8 +113,8 @@ STREW_DETAIL_COMPILED grouping make_grouping(const group_spec& spec, const setti
 STREW_DETAIL_COMPILED grouping standalone_grouping(const group_spec& spec, const settings& asked) {
   const int axis = spec.shape.rank == 1 ? 0 : resolve_axis(asked.dim.value_or(-1), spec.shape.rank);
   const int64_t entries = spec.shape.extent[axis];
-  grouping grouped{spec.kind,    spec.shape,       axis, unknown_items, entries, spec.size, asked.skip_out_of_range,
-                   spec.padding, spec.padding_bits};
+  grouping grouped{spec.kind,   spec.shape, axis, unknown_items, entries, spec.size, asked.skip_out_of_range,
+                   spec.padding};
   if (spec.kind == group_kind::offsets) grouped.groups = greatest<int64_t>(entries - 1, 0);
   if (spec.kind == group_kind::size || is_per_item(spec.kind)) {
     if (!spec.count) fail<shape_error>({"the number of groups is needed here: state it, as in by_size(k, m)"});

@@ -20,6 +20,16 @@ STREW_DETAIL_INLINE constexpr bool is_per_item(group_kind kind) {
   return kind == group_kind::index || kind == group_kind::sorted_index;
 }
 
+/// The id of padded(), which drops its item and is never an error.
+struct padding_id {
+  bool is_set = false;
+  int64_t value = -1;  // As to_int64 reads it
+
+  /// Unsigned ids from 2^63 - 1 on all read as INT64_MAX. If the padding is one of those, its bits must match too.
+  bool needs_bits = false;
+  int64_t bits = 0;
+};
+
 /// What shape checks need to know of any groups, a plan included.
 struct group_spec {
   group_kind kind = group_kind::index;
@@ -27,8 +37,7 @@ struct group_spec {
   std::optional<int64_t> count;  // m, where the user or a plan states it
   std::optional<int64_t> dim;    // a plan's
   int64_t size = 0;              // of by_size
-  std::optional<int64_t> padding = std::nullopt;
-  std::optional<int64_t> padding_bits = std::nullopt;
+  padding_id padding = {};
 };
 
 template <group_kind Kind, class Ids>
@@ -38,10 +47,9 @@ struct id_groups {
 
   Ids ids;
   std::optional<int64_t> count;
-  std::optional<int64_t> padding;
-  std::optional<int64_t> padding_bits = std::nullopt;  // As in grouping
+  padding_id padding = {};
 
-  group_spec spec() const { return {Kind, ids.shape, count, std::nullopt, 0, padding, padding_bits}; }
+  group_spec spec() const { return {Kind, ids.shape, count, std::nullopt, 0, padding}; }
 };
 
 template <class Groups>
@@ -49,11 +57,11 @@ inline constexpr bool has_ids = false;
 template <group_kind Kind, class Ids>
 inline constexpr bool has_ids<id_groups<Kind, Ids>> = is_per_item(Kind);
 
+/// What padded() returns.
 template <class Ids>
 struct padded_ids {
   Ids ids;
-  int64_t padding;
-  int64_t bits;  // Differs from the padding only where to_int64 has saturated it
+  padding_id padding;
 };
 
 struct equal_groups {
@@ -83,14 +91,14 @@ auto make_groups(const Ids& ids, std::optional<int64_t> count = std::nullopt) {
     auto groups = detail::make_groups<group_kind::index>(padded.ids, count);
     groups.padding = padded.padding;
     using id = typename decltype(groups.ids)::value_type;
-    if (std::is_unsigned_v<id> && sizeof(id) == 8 && padded.padding == INT64_MAX) groups.padding_bits = padded.bits;
+    groups.padding.needs_bits = std::is_unsigned_v<id> && sizeof(id) == 8 && padded.padding.value == INT64_MAX;
     return groups;
   } else {
     using id_array = decltype(detail::as_input(ids));
     static_assert(is_integer<typename id_array::value_type>,
                   "strew: ids, offsets and lengths must be of an integer type.");
     if (count) checked_count("the number of groups", *count);
-    return id_groups<Kind, id_array>{detail::as_input(ids), count, std::nullopt};
+    return id_groups<Kind, id_array>{detail::as_input(ids), count};
   }
 }
 
@@ -108,7 +116,8 @@ template <class Ids, class Integer, std::enable_if_t<detail::is_integer<Integer>
 auto padded(Ids&& ids, Integer k) {
   detail::keeper kept;
   auto source = detail::as_input(kept(std::forward<Ids>(ids)));
-  return kept.wrap(detail::padded_ids<decltype(source)>{source, detail::to_int64(k), static_cast<std::int64_t>(k)});
+  const detail::padding_id padding{true, detail::to_int64(k), false, static_cast<std::int64_t>(k)};
+  return kept.wrap(detail::padded_ids<decltype(source)>{source, padding});
 }
 
 /// Item i goes to group index[i], in any order.

@@ -17,10 +17,7 @@ struct key_rule {
   int64_t padding;
 
   key_rule(key_kind given, const grouping& grouped)
-      : kind(given),
-        limit(grouped.groups),
-        is_padded(grouped.padding.has_value()),
-        padding(grouped.padding.value_or(0)) {}
+      : kind(given), limit(grouped.groups), is_padded(grouped.padding.is_set), padding(grouped.padding.value) {}
 
   STREW_DETAIL_INLINE bool admits(int64_t entry) const {
     return (kind != key_kind::id || in_range(entry, limit)) && !(is_padded && entry == padding);
@@ -136,7 +133,7 @@ inline grouping ranked(grouping grouped, int64_t groups) {
   grouped.ids = grouped.packed_lines(grouped.items);
   grouped.groups = groups;
   grouped.skip_out_of_range = true;
-  grouped.padding.reset();
+  grouped.padding = {};
   return grouped;
 }
 
@@ -169,9 +166,10 @@ template <class Keys>
 auto make_key_groups(const padded_ids<Keys>& padded) {
   using key = typename Keys::value_type;
   auto keys = detail::make_key_groups(padded.ids);
+  const padding_id& padding = padded.padding;
   // The same bits stand for a negative number and for one from 2^63 on.
-  const bool can_occur = std::is_signed_v<key> ? padded.padding == padded.bits : padded.padding >= 0;
-  if (can_occur) keys.index.padding = padded.bits;
+  const bool can_occur = std::is_signed_v<key> ? padding.value == padding.bits : padding.value >= 0;
+  if (can_occur) keys.index.padding = {true, padding.bits};
   return keys;
 }
 

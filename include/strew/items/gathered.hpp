@@ -121,9 +121,7 @@ struct gathered_items : looked_up_items<Table> {
 
   grouping as_index(const settings& asked) const { return table_index(ids.spec(), this->table_rows, asked); }
 
-  auto batches(const layout& merged) const {
-    return this->batches_with(ids.ids.first, ids.padding.value_or(-1), merged);
-  }
+  auto batches(const layout& merged) const { return this->batches_with(ids.ids.first, ids.padding.value, merged); }
 };
 
 template <class Table, class Ids>

@@ -9,7 +9,8 @@ namespace strew::detail {
 /// The largest id of an index, or -1 if none is 0 or more. Padding does not count.
 template <class Policy, class Groups>
 int64_t largest_id(const Policy& policy, const Groups& groups) {
-  const id_groups<group_kind::index, decltype(groups.ids)> index{groups.ids, 0, groups.padding};
+  const padding_id by_value{groups.padding.is_set, groups.padding.value};
+  const id_groups<group_kind::index, decltype(groups.ids)> index{groups.ids, 0, by_value};
   return backend<Policy>::largest_id(policy, standalone_grouping(index.spec(), {}), index);
 }
 

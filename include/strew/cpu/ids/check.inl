@@ -21,7 +21,7 @@ STREW_DETAIL_COMPILED void check_unless_trusted(const team& threads, const id_li
 }
 
 STREW_DETAIL_COMPILED id_lines without_padding(const team& threads, const id_lines& ids, const settings& asked) {
-  if (!ids.grouped.padding) return ids;
+  if (!ids.grouped.padding.is_set) return ids;
   if (!asked.unchecked) check_ids(threads, ids);
   id_lines checked = ids.hiding_padding();
   checked.grouped.skip_out_of_range = checked.is_trusted = true;

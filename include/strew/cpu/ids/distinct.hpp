@@ -29,11 +29,8 @@ using rank_groups = id_groups<Kind, array<const int64_t*>>;
 
 template <group_kind Kind>
 distinct_groups<rank_groups<Kind>> as_groups(const distinct_groups<const int64_t*>& found) {
-  return {found.grouped,
-          {{found.groups, found.grouped.ids}, found.grouped.groups, std::nullopt},
-          found.room,
-          found.ids,
-          found.counts};
+  return {
+      found.grouped, {{found.groups, found.grouped.ids}, found.grouped.groups}, found.room, found.ids, found.counts};
 }
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED

@@ -23,7 +23,9 @@ inline fault first_fault(const grouping& grouped, const id_line& ids, interval p
     }
     for (int64_t i = 0; i < block.size; previous = entries[i++]) {
       if (in_range(entries[i], limit) && (!is_sorted || entries[i] >= previous)) continue;
-      if (entries[i] == grouped.padding && (!grouped.padding_bits || ids.bits(block.first + i) == grouped.padding_bits))
+      const padding_id& padding = grouped.padding;
+      if (padding.is_set && entries[i] == padding.value &&
+          (!padding.needs_bits || ids.bits(block.first + i) == padding.bits))
         continue;
       fault found =
           check_entry(grouped.kind, grouped.skip_out_of_range, grouped.items, grouped.groups, previous, entries[i]);

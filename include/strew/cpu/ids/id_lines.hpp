@@ -167,8 +167,8 @@ struct id_lines {
   /// The same lines, in which the padding reads as -1.
   id_lines hiding_padding() const {
     id_lines padded = *this;
-    if (grouped.padding.value_or(-1) < 0) return padded;
-    padded.source.hidden = grouped.padding;
+    if (grouped.padding.value < 0) return padded;
+    padded.source.hidden = grouped.padding.value;
     padded.source.direct = nullptr;
     return padded;
   }

@@ -15,7 +15,7 @@ const int64_t* as_numbered(const grouping& /*grouped*/, const Groups& /*groups*/
 
 template <group_kind Kind, class Memory>
 const int64_t* as_numbered(const grouping& grouped, const id_groups<Kind, array<const int64_t*, Memory>>& groups) {
-  return is_per_item(Kind) && !grouped.padding && grouped.lines() == 1 && grouped.ids.stride[grouped.axis] == 1
+  return is_per_item(Kind) && !grouped.padding.is_set && grouped.lines() == 1 && grouped.ids.stride[grouped.axis] == 1
              ? groups.ids.first
              : nullptr;
 }

@@ -14,7 +14,7 @@ struct entries {
   int64_t size;  // Of by_size
   bool skip_out_of_range;
   bool is_padded;
-  bool pads_by_bits;  // See grouping::padding_bits
+  bool pads_by_bits;  // See padding_id
   int64_t padding;
   int64_t padding_bits;
   int64_t length;       // Of a line
@@ -31,10 +31,10 @@ struct entries {
         groups(grouped.groups),
         size(grouped.size),
         skip_out_of_range(grouped.skip_out_of_range),
-        is_padded(grouped.padding.has_value()),
-        pads_by_bits(grouped.padding_bits && !given.is_signed),
-        padding(grouped.padding.value_or(0)),
-        padding_bits(grouped.padding_bits.value_or(0)),
+        is_padded(grouped.padding.is_set),
+        pads_by_bits(grouped.padding.needs_bits && !given.is_signed),
+        padding(grouped.padding.value),
+        padding_bits(grouped.padding.bits),
         length(grouped.ids.extent[grouped.axis]),
         inner_lines(1),
         values(given) {
