@@ -36,8 +36,13 @@ def faults(layers: dict[str, set[str]], graph: dict[str, list[str]]) -> Iterator
         for other in included:
             if part_of(other) not in layers.get(part_of(header), parts):
                 yield f"{header} includes {other}, but {part_of(header)} does not build on {part_of(other)}"
+    # An .inl file is the end of its header, which it includes only so that it also compiles alone.
+    edges = {
+        name: [other for other in included if posixpath.splitext(other)[0] + ".inl" != name]
+        for name, included in graph.items()
+    }
     try:
-        graphlib.TopologicalSorter(graph).prepare()
+        graphlib.TopologicalSorter(edges).prepare()
     except graphlib.CycleError as error:
         yield "these include one another: " + ", ".join(error.args[1])
 
