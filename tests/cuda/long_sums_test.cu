@@ -58,16 +58,16 @@ TEST_F(long_sums_on_a_device, of_dot) {
 TEST_F(long_sums_on_a_device, of_the_gradients_of_weighted_scatter) {
   const auto one = place(floats{1});
   const auto id = place(ints{0});
-  const auto differentiate = [&](const buffer<float>& upstream, std::int64_t planes, std::int64_t width) {
-    auto gradients = std::pair(place(floats(to_size(width))), place(floats(to_size(planes))));
-    strew::weighted_scatter_backward(strew::cuda::par, repeated(one, {1, width}), repeated(one, {planes, 1}),
-                                     strew::by_sorted_index(id.view()), strew::none, upstream.view({planes, 1, width}),
-                                     gradients.first.view({1, width}), gradients.second.view({planes, 1}));
+  const auto differentiate = [&](const buffer<float>& upstream, std::int64_t sets, std::int64_t width) {
+    auto gradients = std::pair(place(floats(to_size(width))), place(floats(to_size(sets))));
+    strew::weighted_scatter_backward(strew::cuda::par, repeated(one, {1, width}), repeated(one, {sets, 1}),
+                                     strew::by_sorted_index(id.view()), strew::none, upstream.view({sets, 1, width}),
+                                     gradients.first.view({1, width}), gradients.second.view({sets, 1}));
     return gradients;
   };
-  constexpr std::int64_t planes = 5000;
-  expect_sums(differentiate(one_then_tiny(planes), planes, 1).first, sum_of_one_then_tiny(planes));
-  expect_sums(differentiate(place(floats(planes * 4, 0.5F)), planes, 4).first, 0.5 * planes);
+  constexpr std::int64_t sets = 5000;
+  expect_sums(differentiate(one_then_tiny(sets), sets, 1).first, sum_of_one_then_tiny(sets));
+  expect_sums(differentiate(place(floats(sets * 4, 0.5F)), sets, 4).first, 0.5 * sets);
   constexpr std::int64_t width = 300'000;
   expect_sums(differentiate(one_then_tiny(width), 1, width).second, sum_of_one_then_tiny(width));
 }

@@ -1,4 +1,4 @@
-// A call of several steps, as softmax and the backward passes are, is still one call: one block of scratch, one verdict
+// A call of several steps, as softmax and the backward passes are, is still one call: one block of scratch, one error
 // on its ids, and no wait. The types are those of the behaviour tests, whose kernels these share.
 
 #include "cuda/counting_allocator.cuh"

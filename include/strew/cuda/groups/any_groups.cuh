@@ -25,8 +25,9 @@ inline constexpr bool is_unsorted_index = false;
 template <class Ids>
 inline constexpr bool is_unsorted_index<id_groups<group_kind::index, Ids>> = true;
 
-/// Checks lengths, and opens their offsets. A step is `unchecked` if the user or an earlier step vouches for its
-/// groups.
+// A step `is_unchecked` if the user or an earlier step vouches for its groups.
+
+/// Checks lengths, and opens their offsets.
 STREW_DETAIL_CUDA_COMPILED any_groups open_lengths(context& ctx, error_reporter& errors, const grouping& grouped,
                                                    entries lengths, bool is_unchecked);
 

@@ -1,5 +1,4 @@
-// Counts the positions of a partial result on the device, so that each replay of a graph continues where the last
-// ended.
+// Counts the positions of a partial result on the device, so that each replay of a graph continues the last.
 //
 // Each step is one thread, in the order of the stream, so the kernels of a batch read the count from before it.
 #pragma once

@@ -1,5 +1,4 @@
-// A tile of the narrow kernel: shared memory in which rows that lanes read side by side become runs that each folds
-// alone.
+// The narrow kernel's tile in shared memory. Lanes store neighbouring rows there, and each then folds a run of them.
 #pragma once
 
 #include "../runtime/lanes.cuh"

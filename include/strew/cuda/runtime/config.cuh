@@ -139,8 +139,7 @@ inline constexpr int widest_atomic_row = 8;
 inline constexpr int atomic_columns = 4;
 inline constexpr int atomic_tile = 16 * warp_size;
 
-/// The most groups for each item that go by atomics. With more, clearing and reading a state table costs more than a
-/// sort.
+/// The most groups for each item that go by atomics. With more, a sort is cheaper than their state table.
 inline constexpr int most_atomic_groups_per_item = 4;
 
 /// A small table is copied, as long as all copies hold no more than `spread_states`, to spread the atomics.

@@ -18,14 +18,14 @@ inline void wait_if_busy(cudaStream_t stream) {
 /// Takes the block from the policy's allocator, its buffer or strew's pool, whichever it has first.
 inline std::shared_ptr<void> allocate_scratch(const any_policy& where, size_t bytes) {
   if (where.allocator != nullptr) return where.allocate(where.allocator, bytes);
-  if (!where.config.buffer) return allocate_from_pool(bytes, where.config.stream);
-  const scratch_buffer buffer = *where.config.buffer;
-  if (buffer.bytes < bytes) {
-    fail<cuda_error>({"the call needs ", bytes, " bytes of scratch, but the buffer has ", buffer.bytes,
+  const launch_config& config = where.config;
+  if (!config.has_buffer) return allocate_from_pool(bytes, config.stream);
+  if (config.buffer_bytes < bytes) {
+    fail<cuda_error>({"the call needs ", bytes, " bytes of scratch, but the buffer has ", config.buffer_bytes,
                       ": ask strew::cuda::scratch_bytes"},
                      cudaErrorMemoryAllocation);
   }
-  return {std::shared_ptr<void>(), buffer.memory};
+  return {std::shared_ptr<void>(), config.buffer};
 }
 
 STREW_DETAIL_CUDA_COMPILED bool context::start(const any_policy& where) {
@@ -46,7 +46,7 @@ STREW_DETAIL_CUDA_COMPILED bool context::start(const any_policy& where) {
   if (bytes > 0) {
     block_ = allocate_scratch(where, bytes);
     if (block_ == nullptr) check_allocation(cudaErrorMemoryAllocation, bytes);
-    if (where.allocator != nullptr || config.buffer) check_argument("scratch", block_.get());
+    if (where.allocator != nullptr || config.has_buffer) check_argument("scratch", block_.get());
     scratch = arena(block_.get(), config.allocate_array);
   }
   is_dry_run = false;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <utility>
 
 #include "../../core/view.hpp"
@@ -15,18 +14,15 @@ inline namespace STREW_DETAIL_POLICIES {
 /// Stands in a policy that takes its scratch from strew's memory pool or from a buffer.
 struct no_allocator {};
 
-struct scratch_buffer {
-  void* memory;
-  size_t bytes;
-};
-
 /// All that a policy says about a call, but for its allocator.
 struct launch_config {
   bool waits;
+  bool has_buffer = false;  // Whether the user gives the scratch
+  void* buffer = nullptr;
+  size_t buffer_bytes = 0;
   cudaStream_t stream = nullptr;
-  error_slot* slot = nullptr;                           // Where kernels report bad input
-  std::optional<scratch_buffer> buffer = std::nullopt;  // The user's scratch
-  size_t* measured = nullptr;                           // If set, a call only raises this to the scratch that it needs.
+  error_slot* slot = nullptr;                 // Where kernels report bad input
+  size_t* measured = nullptr;                 // If set, a call only raises this to the scratch that it needs.
   void* (*allocate_array)(size_t) = nullptr;  // If set, it gives each array of scratch, so that tests see overruns.
 };
 
@@ -61,7 +57,9 @@ class policy {
   /// throws cuda_error before it starts.
   [[nodiscard]] policy<> with(void* buffer, size_t bytes) const {
     launch_config config = inside_.config;
-    config.buffer = scratch_buffer{buffer, bytes};
+    config.has_buffer = true;
+    config.buffer = buffer;
+    config.buffer_bytes = bytes;
     return {config, {}};
   }
 
@@ -141,7 +139,9 @@ inline constexpr detail::gpu::policy<> par_nosync{{false}, {}};
 template <class Calls>
 std::size_t scratch_bytes(Calls&& calls) {
   std::size_t bytes = 0;
-  const detail::gpu::policy<> measuring{{false, nullptr, nullptr, std::nullopt, &bytes}, {}};
+  detail::gpu::launch_config config{false};
+  config.measured = &bytes;
+  const detail::gpu::policy<> measuring{config, {}};
   std::forward<Calls>(calls)(measuring);
   return bytes;
 }

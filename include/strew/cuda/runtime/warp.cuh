@@ -1,5 +1,4 @@
-// A thread's place in the grid, and shuffles, votes and scans within a warp. All lanes must take part, or all of a
-// team.
+// A thread's place in the grid, and shuffles, votes and scans. All lanes of the warp or team must take part in those.
 #pragma once
 
 #include "../../core/half.hpp"
