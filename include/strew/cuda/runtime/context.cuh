@@ -3,8 +3,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "arena.cuh"
+#include "memory_pool.cuh"
 #include "policy.cuh"
 
 namespace strew::detail::gpu {
@@ -48,10 +50,13 @@ class context {
   STREW_DETAIL_CUDA_COMPILED void wait() const;
 
  private:
+  STREW_DETAIL_CUDA_COMPILED void* allocate_scratch(const any_policy& where, size_t bytes);
   STREW_DETAIL_CUDA_COMPILED void launch_erased(const void* kernel, int64_t threads, const void** arguments) const;
   STREW_DETAIL_CUDA_COMPILED void fetch_bytes(void* to, const void* on_device, size_t bytes);
 
-  std::shared_ptr<void> block_;  // Owns the scratch
+  // At most one of these owns the scratch.
+  std::optional<pool_block> from_pool_;
+  std::shared_ptr<void> from_allocator_;
 };
 
 /// Calls work(context) for the dry run and then for real.

@@ -5,7 +5,6 @@
 
 #include "context.cuh"
 #include "device_state.cuh"
-#include "memory_pool.cuh"
 #include "reachable.cuh"
 
 namespace strew::detail::gpu {
@@ -16,16 +15,18 @@ inline void wait_if_busy(cudaStream_t stream) {
 }
 
 /// Takes the block from the policy's allocator, its buffer or strew's pool, whichever it has first.
-inline std::shared_ptr<void> allocate_scratch(const any_policy& where, size_t bytes) {
-  if (where.allocator != nullptr) return where.allocate(where.allocator, bytes);
-  const launch_config& config = where.config;
-  if (!config.has_buffer) return allocate_from_pool(bytes, config.stream);
+STREW_DETAIL_CUDA_COMPILED void* context::allocate_scratch(const any_policy& where, size_t bytes) {
+  if (where.allocator != nullptr) {
+    from_allocator_ = where.allocate(where.allocator, bytes);
+    return from_allocator_.get();
+  }
+  if (!config.has_buffer) return from_pool_.emplace(bytes, config.stream).memory();
   if (config.buffer_bytes < bytes) {
     fail<cuda_error>({"the call needs ", bytes, " bytes of scratch, but the buffer has ", config.buffer_bytes,
                       ": ask strew::cuda::scratch_bytes"},
                      cudaErrorMemoryAllocation);
   }
-  return {std::shared_ptr<void>(), config.buffer};
+  return config.buffer;
 }
 
 STREW_DETAIL_CUDA_COMPILED bool context::start(const any_policy& where) {
@@ -44,10 +45,10 @@ STREW_DETAIL_CUDA_COMPILED bool context::start(const any_policy& where) {
   if (checks && !config.waits && config.slot == nullptr) config.slot = mapped_slot(device);
 
   if (bytes > 0) {
-    block_ = allocate_scratch(where, bytes);
-    if (block_ == nullptr) check_allocation(cudaErrorMemoryAllocation, bytes);
-    if (where.allocator != nullptr || config.has_buffer) check_argument("scratch", block_.get());
-    scratch = arena(block_.get(), config.allocate_array);
+    void* const block = allocate_scratch(where, bytes);
+    if (block == nullptr) check_allocation(cudaErrorMemoryAllocation, bytes);
+    if (where.allocator != nullptr || config.has_buffer) check_argument("scratch", block);
+    scratch = arena(block, config.allocate_array);
   }
   is_dry_run = false;
   return true;

@@ -5,7 +5,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string>
 
 #include "../../core/backend.hpp"
@@ -56,30 +55,41 @@ inline void check_allocation(cudaError_t code, size_t bytes, const char* purpose
   check(code, ("allocating " + std::to_string(bytes) + " bytes of device memory" + purpose).c_str());
 }
 
-/// Allocates a call's scratch in the order of `stream`. A device without pools gets it from cudaMalloc, and the call
-/// then waits to free it.
-inline std::shared_ptr<void> allocate_from_pool(size_t bytes, cudaStream_t stream) {
-  const bool is_pooled = device_has(cudaDevAttrMemoryPoolsSupported);
-  if (!is_pooled) {
-    refuse_capture(stream, "this device has no memory pools, so give the policy scratch by .with(buffer, bytes)");
-  }
-  const auto release = [=](void* memory) {
-    const relaxed_capture relaxed;
-    if (is_pooled) {
-      cudaFreeAsync(memory, stream);
-    } else {
-      cudaStreamSynchronize(stream);
-      cudaFree(memory);
+/// Owns a call's scratch, which it allocates and frees in the order of `stream`. A device without pools gets it from
+/// cudaMalloc, and the call then waits to free it.
+class pool_block {
+ public:
+  pool_block(size_t bytes, cudaStream_t stream)
+      : stream_(stream), is_pooled_(device_has(cudaDevAttrMemoryPoolsSupported)) {
+    if (!is_pooled_) {
+      refuse_capture(stream, "this device has no memory pools, so give the policy scratch by .with(buffer, bytes)");
     }
-  };
-  const relaxed_capture relaxed;
-  void* block = nullptr;
-  const cudaError_t code = gpu::retry_after_trimming(stream, [&] {
-    return is_pooled ? cudaMallocFromPoolAsync(&block, bytes, scratch_pool(), stream) : cudaMalloc(&block, bytes);
-  });
-  check_allocation(code, bytes, " for scratch, which .with(allocator) or .with(buffer, bytes) can supply instead,");
-  return {block, release};
-}
+    const relaxed_capture relaxed;
+    const cudaError_t code = gpu::retry_after_trimming(stream, [&] {
+      return is_pooled_ ? cudaMallocFromPoolAsync(&block_, bytes, scratch_pool(), stream) : cudaMalloc(&block_, bytes);
+    });
+    check_allocation(code, bytes, " for scratch, which .with(allocator) or .with(buffer, bytes) can supply instead,");
+  }
+
+  pool_block(const pool_block&) = delete;
+
+  ~pool_block() {
+    const relaxed_capture relaxed;
+    if (is_pooled_) {
+      cudaFreeAsync(block_, stream_);
+    } else {
+      cudaStreamSynchronize(stream_);
+      cudaFree(block_);
+    }
+  }
+
+  void* memory() const { return block_; }
+
+ private:
+  cudaStream_t stream_;
+  bool is_pooled_;
+  void* block_ = nullptr;
+};
 
 /// Allocates what outlives a call, such as a plan. It is not stream-ordered, since its last use may be on any stream.
 inline owned_memory allocate_owned(size_t needed, cudaStream_t stream) {
