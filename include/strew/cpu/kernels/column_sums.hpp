@@ -40,8 +40,8 @@ inline constexpr bool is_in_double<in_double<Reducer>> = true;
 /// where out could be the table.
 inline bool adds_in_double(const problem& call) {
   const grouping& grouped = call.grouped;
-  const bool has_planes = (call.merged.weight_axes & ~(1U << grouped.axis)) != 0;
-  if (call.merged.full_width != 1 || has_planes || grouped.items <= tuning::longest_chain) return false;
+  const bool has_weight_sets = (call.merged.weight_axes & ~(1U << grouped.axis)) != 0;
+  if (call.merged.full_width != 1 || has_weight_sets || grouped.items <= tuning::longest_chain) return false;
   const bool is_cheap =
       !call.asked.accumulates() && grouped.groups <= tuning::double_table_bytes / int64_t{sizeof(double)};
   return grouped.items / (is_cheap ? 1 : tuning::chunk_items_per_group) >= grouped.groups;
