@@ -1,20 +1,58 @@
 // Tables of kernel variants, in which the first row that suits a call wins.
 //
 // A row has two conditions. One on the types says whether its kernel is compiled, and one on the shapes whether it is
-// run. The last row of a table serves every call.
+// run. The last row of a table serves every call. Tables are constants, so that
+// they cost a call's types no code.
 #pragma once
 
 #include <atomic>
-#include <initializer_list>
+#include <cstdint>
 
-#include "target.hpp"
+#include "processor.hpp"
 
-namespace strew::detail::STREW_DETAIL_UNTYPED {
+namespace strew::detail {
+namespace STREW_DETAIL_UNTYPED {
+
+/// What a row can ask of a call at run time, besides its width.
+enum call_trait : unsigned {
+  adjacent_columns = 1U << 0,  // In the items and in all outputs
+  on_avx2 = 1U << 1,
+  on_avx512 = 1U << 2,
+  one_column = 1U << 3,   // Under any strides
+  unpermuted = 1U << 4,   // No plan reorders the items
+  uncached = 1U << 5,     // The items are too many for the caches
+  many_passes = 1U << 6,  // A row is no single block of vectors
+  many_items = 1U << 7,   // Their positions do not fit in 32 bits
+};
+
+struct call_shape {
+  int64_t width;
+  unsigned traits;
+};
+
+/// Suits the calls whose width is in a range, and that have all of some traits.
+struct condition {
+  int64_t least_width = 0;
+  int64_t most_width = INT64_MAX;
+  unsigned traits = 0;
+
+  constexpr condition operator&(unsigned more) const { return {least_width, most_width, traits | more}; }
+
+  bool suits(const call_shape& call) const {
+    return call.width >= least_width && call.width <= most_width && (traits & ~call.traits) == 0;
+  }
+};
+
+inline constexpr condition any_call{};
+
+// Conditions on the number of adjacent columns.
+constexpr condition width_is(int64_t width) { return {width, width, width > 1 ? adjacent_columns : 0U}; }
+constexpr condition width_from(int64_t width) { return {width, INT64_MAX, adjacent_columns}; }
 
 template <class Kernel>
 struct variant {
   const char* name;
-  bool suits;
+  condition when;
   Kernel kernel;  // Null if it is not compiled for these types
 };
 
@@ -27,12 +65,24 @@ inline std::atomic<variant_watcher> current_variant_watcher{nullptr};
 inline void watch_variants(variant_watcher watcher) { current_variant_watcher.store(watcher); }
 
 template <class Kernel>
-STREW_DETAIL_NOINLINE Kernel first_match(std::initializer_list<variant<Kernel>> table) {
+STREW_DETAIL_NOINLINE Kernel first_match(const variant<Kernel>* table, size_t rows, const call_shape& call) {
   const variant_watcher watcher = current_variant_watcher.load(std::memory_order_relaxed);
-  for (const variant<Kernel>& row : table) {
-    if (row.suits && row.kernel != nullptr && (watcher == nullptr || watcher(row.name))) return row.kernel;
+  for (const variant<Kernel>* row = table; row != table + rows; ++row) {
+    if (row->kernel != nullptr && row->when.suits(call) && (watcher == nullptr || watcher(row->name)))
+      return row->kernel;
   }
-  return (table.end() - 1)->kernel;
+  return table[rows - 1].kernel;
+}
+
+}  // namespace STREW_DETAIL_UNTYPED
+
+namespace STREW_DETAIL_CPU {
+
+/// The first match in `Table::rows`. The instruction sets that this file uses are added to the call's traits.
+template <class Table>
+auto select_from(call_shape call) {
+  call.traits |= (uses_avx2() ? on_avx2 : 0U) | (uses_avx512() ? on_avx512 : 0U);
+  return first_match(Table::rows, sizeof Table::rows / sizeof *Table::rows, call);
 }
 
 /// The entry point of a kernel as an instruction set compiles it, or null unless `IsCompiled`.
@@ -43,4 +93,5 @@ template <class Isa, class Kernel, class Result, class... Args>
 inline constexpr Result (*entry_if<true, Isa, Kernel, Result (*)(Args...)>)(Args...) =
     &Isa::template run<Kernel, Result, Args...>;
 
-}  // namespace strew::detail::STREW_DETAIL_UNTYPED
+}  // namespace STREW_DETAIL_CPU
+}  // namespace strew::detail

@@ -14,16 +14,6 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-/// What the table asks of a call at run time.
-struct reduction_shape {
-  int64_t width;
-  bool is_column;      // Whether the width would be 1 under any strides
-  bool is_contiguous;  // Whether the columns of the items and of all outputs are adjacent
-  bool is_permuted;
-  bool is_uncached;  // Whether the items are too many for the caches
-  int64_t items;
-};
-
 /// The lanes of a reducer under an instruction set. Without `HasVectors`, only `scalar` is used.
 template <class Reducer, class Isa, bool HasVectors>
 struct lanes_for {
@@ -64,14 +54,15 @@ class reduction_table {
   using scalar = typename lanes::scalar;
   using scalar_isa = std::conditional_t<traits::is_costly && Order == item_order::by_ids, Isa, baseline_isa>;
   using column_fold = along_runs<Isa, full>;
+  using item_fold = along_items<full, lanes::takes_exponentials>;
   static constexpr int any_width = is_in_double<reducer> ? 1 : 0;  // Such a sum only ever has one column.
 
   // The conditions on types. A reducer is light unless it is costly.
   static constexpr bool sorted = Order != item_order::by_ids;
   static constexpr bool tuned = HasVectors && is_tuned<Isa>;
   static constexpr bool halves = HasVectors && Isa::vector_bytes > 16;
-  static constexpr bool exps = lanes::takes_exponentials;
-  static constexpr bool short_positions = traits::uses_positions && sizeof(position) < 8;
+
+  static constexpr bool int_positions = traits::uses_positions && sizeof(position) < 8;
   static constexpr bool light_items = tuned && !traits::is_costly && !sorted;
   static constexpr bool light_runs = tuned && !traits::is_costly && sorted;
   static constexpr bool other_vectors = HasVectors && !light_runs;
@@ -90,7 +81,7 @@ class reduction_table {
   /// Rows that are read once, in order. Weighted ones are read again for each set of weights, and so keep their tiles.
   static constexpr bool stream = sorted && !items::is_indirect && !items::has_weights;
   static constexpr bool light_stream = stream && small_states;
-  static constexpr bool costly_stream = stream && tuned && exps;
+  static constexpr bool costly_stream = stream && tuned && lanes::takes_exponentials;
 
   // One column in vectors. A count of stored items needs only the bounds of the runs.
   static constexpr bool loadable = tuned && has_vectors<typename items::value_type>;
@@ -100,53 +91,66 @@ class reduction_table {
   static constexpr bool costly_items = loadable && traits::is_costly && !sorted;
 
   template <bool IsCompiled, class RowIsa, class Lanes, int States, class Fold>
-  static constexpr loops_maker when = loops_if<IsCompiled, Call, Order, FoldsIntoOut, RowIsa, Lanes, States, Fold>;
+  static constexpr const inner_loops* when =
+      loops_if<IsCompiled, Call, Order, FoldsIntoOut, RowIsa, Lanes, States, Fold>;
+
+  // The conditions on shapes.
+  static constexpr int64_t n = lanes::count;
+  static constexpr int64_t half_n = greatest<int64_t>(n / 2, 2);
+  template <int Vectors>
+  static constexpr condition width_512 = width_is(2 * n * Vectors) & on_avx512;
+  static constexpr condition from_512 = width_from(2 * n) & on_avx512;
+  static constexpr condition wide_stream = width_from(2 * n + 1) & unpermuted;
+  static constexpr condition uncached_stream = wide_stream & uncached & many_passes;
+  static constexpr condition column_in_order = any_call & one_column & (traits::uses_positions ? unpermuted : 0U);
 
  public:
-  static loops_maker select(const reduction_shape& call) {
-    constexpr int64_t n = lanes::count;
-    constexpr int64_t half_n = greatest<int64_t>(n / 2, 2);
-    const int64_t w = call.is_contiguous ? call.width : 0;  // Columns that lie apart have no vectors.
-    const int64_t w512 = uses_avx512() ? w : 0;
-    const bool is_wide_stream = !call.is_permuted && w > 2 * n;
-    const bool many_passes = is_wide_stream && call.is_uncached && !blocks<16, 8, 4, 2>::cover(divide_up(w, n));
-    const bool too_many = short_positions && call.items >= highest<position> - n;
-    const bool column_in_order = call.is_column && !(call.is_permuted && traits::uses_positions);
+  // clang-format off
+  static constexpr variant<const inner_loops*> rows[] = {
+    // Name                      Suits a call if         Compiled if          Instructions, lanes, states, fold
+    {"64-bit positions",         any_call & many_items,  when<int_positions,  baseline_isa, one_lane<>, 0, blocks<3>>},
 
-    // clang-format off
-    return first_match<loops_maker>({
-      // Name                      Suits a call if  Compiled if          Instructions, lanes, states, fold
-      {"64-bit positions",         too_many,        when<short_positions, baseline_isa, one_lane<>, 0, blocks<3>>},
+    {"AVX-512, 1 vector",        width_512<1>,           when<bags,           avx512_isa, wide, 0, exactly<1>>},
+    {"AVX-512, 2 vectors",       width_512<2>,           when<bags,           avx512_isa, wide, 0, exactly<2>>},
+    {"AVX-512, 4 vectors",       width_512<4>,           when<bags,           avx512_isa, wide, 0, exactly<4>>},
+    {"AVX-512, 8 vectors",       width_512<8>,           when<bags,           avx512_isa, wide, 0, exactly<8>>},
+    {"AVX-512, blocks of 8",     from_512,               when<bags,           avx512_isa, wide, 0, blocks<8, 4, 2>>},
+    {"AVX-512, 1 costly vector", width_512<1>,           when<costly_floats,  avx512_isa, wide, 1, blocks<1>>},
+    {"AVX-512, blocks of 4",     from_512,               when<small_costly,   avx512_isa, wide, 0, blocks<4, 2>>},
+    {"AVX-512, blocks of 2",     from_512,               when<large_costly,   avx512_isa, wide, 0, blocks<2>>},
 
-      {"AVX-512, 1 vector",        w512 == 2 * n,   when<bags,            avx512_isa, wide, 0, exactly<1>>},
-      {"AVX-512, 2 vectors",       w512 == 4 * n,   when<bags,            avx512_isa, wide, 0, exactly<2>>},
-      {"AVX-512, 4 vectors",       w512 == 8 * n,   when<bags,            avx512_isa, wide, 0, exactly<4>>},
-      {"AVX-512, 8 vectors",       w512 == 16 * n,  when<bags,            avx512_isa, wide, 0, exactly<8>>},
-      {"AVX-512, blocks of 8",     w512 >= 2 * n,   when<bags,            avx512_isa, wide, 0, blocks<8, 4, 2>>},
-      {"AVX-512, 1 costly vector", w512 == 2 * n,   when<costly_floats,   avx512_isa, wide, 1, blocks<1>>},
-      {"AVX-512, blocks of 4",     w512 >= 2 * n,   when<small_costly,    avx512_isa, wide, 0, blocks<4, 2>>},
-      {"AVX-512, blocks of 2",     w512 >= 2 * n,   when<large_costly,    avx512_isa, wide, 0, blocks<2>>},
+    {"2 unsorted vectors",       width_is(2 * n),        when<light_items,    Isa, full, 0, item_by_item<2>>},
+    {"4 vectors",                width_is(4 * n),        when<bags,           Isa, full, 0, exactly<4>>},
+    {"16 vectors",               width_is(16 * n),       when<bags,           Isa, full, 0, exactly<16>>},
+    {"row by row",               uncached_stream,        when<light_stream,   Isa, full, 0, row_by_row>},
+    {"exponentials row by row",  wide_stream,            when<costly_stream,  Isa, full, 0, row_by_row>},
+    {"blocks of 16",             width_from(n),          when<small_states,   Isa, full, 0, blocks<16, 8, 4, 2>>},
+    {"blocks of 8",              width_from(n),          when<bags,           Isa, full, 0, blocks<8, 4, 2>>},
+    {"blocks of 4",              width_from(n),          when<large_states,   Isa, full, 0, blocks<4, 2>>},
+    {"vectors",                  width_from(n),          when<other_vectors,  Isa, full, 0, blocks<2>>},
+    {"half a vector",            width_is(half_n),       when<halves,         Isa, half, 1, blocks<1>>},
+    {"half vectors",             width_from(half_n + 1), when<halves,         Isa, half, 0, blocks<2>>},
 
-      {"2 unsorted vectors",       w == 2 * n,      when<light_items,     Isa, full, 0, item_by_item<2>>},
-      {"4 vectors",                w == 4 * n,      when<bags,            Isa, full, 0, exactly<4>>},
-      {"16 vectors",               w == 16 * n,     when<bags,            Isa, full, 0, exactly<16>>},
-      {"row by row",               many_passes,     when<light_stream,    Isa, full, 0, row_by_row>},
-      {"exponentials row by row",  is_wide_stream,  when<costly_stream,   Isa, full, 0, row_by_row>},
-      {"blocks of 16",             w >= n,          when<small_states,    Isa, full, 0, blocks<16, 8, 4, 2>>},
-      {"blocks of 8",              w >= n,          when<bags,            Isa, full, 0, blocks<8, 4, 2>>},
-      {"blocks of 4",              w >= n,          when<large_states,    Isa, full, 0, blocks<4, 2>>},
-      {"vectors",                  w >= n,          when<other_vectors,   Isa, full, 0, blocks<2>>},
-      {"half a vector",            w == half_n,     when<halves,          Isa, half, 1, blocks<1>>},
-      {"half vectors",             w > half_n,      when<halves,          Isa, half, 0, blocks<2>>},
+    {"vectors along the items",  any_call & one_column,  when<costly_items,   Isa, scalar, 1, item_fold>},
+    {"vectors along the runs",   column_in_order,        when<column_runs,    baseline_isa, scalar, 1, column_fold>},
+    {"1 scalar",                 width_is(1),            when<!costly_items,  scalar_isa, scalar, 1, blocks<1>>},
+    {"scalars",                  any_call,               when<true,           scalar_isa, scalar, any_width, blocks<3>>},
+  };
+  // clang-format on
 
-      {"vectors along the items",  call.is_column,  when<costly_items,    Isa, scalar, 1, along_items<full, exps>>},
-      {"vectors along the runs",   column_in_order, when<column_runs,     baseline_isa, scalar, 1, column_fold>},
-      {"1 scalar",                 call.width == 1, when<!costly_items,   scalar_isa, scalar, 1, blocks<1>>},
-      {"scalars",                  true,            when<true,            scalar_isa, scalar, any_width, blocks<3>>},
-    });
-    // clang-format on
+  static const inner_loops& select(call_shape call, int64_t item_count) {
+    if (light_stream && !blocks<16, 8, 4, 2>::cover(divide_up(call.width, n))) call.traits |= many_passes;
+    if (int_positions && item_count >= highest<position> - n) call.traits |= many_items;
+    return *select_from<reduction_table>(call);
   }
 };
+
+/// The traits that need none of a call's types.
+STREW_DETAIL_NOINLINE inline call_shape shape_of(const problem& call, int64_t column_bytes, bool is_permuted) {
+  const int64_t bytes = capped_product(call.grouped.items, capped_product(call.merged.width, column_bytes));
+  return {call.merged.width, (call.merged.full_width == 1 ? one_column : 0U) | (is_permuted ? 0U : unpermuted) |
+                                 (bytes >= tuning::uncached_item_bytes ? uncached : 0U)};
+}
 
 /// Refers to the items, the reducer and the writer.
 template <item_order Order, class Items, class Reducer, class... Outputs>
@@ -157,26 +161,20 @@ selected_kernels select_kernels(const problem& call, bool is_permuted, const Ite
                                moves_in_vectors<Items> && (moves_in_vectors<Outputs> && ...);
   constexpr bool folds_into_out = may_fold_into_out<Order, Reducer, Outputs...>;
   const int64_t width = call.merged.width;
-  const int64_t item_bytes = capped_product(call.grouped.items, capped_product(width, Items::column_bytes));
-  reduction_shape shape{width,
-                        call.merged.full_width == 1,
-                        false,
-                        is_permuted,
-                        item_bytes >= tuning::uncached_item_bytes,
-                        out.rules.no_position};
-
-  loops_maker make = nullptr;
+  call_shape shape = shape_of(call, Items::column_bytes, is_permuted);
+  const inner_loops* loops = nullptr;
   if constexpr (has_vectors) {
-    shape.is_contiguous =
-        has_unit_columns(items, width) && has_unit_columns(out, width, std::index_sequence_for<Outputs...>{});
-    make = with_best_isa(
-        [&](auto isa) { return reduction_table<typed, Order, folds_into_out, decltype(isa), true>::select(shape); });
+    if (has_unit_columns(items, width) && has_unit_columns(out, width, std::index_sequence_for<Outputs...>{}))
+      shape.traits |= adjacent_columns;
+    loops = with_best_isa([&](auto isa) {
+      return &reduction_table<typed, Order, folds_into_out, decltype(isa), true>::select(shape, out.rules.no_position);
+    });
   } else {
-    make = reduction_table<typed, Order, folds_into_out, baseline_isa, false>::select(shape);
+    loops = &reduction_table<typed, Order, folds_into_out, baseline_isa, false>::select(shape, out.rules.no_position);
   }
   return {facts_of<Order, Items>(call, reducer, out),
           {&items, &reducer, &out, call.grouped.items, width},
-          make(),
+          *loops,
           access_to(items, width, is_permuted)};
 }
 

@@ -69,33 +69,36 @@ class sum_rows {
 template <class Items, class Out>
 using sum_rows_function = void (*)(const Items*, const Out*, const batch_index*, int64_t width, interval part);
 
-/// The table of its kernels. `w` is the width if the columns are adjacent, and else 0.
 template <class Items, class Out, class Isa>
-sum_rows_function<Items, Out> select_sum_rows(int64_t width, int64_t w) {
-  using function = sum_rows_function<Items, Out>;
+class sum_rows_table {
   using value = typename Items::value_type;
-  constexpr int n = greatest<int>(Isa::vector_bytes / sizeof(value), 1);
+  static constexpr int n = greatest<int>(Isa::vector_bytes / sizeof(value), 1);
   using wide = vector_lanes<avx512_isa, 2 * n, int32_t>;
   using full = vector_lanes<Isa, n, int32_t>;
-  constexpr bool vectors = STREW_DETAIL_SIMD != 0 && moves_in_vectors<Items>;
-  // Rows that are looked up are often in cache, so each instruction counts.
-  constexpr bool cached = vectors && Isa::vector_bytes > 16 && Items::is_indirect && std::is_same_v<value, float>;
-  const int64_t w512 = uses_avx512() ? w : 0;
 
+  static constexpr bool vectors = STREW_DETAIL_SIMD != 0 && moves_in_vectors<Items>;
+  // Rows that are looked up are often in cache, so each instruction counts.
+  static constexpr bool cached = vectors && Isa::vector_bytes > 16 && Items::is_indirect&& std::is_same_v<value, float>;
+
+  template <bool IsCompiled, class RowIsa, class Lanes, bool IsColumn = false>
+  static constexpr sum_rows_function<Items, Out> when =
+      entry_if<IsCompiled, RowIsa, sum_rows<Items, Out, Lanes, IsColumn>, sum_rows_function<Items, Out>>;
+
+ public:
   // clang-format off
-  return first_match<function>({
-    {"sum 1 column",          width == 1,     entry_if<true, baseline_isa, sum_rows<Items, Out, one_lane<>, true>, function>},
-    {"sum vectors, AVX-512",  w512 >= 4 * n,  entry_if<cached, avx512_isa, sum_rows<Items, Out, wide>, function>},
-    {"sum vectors",           w >= n,         entry_if<vectors, Isa, sum_rows<Items, Out, full>, function>},
-    {"sum scalars",           true,           entry_if<true, baseline_isa, sum_rows<Items, Out, one_lane<>>, function>},
-  });
+  static constexpr variant<sum_rows_function<Items, Out>> rows[] = {
+    {"sum 1 column",         width_is(1),                   when<true, baseline_isa, one_lane<>, true>},
+    {"sum vectors, AVX-512", width_from(4 * n) & on_avx512, when<cached, avx512_isa, wide>},
+    {"sum vectors",          width_from(n),                 when<vectors, Isa, full>},
+    {"sum scalars",          any_call,                      when<true, baseline_isa, one_lane<>>},
+  };
   // clang-format on
-}
+};
 
 template <class Out, class Items>
 sum_rows_function<Items, Out> select_sum_rows(const Items& items, int64_t width) {
-  const int64_t w = has_unit_columns(items, width) ? width : 0;
-  return with_best_isa([=](auto isa) { return select_sum_rows<Items, Out, decltype(isa)>(width, w); });
+  const call_shape shape{width, has_unit_columns(items, width) ? adjacent_columns : 0U};
+  return with_best_isa([&](auto isa) { return select_from<sum_rows_table<Items, Out, decltype(isa)>>(shape); });
 }
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

@@ -14,7 +14,7 @@
 namespace strew::detail::STREW_DETAIL_CPU {
 
 template <class Isa, class Kernel, class Result, class... Args>
-void compile_into(Result (*&entry)(Args...)) {
+constexpr void compile_into(Result (*&entry)(Args...)) {
   entry = &Isa::template run<Kernel, Result, Args...>;
 }
 
@@ -27,7 +27,7 @@ struct blocks {
   static constexpr bool cover(int64_t vectors) { return ((vectors == Vectors || vectors + 1 == Vectors) || ...); }
 
   template <class Call, class Isa, class Lanes, bool MayPermute>
-  static void add_to(inner_loops& loops) {
+  static constexpr void add_to(inner_loops& loops) {
     block_kernel* next = loops.blocks;
     ((compile_into<Isa, fold_rows<Call, Lanes, Vectors, MayPermute>>(next->fold), next++->vectors = Vectors), ...);
   }
@@ -37,7 +37,7 @@ struct blocks {
 template <int Vectors>
 struct exactly {
   template <class Call, class Isa, class Lanes, bool MayPermute>
-  static void add_to(inner_loops& loops) {
+  static constexpr void add_to(inner_loops& loops) {
     compile_into<Isa, fold_rows<Call, Lanes, Vectors, MayPermute, true>>(loops.blocks[0].fold);
   }
 };
@@ -45,7 +45,7 @@ struct exactly {
 /// Sorted rows of any width, each from end to end.
 struct row_by_row {
   template <class Call, class Isa, class Lanes, bool MayPermute>
-  static void add_to(inner_loops& loops) {
+  static constexpr void add_to(inner_loops& loops) {
     compile_into<Isa, fold_wide_rows<Call, Lanes>>(loops.blocks[0].fold);
   }
 };
@@ -54,7 +54,7 @@ struct row_by_row {
 template <class VectorIsa, class Vector>
 struct along_runs {
   template <class Call, class Isa, class Lanes, bool MayPermute>
-  static void add_to(inner_loops& loops) {
+  static constexpr void add_to(inner_loops& loops) {
     compile_into<VectorIsa, fold_column<Call, Vector, Lanes, MayPermute>>(loops.blocks[0].fold);
     loops.run_lanes = Vector::count;
   }
@@ -66,7 +66,7 @@ struct unsorted_fold {};
 template <int Vectors>
 struct item_by_item : unsorted_fold {
   template <class Call, class Isa, class Lanes>
-  static void add_to(inner_loops& loops) {
+  static constexpr void add_to(inner_loops& loops) {
     compile_into<Isa, fold_items<Call, Lanes, Vectors>>(loops.fold_items);
     if constexpr (Vectors == 1 && !Call::items_type::is_indirect)
       compile_into<Isa, fold_hub<Call, Lanes>>(loops.fold_hub);
@@ -77,7 +77,7 @@ struct item_by_item : unsorted_fold {
 template <class Vector, bool Exponentials>
 struct along_items : unsorted_fold {
   template <class Call, class Isa, class Lanes>
-  static void add_to(inner_loops& loops) {
+  static constexpr void add_to(inner_loops& loops) {
     using fold = std::conditional_t<Exponentials, fold_exponentials<Call, Vector>, fold_items<Call, Lanes, 1>>;
     compile_into<Isa, fold>(loops.fold_items);
     if constexpr (!Call::items_type::is_indirect)
@@ -89,7 +89,7 @@ struct along_items : unsorted_fold {
 /// `States` is as in kernel_frame. Unsorted groups go item by item, unless `Fold` is another unsorted_fold. With
 /// `FoldsIntoOut`, sorted items of one column can do so too. Each kernel gets only the types that it depends on.
 template <class Call, item_order Order, bool FoldsIntoOut, class Isa, class Lanes, int States, class Fold>
-inner_loops make_loops() {
+constexpr inner_loops make_loops() {
   using of_states = typename Call::reducer_only;
   using of_items = typename Call::without_out;
   using of_results = typename Call::without_items;
@@ -109,13 +109,15 @@ inner_loops make_loops() {
   return loops;
 }
 
-using loops_maker = inner_loops (*)();
+template <class Call, item_order Order, bool FoldsIntoOut, class Isa, class Lanes, int States, class Fold>
+inline constexpr inner_loops loops_of = make_loops<Call, Order, FoldsIntoOut, Isa, Lanes, States, Fold>();
 
+/// Those loops, or null unless `IsCompiled`.
 template <bool IsCompiled, class Call, item_order Order, bool FoldsIntoOut, class Isa, class Lanes, int States,
           class Fold>
-inline constexpr loops_maker loops_if = nullptr;
+inline constexpr const inner_loops* loops_if = nullptr;
 template <class Call, item_order Order, bool FoldsIntoOut, class Isa, class Lanes, int States, class Fold>
-inline constexpr loops_maker loops_if<true, Call, Order, FoldsIntoOut, Isa, Lanes, States, Fold> =
-    &make_loops<Call, Order, FoldsIntoOut, Isa, Lanes, States, Fold>;
+inline constexpr const inner_loops* loops_if<true, Call, Order, FoldsIntoOut, Isa, Lanes, States, Fold> =
+    &loops_of<Call, Order, FoldsIntoOut, Isa, Lanes, States, Fold>;
 
 }  // namespace strew::detail::STREW_DETAIL_CPU
