@@ -6,7 +6,8 @@ if(NOT TARGET strew_compiled)
   add_library(strew::compiled ALIAS strew_compiled)
   target_compile_definitions(strew_compiled PUBLIC STREW_SEPARATE_COMPILATION)
   target_link_libraries(strew_compiled PUBLIC strew::strew)
-  set_target_properties(strew_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  # Its symbols are hidden, so that each shared library calls its own copy, and so has its own threads.
+  set_target_properties(strew_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 endif()
 
 # strew::cuda_compiled: strew::cuda and strew::compiled, with the CUDA back end's untyped kernels and host code built once.

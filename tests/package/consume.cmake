@@ -64,3 +64,15 @@ if(NOT WAY STREQUAL "fetch_content") # That is add_subdirectory from here on.
     message(FATAL_ERROR "the library was not compiled apart from the program")
   endif()
 endif()
+
+if(WAY STREQUAL "add_subdirectory" AND CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux")
+  run(${CMAKE_COMMAND} --build consumer --config Debug --target compiled_plugin)
+  file(GLOB_RECURSE plugin ${WORK_DIR}/consumer/libcompiled_plugin.so)
+  execute_process(COMMAND ${NM} --demangle --defined-only -D ${plugin} OUTPUT_VARIABLE exported
+    COMMAND_ERROR_IS_FATAL ANY)
+  if(exported MATCHES "[^\n]*::(run_on_pool|check_overlap)[^\n]*")
+    message(FATAL_ERROR "a shared library that hides its symbols exports ${CMAKE_MATCH_0}")
+  elseif(NOT exported MATCHES "typeinfo for strew::index_error")
+    message(FATAL_ERROR "a shared library hides the types of the errors that it throws")
+  endif()
+endif()

@@ -10,6 +10,12 @@
 
 namespace strew {
 
+// strew::compiled hides its symbols, but not these types. Under libc++, a hidden one could be caught only within the
+// shared library that throws it.
+#if defined(STREW_SEPARATE_COMPILATION) && defined(__GNUC__)
+#pragma GCC visibility push(default)
+#endif
+
 /// The base of all of strew's errors.
 class error : public std::runtime_error {
  public:
@@ -33,6 +39,10 @@ class index_error : public error {
  private:
   std::int64_t position_;
 };
+
+#if defined(STREW_SEPARATE_COMPILATION) && defined(__GNUC__)
+#pragma GCC visibility pop
+#endif
 
 namespace detail {
 

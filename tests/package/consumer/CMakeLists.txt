@@ -72,3 +72,8 @@ endforeach()
 
 target_link_libraries(consumer PRIVATE strew::strew)
 target_link_libraries(compiled_consumer PRIVATE strew::compiled)
+
+# The same again as a shared library, whose exports consume.cmake reads.
+add_library(compiled_plugin MODULE EXCLUDE_FROM_ALL main.cpp)
+set_target_properties(compiled_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
+target_link_libraries(compiled_plugin PRIVATE strew::compiled)
