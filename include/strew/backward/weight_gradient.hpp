@@ -14,16 +14,15 @@ struct weight_sums {
   problem first;  // Sums the products along the columns of each row
   geometry sums;  // Of the results of that
   unsigned kept;  // Bit k is set if the weights vary along axis k.
-  bool
-      is_final;  // Whether each weight has one sum. If not, it is shared by several rows, whose sums are added in turn.
+  bool is_final;  // False if several rows share a weight, so that their sums must be added in turn
 };
 
-/// `arguments` are the inputs of the products.
-STREW_DETAIL_COMPILED weight_sums plan_weight_sums(const geometry& products, const geometry& weights, int axis,
+/// Finds the sums that lead from the products to the weights. `arguments` are the inputs of the products.
+STREW_DETAIL_COMPILED weight_sums find_weight_sums(const geometry& products, const geometry& weights, int axis,
                                                    const settings& asked, const argument_list& arguments);
 
 /// The problem that adds up the sums of the rows that share a weight.
-STREW_DETAIL_COMPILED problem sum_of_sums(const weight_sums& planned);
+STREW_DETAIL_COMPILED problem sum_of_sums(const weight_sums& found);
 
 /// Checks grad_weights against the weights, and puts it on the items' axes. `is_flat` is that of the weighted items.
 STREW_DETAIL_COMPILED void place_weight_gradient(geometry& gradient, const geometry& weights, bool is_flat, int axis);
@@ -52,13 +51,13 @@ class weight_gradient {
       products.shape = values.shape;
       argument_list arguments;
       detail::list_parts(products, arguments);
-      const weight_sums planned = plan_weight_sums(products.shape, out.shape, axis_, asked, arguments);
-      const problem& call = planned.first;
-      if (planned.is_final) return steps.sum_rows(call, products, detail::batches_of(out, call.merged));
+      const weight_sums found = find_weight_sums(products.shape, out.shape, axis_, asked, arguments);
+      const problem& call = found.first;
+      if (found.is_final) return steps.sum_rows(call, products, detail::batches_of(out, call.merged));
 
-      const array<type*> sums{steps.template take<type>(planned.sums.size()), planned.sums};
+      const array<type*> sums{steps.template take<type>(found.sums.size()), found.sums};
       steps.sum_rows(call, products, detail::batches_of(sums, call.merged));
-      const problem rest = sum_of_sums(planned);
+      const problem rest = sum_of_sums(found);
       steps.sum_rows(rest, detail::as_items(sums, "scratch"), detail::batches_of(out, rest.merged));
     }
   }

@@ -40,7 +40,7 @@ inline geometry partial_sums(const problem& call, int rank, unsigned kept) {
   return sums;
 }
 
-STREW_DETAIL_COMPILED weight_sums plan_weight_sums(const geometry& products, const geometry& weights, int axis,
+STREW_DETAIL_COMPILED weight_sums find_weight_sums(const geometry& products, const geometry& weights, int axis,
                                                    const settings& asked, const argument_list& arguments) {
   unsigned kept = 0;
   for (int k = 0; k < products.rank; ++k) {
@@ -53,11 +53,10 @@ STREW_DETAIL_COMPILED weight_sums plan_weight_sums(const geometry& products, con
   return {first, sums, kept, is_final};
 }
 
-STREW_DETAIL_COMPILED problem sum_of_sums(const weight_sums& planned) {
+STREW_DETAIL_COMPILED problem sum_of_sums(const weight_sums& found) {
   argument_list arguments;
-  arguments.add_rows({"scratch", nullptr, 0, &planned.sums});
-  return sum_along(planned.sums, planned.kept, planned.first.grouped.axis, checked_before(planned.first).asked,
-                   arguments);
+  arguments.add_rows({"scratch", nullptr, 0, &found.sums});
+  return sum_along(found.sums, found.kept, found.first.grouped.axis, checked_before(found.first).asked, arguments);
 }
 
 STREW_DETAIL_COMPILED void place_weight_gradient(geometry& gradient, const geometry& weights, bool is_flat, int axis) {

@@ -28,8 +28,8 @@ STREW_DETAIL_INLINE tuple<T...> tuple_of(const T&... values) {
   return {{{values}...}};
 }
 
-/// The same on the host alone, for values that own memory, as arrays may. If device code could copy those, nvcc would
-/// warn of it at a place that no pragma covers.
+/// The same on the host alone, for values that own memory, as items that are expanded by a plan do. If device code
+/// could copy those, nvcc would warn of it at a place that no pragma covers.
 template <class... T, std::enable_if_t<!(std::is_trivially_destructible_v<T> && ...), int> = 0>
 tuple<T...> tuple_of(const T&... values) {
   return {{{values}...}};

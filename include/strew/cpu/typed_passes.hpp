@@ -1,7 +1,7 @@
 // Selects a step's kernels, and runs its pass. Nothing here depends on the policy, or on the type of the ids.
 #pragma once
 
-#include "kernels/absorb.hpp"
+#include "kernels/merging_output.hpp"
 #include "kernels/select_reduction.hpp"
 #include "kernels/uncounted_sums.hpp"
 #include "kernels/update_kernels.hpp"
@@ -30,7 +30,7 @@ void run_reduction(const host_context& context, const problem& call, const id_li
   }
 }
 
-/// If it `Updates`, empty groups are kept, and cost nothing.
+/// Selects the kernels of a reduction, and runs its pass. If it `Updates`, empty groups are kept, and cost nothing.
 template <item_order Order, bool Updates = false, class Items, class Reducer, class Writer>
 void reduce_rows(const host_context& context, const problem& call, const id_lines& ids, const Items& items,
                  const Reducer& reducer, const Writer& out, const fused_gather* then = nullptr) {

@@ -2,8 +2,6 @@
 // A value is code * scale + bias.
 #pragma once
 
-#include <cstring>
-
 #include "stored.hpp"
 
 namespace strew {
@@ -50,7 +48,7 @@ struct quantized_format {
     return divide_up(code_bytes(width) + 2 * parameter_bytes, step) * step;
   }
 
-  /// Of 4-bit codes, the even column has the low nibble.
+  /// The code of one column. With 4 bits, an even column has the low nibble.
   STREW_DETAIL_INLINE static uint32_t code(const uint8_t* row, int64_t column) {
     const auto at = static_cast<uint64_t>(column);
     return Bits == 8 ? row[at] : uint32_t{row[at / 2]} >> (at % 2 * 4) & 0xfU;

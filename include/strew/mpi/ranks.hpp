@@ -13,7 +13,7 @@
 
 namespace strew::detail::mpi {
 
-/// Only a communicator whose errors are not fatal comes here with one.
+/// Throws for an error code of MPI. Only a communicator whose errors are not fatal returns one.
 inline void check(int code, const char* function) {
   if (code == MPI_SUCCESS) return;
   char text[MPI_MAX_ERROR_STRING] = {};

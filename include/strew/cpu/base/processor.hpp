@@ -8,7 +8,7 @@
 namespace strew::detail {
 namespace STREW_DETAIL_UNTYPED {
 
-/// Only the instruction sets can change a result's bits. The struct fits in one atomic word.
+/// The facts that choose kernels and tune them, in one atomic word. Only the instruction sets can change a result.
 struct alignas(8) processor {
   bool has_avx2;    // With FMA, F16C and POPCNT
   bool has_avx512;  // F, BW, DQ and VL
@@ -77,6 +77,7 @@ namespace strew {
 inline namespace STREW_DETAIL_CPU {
 
 /// What the CPU kernels of this file run on: "avx2", "sse2", "neon", "generic" (other 16-byte vectors) or "scalar".
+/// A processor with AVX-512 gives "avx2" too, since only a few kernels use more.
 inline const char* instruction_set() {
   if (STREW_DETAIL_SIMD == 0) return "scalar";
   if (detail::cpu::uses_avx2()) return "avx2";

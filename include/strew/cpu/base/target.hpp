@@ -105,7 +105,7 @@ struct avx2_isa {
 #endif
 };
 
-/// Only for the few kernels that are bound by their instructions, and only in addition to AVX2.
+/// AVX-512, in addition to AVX2. Only the few kernels that are bound by their instructions are compiled for it.
 struct avx512_isa {
   static constexpr int vector_bytes = 64;
   static constexpr bool has_f16c = true;

@@ -18,8 +18,8 @@ inline constexpr int64_t max_piece_items = 4096;
 inline constexpr int64_t max_rounded_piece_items = 1024;  // For each lane that runs along the items
 inline constexpr int64_t min_pieces = 256;  // Into which the items can be cut, where pieces grow to save memory
 
-/// A row's columns are added in pieces of this many terms a lane. They are shorter, since a
-/// gradient may add up such sums in turn.
+/// A row's columns are added in pieces of this many terms a lane. These pieces are shorter than those of a group,
+/// since a gradient may add up such sums in turn.
 inline constexpr int64_t inner_piece_terms = 256;
 
 /// Sorted groups that have fewer items than this on average are folded item by item, where out can be the table.
@@ -43,11 +43,11 @@ inline constexpr int64_t table_bytes_per_item = 16;
 inline constexpr int64_t most_chunk_growth = 4;  // For states that are larger than items
 inline constexpr int64_t max_chunks = 64;
 
-/// With fewer items than this for each row, an update works in place. But not a sum in which one id has more than
-/// one of `hub_share` items, which threads must share.
+/// With fewer items than this for each row, an update writes them to out one by one. A sum does not if some id has
+/// over 1 / `hub_share` of the items, since one thread would add all of those.
 inline constexpr int64_t items_to_repeat = 2;
 inline constexpr int64_t hub_share = 8;
-inline constexpr int64_t update_samples = 128;  // Of the ids, to tell that
+inline constexpr int64_t update_samples = 128;  // The ids that are sampled to find such a one
 
 /// An update goes by the distinct ids if out has more rows than this for each item. Up to there, walking the buckets of
 /// all rows costs less than sorting.

@@ -1,8 +1,7 @@
 // Tables of kernel variants, in which the first row that suits a call wins.
 //
 // A row has two conditions. One on the types says whether its kernel is compiled, and one on the shapes whether it is
-// run. The last row of a table serves every call. Tables are constants, so that
-// they cost a call's types no code.
+// run. The last row of a table serves every call. Tables are constants, so that they cost a call's types no code.
 #pragma once
 
 #include <atomic>

@@ -13,7 +13,7 @@ struct id_sink {
   function_ref<void(int64_t offset, int64_t stride, const int64_t* values, int64_t count)> store;
 };
 
-/// At least -1.
+/// The largest id of all lines, or -1 if none is 0 or more.
 STREW_DETAIL_COMPILED int64_t largest_id(const team& threads, const id_lines& index);
 
 /// Checks the source, and writes the same groups as another kind.

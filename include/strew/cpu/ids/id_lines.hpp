@@ -60,7 +60,7 @@ id_source source_of(const Iterator& first) {
   return source;
 }
 
-/// Each entry is its own offset, so a stride of k gives the offsets of by_size(k).
+/// A source without memory, whose entry at offset i is i. With a stride of k, it gives the offsets of by_size(k).
 inline id_source counting_source() {
   const auto decode = [](const void* /*origin*/, int64_t offset, int64_t stride, int64_t count, int64_t* into) {
     for (int64_t i = 0; i < count; ++i) into[i] = offset + i * stride;

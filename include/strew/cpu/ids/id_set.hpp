@@ -59,7 +59,7 @@ class id_set {
     return ranks_[word_of(id)] + ones(words_[word_of(id)] & (bit_of(id) - 1));
   }
 
-  /// Each task marks a copy of its own, and these are joined in the first.
+  /// Sets the bit of each id. Every task fills a copy of the set, and the copies are then joined in the first.
   void mark(const id_line& entries) const {
     threads_.for_each(copies_, [&](int64_t copy, int /*worker*/) {
       uint64_t* const words = words_ + copy * size_;

@@ -9,7 +9,7 @@ namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 class pair_sorter {
  public:
-  /// For `size` keys of `key_bits` bits.
+  /// Lays out the scratch for sorting `size` keys of `key_bits` bits.
   pair_sorter(int64_t size, int key_bits, const team& threads, arena& memory)
       : size_(size),
         threads_(threads.for_bytes(capped_product(size, 2 * sizeof(int64_t)))),

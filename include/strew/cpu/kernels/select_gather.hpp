@@ -17,7 +17,7 @@ inline constexpr bool is_plain_copy<strided_batches<const T*>, strided_batches<T
 template <bool IsCompiled, class Isa, class Kernel>
 inline constexpr gather_function gather_if = entry_if<IsCompiled, Isa, Kernel, gather_function>;
 
-/// For values that are only copied.
+/// The variants for values that are only copied.
 template <class Call>
 class copy_table {
   static constexpr int value_bytes = sizeof(Call::fallback);
@@ -44,7 +44,7 @@ class copy_table {
   // clang-format on
 };
 
-/// For values that are computed or converted, in vectors if their types have them.
+/// The variants for values that are computed or converted, in vectors if their types have them.
 template <class Call, bool OneAtATime, class Isa, bool HasVectors>
 class gather_table {
   using value = typename Call::table_type::value_type;
@@ -79,7 +79,7 @@ class gather_table {
   // clang-format on
 };
 
-/// With `OneAtATime`, a row is written before the next is read.
+/// The kernel of a gather. With `OneAtATime`, a row is written before the next is read.
 template <bool OneAtATime = false, class Table, class Out>
 gather_function select_gather(const gather_call<Table, Out>& call) {
   using call_type = gather_call<Table, Out>;

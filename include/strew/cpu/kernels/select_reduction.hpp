@@ -1,8 +1,7 @@
 // The table of a reduction's kernels, by its types, its width and its strides. The first row that suits a call wins.
 //
 // All rows add in the same order, but for the two that run along one column, which are chosen by the shapes alone. A
-// row for a special case must be 1.3 times as fast as the next that suits it: watch_variants lets a benchmark show
-// that.
+// row for a special case must be 1.3 times as fast as the next that suits it. To measure that, see watch_variants.
 #pragma once
 
 #include "../../reducers/arithmetic.hpp"
@@ -152,7 +151,7 @@ STREW_DETAIL_NOINLINE inline call_shape shape_of(const problem& call, int64_t co
                                  (bytes >= tuning::uncached_item_bytes ? uncached : 0U)};
 }
 
-/// Refers to the items, the reducer and the writer.
+/// The kernels of a reduction. They refer to the items, the reducer and the writer.
 template <item_order Order, class Items, class Reducer, class... Outputs>
 selected_kernels select_kernels(const problem& call, bool is_permuted, const Items& items, const Reducer& reducer,
                                 const writer<Outputs...>& out) {

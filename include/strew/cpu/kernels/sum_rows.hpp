@@ -7,7 +7,7 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-/// With `IsColumn`, the width is 1, and loops over it would cost more than the items.
+/// Writes the sum of each item's row. With `IsColumn` the width is 1, which spares the loops over columns.
 template <class Items, class Out, class Lanes, bool IsColumn = false>
 class sum_rows {
   using value = compute_t<typename Items::value_type>;

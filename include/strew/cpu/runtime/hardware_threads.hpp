@@ -12,7 +12,7 @@ namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 class hardware_threads {
  public:
-  /// Those of the machine.
+  /// The number of hardware threads of the machine.
   STREW_DETAIL_COMPILED static int online();
 
   /// How many the process's CPU quota can keep busy.

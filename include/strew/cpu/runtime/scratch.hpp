@@ -56,7 +56,7 @@ class scratch {
   explicit scratch(const host_context& owner) : owner_(owner.policy) {}
   scratch(const host_context& owner, int64_t bytes) : scratch(owner) { allocate(bytes); }
 
-  /// At most once.
+  /// Takes the block from the allocator. It must not have been taken before.
   void allocate(int64_t bytes) {
     if (bytes == 0) return;
     size_ = aligned_size(bytes);

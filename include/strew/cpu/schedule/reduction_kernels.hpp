@@ -1,4 +1,4 @@
-// The line between a reduction's passes, which are compiled once, and its inner loops, which know a call's types.
+// The interface between a reduction's passes, which are compiled once, and its inner loops, which know a call's types.
 //
 // In general a reduction has two steps. Items are folded into a state table that fits in a cache. Then its slots are
 // finished into the outputs. Short sorted groups skip the table.
@@ -16,8 +16,8 @@ inline constexpr size_t max_staged_outputs = 8;
 /// What the passes know of a call's types.
 struct kernel_facts {
   int64_t row_bytes = 0;  // Of a slot's states
-  int64_t state_bytes =
-      0;  // For one column, whatever the kernels: unlike row_bytes, it may affect the order of additions.
+  /// The size of one column's state, whatever the kernels. Unlike row_bytes, it may affect the order of additions.
+  int64_t state_bytes = 0;
   int64_t item_bytes = 0;  // For one column
   int64_t out_bytes = 0;   // For one column of all outputs
   int64_t run_lanes = 1;   // How many states share the items of a run

@@ -68,7 +68,7 @@ struct alignas(sizeof(T) * N) pack {
     return paired < Distance, Later ? Distance : 0 > (other, each_lane{});
   }
 
-  /// Of the 64-bit words in two packs of 32-bit lanes, the low or the high halves.
+  /// The low or the high halves of the 64-bit words in two packs of 32-bit lanes.
   template <int Half>
   STREW_DETAIL_INLINE static pack every_other(const pack& a, const pack& b) {
     return a.template every_other < __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? Half : 1 - Half > (b, each_lane{});

@@ -130,14 +130,14 @@ struct vector_lanes {
     return values;
   }
 
-  /// Each is a vector or a scalar. Compilers compare vectors that are wider than a register lane by lane, so this goes
-  /// by 32-bit halves.
+  /// Compares two vectors or scalars of integers for equality, by their 32-bit halves. Compilers would compare vectors
+  /// that are wider than a register lane by lane.
   template <class A, class B>
   STREW_DETAIL_INLINE static auto same_integers(const A& a, const B& b) {
     return both(half_of<0>(a) == half_of<0>(b), half_of<1>(a) == half_of<1>(b));
   }
 
-  /// Of a quantised row. For 4 bits, the column is even.
+  /// Loads the codes of a quantised row, as floats. For 4 bits, the column is even.
   template <int Bits>
   STREW_DETAIL_INLINE static of<float> load_codes(const uint8_t* row, int64_t column) {
     if constexpr (Bits == 8) {

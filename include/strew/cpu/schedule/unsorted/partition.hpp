@@ -19,7 +19,7 @@ class partition {
   static constexpr int entry_bits = 16;
   static constexpr int64_t tile_items = 1 << 15;
 
-  /// With one bucket there is nothing to do, and no memory is taken.
+  /// Lays out the scratch of the partition. One bucket needs none, since its items keep their order.
   partition(const grouping& grouped, int bucket_bits, int64_t buckets, const team& threads, arena& memory)
       : grouped_(grouped),
         bits_(bucket_bits),

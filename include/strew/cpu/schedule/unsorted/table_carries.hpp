@@ -22,7 +22,7 @@ namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 class table_carries {
  public:
-  /// For a table of up to `slots` slots that takes up to `items` items. `sets` is a power of two.
+  /// Lays out the carries of a table of up to `slots` slots, which takes up to `items` items. `sets` is a power of two.
   table_carries(const reduction_kernels& kernels, int64_t slots, int64_t sets, int64_t items, arena& memory)
       : kernels_(kernels),
         sets_(sets),

@@ -1,4 +1,4 @@
-// The line between the passes that write items to rows of out, and the gather kernels that do it for them.
+// The interface between the passes that write items to rows of out, and the gather kernels that do it for them.
 #pragma once
 
 #include "../work_lists.hpp"
