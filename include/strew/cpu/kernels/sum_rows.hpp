@@ -52,6 +52,10 @@ class sum_rows {
     const int64_t width = IsColumn ? 1 : given_width;
     const auto items = (*all_items)[*batch];
     const auto out = (*all_outs)[*batch];
+    if (lanes == 1 && width == 0) {  // Sums over an empty axis. Items along it have no ids to read.
+      for (int64_t i = part.first; i < part.last; ++i) out[i].template store<one_lane<>>(0, value{});
+      return;
+    }
     // A product has two rows to fetch.
     const int64_t ahead =
         Items::is_indirect ? lookups_ahead<Items>(2 * width) : rows_ahead<Items>(width, 2, tuning::block);
