@@ -31,5 +31,28 @@ TEST(weights, multiply_integers_in_64_bits_with_their_sign) {
   EXPECT_EQ(out[0], -1e10);
 }
 
+TEST(ids, of_a_matrix_with_gaps_give_the_gradient_of_their_rows) {
+  const std::vector<float> table(4);
+  const std::vector<std::int64_t> ids{3, -1, 0, -1, -1, 1, -1, 3, -1, -1};
+  const std::vector<int> offsets{0, 3, 4};
+  const std::vector<float> grad_out{1, 10};
+  std::vector<float> grad_table(4, -1);
+  strew::embedding_bag_backward(strew::seq, table, strew::view(ids.data(), {2, 2}, {5, 2}), strew::by_offsets(offsets),
+                                strew::none, grad_out, grad_table);
+  EXPECT_EQ(grad_table, (std::vector<float>{1, 1, 0, 11}));
+}
+
+TEST(weights, that_only_an_empty_axis_shares_have_a_gradient_of_zero) {
+  constexpr std::int64_t n = 600;
+  const float nothing = 0;
+  const std::int64_t no_id = 0;
+  const std::vector<float> weights(n, 1);
+  std::vector<float> grad_weights(n, 7);
+  strew::weighted_scatter_backward(strew::seq, strew::view(&nothing, {0, n}), weights,
+                                   strew::by_index(strew::view(&no_id, {0, n}, {0, 0})), strew::none,
+                                   strew::view(&nothing, {0, 1}), strew::none, grad_weights, strew::options().dim(1));
+  EXPECT_EQ(grad_weights, std::vector<float>(n, 0));
+}
+
 }  // namespace
 }  // namespace strew_test
