@@ -1,4 +1,7 @@
-"""The includes of the library follow the first table of docs/contributing.md, and have no cycle."""
+"""The includes of the library follow the first table of docs/contributing.md, and have no cycle.
+
+Each folder, at any depth, is a part of its own. The rules hold for all of its files, the .inl files too.
+"""
 
 import graphlib
 import posixpath
@@ -27,8 +30,9 @@ def includes_of(header: str, text: str) -> list[str]:
 
 def faults(layers: dict[str, set[str]], graph: dict[str, list[str]]) -> Iterator[str]:
     def part_of(header: str) -> str:
-        folder, slash, _ = header.partition("/")
-        return folder + slash if slash or header in layers else "*" + posixpath.splitext(header)[1]
+        if folder := posixpath.dirname(header):
+            return folder + "/"
+        return header if header in layers else "*" + posixpath.splitext(header)[1]
 
     parts = {part_of(header) for header in graph}
     yield from (f"{part} is in only one of the table and the tree" for part in sorted(parts ^ layers.keys()))
