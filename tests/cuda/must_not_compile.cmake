@@ -7,7 +7,8 @@ endif()
 set(pattern "${CMAKE_MATCH_1}")
 
 cmake_path(GET SOURCE STEM name)
-execute_process(COMMAND ${COMPILE} --extended-lambda -ptx ${SOURCE} -o ${name}.ptx RESULT_VARIABLE failed ERROR_VARIABLE log)
+execute_process(COMMAND ${COMPILE} -DSTREW_SEPARATE_COMPILATION -DSTREW_CUDA_SEPARATE_COMPILATION --extended-lambda -ptx
+  ${SOURCE} -o ${name}.ptx RESULT_VARIABLE failed ERROR_VARIABLE log)
 string(REGEX MATCH "\\): error[^\n]*" first_error "${log}")
 if(NOT failed OR NOT first_error MATCHES "${pattern}")
   message(FATAL_ERROR "expected an error about '${pattern}', but got:\n${log}")
