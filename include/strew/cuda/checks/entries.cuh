@@ -65,10 +65,9 @@ struct entries {
     return both(both(previous <= value, !must_cover_items), in_range(value, is_per_item(kind) ? groups : items + 1));
   }
 
-  /// What is wrong with an entry of any kind but lengths, if anything. `previous` is the value itself at the start of a
-  /// line.
+  /// What is wrong with an entry that is neither a length nor padding, if anything. `previous` is the value itself at
+  /// the start of a line.
   STREW_DETAIL_DEVICE fault find_fault(entry_index at, int64_t previous, int64_t value) const {
-    if (is_padding(at, value)) return {};
     const fault found = check_entry(kind, skip_out_of_range, items, groups, previous, value);
     if (found.kind != fault_kind::none || !must_cover_items) return found;
     if (at.k == 0 && value != 0) return {fault_kind::items_left_out, 0, value, 0};

@@ -75,9 +75,11 @@ struct id_checker {
     if (is_fatal) lower(&record->first_fatal, place);
   }
 
-  /// Notes the entry if it is bad. For all kinds but lengths, and only where is_on().
+  /// Notes the entry if it is bad. For all kinds but lengths, and only where is_on(). Only unsorted ids can be padded,
+  /// and the test for that is much code.
+  template <bool MayBePadded = true>
   STREW_DETAIL_DEVICE void check(const entries& source, entry_index at, int64_t previous, int64_t value) const {
-    if (source.is_plainly_good(previous, value)) return;
+    if (source.is_plainly_good(previous, value) || (MayBePadded && source.is_padding(at, value))) return;
     const fault_kind kind = source.find_fault(at, previous, value).kind;
     if (kind != fault_kind::none) note(source, at, kind != fault_kind::out_of_range || value < previous);
   }

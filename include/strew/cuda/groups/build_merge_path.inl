@@ -102,7 +102,7 @@ struct mark_flagger {
   }
 
   STREW_DETAIL_DEVICE void flag(entry_index at, int64_t previous, int64_t value) const {
-    if (checker.is_on() && at.k < given.source.length) checker.check(given.source, at, previous, value);
+    if (checker.is_on() && at.k < given.source.length) checker.check<false>(given.source, at, previous, value);
     const int64_t step = at.line * path.padded_steps() - first_step + given.step(at.k, value);
     if (in_range(step, block_steps)) flags[step] = 1;
   }
