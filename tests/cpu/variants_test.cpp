@@ -65,6 +65,7 @@ TEST_F(kernel_variants, follow_the_width_and_the_groups) {
   EXPECT_EQ(row_for(group_kind::offsets, 3), "scalars");
   EXPECT_EQ(row_for(group_kind::offsets, 4), "half a vector");
   EXPECT_EQ(row_for(group_kind::offsets, 7), "half vectors");
+  EXPECT_EQ(row_for(group_kind::offsets, 16), "2 vectors");
   EXPECT_EQ(row_for(group_kind::offsets, 64), "blocks of 16");
   EXPECT_EQ(row_for(group_kind::index, 1), "1 scalar");
   EXPECT_EQ(row_for(group_kind::index, 16), "2 unsorted vectors");

@@ -119,7 +119,9 @@ class reduction_table {
     {"AVX-512, blocks of 2",     from_512,               when<large_costly,   avx512_isa, wide, 0, blocks<2>>},
 
     {"2 unsorted vectors",       width_is(2 * n),        when<light_items,    Isa, full, 0, item_by_item<2>>},
+    {"2 vectors",                width_is(2 * n),        when<light_runs,     Isa, full, 0, exactly<2>>},
     {"4 vectors",                width_is(4 * n),        when<bags,           Isa, full, 0, exactly<4>>},
+    {"8 vectors",                width_is(8 * n),        when<bags,           Isa, full, 0, exactly<8>>},
     {"16 vectors",               width_is(16 * n),       when<bags,           Isa, full, 0, exactly<16>>},
     {"row by row",               uncached_stream,        when<light_stream,   Isa, full, 0, row_by_row>},
     {"exponentials row by row",  wide_stream,            when<costly_stream,  Isa, full, 0, row_by_row>},
