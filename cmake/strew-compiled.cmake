@@ -1,6 +1,11 @@
 # strew::compiled: strew::strew, with all that does not depend on the user's types built once. The project that links
 # it builds it, with that project's own compiler and flags, so an installation holds no binary.
 
+# A project of C and CUDA alone could not build the library, and CMake would refuse the target even if nothing linked it.
+if(NOT CMAKE_CXX_COMPILER_LOADED)
+  return()
+endif()
+
 if(NOT TARGET strew_compiled)
   add_library(strew_compiled STATIC EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/strew.cpp)
   add_library(strew::compiled ALIAS strew_compiled)
