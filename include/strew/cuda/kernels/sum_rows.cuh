@@ -39,7 +39,7 @@ STREW_DETAIL_KERNEL void add_columns(Items all_items, Out out, layout merged, in
   const lane_team team(team_size);
   const int stride = team_size * block;
 
-  bool is_present = true;
+  bool is_present = merged.width > 0;  // Items along an empty axis have no ids to read.
   const auto ref = items.look_up(item, is_present);
   value totals[staged_blocks] = {};
   long_sum_t<value> own{};
