@@ -21,7 +21,8 @@ class error_reporter {
   explicit error_reporter(context& ctx) : error_reporter(ctx, ctx.scratch) {}
 
   /// Returns the checker for an array's entries. The kernels that use it must be launched before the next array's.
-  STREW_DETAIL_CUDA_COMPILED id_checker watch(const grouping& grouped, const entries& source);
+  /// With `is_unchecked`, the user or an earlier step vouches for the entries, and this is trust().
+  STREW_DETAIL_CUDA_COMPILED id_checker watch(const grouping& grouped, const entries& source, bool is_unchecked);
 
   /// Returns the checker for entries that need no check.
   id_checker trust() const { return {record_.value_or(nullptr), !ctx_.config.waits, true}; }
@@ -52,7 +53,7 @@ class error_reporter {
   context& ctx_;
   arena& memory_;
   std::optional<error_record*> record_;
-  std::optional<watched_array> watched_;  // Described only later, which spares a call that waits the launch
+  std::optional<watched_array> watched_;  // Not yet described. A call that waits does that only on an error.
 };
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

@@ -41,7 +41,9 @@ STREW_DETAIL_KERNEL void inherit_fault(const error_record* plan, error_record* r
   record->describe(plan->info, slot);
 }
 
-STREW_DETAIL_CUDA_COMPILED id_checker error_reporter::watch(const grouping& grouped, const entries& source) {
+STREW_DETAIL_CUDA_COMPILED id_checker error_reporter::watch(const grouping& grouped, const entries& source,
+                                                            bool is_unchecked) {
+  if (is_unchecked) return trust();
   error_record* const record = open_record();
   if (record != nullptr) watched_.emplace(watched_array{grouped, source});
   return {record, !ctx_.config.waits};

@@ -25,24 +25,23 @@ inline constexpr bool is_unsorted_index = false;
 template <class Ids>
 inline constexpr bool is_unsorted_index<id_groups<group_kind::index, Ids>> = true;
 
-// A step `is_unchecked` if the user or an earlier step vouches for its groups.
-
-/// Checks lengths, and opens their offsets.
+/// Checks lengths, and returns their offsets as the groups.
 STREW_DETAIL_CUDA_COMPILED any_groups open_lengths(context& ctx, error_reporter& errors, const grouping& grouped,
                                                    entries lengths, bool is_unchecked);
 
-/// Opens entries of the given kind for one step, which must then check them: by check_groups, by building their path,
-/// or in a kernel of its own.
+/// Pairs entries of the given kind with their checker. The step must then run that: by check_groups, by building their
+/// path, or in a kernel of its own.
 template <group_kind Kind>
 any_groups open_entries([[maybe_unused]] context& ctx, error_reporter& errors, const grouping& grouped,
                         const entries& source, bool is_unchecked) {
   if constexpr (Kind == group_kind::lengths) {
     return open_lengths(ctx, errors, grouped, source, is_unchecked);
   } else {
-    return {grouped, source, is_unchecked ? errors.trust() : errors.watch(grouped, source)};
+    return {grouped, source, errors.watch(grouped, source, is_unchecked)};
   }
 }
 
+/// Erases the type of a step's groups. `is_unchecked` is as for error_reporter::watch.
 template <group_kind Kind, class Ids>
 any_groups open_groups(context& ctx, error_reporter& errors, const grouping& grouped,
                        const id_groups<Kind, Ids>& groups, bool is_unchecked) {

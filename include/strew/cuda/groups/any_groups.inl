@@ -22,7 +22,7 @@ STREW_DETAIL_CUDA_COMPILED any_groups open_lengths(context& ctx, error_reporter&
     report({fault_kind::short_lengths, 0, 0, lengths.items}, "lengths", false);  // There is no entry to blame.
   }
   lengths.totals = take_prefix_sums(ctx, lengths);
-  prefix_sums(ctx, lengths, lengths.totals, is_unchecked ? errors.trust() : errors.watch(grouped, lengths));
+  prefix_sums(ctx, lengths, lengths.totals, errors.watch(grouped, lengths, is_unchecked));
   entries offsets = lengths;
   offsets.kind = group_kind::offsets;
   offsets.length = lengths.groups + 1;
@@ -49,7 +49,7 @@ STREW_DETAIL_CUDA_COMPILED any_groups open_groups(context& ctx, error_reporter& 
     return {grouped, source, errors.trust(), &plan};
   }
   if (source.kind == group_kind::lengths) return open_lengths(ctx, errors, grouped, source, is_unchecked);
-  return {grouped, source, is_unchecked ? errors.trust() : errors.watch(grouped, source)};
+  return {grouped, source, errors.watch(grouped, source, is_unchecked)};
 }
 
 STREW_DETAIL_CUDA_COMPILED void check_groups(const context& ctx, const any_groups& groups) {
