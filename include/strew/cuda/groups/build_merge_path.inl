@@ -170,15 +170,14 @@ __global__ __launch_bounds__(block_size, resident_path_blocks) void write_merge_
   if (passed + __popc(word) == path.groups + 1) claim(grouped_items.end, step + bit_width(word) - 1 - path.groups);
 }
 
-STREW_DETAIL_CUDA_COMPILED merge_path allocate_path(arena& memory, const grouping& grouped_items) {
+STREW_DETAIL_CUDA_COMPILED merge_path allocate_path(arena& memory, const grouping& grouped) {
   merge_path path;
-  path.items = grouped_items.items;
-  path.groups = grouped_items.groups;
-  const int64_t steps =
-      capped_product(grouped_items.lines(), capped_sum(grouped_items.items, grouped_items.groups) + checkpoint_steps);
+  path.items = grouped.items;
+  path.groups = grouped.groups;
+  const int64_t steps = capped_product(grouped.lines(), capped_sum(grouped.items, grouped.groups) + checkpoint_steps);
   path.words = memory.take<lane_mask>(steps / word_steps);
   path.checkpoints = memory.take<int64_t>(steps / checkpoint_steps);
-  path.grouped_items = memory.take<item_range>(grouped_items.lines());
+  path.grouped_items = memory.take<item_range>(grouped.lines());
   return path;
 }
 

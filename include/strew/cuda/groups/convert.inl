@@ -6,7 +6,7 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-/// The output of a conversion. Where the input is broadcast, it has more lines than that.
+/// The output of a conversion. If the input is broadcast, several of these lines come from one of the input's.
 struct conversion_target {
   integer_lines values;
   addressing source_line;

@@ -6,10 +6,10 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-/// Waits, and returns the largest entry that is not padding, or -1 if that is more.
+/// Waits, and returns the largest entry that is not padding. Returns -1 if there is none, or if it is negative.
 STREW_DETAIL_CUDA_COMPILED int64_t largest_entry(context& ctx, const entries& source);
 
-/// Waits, and returns the last offset of the longest line.
+/// Waits, and returns the largest of the lines' last offsets. It checks none: the steps that use them do.
 STREW_DETAIL_CUDA_COMPILED int64_t last_offset(context& ctx, const any_groups& groups);
 
 template <class Groups>

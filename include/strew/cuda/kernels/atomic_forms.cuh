@@ -57,8 +57,9 @@ struct only_counting : adding<uint32_t> {
   }
 };
 
-/// Reducers whose result is that of one item elect it, by a maximum of (merit, precedence). The winner is then read
-/// again, so that the sign of a zero and the payload of a NaN are its own.
+/// The form of reducers whose result is that of one item. An atomic maximum finds that item: the word's high half, the
+/// `Merit`, ranks values, and its low half ranks positions to break ties. The winner is then read again, so that the
+/// sign of a zero and the payload of a NaN are its own.
 template <class Merit, bool PrefersLast = false>
 struct electing {
   static constexpr bool is_exact = true;

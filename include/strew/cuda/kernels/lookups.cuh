@@ -17,8 +17,8 @@ void expand(context& ctx, error_reporter& errors, const settings& asked, Node& n
   number_items(ctx, job, ids, node.id_count(), node.placed.shape);
 }
 
-/// Returns the items with their look-ups ready. Kernels drop gathered items with bad ids by themselves, so those ids
-/// get a pass of their own only so that the fault is reported.
+/// Returns the items with their look-ups ready. The ids of gathered items get a pass of their own, which reports a bad
+/// one. The kernels that read the items only drop it.
 template <class Items>
 Items with_lookups(context& ctx, error_reporter& errors, const settings& asked, Items items) {
   items.for_each_lookup([&](auto& node) {

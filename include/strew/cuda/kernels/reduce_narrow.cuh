@@ -4,8 +4,8 @@
 // shared memory. There each team folds a run of consecutive steps, and one scan by shuffles joins the groups that cross
 // runs. The results then leave for neighbouring rows of out. The earlier operand is always on the left.
 //
-// Weight sets take turns within a tile. Team p keeps what set p carries to the next, so that they cost
-// no registers for states.
+// Weight sets take turns within a tile. Team p keeps the state that set p carries to the next tile, so more sets
+// need no more registers.
 #pragma once
 
 #include "carries.cuh"
