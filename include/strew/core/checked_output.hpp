@@ -18,7 +18,7 @@ inline constexpr bool may_overflow =
 /// Where the stores of one output log overflows in one step. Without a log, they only store.
 struct store_check {
   overflow_log* log = nullptr;
-  bool is_dry = false;  // With a log: whether nothing is stored
+  bool is_trial = false;  // With a log: whether nothing is stored
 };
 
 template <class Out, class... T>
@@ -27,7 +27,7 @@ STREW_DETAIL_COLD void note_overflows_among(overflow_log& log, T... values) {
 }
 
 /// An output, as batches, rows or one row, whose stores are checked. The other outputs of a call are wrapped too,
-/// without `MayOverflow`, so that a dry run stores nothing.
+/// without `MayOverflow`, so that a trial stores nothing.
 template <class Out, bool MayOverflow>
 struct checked_output : Out {
   store_check check;
@@ -48,7 +48,7 @@ struct checked_output : Out {
   STREW_DETAIL_INLINE bool admits([[maybe_unused]] const Values& values) const {
     if (STREW_DETAIL_LIKELY(check.log == nullptr)) return true;
     if constexpr (MayOverflow) note(values, std::make_integer_sequence<int, N>{});
-    return !check.is_dry;
+    return !check.is_trial;
   }
 
  private:

@@ -27,10 +27,11 @@ constexpr output_range range_if([[maybe_unused]] int output) {
 
 /// The writer, with stores that note overflows in one log for each output. Without logs, they only store.
 template <unsigned Narrow, class... Outputs, size_t... I>
-auto with_logs(const writer<Outputs...>& out, overflow_log* logs, bool is_dry, std::index_sequence<I...> /*outputs*/) {
+auto with_logs(const writer<Outputs...>& out, overflow_log* logs, bool is_trial,
+               std::index_sequence<I...> /*outputs*/) {
   return writer<checked_output<Outputs, (Narrow >> I & 1U) != 0>...>{
       detail::tuple_of(checked_output<Outputs, (Narrow >> I & 1U) != 0>{
-          at<I>(out.outputs), {logs == nullptr ? nullptr : logs + I, is_dry}}...),
+          at<I>(out.outputs), {logs == nullptr ? nullptr : logs + I, is_trial}}...),
       out.rules};
 }
 
@@ -45,7 +46,7 @@ void reduce_step(Steps& steps, const problem& call, const Items& items, const Gr
 }
 
 /// reduce_step, where bit k of `Narrow` is set if output k may overflow. If out's old values must outlast an error, a
-/// dry run comes first.
+/// trial comes first.
 template <bool Updates, unsigned Narrow, class Steps, class Items, class Groups, class Reducer, class... Outputs,
           size_t... I>
 void checked_reduce_step(Steps& steps, const problem& call, const Items& items, const Groups& groups,
@@ -63,12 +64,12 @@ void checked_reduce_step(Steps& steps, const problem& call, const Items& items, 
       (((Narrow >> I & 1U) == 0 || ((counts >> I & 1U) != 0 && largest_count <= ranges[I].highest_value)) && ...);
 
   if (!all_fit) {
-    const bool is_dry = call.asked.accumulates();
+    const bool is_trial = call.asked.accumulates();
     overflow_log* const logs = steps.open_overflow_logs(count);
     detail::reduce_step<Updates>(steps, call, items, groups, reducer,
-                                 detail::with_logs<Narrow>(out, logs, is_dry, outputs));
+                                 detail::with_logs<Narrow>(out, logs, is_trial, outputs));
     steps.close_overflow_logs(logs, ranges);
-    if (!is_dry) return;
+    if (!is_trial) return;
   }
   detail::reduce_step<Updates>(steps, all_fit ? call : checked_before(call), items, groups, reducer,
                                detail::with_logs<Narrow>(out, nullptr, false, outputs));
