@@ -56,7 +56,7 @@ target_compile_definitions(vocabulary_test PRIVATE STREW_NO_SIMD)
 strew_compile_together(vocabulary_test)
 
 find_package(Eigen3 3.4 QUIET NO_MODULE)
-if(STREW_TEST_TOOLCHAIN AND Eigen3_FOUND)
+if((STREW_TEST_TOOLCHAIN OR STREW_SANITIZE) AND Eigen3_FOUND)
   strew_add_test(eigen_test SOURCES core/eigen_test.cpp LABEL eigen LIBRARIES strew_test_support Eigen3::Eigen)
   target_compile_definitions(eigen_test PRIVATE STREW_NO_SIMD)
 endif()
