@@ -15,9 +15,6 @@ class any_policy {
  public:
   explicit any_policy(const cpu_backend& where) : inside_{where} {}
 
- private:
-  friend strew::detail::access;
-
   // One call's policy, whatever its type, and the scope that it has opened.
   class scope {
    public:

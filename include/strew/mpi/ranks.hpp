@@ -132,6 +132,7 @@ class ranks {
 
   /// Collective. Lays the ranks' counts end to end: rank r gets from bounds[r] up to bounds[r + 1], or size_limit.
   void gather_bounds(int64_t count, int64_t* bounds) const {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it cannot see that together() throws if it skips its step.
     bounds[0] = 0;
     check(MPI_Allgather(&count, 1, MPI_INT64_T, bounds + 1, 1, MPI_INT64_T, comm_), "MPI_Allgather");
     for (int r = 0; r < size_; ++r) bounds[r + 1] = capped_sum(bounds[r], bounds[r + 1]);
