@@ -20,6 +20,15 @@ endif()
 
 configure(${SOURCE_DIR} strew -DBUILD_TESTING=OFF)
 run(--install ${work}/strew --prefix ${work}/prefix)
+
+# A project without C++ cannot have the compiled targets, but must still find the package.
+file(WRITE ${work}/no_cxx_source/CMakeLists.txt [[
+cmake_minimum_required(VERSION 3.25)
+project(no_cxx C)
+find_package(strew REQUIRED)
+]])
+configure(${work}/no_cxx_source no_cxx -DCMAKE_PREFIX_PATH=${work}/prefix)
+
 configure(${CMAKE_CURRENT_LIST_DIR} by_package -DCMAKE_PREFIX_PATH=${work}/prefix)
 run(--build ${work}/by_package --target compiled compiled_for_cpu)
 
