@@ -6,7 +6,6 @@
 
 #include <atomic>
 #include <cstdint>
-#include <iterator>
 
 #include "processor.hpp"
 
@@ -82,7 +81,8 @@ namespace STREW_DETAIL_CPU {
 template <class Table>
 auto select_from(call_shape call) {
   call.traits |= (uses_avx2() ? on_avx2 : 0U) | (uses_avx512() ? on_avx512 : 0U);
-  return first_match(Table::rows, std::size(Table::rows), call);
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): nvcc does not work out the array's bound for std::size.
+  return first_match(Table::rows, sizeof Table::rows / sizeof *Table::rows, call);
 }
 
 /// The entry point of a kernel as an instruction set compiles it, or null unless `IsCompiled`.
