@@ -143,7 +143,7 @@ def choose_cases(arguments: argparse.Namespace) -> dict[str, list[cases.Case]]:
     chosen = {
         name: wanted
         for name in arguments.families or FAMILIES
-        if (wanted := list(filter(is_wanted, FAMILIES[name].cases(sources))))
+        if (wanted := list(filter(is_wanted, FAMILIES[name].cases_for(sources, arguments.own_calls))))
     }
     if not chosen:
         raise ComparisonError("no case matches the filters; --list alone names them all")

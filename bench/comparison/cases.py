@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from .errors import ComparisonError
@@ -97,6 +97,13 @@ class Family:
     kernels: Callable[[Case], list[str]]  # as bindings/c/src/registry.hpp names them
     # The ratios over the best peer that strew aims for, in geometric mean and at worst. None if there are no peers.
     targets: tuple[float, float] | None
+    # The reducer that strew takes in place of another, to do the same work as the peers' own calls.
+    against_own_calls: Mapping[str, str] = field(default_factory=dict)
+
+    def cases_for(self, sources: Sources, own_calls: bool) -> list[Case]:
+        swaps = self.against_own_calls if own_calls else {}
+        cases = (replace(case, reducer=swaps.get(case.reducer, case.reducer)) for case in self.cases(sources))
+        return list(dict.fromkeys(cases))
 
 
 def first_turn(source: Generated | File) -> int:

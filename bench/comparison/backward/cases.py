@@ -16,8 +16,8 @@ OF_TABLES = ("grad-bag", "grad-bag-compact", "grad-message-csr", "grad-message-i
 UPDATES = ("index-add", "index-add-last-axis", "index-put")
 OPERATIONS = (*OF_ITEMS, *OF_TABLES, "grad-weighted-scatter", *UPDATES)
 
-# For argmax both sides saved the positions, and for max neither did. weighted-sum gives the weights' gradient too, and
-# fixed-weights does not.
+# For argmax both sides saved the positions, and for max neither did. The peers' own calls always save them, so those
+# meet only argmax. weighted-sum gives the weights' gradient too, and fixed-weights does not.
 ITEM_REDUCERS = ("sum", "max", "softmax", "mean", "logsumexp", "argmax", "stddev", "log_softmax")
 BAG_REDUCERS = ("sum", "weighted-sum", "mean", "argmax", "max")
 REDUCERS = (*ITEM_REDUCERS, "weighted-sum", "fixed-weights", "last")
@@ -112,4 +112,6 @@ def kernels(case: Case) -> list[str]:
     return [f"reduce_backward-{types}-{case.reducer}-fresh"]
 
 
-FAMILY = Family("backward", "Backward passes and index_add", OPERATIONS, REDUCERS, cases, kernels, (2.5, 1))
+FAMILY = Family(
+    "backward", "Backward passes and index_add", OPERATIONS, REDUCERS, cases, kernels, (2.5, 0.8), {"max": "argmax"}
+)

@@ -161,7 +161,7 @@ def peers_for(case: Case, bags: Bags, screen: Screen, out: Tensor, only_own: boo
         return iter((own or every).items())
 
     if case.reducer in ("max", "argmax"):
-        yield from chosen(of_maxima(bags, only_own or case.reducer == "argmax", out))  # torch saves the rows
+        yield from chosen(of_maxima(bags, case.reducer == "argmax", out))
         return
     is_compact = case.operation.endswith("-compact")
     tables = chosen(of_table(bags, "mean" if case.reducer == "mean" else "sum", is_compact, out))

@@ -38,5 +38,5 @@ def kernels(case: Case) -> list[str]:
 
 
 FAMILY = Family(
-    "statistics", "Softmax, logsumexp, stddev and fused reducers", OPERATIONS, REDUCERS, cases, kernels, (6, 2)
+    "statistics", "Softmax, logsumexp, stddev and fused reducers", OPERATIONS, REDUCERS, cases, kernels, (8, 2)
 )
