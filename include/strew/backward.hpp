@@ -22,9 +22,10 @@ void reduce_backward(const Policy& policy, const Items& items, const Groups& gro
                      const detail::options_after<Reducer>& opts = {}) {
   if constexpr (detail::check_policy<Policy>() && detail::check_groups_type<Groups>()) {
     const auto& inside = detail::groups_inside(groups);
-    const auto chain = detail::make_chain_rule(policy, detail::as_items(items, "items"), inside,
-                                               detail::as_forward_results(out), detail::as_tables(grad_out, "grad_out"),
-                                               detail::reducer_or_sum(reducer), detail::settings_of(reducer, opts));
+    const auto chain =
+        detail::make_chain_rule(policy, detail::as_items(items, "items"), inside, detail::as_forward_results(out),
+                                detail::as_tables(grad_out, "grad_out"), detail::reducer_or_sum(reducer),
+                                detail::settings_for<Policy>(detail::options_of(reducer, opts)));
     if constexpr (detail::is_chain_rule<decltype(chain)>)
       detail::write_gradients(policy, chain, inside, detail::as_outputs(grad_items));
   }

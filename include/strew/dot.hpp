@@ -15,7 +15,7 @@ template <class Policy, class A, class B, class Out>
 void dot(const Policy& policy, const A& items_a, const B& items_b, Out&& out, const options& opts = {}) {
   if constexpr (detail::check_policy<Policy>()) {
     detail::dot_items(policy, detail::as_items(items_a, "items_a"), detail::as_items(items_b, "items_b"),
-                      detail::as_outputs(out), detail::access::inside(opts));
+                      detail::as_outputs(out), detail::settings_for<Policy>(opts));
   }
 }
 

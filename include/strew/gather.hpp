@@ -14,7 +14,7 @@ template <class Policy, class Source, class Groups, class Out>
 void gather(const Policy& policy, const Source& per_group, const Groups& groups, Out&& out, const options& opts = {}) {
   if constexpr (detail::check_policy<Policy>() && detail::check_groups_type<Groups>()) {
     detail::gather_arrays(policy, detail::as_input(per_group), detail::groups_inside(groups), detail::as_outputs(out),
-                          detail::access::inside(opts));
+                          detail::settings_for<Policy>(opts));
   }
 }
 

@@ -58,7 +58,7 @@ void accumulate(const Policy& policy, const Items& items, const Groups& groups,
     if constexpr (detail::check_partial_item<typename decltype(batch)::value_type, Item>() &&
                   detail::check_reach<Policy, decltype(batch), detail::plain_t<decltype(grouped)>>()) {
       auto& inside = detail::access::writable(so_far);
-      const detail::settings& asked = detail::access::inside(opts);
+      const detail::settings asked = detail::settings_for<Policy>(opts);
       detail::place_items(policy, batch, grouped.spec(), inside.shape, asked);
       inside.record(policy, detail::accumulate_states(policy, batch, grouped, inside.reducer, inside.kept(), asked));
     }

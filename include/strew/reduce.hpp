@@ -21,7 +21,7 @@ void reduce(const Policy& policy, const Items& items, const Groups& groups, Out&
   if constexpr (detail::check_policy<Policy>() && detail::check_groups_type<Groups>()) {
     detail::reduce_arrays(policy, detail::items_to_reduce<detail::wants_weights<Reducer>>(items),
                           detail::groups_inside(groups), detail::as_outputs(out), detail::reducer_or_sum(reducer),
-                          detail::settings_of(reducer, opts));
+                          detail::settings_for<Policy>(detail::options_of(reducer, opts)));
   }
 }
 

@@ -17,7 +17,7 @@ template <class Policy, class Items, class Groups, class Out>
 void softmax(const Policy& policy, const Items& items, const Groups& groups, Out&& out, const options& opts = {}) {
   if constexpr (detail::check_policy<Policy>() && detail::check_groups_type<Groups>()) {
     detail::softmax_of<false>(policy, detail::as_items(items, "items"), detail::groups_inside(groups),
-                              detail::as_outputs(out), detail::access::inside(opts));
+                              detail::as_outputs(out), detail::settings_for<Policy>(opts));
   }
 }
 
@@ -26,7 +26,7 @@ template <class Policy, class Items, class Groups, class Out>
 void log_softmax(const Policy& policy, const Items& items, const Groups& groups, Out&& out, const options& opts = {}) {
   if constexpr (detail::check_policy<Policy>() && detail::check_groups_type<Groups>()) {
     detail::softmax_of<true>(policy, detail::as_items(items, "items"), detail::groups_inside(groups),
-                             detail::as_outputs(out), detail::access::inside(opts));
+                             detail::as_outputs(out), detail::settings_for<Policy>(opts));
   }
 }
 
@@ -38,7 +38,7 @@ void softmax_backward(const Policy& policy, const Out& out, const Groups& groups
     detail::softmax_gradient<false>(policy, detail::as_items(detail::as_input(out), "out"),
                                     detail::groups_inside(groups),
                                     detail::as_items(detail::as_input(grad_out), "grad_out"),
-                                    detail::as_outputs(grad_items), detail::access::inside(opts));
+                                    detail::as_outputs(grad_items), detail::settings_for<Policy>(opts));
   }
 }
 
@@ -50,7 +50,7 @@ void log_softmax_backward(const Policy& policy, const Out& out, const Groups& gr
     detail::softmax_gradient<true>(policy, detail::as_items(detail::as_input(out), "out"),
                                    detail::groups_inside(groups),
                                    detail::as_items(detail::as_input(grad_out), "grad_out"),
-                                   detail::as_outputs(grad_items), detail::access::inside(opts));
+                                   detail::as_outputs(grad_items), detail::settings_for<Policy>(opts));
   }
 }
 

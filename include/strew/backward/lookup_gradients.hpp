@@ -88,8 +88,9 @@ void bag_gradients(const Policy& policy, const Items& items, const Groups& group
                    const Reducer& reducer, const options& opts) {
   if constexpr (check_policy<Policy>() && check_groups_type<Groups>()) {
     const auto& inside = detail::groups_inside(groups);
-    const auto chain = detail::make_chain_rule(policy, items, inside, detail::as_forward_results(out),
-                                               detail::as_tables(grad_out, "grad_out"), reducer, access::inside(opts));
+    const auto chain =
+        detail::make_chain_rule(policy, items, inside, detail::as_forward_results(out),
+                                detail::as_tables(grad_out, "grad_out"), reducer, settings_for<Policy>(opts));
     if constexpr (is_chain_rule<decltype(chain)> && check_reach<Policy, GradTable, GradWeights>()) {
       detail::check_gradient_overlap(chain, detail::footprint_of(inside), "grad_table", grad_table, grad_weights);
       const auto& rows = detail::unweighted_items(chain.items());

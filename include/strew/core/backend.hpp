@@ -45,6 +45,7 @@ inline settings for_overflow(bool is_narrow, settings asked) {
 /// A back end specialises this for each of its policies, with:
 ///
 ///     static constexpr bool reaches_device;   // Whether arguments typed as device memory are welcome
+///     static constexpr bool follows_strides;  // Whether its loops nest the axes as the items have them in memory
 ///     static void run(policy, settings, work);   // Calls work(steps)
 ///     static bool only_measures(policy);         // Whether run stops after the dry run
 ///     template <class T> static owned_memory allocate(policy, count);   // Not scratch: it outlives the call
@@ -85,6 +86,14 @@ inline settings for_overflow(bool is_narrow, settings asked) {
 /// strided_batches, but for convert's. Groups arrive as id_groups, equal_groups, or the inside of a plan.
 template <class Policy>
 struct backend;
+
+/// The settings of a call under a policy.
+template <class Policy>
+settings settings_for(const options& opts) {
+  settings asked = access::inside(opts);
+  asked.follows_strides = backend<Policy>::follows_strides;
+  return asked;
+}
 
 template <class Policy>
 using backend_size_t = decltype(sizeof(backend<Policy>));

@@ -1,6 +1,7 @@
 // Lines groups up with the items' axes, and checks that their shapes agree.
 #pragma once
 
+#include "axis_order.hpp"
 #include "error.hpp"
 #include "geometry.hpp"
 #include "groups.hpp"
@@ -34,6 +35,7 @@ struct grouping {
   bool skip_out_of_range;
   padding_id padding = {};
   const char* name = argument_name(kind);
+  axis_order order = {};  // Of the items' axes, for all steps of the call
 
   /// Whether the grouping differs from one place to the next along another axis than the reduced one.
   bool varies_along(int k) const { return k != axis && ids.varies_along(k); }

@@ -107,6 +107,7 @@ STREW_DETAIL_COMPILED grouping make_grouping(const group_spec& spec, const setti
         {"there are ", *spec.count, " groups, but the array with a row for each has ", groups, " along axis ", axis});
   }
   check_entry_count(grouped);
+  if (asked.follows_strides) grouped.order = axis_order::of(items);
   return grouped;
 }
 

@@ -21,31 +21,36 @@ struct addressing {
   int64_t column;
 
   STREW_DETAIL_INLINE int64_t offset(const batch_index& index) const {
-    int64_t total = 0;
-    if (index.rank == 0) return total;
-    for (int k = 0; k < max_batch_rank; ++k) total += index.at[k] * batch[k];  // A fixed count stays in registers.
-    return total;
+    return index.rank == 0 ? 0 : offset(index, std::make_index_sequence<max_batch_rank - 1>{});
+  }
+
+ private:
+  /// Has no loop, so that the terms stay in registers, and a loop along the first coordinate can hoist all others.
+  template <size_t... K>
+  STREW_DETAIL_INLINE int64_t offset(const batch_index& index, std::index_sequence<K...> /*later*/) const {
+    return ((index.at[K + 1] * batch[K + 1]) + ...) + index.at[0] * batch[0];
   }
 };
 
 /// How a call's axes merge into batches, items and columns.
 ///
-/// The columns are the innermost axes after the reduced one that share their grouping and that every array steps
+/// The columns are the innermost axes inside the reduced one that share their grouping and that every array steps
 /// through evenly. All other axes make up the batches.
 struct layout {
   int64_t batches = 1;
   int64_t width = 1;
 
-  /// The width that dense arrays of these extents would have. Choices that fix the order of additions use it, so that
-  /// the bits of a result do not depend on strides.
+  /// The width that arrays without gaps would have. Choices that fix the order of additions use it, so that the bits
+  /// of a result do not depend on gaps.
   int64_t full_width = 1;
+  int64_t inner_lines = 1;  // How many lines of ids the axes inside the reduced one have
 
   unsigned weight_axes = 0;  // Bit k is set if weights vary along axis k, and no ids of the items do.
 
   int axis = 0;
   int column_axis = -1;
   int batch_rank = 0;
-  int batch_axis[max_batch_rank] = {};  // Innermost first
+  int batch_axis[max_batch_rank] = {};  // Innermost first, unless merge_axes moves one
   int64_t batch_extent[max_batch_rank] = {};
 
   bool is_empty() const { return batches == 0 || width == 0; }
@@ -69,6 +74,7 @@ struct layout {
 
 /// Merges the axes of `shape`. Axes become columns only as far as all `count` arrays step through them evenly. Bit k
 /// of `batch_axes` keeps axis k among the batches.
+
 STREW_DETAIL_COMPILED layout make_layout(const geometry& shape, const grouping& grouped, const geometry* const* arrays,
                                          size_t count, unsigned batch_axes = 0);
 

@@ -25,10 +25,14 @@ STREW_DETAIL_COMPILED layout make_layout(const geometry& shape, const grouping& 
     }
     return true;
   };
-  for (int k = shape.rank - 1; k >= 0; --k) {
+  bool is_inside = true;
+  for (int place = max_rank - 1; place >= 0; --place) {
+    const int k = grouped.order.axis_at[place];
+    is_inside = is_inside && k != grouped.axis;
+    if (k >= shape.rank || k == grouped.axis || shape.extent[k] == 1) continue;
     const int64_t extent = shape.extent[k];
-    if (k == grouped.axis || extent == 1) continue;
-    const bool is_shared = k > grouped.axis && extent > 0 && !grouped.varies_along(k) && (batch_axes >> k & 1U) == 0;
+    if (is_inside && grouped.varies_along(k)) merged.inner_lines *= extent;
+    const bool is_shared = is_inside && extent > 0 && !grouped.varies_along(k) && (batch_axes >> k & 1U) == 0;
     if (is_shared) merged.full_width *= extent;
     if (is_shared && (merged.column_axis < 0 || continues_columns(k))) {
       if (merged.column_axis < 0) merged.column_axis = k;

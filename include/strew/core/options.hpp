@@ -21,6 +21,7 @@ struct settings {
 
   bool scale_by_frequency = false;
   bool overwrites_input = false;  // Set by a verb whose output is one of its inputs
+  bool follows_strides = false;   // Set for a back end that nests the axes as the items have them in memory
   const char* out_name = "out";   // What a back end's messages call the output of a step
 
   settings writing(const char* name) const {

@@ -51,11 +51,25 @@ STREW_DETAIL_COMPILED geometry without_spare_columns(geometry items, const geome
   return items;
 }
 
+/// Puts the longest batch axis first, if a loop along the innermost one would cover only a few values.
+inline void lead_with_long_axis(layout& merged, int64_t items) {
+  constexpr int64_t few_batches = 16;
+  constexpr int64_t few_values = 256;
+  const int64_t innermost = merged.batch_extent[0];
+  if (innermost >= few_batches || capped_product(items, innermost * merged.width) > few_values) return;
+  for (int k = 1; k < merged.batch_rank; ++k) {
+    if (merged.batch_extent[k] <= merged.batch_extent[0]) continue;
+    std::swap(merged.batch_axis[k], merged.batch_axis[0]);
+    std::swap(merged.batch_extent[k], merged.batch_extent[0]);
+  }
+}
+
 STREW_DETAIL_COMPILED problem merge_axes(const geometry& shape, const grouping& grouped, const settings& asked,
                                          const argument_list& arguments) {
   layout merged = make_layout(shape, grouped, arguments.with_columns, arguments.with_columns_size,
                               arguments.id_axes | arguments.weight_axes);
   merged.weight_axes = arguments.weight_axes & ~arguments.id_axes;
+  if (asked.follows_strides && merged.batch_rank > 1) lead_with_long_axis(merged, grouped.items);
   return {grouped, merged, asked};
 }
 

@@ -14,6 +14,7 @@ namespace STREW_DETAIL_CPU {
 
 struct host_backend {
   static constexpr bool reaches_device = false;
+  static constexpr bool follows_strides = true;
 
   template <class Policy, class Work>
   static void run(const Policy& policy, const settings& /*asked*/, const Work& work) {
@@ -69,7 +70,7 @@ struct host_backend {
   template <class Policy, class Groups>
   static int64_t largest_id(const Policy& policy, const grouping& grouped, const Groups& groups) {
     auto scope = access::inside(policy).open();
-    return cpu::largest_id(scope.context().threads, lines_of(grouped, groups).hiding_padding());
+    return cpu::largest_id(scope.context().threads, lines_of(grouped, groups).hiding_padding().joined());
   }
 
   template <group_kind Target, class Policy, class Groups, class Out>

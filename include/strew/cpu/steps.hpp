@@ -42,6 +42,7 @@ class host_steps {
     scratch lookups(context_);
     const id_lines ids = read_groups(context_.threads, call.grouped, call.asked, groups, offsets);
     const auto rows = read_items(context_, call, items, lookups);
+    if (then == nullptr && reduce_by_sheets<item_order_of<Groups>()>(context_, call, ids, rows, reducer, out)) return;
     reduce_rows<item_order_of<Groups>()>(context_, call, ids, rows, reducer, out, then);
   }
 
@@ -53,6 +54,7 @@ class host_steps {
     const id_lines ids = read_groups(context_.threads, call.grouped, call.asked, groups, offsets);
     const auto rows = read_items(context_, call, table, lookups);
     const gather_call<plain_t<decltype(rows)>, Out> typed{rows, out, fallback, call.merged.width};
+    if (may_suit_sheets(call) && gather_sheets(context_.threads, call, ids, select_sheet_copier<false>(typed))) return;
     const row_writer write(call, select_gather(typed), &typed, raw_output_of(out));
     list_items(context_.threads, call, ids, write.value_bytes(), write);
   }
@@ -69,7 +71,8 @@ class host_steps {
   void reduce_and_gather(const problem& call, const Items& items, const Groups& groups, const Reducer& reducer,
                          const Writer& results, const gather_step<Table, Out>& then) const {
     if constexpr (item_order_of<Groups>() != item_order::by_ids) {
-      if (can_fuse_gather(call.grouped, call.asked, then.columns)) {
+      const bool takes_sheets = then.table_rows == call.grouped.groups && has_tiny_batches(call, true);
+      if (!takes_sheets && can_fuse_gather(call.grouped, call.asked, then.columns)) {
         scratch lookups(context_);
         Table table = then.table;
         const auto rows = read_items(context_, call, table, lookups);

@@ -3,8 +3,10 @@
 
 #include "kernels/merging_output.hpp"
 #include "kernels/select_reduction.hpp"
+#include "kernels/select_sheets.hpp"
 #include "kernels/uncounted_sums.hpp"
 #include "kernels/update_kernels.hpp"
+#include "schedule/sheets/sheet_passes.hpp"
 #include "schedule/sorted/reduce_sorted.hpp"
 #include "schedule/unsorted/reduce_unsorted.hpp"
 #include "schedule/update/update.hpp"
@@ -51,6 +53,15 @@ void reduce_rows(const host_context& context, const problem& call, const id_line
   run_reduction<Order, Updates>(context, call, ids, kernels, then);
 }
 
+/// Reduces sheets of batches, if that suits the call. Returns whether it has.
+template <item_order Order, bool Updates = false, class Items, class Reducer, class Writer>
+bool reduce_by_sheets(const host_context& context, const problem& call, const id_lines& ids, const Items& items,
+                      const Reducer& reducer, const Writer& out) {
+  if (!may_suit_sheets(call)) return false;
+  const state_t<Reducer> identity = reducer.identity();
+  return reduce_sheets(context, call, ids, select_sheet_kernels<Order>(call, items, reducer, out, identity), Updates);
+}
+
 /// Overwrites or adds to the rows that have items. Where it can, it does so item by item, with no state table. But not
 /// for a checked output, since that would store, and so check, values that do not stay.
 template <class Items, class Reducer, class Out>
@@ -59,8 +70,10 @@ void update_rows(const host_context& context, const problem& call, const id_line
   [[maybe_unused]] const Out& rows = at<0>(out.outputs);
   if constexpr (traits_of<Reducer>::picks_last && !writer<Out>::is_checked) {
     const gather_call<Items, Out> typed{items, rows, {}, call.merged.width};
+    if (may_suit_sheets(call) && put_sheets(context.threads, call, ids, select_sheet_copier<true>(typed))) return;
     put_rows(context, call, ids, select_copy_kernels<true>(typed));
   } else {
+    if (reduce_by_sheets<item_order::by_ids, true>(context, call, ids, items, reducer, out)) return;
     using state = state_t<Reducer>;
     if constexpr (is_plain_number<state> && Out::is_addressable && std::is_same_v<state, typename Out::value_type>) {
       if (adds_in_place(context, call, ids, rounds_in_float<Reducer>)) {

@@ -122,6 +122,7 @@ inline namespace STREW_DETAIL_POLICIES {
 /// The back end of all CUDA policies, each of which converts to any_policy.
 struct device_backend {
   static constexpr bool reaches_device = true;
+  static constexpr bool follows_strides = false;
 
   template <class Work>
   static void run(const any_policy& where, const settings& asked, const Work& work) {

@@ -158,7 +158,8 @@ void reduce(MPI_Comm comm, delivery result, const Policy& policy, const Items& i
       outs.emplace(detail::as_outputs(out));
     });
     mpi::reduce_arrays(all, result, *allowed, *described, detail::groups_inside(groups), *outs,
-                       detail::reducer_or_sum(reducer), detail::settings_of(reducer, opts));
+                       detail::reducer_or_sum(reducer),
+                       detail::settings_for<Policy>(detail::options_of(reducer, opts)));
   }
 }
 

@@ -91,9 +91,4 @@ const options& options_of(const Reducer& /*reducer*/, const options& opts) {
 }
 inline const options& options_of(const options& opts, const options& /*defaults*/) { return opts; }
 
-template <class Reducer>
-const settings& settings_of(const Reducer& reducer, const options& opts) {
-  return access::inside(detail::options_of(reducer, opts));
-}
-
 }  // namespace strew::detail

@@ -118,7 +118,7 @@ settings check_softmax(Items& items, int axis, const footprint& ids, const char*
 template <class Steps, class Items, class Groups, class Formula, class Out>
 void softmax_steps(Steps& steps, const grouping& grouped, const settings& asked, const Items& items,
                    const Groups& groups, const Formula& formula, const Out& out, typename Out::value_type fallback) {
-  const int64_t rows = steps.rows_in_flight(grouped, asked, groups, columns_of(items.shape, grouped.axis));
+  const int64_t rows = steps.rows_in_flight(grouped, asked, groups, columns_of(items.shape, grouped));
   const stats_tables<typename Formula::reducer> stats(steps, grouped, items, rows);
   stats.reduce_and_gather(steps, asked, items, groups, {}, formula.table(items, stats.tables()), out, fallback);
 }
@@ -129,7 +129,7 @@ void ranked_softmax_steps(Steps& steps, const grouping& grouped, const settings&
                           const Groups& groups, const Formula& formula, const Out& out,
                           typename Out::value_type fallback) {
   if constexpr (may_have_ids<Groups>) {
-    const int64_t columns = columns_of(items.shape, grouped.axis);
+    const int64_t columns = columns_of(items.shape, grouped);
     if (is_per_item(grouped.kind) &&
         has_too_many_rows(steps.rows_in_flight(grouped, asked, groups, columns), grouped, items.shape)) {
       const auto ranks = steps.distinct({grouped, {}, asked}, groups);

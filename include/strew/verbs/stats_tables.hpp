@@ -8,8 +8,8 @@
 
 namespace strew::detail {
 
-/// The number of values of one item that lie after the reduced axis; at least 1.
-STREW_DETAIL_COMPILED int64_t columns_of(geometry shape, int axis);
+/// The number of values of one item that lie inside the reduced axis; at least 1.
+STREW_DETAIL_COMPILED int64_t columns_of(geometry shape, const grouping& grouped);
 
 /// One output of the reducer. stats_layout sets its shape and its offset.
 struct stats_part {
@@ -34,7 +34,7 @@ class stats_layout {
 
   const grouping& grouped() const { return grouped_; }
   int64_t rows() const { return rows_; }
-  int64_t columns() const { return columns_of(item_shape_, grouped_.axis); }
+  int64_t columns() const { return columns_of(item_shape_, grouped_); }
 
  private:
   grouping grouped_;

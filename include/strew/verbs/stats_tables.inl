@@ -7,14 +7,15 @@
 
 namespace strew::detail {
 
-STREW_DETAIL_COMPILED int64_t columns_of(geometry shape, int axis) {
-  shape.make_row_major();
-  return shape.stride[axis];
+STREW_DETAIL_COMPILED int64_t columns_of(geometry shape, const grouping& grouped) {
+  grouped.order.make_dense(shape);
+  return shape.stride[grouped.axis];
 }
 
-/// Sets the offsets of row-major parts, and returns the bytes of all. A group's narrow rows are moved side by side,
+/// Sets the offsets of dense parts, and returns the bytes of all. A group's narrow rows are moved side by side,
 /// since an item reads them all. Counts have other extents, and stay apart.
-inline int64_t pack_stats(stats_part* parts, size_t count, int axis) {
+inline int64_t pack_stats(stats_part* parts, size_t count, const grouping& grouped) {
+  const int axis = grouped.axis;
   constexpr int64_t alignment = 256;
   constexpr int64_t widest_shared_row = 128;
   const auto round_up = [](int64_t bytes, int64_t unit) { return capped_product(divide_up(bytes, unit), unit); };
@@ -36,8 +37,10 @@ inline int64_t pack_stats(stats_part* parts, size_t count, int axis) {
     geometry& shape = *parts[k].shape;
     const int64_t width = shape.stride[axis];
     total = capped_product(shape.size() / width, row_bytes);
-    for (int j = 0; j <= axis; ++j)
-      shape.stride[j] = capped_product(shape.stride[j] / width, row_bytes / parts[k].element_bytes);
+    for (int j = 0; j < shape.rank; ++j) {
+      if (!grouped.order.is_inside(j, axis))
+        shape.stride[j] = capped_product(shape.stride[j] / width, row_bytes / parts[k].element_bytes);
+    }
   }
   for (size_t k = 0; k < count; ++k) {
     if (shares_rows(k)) continue;
@@ -58,10 +61,10 @@ STREW_DETAIL_COMPILED int64_t stats_layout::lay_out(stats_part* parts, size_t co
     geometry& shape = *parts[k].shape;
     shape = parts[k].is_count ? counted : item_shape_;
     shape.extent[grouped_.axis] = rows_;
-    shape.make_row_major();
+    grouped_.order.make_dense(shape);
   }
   if (!uses_values) item_shape_ = counted;
-  return pack_stats(parts, count, grouped_.axis);
+  return pack_stats(parts, count, grouped_);
 }
 
 STREW_DETAIL_COMPILED problem stats_layout::reduction(settings asked, const argument_list& arguments) const {

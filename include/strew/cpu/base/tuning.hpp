@@ -53,6 +53,27 @@ inline constexpr int64_t update_samples = 128;  // The ids that are sampled to f
 /// all rows costs less than sorting.
 inline constexpr int64_t most_rows_per_item = 32;
 
+/// Batches of up to this many values go by sheets, if there are at least so many.
+inline constexpr int64_t tiny_batch_values = 256;
+inline constexpr int64_t least_tiny_batches = 4;
+
+/// So do rows of up to this width, if others with ids of their own lie beside them.
+inline constexpr int64_t widest_interleaved_row = 8;
+
+/// A long group in a sheet is cut into pieces of this many items (sheet_carries.hpp).
+inline constexpr uint32_t sheet_piece_items = 256;
+
+/// A chunk of a sheet has at least this many items for each group, and this many values.
+inline constexpr int64_t sheet_chunk_items_per_group = 16;
+inline constexpr int64_t least_sheet_chunk_values = 1 << 15;
+
+/// The ids of a sheet are decoded this many at a time, on the stack.
+inline constexpr int64_t sheet_entries = 2048;
+static_assert(tiny_batch_values < sheet_entries);
+
+/// Interleaved lines are shared between threads in no fewer than this, so that few cache lines are shared too.
+inline constexpr int64_t least_sheet_batches = 64;
+
 /// Less work than this (some tens of microseconds) does not repay waking a thread.
 inline constexpr int64_t grain_bytes = 256 << 10;
 

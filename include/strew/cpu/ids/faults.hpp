@@ -57,8 +57,10 @@ class fault_collector {
     busy_ = false;
   }
 
+  bool has_any() const { return first_.kind != fault_kind::none; }
+
   void throw_if_any() const {
-    if (first_.kind != fault_kind::none) report(first_, ids_.grouped.name, ids_.source.is_unsigned);
+    if (has_any()) report(first_, ids_.grouped.name, ids_.source.is_unsigned);
   }
 
  private:

@@ -164,6 +164,22 @@ struct id_lines {
   }
   id_line line(int64_t number) const { return line_at(grouped.line_offset(number, grouped.ids.stride)); }
 
+  /// All entries as one line, in the order of memory, if there are no gaps between them. Else the same lines.
+  id_lines joined() const {
+    id_lines all = *this;
+    geometry& shape = all.grouped.ids;
+    geometry dense = shape;
+    for (int k = 0; k < shape.rank; ++k)
+      dense.extent[k] = shape.varies_along(k) ? shape.extent[k] : least<int64_t>(shape.extent[k], 1);
+    axis_order::of(shape).make_dense(dense);
+    for (int k = 0; k < shape.rank; ++k) {
+      if (shape.varies_along(k) && shape.stride[k] != dense.stride[k]) return all;
+    }
+    shape = {1, {dense.size()}, {1}};
+    all.grouped.axis = 0;
+    return all;
+  }
+
   /// The same lines, in which the padding reads as -1.
   id_lines hiding_padding() const {
     id_lines padded = *this;

@@ -39,7 +39,6 @@ class offset_expander {
     item_ += count;
   }
 
- private:
   /// Writes one group's id, to whole cache lines. The next group overwrites the excess, and a short one takes no
   /// branch.
   static void fill(int64_t* ids, int64_t first, int64_t last, int64_t id) {
@@ -48,6 +47,7 @@ class offset_expander {
     } while ((first += ids_per_cache_line) < last);
   }
 
+ private:
   id_line offsets_;
   int64_t groups_;
   int64_t item_;

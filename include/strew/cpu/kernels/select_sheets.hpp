@@ -1,0 +1,55 @@
+// Puts together the inner loops of a call that goes by sheets.
+#pragma once
+
+#include "../ids/read_groups.hpp"
+#include "reduction_facts.hpp"
+#include "sheet_loops.hpp"
+#include "table_kernels.hpp"
+
+namespace strew::detail::STREW_DETAIL_CPU {
+
+/// A kernel's entry point. One that `IsCostly` gains from the best instruction set, though it has no vectors.
+template <class Kernel, bool IsCostly = false, class Function>
+void compile_sheet_loop(Function& entry) {
+  if constexpr (IsCostly) {
+    entry = with_best_isa([](auto isa) { return entry_if<true, decltype(isa), Kernel, Function>; });
+  } else {
+    entry = entry_if<true, baseline_isa, Kernel, Function>;
+  }
+}
+
+/// The kernels refer to the items, the reducer, the writer and the reducer's identity.
+template <item_order Order, class Items, class Reducer, class... Outputs>
+sheet_kernels select_sheet_kernels(const problem& call, const Items& items, const Reducer& reducer,
+                                   const writer<Outputs...>& out, [[maybe_unused]] const state_t<Reducer>& identity) {
+  using typed = typed_call<Items, Reducer, writer<Outputs...>>;
+  constexpr bool is_costly = traits_of<Reducer>::is_costly;
+  sheet_kernels kernels{{&items, &reducer, &out, call.grouped.items, call.merged.width}, Items::column_bytes};
+  if constexpr (Order == item_order::by_offsets) {
+    compile_sheet_loop<reduce_sheet_runs<typed>, is_costly>(kernels.reduce_runs);
+  } else {
+    compile_sheet_loop<fold_sheet<typename typed::without_out>, is_costly>(kernels.fold);
+    compile_sheet_loop<merge_slots<typename typed::reducer_only, one_lane<>, 0>>(kernels.merge);
+    compile_sheet_loop<finish_sheet<typename typed::without_items>>(kernels.finish);
+    kernels.identity = &identity;
+    kernels.state_bytes = sizeof identity;
+    if constexpr (std::is_arithmetic_v<state_t<Reducer>> && std::is_base_of_v<reducer_traits, Reducer>)
+      kernels.starts_at_zero = identity == 0 && !math::signbit(static_cast<double>(identity));
+    kernels.rounds = rounds_in_float<Reducer>;
+    kernels.needs_count = detail::wants_count(reducer);
+    kernels.rules = out.rules;
+    if constexpr (may_fold_into_out<item_order::by_ids, Reducer, Outputs...>)
+      kernels.states_in_out = raw_output_of(at<0>(out.outputs));
+  }
+  return kernels;
+}
+
+/// The copier refers to `call`.
+template <bool Scatters, class Table, class Out>
+sheet_copier select_sheet_copier(const gather_call<Table, Out>& call) {
+  sheet_copier copier{&call, nullptr, sizeof(typename Out::value_type)};
+  compile_sheet_loop<copy_sheet<gather_call<Table, Out>, Scatters>>(copier.copy);
+  return copier;
+}
+
+}  // namespace strew::detail::STREW_DETAIL_CPU

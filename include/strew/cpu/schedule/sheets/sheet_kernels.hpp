@@ -1,0 +1,42 @@
+// The interface between the passes over sheets, which are compiled once, and their inner loops.
+//
+// Those loops take one value at a time, so a state is that of one column.
+#pragma once
+
+#include "../raw_output.hpp"
+#include "../selected_kernels.hpp"
+#include "sheet.hpp"
+
+namespace strew::detail::STREW_DETAIL_UNTYPED {
+
+struct sheet_kernels {
+  kernel_arguments call;
+  int64_t item_bytes;  // For one column
+
+  /// For offsets: folds and finishes each run. Returns false for bad ones.
+  bool (*reduce_runs)(const kernel_arguments&, const sheet&) = nullptr;
+
+  // All the rest is for groups that come as ids.
+
+  /// Appends items to their slots and counts. Returns false if it has left out one whose id is out of range.
+  bool (*fold)(const kernel_arguments&, const sheet&, const sheet_table&) = nullptr;
+  void (*merge)(const kernel_arguments&, const state_table& into, const state_table& later, int64_t slots) = nullptr;
+  void (*finish)(const kernel_arguments&, const sheet&, const sheet_table&) = nullptr;
+
+  const void* identity = nullptr;
+  int64_t state_bytes = 0;
+  bool starts_at_zero = false;  // Whether the identity is known to have only bits that are 0
+  bool rounds = false;          // Whether states round in float, so that long groups must be folded in pieces
+  bool needs_count = false;
+  write_rules rules{};
+  raw_output states_in_out{};  // Null unless the types let out serve as the table
+};
+
+/// Gives each item of a sheet its group's row, or the reverse. Returns false if an id was out of range.
+struct sheet_copier {
+  const void* call;
+  bool (*copy)(const void* call, const sheet&);
+  int64_t value_bytes;
+};
+
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED

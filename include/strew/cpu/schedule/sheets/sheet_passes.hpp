@@ -1,0 +1,28 @@
+// The passes over sheets. Each returns false, having done nothing, if the call does not suit it.
+#pragma once
+
+#include "../../ids/id_lines.hpp"
+#include "../../runtime/scratch.hpp"
+#include "sheet_kernels.hpp"
+
+namespace strew::detail::STREW_DETAIL_UNTYPED {
+
+/// A quick test, which all calls that suit sheets pass.
+inline bool may_suit_sheets(const problem& call) { return call.merged.batches > 1; }
+
+/// For an update, the cost must not grow with the groups that have no items.
+STREW_DETAIL_COMPILED bool reduce_sheets(const host_context& context, const problem& call, const id_lines& ids,
+                                         const sheet_kernels& kernels, bool is_update);
+
+STREW_DETAIL_COMPILED bool gather_sheets(const team& threads, const problem& call, const id_lines& ids,
+                                         const sheet_copier& copier);
+
+/// Copies the items to their rows of out, from first to last.
+STREW_DETAIL_COMPILED bool put_sheets(const team& threads, const problem& call, const id_lines& ids,
+                                      const sheet_copier& copier);
+
+}  // namespace strew::detail::STREW_DETAIL_UNTYPED
+
+#if !defined(STREW_SEPARATE_COMPILATION)
+#include "sheet_passes.inl"
+#endif
