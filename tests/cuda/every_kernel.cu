@@ -71,6 +71,7 @@ void statistics_and_gradients(view<float> floats, view<int> ints) {
   strew::reduce(par, floats, runs, four, strew::fuse(strew::mean{}, strew::min{}, strew::max{}, strew::stddev{}));
   strew::softmax(par, floats, runs, floats);
   strew::reduce_backward(par, floats, runs, none, floats, floats, strew::stddev{});
+  strew::reduce_backward(par, floats, runs, strew::outputs(floats, ints), floats, floats, strew::argmax{});
   strew::embedding_bag_backward(par, floats, ints, runs, none, floats, strew::compact(ints, floats, ints));
   strew::weighted_scatter_backward(par, floats, floats, runs, none, floats, floats, none);
 }

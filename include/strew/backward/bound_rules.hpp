@@ -28,6 +28,12 @@ class bound_rules<Results, Grads, tuple<Rules...>, std::index_sequence<K...>> {
     return at<places::grad_place(J)>(grads_);
   }
 
+  /// The second output of rule J, which saves positions.
+  template <size_t J>
+  const auto& positions() const {
+    return at<places::first_output(J) + 1>(results_.outs);
+  }
+
   /// Whether old<J>() has values from which the statistics of rule J can start.
   template <size_t J>
   static constexpr bool has_old = olds > 0 || (outs > 0 && rule<J>::out_stands_for_old);

@@ -1,4 +1,4 @@
-// What all backward passes of a reduction share. None has a kernel of its own:
+// What all backward passes of a reduction share:
 //
 //     stats = reduce(items, groups, the statistics that the gradient rules need)
 //     gradient of item i = table(grad_out, stats, item i)[group of i]
@@ -7,6 +7,7 @@
 // The fused backward passes expand it to lazy items, and reduce those further.
 #pragma once
 
+#include "../core/put_problem.hpp"
 #include "../derivatives/grad_targets.hpp"
 #include "../derivatives/make_grad_rules.hpp"
 #include "../reducers/conformance.hpp"
@@ -36,6 +37,7 @@ class chain_rule<Items, Results, Grads, tuple<Rules...>, std::index_sequence<K..
   static constexpr size_t old_gradients = places::old_gradients;
   static constexpr bool may_split_ties = (Rules::may_split_ties || ...);
   static constexpr bool reads_values = (stats_read_values<Rules>() || ...);
+  static constexpr bool saves_positions = sizeof...(Rules) == 1 && (Rules::saves_positions && ...);
   static constexpr bool check_lists() { return places::check_lists(); }
 
   /// Checks the shapes. The items have been placed.
@@ -112,6 +114,16 @@ class chain_rule<Items, Results, Grads, tuple<Rules...>, std::index_sequence<K..
     } else {
       return rules_.table(target, stats);
     }
+  }
+
+  /// Writes the items' gradients where the chain saves_positions. A reduction never saves the position of an item that
+  /// is dropped or in no group, so this reads neither the groups nor the items.
+  template <class Steps, class Out>
+  void put_gradients(Steps& steps, const settings& asked, const Out& out) const {
+    const auto& grad = rules_.template grad<0>();
+    const auto& positions = rules_.template positions<0>();
+    const put_problem call(grouped_, asked, grad.shape, positions.shape, out.shape);
+    steps.template put_at_positions<typename rule<0>::gradient_type>(call, grad.first, positions.first, out.first);
   }
 
   /// Writes the gradient of out's old values: one array of `grad_olds` for each rule that has a gradient.

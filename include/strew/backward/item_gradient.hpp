@@ -1,6 +1,8 @@
 // The body of reduce_backward, where `table` is the chain rule's:
 //
 //     grad_items = gather(table, groups)
+//
+// From saved positions, it is a clear and one write for each output instead.
 #pragma once
 
 #include "chain_rule.hpp"
@@ -34,10 +36,14 @@ class item_gradient_pass {
       stats.reduce_and_gather(steps, for_grad_items(chain_.asked()), chain_.items(), groups_, chain_.stats_reducer(),
                               chain_.template item_table<SplitsTies, true>(stats.tables()), grad_items_, {});
     } else {
-      const auto stats = chain_.reduce_stats(steps, groups_);
+      [[maybe_unused]] const auto stats = chain_.reduce_stats(steps, groups_);
       if constexpr (olds > 0) chain_.template write_old_gradients<SplitsTies>(steps, groups_, stats, grad_olds_);
-      detail::gather_into(steps, chain_.grouped(), for_grad_items(chain_.later_steps()),
-                          chain_.template item_table<SplitsTies, true>(stats), groups_, grad_items_, {});
+      if constexpr (Chain::saves_positions) {
+        chain_.put_gradients(steps, for_grad_items(chain_.asked()), grad_items_);
+      } else {
+        detail::gather_into(steps, chain_.grouped(), for_grad_items(chain_.later_steps()),
+                            chain_.template item_table<SplitsTies, true>(stats), groups_, grad_items_, {});
+      }
     }
   }
 

@@ -8,6 +8,7 @@
 #include "../core/backend.hpp"
 #include "ids/distinct.hpp"
 #include "items/lookups.hpp"
+#include "kernels/put_at_positions.hpp"
 #include "kernels/sum_rows.hpp"
 #include "schedule/gather.hpp"
 #include "schedule/row_sums.hpp"
@@ -125,6 +126,12 @@ class host_steps {
     run_sum_rows(context_.threads, call, decltype(rows)::column_bytes, [&](const batch_index& batch, interval part) {
       kernel(&rows, &out, &batch, call.merged.width, part);
     });
+  }
+
+  template <class T, class Values, class Positions, class Out>
+  void put_at_positions(const put_problem& call, const Values& values, const Positions& positions,
+                        const Out& out) const {
+    run_put(context_.threads, call, typed_put<T, Values, Positions, Out>(call.axes, values, positions, out));
   }
 
  private:

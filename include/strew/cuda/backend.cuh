@@ -11,6 +11,7 @@
 #include "kernels/lookups.cuh"
 #include "kernels/merging_output.cuh"
 #include "kernels/position_counter.cuh"
+#include "kernels/put_at_positions.cuh"
 #include "kernels/reduce.cuh"
 #include "kernels/sum_rows.cuh"
 #include "kernels/update.cuh"
@@ -96,6 +97,12 @@ class device_steps {
   void sum_rows(const problem& call, const Items& items, const Out& out) const {
     const Items ready = prepare(call, items);
     gpu::sum_rows(ctx_, call, ready, errors_.abort(), out);
+  }
+
+  template <class T, class Values, class Positions, class Out>
+  void put_at_positions(const put_problem& call, const Values& values, const Positions& positions,
+                        const Out& out) const {
+    gpu::put_at_positions<T>(ctx_, errors_, call, values, positions, out);
   }
 
   position_counter counter(position_span* span) const { return {ctx_, errors_, span}; }

@@ -33,6 +33,7 @@ struct grad_rule_traits {
   static constexpr bool out_stands_for_old = false;  // Whether the forward result can replace that old value
   static constexpr bool needs_value = false;         // Whether the gradient depends on the target's value
   static constexpr bool may_split_ties = false;      // Whether split_ties() changes the table
+  static constexpr bool saves_positions = false;     // Whether the second output tells which item gets the gradient
 
   STREW_DETAIL_NOT_EMPTY
 };
@@ -166,6 +167,8 @@ template <class U, bool Largest, class T>
 struct grad_rule<arg_extremum_of<U, Largest>, T> : grad_rule_traits {
   static constexpr size_t outputs = 2;
   static constexpr bool reads_out = true;
+  static constexpr bool saves_positions = true;
+  using gradient_type = T;
 
   template <class Target, class Grad, class Values, class Positions>
   auto table(const Target& target, const Grad& grad, const Values& /*values*/, const Positions& positions) const {

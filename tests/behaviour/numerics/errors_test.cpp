@@ -105,7 +105,11 @@ TEST_P(numeric_errors, an_output_that_overlaps) {
   }
 }
 
-TEST_P(numeric_errors, a_bad_id) {
+class bad_ids : public numeric_errors {};
+
+STREW_FOR_ROUTINES(bad_ids, each.reads_ids());
+
+TEST_P(bad_ids, are_an_error) {
   std::vector<std::int64_t> entries = takes_ids(how.kind) ? task.groups.ids.values : shape{0, 3, 6, 9, n};
   entries[3] = -77;
   expect([&](arguments& call) { call.groups.entries = ids_of<std::int64_t>(entries); },
@@ -149,7 +153,7 @@ TEST_P(no_sets_of_weights, are_no_error_and_give_the_source_no_gradient) {
 // For calls that read what they write.
 class failed_calls : public numeric_errors {};
 
-STREW_FOR_ROUTINES(failed_calls, each.has(on_index) && !each.has(omits_count) &&
+STREW_FOR_ROUTINES(failed_calls, each.has(on_index) && each.reads_ids() && !each.has(omits_count) &&
                                      (each.verb == pass::reduce || can_overwrite(each, in_place::over_input)));
 
 TEST_P(failed_calls, lose_neither_old_values_nor_inputs) {

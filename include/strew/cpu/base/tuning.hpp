@@ -182,6 +182,17 @@ inline constexpr int64_t narrow_output_bytes = 32;
 /// Wider rows are also filled as empty first, and then written again, if there are this many groups for each item.
 inline constexpr int64_t groups_per_item_to_fill_first = 16;
 
+/// put_at_positions clears and writes short lines in tiles that stay in cache. A group costs as much as these bytes.
+inline constexpr int64_t put_tile_bytes = 128 << 10;
+inline constexpr int64_t put_group_bytes = 16;
+
+/// Its inner loop takes at least this many steps, or else a block of steps along another axis.
+inline constexpr int64_t least_put_run = 5;
+inline constexpr int64_t put_block = 128;
+
+/// A thread takes at least this many of the lines that are interleaved, so that few cache lines are shared.
+inline constexpr int64_t put_strip_lines = 512;
+
 /// Outputs from this size would only flush the caches, so they bypass them where that is faster (stream_out.hpp).
 inline constexpr int64_t streaming_bytes = 32 << 20;
 inline constexpr int64_t staging_bytes = 8 << 10;

@@ -73,6 +73,11 @@ struct routine {
   bool computes(fold kind) const {
     return std::any_of(formulas.begin(), formulas.end(), [&](const formula& each) { return each.kind == kind; });
   }
+  // The gradient of the items alone needs only the saved positions, whose errors saved_positions_test.cpp tests.
+  bool reads_ids() const {
+    return verb != pass::reduce_backward || formulas.size() > 1 || !formulas[0].has_position() ||
+           has(gathers | weighs | takes_old);
+  }
   bool can_include_self() const {
     return !is_softmax() && (!is_backward() || has(takes_old) || !any_formula(&formula::backward_reads_old));
   }
