@@ -28,12 +28,17 @@ else()
   target_compile_options(cpu_basic_operations PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
 endif()
 
+strew_add_test_objects(cpu_branches branches_test.cpp)
+strew_compile_kernels_quickly(cpu_branches)
+set_source_files_properties(branches_test.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=off;-fwrapv")
+
 strew_compile_together(cpu_paths cpu_operations cpu_basic_operations cpu_interface)
 set_target_properties(cpu_operations PROPERTIES UNITY_BUILD_BATCH_SIZE 4) # Or other cores would wait for it.
 
 # Of the inline functions that objects share, the linker keeps the first copy.
 set(operations cpu_basic_operations cpu_operations cpu_backend)
-strew_add_test(cpu_test PREFIX cpu. LIBRARIES ${operations} cpu_interface cpu_paths behaviour_cases behaviour_properties)
+strew_add_test(cpu_test PREFIX cpu. LIBRARIES ${operations} cpu_interface cpu_branches cpu_paths behaviour_cases
+  behaviour_properties)
 strew_add_test(cpu_allocator_test PREFIX cpu. SOURCES allocator_test.cpp LIBRARIES strew::compiled)
 target_compile_options(cpu_allocator_test PRIVATE -O0)
 

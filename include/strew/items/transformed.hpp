@@ -22,6 +22,7 @@ inline constexpr bool computes_by_column = false;
 template <class F, class Result, class... Arguments>
 struct elementwise {
   using result_type = Result;
+  static constexpr bool is_users = !std::is_base_of_v<lane_function, F> && !is_standard_operator<F>;
 
   F f;
 
@@ -56,6 +57,7 @@ struct transformed_rows<Function, std::index_sequence<I...>, Inputs...>
   using value_type = typename Function::result_type;
   using lane_types = joined_t<type_list<unweighted_t<value_type>>, typename Inputs::lane_types...>;
   static constexpr bool is_elementwise = true;
+  static constexpr bool has_user_function = Function::is_users || (Inputs::has_user_function || ...);
 
   Function function;
 

@@ -19,6 +19,15 @@
 #define STREW_DETAIL_AVX2 0
 #endif
 
+// See kernels/speculation.hpp. Before GCC 12, the attribute `optimize` resets the other flags of the command line.
+// Clang speculates by default.
+#if STREW_DETAIL_SIMD && !defined(__clang__) && __GNUC__ >= 12 && defined(__OPTIMIZE__) && \
+    !defined(__NO_TRAPPING_MATH__) && (defined(__x86_64__) || defined(__aarch64__))
+#define STREW_DETAIL_SPECULATES 1
+#else
+#define STREW_DETAIL_SPECULATES 0
+#endif
+
 // The back end's namespace is named after the settings that change its results or the instructions it needs, and the
 // policies live in it. So the linker never swaps a call's code for that of a file which was built with other ones.
 #if defined(__AVX512F__) || defined(__ARM_FEATURE_SVE)

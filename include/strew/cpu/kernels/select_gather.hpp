@@ -6,6 +6,7 @@
 #include "../base/variants.hpp"
 #include "../simd/verbatim_lanes.hpp"
 #include "gather_kernels.hpp"
+#include "speculation.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
@@ -59,10 +60,14 @@ class gather_table {
   // A table that computes its values is bound by its instructions.
   static constexpr bool costly = halves && Call::table_type::is_elementwise && std::is_same_v<value, float>;
 
+  template <class RowIsa, bool InVectors>
+  using entry = entry_isa<RowIsa, typename Call::table_type, InVectors>;
   template <bool IsCompiled, class RowIsa, class Lanes, int Loads = 0>
-  static constexpr gather_function by_rows = gather_if<IsCompiled, RowIsa, gather_rows<Call, Lanes, Loads>>;
+  static constexpr gather_function by_rows =
+      gather_if<IsCompiled, entry<RowIsa, !std::is_same_v<Lanes, one_lane<>>>, gather_rows<Call, Lanes, Loads>>;
   template <bool IsCompiled, int Width>
-  static constexpr gather_function joined = gather_if<IsCompiled, Isa, gather_narrow<Call, Isa, n, Width>>;
+  static constexpr gather_function joined =
+      gather_if<IsCompiled, entry<Isa, (Width > 1)>, gather_narrow<Call, Isa, n, Width>>;
   static constexpr gather_function narrow = joins ? joined<joins, 1> : by_rows<!joins, Isa, one_lane<>>;
 
  public:
@@ -83,7 +88,7 @@ class gather_table {
 template <bool OneAtATime = false, class Table, class Out>
 gather_function select_gather(const gather_call<Table, Out>& call) {
   using call_type = gather_call<Table, Out>;
-  const bool is_adjacent = has_unit_columns(call.table, call.width) && has_unit_columns(call.out, call.width);
+  const bool is_adjacent = suits_vectors(call.table, call.width) && has_unit_columns(call.out, call.width);
   const call_shape shape{call.width, is_adjacent ? adjacent_columns : 0U};
   if constexpr (is_plain_copy<Table, Out>) {
     return select_from<copy_table<call_type>>(shape);

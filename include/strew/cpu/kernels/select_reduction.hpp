@@ -165,7 +165,7 @@ selected_kernels select_kernels(const problem& call, bool is_permuted, const Ite
   call_shape shape = shape_of(call, Items::column_bytes, is_permuted);
   const inner_loops* loops = nullptr;
   if constexpr (has_vectors) {
-    if (has_unit_columns(items, width) && has_unit_columns(out, width, std::index_sequence_for<Outputs...>{}))
+    if (suits_vectors(items, width) && has_unit_columns(out, width, std::index_sequence_for<Outputs...>{}))
       shape.traits |= adjacent_columns;
     loops = with_best_isa([&](auto isa) {
       return &reduction_table<typed, Order, folds_into_out, decltype(isa), true>::select(shape, out.rules.no_position);

@@ -3,7 +3,7 @@
 
 #include "../base/variants.hpp"
 #include "../simd/prefetch.hpp"
-#include "../simd/vector_lanes.hpp"
+#include "speculation.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
@@ -86,7 +86,8 @@ class sum_rows_table {
 
   template <bool IsCompiled, class RowIsa, class Lanes, bool IsColumn = false>
   static constexpr sum_rows_function<Items, Out> when =
-      entry_if<IsCompiled, RowIsa, sum_rows<Items, Out, Lanes, IsColumn>, sum_rows_function<Items, Out>>;
+      entry_if<IsCompiled, entry_isa<RowIsa, Items, !std::is_same_v<Lanes, one_lane<>>>,
+               sum_rows<Items, Out, Lanes, IsColumn>, sum_rows_function<Items, Out>>;
 
  public:
   // clang-format off
@@ -101,7 +102,7 @@ class sum_rows_table {
 
 template <class Out, class Items>
 sum_rows_function<Items, Out> select_sum_rows(const Items& items, int64_t width) {
-  const call_shape shape{width, has_unit_columns(items, width) ? adjacent_columns : 0U};
+  const call_shape shape{width, suits_vectors(items, width) ? adjacent_columns : 0U};
   return with_best_isa([&](auto isa) { return select_from<sum_rows_table<Items, Out, decltype(isa)>>(shape); });
 }
 

@@ -9,6 +9,7 @@
 #include "fold_items.hpp"
 #include "fold_rows.hpp"
 #include "fold_wide_rows.hpp"
+#include "speculation.hpp"
 #include "table_kernels.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
@@ -93,13 +94,14 @@ constexpr inner_loops make_loops() {
   using of_states = typename Call::reducer_only;
   using of_items = typename Call::without_out;
   using of_results = typename Call::without_items;
+  using fold_isa = entry_isa<Isa, typename Call::items_type, (Lanes::count > 1)>;
   constexpr bool folds_items = Order == item_order::by_ids || (FoldsIntoOut && States == 1 && Lanes::count == 1);
   inner_loops loops{Lanes::count, sizeof(typename kernel_frame<of_states, Lanes, States>::state)};
   if constexpr (Order == item_order::by_ids) {
     using fold = std::conditional_t<std::is_base_of_v<unsorted_fold, Fold>, Fold, item_by_item<States>>;
-    fold::template add_to<of_items, Isa, Lanes>(loops);
+    fold::template add_to<of_items, fold_isa, Lanes>(loops);
   } else {
-    Fold::template add_to<Call, Isa, Lanes, Order == item_order::by_plan>(loops);
+    Fold::template add_to<Call, fold_isa, Lanes, Order == item_order::by_plan>(loops);
     if constexpr (folds_items) compile_into<Isa, fold_items<of_items, Lanes, 1>>(loops.fold_items);
   }
   if constexpr (folds_items) compile_into<Isa, clear_slots<of_states, Lanes, States>>(loops.clear);

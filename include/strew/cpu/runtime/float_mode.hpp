@@ -19,10 +19,13 @@
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 /// The mode of the thread that constructs it. `adopt()` gives that mode to the thread that calls it.
+/// `traps()` tells whether an exception is unmasked, where the registers can be read.
 class float_mode {
 #if defined(STREW_DETAIL_MXCSR)
  public:
   float_mode() { __asm__ volatile("stmxcsr %0\n\tfnstcw %1" : "=m"(sse_), "=m"(x87_)); }
+
+  bool traps() const { return (~sse_ & 0x1f80U) != 0; }
 
   void adopt() const {
     constexpr uint32_t sse_mode = 0xffc0;  // All but the flags of past exceptions
@@ -41,6 +44,8 @@ class float_mode {
  public:
   float_mode() { __asm__ volatile("mrs %0, fpcr" : "=r"(control_)); }
 
+  bool traps() const { return (control_ & 0x9f00U) != 0; }
+
   void adopt() const {
     if (float_mode().control_ != control_) __asm__ volatile("msr fpcr, %0" : : "r"(control_) : "memory");
   }
@@ -50,6 +55,8 @@ class float_mode {
 #else
  public:
   float_mode() { std::fegetenv(&environment_); }
+
+  static bool traps() { return false; }
 
   void adopt() const { std::fesetenv(&environment_); }
 

@@ -34,6 +34,19 @@ struct vector_lanes;
 
 #if STREW_DETAIL_SIMD
 
+#if STREW_DETAIL_SPECULATES
+/// Holds all of a user's function. GCC would clone that, and a clone is not inlined into a kernel that has other flags.
+template <class F, class... Values, std::enable_if_t<F::is_users, int> = 0>
+__attribute__((flatten, noclone)) STREW_HOST_DEVICE inline auto call_on_lane(const F& f, Values... values) {
+  return f(values...);
+}
+#endif
+
+template <class F, class... Values, std::enable_if_t<!(STREW_DETAIL_SPECULATES && F::is_users), int> = 0>
+STREW_DETAIL_INLINE auto call_on_lane(const F& f, Values... values) {
+  return f(values...);
+}
+
 template <class Isa, int N, class Position>
 struct vector_lanes {
   static constexpr int count = N;
@@ -83,7 +96,7 @@ struct vector_lanes {
     using result = typename F::result_type;
     using lane = std::conditional_t<std::is_same_v<result, bool>, uint8_t, result>;
     lane results[N];
-    for (int k = 0; k < N; ++k) results[k] = f(values[k]...);
+    for (int k = 0; k < N; ++k) results[k] = cpu::call_on_lane(f, values[k]...);
     return of<lane>::load(results);
   }
 
