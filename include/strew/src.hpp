@@ -40,6 +40,7 @@
 #include "cpu/schedule/selected_kernels.inl"
 #include "cpu/schedule/sheets/sheet_passes.inl"
 #include "cpu/schedule/sorted/reduce_sorted.inl"
+#include "cpu/schedule/sorted/repeat_rows.inl"
 #include "cpu/schedule/unsorted/reduce_unsorted.inl"
 #include "cpu/schedule/update/update.inl"
 #include "cpu/schedule/weight_sets.inl"

@@ -18,7 +18,8 @@ strew_add_test_objects(cpu_operations ${other_operations})
 strew_add_test_objects(cpu_basic_operations ${basic_operations} instruction_set_test.cpp)
 strew_add_test_objects(cpu_interface
   ${STREW_DIRECT_TEST_SOURCES} host_arguments_test.cpp lazy_types_test.cpp threads_test.cpp
-  columns_test.cpp many_weights_test.cpp partial_test.cpp ranks_test.cpp spellings_test.cpp updates_test.cpp wide_rows_test.cpp)
+  columns_test.cpp many_weights_test.cpp partial_test.cpp ranks_test.cpp short_rows_test.cpp spellings_test.cpp
+  updates_test.cpp wide_rows_test.cpp)
 
 strew_compile_kernels_quickly(cpu_interface cpu_operations)
 if(STREW_SANITIZE)
@@ -40,7 +41,7 @@ set(operations cpu_basic_operations cpu_operations cpu_backend)
 strew_add_test(cpu_test PREFIX cpu. LIBRARIES ${operations} cpu_interface cpu_branches cpu_paths behaviour_cases
   behaviour_properties)
 strew_add_test(cpu_allocator_test PREFIX cpu. SOURCES allocator_test.cpp LIBRARIES strew::compiled)
-target_compile_options(cpu_allocator_test PRIVATE -O0)
+target_compile_options(cpu_allocator_test PRIVATE -O0 -DSTREW_NO_SIMD)
 
 # The properties of the basic operations, with the library configured another way.
 function(add_configuration name macro)

@@ -93,6 +93,52 @@ TEST_F(allocator, that_cannot_start_a_thread_leaves_the_work_to_the_others) {
   }
 }
 
+TEST(small_calls, of_every_family_allocate_nothing) {
+#if defined(STREW_DETAIL_ADDRESS_SANITIZER)
+  GTEST_SKIP() << "under AddressSanitizer, all scratch comes from the allocator";
+#endif
+  constexpr int n = 24;
+  constexpr int m = 6;
+  constexpr int d = 16;
+  std::vector<int> ids(n);
+  std::vector<int> sorted(n);
+  for (std::size_t i = 0; i < n; ++i) {
+    ids[i] = static_cast<int>(i % m);
+    sorted[i] = static_cast<int>(i * m / n);
+  }
+  const std::vector<int> lengths(m, n / m);
+  const std::vector<int> offsets{0, 4, 8, 12, 16, 20, 24};
+  const std::vector<float> ones(n * d, 1);
+  std::vector<float> out(n * d);
+  const auto items = strew::view(ones, {n, d});
+  const auto table = strew::view(ones.data(), {m, d});
+  const auto per_item = strew::view(out, {n, d});
+  const auto per_group = strew::view(out.data(), {m, d});
+  const auto bags = strew::by_lengths(lengths);
+  const auto& par = strew::par;
+
+  const auto expect = [&](const char* family, float first_result, const auto& call) {
+    std::fill(out.begin(), out.end(), 0.0F);
+    const std::size_t before = bytes_from_new;
+    call();
+    EXPECT_EQ(bytes_from_new - before, 0U) << family;
+    EXPECT_EQ(out[0], first_result) << family;
+  };
+  expect("scatter", 4, [&] { strew::scatter(par, items, ids, per_group); });
+  expect("COO", 4, [&] { strew::segment_coo(par, items, sorted, per_group); });
+  expect("CSR", 4, [&] { strew::segment_csr(par, items, offsets, per_group); });
+  expect("bags", 4, [&] { strew::embedding_bag(par, table, ids, bags, per_group); });
+  expect("expanded items", 4, [&] { strew::scatter(par, strew::expanded(table, bags), ids, per_group); });
+  expect("index_add", 4, [&] { strew::index_add(par, items, ids, per_group); });
+  expect("index_put", 1, [&] { strew::index_put(par, items, ids, per_group); });
+  expect("gather", 1, [&] { strew::gather(par, table, strew::by_index(ids), per_item); });
+  expect("gather_csr", 1, [&] { strew::gather_csr(par, table, offsets, per_item); });
+  expect("dot", d, [&] { strew::dot(par, items, items, strew::view(out.data(), {n})); });
+  expect("softmax", 0.25F, [&] { strew::softmax(par, items, strew::by_index(ids), per_item); });
+  expect("sorted softmax", 0.25F, [&] { strew::softmax(par, items, bags, per_item); });
+  expect("gradient", 0.25F, [&] { strew::reduce_backward(par, items, bags, table, table, per_item, strew::mean{}); });
+}
+
 // Fails each request in turn, and returns their number.
 template <class Call>
 std::int64_t fail_each_request(Call call) {

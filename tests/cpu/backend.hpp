@@ -59,6 +59,9 @@ class cpu_backend final : public backend {
   // With an executor and a metered allocator.
   static cpu_backend custom(int count, executor_function executor) { return {"custom", count, std::move(executor)}; }
 
+  // With the library's threads and a metered allocator.
+  static cpu_backend metered(int count) { return {"metered", count, {}}; }
+
   std::string name() const override { return name_; }
   std::shared_ptr<void> allocate(std::size_t bytes) const override;
   void upload(void* to, const void* from, std::size_t bytes) const override;

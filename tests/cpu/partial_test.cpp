@@ -82,10 +82,10 @@ TEST(partial_results_on_the_cpu, lose_nothing_without_memory) {
   strew::accumulate(strew::seq, low, strew::by_index(ids), so_far);
   strew::accumulate(strew::seq, high, strew::by_index(ids), other);
 
-  scratch_meter meter;
+  const cpu_backend metered = cpu_backend::metered(2);
   const auto next_fails = [&] {
-    meter.failing_request = meter.requests;
-    return strew::par.with(metered_allocator<char>(meter));
+    metered.meter().failing_request = metered.meter().requests;
+    return any_policy(metered);
   };
   EXPECT_THROW(strew::accumulate(next_fails(), high, strew::by_index(ids), so_far), std::bad_alloc);
   EXPECT_THROW(strew::merge(next_fails(), so_far, other), std::bad_alloc);

@@ -42,8 +42,11 @@ class any_policy {
     scope open() const {
       if (where.name() == "seq") return scope(strew::seq);
       const auto par = where.thread_count() == 0 ? strew::par : strew::par.threads(where.thread_count());
-      if (!where.executor()) return scope(par);
-      return scope(par.on(where.executor()).with(metered_allocator<char>(where.meter())));
+      if (!where.executor() && where.name() != "metered") return scope(par);
+      const auto metered = par.with(metered_allocator<char>(where.meter()));
+      scope opened = where.executor() ? scope(metered.on(where.executor())) : scope(metered);
+      opened.context().memory.close_buffer();  // So that every request, however small, is counted and may fail
+      return opened;
     }
   } inside_;
 };

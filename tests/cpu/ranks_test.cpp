@@ -51,6 +51,7 @@ ranking ranking_by(const std::vector<std::int64_t>& ids, std::int64_t m, int thr
   const auto backwards = [](std::int64_t workers, const auto& work) { run_backwards(workers, work); };
   const auto policy = strew::par.threads(threads).on(backwards).with(metered_allocator<char>(meter));
   auto scope = detail::access::inside(policy).open();
+  scope.context().memory.close_buffer();  // The meter fills its blocks with garbage.
 
   Ranker ranker(scope.context(), index);
   ranking result{std::vector<std::int64_t>(ids.size()), std::vector<std::int64_t>(to_size(std::min(n, m)))};

@@ -29,6 +29,11 @@ void expect_each_kind_of_verb(const Policy& policy) {
   std::vector<float> rows(4);
   strew::gather_csr(policy, sums, offsets, rows);
   EXPECT_EQ(rows, (std::vector<float>{6, 6, 24, 24}));
+
+  // Only this call has more scratch than the stack takes.
+  std::vector<int> many_ids(10'000);
+  many_ids.front() = 1;
+  EXPECT_EQ(strew::make_plan(policy, strew::by_index(many_ids)).group_count(), 2);
 }
 
 TEST(policy_spellings, seq) { expect_each_kind_of_verb(strew::seq); }

@@ -230,6 +230,10 @@ TEST_F(threads, an_executor_is_not_copied_and_may_have_threads_of_its_own) {
   const auto policy = strew::par.with(metered_allocator<char>(meter)).on(executor).threads(4);
   for_sorted_and_unsorted([&](const auto& groups) { EXPECT_TRUE(counts_right(policy, groups)); });
   EXPECT_GE(*executor.batches, 2);
+  const task_function hook = do_nothing;
+  std::vector<int> counts(n / 10);  // Their tables do not fit on the stack.
+  strew::reduce(policy, ids, strew::by_index(ids), counts, probe{&hook});
+  EXPECT_EQ(counts[1], n - 1);
   EXPECT_GT(meter.requests, 0);
   EXPECT_FALSE(meter.used_by_another_thread);
 }

@@ -255,14 +255,19 @@ TEST_F(mpi_errors, a_reducer_may_throw_at_any_stage) {
 }
 
 TEST_F(mpi_errors, any_allocation_may_fail) {
+  constexpr int64_t rows = 20'000;  // Their states do not fit on the stack.
   call counted;
+  counted.rows = rows;
   counted();
   MPI_Bcast(&counted.memory.requests, 1, MPI_INT, rank_count - 1, MPI_COMM_WORLD);
   EXPECT_GT(counted.memory.requests, 2);
   for (int request = 0; request < counted.memory.requests; ++request) {
     std::string message;
     try {
-      with([=](call& c) { c.memory.failing_request = request; })();
+      call c;
+      c.rows = rows;
+      if (own_rank == rank_count - 1) c.memory.failing_request = request;
+      c();
     } catch (const std::bad_alloc& error) {
       message = error.what();
     }

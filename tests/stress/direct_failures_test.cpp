@@ -57,9 +57,10 @@ class direct_failures : public testing::Test {
     EXPECT_EQ(meter.in_use, 0U);
   }
 
-  auto policy() { return strew::par.threads(3).with(metered_allocator<char>(meter)); }
+  any_policy policy() const { return any_policy(metered); }
 
-  scratch_meter meter;
+  const cpu_backend metered = cpu_backend::metered(3);
+  scratch_meter& meter = metered.meter();
   std::vector<std::int64_t> ids = std::vector<std::int64_t>(n);
   const std::vector<float> ones = std::vector<float>(n, 1);
   const std::vector<std::int64_t> lengths = std::vector<std::int64_t>(m, n / m);

@@ -18,6 +18,14 @@ inline constexpr bool is_array<array<Iterator, Memory>> = true;
 template <class T>
 inline constexpr bool is_array_like = is_array<plain_t<T>> || is_source<T>;
 
+/// Like array_of, but with strides that are safe to multiply even if the array is empty.
+template <class Array, class Source>
+Array safe_array_of(Source& source) {
+  auto described = detail::array_of<Array>(source);
+  described.shape.shorten_strides_if_empty();
+  return described;
+}
+
 /// Refers to the elements of an argument. To keep a temporary alive, see owning.hpp.
 template <class T>
 auto as_array(T& argument) {
@@ -27,9 +35,7 @@ auto as_array(T& argument) {
   if constexpr (is_array<plain_t<T>>) {
     return argument;
   } else if constexpr (is_source<T>) {
-    auto described = detail::array_of(argument);
-    described.shape.shorten_strides_if_empty();
-    return described;
+    return detail::safe_array_of<array_of_t<T>>(argument);
   } else {
     return array<int*>{};  // A stand-in, so that no other error follows
   }
@@ -52,7 +58,11 @@ auto read_only_array(const array<Iterator, Memory>& source) {
 /// Drops the difference between const and mutable elements, so that both share their kernels.
 template <class T>
 auto as_input(const T& argument) {
-  return detail::read_only_array(detail::as_array(argument));
+  if constexpr (is_source<const T>) {
+    return detail::safe_array_of<decltype(detail::read_only_array(std::declval<array_of_t<const T>>()))>(argument);
+  } else {
+    return detail::read_only_array(detail::as_array(argument));
+  }
 }
 
 template <class Iterator>

@@ -53,16 +53,34 @@ class integer_list {
 /// The extents and strides of an array. Strides count elements.
 ///
 /// The checks of one call use its loops dozens of times, so those are not inlined, which would slow compilation.
-struct geometry {
+///
+/// A call copies it as often. It is aligned so that every copy, of whatever holds it, moves the same 16-byte pieces:
+/// a load that spans two recent stores stalls.
+struct alignas(16) geometry {
   int rank = 1;
   int64_t extent[max_rank] = {};
   int64_t stride[max_rank] = {};
+
+  // NOLINTNEXTLINE(modernize-use-equals-default): GCC would clear it all with `rep stos`, which is slow to start.
+  STREW_HOST_DEVICE geometry() noexcept {}
+
+  geometry(int axes, const int64_t (&extents)[max_rank], const int64_t (&strides)[max_rank]) : rank(axes) {
+    for (int k = 0; k < max_rank; ++k) extent[k] = extents[k];
+    for (int k = 0; k < max_rank; ++k) stride[k] = strides[k];
+  }
 
   /// The number of elements, or size_limit if there are more.
   STREW_DETAIL_NOINLINE int64_t size() const {
     int64_t product = 1;
     for (int k = 0; k < rank; ++k) product = capped_product(product, extent[k]);
     return product;
+  }
+
+  STREW_DETAIL_NOINLINE bool is_empty() const {
+    for (int k = 0; k < rank; ++k) {
+      if (extent[k] == 0) return true;
+    }
+    return false;
   }
 
   /// Whether a step along axis k reaches another element.
@@ -105,7 +123,15 @@ inline phrase to_text(const geometry& shape) { return {shape.extent, shape.rank}
 STREW_DETAIL_COMPILED geometry make_geometry(const integer_list& extents, const integer_list* strides,
                                              size_t element_bytes);
 
-STREW_DETAIL_COMPILED geometry vector_geometry(int64_t size, size_t element_bytes);
+STREW_DETAIL_COMPILED void check_vector_size(int64_t size, size_t element_bytes);
+
+inline geometry vector_geometry(int64_t size, size_t element_bytes) {
+  if (((static_cast<uint64_t>(size) | element_bytes) >> 31) != 0) check_vector_size(size, element_bytes);
+  geometry shape;
+  shape.extent[0] = size;
+  shape.stride[0] = 1;
+  return shape;
+}
 
 }  // namespace strew::detail
 

@@ -6,7 +6,7 @@
 namespace strew::detail {
 
 STREW_DETAIL_COMPILED void geometry::shorten_strides_if_empty() {
-  if (size() > 0) return;
+  if (!is_empty()) return;
   for (int k = 0; k < rank; ++k) stride[k] = clamp<int64_t>(stride[k], -1, 1);
 }
 
@@ -15,11 +15,22 @@ STREW_DETAIL_COMPILED void geometry::make_column_major() {
 }
 
 STREW_DETAIL_COMPILED bool geometry::is_row_major() const {
-  geometry dense = *this;
-  dense.make_row_major();
   bool same = true;
-  for (int k = 0; k < rank; ++k) same = same && (extent[k] == 1 || stride[k] == dense.stride[k]);
+  int64_t step = 1;
+  for (int k = rank - 1; k >= 0; step = capped_product(step, extent[k--]))
+    same = same && (extent[k] == 1 || stride[k] == step);
   return same || size() == 0;
+}
+
+[[noreturn]] STREW_DETAIL_NOINLINE inline void report_too_large(const geometry& shape) {
+  fail<shape_error>({"the size of a view overflows: extents ", to_text(shape), " with strides ",
+                     to_text(shape.stride, shape.rank), " must cover fewer than 2^62 elements and bytes"});
+}
+
+[[noreturn]] STREW_DETAIL_NOINLINE inline void report_negative_extent(const integer_list& extents) {
+  int k = 0;
+  while (extents[k] >= 0) ++k;
+  fail<shape_error>({"extent ", k, " of a view is ", extents[k], ", but must not be negative"});
 }
 
 STREW_DETAIL_COMPILED geometry make_geometry(const integer_list& extents, const integer_list* strides,
@@ -33,23 +44,21 @@ STREW_DETAIL_COMPILED geometry make_geometry(const integer_list& extents, const 
   geometry shape;
   shape.rank = static_cast<int>(extents.size());
   int64_t elements = 1;  // With empty axes left out, since products of the other extents are still formed.
-  for (int k = 0; k < shape.rank; ++k) {
-    if (extents[k] < 0) fail<shape_error>({"extent ", k, " of a view is ", extents[k], ", but must not be negative"});
+  for (int k = shape.rank - 1; k >= 0; --k) {
+    if (extents[k] < 0) report_negative_extent(extents);
     shape.extent[k] = extents[k];
-    if (strides != nullptr) shape.stride[k] = (*strides)[k];
+    shape.stride[k] = strides == nullptr ? elements : (*strides)[k];
     elements = capped_product(elements, greatest<int64_t>(extents[k], 1));
   }
-  if (strides == nullptr) shape.make_row_major();
-  const int64_t span = capped_sum(shape.reach(1), shape.reach(-1));
-  if (elements >= size_limit || capped_product(span, static_cast<int64_t>(element_bytes)) >= size_limit) {
-    fail<shape_error>({"the size of a view overflows: extents ", to_text(shape), " with strides ",
-                       to_text(shape.stride, shape.rank), " must cover fewer than 2^62 elements and bytes"});
-  }
+  const auto bytes = static_cast<int64_t>(element_bytes);
+  if (strides == nullptr && capped_product(elements, bytes) < size_limit) return shape;
+  if (elements >= size_limit || capped_product(capped_sum(shape.reach(1), shape.reach(-1)), bytes) >= size_limit)
+    report_too_large(shape);
   return shape;
 }
 
-STREW_DETAIL_COMPILED geometry vector_geometry(int64_t size, size_t element_bytes) {
-  return make_geometry(size, nullptr, element_bytes);
+STREW_DETAIL_COMPILED void check_vector_size(int64_t size, size_t element_bytes) {
+  make_geometry(size, nullptr, element_bytes);
 }
 
 }  // namespace strew::detail

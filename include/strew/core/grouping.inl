@@ -87,8 +87,17 @@ STREW_DETAIL_COMPILED std::optional<int64_t> stated_item_count(const group_spec&
 
 STREW_DETAIL_COMPILED grouping make_grouping(const group_spec& spec, const settings& asked, const geometry& items,
                                              int axis, int64_t groups) {
-  grouping grouped{spec.kind,   spec.shape, axis, items.extent[axis], groups, spec.size, asked.skip_out_of_range,
-                   spec.padding};
+  const axis_order order = asked.follows_strides ? axis_order::of(items) : axis_order{};
+  grouping grouped{spec.kind,
+                   spec.shape,
+                   axis,
+                   items.extent[axis],
+                   groups,
+                   spec.size,
+                   asked.skip_out_of_range,
+                   spec.padding,
+                   argument_name(spec.kind),
+                   order};
   if (spec.shape.rank == 1) {
     grouped.ids.rank = axis + 1;
     for (int k = 0; k <= axis; ++k) {
@@ -107,7 +116,6 @@ STREW_DETAIL_COMPILED grouping make_grouping(const group_spec& spec, const setti
         {"there are ", *spec.count, " groups, but the array with a row for each has ", groups, " along axis ", axis});
   }
   check_entry_count(grouped);
-  if (asked.follows_strides) grouped.order = axis_order::of(items);
   return grouped;
 }
 

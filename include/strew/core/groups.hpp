@@ -49,7 +49,14 @@ struct id_groups {
   std::optional<int64_t> count;
   padding_id padding = {};
 
-  group_spec spec() const { return {Kind, ids.shape, count, std::nullopt, 0, padding}; }
+  group_spec spec() const {
+    group_spec all;  // In braces, it would be cleared first.
+    all.kind = Kind;
+    all.shape = ids.shape;
+    all.count = count;
+    all.padding = padding;
+    return all;
+  }
 };
 
 template <class Groups>
@@ -105,7 +112,8 @@ auto make_groups(const Ids& ids, std::optional<int64_t> count = std::nullopt) {
 template <group_kind Kind, class Ids>
 auto make_owning_groups(Ids&& ids, std::optional<int64_t> count = std::nullopt) {
   keeper kept;
-  return kept.wrap(detail::make_groups<Kind>(kept(std::forward<Ids>(ids)), count));
+  const auto& held = kept(std::forward<Ids>(ids));
+  return owning<decltype(detail::make_groups<Kind>(held))>{detail::make_groups<Kind>(held, count), kept.release()};
 }
 
 }  // namespace detail

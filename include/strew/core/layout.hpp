@@ -53,6 +53,8 @@ struct layout {
   int batch_axis[max_batch_rank] = {};  // Innermost first, unless merge_axes moves one
   int64_t batch_extent[max_batch_rank] = {};
 
+  STREW_HOST_DEVICE layout() noexcept {}  // NOLINT(modernize-use-equals-default): as in geometry
+
   bool is_empty() const { return batches == 0 || width == 0; }
 
   /// The coordinates of the batch with that number.

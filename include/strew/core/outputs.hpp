@@ -40,20 +40,20 @@ auto as_list(T& arrays) {
   if constexpr (is_output_list<borrowed_t<T>>) {
     return detail::borrowed(arrays);
   } else {
-    auto only = detail::as_array(arrays);
-    return output_list<decltype(only)>{detail::tuple_of(only)};
+    return output_list<decltype(detail::as_array(arrays))>{{{{detail::as_array(arrays)}}}};
   }
 }
 
 template <class... Arrays>
-output_list<Arrays...> written(const output_list<Arrays...>& list) {
+void check_writable(const output_list<Arrays...>& /*list*/) {
   static_assert((is_writable<Arrays> && ...), "strew: an output must be writable, not const.");
-  return list;
 }
 
 template <class Out>
 auto as_outputs(Out& out) {
-  return detail::written(detail::as_list(out));
+  auto list = detail::as_list(out);
+  detail::check_writable(list);
+  return list;
 }
 
 }  // namespace detail

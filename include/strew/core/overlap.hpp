@@ -12,7 +12,7 @@ struct footprint {
   int64_t element_bytes;
   const geometry* shape;
 
-  bool is_empty() const { return address == nullptr || shape->size() == 0; }
+  bool is_empty() const { return address == nullptr || shape->is_empty(); }
 };
 
 /// Throws if one of the first `outputs` of the `count` arguments overlaps itself or any other.

@@ -58,27 +58,37 @@ class stride_equation {
   int64_t budget_ = int64_t{1} << 22;
 };
 
-/// The addresses of the first and the last byte of an array that is not empty.
+/// The addresses of the first and the last byte of an array.
 struct byte_range {
   std::uintptr_t first;
   std::uintptr_t last;
+  bool is_empty;
 
-  explicit byte_range(const footprint& array) {
-    const auto address = reinterpret_cast<std::uintptr_t>(array.address);
-    first = address - static_cast<std::uintptr_t>(array.shape->reach(-1) * array.element_bytes);
-    last = address + static_cast<std::uintptr_t>((array.shape->reach(1) + 1) * array.element_bytes) - 1;
+  explicit byte_range(const footprint& array)
+      : first(reinterpret_cast<std::uintptr_t>(array.address)), last(first), is_empty(array.address == nullptr) {
+    if (is_empty) return;
+    const geometry& shape = *array.shape;
+    const auto bytes = static_cast<std::uintptr_t>(array.element_bytes);
+    for (int k = 0; k < shape.rank; ++k) {
+      const auto reach =
+          static_cast<std::uintptr_t>(shape.extent[k] - 1) * static_cast<std::uintptr_t>(shape.stride[k]);
+      first += shape.stride[k] < 0 ? reach * bytes : 0;
+      last += shape.stride[k] < 0 ? 0 : reach * bytes;
+      is_empty = is_empty || shape.extent[k] == 0;
+    }
+    last += bytes - 1;
+  }
+
+  bool meets(const byte_range& other) const {
+    return !is_empty && !other.is_empty && first <= other.last && other.first <= last;
   }
 };
 
-/// Whether two arrays share a byte.
-inline bool overlaps(const footprint& a, const footprint& b) {
-  if (a.is_empty() || b.is_empty()) return false;
-  const byte_range of_a(a);
-  const byte_range of_b(b);
-  if (of_a.last < of_b.first || of_b.last < of_a.first) return false;
+/// Whether two arrays whose ranges meet share a byte.
+STREW_DETAIL_NOINLINE inline bool overlaps(const footprint& a, const footprint& b) {
   // Count up from a's first byte and down from b's last, until they meet. Counting in the largest unit that divides
   // everything spares the search the bytes within an element.
-  const auto distance = static_cast<int64_t>(of_b.last - of_a.first);
+  const auto distance = static_cast<int64_t>(byte_range(b).last - byte_range(a).first);
   const int64_t unit = std::gcd(std::gcd(a.element_bytes, b.element_bytes), distance + 1);
   stride_equation equation;
   for (const footprint* each : {&a, &b}) {
@@ -92,8 +102,8 @@ inline bool overlaps(const footprint& a, const footprint& b) {
 }
 
 /// Whether two indices of an array reach the same element.
-inline bool overlaps_itself(const geometry& shape) {
-  if (shape.size() == 0) return false;
+STREW_DETAIL_NOINLINE inline bool overlaps_itself(const geometry& shape) {
+  if (shape.is_empty()) return false;
   const auto step = [&](int k) { return shape.stride[k] < 0 ? -shape.stride[k] : shape.stride[k]; };
   // Two elements first differ along some axis k, by 1 to extent - 1, and along later axes by less than the extent.
   for (int k = 0; k < shape.rank; ++k) {
@@ -114,12 +124,13 @@ inline bool overlaps_itself(const geometry& shape) {
 STREW_DETAIL_COMPILED void check_overlap(const footprint* arguments, size_t outputs, size_t count) {
   for (size_t k = 0; k < outputs; ++k) {
     const footprint& out = arguments[k];
-    if (overlaps_itself(*out.shape)) {
+    if (!out.shape->is_row_major() && overlaps_itself(*out.shape)) {
       fail<shape_error>({out.name, " overlaps itself: extents ", to_text(*out.shape), " with strides ",
                          to_text(out.shape->stride, out.shape->rank), " reach an element twice"});
     }
+    const byte_range written(out);
     for (size_t j = k + 1; j < count; ++j) {
-      if (overlaps(out, arguments[j])) {
+      if (written.meets(byte_range(arguments[j])) && overlaps(out, arguments[j])) {
         fail<shape_error>({out.name, " overlaps ", j < outputs ? "another output" : arguments[j].name,
                            ": an output must have memory of its own"});
       }

@@ -91,8 +91,10 @@ class keeper {
 
   template <class T>
   owning<T> wrap(const T& value) {
-    return {value, std::move(owner_)};
+    return {value, release()};
   }
+
+  shared_owner release() { return std::move(owner_); }
 
  private:
   template <class T>

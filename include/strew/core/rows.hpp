@@ -228,10 +228,15 @@ struct strided_batches : array_traits<Iterator> {
 template <class Rows>
 using in_batch_t = decltype(std::declval<const Rows&>()[std::declval<const batch_index&>()]);
 
+template <class Iterator>
+strided_batches<Iterator> batches_of(const Iterator& first, const geometry& shape, const layout& merged) {
+  // An empty array may have a null pointer, on which no arithmetic is allowed.
+  return {{}, first, shape.is_empty() ? addressing{} : merged.address(shape)};
+}
+
 template <class Iterator, class Memory>
 strided_batches<Iterator> batches_of(const array<Iterator, Memory>& source, const layout& merged) {
-  // An empty array may have a null pointer, on which no arithmetic is allowed.
-  return {{}, source.first, source.shape.size() == 0 ? addressing{} : merged.address(source.shape)};
+  return detail::batches_of(source.first, source.shape, merged);
 }
 
 /// The memory of an argument, for the check of overlaps. An iterator has no address to compare.

@@ -66,11 +66,14 @@ inline void lead_with_long_axis(layout& merged, int64_t items) {
 
 STREW_DETAIL_COMPILED problem merge_axes(const geometry& shape, const grouping& grouped, const settings& asked,
                                          const argument_list& arguments) {
-  layout merged = make_layout(shape, grouped, arguments.with_columns, arguments.with_columns_size,
-                              arguments.id_axes | arguments.weight_axes);
+  problem call{grouped,
+               make_layout(shape, grouped, arguments.with_columns, arguments.with_columns_size,
+                           arguments.id_axes | arguments.weight_axes),
+               asked};
+  layout& merged = call.merged;
   merged.weight_axes = arguments.weight_axes & ~arguments.id_axes;
   if (asked.follows_strides && merged.batch_rank > 1) lead_with_long_axis(merged, grouped.items);
-  return {grouped, merged, asked};
+  return call;
 }
 
 STREW_DETAIL_COMPILED problem check_reduction(const group_spec& spec, const settings& asked, const geometry& item_shape,
@@ -81,12 +84,16 @@ STREW_DETAIL_COMPILED problem check_reduction(const group_spec& spec, const sett
   const auto narrowed = [&](size_t k) {
     return without_spare_columns(item_shape, *arguments.all[k].shape, grouped, arguments.counted_axes);
   };
-  const geometry shape = only_counts ? narrowed(0) : item_shape;
-  for (size_t k = 0; k < outputs; ++k)
-    check_row_for_each_group(arguments.all[k], items, !only_counts && (counts >> k & 1U) != 0 ? narrowed(k) : shape,
-                             grouped);
+  for (size_t k = 0; k < outputs; ++k) {
+    if (only_counts || (counts >> k & 1U) != 0) {
+      check_row_for_each_group(arguments.all[k], items, narrowed(only_counts ? 0 : k), grouped);
+    } else {
+      check_row_for_each_group(arguments.all[k], items, item_shape, grouped);
+    }
+  }
   check_overlap(arguments.all, outputs, arguments.size);
-  return merge_axes(shape, grouped, asked, arguments);
+  if (only_counts) return merge_axes(narrowed(0), grouped, asked, arguments);
+  return merge_axes(item_shape, grouped, asked, arguments);
 }
 
 STREW_DETAIL_COMPILED grouping check_gather(const group_spec& spec, const settings& asked, const footprint& out,

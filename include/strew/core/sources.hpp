@@ -217,6 +217,7 @@ geometry measured_geometry(Source& source, int rank, int64_t rows, int64_t colum
   const int64_t across = is_empty || columns == 1 ? 1 : offset(0, 1);
   const bool is_even =
       is_empty || (offset(0, 0) == 0 && offset(rows - 1, columns - 1) == (rows - 1) * down + (columns - 1) * across);
+  if (rank == 1 && down == 1 && is_even) return vector_geometry(rows, sizeof(*first));
   return checked_geometry({rank, rows, columns, down, across, is_even}, sizeof(*first));
 }
 

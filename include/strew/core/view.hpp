@@ -53,34 +53,54 @@ array<element_t<Pointer>*, memory_t<Pointer>> array_at(const Pointer& first, con
   return {detail::raw_pointer(first), shape};
 }
 
-/// Refers to a view or another library's array, in its own layout.
-template <bool StatesStrides = false, class Source>
-auto array_of(Source& source) {
+/// The type of the array of a view, of another library's array, or at a pointer.
+template <class Source>
+auto array_type_of(Source& source) {
   if constexpr (is_view<plain_t<Source>>) {
     return access::inside(source).value;
+  } else if constexpr (is_source<Source>) {
+    return detail::array_at(detail::first_element(source), {});
   } else {
-    return detail::array_at(detail::first_element(source), detail::geometry_of<StatesStrides>(source));
+    return detail::array_at(source, {});
   }
 }
-
-/// The layout of view(source, extents) or view(source, extents, strides), where the source has the layout `own`.
-/// Throws unless it lies within the source.
-STREW_DETAIL_COMPILED geometry reshaped(const geometry& own, const geometry& asked, bool states_strides);
 
 template <class Source>
 inline constexpr bool is_array_or_pointer = is_source<Source> || is_pointer_like<plain_t<Source>>;
 
-/// The array of a source or a pointer, in the layout that the user asked for.
-template <bool StatesStrides, class Source>
-auto array_of(Source& source, const geometry& asked) {
+template <class Source, std::enable_if_t<is_array_or_pointer<Source>, int> = 0>
+using array_of_t = decltype(detail::array_type_of(std::declval<Source&>()));
+
+template <class Source>
+auto* address_of(Source& source) {
   if constexpr (is_source<Source>) {
-    auto described = detail::array_of<StatesStrides>(source);
-    described.shape = reshaped(described.shape, asked, StatesStrides);
-    return described;
+    return detail::raw_pointer(detail::first_element(source));
   } else {
-    return detail::array_at(source, asked);
+    return detail::raw_pointer(source);
   }
 }
+
+/// The extents and strides of a view or another library's array.
+template <bool StatesStrides, class Source>
+decltype(auto) layout_of(Source& source) {
+  if constexpr (is_view<plain_t<Source>>) {
+    return (access::inside(source).value.shape);
+  } else {
+    return detail::geometry_of<StatesStrides>(source);
+  }
+}
+
+/// Refers to a view or another library's array, in its own layout. Geometries are large, so it is built in place.
+template <class Array, bool StatesStrides = false, class Source>
+Array array_of(Source& source) {
+  Array described{detail::address_of(source), detail::layout_of<StatesStrides>(source)};
+  if (described.first == nullptr) check_null_view(described.shape);
+  return described;
+}
+
+/// Makes `asked` the layout of view(source, extents) or view(source, extents, strides), where the source has the layout
+/// `own`. Throws unless it lies within the source.
+STREW_DETAIL_COMPILED void fit_layout(const geometry& own, geometry& asked, bool states_strides);
 
 }  // namespace detail
 
@@ -98,6 +118,8 @@ auto array_of(Source& source, const geometry& asked) {
 /// `Memory` is deduced, and keeps a view of a thrust::device_vector away from the CPU policies.
 template <class T, class Memory = detail::any_memory>
 class view {
+  using inside = detail::owning<detail::array<T*, Memory>>;
+
   template <class Source>
   using if_source = std::enable_if_t<detail::is_array_or_pointer<Source>, int>;
 
@@ -109,32 +131,21 @@ class view {
   view() = default;
 
   template <class Source, if_source<Source> = 0>
-  view(Source&& source, const detail::integer_list& extents) {
-    const detail::geometry asked = detail::make_geometry(extents, nullptr, sizeof(T));
-    detail::keeper kept;
-    point_at(detail::array_of<false>(kept(std::forward<Source>(source)), asked), kept);
-  }
+  view(Source&& source, const detail::integer_list& extents)
+      : inside_(laid_out<false>(std::forward<Source>(source), extents, nullptr)) {}
 
   template <class Source, if_source<Source> = 0>
-  view(Source&& source, const detail::integer_list& extents, const detail::integer_list& strides) {
-    const detail::geometry asked = detail::make_geometry(extents, &strides, sizeof(T));
-    detail::keeper kept;
-    point_at(detail::array_of<true>(kept(std::forward<Source>(source)), asked), kept);
-  }
+  view(Source&& source, const detail::integer_list& extents, const detail::integer_list& strides)
+      : inside_(laid_out<true>(std::forward<Source>(source), extents, &strides)) {}
 
   template <class Source,
             std::enable_if_t<detail::is_source<Source> && !detail::is_view<detail::plain_t<Source>>, int> = 0>
-  view(Source&& source) {  // NOLINT(google-explicit-constructor,bugprone-forwarding-reference-overload)
-    detail::keeper kept;
-    point_at(detail::array_of(kept(std::forward<Source>(source))), kept);
-  }
+  view(Source&& source)  // NOLINT(google-explicit-constructor,bugprone-forwarding-reference-overload)
+      : inside_(as_it_is(std::forward<Source>(source))) {}
 
   /// Adds const, or forgets where the memory is.
   template <class U, class OtherMemory, std::enable_if_t<std::is_convertible_v<U (*)[], T (*)[]>, int> = 0>
-  view(const view<U, OtherMemory>& other) {  // NOLINT(google-explicit-constructor)
-    detail::keeper kept;
-    point_at(detail::array_of(kept(other)), kept);
-  }
+  view(const view<U, OtherMemory>& other) : inside_(as_it_is(other)) {}  // NOLINT(google-explicit-constructor)
 
   T* data() const { return inside_.value.first; }
   int rank() const { return inside_.value.shape.rank; }
@@ -149,18 +160,31 @@ class view {
     return k;
   }
 
-  template <class Array>
-  void point_at(const Array& source, detail::keeper& kept) {
-    inside_ = kept.wrap(detail::array<T*, Memory>{source.first, source.shape});
+  template <class Source>
+  static inside as_it_is(Source&& source) {
+    detail::keeper kept;
+    return {detail::array_of<detail::array<T*, Memory>>(kept(std::forward<Source>(source))), kept.release()};
   }
 
-  detail::owning<detail::array<T*, Memory>> inside_{};
+  template <bool StatesStrides, class Source>
+  static inside laid_out(Source&& source, const detail::integer_list& extents, const detail::integer_list* strides) {
+    detail::keeper kept;
+    auto& held = kept(std::forward<Source>(source));
+    inside made{{detail::address_of(held), detail::make_geometry(extents, strides, sizeof(T))}, kept.release()};
+    if constexpr (detail::is_source<decltype(held)>) {
+      const auto whole = detail::array_of<detail::array<T*, Memory>, StatesStrides>(held);
+      detail::fit_layout(whole.shape, made.value.shape, StatesStrides);
+    } else if (made.value.first == nullptr) {
+      detail::check_null_view(made.value.shape);
+    }
+    return made;
+  }
+
+  inside inside_{};
 };
 
 namespace detail {
 
-template <class Source, std::enable_if_t<is_array_or_pointer<Source>, int> = 0>
-using array_of_t = decltype(detail::array_of<true>(std::declval<Source&>(), geometry{}));
 template <class Array>
 using array_element_t = std::remove_pointer_t<typename Array::iterator>;
 

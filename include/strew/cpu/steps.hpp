@@ -1,6 +1,6 @@
 // The CPU's steps, as core/backend.hpp describes them. Each erases its groups, readies its items, and runs a pass.
 //
-// A step takes lazy items by value, since readying them fills in their look-ups.
+// Readying lazy items fills in their look-ups, so a step copies them, unless it may change the caller's.
 #pragma once
 
 #include <memory>
@@ -12,6 +12,7 @@
 #include "kernels/sum_rows.hpp"
 #include "schedule/gather.hpp"
 #include "schedule/row_sums.hpp"
+#include "schedule/sorted/repeat_rows.hpp"
 #include "typed_passes.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
@@ -37,10 +38,11 @@ class host_steps {
   }
 
   template <class Items, class Groups, class Reducer, class Writer>
-  void reduce(const problem& call, Items items, const Groups& groups, const Reducer& reducer, const Writer& out,
+  void reduce(const problem& call, Items&& given, const Groups& groups, const Reducer& reducer, const Writer& out,
               const fused_gather* then = nullptr) const {
+    std::conditional_t<std::is_const_v<std::remove_reference_t<Items>>, plain_t<Items>, Items&> items = given;
     scratch offsets(context_);
-    scratch lookups(context_);
+    scratch_pile lookups(context_);
     const id_lines ids = read_groups(context_.threads, call.grouped, call.asked, groups, offsets);
     const auto rows = read_items(context_, call, items, lookups);
     if (then == nullptr && reduce_by_sheets<item_order_of<Groups>()>(context_, call, ids, rows, reducer, out)) return;
@@ -51,11 +53,15 @@ class host_steps {
   void gather(const problem& call, Table table, const Groups& groups, const Out& out,
               const typename Out::value_type& fallback) const {
     scratch offsets(context_);
-    scratch lookups(context_);
+    scratch_pile lookups(context_);
     const id_lines ids = read_groups(context_.threads, call.grouped, call.asked, groups, offsets);
     const auto rows = read_items(context_, call, table, lookups);
     const gather_call<plain_t<decltype(rows)>, Out> typed{rows, out, fallback, call.merged.width};
     if (may_suit_sheets(call) && gather_sheets(context_.threads, call, ids, select_sheet_copier<false>(typed))) return;
+    if constexpr (is_plain_copy<plain_t<decltype(rows)>, Out> && item_order_of<Groups>() >= item_order::by_offsets) {
+      const auto* first = reinterpret_cast<const std::byte*>(rows.first);
+      if (repeat_rows(context_.threads, call, ids, {first, rows.strides, raw_output_of(out), &typed.fallback})) return;
+    }
     const row_writer write(call, select_gather(typed), &typed, raw_output_of(out));
     list_items(context_.threads, call, ids, write.value_bytes(), write);
   }
@@ -74,7 +80,7 @@ class host_steps {
     if constexpr (item_order_of<Groups>() != item_order::by_ids) {
       const bool takes_sheets = then.table_rows == call.grouped.groups && has_tiny_batches(call, true);
       if (!takes_sheets && can_fuse_gather(call.grouped, call.asked, then.columns)) {
-        scratch lookups(context_);
+        scratch_pile lookups(context_);
         Table table = then.table;
         const auto rows = read_items(context_, call, table, lookups);
         const gather_call<plain_t<decltype(rows)>, Out> typed{rows, then.out, then.fallback, call.merged.width};
@@ -89,7 +95,7 @@ class host_steps {
 
   template <class Items, class Index, class Reducer, class Writer>
   void update(const problem& call, Items items, const Index& index, const Reducer& reducer, const Writer& out) const {
-    scratch lookups(context_);
+    scratch_pile lookups(context_);
     const id_lines ids = read_index(call, index);
     const auto rows = read_items(context_, call, items, lookups);
     update_rows(context_, call, ids, rows, reducer, out);
@@ -104,7 +110,7 @@ class host_steps {
 
   template <class Items, class Index, class Ids, class Count>
   auto compact(const problem& call, Items items, const Index& index, const Ids& distinct, const Count& count) {
-    scratch lookups(context_);
+    scratch_pile lookups(context_);
     const id_lines ids = read_index(call, index);
     const auto rows = read_items(context_, call, items, lookups);
     const auto find_present = [&](const batch_index& batch, interval some, bool* is_present) {
@@ -120,7 +126,7 @@ class host_steps {
 
   template <class Items, class Out>
   void sum_rows(const problem& call, Items items, const Out& out) const {
-    scratch lookups(context_);
+    scratch_pile lookups(context_);
     const auto rows = read_items(context_, call, items, lookups);
     const auto kernel = select_sum_rows<Out>(rows, call.merged.width);
     run_sum_rows(context_.threads, call, decltype(rows)::column_bytes, [&](const batch_index& batch, interval part) {

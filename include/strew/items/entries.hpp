@@ -46,7 +46,7 @@ struct item_entries : entry_traits {
 
 /// The extents and strides of an array of entries, on the items' axes.
 struct entry_placement {
-  geometry shape{};
+  geometry shape;
 
   /// If not 0, the entries are a matrix with gaps between its rows, and this is the length of a row. Entry i is then
   /// in row i / fold, and rows are fold_stride apart.
@@ -65,7 +65,7 @@ struct entry_placement {
 
   template <entry_kind Kind, class Iterator>
   item_entries<strided_batches<Iterator>, Kind> batches(const Iterator& first, const layout& merged) const {
-    return {{}, detail::batches_of(array<Iterator>{first, shape}, merged), count(merged.axis), fold, fold_stride};
+    return {{}, detail::batches_of(first, shape, merged), count(merged.axis), fold, fold_stride};
   }
 };
 

@@ -6,12 +6,13 @@
 namespace strew::detail {
 
 STREW_DETAIL_COMPILED entry_placement entry_placement::flat(const char* name, const geometry& source, int axis) {
-  entry_placement placed{{axis + 1, {}, {}}};
+  entry_placement placed;
+  placed.shape.rank = axis + 1;
   for (int k = 0; k < axis; ++k) placed.shape.extent[k] = 1;
   placed.shape.extent[axis] = source.size();
   int64_t& step = placed.shape.stride[axis];
   int64_t inner = 1;  // How many entries the axes after k hold
-  for (int k = source.rank - 1; k >= 0 && source.size() > 0; inner *= source.extent[k--]) {
+  for (int k = source.rank - 1; k >= 0 && placed.shape.extent[axis] > 0; inner *= source.extent[k--]) {
     const int64_t stride = source.stride[k];
     const auto continues = [&](int64_t base, int64_t steps) { return stride % steps == 0 && stride / steps == base; };
     if (source.extent[k] == 1) continue;
@@ -44,7 +45,7 @@ STREW_DETAIL_COMPILED entry_placement entry_placement::of_weights(const geometry
 }
 
 STREW_DETAIL_COMPILED int64_t entry_placement::count(int axis) const {
-  if (shape.size() == 0) return 0;
+  if (shape.is_empty()) return 0;
   return axis < shape.rank ? shape.extent[axis] : 1;
 }
 

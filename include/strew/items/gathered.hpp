@@ -99,6 +99,10 @@ struct gathered_items : looked_up_items<Table> {
 
   id_groups<group_kind::index, Ids> ids;
 
+  template <class Source>
+  gathered_items(const Table& rows, const Source& source)
+      : looked_up_items<Table>(rows), ids(detail::make_groups<group_kind::index>(source)) {}
+
   std::optional<int64_t> count(int /*axis*/) const { return ids.ids.shape.size(); }
   const geometry* id_shape() const { return &ids.ids.shape; }
 
@@ -127,9 +131,8 @@ struct gathered_items : looked_up_items<Table> {
 template <class Table, class Ids>
 auto make_gathered(const Table& table, const Ids& ids) {
   const auto rows = detail::as_items(table, "table");
-  const auto index = detail::make_groups<group_kind::index>(ids);
-  using table_type = plain_t<decltype(rows)>;
-  return gathered_items<table_type, decltype(index.ids)>{looked_up_items<table_type>(rows), index};
+  using index = decltype(detail::make_groups<group_kind::index>(ids));
+  return gathered_items<plain_t<decltype(rows)>, decltype(index::ids)>(rows, ids);
 }
 
 }  // namespace detail

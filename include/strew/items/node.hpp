@@ -96,7 +96,7 @@ struct basic_item_node<std::index_sequence<I...>, Children...> : described_items
   static constexpr size_t arrays = (Children::arrays + ...);
 
   tuple<Children...> children;
-  geometry shape{};
+  geometry shape;
 
   explicit basic_item_node(const Children&... given) : children{{{given}...}} {}
 

@@ -24,7 +24,7 @@ struct stored_items : described_items {
   void list_inputs(argument_list& inputs) const { inputs.add_rows(detail::footprint_of(name, first, shape)); }
 
   Array as_array() const { return {first, shape}; }
-  auto batches(const layout& merged) const { return detail::batches_of(as_array(), merged); }
+  auto batches(const layout& merged) const { return detail::batches_of(first, shape, merged); }
 };
 
 template <class Items>

@@ -150,7 +150,7 @@ void reduce(MPI_Comm comm, delivery result, const Policy& policy, const Items& i
     ranks all(comm);
     // Copying an executor can fail too, and so can describing a container or an mdspan.
     std::optional<Policy> allowed;
-    std::optional<decltype(detail::items_to_reduce<wants_weights<Reducer>>(items))> described;
+    std::optional<plain_t<decltype(detail::items_to_reduce<wants_weights<Reducer>>(items))>> described;
     std::optional<decltype(detail::as_outputs(out))> outs;
     all.together([&] {
       allowed.emplace(mpi::within_thread_level(policy));

@@ -36,7 +36,7 @@ auto with_logs(const writer<Outputs...>& out, overflow_log* logs, bool is_trial,
 }
 
 template <bool Updates, class Steps, class Items, class Groups, class Reducer, class Writer>
-void reduce_step(Steps& steps, const problem& call, const Items& items, const Groups& groups, const Reducer& reducer,
+void reduce_step(Steps& steps, const problem& call, Items& items, const Groups& groups, const Reducer& reducer,
                  const Writer& out) {
   if constexpr (Updates) {
     steps.update(call, items, groups, reducer, out);

@@ -55,9 +55,11 @@ void reduce_bound(const Policy& policy, Items items, const Groups& groups, const
 
 /// The items of a call. With `KeepsWeights`, weighted ones reach the reducer as a value and a weight.
 template <bool KeepsWeights, class Items>
-auto items_to_reduce(const Items& items) {
+decltype(auto) items_to_reduce(const Items& items) {
   if constexpr (KeepsWeights) {
     return detail::keeping_weights(detail::as_items(items, "items"));
+  } else if constexpr (std::is_base_of_v<described_items, borrowed_t<Items>>) {
+    return detail::borrowed(items);
   } else {
     return detail::as_items(items, "items");
   }

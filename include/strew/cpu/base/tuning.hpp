@@ -133,6 +133,9 @@ inline constexpr int64_t least_owners = 2;
 inline constexpr int64_t tasks_per_thread = 8;
 inline constexpr int64_t least_task_bytes = grain_bytes / 2;
 
+/// The scratch that a call keeps on its caller's stack. The passes' own blocks of ids take about twice as much.
+inline constexpr size_t stack_scratch_bytes = 16 << 10;
+
 /// The states of the runs that are folded before any is written, sized for the first-level cache.
 inline constexpr int64_t run_table_bytes = 4 << 10;
 
@@ -141,6 +144,11 @@ inline constexpr int64_t prefetch_bytes = 4 << 10;
 inline constexpr int64_t out_prefetch_bytes = 2 << 10;
 inline constexpr int64_t prefetch_rows = 16;
 inline constexpr int64_t slot_prefetch_rows = 48;
+
+/// The row-major values whose sums are taken column by column, sized for the first-level cache. The least number of
+/// rows hides the latency of an addition.
+inline constexpr int64_t row_sum_tile_values = 256;
+inline constexpr int64_t least_row_sum_tile = 8;
 
 /// The rows that are read again for each set of weights, sized for the second-level cache.
 inline constexpr int64_t weight_set_tile_bytes = 64 << 10;

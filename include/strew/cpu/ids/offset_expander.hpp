@@ -16,7 +16,7 @@ class offset_expander {
       : offsets_(offsets),
         groups_(groups),
         item_(first_item),
-        group_(first_where(0, groups + 1, [&](int64_t g) { return offsets[g] > first_item; }) - 1) {}
+        group_(first_item == 0 ? -1 : first_where(0, groups + 1, [&](int64_t g) { return offsets[g] > item_; }) - 1) {}
 
   /// Writes `base` plus the groups of the next `count` items, which are at most a block.
   void next(int64_t count, int64_t* ids, int64_t base = 0) {

@@ -29,6 +29,7 @@ id_lines read_groups([[maybe_unused]] const team& threads, const grouping& group
     memory.allocate(capped_product(offset_count(grouped), sizeof(int64_t)));
     return offsets_of_lengths(threads, lines_of(grouped, groups), memory.data<int64_t>());
   } else {
+    if (!grouped.padding.is_set) return lines_of(grouped, groups);
     return without_padding(threads, lines_of(grouped, groups), asked);
   }
 }

@@ -29,13 +29,13 @@ struct contiguous_entries : entry_traits {
 /// Copies the entries to `memory` if they are not contiguous. Such entries are the same in all batches.
 template <class T, entry_kind Kind>
 contiguous_entries<strided_batches<const T*>, Kind> make_contiguous(
-    const item_entries<strided_batches<const T*>, Kind>& entries, const team& threads, arena& memory) {
+    const item_entries<strided_batches<const T*>, Kind>& entries, const team& threads, scratch_pile& memory) {
   const bool is_contiguous = entries.fold == 0 && (Kind != entry_kind::ids || entries.array.strides.row == 1);
   if (is_contiguous || entries.count <= 1) return {{}, entries.array};
   T* copy = memory.take<T>(entries.count);
   const auto source = entries[batch_index{}];
   threads.for_bytes(capped_product(entries.count, sizeof(T)))
-      .for_parts(copy == nullptr ? 0 : entries.count, [&](interval part, int /*worker*/) {
+      .for_parts(entries.count, [&](interval part, int /*worker*/) {
         for (int64_t i = part.first; i < part.last; ++i) copy[i] = source[i];
       });
   return {{}, {{}, copy, {{}, 1, 0}}};

@@ -1,6 +1,7 @@
 // Readies the look-ups of lazy items: checks the ids of gathered ones, and finds the groups of expanded ones.
 #pragma once
 
+#include "../ids/id_scan.hpp"
 #include "../ids/read_groups.hpp"
 #include "../schedule/gather.hpp"
 #include "row_preparer.hpp"
@@ -20,20 +21,29 @@ const int64_t* as_numbered(const grouping& grouped, const id_groups<Kind, array<
              : nullptr;
 }
 
-/// Rebuilds items in the form that kernels read. With an arena that only measures, the result must not be read.
+/// Whether ids are a vector of at most a block, all in [0, limit). For so few, setting up check_ids costs more than the
+/// check.
+STREW_DETAIL_NOINLINE inline bool are_few_and_in_range(const id_source& source, const geometry& shape, int64_t limit) {
+  const int64_t count = shape.extent[0];
+  if (shape.rank > 1 || count == 0 || count > tuning::block) return false;
+  int64_t buffer[tuning::block];
+  return all_in_range(id_line(source, 0, shape.stride[0], count, 0).read(0, count, buffer), count, limit);
+}
+
+/// The items in the form that kernels read. They may refer to `items`, and to `memory`. Throws for a bad id.
 template <class Items>
-auto prepare_rows(const host_context& context, const problem& call, Items& items, arena& memory, bool only_measures) {
+auto read_items(const host_context& context, const problem& call, Items& items, scratch_pile& memory) {
   const team& threads = context.threads;
-  const bool checks = !only_measures && !call.asked.unchecked;
+  const bool checks = !call.asked.unchecked;
   items.for_each_lookup([&](auto& node) {
     if constexpr (!plain_t<decltype(node)>::is_expanded) {
-      if (checks) check_ids(threads, lines_of(node.as_index(call.asked), node.ids));
+      if (checks && !are_few_and_in_range(source_of(node.ids.ids.first), node.ids.ids.shape, node.table_rows))
+        check_ids(threads, lines_of(node.as_index(call.asked), node.ids));
     } else if (const int64_t* index = as_numbered(node.grouped, node.groups())) {
       if (checks) check_ids(threads, {node.grouped, source_of(index)});
       node.ids = index;
     } else {
       auto* ids = memory.take<int64_t>(node.id_count());
-      if (only_measures) return;
       scratch offsets(context);
       const id_lines groups = read_groups(threads, node.grouped, call.asked, node.groups(), offsets);
       number_items(threads, node.numbering(call.asked), groups, node.placed.shape, ids);
@@ -41,16 +51,6 @@ auto prepare_rows(const host_context& context, const problem& call, Items& items
     }
   });
   return row_preparer{threads, call.merged, memory}(items.batches(call.merged));
-}
-
-/// The items in the form that kernels read. They may refer to `items`, and to `memory`. Throws for a bad id.
-template <class Items>
-auto read_items(const host_context& context, const problem& call, Items& items, scratch& memory) {
-  arena measure;
-  prepare_rows(context, call, items, measure, true);
-  memory.allocate(measure.used());
-  arena arrays(memory.data());
-  return prepare_rows(context, call, items, arrays, false);
 }
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

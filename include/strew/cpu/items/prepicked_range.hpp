@@ -39,11 +39,11 @@ struct prepicked_range : batch_range<Rows> {
 };
 
 template <class Rows>
-prepicked_range<Rows> prepick(const batch_range<Rows>& range, const layout& merged, arena& memory) {
+prepicked_range<Rows> prepick(const batch_range<Rows>& range, const layout& merged, scratch_pile& memory) {
   using member = in_batch_t<Rows>;
   const int64_t count = greatest<int64_t>(range.size - 1, 0);
   auto* others = memory.take<member>(capped_product(merged.batches, count));
-  for (int64_t k = 0; others != nullptr && k < merged.batches * count; ++k)
+  for (int64_t k = 0; k < merged.batches * count; ++k)
     new (others + k) member(range[merged.locate(k / count)].later(1 + k % count));
   addressing strides{};
   for (int64_t k = 0, step = count; k < merged.batch_rank; step *= merged.batch_extent[k++]) strides.batch[k] = step;

@@ -7,11 +7,10 @@
 namespace strew::detail::STREW_DETAIL_CPU {
 
 /// Makes all entries contiguous, and prepicks all ranges of batches. Every other node stays as it is.
-/// If the arena only measures, nothing is copied, and the result must not be read.
 struct row_preparer {
   const team& threads;
   const layout& merged;
-  arena& memory;
+  scratch_pile& memory;
 
   template <class Rows>
   auto operator()(const Rows& rows) const {

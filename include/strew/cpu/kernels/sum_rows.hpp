@@ -1,4 +1,4 @@
-// The inner loop that adds up the columns of each item. Lanes run across columns.
+// The inner loops that add up the columns of each item. Lanes run across columns, where there are enough.
 #pragma once
 
 #include "../base/variants.hpp"
@@ -70,6 +70,47 @@ class sum_rows {
   }
 };
 
+/// Like sum_rows, one value at a time, for items that are not looked up. It takes a tile of rows column by column. So a
+/// narrow row has no loop of its own, and column-major items are read in the order of memory.
+template <class Items, class Out>
+class sum_columns {
+  using value = compute_t<typename Items::value_type>;
+  static constexpr bool rounds = std::is_same_v<real_t<value>, float>;
+  static constexpr int64_t piece = rounds ? tuning::inner_piece_terms : size_limit;
+
+  static int64_t tile_for(const Items& items, int64_t width) {
+    bool has_rows_in_order = false;
+    items.for_each_array([&](const auto& array) { has_rows_in_order = has_rows_in_order || array.has_unit_columns(); });
+    if (!has_rows_in_order) return tuning::block;
+    return clamp(tuning::row_sum_tile_values / greatest<int64_t>(width, 1), tuning::least_row_sum_tile, tuning::block);
+  }
+
+ public:
+  STREW_DETAIL_ALWAYS_INLINE static void run(const Items* all_items, const Out* all_outs, const batch_index* batch,
+                                             int64_t width, interval part) {
+    const auto items = (*all_items)[*batch];
+    const auto out = (*all_outs)[*batch];
+    const int64_t tile = tile_for(*all_items, width);
+    value sums[tuning::block];
+    long_sum_t<value> earlier[rounds ? tuning::block : 1];
+    for (int64_t first = part.first; first < part.last; first += tile) {
+      const int64_t size = least(tile, part.last - first);
+      for (int64_t k = 0; k < size; ++k) sums[k] = value{};
+      for (int64_t column = 0; column < width; ++column) {
+        for (int64_t k = 0; k < size; ++k)
+          sums[k] = add(sums[k], cast<value>(items[first + k].template load<one_lane<>>(column)));
+        const bool is_last = column + 1 == width;
+        if (!rounds || column < piece - (is_last ? 0 : 1) || !(is_last || (column + 1) % piece == 0)) continue;
+        for (int64_t k = 0; k < size; ++k) {
+          earlier[k] = add(column < piece ? long_sum_t<value>{} : earlier[k], cast<long_sum_t<value>>(sums[k]));
+          sums[k] = is_last ? cast<value>(earlier[k]) : value{};
+        }
+      }
+      for (int64_t k = 0; k < size; ++k) out[first + k].template store<one_lane<>>(0, sums[k]);
+    }
+  }
+};
+
 template <class Items, class Out>
 using sum_rows_function = void (*)(const Items*, const Out*, const batch_index*, int64_t width, interval part);
 
@@ -79,6 +120,8 @@ class sum_rows_table {
   static constexpr int n = greatest<int>(Isa::vector_bytes / sizeof(value), 1);
   using wide = vector_lanes<avx512_isa, 2 * n, int32_t>;
   using full = vector_lanes<Isa, n, int32_t>;
+
+  using scalars = std::conditional_t<Items::is_indirect, sum_rows<Items, Out, one_lane<>>, sum_columns<Items, Out>>;
 
   static constexpr bool vectors = STREW_DETAIL_SIMD != 0 && moves_in_vectors<Items>;
   // Rows that are looked up are often in cache, so each instruction counts.
@@ -95,7 +138,7 @@ class sum_rows_table {
     {"sum 1 column",         width_is(1),                   when<true, baseline_isa, one_lane<>, true>},
     {"sum vectors, AVX-512", width_from(4 * n) & on_avx512, when<cached, avx512_isa, wide>},
     {"sum vectors",          width_from(n),                 when<vectors, Isa, full>},
-    {"sum scalars",          any_call,                      when<true, baseline_isa, one_lane<>>},
+    {"sum scalars",          any_call,                      entry_if<true, baseline_isa, scalars, sum_rows_function<Items, Out>>},
   };
   // clang-format on
 };

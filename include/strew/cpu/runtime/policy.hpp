@@ -44,7 +44,8 @@ class policy_scope final : private erased_policy {
   explicit policy_scope(const resources<Executor, Allocator>& given)
       : given_(given),
         allocator_(given.allocator),
-        context_{{given.threads > 0 ? given.threads : Executor::most_threads(), *this}, *this} {}
+        memory_(*this),
+        context_{{given.threads > 0 ? given.threads : Executor::most_threads(), *this}, memory_} {}
 
   policy_scope(const policy_scope&) = delete;
   policy_scope& operator=(const policy_scope&) = delete;
@@ -60,6 +61,7 @@ class policy_scope final : private erased_policy {
   const resources<Executor, Allocator>& given_;
   Allocator allocator_;
   hardware_threads cpus_;
+  scratch_source memory_;
   host_context context_;
 };
 
@@ -68,7 +70,7 @@ class sequenced_policy {
  public:
   constexpr explicit sequenced_policy(Resources inside) : inside_(std::move(inside)) {}
 
-  /// Takes scratch memory from a standard Allocator, always on the calling thread.
+  /// Takes the scratch that does not fit on the stack from a standard Allocator, always on the calling thread.
   template <class Allocator>
   [[nodiscard]] auto with(const Allocator& allocator) const {
     return sequenced_policy<decltype(inside_.with(allocator))>(inside_.with(allocator));
@@ -103,7 +105,7 @@ class parallel_policy {
         {{std::forward<Other>(executor)}, inside_.allocator, inside_.threads});
   }
 
-  /// Takes scratch memory from a standard Allocator, always on the calling thread.
+  /// Takes the scratch that does not fit on the stack from a standard Allocator, always on the calling thread.
   template <class Other>
   [[nodiscard]] auto with(const Other& allocator) const {
     return parallel_policy<Executor, decltype(inside_.with(allocator).allocator)>(inside_.with(allocator));

@@ -1,10 +1,11 @@
-// Scratch memory: one block from the policy's allocator, laid out by the code that uses it.
+// Scratch memory: blocks that are laid out by the code that uses them.
 #pragma once
 
 #include <cstddef>
 #include <new>
 
 #include "../../core/error.hpp"
+#include "scratch_source.hpp"
 #include "team.hpp"
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
@@ -12,7 +13,7 @@ namespace strew::detail::STREW_DETAIL_UNTYPED {
 /// What one call may use.
 struct host_context {
   team threads;
-  erased_policy& policy;
+  scratch_source& memory;
 };
 
 STREW_DETAIL_ALWAYS_INLINE int64_t round_to_cache_lines(int64_t bytes) {
@@ -53,10 +54,10 @@ inline std::byte* align_to_cache_line(std::byte* block) {
 /// One block, which starts on a cache line.
 class scratch {
  public:
-  explicit scratch(const host_context& owner) : owner_(owner.policy) {}
+  explicit scratch(const host_context& owner) : owner_(owner.memory) {}
   scratch(const host_context& owner, int64_t bytes) : scratch(owner) { allocate(bytes); }
 
-  /// Takes the block from the allocator. It must not have been taken before.
+  /// Takes the block. It must not have been taken before.
   void allocate(int64_t bytes) {
     if (bytes == 0) return;
     size_ = aligned_size(bytes);
@@ -76,7 +77,7 @@ class scratch {
   }
 
  private:
-  erased_policy& owner_;
+  scratch_source& owner_;
   std::byte* block_ = nullptr;
   size_t size_ = 0;
 };
@@ -84,7 +85,7 @@ class scratch {
 /// Blocks whose sizes are learnt one after another. Each is linked to the one before by a header inside it.
 class scratch_pile {
  public:
-  explicit scratch_pile(const host_context& owner) : owner_(owner.policy) {}
+  explicit scratch_pile(const host_context& owner) : owner_(owner.memory) {}
 
   ~scratch_pile() {
     while (top_ != nullptr) {
@@ -112,7 +113,7 @@ class scratch_pile {
     header* below;
   };
 
-  erased_policy& owner_;
+  scratch_source& owner_;
   header* top_ = nullptr;
 };
 

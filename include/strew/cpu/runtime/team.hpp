@@ -16,10 +16,12 @@ class team {
   /// The most threads that work at once.
   int size() const { return size_; }
 
-  STREW_DETAIL_COMPILED team limited_to(int64_t threads) const;
+  team limited_to(int64_t threads) const { return size_ == 1 || threads < 2 ? alone() : several(threads); }
 
   /// As many of the threads as streaming through that many bytes can keep busy, with tasks that are worth their cost.
-  STREW_DETAIL_COMPILED team for_bytes(int64_t bytes) const;
+  team for_bytes(int64_t bytes) const {
+    return size_ == 1 || bytes < 2 * tuning::grain_bytes ? alone() : several_for_bytes(bytes);
+  }
 
   /// Into how many tasks to cut work that can be cut anywhere.
   int64_t task_count() const { return size_ == 1 ? 1 : size_ * tasks_per_thread_; }
@@ -36,6 +38,11 @@ class team {
                                             function_ref<void(int64_t, interval)> f) const;
 
  private:
+  team alone() const { return {1, *policy_}; }
+  STREW_DETAIL_COMPILED team several(int64_t threads) const;
+  STREW_DETAIL_COMPILED team several_for_bytes(int64_t bytes) const;
+  STREW_DETAIL_COMPILED void launch(int workers, int64_t tasks, function_ref<void(int64_t, int)> f) const;
+
   int size_;
   int64_t tasks_per_thread_ = tuning::tasks_per_thread;
   erased_policy* policy_;

@@ -46,15 +46,14 @@ class task_queues {
   queue queues_[most_queues];
 };
 
-STREW_DETAIL_COMPILED team team::limited_to(int64_t threads) const {
+STREW_DETAIL_COMPILED team team::several(int64_t threads) const {
   team fewer = *this;
-  fewer.size_ = static_cast<int>(clamp<int64_t>(threads, 1, size_));
-  if (fewer.size_ > 1) fewer.size_ = least(fewer.size_, policy_->usable_threads());
+  fewer.size_ = least(static_cast<int>(least<int64_t>(threads, size_)), policy_->usable_threads());
   return fewer;
 }
 
-STREW_DETAIL_COMPILED team team::for_bytes(int64_t bytes) const {
-  team busy = limited_to(bytes / tuning::grain_bytes);
+STREW_DETAIL_COMPILED team team::several_for_bytes(int64_t bytes) const {
+  team busy = several(bytes / tuning::grain_bytes);
   const int64_t tasks = this_processor().has_free_tasks ? bytes : bytes / tuning::least_task_bytes;
   busy.tasks_per_thread_ = clamp<int64_t>(tasks / busy.size_, 1, tuning::tasks_per_thread);
   return busy;
@@ -62,10 +61,11 @@ STREW_DETAIL_COMPILED team team::for_bytes(int64_t bytes) const {
 
 STREW_DETAIL_COMPILED void team::for_each(int64_t tasks, function_ref<void(int64_t, int)> f) const {
   const int workers = limited_to(tasks).size();
-  if (workers == 1) {
-    for (int64_t task = 0; task < tasks; ++task) f(task, 0);
-    return;
-  }
+  if (workers > 1) return launch(workers, tasks, f);
+  for (int64_t task = 0; task < tasks; ++task) f(task, 0);
+}
+
+STREW_DETAIL_COMPILED void team::launch(int workers, int64_t tasks, function_ref<void(int64_t, int)> f) const {
   task_queues queues(tasks, workers);
   const auto drain = [&queues, f, mode = float_mode()](int worker) {
     const scoped_float_mode as_the_caller(mode);
@@ -90,11 +90,13 @@ STREW_DETAIL_COMPILED void team::for_each(int64_t tasks, function_ref<void(int64
 
 STREW_DETAIL_COMPILED void team::for_parts(int64_t total, function_ref<void(interval, int)> f) const {
   const int64_t tasks = least(total, task_count());
+  if (tasks == 1) return f({0, total}, 0);
   for_each(tasks, [&](int64_t task, int worker) { f(share(total, tasks, task), worker); });
 }
 
 STREW_DETAIL_COMPILED void team::for_line_parts(int64_t lines, int64_t length,
                                                 function_ref<void(int64_t, interval)> f) const {
+  if (size_ == 1 && lines == 1 && length > 0) return f(0, {0, length});
   for_parts(lines * length, [&](interval flat, int /*worker*/) {
     for (int64_t line = flat.first / length; line * length < flat.last; ++line) {
       f(line, {greatest<int64_t>(flat.first - line * length, 0), least(flat.last - line * length, length)});

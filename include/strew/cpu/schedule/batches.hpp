@@ -6,6 +6,7 @@
 #include "../../core/backend.hpp"
 #include "../ids/check.hpp"
 #include "../runtime/scratch.hpp"
+#include "batch_cursor.hpp"
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
@@ -22,31 +23,40 @@ STREW_DETAIL_NOINLINE void run_batches(const host_context& context, const proble
   const auto check = [&] { check_unless_trusted(context.threads, ids, call.asked); };
   if (call.merged.is_empty() || call.grouped.groups == 0) return check();
 
-  const team all = context.threads.for_bytes(capped_product(batches, work.batch_bytes()));
-  const team for_one = all.for_bytes(work.batch_bytes());
+  const int64_t batch_bytes = work.batch_bytes();
+  const team all = context.threads.for_bytes(capped_product(batches, batch_bytes));
+  const team for_one = all.for_bytes(batch_bytes);
   const auto prefers_whole_batches = [&] {
     arena unused;
     const bool share_evenly = batches % all.size() == 0 || batches >= all.task_count();
-    return batches > 1 && share_evenly && Pass(work, for_one, unused).scales_poorly();
+    return share_evenly && Pass(work, for_one, unused).scales_poorly();
   };
-  const bool whole_batches = for_one.size() < least<int64_t>(all.size(), batches) || prefers_whole_batches();
+  const bool whole_batches =
+      batches > 1 && (for_one.size() < least<int64_t>(all.size(), batches) || prefers_whole_batches());
   const team outer = all.limited_to(whole_batches ? batches : 1);
   const team inner = whole_batches ? all.limited_to(1) : for_one;
 
   arena measure;
-  const bool checks_itself = Pass(work, inner, measure).checks_first() && batches == 1;
-  if (call.asked.accumulates() && !checks_itself) check();
+  Pass measured(work, inner, measure);
+  if (call.asked.accumulates() && !(measured.checks_first() && batches == 1)) check();
   const scratch memory(context, capped_product(outer.size(), measure.used()));
   const addressing id_strides = call.merged.address(ids.grouped.ids);
   std::atomic<bool> valid{true};
-  outer.for_parts(batches, [&](interval part, int worker) {
-    arena mine(memory.data() + worker * measure.used());
-    Pass pass(work, inner, mine);
-    for (int64_t b = part.first; b < part.last && valid; ++b) {
-      const batch_index batch = call.merged.locate(b);
-      if (!pass.run(batch, ids.line_at(id_strides.offset(batch)))) valid = false;
+  const auto run = [&](Pass& pass, interval part) {
+    batch_cursor at(call.merged, id_strides, part.first);
+    for (int64_t left = part.size(); left > 0 && valid; --left, at.advance()) {
+      if (!pass.run(at.batch(), ids.line_at(at.offset()))) valid = false;
     }
-  });
+  };
+  if (measure.used() == 0 && outer.size() == 1) {
+    run(measured, {0, batches});
+  } else {
+    outer.for_parts(batches, [&](interval part, int worker) {
+      arena mine(memory.data() + worker * measure.used());
+      Pass pass(work, inner, mine);
+      run(pass, part);
+    });
+  }
   if (!valid) report_bad_ids(context.threads, ids);
 }
 

@@ -7,6 +7,7 @@
 #include "../ids/check.hpp"
 #include "../ids/offset_expander.hpp"
 #include "../simd/stream_out.hpp"
+#include "batch_cursor.hpp"
 #include "gather.hpp"
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
@@ -22,26 +23,36 @@ STREW_DETAIL_COMPILED void list_items(const team& threads, const problem& call, 
   const addressing id_strides = call.merged.address(grouped.ids);
   const int64_t item_bytes = capped_sum(capped_product(call.merged.width, value_bytes), tuning::item_overhead_bytes);
   std::atomic<bool> complete{true};
-  threads.for_bytes(capped_product(call.merged.batches * grouped.items, item_bytes))
-      .for_line_parts(call.merged.batches, grouped.items, [&](int64_t b, interval part) {
-        const batch_index batch = call.merged.locate(b);
-        const id_line line = ids.line_at(id_strides.offset(batch));
-        const int64_t* order = ids.order_of(line);
-        const bool ascends = grouped.kind != group_kind::index && order == nullptr;
-        std::optional<offset_expander> expander;
-        if (!is_per_item(grouped.kind)) expander.emplace(line, grouped.groups, part.first);
-        const int64_t step = !expander && line.is_direct() ? size_limit : tuning::block;
-        int64_t buffer[offset_expander::room];
-        for (int64_t first = part.first; first < part.last; first += step) {
-          const int64_t count = least(step, part.last - first);
-          if (expander) expander->next(count, buffer);
-          const int64_t* groups = expander ? buffer : line.read(first, count, buffer);
-          if (!kernel(batch,
-                      {groups, order == nullptr ? nullptr : order + first, first, count, grouped.groups, ascends}))
-            complete = false;
-        }
-        end_streaming();
-      });
+  const bool has_offsets = !is_per_item(grouped.kind);
+  const auto list_part = [&](interval flat, int /*worker*/) {
+    int64_t buffer[offset_expander::room];
+    item_list list{nullptr, nullptr, 0, 0, grouped.groups};
+    int64_t listed_line = 0;
+    for_batch_parts(call.merged, id_strides, grouped.items, flat, [&](const batch_cursor& at, interval part) {
+      // Batches that share a line share its list too, if one holds all items.
+      if (list.size == grouped.items && part.size() == list.size && at.offset() == listed_line) {
+        if (!kernel(at.batch(), list)) complete = false;
+        return;
+      }
+      const id_line line = ids.line_at(listed_line = at.offset());
+      const int64_t* order = ids.order_of(line);
+      list.ascends = grouped.kind != group_kind::index && order == nullptr;
+      std::optional<offset_expander> expander;
+      if (has_offsets) expander.emplace(line, grouped.groups, part.first);
+      const int64_t step = !has_offsets && line.is_direct() ? size_limit : tuning::block;
+      for (int64_t first = part.first; first < part.last; first += step) {
+        list.first_position = first;
+        list.size = least(step, part.last - first);
+        if (expander) expander->next(list.size, buffer);
+        list.slots = expander ? buffer : line.read(first, list.size, buffer);
+        list.positions = order == nullptr ? nullptr : order + first;
+        if (!kernel(at.batch(), list)) complete = false;
+      }
+    });
+    end_streaming();
+  };
+  const int64_t total = call.merged.batches * grouped.items;
+  threads.for_bytes(capped_product(total, item_bytes)).for_parts(total, list_part);
   if (kernel_checks && !complete && !grouped.skip_out_of_range) report_bad_ids(threads, ids);
 }
 

@@ -25,6 +25,16 @@ struct reduction_job {
     return kernels.rounds && items() > tuning::longest_chain && !ids.has_only_short_groups;
   }
 
+  /// Whether sorted ids are folded item by item. Finding the runs of tiny groups would cost more than folding them.
+  bool folds_tiny_groups_into_out() const {
+    return kernels.states_are_results && then == nullptr && items() / tuning::tiny_group_items < groups();
+  }
+
+  /// How many sorted groups are folded before any is finished.
+  int64_t run_table_slots() const {
+    return clamp(tuning::run_table_bytes / kernels.row_bytes, int64_t{1}, least(groups(), tuning::block));
+  }
+
   /// The cost of one batch, in bytes of streaming.
   int64_t batch_bytes() const {
     const int64_t item = capped_sum(capped_product(merged.width, kernels.item_bytes), tuning::item_overhead_bytes);

@@ -9,9 +9,9 @@
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 struct raw_output {
-  std::byte* first;  // Null unless the output is in memory, and its values can be copied as bytes
-  int64_t element_bytes;
-  const addressing* strides;
+  std::byte* first = nullptr;  // Null unless the output is in memory, and its values can be copied as bytes
+  int64_t element_bytes = 1;
+  const addressing* strides = nullptr;
 
   int64_t row_pitch() const { return strides->row * element_bytes; }
 

@@ -26,9 +26,8 @@ struct kernel_facts {
   bool finishes_any_group = false;  // Whether finish and fold_runs may be given empty ones
   bool states_are_results = false;  // Whether out can serve as the state table
   bool looks_up_runs = false;  // Whether results are written between look-ups, which streaming stores would hold up
+  uint8_t dense_outputs = 0;   // Their number if all are dense, and else 0
   write_rules rules{};
-
-  size_t dense_outputs = 0;  // Their number if all are dense, and else 0
   raw_output outputs[max_staged_outputs] = {};
 
   /// Where out is the state table, all groups start as empty ones. This is whether those with items must be cleared.

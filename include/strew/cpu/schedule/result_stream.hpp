@@ -61,6 +61,16 @@ class result_stream {
     return results;
   }
 
+  /// Folds runs into a table of so many slots, and finishes them from there. Their groups count from `first_group`.
+  void fold_and_finish(const run_list& runs, int64_t first_group, const state_table& table, int64_t slots) {
+    int64_t counts[tuning::block];
+    for (int64_t first = 0; first < runs.size; first += slots) {
+      const int64_t count = least(runs.size - first, slots);
+      kernels_.fold_runs({batch_}, run_list::into_slots(runs.bounds + first, count, counts, runs.order), table);
+      finish(table, counts, runs.groups + first, first_group, count, false);
+    }
+  }
+
   /// Passes over a group that is not empty, but whose result is written later and by someone else.
   void leave_out(int64_t group) {
     while (window_ > 0 && group >= window_last()) flush_window();

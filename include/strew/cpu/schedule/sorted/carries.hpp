@@ -21,6 +21,18 @@ class carry_table {
         carries_(memory.take<carry>(size_)),
         states_{memory.take<std::byte>(capped_product(size_, kernels_.row_bytes)), kernels_.row_bytes, nullptr, 0} {}
 
+  /// The length of a piece. Carries are set aside for every piece that there might be. Pieces of very wide rows grow to
+  /// bound those at an id an item, as far as rounding allows.
+  static int64_t piece_items_for(const reduction_job& work) {
+    if (work.items() <= tuning::min_piece_items) return tuning::min_piece_items;
+    const int64_t width = work.merged.full_width;
+    const int64_t by_memory = capped_product(width, 2 * work.kernels.state_bytes) / int64_t{sizeof(int64_t)};
+    const int64_t items =
+        greatest(clamp(tuning::piece_values / width, tuning::min_piece_items, tuning::max_piece_items),
+                 least(by_memory, work.items() / tuning::min_pieces));
+    return work.kernels.rounds ? least(items, tuning::max_rounded_piece_items * work.kernels.run_lanes) : items;
+  }
+
   int64_t piece_items() const { return piece_; }
   int64_t size() const { return size_; }
   const carry& operator[](int64_t slot) const { return carries_[slot]; }
@@ -70,17 +82,6 @@ class carry_table {
     const state_table total = merge_pieces(first, {pieces.first, middle});
     kernels_.merge(total, merge_pieces(first, {middle, pieces.last}), 1);
     return total;
-  }
-
-  /// The length of a piece. Carries are set aside for every piece that there might be. Pieces of very wide rows grow to
-  /// bound those at an id an item, as far as rounding allows.
-  static int64_t piece_items_for(const reduction_job& work) {
-    const int64_t width = work.merged.full_width;
-    const int64_t by_memory = capped_product(width, 2 * work.kernels.state_bytes) / int64_t{sizeof(int64_t)};
-    const int64_t items =
-        greatest(clamp(tuning::piece_values / width, tuning::min_piece_items, tuning::max_piece_items),
-                 least(by_memory, work.items() / tuning::min_pieces));
-    return work.kernels.rounds ? least(items, tuning::max_rounded_piece_items * work.kernels.run_lanes) : items;
   }
 
   const reduction_kernels& kernels_;

@@ -23,12 +23,10 @@ class sorted_pass {
       : work_(work),
         kernels_(work.kernels),
         threads_(threads),
-        // Finding the runs of tiny groups of one column would cost more than folding them.
-        uses_out_as_table_(std::is_same_v<Runs, index_runs> && kernels_.states_are_results && work.then == nullptr &&
-                           work.items() / tuning::tiny_group_items < work.groups()),
+        uses_out_as_table_(std::is_same_v<Runs, index_runs> && work.folds_tiny_groups_into_out()),
         carries_(work, memory),
         piece_(carries_.piece_items()),
-        table_size_(clamp<int64_t>(tuning::run_table_bytes / kernels_.row_bytes, 1, tuning::block)),
+        table_size_(work.run_table_slots()),
         table_bytes_(round_to_cache_lines(table_size_ * kernels_.row_bytes)),
         worker_bytes_(table_bytes_ + work.staging_bytes()),
         cuts_(memory.take<cut>(threads.task_count() + 1)),
@@ -136,12 +134,8 @@ class sorted_pass {
                             table_);
         });
       }
-      int64_t counts[tuning::block];
-      for (int64_t first = 0; first < size; first += pass_.table_size_) {
-        const int64_t count = least(size - first, pass_.table_size_);
-        kernels.fold_runs({batch_}, run_list::into_slots(bounds + first, count, counts, order_), table_);
-        results_.finish(table_, counts, groups + first, first_group, count, false);
-      }
+      results_.fold_and_finish(run_list::into_results(bounds, size, groups, order_), first_group, table_,
+                               pass_.table_size_);
     }
 
     void fold_pieces(int64_t group, interval items) {
