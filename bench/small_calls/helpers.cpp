@@ -10,6 +10,10 @@
 #include <thread>
 #include <vector>
 
+#if defined(__linux__)
+#include <sched.h>
+#endif
+
 namespace {
 
 using namespace std::chrono_literals;
@@ -72,10 +76,11 @@ void spinning(benchmark::State& state) {
   compare(state, [](sum& call, const auto& policy) { return in_a_row(5ms, [&] { call(policy); }); });
 }
 
-/// A serial call first brings the caches and the caller's core back to life.
+/// Calls that need no helpers first bring the caches and the caller's core back to life.
 void after_a_pause(benchmark::State& state, seconds pause) {
   compare(state, [=](sum& call, const auto& policy) {
     std::this_thread::sleep_for(pause);
+    sum(16)(strew::par);
     call(strew::seq);
     return time_of([&] { call(policy); });
   });
@@ -84,12 +89,21 @@ void after_a_pause(benchmark::State& state, seconds pause) {
 void asleep(benchmark::State& state) { after_a_pause(state, 3ms); }
 void ended(benchmark::State& state) { after_a_pause(state, 600ms); }  // A turn has two pauses.
 
+void pin_to([[maybe_unused]] std::size_t cpu) {
+#if defined(__linux__)
+  cpu_set_t one{};
+  CPU_SET(cpu, &one);
+  sched_setaffinity(0, sizeof one, &one);
+#endif
+}
+
 /// Other threads keep every core busy.
 void crowded(benchmark::State& state) {
   std::atomic<bool> is_done{false};
   std::vector<std::thread> others(std::max(std::thread::hardware_concurrency(), 1U));
-  for (std::thread& other : others) {
-    other = std::thread([&] {
+  for (std::size_t cpu = 0; cpu < others.size(); ++cpu) {
+    others[cpu] = std::thread([&, cpu] {
+      pin_to(cpu);  // Or the caller would have a core to itself in some turns.
       while (!is_done) continue;
     });
   }
@@ -98,12 +112,16 @@ void crowded(benchmark::State& state) {
   for (std::thread& other : others) other.join();
 }
 
+[[gnu::noinline]] void serial_code() {
+  for (int step = 0; step < 100'000; ++step) benchmark::DoNotOptimize(step);
+}
+
 /// Each call is followed by some tens of microseconds of serial work, which counts too.
 void before_serial_code(benchmark::State& state) {
   compare(state, [](sum& call, const auto& policy) {
     return in_a_row(5ms, [&] {
       call(policy);
-      for (int step = 0; step < 100'000; ++step) benchmark::DoNotOptimize(step);
+      serial_code();
     });
   });
 }

@@ -1,8 +1,8 @@
 add_compile_definitions(STREW_TEST_POLICIES="cpu/policies.hpp")
 
 strew_add_test_objects(cpu_paths
-  cpu_quota_test.cpp long_sums_test.cpp positions_test.cpp same_bits_test.cpp scratch_test.cpp streaming_test.cpp
-  table_sizes_test.cpp variants_test.cpp)
+  cpu_quota_test.cpp helper_ledger_test.cpp long_sums_test.cpp positions_test.cpp same_bits_test.cpp
+  scratch_test.cpp streaming_test.cpp table_sizes_test.cpp variants_test.cpp)
 target_compile_options(cpu_paths PRIVATE -fno-sanitize=all) # The library is not in them.
 
 # The rest holds kernels. Only the basic operations get the -O2 of users, which takes half as long again to compile.

@@ -238,6 +238,25 @@ TEST_F(threads, an_executor_is_not_copied_and_may_have_threads_of_its_own) {
   EXPECT_FALSE(meter.used_by_another_thread);
 }
 
+// Where threads are not free, the caller may start alone, and call helpers for the tasks that are left.
+TEST_F(threads, par_does_each_task_once_whenever_it_calls_its_helpers) {
+  namespace cpu = strew::detail::cpu;
+  const cpu::processor assumed = cpu::this_processor();
+  cpu::processor real = assumed;
+  real.has_free_tasks = false;
+  cpu::assume_processor(real);
+  std::atomic<int> lifted{0};
+  const task_function count = [&](std::int64_t) { ++lifted; };
+  for (int round = 0; round < 4; ++round) {
+    for_sorted_and_unsorted([&](const auto& groups) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(round % 2));
+      EXPECT_TRUE(counts_right(strew::par, groups, count));
+      EXPECT_EQ(lifted.exchange(0), n);
+    });
+  }
+  cpu::assume_processor(assumed);
+}
+
 TEST_F(threads, fewer_than_one_is_an_error) {
   EXPECT_TRUE(throws_error([] { static_cast<void>(strew::par.threads(0)); }, {"threads", "0"}));
   EXPECT_TRUE(throws_error([] { static_cast<void>(strew::par.threads(-2)); }, {"threads", "-2"}));

@@ -8,6 +8,9 @@
 extern "C" {
 
 [[gnu::visibility("default")]] bool call_on_threads(int threads) {
+  strew::detail::cpu::processor facts = strew::detail::cpu::this_processor();
+  facts.has_free_tasks = true;  // Or so short a call would start no threads.
+  strew::detail::cpu::assume_processor(facts);
   std::vector<std::int32_t> ids(1 << 19);
   ids.back() = 41;
   return strew::group_count(threads > 0 ? strew::par.threads(threads) : strew::par, ids) == 42;

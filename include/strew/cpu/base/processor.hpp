@@ -17,7 +17,7 @@ struct alignas(8) processor {
   bool prefetches_outputs;     // Whether a store waits for its cache line, even if it overwrites all of it
   bool prefetches_wide_rows;   // Whether hints speed up a plain stream of wide rows
   bool looks_far_ahead;        // Whether look-ups gain from twice as many bytes in flight
-  bool has_free_tasks;         // No processor has. Tests assume it, so that small inputs are cut in many places.
+  bool has_free_tasks;         // No processor has. Tests assume it, so that small inputs are cut up and always shared.
 
   bool is_known;
 };

@@ -74,7 +74,7 @@ static_assert(tiny_batch_values < sheet_entries);
 /// Interleaved lines are shared between threads in no fewer than this, so that few cache lines are shared too.
 inline constexpr int64_t least_sheet_batches = 64;
 
-/// Less work than this (some tens of microseconds) does not repay waking a thread.
+/// Less work than this (some tens of microseconds) does not repay a thread, even one that is awake.
 inline constexpr int64_t grain_bytes = 256 << 10;
 
 /// What an id, and the loop around a row, cost in bytes of streaming.
@@ -206,7 +206,24 @@ inline constexpr int64_t streaming_bytes = 32 << 20;
 inline constexpr int64_t staging_bytes = 8 << 10;
 inline constexpr int64_t gather_staging_bytes = 2 << 10;  // Short bursts of stores overlap with the loads of the next.
 
-/// How long an idle thread polls before it sleeps: long enough to bridge the steps of one call.
-inline constexpr int spin_rounds = 2000;
+/// How long an idle helper polls before it sleeps, which bridges the steps of one call, and sleeps before it ends. A
+/// process lives until its last thread ends, so it outlives a pthread_exit in main by that long.
+inline constexpr int64_t spin_nanoseconds = 50'000;
+inline constexpr int64_t idle_nanoseconds = 1'000'000'000;
+
+/// How long a caller is delayed by waking a helper, and by starting one, in a virtual machine (helper_ledger.hpp). Work
+/// is shared only if it takes some times as long as the delay.
+inline constexpr int64_t wake_nanoseconds = 30'000;
+inline constexpr int64_t start_nanoseconds = 200'000;
+inline constexpr int64_t work_per_delay = 4;
+
+/// No core streams faster, so work of some size takes at least a known time.
+inline constexpr int64_t most_bytes_per_nanosecond = 48;
+
+/// Helpers that have cost more time than they saved of late rest for a multiple of the excess, so that trying them
+/// again costs little. The savings can cover the loss of a time slice or two.
+inline constexpr int64_t rest_per_loss = 64;
+inline constexpr int64_t longest_rest_nanoseconds = 500'000'000;
+inline constexpr int64_t most_saved_nanoseconds = 8'000'000;
 
 }  // namespace strew::detail::STREW_DETAIL_CPU::tuning

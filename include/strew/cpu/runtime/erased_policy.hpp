@@ -12,6 +12,9 @@ class erased_policy {
   /// How many threads are worth starting. It can take a system call.
   virtual int usable_threads() = 0;
 
+  /// Whether the threads and their number are strew's to choose. The caller is then worker 0.
+  virtual bool leaves_the_choice() const = 0;
+
   /// Calls work(k) at most once for each k below `workers`, for at least one, and returns when those calls have.
   virtual void launch(int workers, function_ref<void(int)> work) = 0;
 

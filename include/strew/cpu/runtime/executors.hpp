@@ -83,4 +83,9 @@ struct user_executor {
   }
 };
 
+template <class Executor>
+inline constexpr bool is_users = false;
+template <class Executor>
+inline constexpr bool is_users<user_executor<Executor>> = true;
+
 }  // namespace strew::detail::STREW_DETAIL_CPU

@@ -1,6 +1,7 @@
 // What std::thread lacks: a start that can fail without an exception, and CPU affinity.
 #pragma once
 
+#include <chrono>
 #include <exception>
 #include <thread>
 
@@ -16,6 +17,11 @@
 #endif
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
+
+inline int64_t steady_nanoseconds() {
+  return std::chrono::duration_cast<std::chrono::nanoseconds>(std::chrono::steady_clock::now().time_since_epoch())
+      .count();
+}
 
 class native_thread {
  public:

@@ -54,6 +54,7 @@ class policy_scope final : private erased_policy {
 
  private:
   int usable_threads() override { return given_.threads > 0 ? given_.threads : Executor::usable_threads(cpus_); }
+  bool leaves_the_choice() const override { return given_.threads == 0 && !is_users<Executor>; }
   void launch(int workers, function_ref<void(int)> work) override { given_.executor.launch(workers, work, cpus_); }
   std::byte* allocate(size_t bytes) override { return traits::allocate(allocator_, bytes); }
   void deallocate(std::byte* block, size_t bytes) override { traits::deallocate(allocator_, block, bytes); }

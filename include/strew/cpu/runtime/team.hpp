@@ -41,10 +41,12 @@ class team {
   team alone() const { return {1, *policy_}; }
   STREW_DETAIL_COMPILED team several(int64_t threads) const;
   STREW_DETAIL_COMPILED team several_for_bytes(int64_t bytes) const;
+  STREW_DETAIL_COMPILED void launch_if_it_pays(int workers, int64_t tasks, function_ref<void(int64_t, int)> f) const;
   STREW_DETAIL_COMPILED void launch(int workers, int64_t tasks, function_ref<void(int64_t, int)> f) const;
 
   int size_;
   int64_t tasks_per_thread_ = tuning::tasks_per_thread;
+  int64_t bytes_ = size_limit;  // Of the work, where that is known
   erased_policy* policy_;
 };
 

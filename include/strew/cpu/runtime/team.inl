@@ -6,6 +6,8 @@
 
 #include "../base/processor.hpp"
 #include "float_mode.hpp"
+#include "helper_ledger.hpp"
+#include "native_thread.hpp"
 #include "team.hpp"
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
@@ -56,13 +58,52 @@ STREW_DETAIL_COMPILED team team::several_for_bytes(int64_t bytes) const {
   team busy = several(bytes / tuning::grain_bytes);
   const int64_t tasks = this_processor().has_free_tasks ? bytes : bytes / tuning::least_task_bytes;
   busy.tasks_per_thread_ = clamp<int64_t>(tasks / busy.size_, 1, tuning::tasks_per_thread);
+  busy.bytes_ = bytes;
   return busy;
 }
 
 STREW_DETAIL_COMPILED void team::for_each(int64_t tasks, function_ref<void(int64_t, int)> f) const {
   const int workers = limited_to(tasks).size();
-  if (workers > 1) return launch(workers, tasks, f);
-  for (int64_t task = 0; task < tasks; ++task) f(task, 0);
+  if (workers == 1) {
+    for (int64_t task = 0; task < tasks; ++task) f(task, 0);
+  } else if (policy_->leaves_the_choice() && !this_processor().has_free_tasks) {
+    launch_if_it_pays(workers, tasks, f);
+  } else {
+    launch(workers, tasks, f);
+  }
+}
+
+STREW_DETAIL_HIDDEN inline helper_ledger ledger_of_helpers;
+
+/// Unless the size of the work settles it, the caller starts alone, and its pace tells how long the rest will take.
+STREW_DETAIL_COMPILED void team::launch_if_it_pays(int workers, int64_t tasks,
+                                                   function_ref<void(int64_t, int)> f) const {
+  const int64_t start = steady_nanoseconds();
+  const int64_t least_work = ledger_of_helpers.least_work(start);
+  int64_t now = start;
+  int64_t done = 0;
+  for (int64_t rest = bytes_ / tuning::most_bytes_per_nanosecond; rest < least_work || done + 1 == tasks;) {
+    f(done++, 0);
+    now = steady_nanoseconds();
+    if (done == tasks) return ledger_of_helpers.note_alone(start, now);
+    rest = capped_product((now - start) / done, tasks - done);
+  }
+
+  struct alignas(cache_line) {
+    int64_t tasks = 0;
+    int64_t start = 0;
+    int64_t end = 0;
+  } own;
+  const int64_t left = tasks - done;
+  launch(static_cast<int>(least<int64_t>(workers, left)), left, [&own, f, done](int64_t task, int worker) {
+    if (worker == 0 && own.tasks++ == 0) own.start = steady_nanoseconds();
+    f(done + task, worker);
+    if (worker == 0) own.end = steady_nanoseconds();
+  });
+  const int64_t end = steady_nanoseconds();
+  const int64_t alone = own.tasks > 0 ? capped_product((own.end - own.start) / own.tasks, left)
+                                      : least(bytes_ / tuning::most_bytes_per_nanosecond, end - now);
+  ledger_of_helpers.note_shared(end, alone - (end - now));
 }
 
 STREW_DETAIL_COMPILED void team::launch(int workers, int64_t tasks, function_ref<void(int64_t, int)> f) const {

@@ -40,9 +40,6 @@ class STREW_DETAIL_HIDDEN thread_pool {
   thread_pool& operator=(const thread_pool&) = delete;
 
  private:
-  /// A process lives until its last thread ends, so this is how long it outlives a pthread_exit in main.
-  static constexpr int idle_seconds = 1;
-
   struct job {
     function_ref<void(int)> work;
     int wanted;
@@ -92,7 +89,8 @@ class STREW_DETAIL_HIDDEN thread_pool {
   template <class Condition>
   static void spin_until(std::unique_lock<std::mutex>& lock, const Condition& is_met) {
     lock.unlock();
-    for (int round = 0; round < tuning::spin_rounds && !is_met(); ++round) {
+    const int64_t end = steady_nanoseconds() + tuning::spin_nanoseconds;
+    while (!is_met() && steady_nanoseconds() < end) {
 #if defined(__GNUC__) && defined(__SSE2__) && !defined(__CUDA_ARCH__)
       __builtin_ia32_pause();
 #endif
@@ -149,7 +147,7 @@ class STREW_DETAIL_HIDDEN thread_pool {
     while (*link != &finished) link = &(*link)->next;
     *link = finished.next;
     const auto is_done = [&] { return finished.helpers_at_work == 0; };
-    spin_until(lock, is_done);
+    if (!is_done()) spin_until(lock, is_done);
     done_.wait(lock, is_done);
   }
 
@@ -167,7 +165,7 @@ class STREW_DETAIL_HIDDEN thread_pool {
       while (open != nullptr && open->joined == open->wanted) open = open->next;
       if (open == nullptr) {
         spin_until(lock, is_called);
-        if (self.wake.wait_for(lock, std::chrono::seconds(idle_seconds), is_called)) continue;
+        if (self.wake.wait_for(lock, std::chrono::nanoseconds(tuning::idle_nanoseconds), is_called)) continue;
         break;
       }
       const int worker = open->joined++;

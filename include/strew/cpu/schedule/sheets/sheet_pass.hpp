@@ -122,7 +122,7 @@ class sheet_pass {
     sheet_carries carries = make_carries(memory);
     carries.watch(table);
     bool valid = true;
-    for (sheet part = some; part.items.first < some.items.last; part.items.first = part.items.last) {
+    for (sheet part = some; some.items.last > part.items.first; part.items.first = part.items.last) {
       part.items.last = least(part.items.first + tuning::sheet_piece_items, some.items.last);
       valid &= reader.with_ids(part, fold_part);
       carries.cut_full_slots(table);
