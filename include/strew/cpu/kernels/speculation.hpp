@@ -15,14 +15,14 @@ struct speculating;
 
 #if STREW_DETAIL_SPECULATES
 // Without `flatten`, the user's function would not be inlined into one that has other flags. An entry point with
-// no arithmetic of its own, even if it is dead, would take over the flags of the kernel that is inlined into it.
+// no arithmetic of its own would take over the flags of the kernel that is inlined into it.
 #define STREW_DETAIL_SPECULATING(isa, target)                                                       \
   template <>                                                                                       \
   struct speculating<isa> {                                                                         \
     template <class Kernel, class Result, class... Args>                                            \
     target __attribute__((flatten, optimize("no-trapping-math"))) static Result run(Args... args) { \
-      [[maybe_unused]] float own = 1;                                                               \
-      own += own;                                                                                   \
+      volatile float own = 1;                                                                       \
+      own = own + 1;                                                                                \
       return Kernel::run(args...);                                                                  \
     }                                                                                               \
   }
