@@ -45,8 +45,10 @@ class host_steps {
     scratch_pile lookups(context_);
     const id_lines ids = read_groups(context_.threads, call.grouped, call.asked, groups, offsets);
     const auto rows = read_items(context_, call, items, lookups);
-    if (then == nullptr && reduce_by_sheets<item_order_of<Groups>()>(context_, call, ids, rows, reducer, out)) return;
-    reduce_rows<item_order_of<Groups>()>(context_, call, ids, rows, reducer, out, then);
+    constexpr item_order order = item_order_of<Groups>();
+    if (then == nullptr && reduce_by_element_weights<order>(context_, call, ids, rows, reducer, out)) return;
+    if (then == nullptr && reduce_by_sheets<order>(context_, call, ids, rows, reducer, out)) return;
+    reduce_rows<order>(context_, call, ids, rows, reducer, out, then);
   }
 
   template <class Table, class Groups, class Out>

@@ -1,6 +1,7 @@
 // Selects a step's kernels, and runs its pass. Nothing here depends on the policy, or on the type of the ids.
 #pragma once
 
+#include "kernels/element_weights.hpp"
 #include "kernels/merging_output.hpp"
 #include "kernels/select_reduction.hpp"
 #include "kernels/select_sheets.hpp"
@@ -51,6 +52,36 @@ void reduce_rows(const host_context& context, const problem& call, const id_line
     }
   }
   run_reduction<Order, Updates>(context, call, ids, kernels, then);
+}
+
+/// Reduces items that have a weight for each column, if that suits the call. Returns whether it has.
+template <item_order Order, class Items, class Reducer, class... Outputs>
+bool reduce_by_element_weights([[maybe_unused]] const host_context& context, [[maybe_unused]] const problem& call,
+                               [[maybe_unused]] const id_lines& ids, [[maybe_unused]] const Items& items,
+                               [[maybe_unused]] const Reducer& reducer,
+                               [[maybe_unused]] const writer<Outputs...>& out) {
+  if constexpr (may_weigh_elements<Items, Reducer, Outputs...>()) {
+    if (call.merged.width != 1 || call.merged.weight_axes == 0) return false;
+    const auto products = weighed_by_element(items);
+    const writer<Outputs...> rows{detail::tuple_of(with_unit_columns{}(at<0>(out.outputs))), out.rules};
+    const addressing* arrays[max_arguments] = {&at<0>(rows.outputs).strides};
+    size_t count = 1;
+    products.for_each_array([&](const auto& array) { arrays[count++] = &array.strides; });
+    const problem wide{call.grouped, with_weights_as_columns(call, arrays, count), call.asked};
+    const int64_t width = wide.merged.width;
+
+    using product_rows = plain_t<decltype(products)>;
+    using typed = typed_call<product_rows, Reducer, writer<Outputs...>>;
+    const inner_loops* loops = select_element_weight_loops<typed, Order>(width);
+    if (loops == nullptr || !suits_vectors(products, width)) return false;
+    const selected_kernels kernels(facts_of<Order, product_rows>(wide, reducer, rows),
+                                   {&products, &reducer, &rows, call.grouped.items, width}, *loops,
+                                   access_to(products, width, ids.order != nullptr));
+    run_reduction<Order, false>(context, wide, ids, kernels, nullptr);
+    return true;
+  } else {
+    return false;
+  }
 }
 
 /// Reduces sheets of batches, if that suits the call. Returns whether it has.

@@ -13,6 +13,11 @@ namespace strew::detail::STREW_DETAIL_UNTYPED {
 /// Which of a call's batch axes runs over sets of weights, or -1.
 STREW_DETAIL_COMPILED int weight_set_axis(const problem& call);
 
+/// For a call of one column, the layout whose columns are the axes of weights that `count` arrays all have adjacent.
+/// Each stays among the batch axes, with an extent of 1, so that the arrays' other strides hold.
+STREW_DETAIL_COMPILED layout with_weights_as_columns(const problem& call, const addressing* const* arrays,
+                                                     size_t count);
+
 class weight_set_kernels final : public reduction_kernels {
  public:
   /// The call must have a weight_set_axis.

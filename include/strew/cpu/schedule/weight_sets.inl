@@ -16,6 +16,23 @@ STREW_DETAIL_COMPILED int weight_set_axis(const problem& call) {
   return -1;
 }
 
+STREW_DETAIL_COMPILED layout with_weights_as_columns(const problem& call, const addressing* const* arrays,
+                                                     size_t count) {
+  layout merged = call.merged;
+  for (int k = 0; k < merged.batch_rank && !merged.is_empty(); ++k) {
+    const int axis = merged.batch_axis[k];
+    bool continues = (merged.weight_axes >> axis & 1U) != 0 && !call.grouped.varies_along(axis);
+    for (size_t j = 0; j < count; ++j) continues = continues && arrays[j]->batch[k] == merged.width;
+    if (!continues) continue;
+    const int64_t extent = std::exchange(merged.batch_extent[k], 1);
+    merged.batches /= extent;
+    merged.full_width = merged.width *= extent;
+    merged.weight_axes &= ~(1U << axis);
+    k = -1;  // The axes may be in any order.
+  }
+  return merged;
+}
+
 STREW_DETAIL_COMPILED weight_set_kernels::weight_set_kernels(const problem& call, const selected_kernels& one_set)
     : reduction_kernels(static_cast<const kernel_facts&>(one_set)),
       call_(call),
