@@ -143,7 +143,7 @@ TEST_P(saved_positions, out_of_range_are_an_error_that_names_the_first) {
   const auto by_columns = strew::view(positions.data(), {2, 2}, {1, 2});
   for (const strew::options asked : {strew::options(), strew::options().skip_out_of_range()}) {
     for (const buffer<float>& grad_items : {out, items}) {
-      const auto call = [&](strew::view<std::int64_t> saved) {
+      const auto call = [&](const strew::view<std::int64_t>& saved) {
         return [&, saved] {
           backward(items.view({3, 2}), saved, grads.view({2, 2}), grad_items.view({3, 2}), 3, asked);
         };
