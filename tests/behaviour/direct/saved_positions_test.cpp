@@ -124,14 +124,32 @@ TEST_P(saved_positions, match_a_plain_loop_in_any_layout) {
   }
 }
 
-// Threads take ranges of items, strips of columns, and tiles of batches.
-TEST_P(saved_positions, match_a_plain_loop_however_threads_share_them) {
+TEST_P(saved_positions, match_a_plain_loop_where_threads_take_columns_or_batches) {
   random_source random("sizes");
   for (const double irregularity : {0.0, 0.5}) {
-    expect_plain_loop(random, {50000, 3}, 0, 4000, {1, 0}, irregularity);
-    expect_plain_loop(random, {60, 1100}, 0, 20, {1, 0}, irregularity);
-    expect_plain_loop(random, {12000, 4}, 1, 2, {1, 0}, irregularity);
+    expect_plain_loop(random, {30, 1600}, 0, 32, {1, 0}, irregularity);
+    expect_plain_loop(random, {24000, 4}, 1, 2, {1, 0}, irregularity);
   }
+}
+
+TEST_P(saved_positions, match_a_plain_loop_where_threads_take_items) {
+  constexpr std::int64_t n = 70'000;
+  constexpr std::int64_t m = 400;
+  constexpr std::int64_t width = 30;
+  random_source random("ranges");
+  longs positions(m * width);
+  floats grads(m * width);
+  floats expected(n * width);
+  for (std::size_t k = 0; k < grads.size(); ++k) {
+    grads[k] = static_cast<float>(k + 1);
+    positions[k] = std::min(random.between(0, 6) * n / 6 + random.between(0, 300), n);  // Many repeat.
+    if (positions[k] < n) expected[to_size(positions[k] * width) + k % width] = grads[k];
+  }
+  const buffer<float> out = place(floats(expected.size(), stale));
+  const buffer<float> item = place(floats(1));
+  backward(strew::view(item.data(), {n, width}, {0, 0}), place(positions).view({m, width}),
+           place(grads).view({m, width}), out.view({n, width}), n);
+  EXPECT_TRUE(out.read() == expected);
 }
 
 TEST_P(saved_positions, out_of_range_are_an_error_that_names_the_first) {

@@ -194,8 +194,11 @@ inline constexpr int64_t groups_per_item_to_fill_first = 16;
 inline constexpr int64_t put_tile_bytes = 128 << 10;
 inline constexpr int64_t put_group_bytes = 16;
 
+/// Clearing memory that is in cache is so many times as fast as streaming, and so needs more bytes to repay a thread.
+inline constexpr int64_t clear_speedup = 16;
+
 /// Its inner loop takes at least this many steps, or else a block of steps along another axis.
-inline constexpr int64_t least_put_run = 5;
+inline constexpr int64_t least_put_run = 6;
 inline constexpr int64_t put_block = 128;
 
 /// A thread takes at least this many of the lines that are interleaved, so that few cache lines are shared.

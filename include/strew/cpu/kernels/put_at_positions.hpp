@@ -24,7 +24,7 @@ class typed_put final : public put_kernels {
     if constexpr (!has_bytes) {
       for (int64_t j = 0; j < outer.extent; ++j) {
         for (int64_t i = 0; i < inner.extent; ++i)
-          one_lane<>::store(out_, start.plus(j, outer.stride).plus(i, inner.stride).out, 1, result{});
+          one_lane<>::store(out_, start.plus(j, outer.stride).plus(i, inner.stride).out, 1, T{});
       }
     }
   }

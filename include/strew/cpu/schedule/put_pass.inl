@@ -94,9 +94,7 @@ class put_pass {
         outer_axis_(least(axes.inner_rank, 1)),
         inner_(outer_axis_ == 1 ? axes.others[0] : put_axis{}),
         outer_(axes.others[outer_axis_]),
-        line_bytes_(capped_sum(capped_product(axes.items, kernels.element_bytes),
-                               capped_product(axes.groups.extent, tuning::put_group_bytes))),
-        threads_(all.for_bytes(capped_product(axes.lines, line_bytes_))) {}
+        threads_(all.for_bytes(capped_product(axes.lines, line_bytes(tuning::clear_speedup)))) {}
 
   /// Returns whether all positions are in range.
   bool run(bool writes) const {
@@ -104,7 +102,7 @@ class put_pass {
     const bool has_enough = slices % threads_.size() == 0 || slices >= threads_.task_count();
     const int64_t strips = has_enough ? 1 : clamp<int64_t>(inner_.extent / tuning::put_strip_lines, 1, threads_.size());
     const int64_t ranges = has_enough || !writes ? 1 : clamp<int64_t>(useful_ranges(), 1, threads_.size() / strips);
-    const int64_t tile = greatest<int64_t>(tuning::put_tile_bytes / capped_product(line_bytes_, inner_.extent), 1);
+    const int64_t tile = greatest<int64_t>(tuning::put_tile_bytes / capped_product(line_bytes(), inner_.extent), 1);
     std::atomic<bool> is_valid{true};
     const int64_t parts = strips * ranges;
     threads_.for_line_parts(slices / outer_.extent * parts, outer_.extent, [&](int64_t number, interval some) {
@@ -123,11 +121,17 @@ class put_pass {
   }
 
  private:
-  /// Each range of items reads all positions. That pays if it has much to clear, or if its writes miss the caches.
+  /// What a line costs, if clearing it counts so many times less.
+  int64_t line_bytes(int64_t discount = 1) const {
+    return capped_sum(divide_up(capped_product(axes_.items, kernels_.element_bytes), discount),
+                      capped_product(axes_.groups.extent, tuning::put_group_bytes));
+  }
+
+  /// Each range of items reads all positions. That pays only if out is too large for the caches, and more than two
+  /// ranges only if each has much to clear.
   int64_t useful_ranges() const {
-    const int64_t bytes = axes_.lines * axes_.items * kernels_.element_bytes;
-    const int64_t by_items = axes_.items / greatest<int64_t>(axes_.groups.extent, 1) / 2;
-    return greatest<int64_t>(by_items, bytes >= tuning::uncached_item_bytes ? 2 : 1);
+    if (axes_.lines * axes_.items * kernels_.element_bytes < tuning::uncached_item_bytes) return 1;
+    return greatest<int64_t>(axes_.items / greatest<int64_t>(axes_.groups.extent, 1) / 2, 2);
   }
 
   void clear(const put_offsets& start, const put_axis& strip, const put_axis& slices, interval items) const {
@@ -161,7 +165,6 @@ class put_pass {
   int outer_axis_;
   put_axis inner_;
   put_axis outer_;
-  int64_t line_bytes_;
   team threads_;
 };
 

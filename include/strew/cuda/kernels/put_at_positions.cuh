@@ -44,11 +44,11 @@ STREW_DETAIL_KERNEL void mark_positions(Positions positions, put_axes axes, put_
   }
 }
 
-template <class Out>
+template <class T, class Out>
 STREW_DETAIL_KERNEL void clear_items(Out out, put_axes axes, put_order items, abort_flag abort) {
   if (thread_index() >= axes.lines * items.length || abort.is_set()) return;
   const auto [line, item] = items.entry_at(thread_index());
-  one_lane<>::store(out, axes.locate(line).out + item * axes.item_stride, 1, iterator_value_t<Out>{});
+  one_lane<>::store(out, axes.locate(line).out + item * axes.item_stride, 1, T{});
 }
 
 template <class T, class Values, class Positions, class Out>
@@ -104,7 +104,7 @@ void put_at_positions(context& ctx, error_reporter& errors, const put_problem& c
     is_cleared = !call.asked.overwrites_input && has_no_gaps(axes);
     if (is_cleared) ctx.fill(out, 0, elements * int64_t{sizeof *out});
   }
-  if (!is_cleared) ctx.launch(clear_items<Out>, elements, out, axes, put_order(axes, axes.items), checker.abort());
+  if (!is_cleared) ctx.launch(clear_items<T, Out>, elements, out, axes, put_order(axes, axes.items), checker.abort());
   ctx.launch(put_values<T, Values, Positions, Out>, outputs, values, positions, out, axes, groups, marks,
              checker.abort());
 }
