@@ -27,9 +27,9 @@ longs random_offsets(random_source& random, std::int64_t m, std::int64_t n) {
 TEST(narrow_gathers_by_offsets, write_rows_of_every_size_and_nothing_between_them) {
   random_source random("repeat");
   const cpu_backend threads = cpu_backend::custom(5, run_shuffled);
-  for (std::int64_t width = 1; width <= 34; ++width) {
+  for (std::int64_t width = 1; width <= 66; ++width) {
     for (const std::int64_t n : {1, 7, 900, 150'000}) {
-      if (n > 900 && width % 4 != 0) continue;
+      if (n > 900 && width != 4 && width != 12) continue;
       const std::int64_t m = random.between(1, random.chance(0.5) ? 2 * n : 5);
       const std::int64_t pitch = width + (random.chance(0.3) ? 3 : 0);
       const longs offsets = random_offsets(random, m, n);
@@ -83,10 +83,10 @@ TEST(short_batches, have_the_bits_of_one_long_batch) {
   EXPECT_TRUE(throws_index_error(by_batches, batches * n - 1, {"5"}));
 }
 
-TEST(dot_by_columns, adds_all_pieces_of_all_tiles) {
+TEST(dot_by_columns, adds_all_panels_of_all_tiles) {
   const cpu_backend where = cpu_backend::seq();
   constexpr std::int64_t n = 530;
-  for (const std::int64_t width : {2, 7, 255, 256, 257, 512, 513}) {
+  for (const std::int64_t width : {2, 4, 5, 7, 8, 257}) {
     std::vector<float> values(to_size(n * width));
     std::vector<float> expected(n);
     for (std::size_t k = 0; k < values.size(); ++k) {

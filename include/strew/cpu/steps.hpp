@@ -59,11 +59,13 @@ class host_steps {
     const id_lines ids = read_groups(context_.threads, call.grouped, call.asked, groups, offsets);
     const auto rows = read_items(context_, call, table, lookups);
     const gather_call<plain_t<decltype(rows)>, Out> typed{rows, out, fallback, call.merged.width};
-    if (may_suit_sheets(call) && gather_sheets(context_.threads, call, ids, select_sheet_copier<false>(typed))) return;
     if constexpr (is_plain_copy<plain_t<decltype(rows)>, Out> && item_order_of<Groups>() >= item_order::by_offsets) {
       const auto* first = reinterpret_cast<const std::byte*>(rows.first);
-      if (repeat_rows(context_.threads, call, ids, {first, rows.strides, raw_output_of(out), &typed.fallback})) return;
+      if (!gathers_best_by_sheets(call) &&
+          repeat_rows(context_.threads, call, ids, {first, rows.strides, raw_output_of(out), &typed.fallback}))
+        return;
     }
+    if (may_suit_sheets(call) && gather_sheets(context_.threads, call, ids, select_sheet_copier<false>(typed))) return;
     const row_writer write(call, select_gather(typed), &typed, raw_output_of(out));
     list_items(context_.threads, call, ids, write.value_bytes(), write);
   }
@@ -143,6 +145,11 @@ class host_steps {
   }
 
  private:
+  static bool gathers_best_by_sheets(const problem& call) {
+    return has_tiny_batches(call, true) &&
+           (call.merged.inner_lines > 1 || call.grouped.items < tuning::least_repeated_items);
+  }
+
   template <class Index>
   id_lines read_index(const problem& call, const Index& index) const {
     return without_padding(context_.threads, lines_of(call.grouped, index), call.asked);

@@ -22,6 +22,9 @@ inline constexpr int64_t min_pieces = 256;  // Into which the items can be cut, 
 /// since a gradient may add up such sums in turn.
 inline constexpr int64_t inner_piece_terms = 256;
 
+/// Column-major rows are added in pieces of this many columns. Two arrays then fill one set of the first-level cache.
+inline constexpr int64_t column_panel = 4;
+
 /// Sorted groups that have fewer items than this on average are folded item by item, where out can be the table.
 inline constexpr int64_t tiny_group_items = 3;
 
@@ -145,10 +148,8 @@ inline constexpr int64_t out_prefetch_bytes = 2 << 10;
 inline constexpr int64_t prefetch_rows = 16;
 inline constexpr int64_t slot_prefetch_rows = 48;
 
-/// The row-major values whose sums are taken column by column, sized for the first-level cache. The least number of
-/// rows hides the latency of an addition.
-inline constexpr int64_t row_sum_tile_values = 256;
-inline constexpr int64_t least_row_sum_tile = 8;
+/// A batch of a gather by offsets repays its own call of the kernel from this many items. Smaller ones go by sheets.
+inline constexpr int64_t least_repeated_items = 48;
 
 /// The rows that are read again for each set of weights, sized for the second-level cache.
 inline constexpr int64_t weight_set_tile_bytes = 64 << 10;

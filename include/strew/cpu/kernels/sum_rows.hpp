@@ -7,8 +7,8 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-/// Writes the sum of each item's row. With `IsColumn` the width is 1, which spares the loops over columns.
-template <class Items, class Out, class Lanes, bool IsColumn = false>
+/// Writes the sum of each item's row. Unless `MostColumns` is 0, a row has from 1 to that many, and takes no loop.
+template <class Items, class Out, class Lanes, int MostColumns = 0>
 class sum_rows {
   using value = compute_t<typename Items::value_type>;
   using values = typename Lanes::template of<value>;
@@ -19,13 +19,28 @@ class sum_rows {
   /// A row's sum. Floats go in pieces, whose sums are added in double.
   template <class Row>
   STREW_DETAIL_ALWAYS_INLINE static value total(const Row& row, int64_t width) {
-    long_sum_t<value> earlier{};
-    for (int64_t first = 0;; first += piece) {
-      const value sum = total(row, {first, least(first + piece, width)});
-      if (!rounds || STREW_DETAIL_LIKELY(width <= piece)) return sum;
-      earlier = add(earlier, cast<long_sum_t<value>>(sum));
-      if (first + piece >= width) return cast<value>(earlier);
+    if constexpr (MostColumns > 0) {
+      return short_total(row, width);
+    } else {
+      long_sum_t<value> earlier{};
+      for (int64_t first = 0;; first += piece) {
+        const value sum = total(row, {first, least(first + piece, width)});
+        if (!rounds || STREW_DETAIL_LIKELY(width <= piece)) return sum;
+        earlier = add(earlier, cast<long_sum_t<value>>(sum));
+        if (first + piece >= width) return cast<value>(earlier);
+      }
     }
+  }
+
+  template <class Row>
+  STREW_DETAIL_ALWAYS_INLINE static value short_total(const Row& row, int64_t width) {
+    value sum{};
+    STREW_DETAIL_UNROLL
+    for (int64_t column = 0; column < MostColumns; ++column) {
+      if (column > 0 && column >= width) break;
+      sum = add(sum, cast<value>(row.template load<Lanes>(column)));
+    }
+    return sum;
   }
 
   template <class Row>
@@ -48,19 +63,19 @@ class sum_rows {
 
  public:
   STREW_DETAIL_ALWAYS_INLINE static void run(const Items* all_items, const Out* all_outs, const batch_index* batch,
-                                             int64_t given_width, interval part) {
-    const int64_t width = IsColumn ? 1 : given_width;
+                                             int64_t width, interval part) {
     const auto items = (*all_items)[*batch];
     const auto out = (*all_outs)[*batch];
-    if (lanes == 1 && width == 0) {  // Sums over an empty axis. Items along it have no ids to read.
+    if (lanes == 1 && MostColumns == 0 && width == 0) {  // Sums over an empty axis. Items along it have no ids to read.
       for (int64_t i = part.first; i < part.last; ++i) out[i].template store<one_lane<>>(0, value{});
       return;
     }
     // A product has two rows to fetch.
-    const int64_t ahead =
+    [[maybe_unused]] const int64_t ahead =
         Items::is_indirect ? lookups_ahead<Items>(2 * width) : rows_ahead<Items>(width, 2, tuning::block);
     for (int64_t i = part.first; i < part.last; ++i) {
-      prefetch_row(items, i + ahead, width);
+      if constexpr (MostColumns == 0 || Items::is_indirect)
+        prefetch_row(items, i + ahead, MostColumns == 1 ? 1 : width);
       if (STREW_DETAIL_LIKELY(items.has(i))) {
         out[i].template store<one_lane<>>(0, total(items[i], width));
       } else {
@@ -70,19 +85,37 @@ class sum_rows {
   }
 };
 
-/// Like sum_rows, one value at a time, for items that are not looked up. It takes a tile of rows column by column. So a
-/// narrow row has no loop of its own, and column-major items are read in the order of memory.
+/// Like sum_rows, one value at a time, for items that are not looked up. Four rows share each loop over columns, which
+/// would cost a narrow row as much as its work. A tile of rows is added a panel of columns at a time, so that
+/// column-major items are read in a few streams.
 template <class Items, class Out>
-class sum_columns {
+class sum_panels {
   using value = compute_t<typename Items::value_type>;
-  static constexpr bool rounds = std::is_same_v<real_t<value>, float>;
-  static constexpr int64_t piece = rounds ? tuning::inner_piece_terms : size_limit;
+  using long_sum = long_sum_t<value>;
+  static constexpr int64_t rows_at_once = 4;
+  using several = std::make_integer_sequence<int64_t, rows_at_once>;
+  using one = std::integer_sequence<int64_t, 0>;
 
-  static int64_t tile_for(const Items& items, int64_t width) {
-    bool has_rows_in_order = false;
-    items.for_each_array([&](const auto& array) { has_rows_in_order = has_rows_in_order || array.has_unit_columns(); });
-    if (!has_rows_in_order) return tuning::block;
-    return clamp(tuning::row_sum_tile_values / greatest<int64_t>(width, 1), tuning::least_row_sum_tile, tuning::block);
+  static bool has_rows_in_order(const Items& items) {
+    bool has = false;
+    items.for_each_array([&](const auto& array) { has = has || array.has_unit_columns(); });
+    return has;
+  }
+
+  /// Adds some columns of the rows from `first`, to what `earlier` panels have given.
+  template <class Rows, class OutRows, int64_t... K>
+  STREW_DETAIL_ALWAYS_INLINE static void add_panel(const Rows& items, const OutRows& out, int64_t first,
+                                                   interval columns, bool is_last, long_sum* earlier,
+                                                   std::integer_sequence<int64_t, K...> /*rows*/) {
+    value sums[sizeof...(K)] = {};
+    for (int64_t column = columns.first; column < columns.last; ++column)
+      ((sums[K] = add(sums[K], cast<value>(items[first + K].template load<one_lane<>>(column)))), ...);
+    if (columns.first > 0 || !is_last) {
+      ((earlier[K] = add(columns.first > 0 ? earlier[K] : long_sum{}, cast<long_sum>(sums[K]))), ...);
+      if (!is_last) return;
+      ((sums[K] = cast<value>(earlier[K])), ...);
+    }
+    (out[first + K].template store<one_lane<>>(0, sums[K]), ...);
   }
 
  public:
@@ -90,23 +123,18 @@ class sum_columns {
                                              int64_t width, interval part) {
     const auto items = (*all_items)[*batch];
     const auto out = (*all_outs)[*batch];
-    const int64_t tile = tile_for(*all_items, width);
-    value sums[tuning::block];
-    long_sum_t<value> earlier[rounds ? tuning::block : 1];
-    for (int64_t first = part.first; first < part.last; first += tile) {
-      const int64_t size = least(tile, part.last - first);
-      for (int64_t k = 0; k < size; ++k) sums[k] = value{};
-      for (int64_t column = 0; column < width; ++column) {
-        for (int64_t k = 0; k < size; ++k)
-          sums[k] = add(sums[k], cast<value>(items[first + k].template load<one_lane<>>(column)));
-        const bool is_last = column + 1 == width;
-        if (!rounds || column < piece - (is_last ? 0 : 1) || !(is_last || (column + 1) % piece == 0)) continue;
-        for (int64_t k = 0; k < size; ++k) {
-          earlier[k] = add(column < piece ? long_sum_t<value>{} : earlier[k], cast<long_sum_t<value>>(sums[k]));
-          sums[k] = is_last ? cast<value>(earlier[k]) : value{};
-        }
+    const int64_t panel = has_rows_in_order(*all_items) ? tuning::inner_piece_terms : tuning::column_panel;
+    long_sum earlier[tuning::block];
+    for (int64_t first = part.first; first < part.last; first += tuning::block) {
+      const int64_t size = least(tuning::block, part.last - first);
+      for (int64_t column = 0; column == 0 || column < width; column += panel) {
+        const interval columns{column, least(column + panel, width)};
+        const bool is_last = columns.last == width;
+        int64_t k = 0;
+        for (; k + rows_at_once <= size; k += rows_at_once)
+          add_panel(items, out, first + k, columns, is_last, earlier + k, several{});
+        for (; k < size; ++k) add_panel(items, out, first + k, columns, is_last, earlier + k, one{});
       }
-      for (int64_t k = 0; k < size; ++k) out[first + k].template store<one_lane<>>(0, sums[k]);
     }
   }
 };
@@ -121,23 +149,26 @@ class sum_rows_table {
   using wide = vector_lanes<avx512_isa, 2 * n, int32_t>;
   using full = vector_lanes<Isa, n, int32_t>;
 
-  using scalars = std::conditional_t<Items::is_indirect, sum_rows<Items, Out, one_lane<>>, sum_columns<Items, Out>>;
+  using scalars = std::conditional_t<Items::is_indirect, sum_rows<Items, Out, one_lane<>>, sum_panels<Items, Out>>;
 
   static constexpr bool vectors = STREW_DETAIL_SIMD != 0 && moves_in_vectors<Items>;
+  // Adding up the lanes costs more than a few scalars, unless the row must be looked up.
+  static constexpr int least_width = Items::is_indirect ? n : greatest(n, 8);
   // Rows that are looked up are often in cache, so each instruction counts.
   static constexpr bool cached = vectors && Isa::vector_bytes > 16 && Items::is_indirect&& std::is_same_v<value, float>;
 
-  template <bool IsCompiled, class RowIsa, class Lanes, bool IsColumn = false>
+  template <bool IsCompiled, class RowIsa, class Lanes, int MostColumns = 0>
   static constexpr sum_rows_function<Items, Out> when =
       entry_if<IsCompiled, entry_isa<RowIsa, Items, !std::is_same_v<Lanes, one_lane<>>>,
-               sum_rows<Items, Out, Lanes, IsColumn>, sum_rows_function<Items, Out>>;
+               sum_rows<Items, Out, Lanes, MostColumns>, sum_rows_function<Items, Out>>;
 
  public:
   // clang-format off
   static constexpr variant<sum_rows_function<Items, Out>> rows[] = {
-    {"sum 1 column",         width_is(1),                   when<true, baseline_isa, one_lane<>, true>},
+    {"sum 1 column",         width_is(1),                   when<true, baseline_isa, one_lane<>, 1>},
+    {"sum 2 to 4 columns",   condition{2, 4},               when<!Items::is_indirect, baseline_isa, one_lane<>, 4>},
     {"sum vectors, AVX-512", width_from(4 * n) & on_avx512, when<cached, avx512_isa, wide>},
-    {"sum vectors",          width_from(n),                 when<vectors, Isa, full>},
+    {"sum vectors",          width_from(least_width),       when<vectors, Isa, full>},
     {"sum scalars",          any_call,                      entry_if<true, baseline_isa, scalars, sum_rows_function<Items, Out>>},
   };
   // clang-format on

@@ -8,6 +8,17 @@
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
+/// The offsets of at most a block of groups: where they are stored, or else in `buffer`. Null if they are bad.
+inline const int64_t* few_offsets(const id_line& line, const grouping& grouped, int64_t* buffer) {
+  const int64_t* offsets = line.read(0, grouped.groups + 1, buffer);
+  uint64_t bits = static_cast<uint64_t>(offsets[0]);  // A descent, or a negative offset, sets the sign bit.
+  for (int64_t g = 0; g < grouped.groups; ++g) {
+    const auto end = static_cast<uint64_t>(offsets[g + 1]);
+    bits |= end | (end - static_cast<uint64_t>(offsets[g]));
+  }
+  return (bits & sign_bit) == 0 && offsets[grouped.groups] <= grouped.items ? offsets : nullptr;
+}
+
 class offset_runs {
  public:
   offset_runs(const id_line& offsets, const grouping& grouped)

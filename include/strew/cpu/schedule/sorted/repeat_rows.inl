@@ -27,7 +27,7 @@ struct repeated_rows {
 template <size_t Bytes, bool IsDense>
 void repeat_along(const repeated_rows& given, const run_block& block) {
   constexpr int64_t bytes{Bytes};
-  constexpr int64_t burst = IsDense ? 32 / bytes : 2;
+  constexpr int64_t burst = IsDense ? 16 / bytes : bytes < 32 ? 2 : 1;
   const repeated_rows rows = given;  // Copies, which no store aliases
   const run_block runs = block;
   const int64_t pitch = IsDense ? bytes : rows.out_pitch;
@@ -61,12 +61,13 @@ void repeat_along(const repeated_rows& given, const run_block& block) {
 class row_repeater {
  public:
   static constexpr int64_t least_row_bytes = 4;
-  static constexpr int64_t most_row_bytes = 32;
+  static constexpr int64_t most_row_bytes = 64;
 
   row_repeater(const problem& call, const row_repeat& arrays)
       : grouped_(call.grouped), arrays_(arrays), row_bytes_(call.merged.width * arrays.out.element_bytes) {
     const bool is_dense = arrays.out.row_pitch() == row_bytes_;
-    kernel_ = row_bytes_ >= 16              ? repeat_along<16, false>
+    kernel_ = row_bytes_ > 32               ? repeat_along<32, false>
+              : row_bytes_ >= 16            ? repeat_along<16, false>
               : row_bytes_ == 8 && is_dense ? repeat_along<8, true>
               : row_bytes_ >= 8             ? repeat_along<8, false>
               : row_bytes_ == 4 && is_dense ? repeat_along<4, true>
@@ -77,12 +78,21 @@ class row_repeater {
 
   /// Does a part of one batch's merge path. Returns false for bad offsets.
   bool run(const batch_index& batch, const id_line& offsets, interval part) const {
-    const offset_runs runs(offsets, grouped_);
-    if (!runs.ends_are_valid()) return false;
     const int64_t value_bytes = arrays_.out.element_bytes;
     const repeated_rows rows{arrays_.table + arrays_.table_strides.offset(batch) * value_bytes,
                              arrays_.table_strides.row * value_bytes, arrays_.out.row(batch, 0),
                              arrays_.out.row_pitch(), row_bytes_};
+    if (part.size() == path_length() && grouped_.groups <= least(tuning::block, 2 * grouped_.items)) {
+      int64_t buffer[tuning::block + 1];
+      const int64_t* bounds = few_offsets(offsets, grouped_, buffer);
+      if (bounds == nullptr) return false;
+      if (bounds[0] > 0) fill(rows, {0, bounds[0]});
+      if (bounds[grouped_.groups] < grouped_.items) fill(rows, {bounds[grouped_.groups], grouped_.items});
+      kernel_(rows, {bounds, consecutive_slots(), 0, grouped_.groups, grouped_.items});
+      return true;
+    }
+    const offset_runs runs(offsets, grouped_);
+    if (!runs.ends_are_valid()) return false;
     const bool starts = part.first == 0;
     const bool ends = part.last == path_length();
     if (starts && runs.first().item > 0) fill(rows, {0, runs.first().item});

@@ -10,6 +10,7 @@
 #include "../batch_cursor.hpp"
 #include "../result_stream.hpp"
 #include "carries.hpp"
+#include "offset_runs.hpp"
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
@@ -53,7 +54,8 @@ class short_batches {
     for (int64_t left = batches.size(); left > 0; --left, at.advance()) {
       if (offsets == nullptr || at.offset() != line) {
         const id_line ids = work.ids.line_at(line = at.offset());
-        offsets = is_per_item(work.ids.grouped.kind) ? offsets_of_ids(work, ids, buffer) : checked(work, ids, buffer);
+        offsets = is_per_item(work.ids.grouped.kind) ? offsets_of_ids(work, ids, buffer)
+                                                     : few_offsets(ids, work.ids.grouped, buffer);
         if (offsets == nullptr) return false;
         order = work.ids.order_of(ids);
       }
@@ -65,13 +67,6 @@ class short_batches {
       }
     }
     return true;
-  }
-
-  /// The offsets, or null if they are bad.
-  static const int64_t* checked(const reduction_job& work, const id_line& line, int64_t* buffer) {
-    const int64_t* offsets = line.read(0, work.groups() + 1, buffer);
-    const bool is_valid = offsets[0] >= 0 && offsets[work.groups()] <= work.items();
-    return is_valid && step_bound(offsets, work.groups()) >= 0 ? offsets : nullptr;
   }
 
   /// Fills in and returns `offsets`, or returns null if the ids are bad.
