@@ -13,6 +13,12 @@ if(NOT TARGET strew_compiled)
   target_link_libraries(strew_compiled PUBLIC strew::strew)
   # Its symbols are hidden, so that each shared library calls its own copy, and so has its own threads.
   set_target_properties(strew_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+  # It is optimised even where the project is not, unless that chooses a level itself or sets STREW_DEBUG_COMPILED.
+  if(NOT STREW_DEBUG_COMPILED AND NOT CMAKE_PROJECT_NAME STREQUAL "strew" AND NOT MSVC
+      AND NOT " ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_DEBUG}" MATCHES " -O")
+    target_compile_options(strew_compiled PRIVATE
+      "$<$<AND:$<CXX_COMPILER_ID:GNU,Clang,AppleClang>,$<OR:$<CONFIG:Debug>,$<STREQUAL:$<CONFIG>,>>>:-O2>")
+  endif()
 endif()
 
 # strew::cuda_compiled: strew::cuda and strew::compiled, with the CUDA back end's untyped kernels and host code built once.

@@ -39,7 +39,8 @@ else()
   set(location ${WORK_DIR}/source/include)
 endif()
 
-run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/consumer -B consumer ${toolchain} -D WAY=${WAY} -D LOCATION=${location})
+run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/consumer -B consumer ${toolchain} -D WAY=${WAY} -D LOCATION=${location}
+  -D CMAKE_EXPORT_COMPILE_COMMANDS=ON)
 
 # Builds and runs a program, and sets `borrowed` to whether its main.cpp leaves any of strew's functions to other files.
 function(build_and_run program)
@@ -62,6 +63,13 @@ if(NOT WAY STREQUAL "fetch_content") # That is add_subdirectory from here on.
   file(GLOB_RECURSE built ${WORK_DIR}/consumer/strew*.o)
   if(NOT borrowed OR NOT built)
     message(FATAL_ERROR "the library was not compiled apart from the program")
+  endif()
+endif()
+
+if(NOT WAY STREQUAL "copied_headers" AND NOT "$ENV{CXXFLAGS}" MATCHES "-O" AND NOT GENERATOR MATCHES "Multi-Config")
+  file(STRINGS ${WORK_DIR}/consumer/compile_commands.json optimised REGEX " -O2 ")
+  if(NOT optimised MATCHES "strew\\.cpp" OR optimised MATCHES "main\\.cpp")
+    message(FATAL_ERROR "a project without optimisation must optimise the library alone, but has: ${optimised}")
   endif()
 endif()
 
