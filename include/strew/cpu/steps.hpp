@@ -65,7 +65,8 @@ class host_steps {
           repeat_rows(context_.threads, call, ids, {first, rows.strides, raw_output_of(out), &typed.fallback}))
         return;
     }
-    if (may_suit_sheets(call) && gather_sheets(context_.threads, call, ids, select_sheet_copier<false>(typed))) return;
+    if (call.merged.batches > 1 && gather_sheets(context_.threads, call, ids, select_sheet_copier<false>(typed)))
+      return;
     const row_writer write(call, select_gather(typed), &typed, raw_output_of(out));
     list_items(context_.threads, call, ids, write.value_bytes(), write);
   }

@@ -88,7 +88,7 @@ bool reduce_by_element_weights([[maybe_unused]] const host_context& context, [[m
 template <item_order Order, bool Updates = false, class Items, class Reducer, class Writer>
 bool reduce_by_sheets(const host_context& context, const problem& call, const id_lines& ids, const Items& items,
                       const Reducer& reducer, const Writer& out) {
-  if (!may_suit_sheets(call)) return false;
+  if (Order != item_order::by_ids && call.merged.batches == 1) return false;
   const state_t<Reducer> identity = reducer.identity();
   return reduce_sheets(context, call, ids, select_sheet_kernels<Order>(call, items, reducer, out, identity), Updates);
 }
@@ -101,7 +101,7 @@ void update_rows(const host_context& context, const problem& call, const id_line
   [[maybe_unused]] const Out& rows = at<0>(out.outputs);
   if constexpr (traits_of<Reducer>::picks_last && !writer<Out>::is_checked) {
     const gather_call<Items, Out> typed{items, rows, {}, call.merged.width};
-    if (may_suit_sheets(call) && put_sheets(context.threads, call, ids, select_sheet_copier<true>(typed))) return;
+    if (put_sheets(context.threads, call, ids, select_sheet_copier<true>(typed))) return;
     put_rows(context, call, ids, select_copy_kernels<true>(typed));
   } else {
     if (reduce_by_sheets<item_order::by_ids, true>(context, call, ids, items, reducer, out)) return;

@@ -46,15 +46,31 @@ inline constexpr int64_t table_bytes_per_item = 16;
 inline constexpr int64_t most_chunk_growth = 4;  // For states that are larger than items
 inline constexpr int64_t max_chunks = 64;
 
+/// Ids are local if their blocks touch few buckets of this size, with at least so many groups (block_partition.hpp).
+inline constexpr int64_t local_bucket_bytes = 128 << 10;
+inline constexpr int64_t least_local_bucket_groups = 1024;
+inline constexpr int64_t least_local_buckets = 8;
+inline constexpr int64_t least_local_blocks = 32;
+inline constexpr int64_t local_samples = 8;
+
 /// With fewer items than this for each row, an update writes them to out one by one. A sum does not if some id has
 /// over 1 / `hub_share` of the items, since one thread would add all of those.
 inline constexpr int64_t items_to_repeat = 2;
+inline constexpr int64_t narrow_items_to_repeat = 8;  // For copies of rows of up to `direct_row_bytes`
 inline constexpr int64_t hub_share = 8;
 inline constexpr int64_t update_samples = 128;  // The ids that are sampled to find such a one
 
 /// An update goes by the distinct ids if out has more rows than this for each item. Up to there, walking the buckets of
 /// all rows costs less than sorting.
 inline constexpr int64_t most_rows_per_item = 32;
+
+/// Rows of up to this size are added straight to out if their ids are local, or if out is near and groups are tiny.
+inline constexpr int64_t direct_row_bytes = 32;
+inline constexpr int64_t most_direct_items_per_group = 128;  // For sums in float, whose groups must be short
+
+/// Sharing local ids between threads takes more passes over them, so the threads times the bytes of a row must be this
+/// many.
+inline constexpr int64_t least_shared_line_bytes = 24;
 
 /// Batches of up to this many values go by sheets, if there are at least so many.
 inline constexpr int64_t tiny_batch_values = 256;
@@ -73,6 +89,12 @@ inline constexpr int64_t least_sheet_chunk_values = 1 << 15;
 /// The ids of a sheet are decoded this many at a time, on the stack.
 inline constexpr int64_t sheet_entries = 2048;
 static_assert(tiny_batch_values < sheet_entries);
+
+/// Fewer adjacent values than this do not repay a list of their offsets.
+inline constexpr int64_t least_flat_values = 48;
+
+/// Fewer items than this do not repay a loop, so a sheet's inner loop then runs across its batches.
+inline constexpr int64_t least_inner_items = 6;
 
 /// Interleaved lines are shared between threads in no fewer than this, so that few cache lines are shared too.
 inline constexpr int64_t least_sheet_batches = 64;
@@ -104,7 +126,8 @@ inline constexpr int64_t tiny_table_vectors = 64;
 inline constexpr int64_t double_table_bytes = 1 << 20;
 
 /// To show that all groups are short, a hash table has a counter for up to this many items.
-inline constexpr int64_t items_per_counter = 128;
+inline constexpr int64_t items_per_counter = 256;
+inline constexpr int64_t most_counting_threads = 8;
 
 /// A block of narrow items has a hub if so many of its first few share a group. They are folded this many at once.
 inline constexpr int64_t hub_samples = 16;
@@ -131,6 +154,7 @@ inline constexpr int64_t hub_stretch = 1 << 14;
 /// To update rows in place, each thread scans all ids, which costs as much as moving a row of this many bytes.
 inline constexpr int64_t row_bytes_per_owner = 8;
 inline constexpr int64_t least_owners = 2;
+inline constexpr int64_t owner_grains = 8;  // Of work for each owner. No other thread can make up for a late one.
 
 /// Spare tasks let the other threads make up for one that starts late. But a task costs some tenths of a microsecond.
 inline constexpr int64_t tasks_per_thread = 8;

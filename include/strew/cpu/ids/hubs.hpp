@@ -1,4 +1,4 @@
-// Tests for groups that have many items. Each depends only on the ids, since it decides the order of additions.
+// Tests of how ids are spread. Each depends only on the ids, since it decides the order of additions.
 #pragma once
 
 #include <cstring>
@@ -40,26 +40,19 @@ inline bool has_common_id(const id_lines& ids) {
   return false;
 }
 
-/// True only if no group has more items than the longest chain. Groups are counted in a hash table whose size follows
-/// the items, so groups that share a counter may make it false though all are short.
-STREW_DETAIL_NOINLINE inline bool has_only_short_groups(const host_context& context, const id_lines& ids) {
-  const int64_t items = ids.grouped.items;
-  if (items <= tuning::longest_chain) return true;
-  const int64_t groups = ids.grouped.groups;
-  const int bits = least(significant_bits(static_cast<uint64_t>(items / tuning::items_per_counter)), 32);
-  const int64_t bytes = int64_t{sizeof(uint16_t)} << bits;
-  const scratch memory(context, bytes);
-  auto* const counters = memory.data<uint16_t>();
-  for (int64_t line = 0; line < ids.grouped.lines(); ++line) {
-    std::memset(counters, 0, static_cast<size_t>(bytes));
-    for (const id_block block : id_blocks(ids.line(line), {0, items})) {
-      prefetch_ids(block.entries, block.size);
-      STREW_DETAIL_UNROLL
-      for (int64_t k = 0; k < block.size; ++k) {
-        if (in_range(block[k], groups) && ++counters[scramble(block[k]) >> (32 - bits)] > tuning::longest_chain)
-          return false;
-      }
+/// Whether most ids of a line are close to the ones before them, in a fixed sample.
+inline bool seem_local(const id_line& ids, int64_t items, int64_t distance) {
+  constexpr int64_t window = 8;
+  if (items < tuning::local_samples * window) return false;
+  int64_t buffer[window];
+  int64_t jumps = 0;
+  for (int64_t k = 0; k < tuning::local_samples; ++k) {
+    const int64_t* const some = ids.read(share(items, tuning::local_samples, k).first, window, buffer);
+    for (int64_t i = 1; i < window; ++i) {
+      const uint64_t step = static_cast<uint64_t>(some[i]) - static_cast<uint64_t>(some[i - 1]);
+      jumps += least(step, 0 - step) > static_cast<uint64_t>(distance) ? 1 : 0;
     }
+    if (jumps > tuning::local_samples / 2) return false;
   }
   return true;
 }

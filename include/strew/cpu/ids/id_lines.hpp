@@ -155,7 +155,7 @@ struct id_lines {
   id_source source;
   const int64_t* order = nullptr;  // A plan's: for each line, the items' positions in the order of their groups
   bool is_trusted = false;
-  bool has_only_short_groups = false;  // Whether that has been shown (hubs.hpp)
+  bool has_only_short_groups = false;  // Whether that has been shown (short_groups.hpp)
 
   int64_t entries() const { return grouped.ids.extent[grouped.axis]; }
 

@@ -1,6 +1,7 @@
 // Looks over a block of ids or offsets, with no branch on the values.
 #pragma once
 
+#include "../base/interval.hpp"
 #include "../base/processor.hpp"
 #include "../simd/pack.hpp"
 #include "../simd/prefetch.hpp"
@@ -120,14 +121,18 @@ inline void find_value(const int64_t* values, int64_t count, int64_t wanted, pla
   others.size = count - size;
 }
 
-/// Calls f(i) for each i below `count`. A whole block has a fixed count, which is vectorised even at -O2.
+/// Calls f(i) for each i below `count`. Loops with a fixed count are vectorised even at -O2.
 template <class F>
 STREW_DETAIL_ALWAYS_INLINE void for_block(int64_t count, const F& f) {
-  if (count == tuning::block) {
-    for (int64_t i = 0; i < tuning::block; ++i) f(i);
-  } else {
-    for (int64_t i = 0; i < count; ++i) f(i);
+  constexpr int64_t short_block = 32;
+  int64_t first = 0;
+  for (; first + tuning::block <= count; first += tuning::block) {
+    for (int64_t i = 0; i < tuning::block; ++i) f(first + i);
   }
+  for (; first + short_block <= count; first += short_block) {
+    for (int64_t i = 0; i < short_block; ++i) f(first + i);
+  }
+  for (; first < count; ++first) f(first);
 }
 
 inline constexpr uint64_t sign_bit = uint64_t{1} << 63;
@@ -146,6 +151,25 @@ struct range_bits {
 inline bool all_in_range(const int64_t* values, int64_t count, int64_t limit) {
   prefetch_ids(values, count);
   return with_best_isa([&](auto isa) { return decltype(isa)::template run<range_bits, bool>(values, count, limit); });
+}
+
+struct extreme_values {
+  STREW_DETAIL_ALWAYS_INLINE static interval run(const int64_t* values, int64_t count) {
+    uint32_t low = UINT32_MAX;  // AVX2 has no minimum of 64 bits.
+    uint32_t high = 0;
+    int64_t bits = 0;
+    for_block(count, [&](int64_t i) STREW_DETAIL_INLINE_LAMBDA {
+      low = least(low, static_cast<uint32_t>(values[i]));
+      high = greatest(high, static_cast<uint32_t>(values[i]));
+      bits |= values[i];
+    });
+    return bits >> 32 == 0 ? interval{low, int64_t{high} + 1} : interval{-1, size_limit};
+  }
+};
+
+/// The least interval that holds the values, if they are all in [0, 2^32). Else one that starts below 0.
+inline interval span_of(const int64_t* values, int64_t count) {
+  return with_best_isa([&](auto isa) { return decltype(isa)::template run<extreme_values, interval>(values, count); });
 }
 
 struct step_bits {

@@ -3,6 +3,7 @@
 
 #include "../ids/read_groups.hpp"
 #include "reduction_facts.hpp"
+#include "select_gather.hpp"
 #include "sheet_loops.hpp"
 #include "table_kernels.hpp"
 
@@ -18,6 +19,14 @@ void compile_sheet_loop(Function& entry) {
   }
 }
 
+/// Whether a reduction is so light that it gains from flattened sheets.
+template <class Items, class Reducer>
+inline constexpr bool folds_lists = false;
+
+template <class T, class Reducer>
+inline constexpr bool folds_lists<strided_batches<const T*>, Reducer> =
+    std::is_arithmetic_v<state_t<Reducer>> && !may_use_positions<Reducer> && traits_of<Reducer>::uses_values;
+
 /// The kernels refer to the items, the reducer, the writer and the reducer's identity.
 template <item_order Order, class Items, class Reducer, class... Outputs>
 sheet_kernels select_sheet_kernels(const problem& call, const Items& items, const Reducer& reducer,
@@ -31,12 +40,17 @@ sheet_kernels select_sheet_kernels(const problem& call, const Items& items, cons
     compile_sheet_loop<fold_sheet<typename typed::without_out>, is_costly>(kernels.fold);
     compile_sheet_loop<merge_slots<typename typed::reducer_only, one_lane<>, 0>>(kernels.merge);
     compile_sheet_loop<finish_sheet<typename typed::without_items>>(kernels.finish);
+    if constexpr (folds_lists<Items, Reducer>) {
+      compile_sheet_loop<fold_list<typename typed::without_out>>(kernels.fold_list);
+      if (has_unit_columns(items, call.merged.width)) kernels.values = &items.strides;
+    }
     kernels.identity = &identity;
     kernels.state_bytes = sizeof identity;
     if constexpr (std::is_arithmetic_v<state_t<Reducer>> && std::is_base_of_v<reducer_traits, Reducer>)
       kernels.starts_at_zero = identity == 0 && !math::signbit(static_cast<double>(identity));
     kernels.rounds = rounds_in_float<Reducer>;
     kernels.needs_count = detail::wants_count(reducer);
+    kernels.looks_up = Items::is_indirect;
     kernels.rules = out.rules;
     if constexpr (may_fold_into_out<item_order::by_ids, Reducer, Outputs...>)
       kernels.states_in_out = raw_output_of(at<0>(out.outputs));
@@ -49,6 +63,15 @@ template <bool Scatters, class Table, class Out>
 sheet_copier select_sheet_copier(const gather_call<Table, Out>& call) {
   sheet_copier copier{&call, nullptr, sizeof(typename Out::value_type)};
   compile_sheet_loop<copy_sheet<gather_call<Table, Out>, Scatters>>(copier.copy);
+  if constexpr (is_plain_copy<Table, Out> && alignof(typename Out::value_type) <= cache_line) {
+    using value = typename Out::value_type;
+    if (!has_unit_columns(call.table, call.width) || !has_unit_columns(call.out, call.width)) return copier;
+    // The passes only read the table.
+    const raw_output table{reinterpret_cast<std::byte*>(const_cast<value*>(call.table.first)), sizeof(value),
+                           &call.table.strides};
+    copier.per_item = Scatters ? table : raw_output_of(call.out);
+    copier.per_group = Scatters ? raw_output_of(call.out) : table;
+  }
   return copier;
 }
 

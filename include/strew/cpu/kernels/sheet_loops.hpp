@@ -49,6 +49,17 @@ STREW_DETAIL_ALWAYS_INLINE bool for_each_id(const sheet& some, const F& f, const
   return complete;
 }
 
+/// Counts an item, and lists its slot if that has become full. `table` is a copy of `stored`, in registers.
+template <class Reducer>
+STREW_DETAIL_ALWAYS_INLINE void count_item(const sheet_table& table, [[maybe_unused]] const sheet_table& stored,
+                                           std::byte* slot) {
+  [[maybe_unused]] const uint32_t count = ++table.count(slot);
+  if constexpr (rounds_in_float<Reducer>) {
+    if (!STREW_DETAIL_LIKELY(count % tuning::sheet_piece_items != 0) && stored.full_slots != nullptr)
+      *(*stored.full_slots)++ = slot;
+  }
+}
+
 template <class Call>
 struct fold_sheet {
   using frame = kernel_frame<Call, one_lane<>>;
@@ -71,15 +82,43 @@ struct fold_sheet {
           state& total = table.state<state>(slot, column);
           total = f.with_item(total, row, column, item);
         } while (++column != width);
-        if (table.count_offset == 0) return;
-        const uint32_t count = ++table.count(slot);
-        if constexpr (rounds_in_float<typename Call::reducer_type>) {
-          if (!STREW_DETAIL_LIKELY(count % tuning::sheet_piece_items != 0) && stored.full_slots != nullptr)
-            *(*stored.full_slots)++ = slot;
-        }
+        if (table.count_offset != 0) count_item<typename Call::reducer_type>(table, stored, slot);
       };
       return for_each_id(some, fold, [](int64_t /*batch*/, int64_t /*item*/) STREW_DETAIL_INLINE_LAMBDA {});
     });
+  }
+};
+
+/// Folds the stored rows of a flattened sheet, whose positions are not known. A slot's states are adjacent.
+template <class Call>
+struct fold_list {
+  using frame = kernel_frame<Call, one_lane<>>;
+  using state = typename frame::state;
+  using value = typename Call::items_type::value_type;
+
+  STREW_DETAIL_ALWAYS_INLINE static void run(const kernel_arguments& call, const row_list& list,
+                                             const sheet_table& stored) {
+    const frame f(call);
+    const sheet_table table = stored;
+    const value* const values = f.call.items()[list.batch][list.first_item].first;
+    const auto fold = [&](std::byte* slot, const value* row, int64_t column = 0) STREW_DETAIL_INLINE_LAMBDA {
+      state& total = reinterpret_cast<state*>(slot)[column];
+      total = detail::append(f.reducer, total, detail::lift(f.reducer, row[column], int64_t{0}));
+    };
+    if (f.width == 1 && table.count_offset == 0) return list.for_each<ids_per_cache_line>(values, 1, fold);
+    const auto fold_row = [&](std::byte* slot, const value* row) STREW_DETAIL_INLINE_LAMBDA {
+      // Tests that are always predicted cost a narrow row less than a loop.
+      fold(slot, row);
+      if (f.width > 1) {
+        fold(slot, row, 1);
+        if (f.width > 2) {
+          fold(slot, row, 2);
+          for (int64_t column = 3; column < f.width; ++column) fold(slot, row, column);
+        }
+      }
+      if (table.count_offset != 0) count_item<typename Call::reducer_type>(table, stored, slot);
+    };
+    list.for_each<2>(values, f.width, fold_row);
   }
 };
 

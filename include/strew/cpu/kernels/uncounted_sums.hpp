@@ -27,9 +27,19 @@ class uncounted_sums final : public forwarding_kernels {
     for (int64_t k = 0; k < results.size; ++k) {
       const T total = *table.row<T>(slots[size] = results.slots[k]);
       groups[size] = results.groups[k];
-      size += total != 0 || (std::is_floating_point_v<T> && !math::signbit(total)) ? 1 : 0;
+      size += has_changed(total) ? 1 : 0;
     }
     inner_.finish(to, {slots, groups, results.counts, size}, table);
+  }
+
+ private:
+  /// Compares bits where it can, which takes no branch.
+  static bool has_changed(T total) {
+    if constexpr (std::is_floating_point_v<T> && sizeof(T) <= sizeof(uint64_t)) {
+      return bit_cast<wrapping_t<T>>(total) != wrapping_t<T>{1} << (8 * sizeof(T) - 1);
+    } else {
+      return total != 0 || (std::is_floating_point_v<T> && !math::signbit(total));
+    }
   }
 };
 

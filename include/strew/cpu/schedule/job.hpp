@@ -8,13 +8,15 @@
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
+class block_partition;
 struct fused_gather;
 
 struct reduction_job {
   const layout& merged;
   const id_lines& ids;
   const reduction_kernels& kernels;
-  const fused_gather* then = nullptr;  // Only for sorted groups
+  const fused_gather* then = nullptr;       // Only for sorted groups
+  const block_partition* blocks = nullptr;  // Only for unsorted ids that are local
 
   int64_t items() const { return ids.grouped.items; }
   int64_t groups() const { return ids.grouped.groups; }

@@ -11,14 +11,14 @@ class sheet_cutter {
   sheet_cutter(const problem& call, int64_t most_batches)
       : merged_(call.merged),
         grouped_(call.grouped),
-        panels_(divide_up(merged_.batch_extent[0], most_batches)),
-        width_(divide_up(merged_.batch_extent[0], panels_)),
-        others_(merged_.batches / merged_.batch_extent[0]),
-        has_batches_inside_(grouped_.order.is_inside(merged_.batch_axis[0], grouped_.axis)),
+        length_(greatest<int64_t>(merged_.batch_extent[0], 1)),
+        panels_(divide_up(length_, most_batches)),
+        width_(least(length_, most_batches)),
+        others_(merged_.batches / length_),
+        has_batches_inside_(width_ > 1 && (grouped_.order.is_inside(merged_.batch_axis[0], grouped_.axis) ||
+                                           grouped_.items < tuning::least_inner_items)),
         has_others_inside_(merged_.batch_rank > 1 &&
-                           grouped_.order.is_inside(innermost_other(), merged_.batch_axis[0])) {
-    panels_ = divide_up(merged_.batch_extent[0], width_);
-  }
+                           grouped_.order.is_inside(innermost_other(), merged_.batch_axis[0])) {}
 
   int64_t size() const { return panels_ * others_; }
 
@@ -29,9 +29,8 @@ class sheet_cutter {
   sheet operator[](int64_t number) const {
     const int64_t panel = has_others_inside_ ? number / others_ : number % panels_;
     const int64_t other = has_others_inside_ ? number % others_ : number / panels_;
-    const int64_t length = merged_.batch_extent[0];
-    return {merged_.locate(other * length + panel * width_),
-            least(width_, length - panel * width_),
+    return {merged_.locate(other * length_ + panel * width_),
+            least(width_, length_ - panel * width_),
             {0, grouped_.items},
             grouped_.groups,
             has_batches_inside_};
@@ -48,7 +47,8 @@ class sheet_cutter {
 
   const layout& merged_;
   const grouping& grouped_;
-  int64_t panels_;  // The sheets along the first batch axis
+  int64_t length_;  // Of the first batch axis
+  int64_t panels_;  // The sheets along it
   int64_t width_;
   int64_t others_;  // The batches along all other axes
   bool has_batches_inside_;
@@ -61,10 +61,12 @@ inline int64_t tiny_sheet_batches(const problem& call, int64_t rows) {
 }
 
 /// The batches in a sheet of interleaved lines. Memory is fastest if a sheet has all, but there must be `tasks`.
+/// It is a multiple of `tuning::least_sheet_batches`.
 inline int64_t wide_sheet_batches(const problem& call, int64_t tasks) {
-  const int64_t length = call.merged.batch_extent[0];
+  const int64_t length = greatest<int64_t>(call.merged.batch_extent[0], 1);
   const int64_t panels = divide_up(tasks, call.merged.batches / length);
-  return clamp(divide_up(length, panels), tuning::least_sheet_batches, tuning::sheet_entries / 2);
+  const int64_t most = divide_up(length, greatest(panels, divide_up(length, tuning::sheet_entries)));
+  return divide_up(most, tuning::least_sheet_batches) * tuning::least_sheet_batches;
 }
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED

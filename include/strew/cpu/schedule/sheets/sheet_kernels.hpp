@@ -5,6 +5,7 @@
 
 #include "../raw_output.hpp"
 #include "../selected_kernels.hpp"
+#include "row_list.hpp"
 #include "sheet.hpp"
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
@@ -20,6 +21,10 @@ struct sheet_kernels {
 
   /// Appends items to their slots and counts. Returns false if it has left out one whose id is out of range.
   bool (*fold)(const kernel_arguments&, const sheet&, const sheet_table&) = nullptr;
+  /// Likewise for a list whose slots lie in such a table. Null unless `values`, the strides of the items, is not.
+  void (*fold_list)(const kernel_arguments&, const row_list&, const sheet_table&) = nullptr;
+  const addressing* values = nullptr;
+
   void (*merge)(const kernel_arguments&, const state_table& into, const state_table& later, int64_t slots) = nullptr;
   void (*finish)(const kernel_arguments&, const sheet&, const sheet_table&) = nullptr;
 
@@ -28,6 +33,7 @@ struct sheet_kernels {
   bool starts_at_zero = false;  // Whether the identity is known to have only bits that are 0
   bool rounds = false;          // Whether states round in float, so that long groups must be folded in pieces
   bool needs_count = false;
+  bool looks_up = false;  // Whether items are looked up by id, which the loops over sheets do not prefetch
   write_rules rules{};
   raw_output states_in_out{};  // Null unless the types let out serve as the table
 };
@@ -37,6 +43,10 @@ struct sheet_copier {
   const void* call;
   bool (*copy)(const void* call, const sheet&);
   int64_t value_bytes;
+
+  // Null unless rows of adjacent columns are copied bit for bit.
+  raw_output per_item{};
+  raw_output per_group{};
 };
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED

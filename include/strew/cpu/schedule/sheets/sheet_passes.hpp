@@ -7,9 +7,6 @@
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
-/// A quick test, which all calls that suit sheets pass.
-inline bool may_suit_sheets(const problem& call) { return call.merged.batches > 1; }
-
 /// For an update, the cost must not grow with the groups that have no items.
 STREW_DETAIL_COMPILED bool reduce_sheets(const host_context& context, const problem& call, const id_lines& ids,
                                          const sheet_kernels& kernels, bool is_update);

@@ -1,9 +1,11 @@
-// Decides which calls go by sheets, checks their ids, and shares the sheets out.
+// Decides which calls go by sheets, and by which pass. That fixes the order of additions, so it never depends on the
+// threads.
 #pragma once
 
-#include "../../ids/check.hpp"
-#include "sheet_pass.hpp"
+#include "direct_pass.hpp"
+#include "list_copy.hpp"
 #include "sheet_passes.hpp"
+#include "table_pass.hpp"
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
@@ -11,102 +13,105 @@ inline bool has_interleaved_ids(const problem& call, const id_lines& ids) {
   return is_per_item(ids.grouped.kind) && ids.order == nullptr && has_interleaved_lines(call);
 }
 
-/// Returns whether f(reader, sheet) holds for all sheets. Their items are cut into `parts`.
-inline bool for_sheets(const team& threads, const problem& call, const id_lines& ids, int64_t batches, int64_t parts,
-                       function_ref<bool(sheet_reader&, const sheet&)> f) {
-  const sheet_cutter sheets(call, batches);
-  std::atomic<bool> all{true};
-  threads.for_parts(sheets.size() * parts, [&](interval tasks, int /*worker*/) {
-    sheet_reader reader(call.merged, ids);
-    for (int64_t task = tasks.first; task < tasks.last; ++task) {
-      sheet some = sheets[task / parts];
-      some.items = share(some.items.last, parts, task % parts);
-      if (!f(reader, some)) all = false;
-    }
-  });
-  return all;
+/// Whether a plain loop over each line of an index finds out's narrow rows in cache. It does if the ids are local, or
+/// if out is small. In the second case a state table is no better, unless groups are long or rows have one column.
+inline bool suits_plain_loop(const problem& call, const id_lines& ids, int64_t value_bytes) {
+  const grouping& grouped = call.grouped;
+  if (ids.grouped.kind != group_kind::index || call.merged.is_empty() || grouped.items == 0 || grouped.groups == 0 ||
+      call.merged.full_width > tuning::direct_row_bytes / value_bytes || call.merged.inner_lines > 1 ||
+      (call.merged.weight_axes & ~(1U << grouped.axis)) != 0)
+    return false;
+  const int64_t row_bytes = call.merged.full_width * value_bytes;
+  if (grouped.groups <= tuning::near_table_bytes / row_bytes && call.merged.full_width > 1 &&
+      grouped.items / tuning::items_to_repeat < grouped.groups)
+    return true;
+  return grouped.groups > tuning::local_bucket_bytes / row_bytes && block_partition::may_suit(ids, row_bytes);
 }
 
-inline team team_for_sheets(const team& threads, const problem& call, int64_t value_bytes) {
-  const int64_t item_bytes = call.merged.width * value_bytes + tuning::item_overhead_bytes;
-  return threads.for_bytes(capped_product(call.merged.batches * call.grouped.items, item_bytes));
+inline void reduce_sheets_by_offsets(const team& threads, const problem& call, const id_lines& ids,
+                                     const sheet_kernels& kernels) {
+  check_before_sheets(threads, call, ids);
+  const sheet_cutter sheets(call, tiny_sheet_batches(call, greatest(call.grouped.items, call.grouped.groups)));
+  const auto reduce = [&](sheet_worker& worker, const sheet& some) {
+    return kernels.reduce_runs(kernels.call, worker.reader.with_offsets(some));
+  };
+  if (!for_sheets(team_for_sheets(threads, call, kernels.item_bytes), call, ids, sheets, 1, nullptr, reduce))
+    report_bad_ids(threads, ids);
 }
 
-/// Checks what the kernels cannot, which is the order of sorted ids, and all if the call must not fail halfway.
-inline void check_before_sheets(const team& threads, const problem& call, const id_lines& ids) {
-  const bool is_sorted = ids.grouped.kind == group_kind::sorted_index;
-  if (call.asked.unchecked || ids.is_trusted || !(is_sorted || call.asked.accumulates())) return;
-  if (is_sorted && ids.grouped.lines() > 1 && call.grouped.items <= tuning::tiny_batch_values) {
-    const auto is_valid = [](sheet_reader& reader, const sheet& some) {
-      return reader.with_ids(some, [](const sheet& whole) { return ascend_in_range(whole); });
-    };
-    if (for_sheets(team_for_ids(threads, ids), call, ids, tiny_sheet_batches(call, call.grouped.items), 1, is_valid))
-      return;
-  }
-  check_ids(threads, ids);
+/// The batches in a sheet of the direct pass, or 0 if that does not suit the call.
+inline int64_t direct_sheet_batches(const team& threads, const problem& call, const id_lines& ids,
+                                    const sheet_kernels& kernels) {
+  const grouping& grouped = call.grouped;
+  if (!out_table::suits(kernels)) return 0;
+  const bool visits_groups = !kernels.rules.include_self || !is_per_item(ids.grouped.kind);
+  if (has_tiny_batches(call, visits_groups))
+    return tiny_sheet_batches(call, greatest(grouped.items, visits_groups ? grouped.groups : 0));
+  const bool counts = kernels.rounds && grouped.items > tuning::longest_chain;
+  if (counts && grouped.items / tuning::most_direct_items_per_group > grouped.groups) return 0;
+  if (!has_interleaved_ids(call, ids))
+    return !kernels.looks_up && suits_plain_loop(call, ids, kernels.state_bytes) ? 1 : 0;
+  if (table_pass::chunks_of(call) > 1) return 0;
+  // Counting costs more than a small table. And which groups share a counter must not depend on gaps between columns.
+  const bool has_small_table =
+      grouped.groups < grouped.items / tuning::chunk_items_per_group &&
+      capped_product(call.merged.inner_lines, grouped.groups) < tuning::near_table_bytes / (2 * kernels.state_bytes);
+  if (counts && (has_small_table || call.merged.full_width > 1)) return 0;
+  return wide_sheet_batches(call, team_for_sheets(threads, call, kernels.item_bytes).size());
 }
 
 STREW_DETAIL_COMPILED bool reduce_sheets(const host_context& context, const problem& call, const id_lines& ids,
                                          const sheet_kernels& kernels, bool is_update) {
-  const grouping& grouped = call.grouped;
-  const bool suits = has_tiny_batches(call, true) || has_interleaved_ids(call, ids);
-  if (!suits && !(is_update && has_tiny_batches(call, false))) return false;
-  bool valid = true;
   if (kernels.reduce_runs != nullptr) {
-    check_before_sheets(context.threads, call, ids);
-    valid = for_sheets(team_for_sheets(context.threads, call, kernels.item_bytes), call, ids,
-                       tiny_sheet_batches(call, greatest(grouped.items, grouped.groups)), 1,
-                       [&](sheet_reader& reader, const sheet& some) {
-                         return kernels.reduce_runs(kernels.call, reader.with_offsets(some));
-                       });
-  } else {
-    const sheet_pass pass(context, call, ids, kernels);
-    if (is_update && !pass.skips_empty_groups() &&
-        (!suits || grouped.groups / tuning::most_rows_per_item > grouped.items))
-      return false;
-    check_before_sheets(context.threads, call, ids);
-    valid = pass.run();
+    if (!has_tiny_batches(call, true)) return false;
+    reduce_sheets_by_offsets(context.threads, call, ids, kernels);
+    return true;
   }
-  if (!valid) report_bad_ids(context.threads, ids);
+  const int64_t batches = direct_sheet_batches(context.threads, call, ids, kernels);
+  if (batches > 0 && direct_pass(context, call, ids, kernels, batches).run()) return true;
+  if (!has_tiny_batches(call, true) && !has_interleaved_ids(call, ids)) return false;
+  if (is_update && call.grouped.groups / tuning::most_rows_per_item > call.grouped.items) return false;
+  table_pass(context, call, ids, kernels).run();
   return true;
 }
 
-inline bool gathers_sheets(const problem& call, const id_lines& ids) {
-  return has_tiny_batches(call, !is_per_item(ids.grouped.kind)) || has_interleaved_ids(call, ids);
-}
-
-/// Items may be cut into parts only if no two are copied to one place.
-inline void copy_sheets(const team& all_threads, const problem& call, const id_lines& ids, const sheet_copier& copier,
-                        bool may_cut_items) {
+/// Only a gather may share the items of a line between threads.
+inline bool copy_sheets(const team& all_threads, const problem& call, const id_lines& ids, const sheet_copier& copier,
+                        bool is_gather) {
   const grouping& grouped = ids.grouped;
-  const team threads = team_for_sheets(all_threads, call, copier.value_bytes);
   const bool has_ids = is_per_item(grouped.kind);
   const bool is_tiny = has_tiny_batches(call, !has_ids);
-  const int64_t batches = is_tiny ? tiny_sheet_batches(call, greatest(grouped.items, has_ids ? 0 : grouped.groups))
-                                  : wide_sheet_batches(call, may_cut_items ? 1 : threads.size());
-  const int64_t parts = is_tiny || !may_cut_items
-                            ? 1
-                            : least(divide_up(threads.task_count(), sheet_cutter(call, batches).size()), grouped.items);
-  const bool may_skip = grouped.skip_out_of_range || grouped.kind != group_kind::index;
+  const bool is_interleaved = !is_tiny && has_interleaved_ids(call, ids);
+  const bool is_plain = !is_gather && grouped.items / tuning::narrow_items_to_repeat < grouped.groups &&
+                        suits_plain_loop(call, ids, copier.value_bytes);
+  if (!is_tiny && !is_interleaved && !is_plain) return false;
+
+  const team threads = team_for_sheets(all_threads, call, copier.value_bytes);
+  const sheet_cutter sheets(call, is_tiny
+                                      ? tiny_sheet_batches(call, greatest(grouped.items, has_ids ? 0 : grouped.groups))
+                                  : is_interleaved ? wide_sheet_batches(call, is_gather ? 1 : threads.size())
+                                                   : 1);
+  const int64_t parts =
+      is_interleaved && is_gather ? least(divide_up(threads.task_count(), sheets.size()), grouped.items) : 1;
   check_before_sheets(all_threads, call, ids);
-  const auto copy = [&](sheet_reader& reader, const sheet& some) {
-    return reader.with_ids(some, [&](const sheet& part) { return copier.copy(copier.call, part) || may_skip; });
+  const auto copy_part = is_gather ? copy_sheet_part<false> : copy_sheet_part<true>;
+  const auto copy = [&](sheet_worker& worker, const sheet& some) {
+    return worker.reader.with_ids(some, [&](const sheet& part) {
+      return copy_part(copier, call.merged.width, worker.flattener, part) || may_skip(ids);
+    });
   };
-  if (!for_sheets(threads, call, ids, batches, parts, copy)) report_bad_ids(all_threads, ids);
+  if (!for_sheets(threads, call, ids, sheets, parts, copier.per_item.strides, copy)) report_bad_ids(all_threads, ids);
+  return true;
 }
 
 STREW_DETAIL_COMPILED bool gather_sheets(const team& threads, const problem& call, const id_lines& ids,
                                          const sheet_copier& copier) {
-  if (!gathers_sheets(call, ids)) return false;
-  copy_sheets(threads, call, ids, copier, true);
-  return true;
+  return copy_sheets(threads, call, ids, copier, true);
 }
 
 STREW_DETAIL_COMPILED bool put_sheets(const team& threads, const problem& call, const id_lines& ids,
                                       const sheet_copier& copier) {
-  if (!gathers_sheets(call, ids)) return false;
-  copy_sheets(threads, call, ids, copier, false);
-  return true;
+  return copy_sheets(threads, call, ids, copier, false);
 }
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED

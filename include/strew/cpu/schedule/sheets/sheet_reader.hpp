@@ -20,14 +20,14 @@ class sheet_reader {
   bool with_ids(sheet whole, sink take) {
     if (!is_per_item(ids_.grouped.kind) || ids_.order != nullptr) return number_items(whole) && take(whole);
     const int64_t step = ids_.source.direct != nullptr ? whole.items.size() : tuning::sheet_entries / lines_in(whole);
-    bool all = true;
+
     for (int64_t first = whole.items.first; first < whole.items.last; first += step) {
       sheet part = whole;
       part.items = {first, least(first + step, whole.items.last)};
       read(part, part.items);
-      all &= take(part);
+      if (!take(part)) return false;
     }
-    return all;
+    return true;
   }
 
   /// A sheet of tiny batches with its offsets.

@@ -23,7 +23,7 @@ class bucket_scheme {
   bucket_scheme(const reduction_job& work, int threads)
       : bucket_groups(work.groups()),
         groups_(work.groups()),
-        items_(work.items()),
+        items_(work.blocks != nullptr ? work.blocks->total_size() : work.items()),
         width_(work.merged.full_width),
         row_bytes_(capped_product(work.merged.full_width, work.kernels.state_bytes)),
         item_bytes_(capped_product(work.merged.full_width, work.kernels.item_bytes)) {
@@ -36,7 +36,10 @@ class bucket_scheme {
     const int64_t largest_table = !is_narrow         ? tuning::whole_table_bytes
                                   : has_bulky_states ? 2 * tuning::whole_table_bytes
                                                      : tuning::whole_table_bytes_for_narrow_rows;
-    if (can_halve && table_bytes() <= largest_table) {
+    if (work.blocks != nullptr) {
+      use_bits(work.blocks->bits());
+      cut_large_buckets();
+    } else if (can_halve && table_bytes() <= largest_table) {
       const int64_t chunk_items = least(greatest(smallest_chunk(), items_ / tuning::max_chunks), countable);
       chunks_in_all_ = greatest<int64_t>(whole_chunks(items_, chunk_items), 2);
       may_partition_ = width_ >= tuning::least_width_to_partition && !is_tiny_table();
@@ -51,8 +54,7 @@ class bucket_scheme {
       if (!stays_whole && table_bytes() > whole_table) split(tuning::min_buckets);
     } else {
       split(tuning::min_buckets);
-      // Average buckets stay whole.
-      chunk_items_ = least(greatest(smallest_chunk(), items_ / least(buckets, tuning::max_chunks)), countable);
+      cut_large_buckets();
     }
   }
 
@@ -66,7 +68,7 @@ class bucket_scheme {
 
   /// The most items in any chunk, or in a bucket that is not cut.
   int64_t most_task_items() const {
-    return chunks_in_all_ > 0 ? divide_up(items_, chunks_in_all_) : least(items_, 2 * chunk_items_);
+    return chunks_in_all_ > 0 ? divide_up(items_, chunks_in_all_) : least(items_, 2 * chunk_items_ + tuning::block);
   }
 
   /// Into how many sets a table's slots fall, to have their items counted (table_carries.hpp). Sets of several slots
@@ -114,9 +116,20 @@ class bucket_scheme {
   /// Divides the groups into buckets that fit in a cache, and into at least so many.
   void split(int64_t at_least) {
     const int64_t most = least(tuning::bucket_bytes / row_bytes_, groups_ / at_least);
-    while (bits < partition::entry_bits && int64_t{2} << bits <= most) ++bits;
+    int fitting = 0;
+    while (fitting < partition::entry_bits && int64_t{2} << fitting <= most) ++fitting;
+    use_bits(fitting);
+  }
+
+  void use_bits(int bucket_bits) {
+    bits = bucket_bits;
     bucket_groups = least(int64_t{1} << bits, groups_);
     buckets = divide_up(groups_, bucket_groups);
+  }
+
+  /// Average buckets stay whole.
+  void cut_large_buckets() {
+    chunk_items_ = least(greatest(smallest_chunk(), items_ / least(buckets, tuning::max_chunks)), countable);
   }
 
   int64_t groups_;

@@ -6,10 +6,11 @@
 
 #include <atomic>
 
+#include "../../ids/block_partition.hpp"
 #include "../../ids/id_lines.hpp"
 #include "../../runtime/scratch.hpp"
 #include "../../simd/prefetch.hpp"
-#include "../work_lists.hpp"
+#include "../job.hpp"
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
@@ -19,15 +20,17 @@ class partition {
   static constexpr int entry_bits = 16;
   static constexpr int64_t tile_items = 1 << 15;
 
-  /// Lays out the scratch of the partition. One bucket needs none, since its items keep their order.
-  partition(const grouping& grouped, int bucket_bits, int64_t buckets, const team& threads, arena& memory)
-      : grouped_(grouped),
+  /// Lays out the scratch of the partition. One bucket needs none, since its items keep their order, and
+  /// nor do ids that have a block_partition.
+  partition(const reduction_job& work, int bucket_bits, int64_t buckets, const team& threads, arena& memory)
+      : grouped_(work.ids.grouped),
+        blocks_(work.blocks),
         bits_(bucket_bits),
         buckets_(buckets),
-        tiles_(buckets > 1 ? divide_up(grouped.items, tile_items) : 0),
+        tiles_(buckets > 1 && blocks_ == nullptr ? divide_up(grouped_.items, tile_items) : 0),
         threads_(threads.limited_to(tiles_)),
         pitch_(round_to_cache_lines((buckets + 2) * int64_t{sizeof(uint32_t)}) / int64_t{sizeof(uint32_t)}),
-        entries_(memory.take<uint32_t>(buckets > 1 ? grouped.items : 0)),
+        entries_(memory.take<uint32_t>(tiles_ > 0 ? grouped_.items : 0)),
         starts_(memory.take<uint32_t>(capped_product(tiles_, pitch_))),
         sizes_(memory.take<int64_t>(buckets)) {}
 
@@ -35,6 +38,7 @@ class partition {
   bool build(const id_line& ids) {
     sizes_[0] = grouped_.items;
     ids_ = &ids;
+    if (blocks_ != nullptr) return blocks_->is_complete();
     if (buckets_ == 1 || built_offset_ == ids.offset()) return sum_sizes();
     std::atomic<bool> complete{true};
     threads_.for_each(tiles_, [&](int64_t tile, int /*worker*/) {
@@ -45,7 +49,7 @@ class partition {
     return sum_sizes();
   }
 
-  int64_t size(int64_t bucket) const { return sizes_[bucket]; }
+  int64_t size(int64_t bucket) const { return blocks_ != nullptr ? blocks_->size(bucket) : sizes_[bucket]; }
 
   /// How many of a bucket's items stand before a position.
   int64_t rank_at(int64_t bucket, int64_t position) const {
@@ -61,6 +65,11 @@ class partition {
 
   /// Lists the items of a bucket that have the given ranks in it, in order. `table_size` is only passed on.
   void list(int64_t bucket, interval ranks, int64_t table_size, function_ref<void(const item_list&)> sink) const {
+    if (blocks_ != nullptr) {
+      return blocks_->list(*ids_, bucket, ranks, [&](const id_block& block) {
+        sink({block.entries, nullptr, block.first, block.size, table_size});
+      });
+    }
     if (buckets_ == 1) {
       for (const id_block block : id_blocks::of_any_size(*ids_, ranks))
         sink({block.entries, nullptr, block.first, block.size, table_size});
@@ -133,6 +142,7 @@ class partition {
   }
 
   const grouping& grouped_;
+  const block_partition* blocks_;
   int bits_;
   int64_t buckets_;
   int64_t tiles_;

@@ -9,7 +9,7 @@
 #include <atomic>
 #include <cstring>
 
-#include "../../ids/hubs.hpp"
+#include "../../ids/short_groups.hpp"
 #include "../batches.hpp"
 #include "../result_stream.hpp"
 #include "bucket_scheme.hpp"
@@ -26,7 +26,7 @@ class unsorted_pass {
         kernels_(work.kernels),
         threads_(threads),
         scheme_(work, threads.size()),
-        items_(work.ids.grouped, scheme_.bits, scheme_.buckets, threads, memory),
+        items_(work, scheme_.bits, scheme_.buckets, threads, memory),
         format_(work, scheme_.bucket_groups) {
     if (scheme_.uses_out_as_table) return;
     const int64_t chunks = scheme_.most_chunks();
@@ -64,7 +64,7 @@ class unsorted_pass {
 
       const interval groups = groups_of(bucket);
       const bool complete = fold(batch, is_chunk ? chunks_[task] : whole(bucket), states, worker);
-      if (!complete && !may_skip) {
+      if (!complete && !may_skip && work_.blocks == nullptr) {
         valid = false;
       } else if (!is_chunk && is_sparse(bucket)) {
         finish_touched(batch, bucket, states, worker);
@@ -239,13 +239,23 @@ class unsorted_pass {
   int64_t carry_bytes_ = 0;
 };
 
+/// Runs the pass, with a block_partition if the ids are local and out is not the table.
+inline void run_unsorted_pass(const host_context& context, const problem& call, reduction_job work) {
+  block_partition blocks(context);
+  if (!call.merged.is_empty() && work.groups() >= tuning::least_local_buckets * tuning::least_local_bucket_groups &&
+      !bucket_scheme(work, 1).uses_out_as_table &&
+      blocks.build(work.ids, capped_product(call.merged.full_width, work.kernels.state_bytes)))
+    work.blocks = &blocks;
+  run_batches<unsorted_pass>(context, call, work);
+}
+
 /// Finds out whether all groups are short, if that is all that keeps out from being the state table.
-inline id_lines with_group_sizes(const host_context& context, const problem& call, id_lines ids,
+inline id_lines with_group_sizes(const host_context& context, const problem& call, const id_lines& ids,
                                  const reduction_kernels& kernels) {
   const reduction_job work{call.merged, ids, kernels};
   if (kernels.states_are_results && work.cuts_long_groups() && !call.merged.is_empty() && work.groups() > 0 &&
       bucket_scheme(work, 1).may_use_out_as_table)
-    ids.has_only_short_groups = has_only_short_groups(context, ids);
+    return with_sizes_counted(context, ids);
   return ids;
 }
 

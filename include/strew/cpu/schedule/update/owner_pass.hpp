@@ -4,6 +4,8 @@
 // loop, and the scan, which does not shrink with more threads, bounds their number by the size of a row.
 #pragma once
 
+#include "../../ids/hubs.hpp"
+#include "../../ids/id_scan.hpp"
 #include "../../runtime/scratch.hpp"
 #include "row_copy.hpp"
 
@@ -13,7 +15,10 @@ class owner_pass {
  public:
   owner_pass(const copy_job& work, const team& threads, arena& /*memory*/)
       : work_(work),
-        owners_(threads.limited_to(greatest(work.row_bytes() / tuning::row_bytes_per_owner, tuning::least_owners))) {}
+        has_hot_row_(work.kernels.overwrites && work.row_bytes() > tuning::narrow_output_bytes &&
+                     has_common_id(work.ids)),
+        owners_(threads.for_bytes(work.batch_bytes() / tuning::owner_grains)
+                    .limited_to(greatest(work.row_bytes() / tuning::row_bytes_per_owner, tuning::least_owners))) {}
 
   static bool checks_first() { return false; }
   static bool scales_poorly() { return true; }
@@ -44,6 +49,10 @@ class owner_pass {
     bool is_present[tuning::block];
     const bool may_drop = work_.find_present(batch, rows.places(), is_present);
     copy_list list;
+    if (owners == 1 && !may_drop && !has_hot_row_ && all_in_range(rows.entries, rows.size, groups)) {
+      for_block(rows.size, [&](int64_t i) STREW_DETAIL_INLINE_LAMBDA { list.items[i] = rows.first + i; });
+      return work_.copy(batch, list.items, rows.entries, rows.size);
+    }
     int64_t size = 0;
     for (int64_t i = 0; i < rows.size; ++i) {
       // Neighbouring rows may share a cache line, so they share their owner.
@@ -52,11 +61,12 @@ class owner_pass {
       size = list.add_if(is_wanted, size, rows.first + i, rows[i]);
     }
     // Keep only the last write to each row, so that the thread which owns a hot row copies it once for each block.
-    if (work_.kernels.overwrites && work_.row_bytes() > tuning::narrow_output_bytes) size = list.drop_overwritten(size);
-    work_.copy(batch, list, size);
+    if (has_hot_row_) size = list.drop_overwritten(size);
+    work_.copy(batch, list.items, list.rows, size);
   }
 
   const copy_job& work_;
+  bool has_hot_row_;
   team owners_;
 };
 

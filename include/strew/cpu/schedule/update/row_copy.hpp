@@ -46,8 +46,8 @@ struct copy_job {
   /// The cost of one batch, in bytes of streaming.
   int64_t batch_bytes() const { return capped_product(items(), capped_sum(row_bytes(), tuning::item_overhead_bytes)); }
 
-  void copy(const batch_index& batch, const copy_list& list, int64_t size) const {
-    kernels.gather(kernels.call, {batch, {list.items, list.rows, 0, size, items()}, {0, size}, nullptr});
+  void copy(const batch_index& batch, const int64_t* from_items, const int64_t* to_rows, int64_t size) const {
+    kernels.gather(kernels.call, {batch, {from_items, to_rows, 0, size, items()}, {0, size}, nullptr});
   }
 
   /// Marks the items that are not dropped, unless none can be. Returns whether it has.

@@ -13,7 +13,9 @@ namespace strew::detail::STREW_DETAIL_UNTYPED {
 STREW_DETAIL_COMPILED void put_rows(const host_context& context, const problem& call, const id_lines& ids,
                                     const copy_kernels& kernels) {
   const copy_job work{call.merged, ids, kernels};
-  if (work.items() / tuning::items_to_repeat >= work.groups() && work.items() < UINT32_MAX)
+  const bool is_narrow = work.row_bytes() <= tuning::direct_row_bytes;
+  if (work.items() / (is_narrow ? tuning::narrow_items_to_repeat : tuning::items_to_repeat) >= work.groups() &&
+      work.items() < UINT32_MAX)
     return run_batches<winner_pass>(context, call, work);
   run_batches<owner_pass>(context, call, work);
 }
@@ -22,7 +24,7 @@ STREW_DETAIL_COMPILED bool adds_in_place(const host_context& context, const prob
                                          bool rounds) {
   return call.merged.full_width > 1 && !call.merged.is_empty() &&
          call.grouped.items / tuning::items_to_repeat < call.grouped.groups && !has_common_id(ids) &&
-         (!rounds || has_only_short_groups(context, ids));
+         (!rounds || with_sizes_counted(context, ids).has_only_short_groups);
 }
 
 STREW_DETAIL_COMPILED void add_in_place(const host_context& context, const problem& call, const id_lines& ids,
@@ -56,7 +58,7 @@ STREW_DETAIL_COMPILED void update_by_ids(const host_context& context, const prob
   const reduction_job work{call.merged, sized, kernels};
   if (work.groups() / tuning::most_rows_per_item <= work.items() || call.merged.is_empty() ||
       (kernels.states_are_results && !work.cuts_long_groups()))
-    return run_batches<unsorted_pass>(context, call, work);
+    return run_unsorted_pass(context, call, work);
 
   scratch_pile memory(context);
   const auto found = rank_ids(context, ids, call.asked, memory);

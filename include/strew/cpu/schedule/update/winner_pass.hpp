@@ -73,7 +73,7 @@ class winner_pass {
               for (int64_t k = 0; k < arrays_; ++k) winner = greatest(winner, latest_[k * pitch_ + row]);
               size = list.add_if(winner != 0, size, int64_t{winner} - 1, row);
             }
-            work_.copy(batch, list, size);
+            work_.copy(batch, list.items, list.rows, size);
           }
         });
   }
