@@ -1,7 +1,9 @@
-// Costly reducers on one unsorted column, which take exponentials a tile at a time and fold a hub in lanes.
+// Costly reducers on one unsorted column, which take exponentials a tile at a time, fold a hub in lanes, and have
+// their own forms of variance.
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -121,6 +123,55 @@ TYPED_TEST(host_columns, an_infinity_or_a_nan_shows_in_its_group_from_any_place)
       data.items[i] = -inf;
     }
   }
+}
+
+// Items with an offset, among which others of any size or 0 come first, in the middle or now and then.
+template <class T>
+void mix_scales(random_source& random, std::vector<T>& items) {
+  constexpr std::int64_t most = std::numeric_limits<T>::max_exponent - 20;
+  const auto any_scale = [&] {
+    const std::int64_t exponent =
+        random.one_of<std::int64_t>({0, 0, 30, -most, most, most * 2 / 5 - 12, -most * 2 / 5});
+    return random.chance(0.15) ? 0 : std::ldexp(T{1}, static_cast<int>(exponent));
+  };
+  const T usual = any_scale();
+  const T other = random.chance(0.5) ? any_scale() : -any_scale();
+  const std::int64_t first = random.chance(0.5) ? 0 : random.between(0, length(items));
+  const std::int64_t last = first + random.one_of<std::int64_t>({0, 1, 20, 300});
+  const double share = random.chance(0.2) ? 0.01 : 0;
+  for (std::int64_t i = 0; i < length(items); ++i)
+    items[to_size(i)] *= (first <= i && i < last) || random.chance(share) ? other : usual;
+}
+
+TYPED_TEST(host_columns, stddev_is_accurate_for_any_mix_of_scales) {
+  if (std::numeric_limits<long double>::max_exponent < 4096) GTEST_SKIP() << "the reference needs a wider type";
+  random_source random("scales");
+  for_columns<TypeParam>([&](const column<TypeParam>& plain) {
+    for (int round = 0; round < (plain.items.size() > 2000 ? 2 : 12); ++round) {
+      column<TypeParam> data = plain;
+      mix_scales(random, data.items);
+      const auto stddev = [&](const cpu_backend& where) {
+        std::vector<TypeParam> out(data.groups);
+        with_policy(where, [&](const auto& p) {
+          strew::scatter(p, data.items, data.ids, out, strew::stddev{0}, strew::options{}.skip_out_of_range());
+        });
+        return out;
+      };
+      const std::vector<TypeParam> out = stddev(cpu_backend::seq());
+      ASSERT_EQ(stddev(cpu_backend::custom(9, run_shuffled)), out);
+      for (std::int64_t group = 0; group < data.groups; ++group) {
+        const std::vector<long double> own = data.items_of(group);
+        const auto count = static_cast<long double>(std::max<std::size_t>(own.size(), 1));
+        long double sum = 0;
+        long double squares = 0;
+        for (const long double item : own) sum += item;
+        for (const long double item : own) squares += (item - sum / count) * (item - sum / count);
+        const long double expected = std::sqrt(squares / count);
+        const long double tolerance = sizeof(TypeParam) == sizeof(float) ? 1e-6L : 1e-11L;
+        ASSERT_LE(std::abs(out[to_size(group)] - expected), tolerance * expected) << "in group " << group;
+      }
+    }
+  });
 }
 
 TEST(host_hub, keeps_its_count_and_the_first_of_its_largest_items_in_lanes) {

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,7 +28,7 @@ class kernel_variants : public testing::Test {
     facts.has_avx512 = false;
     cpu::assume_processor(facts);
     cpu::watch_variants([](const char* name) {
-      if (name == skipped) return false;
+      if (skipped.count(name) > 0) return false;
       taken = name;
       return true;
     });
@@ -56,32 +57,46 @@ class kernel_variants : public testing::Test {
   }
 
   static inline std::string taken;
-  static inline std::string skipped;
+  static inline std::set<std::string> skipped;
   const cpu::processor machine_ = cpu::this_processor();
 };
 
 TEST_F(kernel_variants, follow_the_width_and_the_groups) {
   EXPECT_EQ(row_for(group_kind::offsets, 1), "vectors along the runs");
-  EXPECT_EQ(row_for(group_kind::offsets, 3), "scalars");
+  EXPECT_EQ(row_for(group_kind::offsets, 3), "up to half a vector");
   EXPECT_EQ(row_for(group_kind::offsets, 4), "half a vector");
-  EXPECT_EQ(row_for(group_kind::offsets, 7), "half vectors");
+  EXPECT_EQ(row_for(group_kind::offsets, 7), "under a vector");
   EXPECT_EQ(row_for(group_kind::offsets, 16), "2 vectors");
   EXPECT_EQ(row_for(group_kind::offsets, 64), "blocks of 16");
   EXPECT_EQ(row_for(group_kind::index, 1), "1 scalar");
+  EXPECT_EQ(row_for(group_kind::index, 2), "up to half a vector");
+  EXPECT_EQ(row_for(group_kind::index, 5), "under a vector");
   EXPECT_EQ(row_for(group_kind::index, 16), "2 unsorted vectors");
   EXPECT_EQ(row_for(group_kind::index, 64), "vectors");
 }
 
 TEST_F(kernel_variants, pass_a_skipped_row_on_to_the_next_with_the_same_bits) {
   const std::vector<number> expected = sum(group_kind::index, 16).values;
-  skipped = "2 unsorted vectors";
+  skipped = {"2 unsorted vectors"};
   EXPECT_TRUE(identical(sum(group_kind::index, 16), expected));
   EXPECT_EQ(taken, "vectors");
 }
 
+TEST_F(kernel_variants, of_short_rows_give_the_bits_of_scalars) {
+  for (const group_kind kind : {group_kind::index, group_kind::offsets}) {
+    for (const std::int64_t width : {2, 3, 5, 6, 7}) {
+      const std::vector<number> expected = sum(kind, width).values;
+      skipped = {taken};
+      EXPECT_TRUE(identical(sum(kind, width), expected)) << width;
+      EXPECT_EQ(taken, "scalars");
+      skipped.clear();
+    }
+  }
+}
+
 TEST_F(kernel_variants, never_skip_the_last_row) {
   const std::vector<number> expected = sum(group_kind::offsets, 3).values;
-  skipped = "scalars";
+  skipped = {"up to half a vector", "scalars"};
   EXPECT_TRUE(identical(sum(group_kind::offsets, 3), expected));
 }
 

@@ -68,6 +68,10 @@ struct one_lane {
   }
 };
 
+/// Whether one access by the Lanes takes a whole row. Its column is then not that of the first lane.
+template <class Lanes>
+inline constexpr bool spans_row = false;
+
 /// One row of an array.
 template <class Iterator>
 struct strided_row {

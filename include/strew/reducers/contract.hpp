@@ -22,6 +22,7 @@ namespace strew::detail {
 ///     using accumulator = T;                   // With across(): the type that sizes the vectors
 ///     auto across(Lanes) const;                // The same reducer on several columns at once
 ///     state append(state, state later) const;  // combine, for when the order is known
+///     bool outranks(state, state) const;       // For one column: true only if append would return the first
 ///     bool uses_count() const;                 // Where needs_count is known only at run time
 ///     state resume(old) const;                 // In place of lift(old, -1)
 ///     state share_with(state, state) const;    // See the function of that name
@@ -95,6 +96,9 @@ using result_t =
 
 template <class Reducer>
 using append_t = decltype(&traits_of<Reducer>::append);
+template <class Reducer>
+using outranks_t = decltype(&traits_of<Reducer>::outranks);
+
 template <class Reducer>
 using share_with_t = decltype(&traits_of<Reducer>::share_with);
 template <class Reducer, class Old>

@@ -16,13 +16,20 @@ struct count_row : strided_row<Iterator> {
   STREW_DETAIL_INLINE auto load(int64_t column) const {
     using values = decltype(Lanes::load(this->first, column, this->stride));
     if (is_written && this->stride != 0) return Lanes::load(this->first, column, this->stride);
-    return cast<values>(is_written && column == 0 ? one_lane<>::load(this->first, 0, 0) : iterator_value_t<Iterator>{});
+    return cast<values>(holds_count<Lanes>(column) ? one_lane<>::load(this->first, 0, 0)
+                                                   : iterator_value_t<Iterator>{});
   }
 
   template <class Lanes, class T>
   STREW_DETAIL_INLINE void store(int64_t column, const T& counts) const {
     if (is_written && this->stride != 0) return Lanes::store(this->first, column, this->stride, counts);
-    if (is_written && column == 0) one_lane<>::store(this->first, 0, 0, Lanes::first(counts));
+    if (holds_count<Lanes>(column)) one_lane<>::store(this->first, 0, 0, Lanes::first(counts));
+  }
+
+  /// Whether an access has the first column, which stands for all.
+  template <class Lanes>
+  STREW_DETAIL_INLINE bool holds_count(int64_t column) const {
+    return is_written && (spans_row<Lanes> || column == 0);
   }
 };
 

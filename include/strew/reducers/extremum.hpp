@@ -81,6 +81,10 @@ struct arg_extremum_of : arg_reducer_base<T, Lanes> {
   STREW_DETAIL_INLINE state append(const state& a, const state& later) const {
     return a.or_if(either(beats<Largest>(later.value, a.value), a.position == this->after_all()), later);
   }
+  STREW_DETAIL_INLINE bool outranks(const state& a, const state& later) const {
+    return (Largest ? later.value <= a.value : a.value <= later.value) && a.position != this->after_all();
+  }
+
   STREW_DETAIL_INLINE auto finish(const state& best, int64_t /*count*/) const {
     return detail::tuple_of(choose(best.position == this->after_all(), value_lanes{}, best.value), best.position);
   }

@@ -61,6 +61,18 @@ TEST_P(statistics, logsumexp_of_long_groups) {
                       {std::log(std::expm1(size / 1024) / std::expm1(1.0 / 1024)), size / 1024}, 1e-5));
 }
 
+// Several vectors of such groups, one of which has a NaN.
+TEST_P(statistics, logsumexp_of_single_items_is_those) {
+  example given{{}, {}, 60};
+  reals expected(60, -inf);
+  for (std::int64_t group = 0; group < 60; group += group % 5 == 2 ? 2 : 1) {
+    const double item = group == 9 ? inf : group == 17 ? -inf : group == 30 ? nan : static_cast<double>(group - 20);
+    given.source.push_back(expected[to_size(group)] = item);
+    given.index.push_back(group);
+  }
+  EXPECT_TRUE(reduces(fold::logsumexp, given, expected));
+}
+
 TEST_P(statistics, variance_has_no_epsilon) {
   const example given{{7, 1, 3, 2, 4, 9}, {1, 2, 2, 3, 3, 3}, 4};
   EXPECT_TRUE(reduces(fold::variance, given, {0, 0, 2, 13}));

@@ -129,7 +129,10 @@ inline constexpr int64_t double_table_bytes = 1 << 20;
 inline constexpr int64_t items_per_counter = 256;
 inline constexpr int64_t most_counting_threads = 8;
 
-/// A block of narrow items has a hub if so many of its first few share a group. They are folded this many at once.
+/// The sums of a variance move their shift at this count, a power of two, and at each double of it.
+inline constexpr int64_t first_shift_items = 256;
+
+/// A block of narrow items has a hub if so many of a few samples share a group. They are folded this many at once.
 inline constexpr int64_t hub_samples = 16;
 inline constexpr int64_t least_hub_samples = 10;
 inline constexpr int64_t hub_lanes = 8;
@@ -147,6 +150,9 @@ inline constexpr int64_t exponential_tile = 128;
 
 /// Unsorted items are folded once so many have been counted, while their ids are in the first-level cache.
 inline constexpr int64_t counted_ahead = 2 * block;
+
+/// In groups of this many items, so few beat all before them that a branch to skip the others pays.
+inline constexpr int64_t long_group_items = 12;
 
 /// Narrow items are looked over for a hub again after this many.
 inline constexpr int64_t hub_stretch = 1 << 14;

@@ -46,6 +46,7 @@ inline constexpr condition any_call{};
 
 // Conditions on the number of adjacent columns.
 constexpr condition width_is(int64_t width) { return {width, width, width > 1 ? adjacent_columns : 0U}; }
+constexpr condition width_in(int64_t least, int64_t most) { return {least, most, adjacent_columns}; }
 constexpr condition width_from(int64_t width) { return {width, INT64_MAX, adjacent_columns}; }
 
 template <class Kernel>

@@ -11,18 +11,23 @@
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
-/// The id that most of the first few of `size` ids have, if it is in [0, limit), or else -1. It is quick enough to be
-/// asked for each block.
+/// The id that most of a few samples from the first block of `size` ids have, if it is in [0, limit), or else -1. It is
+/// quick enough to be asked for each block. The samples lie apart, or any short run of one id would pass for a hub.
 inline int64_t find_hub(const int64_t* ids, int64_t size, int64_t limit) {
   constexpr int64_t samples = tuning::hub_samples;
   if (size < samples * samples) return -1;
+  const auto sample = [ids](int64_t k) { return ids[k * samples]; };
+  int64_t pairs = 0;  // A hub fills some, and most blocks have none.
+  STREW_DETAIL_UNROLL
+  for (int64_t k = 0; k < samples; k += 2) pairs += sample(k) == sample(k + 1) ? 1 : 0;
+  if (pairs < tuning::least_hub_samples - samples / 2) return -1;
   int64_t hub = -1;
   for (int64_t k = 0, lead = 0; k < samples; ++k) {  // A vote, which a majority is sure to win
-    hub = lead == 0 ? ids[k] : hub;
-    lead += ids[k] == hub ? 1 : -1;
+    hub = lead == 0 ? sample(k) : hub;
+    lead += sample(k) == hub ? 1 : -1;
   }
   int64_t count = 0;
-  for (int64_t k = 0; k < samples; ++k) count += ids[k] == hub ? 1 : 0;
+  for (int64_t k = 0; k < samples; ++k) count += sample(k) == hub ? 1 : 0;
   return count >= tuning::least_hub_samples && in_range(hub, limit) ? hub : -1;
 }
 

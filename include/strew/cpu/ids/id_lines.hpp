@@ -6,6 +6,7 @@
 #include "../../core/rows.hpp"
 #include "../base/interval.hpp"
 #include "../base/tuning.hpp"
+#include "id_scan.hpp"
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
@@ -38,6 +39,11 @@ struct id_decoder {
     const Iterator first = detail::advanced(begin(origin), offset);
     constexpr int64_t lanes = 8;  // A fixed count is vectorised even at -O2.
     int64_t i = 0;
+#if STREW_DETAIL_AVX2
+    if constexpr (std::is_same_v<Iterator, const int32_t*>) {
+      if (stride == 1 && uses_avx2()) i = widen_avx2(first, count, into);
+    }
+#endif
     for (; stride == 1 && i + lanes <= count; i += lanes) {
       for (int64_t k = 0; k < lanes; ++k) into[i + k] = to_int64(one_lane<>::load(first, i + k, 1));
     }

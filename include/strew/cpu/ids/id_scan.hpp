@@ -5,6 +5,7 @@
 #include "../base/processor.hpp"
 #include "../simd/pack.hpp"
 #include "../simd/prefetch.hpp"
+#include "../simd/x86.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
@@ -62,7 +63,21 @@ STREW_DETAIL_TARGET_AVX2 inline int equal_bits(const int64_t* a, const int64_t* 
   return bits;
 }
 
-// These scan eight values at a time, leave the rest, and return how many they have scanned.
+// These scan eight or more values at a time, leave the rest, and return how many they have scanned.
+
+STREW_DETAIL_TARGET_AVX2 inline int64_t widen_avx2(const int32_t* values, int64_t count, int64_t* into) {
+  int64_t i = 0;
+  for (; i + 16 <= count; i += 16) {
+    prefetch_stream(values + i);
+    STREW_DETAIL_UNROLL
+    for (int k = 0; k < 16; k += 4) {
+      pack<int64_t, 4> wide;
+      x86::widen(pack<int32_t, 4>::load(values + i + k), wide);
+      wide.store(into + i + k);
+    }
+  }
+  return i;
+}
 
 STREW_DETAIL_TARGET_AVX2 inline int64_t find_changes_avx2(const int64_t* values, int64_t count, place_list& found) {
   place_lister changes(found);

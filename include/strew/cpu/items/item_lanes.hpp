@@ -2,24 +2,26 @@
 #pragma once
 
 #include "../../items/per_item.hpp"
-#include "../simd/vector_lanes.hpp"
+#include "../simd/short_lanes.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
 #if STREW_DETAIL_SIMD
 
-/// Reads and writes N / Piece items at once. Each has `Piece` of the N lanes: one, or half of them.
+/// Reads and writes N / Piece items at once. Each has `Piece` of the N lanes: one for a column, or half of them for a
+/// row.
 ///
 /// Elementwise nodes compute on whole vectors. All others are read item by item, and their values put side by side.
 template <class Isa, int N, int Piece>
 struct item_lanes {
   static constexpr int64_t items = N / Piece;
   using whole = vector_lanes<Isa, N, int32_t>;
+  using piece = std::conditional_t<Piece == 1, one_lane<>, lanes_up_to<Isa, Piece, int32_t>>;
 
   const int64_t* rows;
   const int64_t* positions;  // If null, they count up from first_position.
   int64_t first_position;
-  int64_t column;
+  int64_t column;  // As `piece` takes it
 
   /// The values of a table, or of a node in it.
   template <class Table>
@@ -36,19 +38,20 @@ struct item_lanes {
   STREW_DETAIL_ALWAYS_INLINE auto operator()(const per_item_rows<strided_rows<T*>>& table) const {
     const strided_rows<T*>& array = table.child();
     if (!are_adjacent(array)) return load_each(table, std::make_index_sequence<items>{});
-    return whole::load(array.first + column * array.column_stride, first_position * Piece, 1);
+    return whole::load(start_of(array), first_position * Piece, 1);
   }
 
   /// Stores in the order of the items. Row 0 of `out` belongs to the item `first_row`.
   template <class T, class Values>
   STREW_DETAIL_ALWAYS_INLINE void store(const strided_rows<T*>& out, int64_t first_row, const Values& values) const {
-    T* first = out.first + column * out.column_stride;
-    T converted[N];
-    const bool is_dense = are_adjacent(out);
-    whole::store(is_dense ? first + (first_position - first_row) * Piece : converted, 0, 1, values);
-    for (size_t k = 0; !is_dense && k < items; ++k) {
-      for (size_t j = 0; j < Piece; ++j)
-        (first + (position(k) - first_row) * out.row_stride)[j] = converted[k * Piece + j];
+    if (are_adjacent(out)) return whole::store(start_of(out), (first_position - first_row) * Piece, 1, values);
+    if constexpr (Piece > 1) {
+      out[position(0) - first_row].template store<piece>(column, values.template slice<0, Piece>());
+      out[position(1) - first_row].template store<piece>(column, values.template slice<Piece, Piece>());
+    } else {
+      T converted[N];
+      whole::store(converted, 0, 1, values);
+      for (size_t k = 0; k < items; ++k) out[position(k) - first_row].template store<piece>(column, converted[k]);
     }
   }
 
@@ -76,7 +79,12 @@ struct item_lanes {
 
   template <class Rows>
   STREW_DETAIL_ALWAYS_INLINE bool are_adjacent(const Rows& array) const {
-    return positions == nullptr && array.row_stride == Piece;
+    return positions == nullptr && array.row_stride == Piece && (!spans_row<piece> || column == Piece / 2);
+  }
+
+  template <class T>
+  STREW_DETAIL_ALWAYS_INLINE T* start_of(const strided_rows<T*>& array) const {
+    return Piece > 1 ? array.first : array.first + column * array.column_stride;
   }
 
   template <class Table, size_t... K>
@@ -84,9 +92,10 @@ struct item_lanes {
     using value = typename Table::value_type;
     const auto row = [&](size_t k) STREW_DETAIL_INLINE_LAMBDA { return table[lookup{rows[k], position(k)}]; };
     if constexpr (Piece > 1) {
-      using piece = vector_lanes<Isa, Piece, int32_t>;
       using values = typename piece::template of<lane_t<decltype(row(0).template load<piece>(0))>>;
-      return cast<values>(row(0).template load<piece>(0)).joined(cast<values>(row(1).template load<piece>(0)));
+      const auto load = [&](size_t k)
+                            STREW_DETAIL_INLINE_LAMBDA { return cast<values>(row(k).template load<piece>(column)); };
+      return load(0).joined(load(1));
     } else if constexpr (is_lane<value>) {
       return pack<value, N>{typename pack<value, N>::vector{cast<value>(row(K).template load<one_lane<>>(column))...}};
     } else {

@@ -56,7 +56,7 @@ class column_collector {
     }
     const auto position = [](int64_t i) STREW_DETAIL_INLINE_LAMBDA { return i; };
     return collect(first, size, tuning::block, position, std::make_integer_sequence < int64_t,
-                   is_stored ? 1 : ids_per_cache_line > {});
+                   is_stored ? 4 : ids_per_cache_line > {});
   }
 
  private:
@@ -72,10 +72,13 @@ class column_collector {
       values[k] = reads_values ? cast<value>(items[item].template load<one_lane<>>(0)) : value{};
       return true;
     };
+    bool are_apart = false;  // Whether a step takes more than a cache line
+    if constexpr (is_stored) are_apart = items.row_stride > cache_line / int64_t{sizeof(value) * sizeof...(J)};
     int64_t k = 0;
     for (; k + int64_t{sizeof...(J)} <= size; k += int64_t{sizeof...(J)}) {
       items.locate_entries(position(first + k + ahead), first_column);
       if (!items_type::is_indirect) items.locate(position(first + k + ahead), first_column);
+      if (are_apart) ((J > 0 ? items.locate(position(first + k + J + ahead), first_column) : void()), ...);
       if (!(take(k + J) && ...)) break;
     }
     bool has_gaps = false;

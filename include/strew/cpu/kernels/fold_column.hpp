@@ -5,6 +5,7 @@
 #pragma once
 
 #include "../../reducers/fuse.hpp"
+#include "../../reducers/logsumexp.hpp"
 #include "../simd/vector_lanes.hpp"
 #include "column_window.hpp"
 
@@ -37,9 +38,16 @@ class fold_column {
       traits::is_costly && !traits::needs_count && traits::position_outputs == 0 && traits::count_outputs == 0 &&
       (std::is_arithmetic_v<result> || is_tuple<result>)&&!traits::resumes_all_outputs;
 
+  // Folding the lanes takes an exponential for each run. A run of one item needs none, and has the same bits without.
+  static constexpr bool skips_single_items =
+      std::is_base_of_v<logsumexp_of<accumulator_t<typename Call::reducer_type>>, typename Call::reducer_type>;
+
   /// Lets the writer store what is a result already.
   struct finished {
-    STREW_DETAIL_ALWAYS_INLINE static const result& finish(const result& done, int64_t /*count*/) { return done; }
+    template <class Result>
+    STREW_DETAIL_ALWAYS_INLINE static const Result& finish(const Result& done, int64_t /*count*/) {
+      return done;
+    }
   };
 
   template <size_t Distance, bool Later>
@@ -147,19 +155,63 @@ class fold_column {
     return with_last(f, total, items, rest, count);
   }
 
-  /// Does a whole vector of runs with no branch between them, if all are short and in a window without gaps.
-  STREW_DETAIL_ALWAYS_INLINE static bool fold_short_runs(const frame& f, const window items, const int64_t* bounds,
-                                                         state* partials, int64_t* counts) {
+  /// A bound on the sizes of a whole vector of runs, within a factor of two. It is `lanes` or more unless they are in a
+  /// window without gaps.
+  STREW_DETAIL_ALWAYS_INLINE static int64_t size_bound(const window items, const int64_t* bounds) {
     int64_t bits = 0;
     STREW_DETAIL_UNROLL
     for (int64_t r = 0; r < lanes; ++r) bits |= bounds[r + 1] - bounds[r];
-    if (bits >= lanes || bounds[lanes] > items.last_load || items.gaps != nullptr) return false;
+    return bounds[lanes] > items.last_load || items.gaps != nullptr ? lanes : bits;
+  }
+
+  /// Does a whole vector of runs of at most one item, by putting each in its run's lane. It leaves NaN, whose sign may
+  /// depend on the way.
+  template <size_t... R>
+  STREW_DETAIL_ALWAYS_INLINE static bool lift_single_items(const frame& f, const window items, const int64_t* bounds,
+                                                           state& totals, int64_t* counts,
+                                                           std::index_sequence<R...> /*runs*/) {
+    if (size_bound(items, bounds) > 1) return false;
+    using number = accumulator_t<typename Call::reducer_type>;
+    using values = typename Lanes::template of<number>;
+    const values loaded{typename values::vector{cast<number>(*items.at(bounds[R]))...}};
+    ((counts[R] = bounds[R + 1] - bounds[R]), ...);
+    const position_lanes sizes{typename position_lanes::vector{static_cast<lane_t<position_lanes>>(counts[R])...}};
+    totals = map_parts<state>(choose_lanes{cast<position_lanes>(0) < sizes}, f.reducer.lift(loaded, 0),
+                              f.reducer.identity());
+    return (loaded != loaded).total() == 0;  // NOLINT(misc-redundant-expression)
+  }
+
+  /// Does a whole vector of runs with no branch between them, if all are short and in a window without gaps.
+  STREW_DETAIL_ALWAYS_INLINE static bool fold_short_runs(const frame& f, const window items, const int64_t* bounds,
+                                                         state* partials, int64_t* counts) {
+    if (size_bound(items, bounds) >= lanes) return false;
     STREW_DETAIL_UNROLL
     for (int64_t r = 0; r < lanes; ++r) {
       if (may_drop) counts[r] = bounds[r + 1] - bounds[r];
       partials[r] = with_last(f, f.reducer.identity(), items, {bounds[r], bounds[r + 1]}, counts[r]);
     }
     return true;
+  }
+
+  /// The totals of up to a vector of runs, each in its lane. It may move the window.
+  STREW_DETAIL_ALWAYS_INLINE static state fold_runs(const frame& f, collector& source, window& items,
+                                                    const int64_t* bounds, int64_t count, state* partials,
+                                                    int64_t* counts) {
+    if constexpr (skips_single_items) {
+      state totals;
+      if (count == lanes && lift_single_items(f, items, bounds, totals, counts, typename position_lanes::each_lane{}))
+        return totals;
+    }
+    bool is_folded = false;
+    if constexpr (is_light) is_folded = count == lanes && fold_short_runs(f, items, bounds, partials, counts);
+    for (int64_t r = 0; !is_folded && r < count; ++r)
+      partials[r] = fold_run(f, source, items, {bounds[r], bounds[r + 1]}, counts[r]);
+    return fold_lanes(f.reducer, partials, 1);
+  }
+
+  template <class Writer, size_t... I>
+  STREW_DETAIL_ALWAYS_INLINE static bool has_adjacent_rows(const Writer& out, std::index_sequence<I...> /*outputs*/) {
+    return ((at<I>(out.outputs).row_stride == 1) && ...);
   }
 
  public:
@@ -180,18 +232,17 @@ class fold_column {
       const int64_t count = least(lanes, runs.size - first);
       const int64_t* const bounds = runs.bounds + first;
       if (collector::is_stored) prefetch(items.values, static_cast<uint64_t>(bounds[0] - items.first) + values_ahead);
-      bool is_folded = false;
-      if constexpr (is_light) is_folded = count == lanes && fold_short_runs(f, items, bounds, partials, counts);
-      for (int64_t r = 0; !is_folded && r < count; ++r)
-        partials[r] = fold_run(f, source, items, {bounds[r], bounds[r + 1]}, counts[r]);
+      const state totals = fold_runs(f, source, items, bounds, count, partials, counts);
+      [[maybe_unused]] const auto fills_vector = [&]() STREW_DETAIL_INLINE_LAMBDA {
+        return count == lanes && has_adjacent_rows(out, typename Call::writer_type::each_output{}) &&
+               runs.groups[first + lanes - 1] - runs.groups[first] == lanes - 1;
+      };
       const auto size = [&](int64_t r)
                             STREW_DETAIL_INLINE_LAMBDA { return may_drop ? counts[r] : bounds[r + 1] - bounds[r]; };
-      const state totals = fold_lanes(f.reducer, partials, 1);
       const auto total = [&](int64_t r)
                              STREW_DETAIL_INLINE_LAMBDA { return map_parts<scalar_state>(one_of_lanes{r}, totals); };
       if constexpr (is_light) {
-        if (runs.finishes() && count == lanes && at<0>(out.outputs).row_stride == 1 &&
-            runs.groups[first + lanes - 1] - runs.groups[first] == lanes - 1) {
+        if (runs.finishes() && fills_vector()) {
           out.template store<Lanes>(f.reducer, totals, 1, first_group + runs.groups[first], 0);
           continue;
         }
@@ -199,6 +250,10 @@ class fold_column {
       if constexpr (finishes_in_lanes) {
         if (runs.finishes()) {
           const auto results = f.reducer.finish(totals, 1);
+          if (fills_vector()) {
+            out.template store<Lanes>(finished{}, results, 1, first_group + runs.groups[first], 0);
+            continue;
+          }
           for (int64_t r = 0; r < count; ++r)
             out.template store<OneLane>(finished{}, map_parts<result>(one_of_lanes{r}, results), 1,
                                         first_group + runs.groups[first + r], 0);

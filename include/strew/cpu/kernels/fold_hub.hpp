@@ -24,8 +24,10 @@ struct fold_hub {
     for (int64_t k = 0; k < size; k += step) {
       items.locate(first_position + places[k] + tuning::block, first_column);
       STREW_DETAIL_UNROLL
-      for (int64_t j = k; j < k + step; ++j)
-        total = f.with_item(total, items[first_position + places[j]], 0, first_position + places[j]);
+      for (int64_t j = k; j < k + step; ++j) {
+        const auto item = f.lift(items[first_position + places[j]], f.column(0), first_position + places[j]);
+        if (!f.outranks(total, item)) total = detail::append(f.reducer, total, item);
+      }
     }
     *slot.row<typename frame::state>(0) = total;
     if (slot.counts != nullptr) slot.count(0) += static_cast<uint32_t>(size);

@@ -7,15 +7,6 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-/// Returns its argument, but hides it from the optimiser. Sums of it and a constant then stay in their loop, as part of
-/// an address. Hoisted, each would take a register.
-STREW_DETAIL_ALWAYS_INLINE int64_t unhoisted(int64_t value) {
-#if STREW_DETAIL_SIMD
-  __asm__ volatile("" : "+r"(value));
-#endif
-  return value;
-}
-
 /// Folds `Block` states of each run. All but the last two of the block's states must be whole ones. `MayPermute` is
 /// whether runs may come with an order. If the block `IsRow`, exactly, its columns are constants, which leaves the
 /// registers to the look-ups.

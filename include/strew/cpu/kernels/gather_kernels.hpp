@@ -8,7 +8,8 @@
 #include "../../core/checked_output.hpp"
 #include "../base/interval.hpp"
 #include "../items/item_lanes.hpp"
-#include "../simd/vector_lanes.hpp"
+#include "../simd/short_lanes.hpp"
+#include "../simd/verbatim_lanes.hpp"
 #include "kernel_frame.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
@@ -54,14 +55,14 @@ struct gather_frame {
   bool complete = true;  // Whether all ids were in range
 };
 
-/// Gathers row by row. A row is exactly `Loads` loads wide, unless that is 0.
+/// Gathers row by row. A row takes exactly `Loads` loads, unless that is 0.
 template <class Call, class Lanes, int Loads = 0>
 struct gather_rows {
   STREW_DETAIL_ALWAYS_INLINE static bool run(const void* erased, const gather_task& task) {
     const Call& call = *static_cast<const Call*>(erased);
     gather_frame<Call> f(call, task);
     const item_list& list = f.task.list;
-    const int64_t width = Loads > 0 ? Loads * Lanes::count : call.width;
+    const int64_t width = Loads > 0 && !spans_row<Lanes> ? Loads * Lanes::count : call.width;
     const int64_t ahead = rows_ahead<typename Call::table_type>(width, 4, 4 * tuning::prefetch_rows);
     const column_prefetcher<Loads * Lanes::count> columns{0, width, !list.ascends && (Loads == 0 || width > 4)};
     for (int64_t k = f.task.part.first; k < f.task.part.last; ++k) {
@@ -86,9 +87,9 @@ struct gather_rows {
       const auto from = f.table[at];
       const auto to = f.out[at.item - f.first_row];
       // The last load ends with the row. It comes first, since it may overlap the one before.
-      const int64_t last = width - Lanes::count;
+      const int64_t last = last_load<Lanes>(width);
       const auto last_values = from.template load<Lanes>(last);
-      for (int64_t column = 0; column < last; column += Lanes::count)
+      for (int64_t column = 0; Loads != 1 && column < last; column += Lanes::count)
         to.template store<Lanes>(column, from.template load<Lanes>(column));
       to.template store<Lanes>(last, last_values);
     }
@@ -96,39 +97,56 @@ struct gather_rows {
   }
 };
 
-/// Copies one column. With so little to do for an item, the loop takes a cache line of ids at a time. If it `Scatters`,
-/// the two sides swap: the slots are rows of out, and the positions, which count up, are rows of the table.
-template <class Call, bool Scatters = false>
-struct copy_column {
+/// Copies one column, or else rows of one to two pieces of `Piece` columns, which may overlap. With so little to do for
+/// an item, the loop takes a cache line of ids at a time. If it `Scatters`, the two sides swap: the slots are rows of
+/// out, and the positions, which count up, are rows of the table.
+template <class Call, int Piece = 1, bool Scatters = false>
+struct copy_short_rows {
   STREW_DETAIL_ALWAYS_INLINE static bool run(const void* erased, const gather_task& task) {
-    gather_frame<Call> f(*static_cast<const Call*>(erased), task);
+    const Call& call = *static_cast<const Call*>(erased);
+    gather_frame<Call> f(call, task);
     const item_list& list = f.task.list;
-    constexpr int64_t slots_ahead = Scatters ? tuning::slot_prefetch_rows : 0;
+    const int64_t width = Piece > 1 ? call.width : 1;
+    const bool is_far =
+        Piece > 1 && !list.ascends && list.table_size > tuning::near_table_bytes / (width * value_bytes);
+    const int64_t slots_ahead = Scatters || is_far ? tuning::slot_prefetch_rows : 0;
+    const column_prefetcher<1> row{0, width, Piece > 1};
     int64_t k = f.task.part.first;
-    for (; list.positions == nullptr && k + ids_per_cache_line + slots_ahead <= f.task.part.last;
-         k += ids_per_cache_line) {
+    for (; list.positions == nullptr && k + step <= least(f.task.part.last, list.size - slots_ahead); k += step) {
       const int64_t position = list.first_position + k;
       prefetch_stream(list.slots + k);
       if constexpr (Scatters) f.table.locate(lookup{position + tuning::block, 0}, first_column);
       if (!Scatters && f.task.out_ahead > 0) f.out.locate(position + f.task.out_ahead, first_column);
+      for (int64_t j = 0; is_far && j < step; ++j) f.table.locate(lookup{list.slots[k + j + slots_ahead], 0}, row);
       STREW_DETAIL_UNROLL
-      for (int64_t j = 0; j < ids_per_cache_line; ++j) {
-        if constexpr (Scatters) f.out.locate(list.slots[k + j + slots_ahead], first_column);
-        copy(f, list.slots[k + j], position + j);
+      for (int64_t j = 0; j < step; ++j) {
+        if constexpr (Scatters) f.out.locate(list.slots[k + j + slots_ahead], row);
+        copy(f, list.slots[k + j], position + j, width);
       }
     }
-    for (; k < f.task.part.last; ++k) copy(f, list.slots[k], list.position(k));
+    for (; k < f.task.part.last; ++k) {
+      if (Piece > 1 && list.positions != nullptr)
+        f.out.locate(list.positions[least(k + tuning::slot_prefetch_rows, list.size - 1)], row);
+      copy(f, list.slots[k], list.position(k), width);
+    }
     return f.complete;
   }
 
  private:
-  STREW_DETAIL_ALWAYS_INLINE static void copy(gather_frame<Call>& f, int64_t slot, int64_t position) {
+  using lanes = std::conditional_t<Piece == 1, one_lane<>, verbatim_lanes<Piece>>;
+  static constexpr int64_t value_bytes = sizeof(Call::fallback);
+  static constexpr int64_t step = Piece == 1 ? ids_per_cache_line : cache_line / (2 * Piece * value_bytes);
+
+  STREW_DETAIL_ALWAYS_INLINE static void copy(gather_frame<Call>& f, int64_t slot, int64_t position, int64_t width) {
     const lookup at = Scatters ? lookup{position, slot} : lookup{slot, position};
     if (STREW_DETAIL_LIKELY(in_range(slot, f.task.list.table_size)) && STREW_DETAIL_LIKELY(f.table.has(at))) {
-      f.out[at.item - (Scatters ? 0 : f.first_row)].template store<one_lane<>>(
-          0, f.table[at].template load<one_lane<>>(0));
+      const auto from = f.table[at];
+      const auto to = f.out[at.item - (Scatters ? 0 : f.first_row)];
+      const auto last_values = from.template load<lanes>(width - Piece);
+      if constexpr (Piece > 1) to.template store<lanes>(0, from.template load<lanes>(0));
+      to.template store<lanes>(width - Piece, last_values);
     } else if constexpr (!Scatters) {
-      f.drop(at, {0, 1});
+      f.drop(at, {0, width});
     }
   }
 };
@@ -138,7 +156,8 @@ struct gather_narrow;
 
 #if STREW_DETAIL_SIMD
 
-/// Gathers as many narrow rows as fill the lanes: a column at a time, or if `Piece` is more than 1, rows of that width.
+/// Gathers as many narrow rows as fill the lanes: a column at a time, or if `Piece` is more than 1, whole rows of up to
+/// that width.
 template <class Call, class Isa, int N, int Piece>
 struct gather_narrow {
   using lanes = item_lanes<Isa, N, Piece>;
@@ -147,10 +166,14 @@ struct gather_narrow {
   STREW_DETAIL_ALWAYS_INLINE static bool run(const void* erased, const gather_task& task) {
     const Call& call = *static_cast<const Call*>(erased);
     gather_frame<Call> f(call, task);
-    const int64_t width = Piece > 1 ? Piece : call.width;
+    const int64_t width = call.width;
     for (int64_t first = f.task.part.first; first < f.task.part.last; first += tuning::block) {
-      for (int64_t column = 0; column < width; column += Piece)
-        run(f, {first, least(first + tuning::block, f.task.part.last)}, column, width);
+      const interval tile{first, least(first + tuning::block, f.task.part.last)};
+      if constexpr (Piece > 1) {
+        run(f, tile, last_load<typename lanes::piece>(width), width);
+      } else {
+        for (int64_t column = 0; column < width; ++column) run(f, tile, column, width);
+      }
     }
     return f.complete;
   }
@@ -179,7 +202,8 @@ struct gather_narrow {
         int64_t size = 0;
         for (; size < count && k < last; ++k) {
           const lookup at{rows[size] = list.slots[k], positions[size] = list.position(k)};
-          f.has(at) ? static_cast<void>(++size) : f.drop(at, {column, column + Piece});
+          f.has(at) ? static_cast<void>(++size)
+                    : f.drop(at, Piece > 1 ? interval{0, width} : interval{column, column + 1});
         }
         if (size == 0) break;
         for (; size < count; ++size) {

@@ -4,31 +4,45 @@
 #include "../../reducers/contract.hpp"
 #include "../schedule/selected_kernels.hpp"
 #include "../simd/prefetch.hpp"
+#include "../simd/short_lanes.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
 /// Stands for a type that a kernel does not depend on, so that calls which differ only in it share that kernel.
 struct unused {};
 
-/// A call's arguments with their types restored.
-template <class Items, class Reducer, class Writer>
+/// A call's arguments with their types restored. `Reducer` may be another form of the one that is `Given`.
+template <class Items, class Reducer, class Writer, class Given = Reducer>
 struct typed_call {
   using items_type = Items;
   using reducer_type = Reducer;
   using writer_type = Writer;
 
-  using without_items = typed_call<unused, Reducer, Writer>;
-  using without_out = typed_call<Items, Reducer, unused>;
-  using reducer_only = typed_call<unused, Reducer, unused>;
+  using without_items = typed_call<unused, Reducer, Writer, Given>;
+  using without_out = typed_call<Items, Reducer, unused, Given>;
+  using reducer_only = typed_call<unused, Reducer, unused, Given>;
+  template <class Form>
+  using in_form = typed_call<Items, Form, Writer, Given>;
+
+  static constexpr bool has_other_form = !std::is_same_v<Reducer, Given>;
 
   const kernel_arguments& erased;
 
   STREW_DETAIL_ALWAYS_INLINE const Items& items() const { return *static_cast<const Items*>(erased.items); }
-  STREW_DETAIL_ALWAYS_INLINE const Reducer& reducer() const { return *static_cast<const Reducer*>(erased.reducer); }
+  STREW_DETAIL_ALWAYS_INLINE decltype(auto) reducer() const {
+    return static_cast<std::conditional_t<has_other_form, Reducer, const Reducer&>>(
+        *static_cast<const Given*>(erased.reducer));
+  }
   STREW_DETAIL_ALWAYS_INLINE const Writer& out() const { return *static_cast<const Writer*>(erased.out); }
   STREW_DETAIL_ALWAYS_INLINE int64_t item_count() const { return erased.item_count; }
   STREW_DETAIL_ALWAYS_INLINE int64_t width() const { return erased.width; }
 };
+
+/// The lanes to compute in. Short ones differ from whole ones only in their loads and stores.
+template <class Lanes>
+struct computing : type_tag<Lanes> {};
+template <class Isa, int N, class Position>
+struct computing<short_lanes<Isa, N, Position>> : type_tag<vector_lanes<Isa, N, Position>> {};
 
 /// The reducer in the form that works on so many lanes.
 template <class Lanes, class Reducer>
@@ -36,8 +50,17 @@ STREW_DETAIL_ALWAYS_INLINE auto reducer_across(const Reducer& reducer) {
   if constexpr (std::is_same_v<Lanes, one_lane<>>) {
     return reducer;
   } else {
-    return reducer.across(Lanes{});
+    return reducer.across(typename computing<Lanes>::type{});
   }
+}
+
+/// Returns its argument, but hides it from the optimiser. Sums of it and a constant then stay in their loop, as part of
+/// an address. Hoisted, each would take a register.
+STREW_DETAIL_ALWAYS_INLINE int64_t unhoisted(int64_t value) {
+#if STREW_DETAIL_SIMD
+  __asm__ volatile("" : "+r"(value));
+#endif
+  return value;
 }
 
 /// Points an output at a staging buffer.
@@ -59,7 +82,7 @@ STREW_DETAIL_ALWAYS_INLINE auto writer_for(const Writer& all, const destination&
 /// A slot of a state table is a number of states, each for Lanes::count columns. If those do not divide the width, the
 /// last state moves back to end with the row: some columns are then computed twice, and no load or store needs a mask.
 ///
-/// `States` is their number where that is known and they fill the row, and else 0.
+/// `States` is their number where that is known and they fill the row, and else 0. Lanes that span a row have one.
 template <class Call, class Lanes, int States = 0>
 struct kernel_frame {
   using reducer_type = decltype(reducer_across<Lanes>(std::declval<const typename Call::reducer_type&>()));
@@ -72,7 +95,8 @@ struct kernel_frame {
   STREW_DETAIL_ALWAYS_INLINE explicit kernel_frame(const kernel_arguments& erased)
       : call{erased},
         reducer(reducer_across<Lanes>(call.reducer())),
-        width(States > 0 ? States * Lanes::count : call.width()) {}
+        width(States > 0 ? States * Lanes::count : call.width()),
+        only_column(spans_row<Lanes> ? last_load<Lanes>(call.width()) : 0) {}
 
   STREW_DETAIL_ALWAYS_INLINE auto writer(const destination& to) const {
     return writer_for(call.out(), to, typename Call::writer_type::each_output{});
@@ -83,7 +107,7 @@ struct kernel_frame {
   }
 
   STREW_DETAIL_ALWAYS_INLINE int64_t column(int64_t k) const {
-    return States == 1 ? 0 : least(k * Lanes::count, width - Lanes::count);
+    return States == 1 ? only_column : least(k * Lanes::count, width - Lanes::count);
   }
 
   /// Calls f(k, column(k)) for each state. Where f is cheap, finding the column would be half of the work.
@@ -99,18 +123,34 @@ struct kernel_frame {
   }
 
   template <class Row>
-  STREW_DETAIL_ALWAYS_INLINE state with_item(const state& so_far, [[maybe_unused]] const Row& row,
-                                             [[maybe_unused]] int64_t at, int64_t position) const {
+  STREW_DETAIL_ALWAYS_INLINE state lift([[maybe_unused]] const Row& row, [[maybe_unused]] int64_t at,
+                                        int64_t position) const {
     if constexpr (traits::uses_values) {
-      return detail::append(reducer, so_far, detail::lift(reducer, row.template load<Lanes>(at), position));
+      return detail::lift(reducer, row.template load<Lanes>(at), position);
     } else {  // A count has a column even where the items have none.
-      return detail::append(reducer, so_far, detail::lift(reducer, 0, position));
+      return detail::lift(reducer, 0, position);
+    }
+  }
+
+  template <class Row>
+  STREW_DETAIL_ALWAYS_INLINE state with_item(const state& so_far, const Row& row, int64_t at, int64_t position) const {
+    return detail::append(reducer, so_far, lift(row, at, position));
+  }
+
+  /// Whether an item is known to leave a state as it is. In a long group, that is a branch which is seldom wrong.
+  STREW_DETAIL_ALWAYS_INLINE bool outranks([[maybe_unused]] const state& so_far,
+                                           [[maybe_unused]] const state& item) const {
+    if constexpr (Lanes::count == 1 && detected<outranks_t, reducer_type>) {
+      return STREW_DETAIL_LIKELY(reducer.outranks(so_far, item));
+    } else {
+      return false;
     }
   }
 
   const Call call;
   const reducer_type reducer;
-  const int64_t width;
+  const int64_t width;  // For a short row, that of its lanes
+  const int64_t only_column;
 };
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

@@ -43,6 +43,7 @@ kernel_facts facts_of(const problem& call, const Reducer& reducer, const writer<
   facts.item_bytes = Items::column_bytes;
   facts.out_bytes = (int64_t{sizeof(typename Outputs::value_type)} + ...);
   facts.rounds = rounds_in_float<Reducer>;
+  facts.is_exact = traits_of<Reducer>::is_exact;
   facts.needs_count = detail::wants_count(reducer);
   facts.finishes_any_group = out.rules.overwrites() && traits_of<Reducer>::vectors_finish_empty;
   facts.looks_up_runs = Order != item_order::by_ids && Items::is_indirect;

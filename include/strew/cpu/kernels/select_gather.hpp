@@ -25,20 +25,25 @@ class copy_table {
   using avx512 = verbatim_lanes<greatest(avx512_isa::vector_bytes / value_bytes, 1)>;
   using avx2 = verbatim_lanes<greatest(avx2_isa::vector_bytes / value_bytes, 1)>;
   using baseline = verbatim_lanes<greatest(baseline_isa::vector_bytes / value_bytes, 1)>;
+  static constexpr int in_8 = greatest(8 / value_bytes, 1);  // The values in so many bytes
+  static constexpr int in_16 = baseline::count;
   static constexpr bool x86 = STREW_DETAIL_AVX2 != 0;
 
   template <bool IsCompiled, class Isa, class Lanes, int Loads = 0>
   static constexpr gather_function by_rows = gather_if<IsCompiled, Isa, gather_rows<Call, Lanes, Loads>>;
+  template <bool IsCompiled, int Piece>
+  static constexpr gather_function in_pieces = gather_if<IsCompiled, baseline_isa, copy_short_rows<Call, Piece>>;
 
  public:
   // clang-format off
   static constexpr variant<gather_function> rows[] = {
-    {"copy 1 column",          width_is(1),                           gather_if<true, baseline_isa, copy_column<Call>>},
+    {"copy 1 column",          width_is(1),                           in_pieces<true, 1>},
+    {"copy 8 to 16 bytes",     width_in(in_8, 2 * in_8),              in_pieces<(in_8 > 1), in_8>},
+    {"copy 16 to 32 bytes",    width_in(in_16, 2 * in_16),            in_pieces<(in_16 > 1), in_16>},
     {"copy 64 bytes, AVX-512", width_is(avx512::count) & on_avx512,   by_rows<x86, avx512_isa, avx512, 1>},
     {"copy rows, AVX-512",     width_from(avx512::count) & on_avx512, by_rows<x86, avx512_isa, avx512>},
     {"copy 64 bytes, AVX2",    width_is(2 * avx2::count) & on_avx2,   by_rows<x86, avx2_isa, avx2, 2>},
     {"copy rows, AVX2",        width_from(avx2::count) & on_avx2,     by_rows<x86, avx2_isa, avx2>},
-    {"copy 16 bytes",          width_is(baseline::count),             by_rows<true, baseline_isa, baseline, 1>},
     {"copy rows",              width_from(baseline::count),           by_rows<true, baseline_isa, baseline>},
     {"copy scalars",           any_call,                              by_rows<true, baseline_isa, one_lane<>>},
   };
@@ -52,10 +57,12 @@ class gather_table {
   static constexpr int n = greatest(Isa::vector_bytes / greatest<int>(sizeof(value), 4), 1);
   using wide = vector_lanes<avx512_isa, 2 * n, int32_t>;
   using full = vector_lanes<Isa, n, int32_t>;
-  using half = vector_lanes<Isa, n / 2, int32_t>;
+  using short_full = short_lanes<Isa, n, int32_t>;
+  using short_half = lanes_up_to<Isa, n / 2, int32_t>;
 
   static constexpr bool tuned = HasVectors && is_tuned<Isa>;
   static constexpr bool halves = HasVectors && Isa::vector_bytes > 16;
+  static constexpr bool short_fulls = tuned && n > 2;
   static constexpr bool joins = HasVectors && !OneAtATime;  // Whether several narrow rows may share a vector
   // A table that computes its values is bound by its instructions.
   static constexpr bool costly = halves && Call::table_type::is_elementwise && std::is_same_v<value, float>;
@@ -77,8 +84,9 @@ class gather_table {
     {"gather vectors, AVX-512",  width_from(2 * n) & on_avx512, by_rows<costly, avx512_isa, wide>},
     {"gather 2 vectors",         width_is(2 * n),               by_rows<tuned, Isa, full, 2>},
     {"gather vectors",           width_from(n),                 by_rows<tuned, Isa, full>},
-    {"gather 2 rows a vector",   width_is(n / 2),               joined<halves && joins, n / 2>},
-    {"gather half a vector",     width_is(n / 2),               by_rows<halves && !joins, Isa, half, 1>},
+    {"gather 2 rows a vector",   width_in(2, n / 2),            joined<halves && joins, n / 2>},
+    {"gather half a vector",     width_in(2, n / 2),            by_rows<halves && !joins, Isa, short_half, 1>},
+    {"gather under a vector",    width_in(n / 2, n),            by_rows<short_fulls, Isa, short_full, 1>},
     {"gather narrow rows",       any_call,                      narrow},
   };
   // clang-format on

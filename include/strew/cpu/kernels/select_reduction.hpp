@@ -6,9 +6,10 @@
 
 #include "../../reducers/arithmetic.hpp"
 #include "../../reducers/rounding.hpp"
-#include "../simd/vector_lanes.hpp"
+#include "../simd/short_lanes.hpp"
 #include "column_sums.hpp"
 #include "reduction_facts.hpp"
+#include "table_variance.hpp"
 #include "variant_loops.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
@@ -46,14 +47,24 @@ class reduction_table {
   using lanes = lanes_for<reducer, Isa, HasVectors>;
   using position = typename lanes::position;
 
-  // The lanes: of AVX-512, of Isa, half of those, and one.
+  // The lanes: of AVX-512, of Isa, half of those, both again for a row that is shorter, and one.
   using wide = vector_lanes<avx512_isa, 2 * lanes::count, position>;
   using full = vector_lanes<Isa, lanes::count, position>;
   using half = vector_lanes<Isa, greatest(lanes::count / 2, 2), position>;
+  using short_full = short_lanes<Isa, lanes::count, position>;
+  using short_half = lanes_up_to<Isa, lanes::count / 2, position>;
   using scalar = typename lanes::scalar;
   using scalar_isa = std::conditional_t<traits::is_costly && Order == item_order::by_ids, Isa, baseline_isa>;
+  using any_strides = std::conditional_t<HasVectors, blocks<2>, blocks<3>>;  // Beside vectors, few calls need it.
   using column_fold = along_runs<Isa, full>;
-  using item_fold = along_items<full, lanes::takes_exponentials>;
+
+  // The forms of the reducer for the narrowest rows. Of a column's other forms, one has half the lanes, and one none.
+  using forms = std::conditional_t<Order == item_order::by_ids, table_forms<reducer>, own_forms<reducer>>;
+  using column = typename forms::column;
+  using narrow = typename forms::narrow;
+  using item_fold =
+      std::conditional_t<std::is_same_v<column, reducer>, along_items<full, lanes::takes_exponentials>,
+                         std::conditional_t<std::is_same_v<column, narrow>, along_items<half, false>, item_by_item<1>>>;
   static constexpr int any_width = is_in_double<reducer> ? 1 : 0;  // Such a sum only ever has one column.
 
   // The conditions on types. A reducer is light unless it is costly.
@@ -61,6 +72,8 @@ class reduction_table {
   static constexpr bool tuned = HasVectors && is_tuned<Isa>;
   static constexpr bool halves = HasVectors && Isa::vector_bytes > 16;
 
+  static constexpr bool short_fulls = tuned && lanes::count > 2;
+  static constexpr bool half_runs = halves && sorted && lanes::count > 4;
   static constexpr bool int_positions = traits::uses_positions && sizeof(position) < 8;
   static constexpr bool light_items = tuned && !traits::is_costly && !sorted;
   static constexpr bool light_runs = tuned && !traits::is_costly && sorted;
@@ -93,9 +106,13 @@ class reduction_table {
   static constexpr const inner_loops* when =
       loops_if<IsCompiled, Call, Order, FoldsIntoOut, RowIsa, Lanes, States, Fold>;
 
+  /// Likewise for a row of one state, in some form of the reducer.
+  template <bool IsCompiled, class RowIsa, class Lanes, class Form, class Fold = blocks<1>>
+  static constexpr const inner_loops* as =
+      loops_if<IsCompiled, typename Call::template in_form<Form>, Order, FoldsIntoOut, RowIsa, Lanes, 1, Fold>;
+
   // The conditions on shapes.
   static constexpr int64_t n = lanes::count;
-  static constexpr int64_t half_n = greatest<int64_t>(n / 2, 2);
   template <int Vectors>
   static constexpr condition width_512 = width_is(2 * n * Vectors) & on_avx512;
   static constexpr condition from_512 = width_from(2 * n) & on_avx512;
@@ -129,13 +146,14 @@ class reduction_table {
     {"blocks of 8",              width_from(n),          when<bags,           Isa, full, 0, blocks<8, 4, 2>>},
     {"blocks of 4",              width_from(n),          when<large_states,   Isa, full, 0, blocks<4, 2>>},
     {"vectors",                  width_from(n),          when<other_vectors,  Isa, full, 0, blocks<2>>},
-    {"half a vector",            width_is(half_n),       when<halves,         Isa, half, 1, blocks<1>>},
-    {"half vectors",             width_from(half_n + 1), when<halves,         Isa, half, 0, blocks<2>>},
+    {"half a vector",            width_is(n / 2),        as<half_runs,        Isa, short_half, narrow, in_one_load<half>>},
+    {"up to half a vector",      width_in(2, n / 2),     as<halves,           Isa, short_half, narrow>},
+    {"under a vector",           width_in(n / 2, n),     as<short_fulls,      Isa, short_full, reducer>},
 
-    {"vectors along the items",  any_call & one_column,  when<costly_items,   Isa, scalar, 1, item_fold>},
+    {"vectors along the items",  any_call & one_column,  as<costly_items,     Isa, scalar, column, item_fold>},
     {"vectors along the runs",   column_in_order,        when<column_runs,    baseline_isa, scalar, 1, column_fold>},
-    {"1 scalar",                 width_is(1),            when<!costly_items,  scalar_isa, scalar, 1, blocks<1>>},
-    {"scalars",                  any_call,               when<true,           scalar_isa, scalar, any_width, blocks<3>>},
+    {"1 scalar",                 width_is(1),            as<!costly_items,    scalar_isa, scalar, column>},
+    {"scalars",                  any_call,               when<true,           baseline_isa, scalar, any_width, any_strides>},
   };
   // clang-format on
 
@@ -174,7 +192,8 @@ selected_kernels select_kernels(const problem& call, bool is_permuted, const Ite
     loops = &reduction_table<typed, Order, folds_into_out, baseline_isa, false>::select(shape, out.rules.no_position);
   }
   return {facts_of<Order, Items>(call, reducer, out),
-          {&items, &reducer, &out, call.grouped.items, width},
+          {&items, &reducer, &out, call.grouped.items, width,
+           call.grouped.items / tuning::long_group_items >= call.grouped.groups},
           *loops,
           access_to(items, width, is_permuted)};
 }

@@ -28,7 +28,8 @@ copy_kernels select_copy_kernels(const gather_call<Table, Out>& call) {
   using call_type = gather_call<Table, Out>;
   constexpr int64_t column_bytes = Table::column_bytes + int64_t{sizeof(typename Out::value_type)};
   copy_kernels kernels{&call, select_gather<!Overwrites>(call), nullptr, nullptr, column_bytes, Overwrites};
-  if (call.width == 1) kernels.scatter_column = gather_if<Overwrites, baseline_isa, copy_column<call_type, true>>;
+  if (call.width == 1)
+    kernels.scatter_column = gather_if<Overwrites, baseline_isa, copy_short_rows<call_type, 1, true>>;
   if constexpr (Table::is_indirect) kernels.find_present = find_present<call_type>;
   return kernels;
 }

@@ -43,6 +43,15 @@ struct exactly {
   }
 };
 
+/// Sorted rows of one vector, which `Whole` lanes load faster than those of the other loops.
+template <class Whole>
+struct in_one_load {
+  template <class Call, class Isa, class Lanes, bool MayPermute>
+  static constexpr void add_to(inner_loops& loops) {
+    blocks<1>::add_to<Call, Isa, Whole, MayPermute>(loops);
+  }
+};
+
 /// Sorted rows of any width, each from end to end.
 struct row_by_row {
   template <class Call, class Isa, class Lanes, bool MayPermute>
@@ -97,6 +106,7 @@ constexpr inner_loops make_loops() {
   using fold_isa = entry_isa<Isa, typename Call::items_type, (Lanes::count > 1)>;
   constexpr bool folds_items = Order == item_order::by_ids || (FoldsIntoOut && States == 1 && Lanes::count == 1);
   inner_loops loops{Lanes::count, sizeof(typename kernel_frame<of_states, Lanes, States>::state)};
+  loops.is_self_contained = Call::has_other_form;
   if constexpr (Order == item_order::by_ids) {
     using fold = std::conditional_t<std::is_base_of_v<unsorted_fold, Fold>, Fold, item_by_item<States>>;
     fold::template add_to<of_items, fold_isa, Lanes>(loops);

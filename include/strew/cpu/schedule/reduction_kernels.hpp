@@ -22,6 +22,7 @@ struct kernel_facts {
   int64_t out_bytes = 0;   // For one column of all outputs
   int64_t run_lanes = 1;   // How many states share the items of a run
   bool rounds = false;     // Whether states round in float, so that long groups must be folded in pieces
+  bool is_exact = false;   // Whether results have the same bits however the items are bracketed
   bool needs_count = false;
   bool finishes_any_group = false;  // Whether finish and fold_runs may be given empty ones
   bool states_are_results = false;  // Whether out can serve as the state table

@@ -12,6 +12,7 @@ struct kernel_arguments {
   const void* out;
   int64_t item_count;
   int64_t width;
+  bool has_long_groups = false;  // On average
 };
 
 /// Folds some columns of runs: a block of so many vectors, which stay in registers. 0 stands for a row of any width.
@@ -25,6 +26,8 @@ struct inner_loops {
   int64_t lanes;          // The columns of a vector
   int64_t vector_bytes;   // Of a vector's state
   int64_t run_lanes = 1;  // As in kernel_facts
+
+  bool is_self_contained = false;  // Whether the states need neither counts nor cuts, though the call's reducer does
 
   block_kernel blocks[5] = {};  // They get smaller, and a null kernel follows the last.
 

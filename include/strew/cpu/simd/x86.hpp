@@ -46,6 +46,14 @@ struct x86 {
     halves{__builtin_ia32_vcvtps2ph(from.lanes, to_nearest)}.slice<0, 4>().store(to);
   }
 
+  STREW_DETAIL_TARGET_AVX2 static void widen(const pack<int32_t, 4>& from, pack<int64_t, 4>& to) {
+#if defined(__clang__)
+    to = from.converted<int64_t>();
+#else
+    to.lanes = reinterpret_cast<pack<int64_t, 4>::vector>(__builtin_ia32_pmovsxdq256(from.lanes));
+#endif
+  }
+
   // std::sqrt may set errno, so compilers do not vectorise it.
   STREW_DETAIL_TARGET_AVX2 static void take_root(pack<float, 8>& x) { x.lanes = __builtin_ia32_sqrtps256(x.lanes); }
   STREW_DETAIL_TARGET_AVX2 static void take_root(pack<float, 4>& x) { x.lanes = __builtin_ia32_sqrtps(x.lanes); }

@@ -42,6 +42,8 @@ class bucket_scheme {
     } else if (can_halve && table_bytes() <= largest_table) {
       const int64_t chunk_items = least(greatest(smallest_chunk(), items_ / tuning::max_chunks), countable);
       chunks_in_all_ = greatest<int64_t>(whole_chunks(items_, chunk_items), 2);
+      if (work.kernels.is_exact && items_ <= countable)  // Its chunks only serve the threads.
+        chunks_in_all_ = least(chunks_in_all_, threads == 1 ? 1 : 2 * power_of_two_from(threads));
       may_partition_ = width_ >= tuning::least_width_to_partition && !is_tiny_table();
       if (may_partition_ && threads >= chunks_in_all_ * tuning::threads_to_partition) split(threads / chunks_in_all_);
     } else if (!can_halve && items_ <= countable && (is_column || is_small_call)) {
