@@ -33,6 +33,21 @@ class reproducibility : public policy_test {
     return call.outputs()[0];
   }
 
+  template <class T>
+  static tensor<T> transposed(const tensor<T>& matrix) {
+    tensor<T> flipped{{matrix.extents[1], matrix.extents[0]}, {}};
+    for (const std::int64_t offset : element_offsets(flipped.extents, {1, matrix.extents[1]}))
+      flipped.values.push_back(matrix[offset]);
+    return flipped;
+  }
+
+  static problem transposed(problem task) {
+    task.input = transposed(task.input);
+    task.groups.ids = transposed(task.groups.ids);
+    task.groups.axis = 1;
+    return task;
+  }
+
   static const operation& sum() { return find_operation("sum_float"); }
 };
 
@@ -63,6 +78,21 @@ TEST_P(reproducibility, same_bits_under_every_policy) {
   }
 }
 
+// Of all strides, only the order of the items' axes in memory may matter, and then as if the call had named them so.
+TEST_P(reproducibility, column_major_items_give_the_bits_of_row_major_ones) {
+  for (const outline& sizes : outlines()) {
+    for (const group_kind kind : {group_kind::index, group_kind::sorted_index, group_kind::offsets}) {
+      const problem task = sensitive_problem(sizes, kind);
+      phrasing how{kind};
+      how.input_layout = layout::transposed;
+      const tensor<number> expected = where().follows_strides() ? transposed(result(where(), transposed(task), {kind}))
+                                                                : result(where(), task, {kind});
+      EXPECT_TRUE(identical(result(where(), task, how), expected.values))
+          << to_string(sizes.extents) << ", " << name_of(kind);
+    }
+  }
+}
+
 TEST_P(reproducibility, same_bits_at_any_alignment_and_strides) {
   for (const outline& sizes : outlines()) {
     for (const group_kind kind : {group_kind::index, group_kind::sorted_index, group_kind::offsets}) {
@@ -70,7 +100,8 @@ TEST_P(reproducibility, same_bits_at_any_alignment_and_strides) {
       phrasing how{kind};
       const std::vector<number> expected = result(where(), task, how).values;
       for (const layout style : writable_layouts) {
-        how.input_layout = how.groups_layout = how.out_layout = style;
+        how.groups_layout = how.out_layout = style;
+        how.input_layout = style == layout::transposed ? layout::dense : style;
         EXPECT_TRUE(identical(result(where(), task, how), expected))
             << to_string(sizes.extents) << ", " << name_of(kind) << ", " << name_of(style);
       }

@@ -62,6 +62,7 @@ class cpu_backend final : public backend {
   // With the library's threads and a metered allocator.
   static cpu_backend metered(int count) { return {"metered", count, {}}; }
 
+  bool follows_strides() const override { return true; }
   std::string name() const override { return name_; }
   std::shared_ptr<void> allocate(std::size_t bytes) const override;
   void upload(void* to, const void* from, std::size_t bytes) const override;

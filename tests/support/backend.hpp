@@ -31,6 +31,9 @@ class backend {
   // False for a policy that skips bad ids, carries on, and reports them afterwards.
   virtual bool stops_at_bad_ids() const { return true; }
 
+  // Whether the order of the items' axes in memory decides the order of additions.
+  virtual bool follows_strides() const { return false; }
+
   // Exactly `bytes`, which may be 0, aligned to at least 64.
   virtual std::shared_ptr<void> allocate(std::size_t bytes) const = 0;
   virtual void upload(void* to, const void* from, std::size_t bytes) const = 0;

@@ -38,7 +38,7 @@ bool copy_sheet_part(const sheet_copier& copier, int64_t width, sheet_flattener&
   const raw_output& rows = copier.per_group;
   const int64_t row_bytes = width * rows.element_bytes;
   const auto copy = select_list_copy<Scatters>(row_bytes);
-  if (copy == nullptr) return copier.copy(copier.call, some);
+  if (rows.first == nullptr || copy == nullptr) return copier.copy(copier.call, some);
   return flattener.walk(
       some, {rows.row(some.first, 0), rows.strides->batch[0] * rows.element_bytes, rows.row_pitch(), 0, 0},
       [&](const row_list& list) {
