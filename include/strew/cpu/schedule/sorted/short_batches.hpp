@@ -5,6 +5,7 @@
 
 #include <atomic>
 
+#include "../../../core/backend.hpp"
 #include "../../ids/check.hpp"
 #include "../../ids/id_scan.hpp"
 #include "../batch_cursor.hpp"
