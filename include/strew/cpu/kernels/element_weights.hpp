@@ -66,14 +66,18 @@ auto weighed_by_element(const Items& items) {
   return with_unit_columns{}(detail::make_transformed_rows(product{}, items.child(), items.weights().array));
 }
 
-/// The loops for rows of `width` columns, or null if there are none.
+/// The loops for rows of `width` columns, or null if there are none. Each order of items has two kernels.
 template <class Call, item_order Order>
 const inner_loops* select_element_weight_loops(int64_t width) {
   return with_best_isa([&](auto isa) -> const inner_loops* {
     using Isa = decltype(isa);
     using lanes = lanes_for<typename Call::reducer_type, Isa, true>;
     using full = vector_lanes<Isa, lanes::count, typename lanes::position>;
-    return width < lanes::count ? nullptr : loops_if<is_tuned<Isa>, Call, Order, false, Isa, full, 0, blocks<8, 2>>;
+    using short_full = short_lanes<Isa, lanes::count, typename lanes::position>;
+    constexpr bool has_short_rows = is_tuned<Isa> && Order == item_order::by_ids && lanes::count > 2;
+    if (width >= lanes::count) return loops_if<is_tuned<Isa>, Call, Order, false, Isa, full, 0, blocks<8, 2>>;
+    if (width < lanes::count / 2) return nullptr;
+    return loops_if<has_short_rows, Call, Order, false, Isa, short_full, 1, blocks<1>>;
   });
 }
 
