@@ -76,6 +76,11 @@ inline constexpr int64_t least_shared_line_bytes = 24;
 inline constexpr int64_t tiny_batch_values = 256;
 inline constexpr int64_t least_tiny_batches = 4;
 
+/// For costly work there must be this many side by side, and rows that are this wide may have only so many values.
+inline constexpr int64_t least_costly_batches = 8;
+inline constexpr int64_t costly_vector_width = 3;
+inline constexpr int64_t tiny_costly_values = 32;
+
 /// So do rows of up to this width, if others with ids of their own lie beside them.
 inline constexpr int64_t widest_interleaved_row = 8;
 
@@ -85,6 +90,10 @@ inline constexpr uint32_t sheet_piece_items = 256;
 /// A chunk of a sheet has at least this many items for each group, and this many values.
 inline constexpr int64_t sheet_chunk_items_per_group = 16;
 inline constexpr int64_t least_sheet_chunk_values = 1 << 15;
+
+/// The table of a sheet should stay in a cache, but a sheet takes whole cache lines of its items.
+inline constexpr int64_t sheet_table_bytes = 2 << 20;
+inline constexpr int64_t least_table_batches = 16;
 
 /// The ids of a sheet are decoded this many at a time, on the stack.
 inline constexpr int64_t sheet_entries = 2048;

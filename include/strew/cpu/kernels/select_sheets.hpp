@@ -4,20 +4,31 @@
 #include "../ids/read_groups.hpp"
 #include "reduction_facts.hpp"
 #include "select_gather.hpp"
-#include "sheet_loops.hpp"
+#include "sheet_lanes.hpp"
 #include "table_kernels.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-/// A kernel's entry point. One that `IsCostly` gains from the best instruction set, though it has no vectors.
-template <class Kernel, bool IsCostly = false, class Function>
+template <class Kernel, class Function>
 void compile_sheet_loop(Function& entry) {
-  if constexpr (IsCostly) {
-    entry = with_best_isa([](auto isa) { return entry_if<true, decltype(isa), Kernel, Function>; });
-  } else {
-    entry = entry_if<true, baseline_isa, Kernel, Function>;
-  }
+  entry = entry_if<true, baseline_isa, Kernel, Function>;
 }
+
+/// Likewise `InLanes`, with vectors of Number, under an instruction set that is tuned.
+template <template <class, class> class InLanes, class Scalar, class Call, class Number, class Function>
+void compile_costly_sheet_loop(Function& entry) {
+  entry = with_best_isa([](auto isa) {
+    using isa_type = decltype(isa);
+    using lanes = vector_lanes<isa_type, isa_type::vector_bytes / sizeof(Number), int32_t>;
+    return entry_if<true, isa_type, std::conditional_t<is_tuned<isa_type>, InLanes<Call, lanes>, Scalar>, Function>;
+  });
+}
+
+/// Whether a reduction is so costly that it gains from lanes that are loaded one by one.
+template <class Items, class Reducer>
+inline constexpr bool folds_in_lanes =
+    traits_of<Reducer>::is_costly&& has_vector_form<Reducer> && !traits_of<Reducer>::uses_positions &&
+    is_lane<compute_t<typename Items::value_type>> && STREW_DETAIL_SIMD != 0;
 
 /// Whether a reduction is so light that it gains from flattened sheets.
 template <class Items, class Reducer>
@@ -32,16 +43,22 @@ template <item_order Order, class Items, class Reducer, class... Outputs>
 sheet_kernels select_sheet_kernels(const problem& call, const Items& items, const Reducer& reducer,
                                    const writer<Outputs...>& out, [[maybe_unused]] const state_t<Reducer>& identity) {
   using typed = typed_call<Items, Reducer, writer<Outputs...>>;
-  constexpr bool is_costly = traits_of<Reducer>::is_costly;
+  using of_items = typename typed::without_out;
   sheet_kernels kernels{{&items, &reducer, &out, call.grouped.items, call.merged.width}, Items::column_bytes};
-  if constexpr (Order == item_order::by_offsets) {
-    compile_sheet_loop<reduce_sheet_runs<typed>, is_costly>(kernels.reduce_runs);
+  kernels.is_costly = traits_of<Reducer>::is_costly;
+  if constexpr (Order == item_order::by_offsets && !traits_of<Reducer>::is_costly) {
+    compile_sheet_loop<reduce_sheet_runs<typed>>(kernels.reduce_runs);
   } else {
-    compile_sheet_loop<fold_sheet<typename typed::without_out>, is_costly>(kernels.fold);
+    if constexpr (folds_in_lanes<Items, Reducer>) {
+      compile_costly_sheet_loop<fold_sheet_in_lanes, fold_sheet<of_items>, of_items, accumulator_t<Reducer>>(
+          kernels.fold);
+    } else {
+      compile_sheet_loop<fold_sheet<of_items>>(kernels.fold);
+    }
     compile_sheet_loop<merge_slots<typename typed::reducer_only, one_lane<>, 0>>(kernels.merge);
     compile_sheet_loop<finish_sheet<typename typed::without_items>>(kernels.finish);
     if constexpr (folds_lists<Items, Reducer>) {
-      compile_sheet_loop<fold_list<typename typed::without_out>>(kernels.fold_list);
+      compile_sheet_loop<fold_list<of_items>>(kernels.fold_list);
       if (has_unit_columns(items, call.merged.width)) kernels.values = &items.strides;
     }
     kernels.identity = &identity;
@@ -62,7 +79,14 @@ sheet_kernels select_sheet_kernels(const problem& call, const Items& items, cons
 template <bool Scatters, class Table, class Out>
 sheet_copier select_sheet_copier(const gather_call<Table, Out>& call) {
   sheet_copier copier{&call, nullptr, sizeof(typename Out::value_type)};
-  compile_sheet_loop<copy_sheet<gather_call<Table, Out>, Scatters>>(copier.copy);
+  using typed = gather_call<Table, Out>;
+  using number = typename Table::value_type;
+  if constexpr (!Scatters && Table::is_elementwise && std::is_floating_point_v<number> && moves_in_vectors<Table>) {
+    copier.is_costly = true;
+    compile_costly_sheet_loop<gather_sheet_in_lanes, copy_sheet<typed, false>, typed, number>(copier.copy);
+  } else {
+    compile_sheet_loop<copy_sheet<typed, Scatters>>(copier.copy);
+  }
   if constexpr (is_plain_copy<Table, Out> && alignof(typename Out::value_type) <= cache_line) {
     using value = typename Out::value_type;
     if (!has_unit_columns(call.table, call.width) || !has_unit_columns(call.out, call.width)) return copier;

@@ -154,7 +154,7 @@ class reduce_sheet_runs {
   STREW_DETAIL_ALWAYS_INLINE static bool run(const frame& f, const sheet some,
                                              std::integer_sequence<int64_t, J...> /*block*/) {
     constexpr int64_t block = sizeof...(J);
-    const int64_t width = block == 1 && !frame::traits::is_costly ? 1 : f.width;
+    const int64_t width = block == 1 ? 1 : f.width;
     const auto all_items = f.call.items();
     const auto all_outs = f.call.out();
     for (int64_t k = 0; k < some.batches; ++k) {
@@ -188,9 +188,7 @@ class reduce_sheet_runs {
  public:
   STREW_DETAIL_ALWAYS_INLINE static bool run(const kernel_arguments& call, const sheet& some) {
     const frame f(call);
-    if constexpr (!frame::traits::is_costly) {
-      if (f.width > 1) return run(f, some, std::make_integer_sequence<int64_t, 3>{});
-    }
+    if (f.width > 1) return run(f, some, std::make_integer_sequence<int64_t, 3>{});
     return run(f, some, std::make_integer_sequence<int64_t, 1>{});
   }
 };

@@ -72,6 +72,15 @@ inline bool has_tiny_batches(const problem& call, bool visits_groups) {
          full_batches(call.merged) >= tuning::least_tiny_batches;
 }
 
+/// Whether costly work gains from sheets, whose lanes run across the batches. Rows that fill vectors soon do better
+/// alone.
+inline bool fills_sheet_lanes(const problem& call) {
+  const layout& merged = call.merged;
+  return merged.batch_extent[0] >= tuning::least_costly_batches &&
+         (merged.width < tuning::costly_vector_width ||
+          capped_product(call.grouped.items, merged.width) <= tuning::tiny_costly_values);
+}
+
 /// Whether narrow rows with ids of their own lie side by side.
 inline bool has_interleaved_lines(const problem& call) {
   return call.merged.inner_lines > 1 && !call.merged.is_empty() && call.grouped.items > 0 && call.grouped.groups > 0 &&

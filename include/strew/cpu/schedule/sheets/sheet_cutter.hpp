@@ -57,7 +57,8 @@ class sheet_cutter {
 
 /// The batches in a sheet of tiny ones, with so many rows each. They all stay in the first-level cache.
 inline int64_t tiny_sheet_batches(const problem& call, int64_t rows) {
-  return greatest<int64_t>(tuning::sheet_entries / ((rows + 1) * call.merged.width), 1);
+  const int64_t in_cache = tuning::sheet_entries / ((rows + 1) * call.merged.width);
+  return greatest<int64_t>(in_cache < 8 ? in_cache : in_cache / 8 * 8, 1);  // Whole vectors
 }
 
 /// The batches in a sheet of interleaved lines. Memory is fastest if a sheet has all, but there must be `tasks`.

@@ -13,6 +13,7 @@ namespace strew::detail::STREW_DETAIL_UNTYPED {
 struct sheet_kernels {
   kernel_arguments call;
   int64_t item_bytes;  // For one column
+  bool is_costly = false;
 
   /// For offsets: folds and finishes each run. Returns false for bad ones.
   bool (*reduce_runs)(const kernel_arguments&, const sheet&) = nullptr;
@@ -43,6 +44,7 @@ struct sheet_copier {
   const void* call;
   bool (*copy)(const void* call, const sheet&);
   int64_t value_bytes;
+  bool is_costly = false;
 
   // Null unless rows of adjacent columns are copied bit for bit.
   raw_output per_item{};

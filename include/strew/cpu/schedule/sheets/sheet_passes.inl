@@ -28,6 +28,15 @@ inline bool suits_plain_loop(const problem& call, const id_lines& ids, int64_t v
   return grouped.groups > tuning::local_bucket_bytes / row_bytes && block_partition::may_suit(ids, row_bytes);
 }
 
+/// Whether batches of one column share a short line of offsets, whose runs have an item or two. A plain loop learns its
+/// branches.
+inline bool has_tiny_runs(const problem& call) {
+  const grouping& grouped = call.grouped;
+  return call.merged.full_width == 1 && call.merged.batches >= tuning::least_tiny_batches && grouped.lines() == 1 &&
+         grouped.items > 0 && grouped.items <= tuning::longest_chain && grouped.groups < tuning::sheet_entries &&
+         grouped.items / tuning::tiny_group_items < grouped.groups;
+}
+
 inline void reduce_sheets_by_offsets(const team& threads, const problem& call, const id_lines& ids,
                                      const sheet_kernels& kernels) {
   check_before_sheets(threads, call, ids);
@@ -62,8 +71,9 @@ inline int64_t direct_sheet_batches(const team& threads, const problem& call, co
 
 STREW_DETAIL_COMPILED bool reduce_sheets(const host_context& context, const problem& call, const id_lines& ids,
                                          const sheet_kernels& kernels, bool is_update) {
+  if (kernels.is_costly && !fills_sheet_lanes(call)) return false;
   if (kernels.reduce_runs != nullptr) {
-    if (!has_tiny_batches(call, true)) return false;
+    if (!has_tiny_batches(call, true) && !has_tiny_runs(call)) return false;
     reduce_sheets_by_offsets(context.threads, call, ids, kernels);
     return true;
   }
@@ -84,7 +94,7 @@ inline bool copy_sheets(const team& all_threads, const problem& call, const id_l
   const bool is_interleaved = !is_tiny && has_interleaved_ids(call, ids);
   const bool is_plain = !is_gather && grouped.items / tuning::narrow_items_to_repeat < grouped.groups &&
                         suits_plain_loop(call, ids, copier.value_bytes);
-  if (!is_tiny && !is_interleaved && !is_plain) return false;
+  if ((!is_tiny && !is_interleaved && !is_plain) || (copier.is_costly && !fills_sheet_lanes(call))) return false;
 
   const team threads = team_for_sheets(all_threads, call, copier.value_bytes);
   const sheet_cutter sheets(call, is_tiny

@@ -34,9 +34,7 @@ class table_pass {
         chunks_(chunks_of(call)),
         cuts_(kernels.rounds && divide_up(call.grouped.items, chunks_) > tuning::longest_chain),
         format_(kernels, cuts_ || kernels.needs_count || !kernels.rules.overwrites()),
-        sheets_(call, has_tiny_batches(call, true)
-                          ? tiny_sheet_batches(call, greatest(call.grouped.items, call.grouped.groups))
-                          : wide_sheet_batches(call, divide_up(threads_.size(), chunks_))) {}
+        sheets_(call, sheet_batches()) {}
 
   /// All memory is taken before anything is written.
   void run() const {
@@ -72,6 +70,15 @@ class table_pass {
   }
 
  private:
+  int64_t sheet_batches() const {
+    const grouping& grouped = call_.grouped;
+    if (has_tiny_batches(call_, true)) return tiny_sheet_batches(call_, greatest(grouped.items, grouped.groups));
+    const int64_t in_cache =
+        tuning::sheet_table_bytes / capped_product(grouped.groups, format_.pitch()) / tuning::least_table_batches;
+    return least(wide_sheet_batches(call_, divide_up(threads_.size(), chunks_)),
+                 greatest<int64_t>(in_cache, 1) * tuning::least_table_batches);
+  }
+
   int64_t slots() const { return capped_product(sheets_.width(), call_.grouped.groups); }
 
   sheet_carries make_carries(arena& memory) const {
