@@ -9,7 +9,7 @@ namespace strew::detail {
 
 /// A permutation of the axes, from the outermost to the innermost. The default is row-major.
 struct axis_order {
-  std::int8_t axis_at[max_rank] = {0, 1, 2, 3, 4, 5, 6, 7};
+  std::uint8_t axis_at[max_rank] = {0, 1, 2, 3, 4, 5, 6, 7};
 
   /// The order of an array's axes in memory. Those along which it does not vary keep their places.
   STREW_DETAIL_COMPILED static axis_order of(const geometry& array);

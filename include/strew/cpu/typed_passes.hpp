@@ -89,8 +89,10 @@ template <item_order Order, bool Updates = false, class Items, class Reducer, cl
 bool reduce_by_sheets(const host_context& context, const problem& call, const id_lines& ids, const Items& items,
                       const Reducer& reducer, const Writer& out) {
   if (Order != item_order::by_ids && call.merged.batches == 1) return false;
-  const state_t<Reducer> identity = reducer.identity();
-  return reduce_sheets(context, call, ids, select_sheet_kernels<Order>(call, items, reducer, out, identity), Updates);
+  using form = typename table_forms<Reducer>::narrow;
+  const state_t<form> identity = form(reducer).identity();
+  return reduce_sheets(context, call, ids, select_sheet_kernels<Order, form>(call, items, reducer, out, identity),
+                       Updates);
 }
 
 /// Overwrites or adds to the rows that have items. Where it can, it does so item by item, with no state table. But not

@@ -6,6 +6,7 @@
 #include "select_gather.hpp"
 #include "sheet_lanes.hpp"
 #include "table_kernels.hpp"
+#include "table_variance.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
@@ -38,14 +39,14 @@ template <class T, class Reducer>
 inline constexpr bool folds_lists<strided_batches<const T*>, Reducer> =
     std::is_arithmetic_v<state_t<Reducer>> && !may_use_positions<Reducer> && traits_of<Reducer>::uses_values;
 
-/// The kernels refer to the items, the reducer, the writer and the reducer's identity.
-template <item_order Order, class Items, class Reducer, class... Outputs>
-sheet_kernels select_sheet_kernels(const problem& call, const Items& items, const Reducer& reducer,
+/// The kernels refer to the items, the reducer, the writer and the identity of the reducer's form, which is `Reducer`.
+template <item_order Order, class Reducer, class Items, class Given, class... Outputs>
+sheet_kernels select_sheet_kernels(const problem& call, const Items& items, const Given& reducer,
                                    const writer<Outputs...>& out, [[maybe_unused]] const state_t<Reducer>& identity) {
-  using typed = typed_call<Items, Reducer, writer<Outputs...>>;
+  using typed = typed_call<Items, Reducer, writer<Outputs...>, Given>;
   using of_items = typename typed::without_out;
   sheet_kernels kernels{{&items, &reducer, &out, call.grouped.items, call.merged.width}, Items::column_bytes};
-  kernels.is_costly = traits_of<Reducer>::is_costly;
+  kernels.runs_in_lanes = folds_in_lanes<Items, Reducer>;
   if constexpr (Order == item_order::by_offsets && !traits_of<Reducer>::is_costly) {
     compile_sheet_loop<reduce_sheet_runs<typed>>(kernels.reduce_runs);
   } else {
@@ -66,7 +67,7 @@ sheet_kernels select_sheet_kernels(const problem& call, const Items& items, cons
     if constexpr (std::is_arithmetic_v<state_t<Reducer>> && std::is_base_of_v<reducer_traits, Reducer>)
       kernels.starts_at_zero = identity == 0 && !math::signbit(static_cast<double>(identity));
     kernels.rounds = rounds_in_float<Reducer>;
-    kernels.needs_count = detail::wants_count(reducer);
+    kernels.needs_count = detail::wants_count(Reducer(reducer));
     kernels.looks_up = Items::is_indirect;
     kernels.rules = out.rules;
     if constexpr (may_fold_into_out<item_order::by_ids, Reducer, Outputs...>)
@@ -82,7 +83,7 @@ sheet_copier select_sheet_copier(const gather_call<Table, Out>& call) {
   using typed = gather_call<Table, Out>;
   using number = typename Table::value_type;
   if constexpr (!Scatters && Table::is_elementwise && std::is_floating_point_v<number> && moves_in_vectors<Table>) {
-    copier.is_costly = true;
+    copier.runs_in_lanes = true;
     compile_costly_sheet_loop<gather_sheet_in_lanes, copy_sheet<typed, false>, typed, number>(copier.copy);
   } else {
     compile_sheet_loop<copy_sheet<typed, Scatters>>(copier.copy);

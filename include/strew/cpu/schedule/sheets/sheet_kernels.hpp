@@ -12,8 +12,8 @@ namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 struct sheet_kernels {
   kernel_arguments call;
-  int64_t item_bytes;  // For one column
-  bool is_costly = false;
+  int64_t item_bytes;          // For one column
+  bool runs_in_lanes = false;  // See fills_sheet_lanes
 
   /// For offsets: folds and finishes each run. Returns false for bad ones.
   bool (*reduce_runs)(const kernel_arguments&, const sheet&) = nullptr;
@@ -44,7 +44,7 @@ struct sheet_copier {
   const void* call;
   bool (*copy)(const void* call, const sheet&);
   int64_t value_bytes;
-  bool is_costly = false;
+  bool runs_in_lanes = false;  // See fills_sheet_lanes
 
   // Null unless rows of adjacent columns are copied bit for bit.
   raw_output per_item{};

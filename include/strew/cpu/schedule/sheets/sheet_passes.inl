@@ -71,7 +71,7 @@ inline int64_t direct_sheet_batches(const team& threads, const problem& call, co
 
 STREW_DETAIL_COMPILED bool reduce_sheets(const host_context& context, const problem& call, const id_lines& ids,
                                          const sheet_kernels& kernels, bool is_update) {
-  if (kernels.is_costly && !fills_sheet_lanes(call)) return false;
+  if (kernels.runs_in_lanes && !fills_sheet_lanes(call)) return false;
   if (kernels.reduce_runs != nullptr) {
     if (!has_tiny_batches(call, true) && !has_tiny_runs(call)) return false;
     reduce_sheets_by_offsets(context.threads, call, ids, kernels);
@@ -94,7 +94,7 @@ inline bool copy_sheets(const team& all_threads, const problem& call, const id_l
   const bool is_interleaved = !is_tiny && has_interleaved_ids(call, ids);
   const bool is_plain = !is_gather && grouped.items / tuning::narrow_items_to_repeat < grouped.groups &&
                         suits_plain_loop(call, ids, copier.value_bytes);
-  if ((!is_tiny && !is_interleaved && !is_plain) || (copier.is_costly && !fills_sheet_lanes(call))) return false;
+  if ((!is_tiny && !is_interleaved && !is_plain) || (copier.runs_in_lanes && !fills_sheet_lanes(call))) return false;
 
   const team threads = team_for_sheets(all_threads, call, copier.value_bytes);
   const sheet_cutter sheets(call, is_tiny
