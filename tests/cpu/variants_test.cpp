@@ -71,6 +71,7 @@ TEST_F(kernel_variants, follow_the_width_and_the_groups) {
   EXPECT_EQ(row_for(group_kind::index, 1), "1 scalar");
   EXPECT_EQ(row_for(group_kind::index, 2), "up to half a vector");
   EXPECT_EQ(row_for(group_kind::index, 5), "under a vector");
+  EXPECT_EQ(row_for(group_kind::index, 8), "1 unsorted vector");
   EXPECT_EQ(row_for(group_kind::index, 16), "2 unsorted vectors");
   EXPECT_EQ(row_for(group_kind::index, 64), "vectors");
 }

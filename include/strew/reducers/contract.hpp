@@ -22,7 +22,7 @@ namespace strew::detail {
 ///     using accumulator = T;                   // With across(): the type that sizes the vectors
 ///     auto across(Lanes) const;                // The same reducer on several columns at once
 ///     state append(state, state later) const;  // combine, for when the order is known
-///     bool outranks(state, state) const;       // For one column: true only if append would return the first
+///     auto outranks(state, state) const;       // In each lane: true only if append would return the first
 ///     bool uses_count() const;                 // Where needs_count is known only at run time
 ///     state resume(old) const;                 // In place of lift(old, -1)
 ///     state share_with(state, state) const;    // See the function of that name

@@ -54,8 +54,13 @@ struct extremum_of : reducer_traits {
     return cast<state>(value);
   }
   STREW_DETAIL_INLINE state combine(const state& a, const state& b) const {
-    // The inner choice is one instruction, and keeps a NaN in a.
-    return choose_rarely(b != b, b, choose(Largest ? a < b : b < a, b, a));  // NOLINT(misc-redundant-expression)
+    // A choice by size is one instruction, and keeps a NaN in its first operand.
+    if constexpr (Lanes::count > 1) {  // In the other order, compilers would merge the choices, and lose that one.
+      const state first = choose(b != b, b, a);  // NOLINT(misc-redundant-expression)
+      return choose(Largest ? first < b : b < first, b, first);
+    } else {
+      return choose_rarely(b != b, b, choose(Largest ? a < b : b < a, b, a));  // NOLINT(misc-redundant-expression)
+    }
   }
   STREW_DETAIL_INLINE state finish(const state& best, int64_t count) const { return count > 0 ? best : state{}; }
 
@@ -79,10 +84,20 @@ struct arg_extremum_of : arg_reducer_base<T, Lanes> {
     return a.or_if(either(beats<Largest>(b.value, a.value), wins_tie), b);
   }
   STREW_DETAIL_INLINE state append(const state& a, const state& later) const {
+#if !defined(__CUDA_ARCH__)
+    if constexpr (std::is_arithmetic_v<value_lanes>) {
+      // One comparison decides, unless the later value is NaN, or both are those of an empty state.
+      const T best = choose(Largest ? later.value < a.value : a.value < later.value, a.value, later.value);
+      if (STREW_DETAIL_LIKELY(Largest ? lowest<T> < best : best < highest<T>)) {
+        const bool wins = Largest ? a.value < later.value : later.value < a.value;
+        return {choose(wins, later.value, a.value), detail::blend(wins, later.position, a.position)};
+      }
+    }
+#endif
     return a.or_if(either(beats<Largest>(later.value, a.value), a.position == this->after_all()), later);
   }
-  STREW_DETAIL_INLINE bool outranks(const state& a, const state& later) const {
-    return (Largest ? later.value <= a.value : a.value <= later.value) && a.position != this->after_all();
+  STREW_DETAIL_INLINE auto outranks(const state& a, const state& later) const {
+    return both(Largest ? later.value <= a.value : a.value <= later.value, a.position != this->after_all());
   }
 
   STREW_DETAIL_INLINE auto finish(const state& best, int64_t /*count*/) const {

@@ -1,6 +1,7 @@
 // The two halves of softmax: the reducer that finds a group's normaliser, and the rule that applies it to an item.
 #pragma once
 
+#include "blend.hpp"
 #include "logsumexp.hpp"
 
 namespace strew::detail {
@@ -20,10 +21,12 @@ struct normaliser_of : logsumexp_of<T, Lanes> {
 
   STREW_DETAIL_INLINE tuple<values, values> finish(const state& all, int64_t /*count*/) const {
     // A group of only -inf gets a finite shift, so that its items stay -inf and do not become NaN.
-    const values shift = is_finite_math ? detail::at_least(all.largest, cast<values>(detail::opaque(+lowest<T>)))
-                                        : choose(all.largest == cast<values>(+lowest<T>), cast<values>(0), all.largest);
+    const values shift = is_finite_math
+                             ? detail::at_least(all.largest, cast<values>(detail::opaque(+lowest<T>)))
+                             : detail::blend(all.largest == cast<values>(+lowest<T>), cast<values>(0), all.largest);
     // The difference makes the total NaN where an item is +inf. That of an empty group is never used.
-    const values total = add(choose(all.total == cast<values>(0), cast<values>(1), all.total), subtract(shift, shift));
+    const values total =
+        add(detail::blend(all.total == cast<values>(0), cast<values>(1), all.total), subtract(shift, shift));
     return detail::tuple_of(shift, IsLog ? detail::logarithm(total) : cast<values>(1) / total);
   }
 

@@ -161,7 +161,7 @@ inline constexpr int64_t exponential_tile = 128;
 inline constexpr int64_t counted_ahead = 2 * block;
 
 /// In groups of this many items, so few beat all before them that a branch to skip the others pays.
-inline constexpr int64_t long_group_items = 12;
+inline constexpr int64_t long_group_items = 24;
 
 /// Narrow items are looked over for a hub again after this many.
 inline constexpr int64_t hub_stretch = 1 << 14;

@@ -126,6 +126,20 @@ class fold_column {
   /// Takes whole vectors off `rest`, up to its last one or the end of the window.
   STREW_DETAIL_ALWAYS_INLINE static state with_vectors(const frame& f, const state& so_far, const window from,
                                                        interval& rest, int64_t& count) {
+    if constexpr (traits::favours_left && traits::state_is_result && !may_drop) {
+      // Only among zeros and among NaNs does the order show. So an extremum first tries without it.
+      int64_t next = rest.first;
+      state any = f.reducer.identity();
+      for (; rest.last - next > lanes && next <= from.last_load; next += lanes) {
+        if (collector::is_stored) prefetch_stream(from.at(next));
+        any = f.reducer.combine(any, lift(f, from, {next, rest.last}, count));
+      }
+      const state best = fold_lanes(f.reducer, &any, 0);
+      if (STREW_DETAIL_LIKELY(magnitude(best[0]) > 0)) {
+        rest.first = next;
+        return first_lanes(f.reducer, f.reducer.combine(so_far, best), 1);
+      }
+    }
     state total = so_far;
     for (; rest.size() > lanes && rest.first <= from.last_load; rest.first += lanes) {
       if (collector::is_stored) prefetch_stream(from.at(rest.first));

@@ -101,7 +101,7 @@ class fold_items {
                                                   : rows_ahead<items_type>(f.width, 2, tuning::block);
     const bool is_far = !list.ascends && list.table_size * table.pitch > tuning::near_table_bytes;
     const int64_t slots_ahead = is_far ? rows_ahead<items_type>(f.width, 2, tuning::slot_prefetch_rows) : 0;
-    const bool is_long = f.call.erased.has_long_groups;
+    const bool is_long = Lanes::count == 1 && f.call.erased.has_long_groups;  // Vectors choose quickly.
     row_cursor<Items> cursor(items, list.first_position + k);
     for (const int64_t last = list.size - Step; k <= last; k += Step) {
       const int64_t position = list.first_position + k;

@@ -140,10 +140,12 @@ struct kernel_frame {
   /// Whether an item is known to leave a state as it is. In a long group, that is a branch which is seldom wrong.
   STREW_DETAIL_ALWAYS_INLINE bool outranks([[maybe_unused]] const state& so_far,
                                            [[maybe_unused]] const state& item) const {
-    if constexpr (Lanes::count == 1 && detected<outranks_t, reducer_type>) {
+    if constexpr (!detected<outranks_t, reducer_type>) {
+      return false;
+    } else if constexpr (Lanes::count == 1) {
       return STREW_DETAIL_LIKELY(reducer.outranks(so_far, item));
     } else {
-      return false;
+      return STREW_DETAIL_LIKELY(reducer.outranks(so_far, item).total() == -Lanes::count);
     }
   }
 

@@ -46,6 +46,7 @@ kernel_facts facts_of(const problem& call, const Reducer& reducer, const writer<
   facts.is_exact = traits_of<Reducer>::is_exact;
   facts.needs_count = detail::wants_count(reducer);
   facts.finishes_any_group = out.rules.overwrites() && traits_of<Reducer>::vectors_finish_empty;
+  facts.ignores_empty_groups = out.rules.keep_empty && traits_of<Reducer>::position_outputs == 0;
   facts.looks_up_runs = Order != item_order::by_ids && Items::is_indirect;
   facts.rules = out.rules;
   // Out can be the state table only for one column, since vectors in a table are aligned and those in out need not be.

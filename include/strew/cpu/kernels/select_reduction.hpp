@@ -73,6 +73,7 @@ class reduction_table {
   static constexpr bool halves = HasVectors && Isa::vector_bytes > 16;
 
   static constexpr bool short_fulls = tuned && lanes::count > 2;
+  static constexpr bool short_items = short_fulls && !sorted;  // Their loop suits a whole vector too.
   static constexpr bool half_runs = halves && sorted && lanes::count > 4;
   static constexpr bool int_positions = traits::uses_positions && sizeof(position) < 8;
   static constexpr bool light_items = tuned && !traits::is_costly && !sorted;
@@ -135,6 +136,7 @@ class reduction_table {
     {"AVX-512, blocks of 4",     from_512,               when<small_costly,   avx512_isa, wide, 0, blocks<4, 2>>},
     {"AVX-512, blocks of 2",     from_512,               when<large_costly,   avx512_isa, wide, 0, blocks<2>>},
 
+    {"1 unsorted vector",        width_is(n),            as<short_items,      Isa, short_full, reducer>},
     {"2 unsorted vectors",       width_is(2 * n),        when<light_items,    Isa, full, 0, item_by_item<2>>},
     {"2 vectors",                width_is(2 * n),        when<light_runs,     Isa, full, 0, exactly<2>>},
     {"4 vectors",                width_is(4 * n),        when<bags,           Isa, full, 0, exactly<4>>},

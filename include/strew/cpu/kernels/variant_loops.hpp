@@ -80,6 +80,7 @@ struct item_by_item : unsorted_fold {
     compile_into<Isa, fold_items<Call, Lanes, Vectors>>(loops.fold_items);
     if constexpr (Vectors == 1 && !Call::items_type::is_indirect)
       compile_into<Isa, fold_hub<Call, Lanes>>(loops.fold_hub);
+    loops.skips_outranked_items = Lanes::count == 1 && detected<outranks_t, typename Call::reducer_type>;
   }
 };
 

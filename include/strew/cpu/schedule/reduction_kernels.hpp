@@ -24,8 +24,9 @@ struct kernel_facts {
   bool rounds = false;     // Whether states round in float, so that long groups must be folded in pieces
   bool is_exact = false;   // Whether results have the same bits however the items are bracketed
   bool needs_count = false;
-  bool finishes_any_group = false;  // Whether finish and fold_runs may be given empty ones
-  bool states_are_results = false;  // Whether out can serve as the state table
+  bool finishes_any_group = false;    // Whether finish and fold_runs may be given empty ones
+  bool ignores_empty_groups = false;  // Whether finish_empty does nothing
+  bool states_are_results = false;    // Whether out can serve as the state table
   bool looks_up_runs = false;  // Whether results are written between look-ups, which streaming stores would hold up
   uint8_t dense_outputs = 0;   // Their number if all are dense, and else 0
   write_rules rules{};

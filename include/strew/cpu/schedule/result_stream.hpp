@@ -99,7 +99,7 @@ class result_stream {
 
   void fill_gaps(const int64_t* groups, int64_t first_group, int64_t size) {
     const int64_t last = first_group + groups[size - 1] + 1;
-    const int64_t empties = last - next_ - size;
+    const int64_t empties = kernels_.ignores_empty_groups ? 0 : last - next_ - size;
     // Writing some rows twice is cheaper than a branch for each gap, unless the rows are wide and the gaps few.
     const bool fill_all = kernels_.rules.overwrites() && (work_.out_row_bytes() <= cache_line || empties > size);
     if (empties > 0 && fill_all) fill_up_to(last);

@@ -36,6 +36,7 @@ struct inner_loops {
   void (*fold_hub)(const kernel_arguments&, const batch_index&, int64_t first_position, const uint16_t* places,
                    int64_t size, const state_table& slot) = nullptr;
   int64_t hub_stretch = tuning::hub_stretch;
+  bool skips_outranked_items = false;  // In long groups. A hub's items then seldom wait for each other.
 
   void (*clear)(const kernel_arguments&, const state_table&, const int64_t*, int64_t, int64_t) = nullptr;
   void (*merge)(const kernel_arguments&, const state_table&, const state_table&, int64_t) = nullptr;

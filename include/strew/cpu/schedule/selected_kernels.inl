@@ -18,6 +18,7 @@ STREW_DETAIL_COMPILED selected_kernels::selected_kernels(const kernel_facts& fac
     : reduction_kernels(facts), call_(call), loops_(loops), row_vectors_(divide_up(call.width, loops.lanes)) {
   run_lanes = loops.run_lanes;
   if (loops.is_self_contained) rounds = needs_count = false;
+  if (loops.skips_outranked_items && call.has_long_groups) loops_.fold_hub = nullptr;
   int64_t smallest_block = 1;  // The last block may reach past the row, which is padded for it.
   for (block_kernel* block = loops_.blocks; block->fold != nullptr; ++block) {
     if (block->vectors == 0) {
