@@ -44,6 +44,17 @@ TEST_F(helper_ledger, shares_short_calls_only_in_a_series) {
   EXPECT_LT(calls, 10);
 }
 
+TEST_F(helper_ledger, spares_lone_calls_of_a_size_that_was_short_the_cutting) {
+  constexpr std::int64_t bytes = 1 << 20;
+  EXPECT_EQ(ledger.open_call(0), 0);
+  ledger.note_alone(0, 20 * us, bytes);
+  EXPECT_EQ(ledger.open_call(3 * ms), bytes);
+  EXPECT_EQ(ledger.open_call(3 * ms + 25 * us), 0) << "a series may have begun";
+  EXPECT_EQ(ledger.open_call(500 * ms), 0) << "the pace is taken anew";
+  ledger.note_alone(500 * ms, 500 * ms + 300 * us, bytes);
+  EXPECT_EQ(ledger.open_call(503 * ms), 0);
+}
+
 TEST_F(helper_ledger, starts_helpers_for_middling_calls_only_if_they_recur) {
   EXPECT_EQ(calls_alone(300 * us, 2000 * ms), 1000);
   EXPECT_LT(calls_alone(300 * us, 3 * ms), 5);

@@ -260,6 +260,9 @@ inline constexpr int64_t wake_nanoseconds = 30'000;
 inline constexpr int64_t start_nanoseconds = 200'000;
 inline constexpr int64_t work_per_delay = 4;
 
+/// For so long, work that was too short to share stands for all work of its size.
+inline constexpr int64_t pace_memory_nanoseconds = 100'000'000;
+
 /// No core streams faster, so work of some size takes at least a known time.
 inline constexpr int64_t most_bytes_per_nanosecond = 48;
 

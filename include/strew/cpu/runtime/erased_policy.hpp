@@ -22,6 +22,9 @@ class erased_policy {
   virtual std::byte* allocate(size_t bytes) = 0;
   virtual void deallocate(std::byte* block, size_t bytes) = 0;
 
+  /// Work up to this size stays with the caller. It is settled once, so that a size always gets the same team.
+  int64_t lone_bytes = -1;
+
  protected:
   ~erased_policy() = default;
 };

@@ -25,7 +25,17 @@ class helper_ledger {
                     to_repay(tuning::start_nanoseconds, tuning::idle_nanoseconds, alone_of_late_));
   }
 
-  void note_alone(int64_t start, int64_t end) {
+  /// The size of work that a call which starts now need not even cut into tasks: that of some which was too short to
+  /// share, if this call too comes after a pause. Asking for threads and cutting would cost it microseconds.
+  int64_t open_call(int64_t now) {
+    const bool follows_pause = now - call_start_.get() > worth_waking + tuning::spin_nanoseconds;
+    call_start_.set(now);
+    return follows_pause && now - alone_end_.get() < tuning::pace_memory_nanoseconds ? short_bytes_.get() : 0;
+  }
+
+  /// `bytes` is size_limit if it is not known.
+  void note_alone(int64_t start, int64_t end, int64_t bytes = size_limit) {
+    short_bytes_.set(end - start < worth_waking && bytes < size_limit ? bytes : 0);
     const int64_t gap = start - alone_end_.get();
     alone_in_a_row_.set((gap < surely_spinning ? alone_in_a_row_.get() : 0) + end - start);
     alone_of_late_.set((gap < tuning::idle_nanoseconds ? alone_of_late_.get() : 0) + end - start);
@@ -52,9 +62,12 @@ class helper_ledger {
   };
 
   static constexpr int64_t long_ago = -size_limit;
+  static constexpr int64_t worth_waking = tuning::work_per_delay * tuning::wake_nanoseconds;
   static constexpr int64_t surely_spinning =
       tuning::spin_nanoseconds * 3 / 4;  // A helper may finish before its caller.
 
+  entry call_start_{{long_ago}};
+  entry short_bytes_{{0}};
   entry shared_end_{{long_ago}};
   entry alone_end_{{long_ago}};
   entry alone_in_a_row_{{0}};

@@ -48,6 +48,12 @@ class task_queues {
   queue queues_[most_queues];
 };
 
+STREW_DETAIL_HIDDEN inline helper_ledger ledger_of_helpers;
+
+inline bool keeps_ledger(const erased_policy& policy) {
+  return policy.leaves_the_choice() && !this_processor().has_free_tasks;
+}
+
 STREW_DETAIL_COMPILED team team::several(int64_t threads) const {
   team fewer = *this;
   fewer.size_ = least(static_cast<int>(least<int64_t>(threads, size_)), policy_->usable_threads());
@@ -55,6 +61,9 @@ STREW_DETAIL_COMPILED team team::several(int64_t threads) const {
 }
 
 STREW_DETAIL_COMPILED team team::several_for_bytes(int64_t bytes) const {
+  int64_t& lone_bytes = policy_->lone_bytes;
+  if (lone_bytes < 0) lone_bytes = keeps_ledger(*policy_) ? ledger_of_helpers.open_call(steady_nanoseconds()) : 0;
+  if (bytes <= lone_bytes) return alone();
   team busy = several(bytes / tuning::grain_bytes);
   const int64_t tasks = this_processor().has_free_tasks ? bytes : bytes / tuning::least_task_bytes;
   busy.tasks_per_thread_ = clamp<int64_t>(tasks / busy.size_, 1, tuning::tasks_per_thread);
@@ -66,14 +75,12 @@ STREW_DETAIL_COMPILED void team::for_each(int64_t tasks, function_ref<void(int64
   const int workers = limited_to(tasks).size();
   if (workers == 1) {
     for (int64_t task = 0; task < tasks; ++task) f(task, 0);
-  } else if (policy_->leaves_the_choice() && !this_processor().has_free_tasks) {
+  } else if (keeps_ledger(*policy_)) {
     launch_if_it_pays(workers, tasks, f);
   } else {
     launch(workers, tasks, f);
   }
 }
-
-STREW_DETAIL_HIDDEN inline helper_ledger ledger_of_helpers;
 
 /// Unless the size of the work settles it, the caller starts alone, and its pace tells how long the rest will take.
 STREW_DETAIL_COMPILED void team::launch_if_it_pays(int workers, int64_t tasks,
@@ -85,7 +92,7 @@ STREW_DETAIL_COMPILED void team::launch_if_it_pays(int workers, int64_t tasks,
   for (int64_t rest = bytes_ / tuning::most_bytes_per_nanosecond; rest < least_work || done + 1 == tasks;) {
     f(done++, 0);
     now = steady_nanoseconds();
-    if (done == tasks) return ledger_of_helpers.note_alone(start, now);
+    if (done == tasks) return ledger_of_helpers.note_alone(start, now, bytes_);
     rest = capped_product((now - start) / done, tasks - done);
   }
 
