@@ -103,10 +103,10 @@ TEST(local_ids, agree_with_the_reference) {
   for (const char* name : {"sum_float", "mean_float", "argmax_float"}) {
     for (const locality order : localities) {
       const operation& op = find_operation(name);
-      const std::int64_t m = random.between(40'000, 50'000);
-      const std::int64_t n = random.one_of<std::int64_t>({30'001, 90'000});
-      problem task =
-          random_problem(random, op, rows(n, m, random.one_of<std::int64_t>({1, 3}), skew::uniform), group_kind::index);
+      const std::int64_t width = random.one_of<std::int64_t>({1, 3});
+      const std::int64_t m = random.between(270'000, 280'000) / width;  // Beyond the near caches
+      const std::int64_t n = random.one_of<std::int64_t>({30'001, m + 50'000});
+      problem task = random_problem(random, op, rows(n, m, width, skew::uniform), group_kind::index);
       task.groups.ids.values = local_ids(random, order, n, m);
       if (random.chance(0.4)) task.groups.ids[n / 2] = random.chance(0.5) ? m : -1;
       maybe_use_old_values(random, op, task);
@@ -122,9 +122,9 @@ TEST(local_ids, have_the_same_bits_on_any_threads) {
   random_source random("local bits");
   for (const locality order : localities) {
     for (const std::int64_t width : {1, 3}) {
-      problem task = random_problem(random, find_operation("sum_float"), rows(150'000, 40'000, width, skew::uniform),
-                                    group_kind::index);
-      task.groups.ids.values = local_ids(random, order, 150'000, 40'000);
+      problem task = random_problem(random, find_operation("sum_float"),
+                                    rows(400'000 / width, 270'000 / width, width, skew::uniform), group_kind::index);
+      task.groups.ids.values = local_ids(random, order, 400'000 / width, 270'000 / width);
       maybe_use_old_values(random, find_operation("sum_float"), task);
       make_order_sensitive(random, task);
       EXPECT_TRUE(result_of(crowd, task, {}) == result_of(seq, task, {})) << static_cast<int>(order) << ", " << width;
@@ -159,7 +159,7 @@ void expect_accurate_sums(std::vector<std::int64_t> ids, std::int64_t lines, std
 
 TEST(sheets, keep_long_sums_accurate) {
   random_source random("accurate");
-  expect_accurate_sums(local_ids(random, locality::with_a_long_group, 80'000, 50'000), 1, 50'000, 25'000);
+  expect_accurate_sums(local_ids(random, locality::with_a_long_group, 80'000, 300'000), 1, 300'000, 150'000);
   for (const std::int64_t m : {1, 40'000}) {
     std::vector<std::int64_t> ids(3 * 70'000);
     for (std::size_t k = 0; k < ids.size(); ++k)

@@ -46,10 +46,13 @@ inline constexpr int64_t table_bytes_per_item = 16;
 inline constexpr int64_t most_chunk_growth = 4;  // For states that are larger than items
 inline constexpr int64_t max_chunks = 64;
 
+/// A table up to this size is near: it needs no prefetching, and the order of the ids hardly matters.
+inline constexpr int64_t near_table_bytes = 1 << 20;
+
 /// Ids are local if their blocks touch few buckets of this size, with at least so many groups (block_partition.hpp).
 inline constexpr int64_t local_bucket_bytes = 128 << 10;
 inline constexpr int64_t least_local_bucket_groups = 1024;
-inline constexpr int64_t least_local_buckets = 8;
+
 inline constexpr int64_t least_local_blocks = 32;
 inline constexpr int64_t local_samples = 8;
 
@@ -220,9 +223,6 @@ inline constexpr int64_t least_unprefetched_row_bytes = 256;
 
 /// A scattered row's page is looked up well before its lines are wanted, since that takes as long again.
 inline constexpr int64_t page_prefetch_rows = 48;
-
-/// A table up to this size is near enough to need no prefetching.
-inline constexpr int64_t near_table_bytes = 1 << 20;
 
 /// Up to this size, writing a row twice costs less than looking at its group.
 inline constexpr int64_t narrow_output_bytes = 32;

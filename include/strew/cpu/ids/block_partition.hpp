@@ -18,10 +18,11 @@ class block_partition {
  public:
   explicit block_partition(const host_context& context) : context_(context), memory_(context) {}
 
-  /// Whether the first line seems local, for a table with rows of that size that is too large to be one bucket.
+  /// Whether the first line seems local, and a table with rows of that size is too large for the near caches.
   static bool may_suit(const id_lines& index, int64_t row_bytes) {
-    const int64_t groups = bucket_groups(index.grouped, row_bytes);
-    return groups >= tuning::least_local_bucket_groups && seem_local(index.line(0), index.grouped.items, groups);
+    const int64_t groups = bucket_groups(row_bytes);
+    return index.grouped.groups > tuning::near_table_bytes / row_bytes && groups >= tuning::least_local_bucket_groups &&
+           seem_local(index.line(0), index.grouped.items, groups);
   }
 
   /// Returns false if the ids are not one local line after all. That depends only on the ids and the shapes.
@@ -32,7 +33,7 @@ class block_partition {
     if (blocks_ < tuning::least_local_blocks || groups_ / tuning::most_rows_per_item > items_ ||
         index.grouped.lines() != 1 || !may_suit(index, row_bytes))
       return false;
-    bits_ = significant_bits(static_cast<uint64_t>(bucket_groups(index.grouped, row_bytes))) - 1;
+    bits_ = significant_bits(static_cast<uint64_t>(bucket_groups(row_bytes))) - 1;
     const id_line ids = index.line(0);
 
     auto* const reaches = memory_.take<reach>(blocks_);
@@ -99,18 +100,13 @@ class block_partition {
     }
   };
 
-  static int64_t bucket_groups(const grouping& grouped, int64_t row_bytes) {
-    return least(tuning::local_bucket_bytes / row_bytes, grouped.groups / tuning::least_local_buckets);
-  }
+  static int64_t bucket_groups(int64_t row_bytes) { return tuning::local_bucket_bytes / row_bytes; }
 
   reach reach_of(const id_block& block) const {
-    const int64_t lead = block[0];
-    const int64_t last_group = groups_ - 1;
-    int64_t differences = 0;
     prefetch_ids(block.entries, block.size);
-    for_block(block.size, [&](int64_t i) STREW_DETAIL_INLINE_LAMBDA { differences |= block[i] ^ lead; });
-    if (differences >> bits_ == 0 && in_range(lead, last_group >> bits_ << bits_))
-      return {lead >> bits_, lead >> bits_, ~uint64_t{0}, true};
+    const interval span = span_of(block.entries, block.size);
+    if (span.first >= 0 && span.last <= groups_ && ((span.last - 1) >> bits_) - (span.first >> bits_) <= 1)
+      return {span.first >> bits_, (span.last - 1) >> bits_, ~uint64_t{0}, true};
     reach found{buckets(), -1, 0, true};
     for (int64_t i = 0; i < block.size; ++i) {
       if (!in_range(block[i], groups_)) {

@@ -25,7 +25,7 @@ inline bool suits_plain_loop(const problem& call, const id_lines& ids, int64_t v
   if (grouped.groups <= tuning::near_table_bytes / row_bytes && call.merged.full_width > 1 &&
       grouped.items / tuning::items_to_repeat < grouped.groups)
     return true;
-  return grouped.groups > tuning::local_bucket_bytes / row_bytes && block_partition::may_suit(ids, row_bytes);
+  return block_partition::may_suit(ids, row_bytes);
 }
 
 /// Whether batches of one column share a short line of offsets, whose runs have an item or two. A plain loop learns its

@@ -242,7 +242,7 @@ class unsorted_pass {
 /// Runs the pass, with a block_partition if the ids are local and out is not the table.
 inline void run_unsorted_pass(const host_context& context, const problem& call, reduction_job work) {
   block_partition blocks(context);
-  if (!call.merged.is_empty() && work.groups() >= tuning::least_local_buckets * tuning::least_local_bucket_groups &&
+  if (!call.merged.is_empty() && work.groups() > tuning::least_local_bucket_groups &&
       !bucket_scheme(work, 1).uses_out_as_table &&
       blocks.build(work.ids, capped_product(call.merged.full_width, work.kernels.state_bytes)))
     work.blocks = &blocks;
