@@ -31,8 +31,8 @@ class copy_table {
 
   template <bool IsCompiled, class Isa, class Lanes, int Loads = 0>
   static constexpr gather_function by_rows = gather_if<IsCompiled, Isa, gather_rows<Call, Lanes, Loads>>;
-  template <bool IsCompiled, int Piece>
-  static constexpr gather_function in_pieces = gather_if<IsCompiled, baseline_isa, copy_short_rows<Call, Piece>>;
+  template <bool IsCompiled, int Piece, class Isa = baseline_isa>
+  static constexpr gather_function in_pieces = gather_if<IsCompiled, Isa, copy_short_rows<Call, Piece>>;
 
  public:
   // clang-format off
@@ -40,6 +40,7 @@ class copy_table {
     {"copy 1 column",          width_is(1),                           in_pieces<true, 1>},
     {"copy 8 to 16 bytes",     width_in(in_8, 2 * in_8),              in_pieces<(in_8 > 1), in_8>},
     {"copy 16 to 32 bytes",    width_in(in_16, 2 * in_16),            in_pieces<(in_16 > 1), in_16>},
+    {"copy 5 to 7 words",      width_in(5, 7) & on_avx2,              in_pieces<x86 && value_bytes == 8, 4, avx2_isa>},
     {"copy 64 bytes, AVX-512", width_is(avx512::count) & on_avx512,   by_rows<x86, avx512_isa, avx512, 1>},
     {"copy rows, AVX-512",     width_from(avx512::count) & on_avx512, by_rows<x86, avx512_isa, avx512>},
     {"copy 64 bytes, AVX2",    width_is(2 * avx2::count) & on_avx2,   by_rows<x86, avx2_isa, avx2, 2>},
