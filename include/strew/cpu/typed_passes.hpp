@@ -85,14 +85,23 @@ bool reduce_by_element_weights([[maybe_unused]] const host_context& context, [[m
 }
 
 /// Reduces sheets of batches, if that suits the call. Returns whether it has.
-template <item_order Order, bool Updates = false, class Items, class Reducer, class Writer>
+template <item_order Order, bool Updates = false, class Items, class Reducer, class... Outputs>
 bool reduce_by_sheets(const host_context& context, const problem& call, const id_lines& ids, const Items& items,
-                      const Reducer& reducer, const Writer& out) {
-  if (Order != item_order::by_ids && call.merged.batches == 1) return false;
+                      const Reducer& reducer, const writer<Outputs...>& out) {
+  constexpr bool may_take_out =
+      !folds_sheet_runs<Order, Reducer> && may_fold_into_out<item_order::by_ids, Reducer, Outputs...>;
+  if (call.merged.batches == 1 && !(may_take_out && Order == item_order::by_ids)) return false;
   using form = typename table_forms<Reducer>::narrow;
   const state_t<form> identity = form(reducer).identity();
-  return reduce_sheets(context, call, ids, select_sheet_kernels<Order, form>(call, items, reducer, out, identity),
-                       Updates);
+  const sheet_kernels kernels = select_sheet_kernels<Order, form>(call, items, reducer, out, identity);
+  if constexpr (may_take_out) {
+    if (fold_sheets_into_out(context, call, ids, kernels)) return true;
+  }
+  if constexpr (folds_sheet_runs<Order, Reducer>) {
+    return reduce_sheets_by_offsets(context.threads, call, ids, kernels);
+  } else {
+    return reduce_sheets_by_ids(context, call, ids, kernels, Updates);
+  }
 }
 
 /// Overwrites or adds to the rows that have items. Where it can, it does so item by item, with no state table. But not

@@ -79,10 +79,12 @@ inline constexpr int64_t least_shared_line_bytes = 24;
 inline constexpr int64_t tiny_batch_values = 256;
 inline constexpr int64_t least_tiny_batches = 4;
 
-/// For costly work there must be this many side by side, and rows that are this wide may have only so many values.
+/// Rows of this width fill vectors. If they are sorted or costly, a batch may have only so many values.
+inline constexpr int64_t least_vector_width = 4;
+inline constexpr int64_t tiny_vector_values = 40;
+
+/// Costly work needs this many batches side by side.
 inline constexpr int64_t least_costly_batches = 8;
-inline constexpr int64_t costly_vector_width = 3;
-inline constexpr int64_t tiny_costly_values = 32;
 
 /// So do rows of up to this width, if others with ids of their own lie beside them.
 inline constexpr int64_t widest_interleaved_row = 8;

@@ -19,7 +19,7 @@ class block_partition {
   explicit block_partition(const host_context& context) : context_(context), memory_(context) {}
 
   /// Whether the first line seems local, and a table with rows of that size is too large for the near caches.
-  static bool may_suit(const id_lines& index, int64_t row_bytes) {
+  STREW_DETAIL_NOINLINE static bool may_suit(const id_lines& index, int64_t row_bytes) {
     const int64_t groups = bucket_groups(row_bytes);
     return index.grouped.groups > tuning::near_table_bytes / row_bytes && groups >= tuning::least_local_bucket_groups &&
            seem_local(index.line(0), index.grouped.items, groups);
@@ -62,7 +62,8 @@ class block_partition {
 
   /// Lists the blocks of a bucket that start within `ranks` of its items. Their ids count from its first group, so
   /// those of other buckets are out of its range.
-  void list(const id_line& ids, int64_t bucket, interval ranks, function_ref<void(const id_block&)> sink) const {
+  STREW_DETAIL_NOINLINE void list(const id_line& ids, int64_t bucket, interval ranks,
+                                  function_ref<void(const id_block&)> sink) const {
     const auto first_group = static_cast<uint64_t>(bucket) << bits_;
     int64_t buffer[tuning::block];
     int64_t slots[tuning::block];
@@ -102,7 +103,7 @@ class block_partition {
 
   static int64_t bucket_groups(int64_t row_bytes) { return tuning::local_bucket_bytes / row_bytes; }
 
-  reach reach_of(const id_block& block) const {
+  STREW_DETAIL_NOINLINE reach reach_of(const id_block& block) const {
     prefetch_ids(block.entries, block.size);
     const interval span = span_of(block.entries, block.size);
     if (span.first >= 0 && span.last <= groups_ && ((span.last - 1) >> bits_) - (span.first >> bits_) <= 1)

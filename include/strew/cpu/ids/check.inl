@@ -6,7 +6,8 @@
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
-inline fault_collector& find_faults(const team& threads, const id_lines& ids, fault_collector& faults) {
+STREW_DETAIL_NOINLINE inline fault_collector& find_faults(const team& threads, const id_lines& ids,
+                                                          fault_collector& faults) {
   const grouping& grouped = ids.grouped;
   team_for_ids(threads, ids).for_line_parts(grouped.lines(), ids.entries(), [&](int64_t line, interval part) {
     faults.add(line, first_fault(grouped, ids.line(line), part));

@@ -25,7 +25,7 @@ class size_counters {
   bool is_complete = true;
 
   /// Lays out the counters for some lines. Each *band* of up to `band` lines has a hash table of its own.
-  size_counters(const grouping& grouped, int64_t lines, int64_t band, arena& memory)
+  STREW_DETAIL_NOINLINE size_counters(const grouping& grouped, int64_t lines, int64_t band, arena& memory)
       : groups_(grouped.groups),
         hash_bits_(significant_bits(static_cast<uint64_t>(band * grouped.items / tuning::items_per_counter))),
         range_bits_(significant_bits(static_cast<uint64_t>(groups_ / divide_up(grouped.items, stretch)))),
@@ -96,7 +96,7 @@ class size_counters {
 
   int64_t hashed() const { return int64_t{1} << hash_bits_; }
 
-  int64_t largest(interval some) const {
+  STREW_DETAIL_NOINLINE int64_t largest(interval some) const {
     const uint32_t* const counters = counters_ + some.first;
     uint32_t found = 0;
     for_block(some.size(), [&](int64_t k) STREW_DETAIL_INLINE_LAMBDA { found = greatest(found, counters[k]); });

@@ -31,6 +31,10 @@ inline constexpr bool folds_in_lanes =
     traits_of<Reducer>::is_costly&& has_vector_form<Reducer> && !traits_of<Reducer>::uses_positions &&
     is_lane<compute_t<typename Items::value_type>> && STREW_DETAIL_SIMD != 0;
 
+/// Whether runs are folded in registers. All other groups reach the kernels as ids.
+template <item_order Order, class Reducer>
+inline constexpr bool folds_sheet_runs = Order == item_order::by_offsets && !traits_of<Reducer>::is_costly;
+
 /// Whether a reduction is so light that it gains from flattened sheets.
 template <class Items, class Reducer>
 inline constexpr bool folds_lists = false;
@@ -47,7 +51,7 @@ sheet_kernels select_sheet_kernels(const problem& call, const Items& items, cons
   using of_items = typename typed::without_out;
   sheet_kernels kernels{{&items, &reducer, &out, call.grouped.items, call.merged.width}, Items::column_bytes};
   kernels.runs_in_lanes = folds_in_lanes<Items, Reducer>;
-  if constexpr (Order == item_order::by_offsets && !traits_of<Reducer>::is_costly) {
+  if constexpr (folds_sheet_runs<Order, Given>) {
     compile_sheet_loop<reduce_sheet_runs<typed>>(kernels.reduce_runs);
   } else {
     if constexpr (folds_in_lanes<Items, Reducer>) {

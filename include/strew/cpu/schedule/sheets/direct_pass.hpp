@@ -76,7 +76,8 @@ class direct_pass {
   int64_t band() const { return least(sheets_.width(), tuning::least_sheet_batches); }
 
   /// Counts a sheet a block of ids at a time, and passes each part on. Returns whether all groups are short.
-  bool count(size_counters counters, sheet_reader& reader, const sheet& some, sheet_reader::sink then) const {
+  STREW_DETAIL_NOINLINE bool count(size_counters counters, sheet_reader& reader, const sheet& some,
+                                   sheet_reader::sink then) const {
     const auto count_part = [&](const sheet& part) {
       if (sheets_.width() == 1) return counters.add(id_block{part.ids, part.items.first, part.items.size()});
       bool are_short = true;

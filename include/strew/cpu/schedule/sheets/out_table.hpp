@@ -16,7 +16,7 @@ class out_table {
   }
 
   /// Empties out if the call overwrites it: at once if it has no gaps, and else as each sheet is opened.
-  out_table(const team& threads, const problem& call, const sheet_kernels& kernels)
+  STREW_DETAIL_NOINLINE out_table(const team& threads, const problem& call, const sheet_kernels& kernels)
       : kernels_(kernels),
         out_(kernels.states_in_out),
         clears_sheets_(!kernels.rules.include_self && !has_no_gaps(call)) {
@@ -28,7 +28,7 @@ class out_table {
     });
   }
 
-  sheet_table open(const sheet& some) const {
+  STREW_DETAIL_NOINLINE sheet_table open(const sheet& some) const {
     if (clears_sheets_) {  // Every group is finished from one empty state, which the kernel only reads.
       kernels_.finish(kernels_.call, some, {static_cast<std::byte*>(const_cast<void*>(kernels_.identity)), 0, 0, 0, 0});
     }

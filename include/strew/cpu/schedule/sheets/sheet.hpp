@@ -65,11 +65,14 @@ struct sheet_table {
 inline int64_t full_batches(const layout& merged) { return merged.batches / (merged.full_width / merged.width); }
 
 /// Whether a call has several batches, each with few items and, if the call `visits_groups`, few groups.
-inline bool has_tiny_batches(const problem& call, bool visits_groups) {
+STREW_DETAIL_NOINLINE inline bool has_tiny_batches(const problem& call, bool visits_groups) {
   const int64_t rows = greatest(call.grouped.items, visits_groups ? call.grouped.groups : 0);
+  // Sorted rows that fill vectors cost little more in one batch than in another.
+  const bool has_vectors = call.grouped.kind != group_kind::index &&
+                           call.merged.full_width >= tuning::least_vector_width && call.merged.inner_lines == 1;
+  const int64_t most_values = has_vectors ? tuning::tiny_vector_values : tuning::tiny_batch_values;
   return call.merged.batches > 1 && !call.merged.is_empty() && call.grouped.items > 0 && call.grouped.groups > 0 &&
-         rows <= tuning::tiny_batch_values / call.merged.full_width &&
-         full_batches(call.merged) >= tuning::least_tiny_batches;
+         rows <= most_values / call.merged.full_width && full_batches(call.merged) >= tuning::least_tiny_batches;
 }
 
 /// Whether costly work gains from sheets, whose lanes run across the batches. Rows that fill vectors soon do better
@@ -77,8 +80,8 @@ inline bool has_tiny_batches(const problem& call, bool visits_groups) {
 inline bool fills_sheet_lanes(const problem& call) {
   const layout& merged = call.merged;
   return merged.batch_extent[0] >= tuning::least_costly_batches &&
-         (merged.width < tuning::costly_vector_width ||
-          capped_product(call.grouped.items, merged.width) <= tuning::tiny_costly_values);
+         (merged.width < tuning::least_vector_width ||
+          capped_product(call.grouped.items, merged.width) <= tuning::tiny_vector_values);
 }
 
 /// Whether narrow rows with ids of their own lie side by side.

@@ -11,7 +11,7 @@ namespace strew::detail::STREW_DETAIL_UNTYPED {
 class sheet_carries {
  public:
   /// Lays out the carries of a table of `slots` slots, which takes so many items.
-  sheet_carries(const slot_format& format, int64_t slots, int64_t items, arena& memory)
+  STREW_DETAIL_NOINLINE sheet_carries(const slot_format& format, int64_t slots, int64_t items, arena& memory)
       : format_(format),
         most_(least(slots, items / tuning::sheet_piece_items)),
         number_of_slot_(memory.take<int64_t>(slots)),

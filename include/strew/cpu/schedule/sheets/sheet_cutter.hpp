@@ -8,7 +8,7 @@ namespace strew::detail::STREW_DETAIL_UNTYPED {
 class sheet_cutter {
  public:
   /// A sheet has at most `most_batches`, and all items.
-  sheet_cutter(const problem& call, int64_t most_batches)
+  STREW_DETAIL_NOINLINE sheet_cutter(const problem& call, int64_t most_batches)
       : merged_(call.merged),
         grouped_(call.grouped),
         length_(greatest<int64_t>(merged_.batch_extent[0], 1)),
@@ -26,7 +26,7 @@ class sheet_cutter {
   int64_t width() const { return width_; }
 
   /// Sheets are numbered in the order of memory.
-  sheet operator[](int64_t number) const {
+  STREW_DETAIL_NOINLINE sheet operator[](int64_t number) const {
     const int64_t panel = has_others_inside_ ? number / others_ : number % panels_;
     const int64_t other = has_others_inside_ ? number % others_ : number / panels_;
     return {merged_.locate(other * length_ + panel * width_),
@@ -63,7 +63,7 @@ inline int64_t tiny_sheet_batches(const problem& call, int64_t rows) {
 
 /// The batches in a sheet of interleaved lines. Memory is fastest if a sheet has all, but there must be `tasks`.
 /// It is a multiple of `tuning::least_sheet_batches`.
-inline int64_t wide_sheet_batches(const problem& call, int64_t tasks) {
+STREW_DETAIL_NOINLINE inline int64_t wide_sheet_batches(const problem& call, int64_t tasks) {
   const int64_t length = greatest<int64_t>(call.merged.batch_extent[0], 1);
   const int64_t panels = divide_up(tasks, call.merged.batches / length);
   const int64_t most = divide_up(length, greatest(panels, divide_up(length, tuning::sheet_entries)));

@@ -1,4 +1,4 @@
-// The passes over sheets. Each returns false, having done nothing, if the call does not suit it.
+// The passes over sheets. Each returns false if the call does not suit it.
 #pragma once
 
 #include "../../ids/id_lines.hpp"
@@ -7,9 +7,16 @@
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
-/// For an update, the cost must not grow with the groups that have no items.
-STREW_DETAIL_COMPILED bool reduce_sheets(const host_context& context, const problem& call, const id_lines& ids,
-                                         const sheet_kernels& kernels, bool is_update);
+STREW_DETAIL_COMPILED bool reduce_sheets_by_offsets(const team& threads, const problem& call, const id_lines& ids,
+                                                    const sheet_kernels& kernels);
+
+/// Takes out for the table. If it returns false, a call that overwrites out may have written to it.
+STREW_DETAIL_COMPILED bool fold_sheets_into_out(const host_context& context, const problem& call, const id_lines& ids,
+                                                const sheet_kernels& kernels);
+
+/// The cost of an update must not grow with the groups that have no items.
+STREW_DETAIL_COMPILED bool reduce_sheets_by_ids(const host_context& context, const problem& call, const id_lines& ids,
+                                                const sheet_kernels& kernels, bool is_update);
 
 STREW_DETAIL_COMPILED bool gather_sheets(const team& threads, const problem& call, const id_lines& ids,
                                          const sheet_copier& copier);

@@ -37,15 +37,17 @@ inline bool has_tiny_runs(const problem& call) {
          grouped.items / tuning::tiny_group_items < grouped.groups;
 }
 
-inline void reduce_sheets_by_offsets(const team& threads, const problem& call, const id_lines& ids,
-                                     const sheet_kernels& kernels) {
-  check_before_sheets(threads, call, ids);
+STREW_DETAIL_COMPILED bool reduce_sheets_by_offsets(const team& threads, const problem& call, const id_lines& ids,
+                                                    const sheet_kernels& kernels) {
+  if (!has_tiny_batches(call, true) && !has_tiny_runs(call)) return false;
+  if (call.asked.accumulates()) check_unless_trusted(threads, ids, call.asked);
   const sheet_cutter sheets(call, tiny_sheet_batches(call, greatest(call.grouped.items, call.grouped.groups)));
   const auto reduce = [&](sheet_worker& worker, const sheet& some) {
     return kernels.reduce_runs(kernels.call, worker.reader.with_offsets(some));
   };
   if (!for_sheets(team_for_sheets(threads, call, kernels.item_bytes), call, ids, sheets, 1, nullptr, reduce))
     report_bad_ids(threads, ids);
+  return true;
 }
 
 /// The batches in a sheet of the direct pass, or 0 if that does not suit the call.
@@ -69,17 +71,16 @@ inline int64_t direct_sheet_batches(const team& threads, const problem& call, co
   return wide_sheet_batches(call, team_for_sheets(threads, call, kernels.item_bytes).size());
 }
 
-STREW_DETAIL_COMPILED bool reduce_sheets(const host_context& context, const problem& call, const id_lines& ids,
-                                         const sheet_kernels& kernels, bool is_update) {
-  if (kernels.runs_in_lanes && !fills_sheet_lanes(call)) return false;
-  if (kernels.reduce_runs != nullptr) {
-    if (!has_tiny_batches(call, true) && !has_tiny_runs(call)) return false;
-    reduce_sheets_by_offsets(context.threads, call, ids, kernels);
-    return true;
-  }
+STREW_DETAIL_COMPILED bool fold_sheets_into_out(const host_context& context, const problem& call, const id_lines& ids,
+                                                const sheet_kernels& kernels) {
   const int64_t batches = direct_sheet_batches(context.threads, call, ids, kernels);
-  if (batches > 0 && direct_pass(context, call, ids, kernels, batches).run()) return true;
+  return batches > 0 && direct_pass(context, call, ids, kernels, batches).run();
+}
+
+STREW_DETAIL_COMPILED bool reduce_sheets_by_ids(const host_context& context, const problem& call, const id_lines& ids,
+                                                const sheet_kernels& kernels, bool is_update) {
   if (!has_tiny_batches(call, true) && !has_interleaved_ids(call, ids)) return false;
+  if (kernels.runs_in_lanes && !fills_sheet_lanes(call)) return false;
   if (is_update && call.grouped.groups / tuning::most_rows_per_item > call.grouped.items) return false;
   table_pass(context, call, ids, kernels).run();
   return true;

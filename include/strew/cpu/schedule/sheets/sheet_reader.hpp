@@ -13,11 +13,12 @@ class sheet_reader {
  public:
   using sink = function_ref<bool(const sheet&)>;
 
-  sheet_reader(const layout& merged, const id_lines& ids) : ids_(ids), strides_(merged.address(ids.grouped.ids)) {}
+  STREW_DETAIL_NOINLINE sheet_reader(const layout& merged, const id_lines& ids)
+      : ids_(ids), strides_(merged.address(ids.grouped.ids)) {}
 
   /// Passes on a sheet with an id for each item, in as many parts as it takes. Returns false if `take` does, or for bad
   /// offsets. Offsets and plans are only for sheets of tiny batches.
-  bool with_ids(sheet whole, sink take) {
+  STREW_DETAIL_NOINLINE bool with_ids(sheet whole, sink take) {
     if (!is_per_item(ids_.grouped.kind) || ids_.order != nullptr) return number_items(whole) && take(whole);
     const int64_t step = ids_.source.direct != nullptr ? whole.items.size() : tuning::sheet_entries / lines_in(whole);
 
@@ -40,7 +41,7 @@ class sheet_reader {
   int64_t lines_in(const sheet& some) const { return strides_.batch[0] == 0 ? 1 : some.batches; }
 
   /// Points a sheet at some entries of each of its lines: where they are stored if possible, and else in the buffer.
-  void read(sheet& some, interval entries) {
+  STREW_DETAIL_NOINLINE void read(sheet& some, interval entries) {
     const int64_t step = ids_.grouped.ids.stride[ids_.grouped.axis];
     const int64_t offset = strides_.offset(some.first);
     const int64_t lines = lines_in(some);
@@ -70,13 +71,13 @@ class sheet_reader {
     some.entry_step = 1;
   }
 
-  static void copy(const id_line& line, interval part, int64_t* into) {
+  STREW_DETAIL_NOINLINE static void copy(const id_line& line, interval part, int64_t* into) {
     const int64_t* const entries = line.read(part.first, part.size(), into);
     if (entries != into) std::memcpy(into, entries, static_cast<size_t>(part.size()) * sizeof(int64_t));
   }
 
   /// Gives each item of a sheet its group's id, or -1. Returns false for bad offsets.
-  bool number_items(sheet& some) {
+  STREW_DETAIL_NOINLINE bool number_items(sheet& some) {
     const int64_t items = some.items.size();
     const int64_t lines = lines_in(some);
     const bool has_offsets = !is_per_item(ids_.grouped.kind);
@@ -100,7 +101,7 @@ class sheet_reader {
   }
 
   /// Writes the ids of one line, and up to a cache line after them.
-  STREW_DETAIL_ALWAYS_INLINE static bool expand(const int64_t* offsets, const sheet& some, int64_t* ids) {
+  static bool expand(const int64_t* offsets, const sheet& some, int64_t* ids) {
     const int64_t items = some.items.last;
     const int64_t groups = some.groups;
     const int64_t step = some.entry_step;
@@ -126,7 +127,6 @@ inline bool ascend_in_range(const sheet& some) {
   const int64_t step = some.batch_step;
   const auto bits_of = [&](const int64_t* low, const int64_t* high) {
     uint64_t bits = 0;
-    STREW_DETAIL_UNROLL
     for (int64_t k = 0; k < lines; ++k)
       bits |= static_cast<uint64_t>(high[k * step]) |
               (static_cast<uint64_t>(high[k * step]) - static_cast<uint64_t>(low[k * step]));

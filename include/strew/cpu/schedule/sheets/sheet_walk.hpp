@@ -11,7 +11,7 @@
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
-inline team team_for_sheets(const team& threads, const problem& call, int64_t value_bytes) {
+STREW_DETAIL_NOINLINE inline team team_for_sheets(const team& threads, const problem& call, int64_t value_bytes) {
   const int64_t item_bytes = call.merged.width * value_bytes + tuning::item_overhead_bytes;
   return threads.for_bytes(capped_product(call.merged.batches * call.grouped.items, item_bytes));
 }
@@ -26,7 +26,7 @@ struct sheet_worker {
       : reader(call.merged, ids), flattener(values, call.merged.width), number(worker) {}
 
   /// Folds a sheet that has its ids. Returns false if one is out of range.
-  bool fold(const sheet_kernels& kernels, const sheet& some, const sheet_table& table) {
+  STREW_DETAIL_NOINLINE bool fold(const sheet_kernels& kernels, const sheet& some, const sheet_table& table) {
     const auto fold_part = [&](const sheet& part, int64_t first_batch) {
       sheet_table shifted = table;
       shifted.states = table.slot(first_batch, 0);
@@ -40,8 +40,9 @@ struct sheet_worker {
 
 /// Returns whether f(worker, sheet) holds for all sheets, and stops at one for which it does not. The items of
 /// each sheet are cut into `parts`. `values` is as for sheet_flattener.
-inline bool for_sheets(const team& threads, const problem& call, const id_lines& ids, const sheet_cutter& sheets,
-                       int64_t parts, const addressing* values, function_ref<bool(sheet_worker&, const sheet&)> f) {
+STREW_DETAIL_NOINLINE inline bool for_sheets(const team& threads, const problem& call, const id_lines& ids,
+                                             const sheet_cutter& sheets, int64_t parts, const addressing* values,
+                                             function_ref<bool(sheet_worker&, const sheet&)> f) {
   std::atomic<bool> all{true};
   threads.for_parts(sheets.size() * parts, [&](interval tasks, int worker) {
     sheet_worker mine(call, ids, values, worker);
@@ -60,7 +61,7 @@ inline bool may_skip(const id_lines& ids) {
 }
 
 /// Checks what the kernels cannot, which is the order of sorted ids, and all if the call must not fail halfway.
-inline void check_before_sheets(const team& threads, const problem& call, const id_lines& ids) {
+STREW_DETAIL_NOINLINE inline void check_before_sheets(const team& threads, const problem& call, const id_lines& ids) {
   const bool is_sorted = ids.grouped.kind == group_kind::sorted_index;
   if (call.asked.unchecked || ids.is_trusted || !(is_sorted || call.asked.accumulates())) return;
   if (is_sorted && ids.grouped.lines() > 1 && call.grouped.items <= tuning::tiny_batch_values) {

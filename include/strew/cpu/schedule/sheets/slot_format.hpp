@@ -28,13 +28,13 @@ class slot_format {
   }
 
   /// Empties a slot's states, and leaves its count.
-  void clear_row(std::byte* row) const {
+  STREW_DETAIL_NOINLINE void clear_row(std::byte* row) const {
     for (int64_t at = 0; at < row_bytes_; at += kernels_.state_bytes)
       std::memcpy(row + at, kernels_.identity, static_cast<size_t>(kernels_.state_bytes));
   }
 
   /// Empties consecutive slots, by copying ever more of those that are done.
-  void clear(std::byte* slots, int64_t count) const {
+  STREW_DETAIL_NOINLINE void clear(std::byte* slots, int64_t count) const {
     std::memset(slots, 0, static_cast<size_t>((kernels_.starts_at_zero ? count : 1) * pitch_));
     if (kernels_.starts_at_zero) return;
     clear_row(slots);
@@ -46,7 +46,7 @@ class slot_format {
   }
 
   /// Appends consecutive slots to others, but not their counts.
-  void merge(std::byte* into, std::byte* later, int64_t count) const {
+  STREW_DETAIL_NOINLINE void merge(std::byte* into, std::byte* later, int64_t count) const {
     kernels_.merge(kernels_.call, {into, pitch_, nullptr, 0}, {later, pitch_, nullptr, 0}, count);
   }
 
