@@ -18,11 +18,11 @@ namespace strew::detail::STREW_DETAIL_CPU {
 template <class T>
 inline constexpr bool is_plain_number = std::is_arithmetic_v<T> && !std::is_same_v<T, bool>;
 
-template <item_order Order, bool Updates>
+template <item_order Order, bool Updates, bool Rounds = true>
 void run_reduction(const host_context& context, const problem& call, const id_lines& ids,
                    const reduction_kernels& kernels, [[maybe_unused]] const fused_gather* then) {
   if constexpr (Order == item_order::by_ids) {
-    constexpr auto reduce = Updates ? update_by_ids : reduce_by_ids;
+    constexpr auto reduce = Updates ? update_by_ids : Rounds ? reduce_by_ids : reduce_exactly_by_ids;
     reduce(context, call, ids, kernels);
   } else if constexpr (Order == item_order::by_sorted_ids) {
     reduce_by_sorted_ids(context, call, ids, kernels, then);
@@ -48,10 +48,10 @@ void reduce_rows(const host_context& context, const problem& call, const id_line
   if constexpr (Items::has_weights) {
     if (then == nullptr && weight_set_axis(call) >= 0) {
       const weight_set_kernels sets(call, kernels);
-      return run_reduction<Order, Updates>(context, sets.call(), ids, sets, nullptr);
+      return run_reduction<Order, Updates, rounds_in_float<Reducer>>(context, sets.call(), ids, sets, nullptr);
     }
   }
-  run_reduction<Order, Updates>(context, call, ids, kernels, then);
+  run_reduction<Order, Updates, rounds_in_float<Reducer>>(context, call, ids, kernels, then);
 }
 
 /// Reduces items that have a weight for each column, if that suits the call. Returns whether it has.
@@ -100,7 +100,8 @@ bool reduce_by_sheets(const host_context& context, const problem& call, const id
   if constexpr (folds_sheet_runs<Order, Reducer>) {
     return reduce_sheets_by_offsets(context.threads, call, ids, kernels);
   } else {
-    return reduce_sheets_by_ids(context, call, ids, kernels, Updates);
+    constexpr auto reduce = rounds_in_float<form> ? reduce_sheets_by_ids : reduce_sheets_exactly_by_ids;
+    return reduce(context, call, ids, kernels, Updates);
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../ids/read_groups.hpp"
+#include "../schedule/sheets/sheet_passes.hpp"
 #include "reduction_facts.hpp"
 #include "select_gather.hpp"
 #include "sheet_lanes.hpp"
@@ -64,7 +65,8 @@ sheet_kernels select_sheet_kernels(const problem& call, const Items& items, cons
     compile_sheet_loop<finish_sheet<typename typed::without_items>>(kernels.finish);
     if constexpr (folds_lists<Items, Reducer>) {
       compile_sheet_loop<fold_list<of_items>>(kernels.fold_list);
-      if (has_unit_columns(items, call.merged.width)) kernels.values = &items.strides;
+      if (has_unit_columns(items, call.merged.width)) kernels.flatten = fold_flattened;
+      kernels.values = &items.strides;
     }
     kernels.identity = &identity;
     kernels.state_bytes = sizeof identity;

@@ -10,6 +10,8 @@
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
+class sheet_flattener;
+
 struct sheet_kernels {
   kernel_arguments call;
   int64_t item_bytes;          // For one column
@@ -22,7 +24,9 @@ struct sheet_kernels {
 
   /// Appends items to their slots and counts. Returns false if it has left out one whose id is out of range.
   bool (*fold)(const kernel_arguments&, const sheet&, const sheet_table&) = nullptr;
-  /// Likewise for a list whose slots lie in such a table. Null unless `values`, the strides of the items, is not.
+  /// Null, or else `fold` by way of `fold_list`, for items with the strides `values`. It is a pointer so that a file
+  /// whose items cannot be flattened need not compile it.
+  bool (*flatten)(sheet_flattener&, const sheet_kernels&, const sheet&, const sheet_table&) = nullptr;
   void (*fold_list)(const kernel_arguments&, const row_list&, const sheet_table&) = nullptr;
   const addressing* values = nullptr;
 

@@ -18,6 +18,15 @@ STREW_DETAIL_COMPILED bool fold_sheets_into_out(const host_context& context, con
 STREW_DETAIL_COMPILED bool reduce_sheets_by_ids(const host_context& context, const problem& call, const id_lines& ids,
                                                 const sheet_kernels& kernels, bool is_update);
 
+/// The same, for states that never round in float. It has less code.
+STREW_DETAIL_COMPILED bool reduce_sheets_exactly_by_ids(const host_context& context, const problem& call,
+                                                        const id_lines& ids, const sheet_kernels& kernels,
+                                                        bool is_update);
+
+/// For sheet_kernels::flatten.
+STREW_DETAIL_COMPILED bool fold_flattened(sheet_flattener& flattener, const sheet_kernels& kernels, const sheet& some,
+                                          const sheet_table& table);
+
 STREW_DETAIL_COMPILED bool gather_sheets(const team& threads, const problem& call, const id_lines& ids,
                                          const sheet_copier& copier);
 

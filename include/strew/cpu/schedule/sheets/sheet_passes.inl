@@ -77,13 +77,36 @@ STREW_DETAIL_COMPILED bool fold_sheets_into_out(const host_context& context, con
   return batches > 0 && direct_pass(context, call, ids, kernels, batches).run();
 }
 
-STREW_DETAIL_COMPILED bool reduce_sheets_by_ids(const host_context& context, const problem& call, const id_lines& ids,
-                                                const sheet_kernels& kernels, bool is_update) {
+inline bool reduce_sheets_in_tables(const host_context& context, const problem& call, const id_lines& ids,
+                                    const sheet_kernels& kernels, bool is_update, table_pass::cutting_fold in_pieces) {
   if (!has_tiny_batches(call, true) && !has_interleaved_ids(call, ids)) return false;
   if (kernels.runs_in_lanes && !fills_sheet_lanes(call)) return false;
   if (is_update && call.grouped.groups / tuning::most_rows_per_item > call.grouped.items) return false;
-  table_pass(context, call, ids, kernels).run();
+  table_pass(context, call, ids, kernels).run(in_pieces);
   return true;
+}
+
+STREW_DETAIL_COMPILED bool reduce_sheets_by_ids(const host_context& context, const problem& call, const id_lines& ids,
+                                                const sheet_kernels& kernels, bool is_update) {
+  return reduce_sheets_in_tables(context, call, ids, kernels, is_update, &table_pass::fold_in_pieces);
+}
+
+STREW_DETAIL_COMPILED bool reduce_sheets_exactly_by_ids(const host_context& context, const problem& call,
+                                                        const id_lines& ids, const sheet_kernels& kernels,
+                                                        bool is_update) {
+  return reduce_sheets_in_tables(context, call, ids, kernels, is_update, nullptr);
+}
+
+STREW_DETAIL_COMPILED bool fold_flattened(sheet_flattener& flattener, const sheet_kernels& kernels, const sheet& some,
+                                          const sheet_table& table) {
+  const auto fold_part = [&](const sheet& part, int64_t first_batch) {
+    sheet_table shifted = table;
+    shifted.states = table.slot(first_batch, 0);
+    return kernels.fold(kernels.call, part, shifted);
+  };
+  if (table.column_pitch != kernels.state_bytes && kernels.call.width > 1) return fold_part(some, 0);
+  return flattener.walk(
+      some, table, [&](const row_list& list) { kernels.fold_list(kernels.call, list, table); }, fold_part);
 }
 
 /// Only a gather may share the items of a line between threads.

@@ -26,15 +26,9 @@ struct sheet_worker {
       : reader(call.merged, ids), flattener(values, call.merged.width), number(worker) {}
 
   /// Folds a sheet that has its ids. Returns false if one is out of range.
-  STREW_DETAIL_NOINLINE bool fold(const sheet_kernels& kernels, const sheet& some, const sheet_table& table) {
-    const auto fold_part = [&](const sheet& part, int64_t first_batch) {
-      sheet_table shifted = table;
-      shifted.states = table.slot(first_batch, 0);
-      return kernels.fold(kernels.call, part, shifted);
-    };
-    if (table.column_pitch != kernels.state_bytes && kernels.call.width > 1) return fold_part(some, 0);
-    return flattener.walk(
-        some, table, [&](const row_list& list) { kernels.fold_list(kernels.call, list, table); }, fold_part);
+  bool fold(const sheet_kernels& kernels, const sheet& some, const sheet_table& table) {
+    return kernels.flatten != nullptr ? kernels.flatten(flattener, kernels, some, table)
+                                      : kernels.fold(kernels.call, some, table);
   }
 };
 

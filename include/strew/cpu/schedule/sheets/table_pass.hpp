@@ -36,8 +36,10 @@ class table_pass {
         format_(kernels, cuts_ || kernels.needs_count || !kernels.rules.overwrites()),
         sheets_(call, sheet_batches()) {}
 
-  /// All memory is taken before anything is written.
-  void run() const {
+  using cutting_fold = bool (table_pass::*)(sheet_worker&, const sheet&, sheet_table, std::byte*) const;
+
+  /// All memory is taken before anything is written. `in_pieces` is &fold_in_pieces, if states may round.
+  void run(cutting_fold in_pieces) const {
     check_before_sheets(context_.threads, call_, ids_);
     const int64_t tasks = sheets_.size() * chunks_;
     const team threads = threads_.limited_to(tasks);
@@ -55,7 +57,8 @@ class table_pass {
         some.items = share(call_.grouped.items, chunks_, task % chunks_);
         const sheet_table table = format_.at(tables.data() + (chunks_ > 1 ? task : worker) * table_bytes, some);
         format_.clear(table.states, some.batches * some.groups);
-        if (!fold(mine, some, table, carries.data() + worker * measure.used())) {
+        if (!(cuts_ ? (this->*in_pieces)(mine, some, table, carries.data() + worker * measure.used())
+                    : fold(mine, some, table))) {
           valid = false;
         } else if (chunks_ == 1) {
           kernels_.finish(kernels_.call, some, table);
@@ -69,7 +72,26 @@ class table_pass {
     });
   }
 
+  bool fold_in_pieces(sheet_worker& worker, const sheet& some, sheet_table table, std::byte* carry_memory) const {
+    arena memory(carry_memory);
+    sheet_carries carries = make_carries(memory);
+    carries.watch(table);
+    bool valid = true;
+    for (sheet part = some; some.items.last > part.items.first; part.items.first = part.items.last) {
+      part.items.last = least(part.items.first + tuning::sheet_piece_items, some.items.last);
+      valid &= fold(worker, part, table);
+      carries.cut_full_slots(table);
+    }
+    carries.close();
+    return valid;
+  }
+
  private:
+  STREW_DETAIL_NOINLINE bool fold(sheet_worker& worker, const sheet& some, const sheet_table& table) const {
+    return worker.reader.with_ids(
+        some, [&](const sheet& part) { return worker.fold(kernels_, part, table) || may_skip(ids_); });
+  }
+
   int64_t sheet_batches() const {
     const grouping& grouped = call_.grouped;
     if (has_tiny_batches(call_, true)) return tiny_sheet_batches(call_, greatest(grouped.items, grouped.groups));
@@ -83,22 +105,6 @@ class table_pass {
 
   sheet_carries make_carries(arena& memory) const {
     return {format_, slots(), capped_product(sheets_.width(), divide_up(call_.grouped.items, chunks_)), memory};
-  }
-
-  bool fold(sheet_worker& worker, const sheet& some, sheet_table table, std::byte* carry_memory) const {
-    const auto fold_part = [&](const sheet& part) { return worker.fold(kernels_, part, table) || may_skip(ids_); };
-    if (!cuts_) return worker.reader.with_ids(some, fold_part);
-    arena memory(carry_memory);
-    sheet_carries carries = make_carries(memory);
-    carries.watch(table);
-    bool valid = true;
-    for (sheet part = some; some.items.last > part.items.first; part.items.first = part.items.last) {
-      part.items.last = least(part.items.first + tuning::sheet_piece_items, some.items.last);
-      valid &= worker.reader.with_ids(part, fold_part);
-      carries.cut_full_slots(table);
-    }
-    carries.close();
-    return valid;
   }
 
   void merge_chunks(const sheet& some, std::byte* first, int64_t table_bytes) const {

@@ -21,7 +21,19 @@ namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 class unsorted_pass {
  public:
-  unsorted_pass(const reduction_job& work, const team& threads, arena& memory)
+  struct chunk {
+    int64_t bucket;
+    interval ranks;
+    int64_t siblings;               // The number of the bucket's chunks, in the first of them; else 0
+    std::optional<int64_t> origin;  // The position at which it starts, where that is the same in all buckets
+  };
+
+  struct job : reduction_job {
+    /// &fold_in_pieces, if states may round. It is a pointer so that other files need not compile it.
+    bool (unsorted_pass::*cutting_fold)(const batch_index&, const chunk&, const state_table&, int) const = nullptr;
+  };
+
+  unsorted_pass(const job& work, const team& threads, arena& memory)
       : work_(work),
         kernels_(work.kernels),
         threads_(threads),
@@ -76,14 +88,18 @@ class unsorted_pass {
     return valid;
   }
 
- private:
-  struct chunk {
-    int64_t bucket;
-    interval ranks;
-    int64_t siblings;               // The number of the bucket's chunks, in the first of them; else 0
-    std::optional<int64_t> origin;  // The position at which it starts, where that is the same in all buckets
-  };
+  bool fold_in_pieces(const batch_index& batch, const chunk& part, const state_table& states, int worker) const {
+    const int64_t slots = groups_of(part.bucket).size();
+    arena memory(carries_ + worker * carry_bytes_);
+    table_carries carries = make_carries(memory);
+    carries.open(states, slots, part.origin);
+    bool complete = true;
+    items_.list(part.bucket, part.ranks, slots, [&](const item_list& list) { complete &= carries.fold(batch, list); });
+    carries.close();
+    return complete;
+  }
 
+ private:
   int64_t tasks(int64_t chunks) const { return chunks + (own_tables_ > 0 ? scheme_.buckets : 0); }
 
   interval groups_of(int64_t bucket) const {
@@ -101,18 +117,11 @@ class unsorted_pass {
   state_table table(int64_t number) const { return format_.at(tables_ + number * format_.bytes()); }
 
   bool fold(const batch_index& batch, const chunk& part, const state_table& states, int worker) const {
-    const int64_t slots = groups_of(part.bucket).size();
+    if (carries_ != nullptr && (part.origin || part.ranks.size() > tuning::longest_chain))
+      return (this->*work_.cutting_fold)(batch, part, states, worker);
     bool complete = true;
-    if (carries_ == nullptr || (!part.origin && part.ranks.size() <= tuning::longest_chain)) {
-      items_.list(part.bucket, part.ranks, slots,
-                  [&](const item_list& list) { complete &= kernels_.fold_items(batch, list, states); });
-      return complete;
-    }
-    arena memory(carries_ + worker * carry_bytes_);
-    table_carries carries = make_carries(memory);
-    carries.open(states, slots, part.origin);
-    items_.list(part.bucket, part.ranks, slots, [&](const item_list& list) { complete &= carries.fold(batch, list); });
-    carries.close();
+    items_.list(part.bucket, part.ranks, groups_of(part.bucket).size(),
+                [&](const item_list& list) { complete &= kernels_.fold_items(batch, list, states); });
     return complete;
   }
 
@@ -224,7 +233,7 @@ class unsorted_pass {
     if (!is_copied) results.close();
   }
 
-  const reduction_job& work_;
+  const job& work_;
   const reduction_kernels& kernels_;
   team threads_;
   bucket_scheme scheme_;
@@ -240,7 +249,7 @@ class unsorted_pass {
 };
 
 /// Runs the pass, with a block_partition if the ids are local and out is not the table.
-inline void run_unsorted_pass(const host_context& context, const problem& call, reduction_job work) {
+inline void run_unsorted_pass(const host_context& context, const problem& call, unsorted_pass::job work) {
   block_partition blocks(context);
   if (!call.merged.is_empty() && work.groups() > tuning::least_local_bucket_groups &&
       !bucket_scheme(work, 1).uses_out_as_table &&

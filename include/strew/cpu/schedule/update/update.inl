@@ -55,7 +55,7 @@ class redirected_kernels final : public forwarding_kernels {
 STREW_DETAIL_COMPILED void update_by_ids(const host_context& context, const problem& call, const id_lines& ids,
                                          const reduction_kernels& kernels) {
   const id_lines sized = with_group_sizes(context, call, ids, kernels);
-  const reduction_job work{call.merged, sized, kernels};
+  const unsorted_pass::job work{{call.merged, sized, kernels}, &unsorted_pass::fold_in_pieces};
   if (work.groups() / tuning::most_rows_per_item <= work.items() || call.merged.is_empty() ||
       (kernels.states_are_results && !work.cuts_long_groups()))
     return run_unsorted_pass(context, call, work);
@@ -65,7 +65,7 @@ STREW_DETAIL_COMPILED void update_by_ids(const host_context& context, const prob
   const id_lines ranks = packed_ids(found.grouped, group_kind::index, found.groups, work.items());
   const redirected_kernels by_rank(kernels, found.ids, call.merged.address(call.grouped.packed_lines(found.room)));
   run_batches<unsorted_pass>(context, {found.grouped, call.merged, call.asked},
-                             reduction_job{call.merged, ranks, by_rank});
+                             unsorted_pass::job{{call.merged, ranks, by_rank}, work.cutting_fold});
 }
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
