@@ -104,8 +104,10 @@ TEST_P(failures, of_the_executor_reach_the_caller_and_lose_no_memory) {
     return true;
   };
   // The first of these that the verb finds worth sharing
-  const std::vector<outline> all{
-      rows(24'000, 40, 3, skew::hub), {{400, 100}, {400, 100}, 1, 9}, rows(60'000, 40, 3, skew::hub)};
+  const std::vector<outline> all{rows(24'000, 40, 3, skew::hub),
+                                 {{400, 100}, {400, 100}, 1, 9},
+                                 rows(60'000, 40, 3, skew::hub),
+                                 rows(9000, 40, 256, skew::hub)};
   std::int64_t failed = 0;
   for (const outline& sizes : all) {
     if (failed == 0 && GetParam().id.holds(static_cast<double>(sizes.extents[sizes.axis])))

@@ -99,6 +99,7 @@ class fuzzed_call {
     given.groups = groups_.raw;
     given.options.dim = groups_.dim;
     given.options.skip_out_of_range = groups_.skip_out_of_range;
+    const bool has_valid_groups = std::exchange(is_valid_, true);
     is_valid_ &= !call.has_bad_lookups || groups_.skip_out_of_range;
     restride_inputs(given);
 
@@ -118,13 +119,17 @@ class fuzzed_call {
     };
     const std::vector<bytes> before = outputs();
     maybe_misplace(given);
+    // A call that reads no ids cannot find bad ones, but it must still stay within its arrays.
+    const bool must_fail =
+        !is_valid_ || (!has_valid_groups && (verb_.routine == nullptr || verb_.routine->reads_ids()));
+    is_valid_ &= has_valid_groups;
     given.options.unchecked = is_valid_ && damage_.chance(0.1);
     description_ = verb_.name + " of " + to_string(items_) + ' ' + describe(groups_, verb_.id) + " into " +
                    to_string(given.outs[0].extents) + " with strides " + to_string(given.outs[0].strides);
     if (std::getenv("STREW_FUZZ_VERBOSE") != nullptr) std::cerr << description_ << '\n';
     try {
       call.run(policy_, given);
-      if (!is_valid_) fault_ = "a bad call was accepted";
+      if (must_fail) fault_ = "a bad call was accepted";
     } catch (const strew::error& error) {
       if (is_valid_) fault_ = std::string("a valid call was refused: ") + error.what();
       if (call.reads_outputs && outputs() != before) fault_ = std::string("out was changed before: ") + error.what();

@@ -50,8 +50,13 @@ inline constexpr int64_t size_limit = int64_t{1} << 62;
 
 /// The product of two sizes, or size_limit if it would be larger.
 STREW_DETAIL_INLINE constexpr int64_t capped_product(int64_t a, int64_t b) {
+#if defined(__GNUC__) && !defined(__CUDACC__)  // Calls have hundreds of these, and this form is a fraction of the code.
+  int64_t product = 0;
+  return __builtin_mul_overflow(a, b, &product) ? size_limit : least(product, size_limit);
+#else
   if (((a | b) >> 31) == 0) return a * b;
   return b != 0 && a > size_limit / b ? size_limit : a * b;
+#endif
 }
 
 STREW_DETAIL_INLINE constexpr int64_t capped_sum(int64_t a, int64_t b) {

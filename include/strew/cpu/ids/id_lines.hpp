@@ -168,7 +168,9 @@ struct id_lines {
   id_line line_at(int64_t offset) const {
     return {source, offset, grouped.ids.stride[grouped.axis], entries(), grouped.items};
   }
-  id_line line(int64_t number) const { return line_at(grouped.line_offset(number, grouped.ids.stride)); }
+  STREW_DETAIL_NOINLINE id_line line(int64_t number) const {
+    return line_at(grouped.line_offset(number, grouped.ids.stride));
+  }
 
   /// All entries as one line, in the order of memory, if there are no gaps between them. Else the same lines.
   id_lines joined() const {

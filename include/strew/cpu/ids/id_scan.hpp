@@ -163,7 +163,7 @@ struct range_bits {
   }
 };
 
-inline bool all_in_range(const int64_t* values, int64_t count, int64_t limit) {
+STREW_DETAIL_NOINLINE inline bool all_in_range(const int64_t* values, int64_t count, int64_t limit) {
   prefetch_ids(values, count);
   return with_best_isa([&](auto isa) { return decltype(isa)::template run<range_bits, bool>(values, count, limit); });
 }
@@ -183,7 +183,7 @@ struct extreme_values {
 };
 
 /// The least interval that holds the values, if they are all in [0, 2^32). Else one that starts below 0.
-inline interval span_of(const int64_t* values, int64_t count) {
+STREW_DETAIL_NOINLINE inline interval span_of(const int64_t* values, int64_t count) {
   return with_best_isa([&](auto isa) { return decltype(isa)::template run<extreme_values, interval>(values, count); });
 }
 
@@ -200,7 +200,7 @@ struct step_bits {
 };
 
 /// A bound on the `count` steps from values[0], which is not negative, within a factor of two. -1 if one descends.
-inline int64_t step_bound(const int64_t* values, int64_t count) {
+STREW_DETAIL_NOINLINE inline int64_t step_bound(const int64_t* values, int64_t count) {
   return with_best_isa([&](auto isa) { return decltype(isa)::template run<step_bits, int64_t>(values, count); });
 }
 

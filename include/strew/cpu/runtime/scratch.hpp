@@ -64,7 +64,7 @@ class scratch {
     block_ = owner_.allocate(size_);
   }
 
-  ~scratch() {
+  STREW_DETAIL_NOINLINE ~scratch() {
     if (block_ != nullptr) owner_.deallocate(block_, size_);
   }
 

@@ -16,10 +16,12 @@ class team {
   /// The most threads that work at once.
   int size() const { return size_; }
 
-  team limited_to(int64_t threads) const { return size_ == 1 || threads < 2 ? alone() : several(threads); }
+  STREW_DETAIL_NOINLINE team limited_to(int64_t threads) const {
+    return size_ == 1 || threads < 2 ? alone() : several(threads);
+  }
 
   /// As many of the threads as streaming through that many bytes can keep busy, with tasks that are worth their cost.
-  team for_bytes(int64_t bytes) const {
+  STREW_DETAIL_NOINLINE team for_bytes(int64_t bytes) const {
     return size_ == 1 || bytes < 2 * tuning::grain_bytes ? alone() : several_for_bytes(bytes);
   }
 

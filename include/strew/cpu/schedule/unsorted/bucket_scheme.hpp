@@ -108,7 +108,7 @@ class bucket_scheme {
     return divide_up(tuning::grain_bytes, capped_sum(item_bytes_, tuning::item_overhead_bytes));
   }
 
-  int64_t smallest_chunk() const {
+  STREW_DETAIL_NOINLINE int64_t smallest_chunk() const {
     const int64_t bulk = clamp<int64_t>(row_bytes_ / greatest<int64_t>(item_bytes_, 1), 1, tuning::most_chunk_growth);
     const int64_t to_repay_table = greatest(capped_product(bucket_groups, tuning::chunk_items_per_group * bulk),
                                             table_bytes() / tuning::table_bytes_per_item);
@@ -116,7 +116,7 @@ class bucket_scheme {
   }
 
   /// Divides the groups into buckets that fit in a cache, and into at least so many.
-  void split(int64_t at_least) {
+  STREW_DETAIL_NOINLINE void split(int64_t at_least) {
     const int64_t most = least(tuning::bucket_bytes / row_bytes_, groups_ / at_least);
     int fitting = 0;
     while (fitting < partition::entry_bits && int64_t{2} << fitting <= most) ++fitting;
