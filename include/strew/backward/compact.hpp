@@ -8,8 +8,8 @@ namespace strew {
 namespace detail {
 
 /// Throws unless the arrays of compact() have room for `room` rows of the table, which lie along `axis`.
-STREW_DETAIL_COMPILED void check_compact_shapes(const geometry& rows, const geometry& ids, const geometry& count,
-                                                const geometry& table, int axis, int64_t room);
+void check_compact_shapes(const geometry& rows, const geometry& ids, const geometry& count, const geometry& table,
+                          int axis, int64_t room);
 
 /// What compact() returns.
 template <class Rows, class Ids, class Count>

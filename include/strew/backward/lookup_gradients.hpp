@@ -130,7 +130,7 @@ struct scatter_gradient_pass {
 };
 
 /// Checks grad_src against the items, and puts it on their axes. With weight sets, those have one more, in front.
-STREW_DETAIL_COMPILED void place_src_gradient(geometry& grad_src, const geometry& items, bool has_weight_sets);
+void place_src_gradient(geometry& grad_src, const geometry& items, bool has_weight_sets);
 
 /// `forward` is the scatter_reduction of the forward call.
 template <class Policy, class Scatter, class Out, class GradOut, class GradSrc, class GradWeights, class Reducer>

@@ -18,14 +18,14 @@ struct weight_sums {
 };
 
 /// Finds the sums that lead from the products to the weights. `arguments` are the inputs of the products.
-STREW_DETAIL_COMPILED weight_sums find_weight_sums(const geometry& products, const geometry& weights, int axis,
-                                                   const settings& asked, const argument_list& arguments);
+weight_sums find_weight_sums(const geometry& products, const geometry& weights, int axis, const settings& asked,
+                             const argument_list& arguments);
 
 /// The problem that adds up the sums of the rows that share a weight.
-STREW_DETAIL_COMPILED problem sum_of_sums(const weight_sums& found);
+problem sum_of_sums(const weight_sums& found);
 
 /// Checks grad_weights against the weights, and puts it on the items' axes. `is_flat` is that of the weighted items.
-STREW_DETAIL_COMPILED void place_weight_gradient(geometry& gradient, const geometry& weights, bool is_flat, int axis);
+void place_weight_gradient(geometry& gradient, const geometry& weights, bool is_flat, int axis);
 
 /// The steps that write the gradient of weights. `Outputs` is a list of one array, or of none.
 template <class Outputs>

@@ -31,18 +31,18 @@ struct argument_list {
   void add(const footprint& array) { all[size++] = array; }
 
   /// Adds an array with a row for each item or group.
-  STREW_DETAIL_COMPILED void add_rows(const footprint& array);
+  void add_rows(const footprint& array);
 
   /// Adds the ids of a look-up. `placed` has their strides on the items' axes.
-  STREW_DETAIL_COMPILED void add_ids(const footprint& array, const geometry& placed);
+  void add_ids(const footprint& array, const geometry& placed);
 
   /// Likewise for weights.
-  STREW_DETAIL_COMPILED void add_weights(const footprint& array, const geometry& placed);
+  void add_weights(const footprint& array, const geometry& placed);
 };
 
 /// Like check_overlap, but the first output, which has a row for each item, may be the very array of an input that is
 /// read in step with it. Returns whether it is.
-STREW_DETAIL_COMPILED bool check_overlap_in_step(argument_list arguments, size_t outputs);
+bool check_overlap_in_step(argument_list arguments, size_t outputs);
 
 }  // namespace strew::detail
 

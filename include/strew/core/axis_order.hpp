@@ -12,12 +12,12 @@ struct axis_order {
   std::uint8_t axis_at[max_rank] = {0, 1, 2, 3, 4, 5, 6, 7};
 
   /// The order of an array's axes in memory. Those along which it does not vary keep their places.
-  STREW_DETAIL_COMPILED static axis_order of(const geometry& array);
+  static axis_order of(const geometry& array);
 
   bool is_inside(int inner, int outer) const { return place_of(inner) > place_of(outer); }
 
   /// Gives a shape the strides of an array in this order that has no gaps.
-  STREW_DETAIL_COMPILED void make_dense(geometry& shape) const;
+  void make_dense(geometry& shape) const;
 
  private:
   int place_of(int axis) const {

@@ -12,12 +12,16 @@
 #define STREW_HOST_DEVICE
 #endif
 
-// Marks a function that does not depend on the user's types, and whose body is in an .inl file. A header includes its
-// .inl file at its end, unless STREW_SEPARATE_COMPILATION says that one source file builds them all: see src.hpp.
+// Marks the definition of a function that does not depend on the user's types, which is in an .inl file. A
+// header includes its .inl file at its end, unless STREW_SEPARATE_COMPILATION says that one source file builds them
+// all: see src.hpp.
 #if defined(STREW_SEPARATE_COMPILATION)
 #define STREW_DETAIL_COMPILED
+#elif defined(__GNUC__)
+#define STREW_DETAIL_COMPILED inline __attribute__((noinline))  // Copies in its callers would only slow the build.
 #else
 #define STREW_DETAIL_COMPILED inline
+
 #endif
 
 // Inlining is a matter of correctness on the CPU: a function that takes or returns a vector must dissolve into the
@@ -25,11 +29,13 @@
 #if defined(__GNUC__)
 #define STREW_DETAIL_ALWAYS_INLINE inline __attribute__((always_inline))
 #define STREW_DETAIL_NOINLINE __attribute__((noinline))
+#define STREW_DETAIL_SET_UP __attribute__((noinline, cold))  // Runs once a call, so is compiled quickly and for size
 #define STREW_DETAIL_KEEP_SYMBOL __attribute__((used))
 #define STREW_DETAIL_LIKELY(condition) __builtin_expect(static_cast<long>(condition), 1)
 #else
 #define STREW_DETAIL_ALWAYS_INLINE inline
 #define STREW_DETAIL_NOINLINE
+#define STREW_DETAIL_SET_UP
 #define STREW_DETAIL_KEEP_SYMBOL
 #define STREW_DETAIL_LIKELY(condition) (condition)
 #endif

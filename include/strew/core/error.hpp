@@ -59,7 +59,7 @@ class phrase {
   /// Refers to `count` numbers, which are printed as "[2, 3]".
   phrase(const int64_t* values, int count) : kind_(kind::list), data_(values), number_(static_cast<uint64_t>(count)) {}
 
-  STREW_DETAIL_COMPILED void append_to(std::string& message) const;
+  void append_to(std::string& message) const;
 
  private:
   enum class kind { text, signed_number, unsigned_number, list };
@@ -70,9 +70,9 @@ class phrase {
 };
 
 /// "strew: ", and then the phrases.
-STREW_DETAIL_COMPILED std::string join_message(std::initializer_list<phrase> phrases);
+std::string join_message(std::initializer_list<phrase> phrases);
 
-[[noreturn]] STREW_DETAIL_COMPILED void print_and_abort(const char* message);
+[[noreturn]] void print_and_abort(const char* message);
 
 // Files with and without exceptions may share one copy of a check, whichever the linker keeps. So a check that was
 // compiled without them throws through throw_error, a weak symbol, if any file of the program defines that.

@@ -38,7 +38,7 @@ STREW_DETAIL_INLINE fault check_entry(group_kind kind, bool skip_out_of_range, i
 }
 
 /// Throws the error for a fault in the array `name`. `is_unsigned` tells how to print the entry.
-[[noreturn]] STREW_DETAIL_COMPILED void report(const fault& found, const char* name, bool is_unsigned);
+[[noreturn]] void report(const fault& found, const char* name, bool is_unsigned);
 
 }  // namespace strew::detail
 

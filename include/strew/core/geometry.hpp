@@ -98,7 +98,7 @@ struct alignas(16) geometry {
   }
 
   /// Clamps the strides of an empty array. No memory bounds them, so offsets that are formed from them could overflow.
-  STREW_DETAIL_COMPILED void shorten_strides_if_empty();
+  void shorten_strides_if_empty();
 
   STREW_DETAIL_NOINLINE void make_row_major() {
     int64_t step = 1;
@@ -108,10 +108,10 @@ struct alignas(16) geometry {
     }
   }
 
-  STREW_DETAIL_COMPILED void make_column_major();
+  void make_column_major();
 
   /// Whether the elements follow one another in row-major order, with no gaps.
-  STREW_DETAIL_COMPILED bool is_row_major() const;
+  bool is_row_major() const;
 };
 
 /// Extents or strides as a piece of a message. It refers to them.
@@ -120,10 +120,9 @@ inline phrase to_text(const geometry& shape) { return {shape.extent, shape.rank}
 
 /// Checks the extents and strides of a view, so that no later arithmetic on indices can overflow. Without `strides`,
 /// the array is row-major.
-STREW_DETAIL_COMPILED geometry make_geometry(const integer_list& extents, const integer_list* strides,
-                                             size_t element_bytes);
+geometry make_geometry(const integer_list& extents, const integer_list* strides, size_t element_bytes);
 
-STREW_DETAIL_COMPILED void check_vector_size(int64_t size, size_t element_bytes);
+void check_vector_size(int64_t size, size_t element_bytes);
 
 inline geometry vector_geometry(int64_t size, size_t element_bytes) {
   if (((static_cast<uint64_t>(size) | element_bytes) >> 31) != 0) check_vector_size(size, element_bytes);

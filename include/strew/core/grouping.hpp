@@ -41,36 +41,35 @@ struct grouping {
   bool varies_along(int k) const { return k != axis && ids.varies_along(k); }
 
   /// How many distinct lines of ids run along the reduced axis.
-  STREW_DETAIL_COMPILED int64_t lines() const;
+  int64_t lines() const;
 
   /// Where a line starts, in an array with the given strides.
-  STREW_DETAIL_COMPILED int64_t line_offset(int64_t line, const int64_t* strides) const;
+  int64_t line_offset(int64_t line, const int64_t* strides) const;
 
   /// The geometry of an array that holds `length` entries for each line, one line after another.
-  STREW_DETAIL_COMPILED geometry packed_lines(int64_t length) const;
+  geometry packed_lines(int64_t length) const;
 
   /// The row-major position of an entry, as index_error reports it.
-  STREW_DETAIL_COMPILED int64_t position(int64_t line, int64_t entry) const;
+  int64_t position(int64_t line, int64_t entry) const;
 };
 
 /// The axis that `dim` names, where a negative one counts from the end. Throws if there is none.
-STREW_DETAIL_COMPILED int resolve_axis(int64_t dim, int rank);
+int resolve_axis(int64_t dim, int rank);
 
 /// The reduced axis of items of the given rank: that of the options, or else of the plan, or else the groups' last.
-STREW_DETAIL_COMPILED int reduced_axis(const group_spec& spec, const settings& asked, int rank);
+int reduced_axis(const group_spec& spec, const settings& asked, int rank);
 
 /// The number of items, for the kinds of groups that tell it without being read.
-STREW_DETAIL_COMPILED std::optional<int64_t> stated_item_count(const group_spec& spec, int axis, int64_t groups);
+std::optional<int64_t> stated_item_count(const group_spec& spec, int axis, int64_t groups);
 
 /// The grouping of items of the given shape into `groups` groups along `axis`. Throws if the shapes disagree.
-STREW_DETAIL_COMPILED grouping make_grouping(const group_spec& spec, const settings& asked, const geometry& items,
-                                             int axis, int64_t groups);
+grouping make_grouping(const group_spec& spec, const settings& asked, const geometry& items, int axis, int64_t groups);
 
 /// The grouping of a call that has no items, such as make_plan. An index must come with its number of groups.
-STREW_DETAIL_COMPILED grouping standalone_grouping(const group_spec& spec, const settings& asked);
+grouping standalone_grouping(const group_spec& spec, const settings& asked);
 
 /// The group_spec of a plan: the shape that its groups had, with strides that count its lines.
-STREW_DETAIL_COMPILED group_spec plan_spec(const grouping& grouped, const settings& asked);
+group_spec plan_spec(const grouping& grouped, const settings& asked);
 
 }  // namespace strew::detail
 

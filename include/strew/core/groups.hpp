@@ -82,7 +82,7 @@ struct equal_groups {
 };
 
 /// Returns `count`, or throws unless it is a valid size. `what` names it in the message.
-STREW_DETAIL_COMPILED int64_t checked_count(const char* what, int64_t count);
+int64_t checked_count(const char* what, int64_t count);
 
 template <class T>
 inline constexpr bool is_padded_ids = false;

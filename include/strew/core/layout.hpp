@@ -71,14 +71,14 @@ struct layout {
 
   /// The strides of an array along the merged axes. It is on the items' axes, and broadcasts where its extent is 1 or
   /// its rank ends.
-  STREW_DETAIL_COMPILED addressing address(const geometry& array) const;
+  addressing address(const geometry& array) const;
 };
 
 /// Merges the axes of `shape`. Axes become columns only as far as all `count` arrays step through them evenly. Bit k
 /// of `batch_axes` keeps axis k among the batches.
 
-STREW_DETAIL_COMPILED layout make_layout(const geometry& shape, const grouping& grouped, const geometry* const* arrays,
-                                         size_t count, unsigned batch_axes = 0);
+layout make_layout(const geometry& shape, const grouping& grouped, const geometry* const* arrays, size_t count,
+                   unsigned batch_axes = 0);
 
 }  // namespace strew::detail
 

@@ -84,11 +84,11 @@ class overflow_log {
 };
 
 /// Throws the error for a value that `out` cannot hold. `what` names the value, and `whose` precedes the output's name.
-[[noreturn]] STREW_DETAIL_COMPILED void report(const signed_magnitude& found, const output_range& out,
-                                               const char* what = "a result", const char* whose = "");
+[[noreturn]] void report(const signed_magnitude& found, const output_range& out, const char* what = "a result",
+                         const char* whose = "");
 
 /// Reports the worst overflow of the log, if it has one.
-STREW_DETAIL_COMPILED void throw_if_any(const overflow_log& log, const output_range& out);
+void throw_if_any(const overflow_log& log, const output_range& out);
 
 }  // namespace strew::detail
 

@@ -16,7 +16,7 @@ struct footprint {
 };
 
 /// Throws if one of the first `outputs` of the `count` arguments overlaps itself or any other.
-STREW_DETAIL_COMPILED void check_overlap(const footprint* arguments, size_t outputs, size_t count);
+void check_overlap(const footprint* arguments, size_t outputs, size_t count);
 
 }  // namespace strew::detail
 

@@ -17,7 +17,7 @@ namespace strew::detail {
 using shared_owner = std::shared_ptr<const void>;
 
 /// Makes `all` hold what `more` holds too.
-STREW_DETAIL_COMPILED void add_owner(shared_owner& all, const shared_owner& more);
+void add_owner(shared_owner& all, const shared_owner& more);
 
 /// A value that refers to arrays, with the owner of those that came as temporaries.
 template <class T>

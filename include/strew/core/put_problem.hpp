@@ -51,8 +51,8 @@ struct put_axes {
 
 struct put_problem {
   /// The shapes must have been checked against `grouped`.
-  STREW_DETAIL_COMPILED put_problem(const grouping& grouped, const settings& given, const geometry& values,
-                                    const geometry& positions, const geometry& out);
+  put_problem(const grouping& grouped, const settings& given, const geometry& values, const geometry& positions,
+              const geometry& out);
 
   grouping saved;  // The positions, for messages. They have the range of offsets, but need not ascend.
   settings asked;

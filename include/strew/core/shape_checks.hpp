@@ -11,42 +11,39 @@
 namespace strew::detail {
 
 /// Whether `array` has the extents of `shape`, but for `extent` along `axis`.
-STREW_DETAIL_COMPILED bool has_shape(const geometry& array, const geometry& shape, int axis, int64_t extent);
+bool has_shape(const geometry& array, const geometry& shape, int axis, int64_t extent);
 
-STREW_DETAIL_COMPILED bool same_extents(const geometry& a, const geometry& b);
+bool same_extents(const geometry& a, const geometry& b);
 
 /// Throws unless `per_group` has the extents of `shape`, but for a row for each group. `per_item` is for the message.
-STREW_DETAIL_COMPILED void check_row_for_each_group(const footprint& per_group, const footprint& per_item,
-                                                    const geometry& shape, const grouping& grouped);
+void check_row_for_each_group(const footprint& per_group, const footprint& per_item, const geometry& shape,
+                              const grouping& grouped);
 
-STREW_DETAIL_COMPILED void check_same_extents(const char* name, const geometry& shape, const char* other_name,
-                                              const geometry& other);
+void check_same_extents(const char* name, const geometry& shape, const char* other_name, const geometry& other);
 
 /// Throws if an array with a row for each group lacks the reduced axis.
-STREW_DETAIL_COMPILED void check_has_axis(const char* name, const geometry& per_group, int axis);
+void check_has_axis(const char* name, const geometry& per_group, int axis);
 
 /// The grouping of a call, whose number of groups is that of the rows of `per_group`.
-STREW_DETAIL_COMPILED grouping grouping_of_arguments(const group_spec& spec, const settings& asked,
-                                                     const footprint& per_item, const footprint& per_group);
+grouping grouping_of_arguments(const group_spec& spec, const settings& asked, const footprint& per_item,
+                               const footprint& per_group);
 
 /// The items' shape without the axes that a count's output leaves out or shrinks to 1. It may, since a count is the
 /// same in all columns. Bit k of `kept` keeps axis k.
-STREW_DETAIL_COMPILED geometry without_spare_columns(geometry items, const geometry& out, const grouping& grouped,
-                                                     unsigned kept);
+geometry without_spare_columns(geometry items, const geometry& out, const grouping& grouped, unsigned kept);
 
 /// The problem for items of the given shape, whose arguments have been checked.
-STREW_DETAIL_COMPILED problem merge_axes(const geometry& shape, const grouping& grouped, const settings& asked,
-                                         const argument_list& arguments);
+problem merge_axes(const geometry& shape, const grouping& grouped, const settings& asked,
+                   const argument_list& arguments);
 
 /// Checks the shapes and the overlap of a reduction. The first `outputs` of the arguments are written. Bit k of
 /// `counts` is set if output k is a count, and `only_counts` if the reducer reads no values.
-STREW_DETAIL_COMPILED problem check_reduction(const group_spec& spec, const settings& asked, const geometry& item_shape,
-                                              const argument_list& arguments, size_t outputs, bool only_counts,
-                                              unsigned counts = 0);
+problem check_reduction(const group_spec& spec, const settings& asked, const geometry& item_shape,
+                        const argument_list& arguments, size_t outputs, bool only_counts, unsigned counts = 0);
 
 /// Checks the shapes and the overlap of a gather.
-STREW_DETAIL_COMPILED grouping check_gather(const group_spec& spec, const settings& asked, const footprint& out,
-                                            const footprint& per_group, const footprint& ids);
+grouping check_gather(const group_spec& spec, const settings& asked, const footprint& out, const footprint& per_group,
+                      const footprint& ids);
 
 /// Throws if an output of positions cannot hold `items`, which stands for no position.
 template <class Out, bool IsPosition>

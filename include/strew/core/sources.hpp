@@ -205,7 +205,7 @@ struct measured_layout {
 };
 
 /// Throws unless the layout is even, and valid for a view.
-STREW_DETAIL_COMPILED geometry checked_geometry(const measured_layout& found, size_t element_bytes);
+geometry checked_geometry(const measured_layout& found, size_t element_bytes);
 
 /// The layout of a vector or a matrix, from where some of its elements lie. `address(i, j)` tells that.
 template <class Source, class Address>

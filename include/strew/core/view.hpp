@@ -45,7 +45,7 @@ struct array {
 };
 
 /// Throws if an array has elements, although its pointer is null.
-STREW_DETAIL_COMPILED void check_null_view(const geometry& shape);
+void check_null_view(const geometry& shape);
 
 template <class Pointer>
 array<element_t<Pointer>*, memory_t<Pointer>> array_at(const Pointer& first, const geometry& shape) {
@@ -100,7 +100,7 @@ Array array_of(Source& source) {
 
 /// Makes `asked` the layout of view(source, extents) or view(source, extents, strides), where the source has the layout
 /// `own`. Throws unless it lies within the source.
-STREW_DETAIL_COMPILED void fit_layout(const geometry& own, geometry& asked, bool states_strides);
+void fit_layout(const geometry& own, geometry& asked, bool states_strides);
 
 }  // namespace detail
 

@@ -54,14 +54,14 @@ struct entry_placement {
   int64_t fold_stride = 0;
 
   /// Places all entries of `source`, in row-major order, along `axis`. Throws unless it is a vector or a matrix.
-  STREW_DETAIL_COMPILED static entry_placement flat(const char* name, const geometry& source, int axis);
+  static entry_placement flat(const char* name, const geometry& source, int axis);
 
   /// Places weights on items that have been placed: as flat() does, or else on their leading axes.
-  STREW_DETAIL_COMPILED static entry_placement of_weights(const geometry& weights, bool is_flat, const geometry& items,
-                                                          const item_site& site);
+  static entry_placement of_weights(const geometry& weights, bool is_flat, const geometry& items,
+                                    const item_site& site);
 
   /// The number of entries in one batch.
-  STREW_DETAIL_COMPILED int64_t count(int axis) const;
+  int64_t count(int axis) const;
 
   template <entry_kind Kind, class Iterator>
   item_entries<strided_batches<Iterator>, Kind> batches(const Iterator& first, const layout& merged) const {

@@ -8,14 +8,13 @@ namespace strew {
 namespace detail {
 
 /// `groups` for items that have gained `count` leading axes. Groups of rank 1 serve along any axis as they are.
-STREW_DETAIL_COMPILED group_spec with_leading_axes(group_spec groups, int count);
+group_spec with_leading_axes(group_spec groups, int count);
 
 /// Checks the groups of expanded items of the given shape against the rows of their table.
-STREW_DETAIL_COMPILED grouping expansion_grouping(const group_spec& groups, const geometry& items, int64_t table_rows,
-                                                  const item_site& site);
+grouping expansion_grouping(const group_spec& groups, const geometry& items, int64_t table_rows, const item_site& site);
 
 /// The gather that writes each item's group into an array of shape `ids`. It has a batch for each line, and one column.
-STREW_DETAIL_COMPILED problem numbering_problem(const grouping& grouped, geometry ids, const settings& asked);
+problem numbering_problem(const grouping& grouped, geometry ids, const settings& asked);
 
 /// Kernels read these as gathered items. Before that, the back end finds each item's group, and sets `ids`.
 template <class Table, class Groups>

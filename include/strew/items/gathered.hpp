@@ -51,10 +51,10 @@ struct gathered_rows : node_rows<gathered_rows<Table, Ids>, Table, Ids> {
 };
 
 /// The number of rows of a table. Throws if its description does not tell it.
-STREW_DETAIL_COMPILED int64_t known_table_rows(std::optional<int64_t> count);
+int64_t known_table_rows(std::optional<int64_t> count);
 
 /// The ids of gathered items as an index into `table_rows` rows, which is how a back end checks them.
-STREW_DETAIL_COMPILED grouping table_index(group_spec ids, int64_t table_rows, settings asked);
+grouping table_index(group_spec ids, int64_t table_rows, settings asked);
 
 /// The base of gathered and expanded items. Their child is a table, and each item has an id.
 template <class Table>

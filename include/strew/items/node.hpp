@@ -57,19 +57,19 @@ struct item_site {
 };
 
 /// Throws unless `count`, the number of entries of the array `name`, is the number of items.
-STREW_DETAIL_COMPILED void check_item_count(const char* name, int64_t count, const item_site& site);
+void check_item_count(const char* name, int64_t count, const item_site& site);
 
 /// `shape` with a new first axis.
-STREW_DETAIL_COMPILED geometry with_leading_axis(const geometry& shape, int64_t extent, int64_t stride);
+geometry with_leading_axis(const geometry& shape, int64_t extent, int64_t stride);
 
 /// The rank of all children of a node. Throws if they differ.
-STREW_DETAIL_COMPILED int common_rank(std::initializer_list<int> ranks);
+int common_rank(std::initializer_list<int> ranks);
 
 /// The shape that all children of a node broadcast to. Throws if there is none.
-STREW_DETAIL_COMPILED geometry common_shape(std::initializer_list<const geometry*> shapes);
+geometry common_shape(std::initializer_list<const geometry*> shapes);
 
 /// Throws if items of this shape have too many elements to count.
-STREW_DETAIL_COMPILED void check_item_size(const geometry& shape);
+void check_item_size(const geometry& shape);
 
 /// The base of all descriptions. Its members are those of a leaf.
 struct described_items {

@@ -49,7 +49,7 @@ argument_list arguments_into_states(const Items& items, const footprint& ids, co
 }
 
 /// Bit k is set if counts may vary along axis k: the reduced one, and those along which any ids of the call vary.
-STREW_DETAIL_COMPILED unsigned group_axes_of(const grouping& grouped, const argument_list& arguments);
+unsigned group_axes_of(const grouping& grouped, const argument_list& arguments);
 
 // The functions that change states return their new coverage. Unless the reducer throws, an error leaves them
 // untouched.
@@ -83,7 +83,7 @@ coverage accumulate_states(const Policy& policy, const Items& items, const Group
 
 /// Settings that reduce along the longest of `axes`. Merging and finishing treat each state alone, so any axis would
 /// do, and the longest gives threads the most to share.
-STREW_DETAIL_COMPILED settings along_longest(const geometry& shape, unsigned axes = ~0U);
+settings along_longest(const geometry& shape, unsigned axes = ~0U);
 
 template <class State>
 auto as_state_items(const array<State*>& states) {
@@ -116,7 +116,7 @@ class merge_step {
 };
 
 /// Throws if two partial results span a common position.
-STREW_DETAIL_COMPILED void check_positions_apart(const position_span& a, const position_span& b);
+void check_positions_apart(const position_span& a, const position_span& b);
 
 /// Merges each state of `later` into that of `into`: a reduction by groups of one, under include_self().
 template <class Policy, class Reducer>
@@ -153,8 +153,7 @@ coverage clear_states(const Policy& policy, const kept_states<Reducer>& kept, in
 }
 
 /// Throws unless `out` has the extents of the states. A count may leave out the axes along which it cannot vary.
-STREW_DETAIL_COMPILED void check_result_shape(const geometry& out, const geometry& states, bool is_count,
-                                              unsigned group_axes);
+void check_result_shape(const geometry& out, const geometry& states, bool is_count, unsigned group_axes);
 
 /// Writes the result of each state to the outputs: a reduction by groups of one.
 template <class Policy, class Reducer, class... Outs, size_t... I>

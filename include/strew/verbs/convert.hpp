@@ -9,7 +9,7 @@
 namespace strew::detail {
 
 /// Checks the shapes and the overlap of a conversion to `target`. `arguments` are the output and the input.
-STREW_DETAIL_COMPILED grouping check_conversion(group_spec spec, group_kind target, const footprint (&arguments)[2]);
+grouping check_conversion(group_spec spec, group_kind target, const footprint (&arguments)[2]);
 
 template <group_kind Target, class Policy, class Groups, class Out>
 void convert(const Policy& policy, const owning<Groups>& given, const output_list<Out>& outs) {

@@ -11,8 +11,7 @@ namespace strew::detail {
 
 /// Checks the shapes and the overlap of dot. `arguments` has the output, then the items' inputs. The last axis holds
 /// the columns, unless it is the only one.
-STREW_DETAIL_COMPILED problem check_dot(const geometry& shape, int axis, const settings& asked,
-                                        const argument_list& arguments);
+problem check_dot(const geometry& shape, int axis, const settings& asked, const argument_list& arguments);
 
 template <class Policy, class A, class B, class Out>
 void dot_items(const Policy& policy, const A& a, const B& b, const output_list<Out>& outs, const settings& asked) {

@@ -72,7 +72,7 @@ struct softmax_gradient_formula {
 };
 
 /// The number of groups that offsets, starts, lengths or by_size make of `items` items along `axis`.
-STREW_DETAIL_COMPILED int64_t count_runs(const group_spec& spec, settings asked, int axis, int64_t items);
+int64_t count_runs(const group_spec& spec, settings asked, int axis, int64_t items);
 
 /// The number of groups, for a call that has no array with a row for each. Finding the largest id would make a GPU's
 /// host wait, so there every id below size_limit is a group.
@@ -96,7 +96,7 @@ template <class Groups>
 inline constexpr bool may_have_ids = has_ids<Groups> || !detected<fixed_kind_t, Groups>;
 
 /// Whether statistics with so many rows would take more scratch than ranking the ids, which leaves out empty groups.
-STREW_DETAIL_COMPILED bool has_too_many_rows(int64_t rows, const grouping& grouped, const geometry& items);
+bool has_too_many_rows(int64_t rows, const grouping& grouped, const geometry& items);
 
 /// Places the items, and checks them against `out` and the groups, of which `ids` is the memory. Returns the settings
 /// of the steps.

@@ -9,7 +9,7 @@
 namespace strew::detail {
 
 /// The number of values of one item that lie inside the reduced axis; at least 1.
-STREW_DETAIL_COMPILED int64_t columns_of(geometry shape, const grouping& grouped);
+int64_t columns_of(geometry shape, const grouping& grouped);
 
 /// One output of the reducer. stats_layout sets its shape and its offset.
 struct stats_part {
@@ -23,14 +23,14 @@ struct stats_part {
 class stats_layout {
  public:
   /// `rows` is the number of groups, or what rows_in_flight returned.
-  STREW_DETAIL_COMPILED stats_layout(const grouping& grouped, const geometry& items, int64_t rows);
+  stats_layout(const grouping& grouped, const geometry& items, int64_t rows);
 
   /// Gives each part its shape and its offset, and returns the bytes of all. `inputs` are the items' arrays. Without
   /// `uses_values`, the reducer only counts, and so the items need only one column.
-  STREW_DETAIL_COMPILED int64_t lay_out(stats_part* parts, size_t count, const argument_list& inputs, bool uses_values);
+  int64_t lay_out(stats_part* parts, size_t count, const argument_list& inputs, bool uses_values);
 
   /// The problem of the reduction into the parts.
-  STREW_DETAIL_COMPILED problem reduction(settings asked, const argument_list& arguments) const;
+  problem reduction(settings asked, const argument_list& arguments) const;
 
   const grouping& grouped() const { return grouped_; }
   int64_t rows() const { return rows_; }

@@ -7,10 +7,10 @@
 namespace strew::detail {
 
 /// Puts weights of shape [t, n] on the axes of items that have gained a leading one.
-STREW_DETAIL_COMPILED geometry weights_across(const geometry& weights, int axis);
+geometry weights_across(const geometry& weights, int axis);
 
 /// Throws unless the weights have the shape [n] or [t, n]. `count` is n, if the items tell it.
-STREW_DETAIL_COMPILED void check_scatter_weights(const geometry& weights, std::optional<int64_t> count);
+void check_scatter_weights(const geometry& weights, std::optional<int64_t> count);
 
 template <class Index>
 auto index_or_groups(const Index& index) {

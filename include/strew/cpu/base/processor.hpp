@@ -22,7 +22,7 @@ struct alignas(8) processor {
   bool is_known;
 };
 
-STREW_DETAIL_COMPILED processor detect_processor();
+processor detect_processor();
 
 inline std::atomic<processor> known_processor{};  // A guarded static could be locked for good in a child after fork.
 

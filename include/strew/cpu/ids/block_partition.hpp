@@ -122,7 +122,7 @@ class block_partition {
   }
 
   /// A counting sort. Bucket b is counted in starts_[b + 2], so that placing its blocks leaves starts_[b + 1] right.
-  void list_by_bucket(const reach* reaches, int64_t visits) {
+  STREW_DETAIL_SET_UP void list_by_bucket(const reach* reaches, int64_t visits) {
     starts_ = memory_.take<int64_t>(buckets() + 2);
     listed_ = memory_.take<int64_t>(visits);
     for (int64_t b = 0; b < buckets() + 2; ++b) starts_[b] = 0;

@@ -12,17 +12,17 @@ inline team team_for_ids(const team& threads, const id_lines& ids) {
 }
 
 /// Throws for the first bad entry of an index, offsets or starts.
-STREW_DETAIL_COMPILED void check_ids(const team& threads, const id_lines& ids);
+void check_ids(const team& threads, const id_lines& ids);
 
 /// Likewise, unless the call or the ids say that they have been checked.
-STREW_DETAIL_COMPILED void check_unless_trusted(const team& threads, const id_lines& ids, const settings& asked);
+void check_unless_trusted(const team& threads, const id_lines& ids, const settings& asked);
 
 /// Checks a padded index, and returns it with the padding as ids that are out of range and skipped. Kernels cannot tell
 /// padding from a bad id.
-STREW_DETAIL_COMPILED id_lines without_padding(const team& threads, const id_lines& ids, const settings& asked);
+id_lines without_padding(const team& threads, const id_lines& ids, const settings& asked);
 
 /// Finds and throws the error, after a kernel has met a bad entry.
-[[noreturn]] STREW_DETAIL_COMPILED void report_bad_ids(const team& threads, const id_lines& ids);
+[[noreturn]] void report_bad_ids(const team& threads, const id_lines& ids);
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 

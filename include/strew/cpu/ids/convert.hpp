@@ -14,11 +14,10 @@ struct id_sink {
 };
 
 /// The largest id of all lines, or -1 if none is 0 or more.
-STREW_DETAIL_COMPILED int64_t largest_id(const team& threads, const id_lines& index);
+int64_t largest_id(const team& threads, const id_lines& index);
 
 /// Checks the source, and writes the same groups as another kind.
-STREW_DETAIL_COMPILED void convert_groups(const host_context& context, const id_lines& source, group_kind target,
-                                          const id_sink& out);
+void convert_groups(const host_context& context, const id_lines& source, group_kind target, const id_sink& out);
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 

@@ -9,19 +9,18 @@
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 /// Checks the ids, and ranks them. The result lives in `lasting`, and its `groups` are the ranks.
-STREW_DETAIL_COMPILED distinct_groups<const int64_t*> rank_ids(const host_context& context, const id_lines& index,
-                                                               const settings& asked, scratch_pile& lasting);
+distinct_groups<const int64_t*> rank_ids(const host_context& context, const id_lines& index, const settings& asked,
+                                         scratch_pile& lasting);
 
 /// Like rank_ids for one line, less the ids that only dropped items have. `find_present` raises the flags of those
 /// among some items that a batch has.
-STREW_DETAIL_COMPILED distinct_groups<const int64_t*> rank_present(
+distinct_groups<const int64_t*> rank_present(
     const host_context& context, const problem& call, const id_lines& index,
     function_ref<void(const batch_index&, interval, bool* is_present)> find_present, scratch_pile& lasting);
 
 /// The same items in the same order, with ranks in `lasting` for their ids. A plan of offsets has no spare groups to
 /// speak of, and stays as it is. The distinct ids are not listed.
-STREW_DETAIL_COMPILED distinct_groups<host_plan> rank_plan(const host_plan& stored, const grouping& grouped,
-                                                           scratch_pile& lasting);
+distinct_groups<host_plan> rank_plan(const host_plan& stored, const grouping& grouped, scratch_pile& lasting);
 
 /// Groups by rank take the kernels that their ids would have taken.
 template <group_kind Kind>

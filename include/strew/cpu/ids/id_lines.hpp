@@ -88,7 +88,7 @@ class id_line {
   bool is_direct() const { return source_->direct != nullptr && stride_ == 1; }
 
   /// Returns `count` entries from `first`: where they are stored if possible, and else in `buffer`.
-  const int64_t* read(int64_t first, int64_t count, int64_t* buffer) const {
+  STREW_DETAIL_NOINLINE const int64_t* read(int64_t first, int64_t count, int64_t* buffer) const {
     const int64_t stored = least(count, size_ - first);
     if (is_direct() && stored == count) return source_->direct + offset_ + first;
     if (stored > 0) source_->decode(source_->origin, offset_ + first * stride_, stride_, stored, buffer);
@@ -173,7 +173,7 @@ struct id_lines {
   }
 
   /// All entries as one line, in the order of memory, if there are no gaps between them. Else the same lines.
-  id_lines joined() const {
+  STREW_DETAIL_SET_UP id_lines joined() const {
     id_lines all = *this;
     geometry& shape = all.grouped.ids;
     geometry dense = shape;

@@ -53,16 +53,15 @@ inline constexpr bool is_plan<plan> = true;
 namespace STREW_DETAIL_UNTYPED {
 
 /// Checks the groups, and sorts them if they are an unsorted index.
-STREW_DETAIL_COMPILED plan build_plan(const host_context& context, const id_lines& source, const settings& asked);
+plan build_plan(const host_context& context, const id_lines& source, const settings& asked);
 
 /// Makes a plan with a group for each distinct key of one line. It calls reserve(the number of groups), and then
 /// store(group, key) for each, perhaps on several threads.
-STREW_DETAIL_COMPILED plan build_keyed_plan(const host_context& context, const id_lines& source, key_kind kind,
-                                            const settings& asked, function_ref<void(int64_t)> reserve,
-                                            function_ref<void(int64_t, int64_t)> store);
+plan build_keyed_plan(const host_context& context, const id_lines& source, key_kind kind, const settings& asked,
+                      function_ref<void(int64_t)> reserve, function_ref<void(int64_t, int64_t)> store);
 
 /// A plan as the groups of one call. Throws if its offsets or lengths do not suit that call's number of items.
-STREW_DETAIL_COMPILED id_lines plan_ids(const team& threads, const host_plan& stored, const grouping& grouped);
+id_lines plan_ids(const team& threads, const host_plan& stored, const grouping& grouped);
 
 }  // namespace STREW_DETAIL_UNTYPED
 }  // namespace detail

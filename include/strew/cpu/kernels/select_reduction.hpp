@@ -125,7 +125,7 @@ class reduction_table {
   // clang-format off
   static constexpr variant<const inner_loops*> rows[] = {
     // Name                      Suits a call if         Compiled if          Instructions, lanes, states, fold
-    {"64-bit positions",         any_call & many_items,  when<int_positions,  baseline_isa, one_lane<>, 0, blocks<3>>},
+    {"64-bit positions",         any_call & many_items,  when<int_positions,  baseline_isa, one_lane<>, 0, any_strides>},
 
     {"AVX-512, 1 vector",        width_512<1>,           when<bags,           avx512_isa, wide, 0, exactly<1>>},
     {"AVX-512, 2 vectors",       width_512<2>,           when<bags,           avx512_isa, wide, 0, exactly<2>>},
@@ -155,7 +155,7 @@ class reduction_table {
     {"vectors along the items",  any_call & one_column,  as<costly_items,     Isa, scalar, column, item_fold>},
     {"vectors along the runs",   column_in_order,        when<column_runs,    baseline_isa, scalar, 1, column_fold>},
     {"1 scalar",                 width_is(1),            as<!costly_items,    scalar_isa, scalar, column>},
-    {"scalars",                  any_call,               when<true,           baseline_isa, scalar, any_width, any_strides>},
+    {"scalars",                  any_call,               when<true,           baseline_isa, one_lane<>, any_width, any_strides>},
   };
   // clang-format on
 

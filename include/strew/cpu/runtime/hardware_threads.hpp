@@ -13,13 +13,13 @@ namespace strew::detail::STREW_DETAIL_UNTYPED {
 class hardware_threads {
  public:
   /// The number of hardware threads of the machine.
-  STREW_DETAIL_COMPILED static int online();
+  static int online();
 
   /// How many the process's CPU quota can keep busy.
-  STREW_DETAIL_COMPILED static int in_quota();
+  static int in_quota();
 
   /// How many the process had when this program or library was loaded, before it could pin its threads.
-  STREW_DETAIL_COMPILED static int at_load();
+  static int at_load();
 
   const cpu_mask& mask() { return ask().mask; }
   int in_mask() { return ask().count; }
@@ -35,7 +35,7 @@ class hardware_threads {
     bool is_caller_pinned;
   };
 
-  STREW_DETAIL_COMPILED const affinity& ask();
+  const affinity& ask();
 
   std::optional<affinity> known_;
 };

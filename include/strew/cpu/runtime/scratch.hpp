@@ -58,7 +58,7 @@ class scratch {
   scratch(const host_context& owner, int64_t bytes) : scratch(owner) { allocate(bytes); }
 
   /// Takes the block. It must not have been taken before.
-  void allocate(int64_t bytes) {
+  STREW_DETAIL_NOINLINE void allocate(int64_t bytes) {
     if (bytes == 0) return;
     size_ = aligned_size(bytes);
     block_ = owner_.allocate(size_);
@@ -87,7 +87,7 @@ class scratch_pile {
  public:
   explicit scratch_pile(const host_context& owner) : owner_(owner.memory) {}
 
-  ~scratch_pile() {
+  STREW_DETAIL_NOINLINE ~scratch_pile() {
     while (top_ != nullptr) {
       const header done = *top_;
       top_ = done.below;

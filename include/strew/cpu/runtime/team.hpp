@@ -16,12 +16,10 @@ class team {
   /// The most threads that work at once.
   int size() const { return size_; }
 
-  STREW_DETAIL_NOINLINE team limited_to(int64_t threads) const {
-    return size_ == 1 || threads < 2 ? alone() : several(threads);
-  }
+  team limited_to(int64_t threads) const { return size_ == 1 || threads < 2 ? alone() : several(threads); }
 
   /// As many of the threads as streaming through that many bytes can keep busy, with tasks that are worth their cost.
-  STREW_DETAIL_NOINLINE team for_bytes(int64_t bytes) const {
+  team for_bytes(int64_t bytes) const {
     return size_ == 1 || bytes < 2 * tuning::grain_bytes ? alone() : several_for_bytes(bytes);
   }
 
@@ -30,21 +28,20 @@ class team {
 
   /// Calls f(task, worker) for each task, in the caller's floating-point mode. No two calls at once have the same
   /// worker. The first exception ends the loop.
-  STREW_DETAIL_COMPILED void for_each(int64_t tasks, function_ref<void(int64_t, int)> f) const;
+  void for_each(int64_t tasks, function_ref<void(int64_t, int)> f) const;
 
   /// Calls f(part, worker) for parts that together make [0, total).
-  STREW_DETAIL_COMPILED void for_parts(int64_t total, function_ref<void(interval, int)> f) const;
+  void for_parts(int64_t total, function_ref<void(interval, int)> f) const;
 
   /// Calls f(line, part) for parts that together make `lines` times [0, length), taking about equal time for each task.
-  STREW_DETAIL_COMPILED void for_line_parts(int64_t lines, int64_t length,
-                                            function_ref<void(int64_t, interval)> f) const;
+  void for_line_parts(int64_t lines, int64_t length, function_ref<void(int64_t, interval)> f) const;
 
  private:
   team alone() const { return {1, *policy_}; }
-  STREW_DETAIL_COMPILED team several(int64_t threads) const;
-  STREW_DETAIL_COMPILED team several_for_bytes(int64_t bytes) const;
-  STREW_DETAIL_COMPILED void launch_if_it_pays(int workers, int64_t tasks, function_ref<void(int64_t, int)> f) const;
-  STREW_DETAIL_COMPILED void launch(int workers, int64_t tasks, function_ref<void(int64_t, int)> f) const;
+  team several(int64_t threads) const;
+  team several_for_bytes(int64_t bytes) const;
+  void launch_if_it_pays(int workers, int64_t tasks, function_ref<void(int64_t, int)> f) const;
+  void launch(int workers, int64_t tasks, function_ref<void(int64_t, int)> f) const;
 
   int size_;
   int64_t tasks_per_thread_ = tuning::tasks_per_thread;

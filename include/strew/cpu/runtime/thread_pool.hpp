@@ -8,10 +8,10 @@ namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 /// Calls work(0) here, and work(1) ... work(workers - 1) on whichever helpers arrive before that returns. They run on
 /// `cpus`. `work` does not throw.
-STREW_DETAIL_COMPILED void run_on_pool(int workers, function_ref<void(int)> work, const cpu_mask& cpus);
+void run_on_pool(int workers, function_ref<void(int)> work, const cpu_mask& cpus);
 
 /// Whether this process has come from a fork since the pool's program or library was loaded.
-STREW_DETAIL_COMPILED bool is_forked_child();
+bool is_forked_child();
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 

@@ -13,12 +13,11 @@ namespace strew::detail::STREW_DETAIL_UNTYPED {
 using list_kernel = function_ref<bool(const batch_index&, const item_list&)>;
 
 /// Checks the ids, and hands all items to the kernel, with their groups for slots. Each has `value_bytes` a column.
-STREW_DETAIL_COMPILED void list_items(const team& threads, const problem& call, const id_lines& ids,
-                                      int64_t value_bytes, list_kernel kernel);
+void list_items(const team& threads, const problem& call, const id_lines& ids, int64_t value_bytes, list_kernel kernel);
 
 /// Writes each item's group, or -1, to an array of the shape `placed`.
-STREW_DETAIL_COMPILED void number_items(const team& threads, const problem& call, const id_lines& groups,
-                                        const geometry& placed, int64_t* ids);
+void number_items(const team& threads, const problem& call, const id_lines& groups, const geometry& placed,
+                  int64_t* ids);
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 

@@ -58,7 +58,7 @@ struct reduction_job {
   }
 
   /// The scratch that a result_stream needs.
-  int64_t staging_bytes() const {
+  STREW_DETAIL_NOINLINE int64_t staging_bytes() const {
     return window() == 0 ? 0
                          : round_to_cache_lines(window() * out_row_bytes()) + cache_line * int64_t{max_staged_outputs};
   }

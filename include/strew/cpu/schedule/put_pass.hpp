@@ -29,7 +29,7 @@ class put_kernels {
 };
 
 /// Throws for a bad position, and does so before it writes anything if out is an input.
-STREW_DETAIL_COMPILED void run_put(const team& threads, const put_problem& call, const put_kernels& kernels);
+void run_put(const team& threads, const put_problem& call, const put_kernels& kernels);
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 

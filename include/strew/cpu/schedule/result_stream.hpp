@@ -97,7 +97,7 @@ class result_stream {
                        : destination{batch_, nullptr, first_group};
   }
 
-  void fill_gaps(const int64_t* groups, int64_t first_group, int64_t size) {
+  STREW_DETAIL_NOINLINE void fill_gaps(const int64_t* groups, int64_t first_group, int64_t size) {
     const int64_t last = first_group + groups[size - 1] + 1;
     const int64_t empties = kernels_.ignores_empty_groups ? 0 : last - next_ - size;
     // Writing some rows twice is cheaper than a branch for each gap, unless the rows are wide and the gaps few.
@@ -110,7 +110,7 @@ class result_stream {
     next_ = last;
   }
 
-  void flush_window() {
+  STREW_DETAIL_NOINLINE void flush_window() {
     const int64_t last = window_last();
     const bool is_blank = next_ == window_first_ && last - next_ == window_;
     if (!(is_blank && was_blank_)) fill_up_to(last);

@@ -8,8 +8,8 @@ namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 /// Calls the kernel for all items of all batches. The batches of a few items are done together, since heads share their
 /// rows' pages and ids.
-STREW_DETAIL_COMPILED void run_sum_rows(const team& threads, const problem& call, int64_t column_bytes,
-                                        function_ref<void(const batch_index&, interval)> kernel);
+void run_sum_rows(const team& threads, const problem& call, int64_t column_bytes,
+                  function_ref<void(const batch_index&, interval)> kernel);
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 

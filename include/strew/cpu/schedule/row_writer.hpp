@@ -10,13 +10,12 @@ namespace strew::detail::STREW_DETAIL_UNTYPED {
 class row_writer {
  public:
   /// Refers to `typed_call`, which is the kernel's first argument.
-  STREW_DETAIL_COMPILED row_writer(const problem& call, gather_function kernel, const void* typed_call,
-                                   const raw_output& out);
+  row_writer(const problem& call, gather_function kernel, const void* typed_call, const raw_output& out);
 
   int64_t value_bytes() const { return out_.element_bytes; }
 
   /// Returns false if a slot was outside the table. A thread's last call is followed by end_streaming().
-  STREW_DETAIL_COMPILED bool operator()(const batch_index& batch, const item_list& list, int64_t items_ahead = 0) const;
+  bool operator()(const batch_index& batch, const item_list& list, int64_t items_ahead = 0) const;
 
  private:
   gather_function kernel_;

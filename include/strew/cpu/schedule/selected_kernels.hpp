@@ -50,20 +50,14 @@ enum class row_access { dense, strided, scattered };
 class selected_kernels final : public reduction_kernels {
  public:
   /// The loops give `row_bytes` and `run_lanes`.
-  STREW_DETAIL_COMPILED selected_kernels(const kernel_facts& facts, const kernel_arguments& call,
-                                         const inner_loops& loops, row_access rows);
+  selected_kernels(const kernel_facts& facts, const kernel_arguments& call, const inner_loops& loops, row_access rows);
 
-  STREW_DETAIL_COMPILED void fold_runs(const destination& to, const run_list& runs,
-                                       const state_table& table) const override;
-  STREW_DETAIL_COMPILED bool fold_items(const batch_index& batch, const item_list& items,
-                                        const state_table& table) const override;
-  STREW_DETAIL_COMPILED void clear(const state_table& table, const int64_t* slots, int64_t size,
-                                   int64_t table_size) const override;
-  STREW_DETAIL_COMPILED void merge(const state_table& into, const state_table& later, int64_t slots) const override;
-  STREW_DETAIL_COMPILED void finish(const destination& to, const result_list& results,
-                                    const state_table& table) const override;
-  STREW_DETAIL_COMPILED void finish_empty(const destination& to, int64_t first_group,
-                                          int64_t last_group) const override;
+  void fold_runs(const destination& to, const run_list& runs, const state_table& table) const override;
+  bool fold_items(const batch_index& batch, const item_list& items, const state_table& table) const override;
+  void clear(const state_table& table, const int64_t* slots, int64_t size, int64_t table_size) const override;
+  void merge(const state_table& into, const state_table& later, int64_t slots) const override;
+  void finish(const destination& to, const result_list& results, const state_table& table) const override;
+  void finish_empty(const destination& to, int64_t first_group, int64_t last_group) const override;
 
   /// fold_items, with no look for a hub.
   bool fold_in_order(const batch_index& batch, const item_list& items, const state_table& table) const {
@@ -71,11 +65,10 @@ class selected_kernels final : public reduction_kernels {
   }
 
  private:
-  STREW_DETAIL_COMPILED const block_kernel& block_at(int64_t first_vector) const;
-  STREW_DETAIL_COMPILED void fold_tile(const destination& to, run_list tile, const state_table& table) const;
-  STREW_DETAIL_COMPILED void fold_long_run(const destination& to, const run_list& run, const state_table& slot) const;
-  STREW_DETAIL_COMPILED bool fold_around_hub(const batch_index& batch, item_list list, const state_table& table,
-                                             int64_t hub) const;
+  const block_kernel& block_at(int64_t first_vector) const;
+  void fold_tile(const destination& to, run_list tile, const state_table& table) const;
+  void fold_long_run(const destination& to, const run_list& run, const state_table& slot) const;
+  bool fold_around_hub(const batch_index& batch, item_list list, const state_table& table, int64_t hub) const;
 
   kernel_arguments call_;
   inner_loops loops_;

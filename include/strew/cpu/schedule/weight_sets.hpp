@@ -11,36 +11,30 @@
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 /// Which of a call's batch axes runs over sets of weights, or -1.
-STREW_DETAIL_COMPILED int weight_set_axis(const problem& call);
+int weight_set_axis(const problem& call);
 
 /// For a call of one column, the layout whose columns are the axes of weights that `count` arrays all have adjacent.
 /// Each stays among the batch axes, with an extent of 1, so that the arrays' other strides hold.
-STREW_DETAIL_COMPILED layout with_weights_as_columns(const problem& call, const addressing* const* arrays,
-                                                     size_t count);
+layout with_weights_as_columns(const problem& call, const addressing* const* arrays, size_t count);
 
 class weight_set_kernels final : public reduction_kernels {
  public:
   /// The call must have a weight_set_axis.
-  STREW_DETAIL_COMPILED weight_set_kernels(const problem& call, const selected_kernels& one_set);
+  weight_set_kernels(const problem& call, const selected_kernels& one_set);
 
   /// The same call, with the sets as more columns.
   const problem& call() const { return call_; }
 
-  STREW_DETAIL_COMPILED void fold_runs(const destination& to, const run_list& runs,
-                                       const state_table& table) const override;
-  STREW_DETAIL_COMPILED bool fold_items(const batch_index& batch, const item_list& items,
-                                        const state_table& table) const override;
-  STREW_DETAIL_COMPILED void clear(const state_table& table, const int64_t* slots, int64_t size,
-                                   int64_t table_size) const override;
-  STREW_DETAIL_COMPILED void merge(const state_table& into, const state_table& later, int64_t slots) const override;
-  STREW_DETAIL_COMPILED void finish(const destination& to, const result_list& results,
-                                    const state_table& table) const override;
-  STREW_DETAIL_COMPILED void finish_empty(const destination& to, int64_t first_group,
-                                          int64_t last_group) const override;
+  void fold_runs(const destination& to, const run_list& runs, const state_table& table) const override;
+  bool fold_items(const batch_index& batch, const item_list& items, const state_table& table) const override;
+  void clear(const state_table& table, const int64_t* slots, int64_t size, int64_t table_size) const override;
+  void merge(const state_table& into, const state_table& later, int64_t slots) const override;
+  void finish(const destination& to, const result_list& results, const state_table& table) const override;
+  void finish_empty(const destination& to, int64_t first_group, int64_t last_group) const override;
 
  private:
-  STREW_DETAIL_COMPILED state_table in_set(const state_table& table, int64_t set) const;
-  STREW_DETAIL_COMPILED batch_index in_set(batch_index batch, int64_t set) const;
+  state_table in_set(const state_table& table, int64_t set) const;
+  batch_index in_set(batch_index batch, int64_t set) const;
 
   problem call_;
   const selected_kernels& one_set_;

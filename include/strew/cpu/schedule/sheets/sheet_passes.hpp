@@ -7,32 +7,29 @@
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
-STREW_DETAIL_COMPILED bool reduce_sheets_by_offsets(const team& threads, const problem& call, const id_lines& ids,
-                                                    const sheet_kernels& kernels);
+bool reduce_sheets_by_offsets(const team& threads, const problem& call, const id_lines& ids,
+                              const sheet_kernels& kernels);
 
 /// Takes out for the table. If it returns false, a call that overwrites out may have written to it.
-STREW_DETAIL_COMPILED bool fold_sheets_into_out(const host_context& context, const problem& call, const id_lines& ids,
-                                                const sheet_kernels& kernels);
+bool fold_sheets_into_out(const host_context& context, const problem& call, const id_lines& ids,
+                          const sheet_kernels& kernels);
 
 /// The cost of an update must not grow with the groups that have no items.
-STREW_DETAIL_COMPILED bool reduce_sheets_by_ids(const host_context& context, const problem& call, const id_lines& ids,
-                                                const sheet_kernels& kernels, bool is_update);
+bool reduce_sheets_by_ids(const host_context& context, const problem& call, const id_lines& ids,
+                          const sheet_kernels& kernels, bool is_update);
 
 /// The same, for states that never round in float. It has less code.
-STREW_DETAIL_COMPILED bool reduce_sheets_exactly_by_ids(const host_context& context, const problem& call,
-                                                        const id_lines& ids, const sheet_kernels& kernels,
-                                                        bool is_update);
+bool reduce_sheets_exactly_by_ids(const host_context& context, const problem& call, const id_lines& ids,
+                                  const sheet_kernels& kernels, bool is_update);
 
 /// For sheet_kernels::flatten.
-STREW_DETAIL_COMPILED bool fold_flattened(sheet_flattener& flattener, const sheet_kernels& kernels, const sheet& some,
-                                          const sheet_table& table);
+bool fold_flattened(sheet_flattener& flattener, const sheet_kernels& kernels, const sheet& some,
+                    const sheet_table& table);
 
-STREW_DETAIL_COMPILED bool gather_sheets(const team& threads, const problem& call, const id_lines& ids,
-                                         const sheet_copier& copier);
+bool gather_sheets(const team& threads, const problem& call, const id_lines& ids, const sheet_copier& copier);
 
 /// Copies the items to their rows of out, from first to last.
-STREW_DETAIL_COMPILED bool put_sheets(const team& threads, const problem& call, const id_lines& ids,
-                                      const sheet_copier& copier);
+bool put_sheets(const team& threads, const problem& call, const id_lines& ids, const sheet_copier& copier);
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 

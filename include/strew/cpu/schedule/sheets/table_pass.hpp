@@ -25,7 +25,8 @@ class table_pass {
     return chunks;
   }
 
-  table_pass(const host_context& context, const problem& call, const id_lines& ids, const sheet_kernels& kernels)
+  STREW_DETAIL_SET_UP table_pass(const host_context& context, const problem& call, const id_lines& ids,
+                                 const sheet_kernels& kernels)
       : context_(context),
         call_(call),
         ids_(ids),

@@ -8,11 +8,11 @@
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
-STREW_DETAIL_COMPILED void reduce_by_sorted_ids(const host_context& context, const problem& call, const id_lines& ids,
-                                                const reduction_kernels& kernels, const fused_gather* then);
+void reduce_by_sorted_ids(const host_context& context, const problem& call, const id_lines& ids,
+                          const reduction_kernels& kernels, const fused_gather* then);
 
-STREW_DETAIL_COMPILED void reduce_by_offsets(const host_context& context, const problem& call, const id_lines& ids,
-                                             const reduction_kernels& kernels, const fused_gather* then);
+void reduce_by_offsets(const host_context& context, const problem& call, const id_lines& ids,
+                       const reduction_kernels& kernels, const fused_gather* then);
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 

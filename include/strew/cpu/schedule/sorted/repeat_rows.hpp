@@ -19,8 +19,7 @@ struct row_repeat {
 
 /// Checks the offsets, and gives each item its group's row. Returns false, having done nothing, for a call that it
 /// does not suit.
-STREW_DETAIL_COMPILED bool repeat_rows(const team& threads, const problem& call, const id_lines& offsets,
-                                       const row_repeat& arrays);
+bool repeat_rows(const team& threads, const problem& call, const id_lines& offsets, const row_repeat& arrays);
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 

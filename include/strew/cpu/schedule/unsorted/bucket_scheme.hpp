@@ -20,7 +20,7 @@ class bucket_scheme {
   bool may_use_out_as_table = false;  // Whether out can be the table, of the only bucket, unless a group is long
   bool uses_out_as_table = false;
 
-  bucket_scheme(const reduction_job& work, int threads)
+  STREW_DETAIL_SET_UP bucket_scheme(const reduction_job& work, int threads)
       : bucket_groups(work.groups()),
         groups_(work.groups()),
         items_(work.blocks != nullptr ? work.blocks->total_size() : work.items()),
@@ -64,7 +64,7 @@ class bucket_scheme {
   bool cuts_all() const { return chunks_in_all_ > 1; }
 
   /// Into how many chunks a bucket with that many items is cut; 1 if it is not.
-  int64_t chunks_for(int64_t items) const {
+  STREW_DETAIL_NOINLINE int64_t chunks_for(int64_t items) const {
     return chunks_in_all_ > 0 ? chunks_in_all_ : whole_chunks(items, chunk_items_);
   }
 

@@ -8,12 +8,12 @@
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
-STREW_DETAIL_COMPILED void reduce_by_ids(const host_context& context, const problem& call, const id_lines& ids,
-                                         const reduction_kernels& kernels);
+void reduce_by_ids(const host_context& context, const problem& call, const id_lines& ids,
+                   const reduction_kernels& kernels);
 
 /// The same, for states that never round in float. It has less code.
-STREW_DETAIL_COMPILED void reduce_exactly_by_ids(const host_context& context, const problem& call, const id_lines& ids,
-                                                 const reduction_kernels& kernels);
+void reduce_exactly_by_ids(const host_context& context, const problem& call, const id_lines& ids,
+                           const reduction_kernels& kernels);
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 

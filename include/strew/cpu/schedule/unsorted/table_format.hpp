@@ -25,12 +25,12 @@ class table_format {
     return capped_sum(states_bytes_, is_packed_ ? 0 : round_to_cache_lines(slots_ * int64_t{sizeof(uint32_t)}));
   }
 
-  state_table at(std::byte* memory) const {
+  STREW_DETAIL_NOINLINE state_table at(std::byte* memory) const {
     if (is_packed_) return state_table::packed(memory, kernels_.row_bytes, is_counted_);
     return {memory, pitch_, memory + states_bytes_, sizeof(uint32_t)};
   }
 
-  void clear(const state_table& table) const {
+  STREW_DETAIL_NOINLINE void clear(const state_table& table) const {
     const bool copies_first_rows = is_packed_ && pitch_ < cache_line;  // That is faster for narrow ones.
     for (int64_t first = 0; first < slots_; first += tuning::block) {
       const int64_t size = least(tuning::block, slots_ - first);

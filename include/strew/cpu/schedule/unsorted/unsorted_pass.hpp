@@ -33,7 +33,7 @@ class unsorted_pass {
     bool (unsorted_pass::*cutting_fold)(const batch_index&, const chunk&, const state_table&, int) const = nullptr;
   };
 
-  unsorted_pass(const job& work, const team& threads, arena& memory)
+  STREW_DETAIL_SET_UP unsorted_pass(const job& work, const team& threads, arena& memory)
       : work_(work),
         kernels_(work.kernels),
         threads_(threads),
@@ -58,7 +58,7 @@ class unsorted_pass {
 
   bool scales_poorly() const { return scheme_.buckets == 1; }
 
-  bool run(const batch_index& batch, const id_line& ids) {
+  STREW_DETAIL_NOINLINE bool run(const batch_index& batch, const id_line& ids) {
     const bool may_skip = work_.ids.grouped.skip_out_of_range;
     if (!items_.build(ids) && !may_skip) return false;
     if (scheme_.uses_out_as_table) return fold_into_out(batch) || may_skip;

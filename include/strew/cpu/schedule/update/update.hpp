@@ -10,21 +10,18 @@
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
 /// Copies the last item of each id to that row.
-STREW_DETAIL_COMPILED void put_rows(const host_context& context, const problem& call, const id_lines& ids,
-                                    const copy_kernels& kernels);
+void put_rows(const host_context& context, const problem& call, const id_lines& ids, const copy_kernels& kernels);
 
 /// Whether items should be added to their rows one by one: rows are wider than a column, and ids seldom repeat and none
 /// very often. If the sum `rounds` in float, no group may be long either.
-STREW_DETAIL_COMPILED bool adds_in_place(const host_context& context, const problem& call, const id_lines& ids,
-                                         bool rounds);
+bool adds_in_place(const host_context& context, const problem& call, const id_lines& ids, bool rounds);
 
-STREW_DETAIL_COMPILED void add_in_place(const host_context& context, const problem& call, const id_lines& ids,
-                                        const copy_kernels& kernels);
+void add_in_place(const host_context& context, const problem& call, const id_lines& ids, const copy_kernels& kernels);
 
 /// Reduces into the rows that have items. If out has far more rows than there are items, the unsorted pass runs on the
 /// ranks of the ids.
-STREW_DETAIL_COMPILED void update_by_ids(const host_context& context, const problem& call, const id_lines& ids,
-                                         const reduction_kernels& kernels);
+void update_by_ids(const host_context& context, const problem& call, const id_lines& ids,
+                   const reduction_kernels& kernels);
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 
