@@ -83,8 +83,10 @@ class host_steps {
   void reduce_and_gather(const problem& call, const Items& items, const Groups& groups, const Reducer& reducer,
                          const Writer& results, const gather_step<Table, Out>& then) const {
     if constexpr (item_order_of<Groups>() != item_order::by_ids) {
-      const bool takes_sheets = then.table_rows == call.grouped.groups && has_tiny_batches(call, true) &&
-                                (!traits_of<Reducer>::is_costly || fills_sheet_lanes(call));
+      const bool takes_sheets =
+          has_tiny_batches(call, true) &&
+          has_tiny_lines(call.grouped, greatest(call.grouped.items, call.grouped.groups), then.columns) &&
+          (!traits_of<Reducer>::is_costly || fills_sheet_lanes(call));
       if (!takes_sheets && can_fuse_gather(call.grouped, call.asked, then.columns)) {
         scratch_pile lookups(context_);
         Table table = then.table;

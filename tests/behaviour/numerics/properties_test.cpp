@@ -108,6 +108,25 @@ TEST_P(second_reads, of_a_hub_among_many_groups) {
   }
 }
 
+// More threads have more groups in flight, which must not decide how tiny lines that lie side by side are folded.
+TEST_P(second_reads, of_tiny_lines_have_the_same_bits_under_every_policy) {
+  wording how;
+  how.kind = verb().has(on_runs) ? group_kind::offsets : group_kind::sorted_index;
+  how.states_count = true;
+  for (const std::int64_t m : {10, 100}) {
+    if (m == 100 && verb().has(on_sorted_index)) how.kind = group_kind::sorted_index;
+    how.planned = !verb().takes(how.kind, false);
+    const outline sizes{{6, scaled(700)}, {6, scaled(700)}, 0, m, skew::hub};
+    trial call(*backends()[0], verb(), random_exercise(random, verb(), sizes, how, terrain::smooth), how);
+    ASSERT_TRUE(call.is_right(*backends()[0]));
+    const std::vector<number> expected = call.outputs()[0].values;
+    for (const backend* policy : backends()) {
+      call.run(*policy);
+      EXPECT_TRUE(identical(call.outputs()[0], expected)) << call.description() << " under " << policy->name();
+    }
+  }
+}
+
 class finite_differences : public routine_test {
  protected:
   // By central differences of the plain forward loops, which know nothing of any derivative.
