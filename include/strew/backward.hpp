@@ -13,7 +13,7 @@ namespace strew {
 /// - Only argmin and argmax read `out`, and logsumexp under include_self(). Otherwise it may be `none`.
 /// - sum, mean, sqrt_n, first, last, argmin and argmax read no item. An item that is dropped or in no group gets 0.
 /// - argmin and argmax, unless fused, read no ids either, but for grad_old. A position outside [0, n] is an
-/// index_error.
+///   index_error.
 /// - For the gradient of out's old value, pass outputs(grad_items, grad_old). Under include_self(), a gradient that
 ///   depends on the old value needs with_old(out, old) in place of `out`, or the call throws strew::error.
 /// - A user's reducer offers `derivative(value, position, total, count)`: that of finish(total, count) by the value.

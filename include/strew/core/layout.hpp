@@ -76,7 +76,6 @@ struct layout {
 
 /// Merges the axes of `shape`. Axes become columns only as far as all `count` arrays step through them evenly. Bit k
 /// of `batch_axes` keeps axis k among the batches.
-
 layout make_layout(const geometry& shape, const grouping& grouped, const geometry* const* arrays, size_t count,
                    unsigned batch_axes = 0);
 

@@ -52,7 +52,6 @@ class size_counters {
         latest = ++counters[(static_cast<uint64_t>(id) + static_cast<uint64_t>(id >> bits) +
                              static_cast<uint64_t>(k) * line_step) &
                             mask];
-
       } else {
         is_complete = false;
       }

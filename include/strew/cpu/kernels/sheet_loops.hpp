@@ -18,8 +18,8 @@ STREW_DETAIL_ALWAYS_INLINE bool with_sheet_width(int64_t width, const F& f) {
   return f(width);
 }
 
-/// Calls f(batch, row) for some rows of each of `batches`. One loop serves both nestings, since each costs compile
-/// time.
+/// Calls f(batch, row) for some rows of each of `batches`. There must be at least one of each. One loop serves both
+/// nestings, since each costs compile time.
 template <class F>
 STREW_DETAIL_ALWAYS_INLINE void for_each_cell(int64_t batches, interval rows, bool has_batches_inside, const F& f) {
   const int64_t across = has_batches_inside ? 1 : 0;

@@ -84,8 +84,8 @@ class direct_pass {
       for (int64_t i = part.items.first; i < part.items.last; ++i) {
         if (part.batch_step == 1) prefetch_ids(part.ids_of(i), part.batches);
         for (int64_t k = 0, first = 0; first < part.batches; ++k, first += band())
-          are_short = counters.add<true>(k, part.ids_of(i) + first * part.batch_step,
-                                         least(band(), part.batches - first), part.batch_step);
+          are_short &= counters.add<true>(k, part.ids_of(i) + first * part.batch_step,
+                                          least(band(), part.batches - first), part.batch_step);
       }
       return are_short;
     };

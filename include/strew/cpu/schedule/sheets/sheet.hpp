@@ -59,7 +59,7 @@ struct sheet_table {
   }
 };
 
-// The tests below decide the order of additions, so they depend only on the shapes and on the order of the axes.
+// The tests below decide the order of additions, so they never depend on the threads.
 
 /// The number of batches that a call would have if its arrays had no gaps.
 inline int64_t full_batches(const layout& merged) { return merged.batches / (merged.full_width / merged.width); }
@@ -76,7 +76,7 @@ STREW_DETAIL_NOINLINE inline bool has_tiny_batches(const problem& call, bool vis
 }
 
 /// Whether costly work gains from sheets, whose lanes run across the batches. Rows that fill vectors soon do better
-/// alone.
+/// alone. Gaps can change the answer, but only for lines so short that a product has the same bits either way.
 inline bool fills_sheet_lanes(const problem& call) {
   const layout& merged = call.merged;
   return merged.batch_extent[0] >= tuning::least_costly_batches &&

@@ -14,7 +14,7 @@ bool reduce_sheets_by_offsets(const team& threads, const problem& call, const id
 bool fold_sheets_into_out(const host_context& context, const problem& call, const id_lines& ids,
                           const sheet_kernels& kernels);
 
-/// The cost of an update must not grow with the groups that have no items.
+/// Takes a table in scratch. That does not suit an update of a few among many groups, whose cost must follow its items.
 bool reduce_sheets_by_ids(const host_context& context, const problem& call, const id_lines& ids,
                           const sheet_kernels& kernels, bool is_update);
 
@@ -22,7 +22,7 @@ bool reduce_sheets_by_ids(const host_context& context, const problem& call, cons
 bool reduce_sheets_exactly_by_ids(const host_context& context, const problem& call, const id_lines& ids,
                                   const sheet_kernels& kernels, bool is_update);
 
-/// For sheet_kernels::flatten.
+/// What sheet_kernels::flatten points to. Unlike the passes, it returns false if an id is out of range.
 bool fold_flattened(sheet_flattener& flattener, const sheet_kernels& kernels, const sheet& some,
                     const sheet_table& table);
 
