@@ -87,10 +87,11 @@ class block_partition {
     uint64_t mask;
     bool is_complete;
 
+    /// Goes by the bits of the mask, since one outlier can stretch the range over all buckets.
     template <class F>
     void for_each(const F& f) const {
-      for (int64_t bucket = first; bucket <= last; ++bucket) {
-        if ((mask >> bucket % 64 & 1U) != 0) f(bucket);
+      for (int64_t start = first; start <= least(last, first + 63); ++start) {
+        for (int64_t bucket = start; bucket <= last && (mask >> start % 64 & 1U) != 0; bucket += 64) f(bucket);
       }
     }
 
