@@ -5,7 +5,7 @@
 
 namespace sweep {
 
-/// calls.cpp is compiled once for each verb.
+/// Defined in strew_calls.hpp.
 template <verb Verb>
 void run_strew(workload& w, bool on_all_threads);
 

@@ -97,7 +97,7 @@ inline constexpr int64_t sheet_chunk_items_per_group = 16;
 inline constexpr int64_t least_sheet_chunk_values = 1 << 15;
 
 /// The table of a sheet should stay in a cache, but a sheet takes whole cache lines of its items.
-inline constexpr int64_t sheet_table_bytes = 2 << 20;
+inline constexpr int64_t sheet_table_bytes = 1 << 20;
 inline constexpr int64_t least_table_batches = 16;
 
 /// The ids of a sheet are decoded this many at a time, on the stack.
@@ -141,6 +141,8 @@ inline constexpr int64_t double_table_bytes = 1 << 20;
 
 /// To show that all groups are short, a hash table has a counter for up to this many items.
 inline constexpr int64_t items_per_counter = 256;
+inline constexpr int64_t least_counters =
+    1024;  // With fewer, an item would often wait for the count of the one before.
 inline constexpr int64_t most_counting_threads = 8;
 
 /// The sums of a variance move their shift at this count, a power of two, and at each double of it.

@@ -71,10 +71,7 @@ class block_partition {
       const int64_t first = listed_[starts_[bucket] + k] * tuning::block;
       const int64_t size = least(tuning::block, items_ - first);
       const int64_t* const entries = ids.read(first, size, buffer);
-      prefetch_ids(entries, size);
-      for_block(size, [&](int64_t i) STREW_DETAIL_INLINE_LAMBDA {
-        slots[i] = static_cast<int64_t>(static_cast<uint64_t>(entries[i]) - first_group);
-      });
+      subtract(entries, size, first_group, slots);
       sink({slots, first, size});
     }
   }
@@ -101,6 +98,14 @@ class block_partition {
       return count;
     }
   };
+
+  STREW_DETAIL_NOINLINE static void subtract(const int64_t* __restrict ids, int64_t size, uint64_t amount,
+                                             int64_t* __restrict into) {
+    prefetch_ids(ids, size);
+    for_block(size, [=](int64_t i) STREW_DETAIL_INLINE_LAMBDA {
+      into[i] = static_cast<int64_t>(static_cast<uint64_t>(ids[i]) - amount);
+    });
+  }
 
   static int64_t bucket_groups(int64_t row_bytes) { return tuning::local_bucket_bytes / row_bytes; }
 

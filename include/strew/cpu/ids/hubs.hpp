@@ -16,7 +16,9 @@ namespace strew::detail::STREW_DETAIL_UNTYPED {
 inline int64_t find_hub(const int64_t* ids, int64_t size, int64_t limit) {
   constexpr int64_t samples = tuning::hub_samples;
   if (size < samples * samples) return -1;
-  const auto sample = [ids](int64_t k) { return ids[k * samples]; };
+  // The steps are uneven, so that ids which come round in turn do not seem to be one.
+  const auto sample = [ids](int64_t k) { return ids[k * samples + static_cast<int64_t>(scramble(k) >> 28)]; };
+  static_assert(samples == 16);
   int64_t pairs = 0;  // A hub fills some, and most blocks have none.
   STREW_DETAIL_UNROLL
   for (int64_t k = 0; k < samples; k += 2) pairs += sample(k) == sample(k + 1) ? 1 : 0;

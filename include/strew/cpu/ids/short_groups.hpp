@@ -27,7 +27,8 @@ class size_counters {
   /// Lays out the counters for some lines. Each *band* of up to `band` lines has a hash table of its own.
   STREW_DETAIL_NOINLINE size_counters(const grouping& grouped, int64_t lines, int64_t band, arena& memory)
       : groups_(grouped.groups),
-        hash_bits_(significant_bits(static_cast<uint64_t>(band * grouped.items / tuning::items_per_counter))),
+        hash_bits_(significant_bits(static_cast<uint64_t>(
+            greatest(band * grouped.items / tuning::items_per_counter, tuning::least_counters - 1)))),
         range_bits_(significant_bits(static_cast<uint64_t>(groups_ / divide_up(grouped.items, stretch)))),
         bands_(divide_up(lines, band)),
         size_(bands_ * hashed() + (band == 1 ? (groups_ >> range_bits_) + 1 : 0)),

@@ -9,10 +9,6 @@
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
-inline bool has_interleaved_ids(const problem& call, const id_lines& ids) {
-  return is_per_item(ids.grouped.kind) && ids.order == nullptr && has_interleaved_lines(call);
-}
-
 /// Whether a plain loop over each line of an index finds out's narrow rows in cache. It does if the ids are local, or
 /// if out is small. In the second case a state table is no better, unless groups are long or rows have one column.
 inline bool suits_plain_loop(const problem& call, const id_lines& ids, int64_t value_bytes) {
@@ -25,7 +21,7 @@ inline bool suits_plain_loop(const problem& call, const id_lines& ids, int64_t v
   if (grouped.groups <= tuning::near_table_bytes / row_bytes && call.merged.full_width > 1 &&
       grouped.items / tuning::items_to_repeat < grouped.groups)
     return true;
-  return block_partition::may_suit(ids, row_bytes);
+  return block_partition::may_suit(ids, greatest<int64_t>(row_bytes, sizeof(double)));  // As a state table would be
 }
 
 /// Whether batches of one column share a short line of offsets, whose runs have an item or two. A plain loop learns its
@@ -56,7 +52,7 @@ inline int64_t direct_sheet_batches(const team& threads, const problem& call, co
   const grouping& grouped = call.grouped;
   if (!out_table::suits(kernels)) return 0;
   const bool visits_groups = !kernels.rules.include_self || !is_per_item(ids.grouped.kind);
-  if (has_tiny_batches(call, visits_groups))
+  if (has_tiny_batches(call, visits_groups) && !has_wide_sheets(call, ids, visits_groups))
     return tiny_sheet_batches(call, greatest(grouped.items, visits_groups ? grouped.groups : 0));
   const bool counts = kernels.rounds && grouped.items > tuning::longest_chain;
   if (counts && grouped.items / tuning::most_direct_items_per_group > grouped.groups) return 0;
@@ -114,8 +110,8 @@ inline bool copy_sheets(const team& all_threads, const problem& call, const id_l
                         bool is_gather) {
   const grouping& grouped = ids.grouped;
   const bool has_ids = is_per_item(grouped.kind);
-  const bool is_tiny = has_tiny_batches(call, !has_ids);
-  const bool is_interleaved = !is_tiny && has_interleaved_ids(call, ids);
+  const bool is_interleaved = has_wide_sheets(call, ids, !has_ids);
+  const bool is_tiny = !is_interleaved && has_tiny_batches(call, !has_ids);
   const bool is_plain = !is_gather && grouped.items / tuning::narrow_items_to_repeat < grouped.groups &&
                         suits_plain_loop(call, ids, copier.value_bytes);
   if ((!is_tiny && !is_interleaved && !is_plain) || (copier.runs_in_lanes && !fills_sheet_lanes(call))) return false;

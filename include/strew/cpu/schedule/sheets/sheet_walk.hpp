@@ -16,6 +16,17 @@ STREW_DETAIL_NOINLINE inline team team_for_sheets(const team& threads, const pro
   return threads.for_bytes(capped_product(call.merged.batches * call.grouped.items, item_bytes));
 }
 
+inline bool has_interleaved_ids(const problem& call, const id_lines& ids) {
+  return is_per_item(ids.grouped.kind) && ids.order == nullptr && has_interleaved_lines(call);
+}
+
+/// Whether sheets should be as wide as they can, and be read a few items at a time. Else they hold whole batches.
+inline bool has_wide_sheets(const problem& call, const id_lines& ids, bool visits_groups) {
+  return has_interleaved_ids(call, ids) &&
+         (call.grouped.order.is_inside(call.merged.batch_axis[0], call.grouped.axis) ||
+          !has_tiny_batches(call, visits_groups));
+}
+
 /// What one thread needs to go through sheets.
 struct sheet_worker {
   sheet_reader reader;

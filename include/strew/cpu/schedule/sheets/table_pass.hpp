@@ -95,7 +95,7 @@ class table_pass {
 
   int64_t sheet_batches() const {
     const grouping& grouped = call_.grouped;
-    if (has_tiny_batches(call_, true)) return tiny_sheet_batches(call_, greatest(grouped.items, grouped.groups));
+    if (!has_wide_sheets(call_, ids_, true)) return tiny_sheet_batches(call_, greatest(grouped.items, grouped.groups));
     const int64_t in_cache =
         tuning::sheet_table_bytes / capped_product(grouped.groups, format_.pitch()) / tuning::least_table_batches;
     return least(wide_sheet_batches(call_, divide_up(threads_.size(), chunks_)),

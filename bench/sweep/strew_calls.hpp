@@ -1,10 +1,11 @@
-// Compiled once for each verb, which the macro VERB names.
-#include "calls.hpp"
+// The definition of run_strew. The build instantiates it in a file for each verb.
+#pragma once
 
 #include <strew/strew.hpp>
 
+#include "calls.hpp"
+
 namespace sweep {
-namespace {
 
 template <class T>
 auto view_of(std::vector<T>& array, const shape& axes) {
@@ -58,8 +59,6 @@ void run_typed(const Policy& policy, workload& w, values<T>& v, std::vector<Id>&
   }
 }
 
-}  // namespace
-
 template <verb Verb>
 void run_strew(workload& w, bool on_all_threads) {
   const auto policy = on_all_threads ? strew::par : strew::par.threads(1);
@@ -69,7 +68,5 @@ void run_strew(workload& w, bool on_all_threads) {
   };
   std::visit(run, w.numbers, w.ids);
 }
-
-template void run_strew<verb::VERB>(workload&, bool);
 
 }  // namespace sweep
