@@ -53,6 +53,7 @@ inline constexpr int64_t near_table_bytes = 1 << 20;
 inline constexpr int64_t local_bucket_bytes = 128 << 10;
 inline constexpr int64_t least_local_bucket_groups = 1024;
 
+/// Such ids must fill this many blocks, and seem local in so many places.
 inline constexpr int64_t least_local_blocks = 32;
 inline constexpr int64_t local_samples = 8;
 
@@ -71,10 +72,6 @@ inline constexpr int64_t most_rows_per_item = 32;
 inline constexpr int64_t direct_row_bytes = 32;
 inline constexpr int64_t most_direct_items_per_group = 128;  // For sums in float, whose groups must be short
 
-/// Sharing local ids between threads takes more passes over them, so the threads times the bytes of a row must be this
-/// many.
-inline constexpr int64_t least_shared_line_bytes = 24;
-
 /// Batches of up to this many values go by sheets, if there are at least so many.
 inline constexpr int64_t tiny_batch_values = 256;
 inline constexpr int64_t least_tiny_batches = 4;
@@ -86,7 +83,7 @@ inline constexpr int64_t tiny_vector_values = 40;
 /// Costly work needs this many batches side by side.
 inline constexpr int64_t least_costly_batches = 8;
 
-/// So do rows of up to this width, if others with ids of their own lie beside them.
+/// Rows of up to this width go by sheets, if others with ids of their own lie beside them.
 inline constexpr int64_t widest_interleaved_row = 8;
 
 /// A long group in a sheet is cut into pieces of this many items (sheet_carries.hpp).
@@ -96,21 +93,8 @@ inline constexpr uint32_t sheet_piece_items = 256;
 inline constexpr int64_t sheet_chunk_items_per_group = 16;
 inline constexpr int64_t least_sheet_chunk_values = 1 << 15;
 
-/// The table of a sheet should stay in a cache, but a sheet takes whole cache lines of its items.
-inline constexpr int64_t sheet_table_bytes = 1 << 20;
-inline constexpr int64_t least_table_batches = 16;
-
-/// The ids of a sheet are decoded this many at a time, on the stack.
-inline constexpr int64_t sheet_entries = 2048;
-static_assert(tiny_batch_values < sheet_entries);
-
-/// Fewer adjacent values than this do not repay a list of their offsets.
-inline constexpr int64_t least_flat_values = 48;
-
-/// Fewer items than this do not repay a loop, so a sheet's inner loop then runs across its batches.
-inline constexpr int64_t least_inner_items = 6;
-
-/// Interleaved lines are shared between threads in no fewer than this, so that few cache lines are shared too.
+/// Interleaved lines are shared between threads in no fewer than this, so that few cache lines are shared too. So many
+/// lines also share the counters of their groups.
 inline constexpr int64_t least_sheet_batches = 64;
 
 /// Less work than this (some tens of microseconds) does not repay a thread, even one that is awake.
@@ -141,9 +125,9 @@ inline constexpr int64_t double_table_bytes = 1 << 20;
 
 /// To show that all groups are short, a hash table has a counter for up to this many items.
 inline constexpr int64_t items_per_counter = 256;
-inline constexpr int64_t least_counters =
-    1024;  // With fewer, an item would often wait for the count of the one before.
-inline constexpr int64_t most_counting_threads = 8;
+
+/// With fewer counters, an item would often wait for the count of the one before.
+inline constexpr int64_t least_counters = 1024;
 
 /// The sums of a variance move their shift at this count, a power of two, and at each double of it.
 inline constexpr int64_t first_shift_items = 256;
@@ -154,6 +138,27 @@ inline constexpr int64_t least_hub_samples = 10;
 inline constexpr int64_t hub_lanes = 8;
 
 // These affect only speed.
+
+/// The table of a sheet should stay in a cache, but a sheet takes whole cache lines of its items.
+inline constexpr int64_t sheet_table_bytes = 1 << 20;
+inline constexpr int64_t least_table_batches = 16;
+
+/// The ids of a sheet are decoded this many at a time, on the stack.
+inline constexpr int64_t sheet_entries = 2048;
+static_assert(tiny_batch_values < sheet_entries);
+
+/// Fewer adjacent values than this do not repay a list of their offsets.
+inline constexpr int64_t least_flat_values = 48;
+
+/// Fewer items than this do not repay a loop, so a sheet's inner loop then runs across its batches.
+inline constexpr int64_t least_inner_items = 6;
+
+/// Sharing local ids between threads takes more passes over them, so the threads times the bytes of a row must be this
+/// many.
+inline constexpr int64_t least_shared_line_bytes = 24;
+
+/// Each thread that counts the sizes of groups has its own counters, which must then be added up.
+inline constexpr int64_t most_counting_threads = 8;
 
 /// Partitioning costs several times as much as folding into a whole table, so it takes this many threads to a chunk.
 inline constexpr int64_t threads_to_partition = 4;
@@ -251,7 +256,9 @@ inline constexpr int64_t put_strip_lines = 512;
 /// Outputs from this size would only flush the caches, so they bypass them where that is faster (stream_out.hpp).
 inline constexpr int64_t streaming_bytes = 32 << 20;
 inline constexpr int64_t staging_bytes = 8 << 10;
-inline constexpr int64_t gather_staging_bytes = 2 << 10;  // Short bursts of stores overlap with the loads of the next.
+inline constexpr int64_t widest_staged_row_bytes = 256
+                                                   << 10;  // A wider one would leave the caches before it is streamed.
+inline constexpr int64_t gather_staging_bytes = 2 << 10;   // Short bursts of stores overlap with the loads of the next.
 
 /// How long an idle helper polls before it sleeps, which bridges the steps of one call, and sleeps before it ends. A
 /// process lives until its last thread ends, so it outlives a pthread_exit in main by that long.

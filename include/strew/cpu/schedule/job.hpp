@@ -50,7 +50,8 @@ struct reduction_job {
 
   /// How many groups are staged at once; 0 if results go straight to the outputs.
   int64_t window() const {
-    const bool streams = is_large_output(groups(), out_row_bytes()) && kernels.dense_outputs > 0 &&
+    const bool streams = is_large_output(groups(), out_row_bytes()) &&
+                         out_row_bytes() <= tuning::widest_staged_row_bytes && kernels.dense_outputs > 0 &&
                          !kernels.looks_up_runs && kernels.rules.overwrites() && prefers_streaming();
     return streams ? greatest<int64_t>(
                          tuning::staging_bytes * static_cast<int64_t>(kernels.dense_outputs) / out_row_bytes(), 1)

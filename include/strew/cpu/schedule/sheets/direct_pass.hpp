@@ -28,31 +28,32 @@ class direct_pass {
     const bool shares_line =
         call_.merged.batches == 1 && threads_.size() > 1 &&
         threads_.size() * call_.merged.width * kernels_.item_bytes >= tuning::least_shared_line_bytes;
-    bool counts = kernels_.rounds && call_.grouped.items > tuning::longest_chain;
-    if (counts && !size_counters::can_count(capped_product(band(), call_.grouped.items))) return false;
+    bool must_count = kernels_.rounds && call_.grouped.items > tuning::longest_chain;  // Until that is done
+
+    if (must_count && !size_counters::can_count(capped_product(band(), call_.grouped.items))) return false;
     const bool counts_as_it_goes =
         !kernels_.rules.include_self && !shares_line && ids_.grouped.lines() == call_.merged.batches;
-    if (counts && sheets_.width() == 1 && !(counts_as_it_goes && ids_.grouped.ids.stride[ids_.grouped.axis] == 1)) {
+    if (must_count && sheets_.width() == 1 && !(counts_as_it_goes && ids_.grouped.ids.stride[ids_.grouped.axis] == 1)) {
       ids_ = with_sizes_counted(context_, ids_);
       if (!ids_.has_only_short_groups) return false;
-      counts = false;
+      must_count = false;
     }
     if (shares_line && fold_by_buckets()) return true;
 
     const team threads = threads_.limited_to(sheets_.size());
     arena measure;
-    if (counts) static_cast<void>(size_counters(call_.grouped, sheets_.width(), band(), measure));
+    if (must_count) static_cast<void>(size_counters(call_.grouped, sheets_.width(), band(), measure));
     const scratch memory(context_, threads.size() * measure.used());
     const auto counters_of = [&](const sheet_worker& worker) {
       arena own(memory.data() + worker.number * measure.used());
       return size_counters(call_.grouped, sheets_.width(), band(), own);
     };
-    if (counts && kernels_.rules.include_self) {
+    if (must_count && kernels_.rules.include_self) {
       const auto only_count = [&](sheet_worker& worker, const sheet& some) {
         return count(counters_of(worker), worker.reader, some, [](const sheet& /*part*/) { return true; });
       };
       if (!for_sheets(threads, call_, ids_, sheets_, 1, nullptr, only_count)) return false;
-      counts = false;
+      must_count = false;
     }
 
     check_before_sheets(context_.threads, call_, ids_);
@@ -65,9 +66,10 @@ class direct_pass {
             if (!worker.fold(kernels_, part, table) && !may_skip(ids_)) valid = false;
             return true;
           };
-          return counts ? count(counters_of(worker), worker.reader, some, fold) : worker.reader.with_ids(some, fold);
+          return must_count ? count(counters_of(worker), worker.reader, some, fold)
+                            : worker.reader.with_ids(some, fold);
         });
-    if (!valid || (!is_done && !counts)) report_bad_ids(context_.threads, ids_);
+    if (!valid || (!is_done && !must_count)) report_bad_ids(context_.threads, ids_);
     return is_done;
   }
 

@@ -122,7 +122,7 @@ class sheet_reader {
 };
 
 /// Whether the ids of a sheet never descend, and are all in range.
-inline bool ascend_in_range(const sheet& some) {
+inline bool has_sorted_ids(const sheet& some) {
   const int64_t lines = some.batch_step == 0 ? 1 : some.batches;
   const int64_t step = some.batch_step;
   const auto bits_of = [&](const int64_t* low, const int64_t* high) {

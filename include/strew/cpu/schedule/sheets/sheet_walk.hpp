@@ -71,7 +71,7 @@ STREW_DETAIL_NOINLINE inline void check_before_sheets(const team& threads, const
   if (call.asked.unchecked || ids.is_trusted || !(is_sorted || call.asked.accumulates())) return;
   if (is_sorted && ids.grouped.lines() > 1 && call.grouped.items <= tuning::tiny_batch_values) {
     const auto is_valid = [](sheet_worker& worker, const sheet& some) {
-      return worker.reader.with_ids(some, [](const sheet& whole) { return ascend_in_range(whole); });
+      return worker.reader.with_ids(some, [](const sheet& whole) { return has_sorted_ids(whole); });
     };
     if (for_sheets(team_for_ids(threads, ids), call, ids, {call, tiny_sheet_batches(call, call.grouped.items)}, 1,
                    nullptr, is_valid))
