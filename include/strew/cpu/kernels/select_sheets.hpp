@@ -88,7 +88,7 @@ sheet_copier select_sheet_copier(const gather_call<Table, Out>& call) {
   sheet_copier copier{&call, nullptr, sizeof(typename Out::value_type)};
   using typed = gather_call<Table, Out>;
   using number = typename Table::value_type;
-  if constexpr (!Scatters && Table::is_elementwise && std::is_floating_point_v<number> && moves_in_vectors<Table>) {
+  if constexpr (!Scatters && is_transformed<Table> && std::is_floating_point_v<number> && moves_in_vectors<Table>) {
     copier.runs_in_lanes = true;
     compile_costly_sheet_loop<gather_sheet_in_lanes, copy_sheet<typed, false>, typed, number>(copier.copy);
   } else {

@@ -3,6 +3,7 @@
 // Each lane is loaded and stored by itself, so they serve any strides, and only the arithmetic is in vectors.
 #pragma once
 
+#include "../../items/transformed.hpp"
 #include "../simd/vector_lanes.hpp"
 #include "sheet_loops.hpp"
 
@@ -13,6 +14,13 @@ class fold_sheet_in_lanes;
 
 template <class Call, class Lanes>
 class gather_sheet_in_lanes;
+
+/// Whether a table is a function of its children, which can be read before a batch is picked.
+template <class Table>
+inline constexpr bool is_transformed = false;
+
+template <class Function, class Indices, class... Inputs>
+inline constexpr bool is_transformed<transformed_rows<Function, Indices, Inputs...>> = true;
 
 #if STREW_DETAIL_SIMD
 
@@ -83,7 +91,7 @@ class fold_sheet_in_lanes {
   static constexpr int64_t tile = tuning::exponential_tile;
 };
 
-/// Like copy_sheet, for a table that is elementwise. A value is read before its place is written.
+/// Like copy_sheet, for a transformed table. A value is read before its place is written.
 template <class Call, class Lanes>
 class gather_sheet_in_lanes {
   static constexpr int64_t lanes = Lanes::count;
@@ -102,7 +110,7 @@ class gather_sheet_in_lanes {
 
     template <class Table>
     STREW_DETAIL_ALWAYS_INLINE auto operator()(const Table& table) const {
-      if constexpr (Table::is_elementwise) {
+      if constexpr (is_transformed<Table>) {
         return table.template combine<Lanes>(*this);
       } else {
         typename Table::value_type values[lanes];
