@@ -70,5 +70,17 @@ TEST(branches, keep_the_other_flags_of_their_file) {
   EXPECT_EQ(row_sums(wraps, rows_of(std::numeric_limits<int>::max(), 0), rows_of(4, 4)), floats(n, width));
 }
 
+// GCC compiles a template later than a lambda. The test inlines_a_users_function looks for what is left of this one.
+struct relu_of_sum {
+  template <class T>
+  T operator()(T a, T b) const {
+    return a + b < 0 ? T{0} : a + b;
+  }
+};
+
+TEST(branches, may_be_in_a_template) {
+  EXPECT_EQ(row_sums(relu_of_sum{}, rows_of(1.0F, -3.0F), rows_of(1.0F, 1.0F)), floats(n, width));
+}
+
 }  // namespace
 }  // namespace strew_test

@@ -7,6 +7,13 @@
 #include "pack.hpp"
 #include "x86.hpp"
 
+namespace strew::detail {
+
+template <class F, class Result, class... Arguments>
+struct elementwise;  // items/transformed.hpp
+
+}  // namespace strew::detail
+
 namespace strew::detail::STREW_DETAIL_CPU {
 
 /// Whether vector_lanes can load and store a T.
@@ -35,11 +42,16 @@ struct vector_lanes;
 #if STREW_DETAIL_SIMD
 
 #if STREW_DETAIL_SPECULATES
+STREW_DETAIL_ALLOW_CONVERSIONS_BEGIN
 /// Holds all of a user's function. GCC would clone that, and a clone is not inlined into a kernel that has other flags.
-template <class F, class... Values, std::enable_if_t<F::is_users, int> = 0>
-__attribute__((flatten, noclone)) STREW_HOST_DEVICE inline auto call_on_lane(const F& f, Values... values) {
-  return f(values...);
+/// The call is direct, since GCC may not yet have compiled what it reaches through an always_inline function.
+template <class F, class Result, class... Arguments, class... Values,
+          std::enable_if_t<elementwise<F, Result, Arguments...>::is_users, int> = 0>
+__attribute__((flatten, noclone)) STREW_HOST_DEVICE inline Result call_on_lane(
+    const elementwise<F, Result, Arguments...>& function, Values... values) {
+  return cast<Result>(function.f(static_cast<const Arguments&>(cast<Arguments>(values))...));
 }
+STREW_DETAIL_ALLOW_CONVERSIONS_END
 #endif
 
 template <class F, class... Values, std::enable_if_t<!(STREW_DETAIL_SPECULATES && F::is_users), int> = 0>
