@@ -92,7 +92,6 @@ class tournament {
 };
 
 int run(int argc, char** argv) {
-  benchmark::Initialize(&argc, argv, nullptr);
   tournament all;
   std::uint32_t seed = 1;
   std::uint32_t draws = 500;
@@ -111,7 +110,12 @@ int run(int argc, char** argv) {
   app.add_option("--seconds", all.seconds, "The time for each call's rounds");
   app.add_option("--limit", limit, "The largest ratio that passes");
   app.add_option("--worst", listed, "How many calls the summary lists");
-  CLI11_PARSE(app, argc, argv);
+  try {
+    benchmark::Initialize(&argc, argv, [] { throw CLI::CallForHelp(); });
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error);
+  }
 
   if (takes_hard_shapes) {
     for (const draw& call : hard_shapes()) all.add(entry_of(call));

@@ -11,6 +11,15 @@
 #include "strew/strew.hpp"
 
 namespace strew_test {
+
+// GCC compiles a template later than a lambda. The test inlines_a_users_function looks for what is left of this one.
+struct relu_of_sum {
+  template <class T>
+  T operator()(T a, T b) const {
+    return a + b < 0 ? T{0} : a + b;
+  }
+};
+
 namespace {
 
 constexpr std::int64_t n = 6;
@@ -69,14 +78,6 @@ TEST(branches, keep_the_other_flags_of_their_file) {
   const auto wraps = [](int a, int b) { return a + 1 < a ? 0.5F * static_cast<float>(b) : 0.0F; };
   EXPECT_EQ(row_sums(wraps, rows_of(std::numeric_limits<int>::max(), 0), rows_of(4, 4)), floats(n, width));
 }
-
-// GCC compiles a template later than a lambda. The test inlines_a_users_function looks for what is left of this one.
-struct relu_of_sum {
-  template <class T>
-  T operator()(T a, T b) const {
-    return a + b < 0 ? T{0} : a + b;
-  }
-};
 
 TEST(branches, may_be_in_a_template) {
   EXPECT_EQ(row_sums(relu_of_sum{}, rows_of(1.0F, -3.0F), rows_of(1.0F, 1.0F)), floats(n, width));

@@ -35,6 +35,7 @@ class block_partition {
       return false;
     bits_ = significant_bits(static_cast<uint64_t>(bucket_groups(row_bytes))) - 1;
     const id_line ids = index.line(0);
+    if (sample_is_spread(ids)) return false;
 
     auto* const reaches = memory_.take<reach>(blocks_);
     std::atomic<int64_t> visits{0};
@@ -125,6 +126,16 @@ class block_partition {
                found.is_complete};
     }
     return found;
+  }
+
+  /// Whether a few whole blocks touch many buckets. The ids around a hub are spread, yet most pairs of them are near.
+  STREW_DETAIL_SET_UP bool sample_is_spread(const id_line& ids) const {
+    int64_t visits = 0;
+    for (int64_t k = 0; k < tuning::local_samples; ++k) {
+      const int64_t first = blocks_ / tuning::local_samples * k * tuning::block;
+      for (const id_block block : id_blocks(ids, {first, first + tuning::block})) visits += reach_of(block).size();
+    }
+    return visits > 3 * tuning::local_samples;
   }
 
   /// A counting sort. Bucket b is counted in starts_[b + 2], so that placing its blocks leaves starts_[b + 1] right.
