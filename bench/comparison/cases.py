@@ -98,7 +98,7 @@ class Family:
     # The ratios over the best peer that strew aims for, in geometric mean and at worst. None if there are no peers.
     targets: tuple[float, float] | None
     # The reducer that strew takes in place of another, to do the same work as the peers' own calls.
-    against_own_calls: Mapping[str, str] = field(default_factory=dict)
+    against_own_calls: Mapping[str, str] = field(default_factory=dict, hash=False)
 
     def cases_for(self, sources: Sources, own_calls: bool) -> list[Case]:
         swaps = self.against_own_calls if own_calls else {}
