@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstring>
 
+#include "../../core/keys.hpp"
 #include "../runtime/scratch.hpp"
 #include "../simd/prefetch.hpp"
 #include "check.hpp"

@@ -3,6 +3,7 @@
 // They take one value at a time, and so serve any types and strides. Their loops nest as memory does.
 #pragma once
 
+#include "../../reducers/rounding.hpp"
 #include "../schedule/sheets/sheet_kernels.hpp"
 #include "gather_kernels.hpp"
 #include "kernel_frame.hpp"

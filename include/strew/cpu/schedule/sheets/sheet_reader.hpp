@@ -1,6 +1,7 @@
 // Gives sheets their ids or offsets, whatever the type and the kind of the groups.
 #pragma once
 
+#include "../../base/function_ref.hpp"
 #include "../../ids/id_lines.hpp"
 #include "../../ids/id_scan.hpp"
 #include "../../ids/offset_expander.hpp"
