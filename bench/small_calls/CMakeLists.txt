@@ -1,4 +1,4 @@
-add_executable(strew-small-calls calls.cpp helpers.cpp)
+add_executable(strew-small-calls EXCLUDE_FROM_ALL calls.cpp helpers.cpp)
 target_link_libraries(strew-small-calls PRIVATE strew::compiled benchmark::benchmark)
 strew_enable_warnings(strew-small-calls)
 

@@ -66,7 +66,8 @@ std::string draw::name() const {
                                        "nearly_sorted", "reversed", "cyclic", "neighbours"};
   static const char* const types[] = {"f32", "f64", "i32"};
   const auto of = [](const char* const* names, auto which) {
-    return std::string(names[static_cast<int>(which)]) + '/';
+    const std::string name = names[static_cast<int>(which)];
+    return name + '/';
   };
   return of(verbs, verb) + std::to_string(batches) + 'x' + std::to_string(items) + 'x' + std::to_string(width) +
          "/groups:" + std::to_string(groups) + '/' + of(layouts, layout) + of(forms, form) + of(orders, order) +

@@ -31,9 +31,12 @@ endif()
 
 strew_add_test_objects(cpu_branches branches_test.cpp)
 strew_compile_kernels_quickly(cpu_branches)
-set_source_files_properties(branches_test.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=off;-fwrapv")
-add_test(NAME cpu.inlines_a_users_function COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM}
-  -DOBJECT=$<TARGET_OBJECTS:cpu_branches> -P ${CMAKE_CURRENT_SOURCE_DIR}/inlines_a_users_function.cmake)
+target_compile_options(cpu_branches PRIVATE -ffp-contract=off -fwrapv)
+if(NOT STREW_SANITIZE) # The sanitizers' checks keep loops from vectorising at any level.
+  set_source_files_properties(branches_test.cpp PROPERTIES COMPILE_OPTIONS -O2)
+  add_test(NAME cpu.inlines_a_users_function COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM}
+    -DOBJECT=$<TARGET_OBJECTS:cpu_branches> -P ${CMAKE_CURRENT_SOURCE_DIR}/inlines_a_users_function.cmake)
+endif()
 
 strew_compile_together(cpu_paths cpu_operations cpu_basic_operations cpu_interface)
 set_target_properties(cpu_operations PROPERTIES UNITY_BUILD_BATCH_SIZE 4) # Or other cores would wait for it.
