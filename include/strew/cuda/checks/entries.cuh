@@ -25,6 +25,7 @@ struct entries {
   bool must_cover_items = false;  // In a conversion to ids, where each item needs a group
   int64_t largest_result = 0;     // In a conversion, the most that out's type holds
 
+  entries() = default;
   entries(const grouping& grouped, const integer_lines& given)
       : kind(grouped.kind),
         items(grouped.items),
@@ -84,20 +85,26 @@ struct entries {
 };
 
 /// The threads that for_own_entries needs.
-inline int64_t threads_for(const entries& source) { return source.lines() * divide_up(source.length, staged_loads); }
+STREW_HOST_DEVICE inline int64_t threads_for(const entries& source) {
+  return source.lines() * divide_up(source.length, staged_loads);
+}
 
-/// Calls f(entry_index, value) for each of this thread's entries, which it loads at once.
+/// Calls f(entry_index, value) for each entry of one of those threads, which it loads at once.
 template <class F>
-STREW_DETAIL_DEVICE void for_own_entries(const entries& source, const F& f) {
+STREW_DETAIL_DEVICE void for_entries_of(int64_t thread, const entries& source, const F& f) {
   const int64_t stride = divide_up(source.length, staged_loads);
-  if (thread_index() >= source.lines() * stride) return;
-  const entry_index first = split_index(thread_index(), source.lines(), stride);
+  const entry_index first = split_index(thread, source.lines(), stride);
   int64_t values[staged_loads];
   source.values[first.line].load(first.k, stride, source.length, values);
 #pragma unroll
   for (int s = 0; s < staged_loads; ++s) {
     if (first.k + s * stride < source.length) f(entry_index{first.line, first.k + s * stride}, values[s]);
   }
+}
+
+template <class F>
+STREW_DETAIL_DEVICE void for_own_entries(const entries& source, const F& f) {
+  if (thread_index() < threads_for(source)) gpu::for_entries_of(thread_index(), source, f);
 }
 
 }  // namespace strew::detail::gpu

@@ -17,17 +17,18 @@ struct error_record {
   atomic_word first_fault;  // The place of the first bad entry
   atomic_word first_fatal;  // That of the first one that skipping an item does not mend
   atomic_word overflow;     // The complement of the largest result of a conversion that out's type could not hold
-  atomic_word described;    // Cleared once `info` has been written
+  atomic_word described;    // Cleared by the thread that writes `info`
   error_info info;
+
+  STREW_DETAIL_DEVICE void reset() { first_fault = first_fatal = overflow = described = nothing; }
 
   STREW_HOST_DEVICE bool is_bad() const { return (first_fault & overflow) != nothing; }
   STREW_DETAIL_DEVICE bool is_described() const { return described != nothing; }
 
-  /// Makes `what` the call's error unless it has one, and posts it to `slot`, which may be null. For one thread.
+  /// Makes `what` the call's error unless it has one, and posts it to `slot`, which may be null.
   STREW_DETAIL_DEVICE void describe(const error_info& what, error_slot* slot) {
-    if (is_described()) return;
+    if (atomicExch(&described, 0) != nothing) return;
     info = what;
-    described = 0;
     if (slot != nullptr) slot->post(what);
   }
 
@@ -51,7 +52,13 @@ struct abort_flag {
 
   STREW_DETAIL_DEVICE bool is_set() const { return shows_fault(word) || shows_fault(plan_word); }
 
-  STREW_DETAIL_DEVICE static bool shows_fault(const atomic_word* place) {
+  /// Likewise in a kernel that may be setting the word.
+  STREW_DETAIL_DEVICE bool is_set_meanwhile() const {
+    return shows_fault(static_cast<const volatile atomic_word*>(word)) || shows_fault(plan_word);
+  }
+
+  template <class Word>
+  STREW_DETAIL_DEVICE static bool shows_fault(const Word* place) {
     return place != nullptr && *place != error_record::nothing;
   }
 };

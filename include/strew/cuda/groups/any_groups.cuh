@@ -6,18 +6,29 @@
 
 #include "../checks/error_reporter.cuh"
 #include "plan.cuh"
-#include "sort.cuh"
 
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
+/// A step must have the entries checked, in one of three ways: by checker(), by check_later(), or by building their
+/// path.
 struct any_groups {
   grouping grouped;
-  entries source;                       // Never lengths, which have become offsets
-  id_checker checker;                   // For the one kernel that checks `source`
+  entries source;  // Never lengths, which have become offsets
+  error_reporter* errors;
+  bool needs_check = false;
   const plan_contents* plan = nullptr;  // If set, it has the path, and `source` has no values.
 
   bool is_unsorted() const { return plan == nullptr && source.kind == group_kind::index; }
+
+  /// Returns the checker for a kernel that reads all entries anyway. That costs a memset and a small launch.
+  STREW_DETAIL_CUDA_COMPILED id_checker checker() const;
+
+  /// Leaves the check to the next opening kernel.
+  STREW_DETAIL_CUDA_COMPILED void check_later() const;
+
+  /// The flag that all checks so far will have set.
+  STREW_DETAIL_CUDA_COMPILED abort_flag abort() const;
 };
 
 template <class Groups>
@@ -29,15 +40,14 @@ inline constexpr bool is_unsorted_index<id_groups<group_kind::index, Ids>> = tru
 STREW_DETAIL_CUDA_COMPILED any_groups open_lengths(context& ctx, error_reporter& errors, const grouping& grouped,
                                                    entries lengths, bool is_unchecked);
 
-/// Pairs entries of the given kind with their checker. The step must then run that: by check_groups, by building their
-/// path, or in a kernel of its own.
+/// Makes groups of entries of the given kind.
 template <group_kind Kind>
 any_groups open_entries([[maybe_unused]] context& ctx, error_reporter& errors, const grouping& grouped,
                         const entries& source, bool is_unchecked) {
   if constexpr (Kind == group_kind::lengths) {
     return open_lengths(ctx, errors, grouped, source, is_unchecked);
   } else {
-    return {grouped, source, errors.watch(grouped, source, is_unchecked)};
+    return {grouped, source, &errors, !is_unchecked};
   }
 }
 
@@ -51,28 +61,23 @@ any_groups open_groups(context& ctx, error_reporter& errors, const grouping& gro
 
 inline any_groups open_groups(context& /*ctx*/, error_reporter& errors, const grouping& grouped,
                               const equal_groups& /*groups*/, bool /*is_unchecked*/) {
-  return {grouped, entries(grouped, {}), errors.trust()};
+  return {grouped, entries(grouped, {}), &errors};
 }
 
 STREW_DETAIL_CUDA_COMPILED any_groups open_groups(context& ctx, error_reporter& errors, const grouping& grouped,
                                                   const plan_contents& plan, bool is_unchecked);
 
-/// Checks the entries in a pass of their own, for a step in which no other kernel reads them all.
-STREW_DETAIL_CUDA_COMPILED void check_groups(const context& ctx, const any_groups& groups);
+/// Checks the entries and clears some memory, in one launch. The next must take the verdicts.
+STREW_DETAIL_CUDA_COMPILED block_verdicts open_call(const any_groups& groups, const zero_range& zeros);
 
-/// Returns the path of a plan, or builds it in `memory` and checks the entries on the way. Not for unsorted ids.
+/// Returns the path of a plan, or builds it in `memory` by an opening kernel that checks the entries on the way. The
+/// verdicts are left with the error_reporter, so the path's abort flag tells only of the plan. Not for unsorted ids.
+STREW_DETAIL_CUDA_COMPILED merge_path trace_sorted(const context& ctx, const any_groups& groups, arena& memory);
+
+/// Gives a path that has just been traced the call's abort flag.
+STREW_DETAIL_CUDA_COMPILED merge_path with_abort(merge_path path, const any_groups& groups);
+
 STREW_DETAIL_CUDA_COMPILED merge_path path_of_sorted(const context& ctx, const any_groups& groups, arena& memory);
-
-/// Likewise for unsorted ids.
-STREW_DETAIL_CUDA_COMPILED merge_path path_of_unsorted(context& ctx, const any_groups& groups, arena& memory);
-
-template <bool MayBeUnsorted>
-merge_path path_of(context& ctx, const any_groups& groups, arena& memory) {
-  if constexpr (MayBeUnsorted) {
-    if (groups.is_unsorted()) return path_of_unsorted(ctx, groups, memory);
-  }
-  return path_of_sorted(ctx, groups, memory);
-}
 
 }  // namespace STREW_DETAIL_ARCHITECTURES
 }  // namespace strew::detail::gpu

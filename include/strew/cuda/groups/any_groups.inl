@@ -8,13 +8,16 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-template <class...>
-STREW_DETAIL_KERNEL void check_each_entry(entries source, id_checker checker) {
-  gpu::for_own_entries(source, [&](entry_index at, int64_t value) {
-    checker.check(source, at, source.kind != group_kind::index && at.k > 0 ? source.values[at.line][at.k - 1] : value,
-                  value);
-  });
+STREW_DETAIL_CUDA_COMPILED id_checker any_groups::checker() const {
+  return errors->watch(grouped, source, !needs_check);
 }
+
+STREW_DETAIL_CUDA_COMPILED void any_groups::check_later() const {
+  const bool can_fail = source.kind != group_kind::index || !source.skip_out_of_range;
+  if (needs_check && can_fail) errors->check_later(grouped, source);
+}
+
+STREW_DETAIL_CUDA_COMPILED abort_flag any_groups::abort() const { return errors->abort(); }
 
 STREW_DETAIL_CUDA_COMPILED any_groups open_lengths(context& ctx, error_reporter& errors, const grouping& grouped,
                                                    entries lengths, bool is_unchecked) {
@@ -27,7 +30,7 @@ STREW_DETAIL_CUDA_COMPILED any_groups open_lengths(context& ctx, error_reporter&
   offsets.kind = group_kind::offsets;
   offsets.length = lengths.groups + 1;
   offsets.values = packed_lines(lengths.totals, lengths.lines(), offsets.length);
-  return {grouped, offsets, errors.trust()};
+  return {grouped, offsets, &errors};
 }
 
 /// Throws in the dry run if the plan's memory does not serve on the current device.
@@ -46,35 +49,37 @@ STREW_DETAIL_CUDA_COMPILED any_groups open_groups(context& ctx, error_reporter& 
   const entries source(grouped, plan.copy);
   if (plan.has_path()) {
     if (!is_unchecked) errors.inherit(plan.record);
-    return {grouped, source, errors.trust(), &plan};
+    return {grouped, source, &errors, false, &plan};
   }
   if (source.kind == group_kind::lengths) return open_lengths(ctx, errors, grouped, source, is_unchecked);
-  return {grouped, source, errors.watch(grouped, source, is_unchecked)};
+  return {grouped, source, &errors, !is_unchecked};
 }
 
-STREW_DETAIL_CUDA_COMPILED void check_groups(const context& ctx, const any_groups& groups) {
-  const entries& source = groups.source;
-  const bool can_fail = source.kind != group_kind::index || !source.skip_out_of_range;
-  if (groups.checker.is_on() && can_fail) ctx.launch(check_each_entry<>, threads_for(source), source, groups.checker);
+STREW_DETAIL_CUDA_COMPILED block_verdicts open_call(const any_groups& groups, const zero_range& zeros) {
+  groups.check_later();
+  groups.errors->clear_later(zeros);
+  return groups.errors->take_verdicts();
+}
+
+STREW_DETAIL_CUDA_COMPILED merge_path trace_sorted(const context& ctx, const any_groups& groups, arena& memory) {
+  if (groups.plan != nullptr) {
+    merge_path path = groups.plan->path;
+    path.abort = {nullptr, path.abort.word};
+    return path;
+  }
+  const merge_path path = allocate_path(memory, groups.grouped);
+  const named_entries checked(groups.grouped, groups.source);
+  build_merge_path(ctx, groups.source, path, groups.errors, groups.needs_check ? &checked : nullptr);
+  return path;
+}
+
+STREW_DETAIL_CUDA_COMPILED merge_path with_abort(merge_path path, const any_groups& groups) {
+  path.abort.word = groups.abort().word;
+  return path;
 }
 
 STREW_DETAIL_CUDA_COMPILED merge_path path_of_sorted(const context& ctx, const any_groups& groups, arena& memory) {
-  if (groups.plan != nullptr) {
-    merge_path path = groups.plan->path;
-    path.abort = {groups.checker.abort().word, path.abort.word};
-    return path;
-  }
-  merge_path path = allocate_path(memory, groups.grouped);
-  path.abort = groups.checker.abort();
-  build_merge_path(ctx, groups.source, path, groups.checker);
-  return path;
-}
-
-STREW_DETAIL_CUDA_COMPILED merge_path path_of_unsorted(context& ctx, const any_groups& groups, arena& memory) {
-  merge_path path = allocate_path(memory, groups.grouped);
-  path.abort = groups.checker.abort();
-  sort_into_path(ctx, groups.source, path, groups.checker);
-  return path;
+  return with_abort(trace_sorted(ctx, groups, memory), groups);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

@@ -124,13 +124,12 @@ STREW_DETAIL_DEVICE void claim(int64_t& place, int64_t item) {
 
 /// A block makes block_steps of the path, a word for each thread. It finds its marks by a search at either end.
 /// Even among bad entries, neighbouring blocks agree where they meet, so that every entry is checked.
-template <class...>
-__global__ __launch_bounds__(block_size, resident_path_blocks) void write_merge_path(path_input given, merge_path path,
-                                                                                     id_checker checker) {
+STREW_DETAIL_DEVICE void write_path_block(const path_input& given, const merge_path& path, unsigned block,
+                                          const id_checker& checker) {
   __shared__ uint64_t flags[block_size][word_steps / 8];
   __shared__ int64_t ends[2];
   __shared__ int warp_marks[block_size / warp_size];
-  const int64_t first_step = int64_t{blockIdx.x} * block_steps;
+  const int64_t first_step = int64_t{block} * block_steps;
   const auto warp = static_cast<int>(threadIdx.x / warp_size);
 
   for (uint64_t& eight : flags[threadIdx.x]) eight = 0;
@@ -155,19 +154,25 @@ __global__ __launch_bounds__(block_size, resident_path_blocks) void write_merge_
   __syncthreads();
   for (int earlier = 0; earlier < warp; ++earlier) before += warp_marks[earlier];
 
-  const int64_t global_step = thread_index() * word_steps;
+  const int64_t global_step = first_step + threadIdx.x * word_steps;
   if (global_step >= given.source.lines() * path.padded_steps()) return;
   const auto [line, step] = split_index(global_step, given.source.lines(), path.padded_steps());
   const lane_mask unpadded = low_bits(static_cast<int>(clamp<int64_t>(path.steps() - step, 0, word_steps)));
   const lane_mask word = given.are_items() ? ~marked & unpadded : marked;
   const int64_t marks_before = ends[0] + before - line * given.per_line();
   const int64_t passed = given.are_items() ? step - marks_before : marks_before;
-  path.words[thread_index()] = word;
+  path.words[int64_t{block} * block_size + threadIdx.x] = word;
   if (step % checkpoint_steps == 0) path.checkpoints[global_step / checkpoint_steps] = passed;
   if (word == 0) return;
   item_range& grouped_items = path.grouped_items[line];
   if (passed == 0) claim(grouped_items.begin, step + lowest_bit(word));
   if (passed + __popc(word) == path.groups + 1) claim(grouped_items.end, step + bit_width(word) - 1 - path.groups);
+}
+
+template <class...>
+__global__ __launch_bounds__(block_size, resident_path_blocks) void write_merge_path(
+    path_input given, merge_path path, const __grid_constant__ opening_chores chores) {
+  chores.run([&](unsigned block, const id_checker& checker) { write_path_block(given, path, block, checker); });
 }
 
 STREW_DETAIL_CUDA_COMPILED merge_path allocate_path(arena& memory, const grouping& grouped) {
@@ -182,9 +187,11 @@ STREW_DETAIL_CUDA_COMPILED merge_path allocate_path(arena& memory, const groupin
 }
 
 STREW_DETAIL_CUDA_COMPILED void build_merge_path(const context& ctx, const entries& source, const merge_path& path,
-                                                 const id_checker& checker, int64_t line_bias) {
-  const int64_t steps = capped_product(source.lines(), path.padded_steps());
-  ctx.launch(write_merge_path<>, steps / word_steps, {source, line_bias}, path, checker);
+                                                 error_reporter* errors, const named_entries* checked,
+                                                 int64_t line_bias) {
+  const int64_t blocks = divide_up(capped_product(source.lines(), path.padded_steps()), block_steps);
+  const opening_chores chores = errors == nullptr ? opening_chores{} : errors->take_chores(blocks, checked);
+  ctx.launch(write_merge_path<>, (chores.checking_blocks() + blocks) * block_size, {source, line_bias}, path, chores);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

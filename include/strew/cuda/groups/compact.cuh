@@ -38,8 +38,8 @@ distinct_groups<plan_contents> compact_ids(context& ctx, const problem& call, co
   gpu::check_item_memory(ctx, items);
   const auto rows = items.batches(call.merged);
   auto* kept = ctx.scratch.take<int64_t>(call.grouped.items);
-  ctx.launch(keep_present<plain_t<decltype(rows)>>, call.grouped.items, rows, call.merged, index.source, index.checker,
-             kept);
+  ctx.launch(keep_present<plain_t<decltype(rows)>>, call.grouped.items, rows, call.merged, index.source,
+             index.checker(), kept);
   const integer_line distinct_line = gpu::line_of(ctx, "distinct_ids", distinct);
   const integer_line count_line = gpu::line_of(ctx, "count", count);
   return compact_kept(ctx, call.grouped, kept, distinct_line, distinct.shape.extent[0], count_line);

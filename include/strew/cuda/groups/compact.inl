@@ -21,7 +21,8 @@ STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> compact_kept(context& 
                                                                        const integer_line& count) {
   const grouping present = ranked(grouped, grouped.groups);
   const entries source(present, strided_lines(kept, layout_of_lines(present), present.ids));
-  distinct_groups<plan_contents> found = distinct_of_unsorted(ctx, {present, source, {}});
+  error_reporter unused(ctx);  // The kept ids need no check.
+  distinct_groups<plan_contents> found = distinct_of_unsorted(ctx, {present, source, &unused});
   ctx.launch(list_distinct<>, greatest<int64_t>(size, 1), found.ids, found.counts, distinct, size, count);
   return found;
 }

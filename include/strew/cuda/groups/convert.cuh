@@ -30,7 +30,7 @@ void convert(const any_policy& where, const grouping& grouped, const Groups& gro
     error_reporter errors(ctx);
     const any_groups given = gpu::open_entries<Groups::kind>(ctx, errors, grouped, source, false);
     if (out.shape.size() == 0) {
-      check_groups(ctx, given);
+      given.check_later();
     } else if constexpr (is_per_item(Target) || has_ids<Groups>) {
       convert_by_path(ctx, given, Target, results);
     } else {

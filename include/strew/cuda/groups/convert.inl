@@ -39,8 +39,9 @@ STREW_DETAIL_KERNEL void write_from_offsets(integer_lines offsets, int64_t lengt
   out.set(line, k, writes_lengths ? values[k + 1] - values[k] : values[k]);
 }
 
-inline conversion_target target_of(const any_groups& groups, const integer_lines& out) {
-  return {out, out.lines.address(groups.grouped.packed_lines(1)), groups.checker.record};
+/// Comes after the check of the groups.
+STREW_DETAIL_CUDA_COMPILED conversion_target target_of(const any_groups& groups, const integer_lines& out) {
+  return {out, out.lines.address(groups.grouped.packed_lines(1)), groups.checker().record};
 }
 
 /// A target in scratch, with a line for each of the input's. Its 64-bit entries cannot overflow.
@@ -52,9 +53,10 @@ STREW_DETAIL_CUDA_COMPILED void convert_offsets(const context& ctx, const any_gr
                                                 const integer_lines& out) {
   const bool writes_lengths = target == group_kind::lengths;
   const int64_t length = groups.grouped.groups + (writes_lengths ? 0 : 1);
-  check_groups(ctx, groups);
-  ctx.launch(write_from_offsets<>, out.lines.batches * length, groups.source.values, length, writes_lengths,
-             target_of(groups, out), groups.checker.abort());
+  groups.check_later();
+  const conversion_target results = target_of(groups, out);
+  ctx.launch(write_from_offsets<>, out.lines.batches * length, groups.source.values, length, writes_lengths, results,
+             groups.abort());
 }
 
 STREW_DETAIL_CUDA_COMPILED void convert_by_path(context& ctx, const any_groups& groups, group_kind target,

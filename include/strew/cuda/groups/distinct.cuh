@@ -6,7 +6,7 @@
 #pragma once
 
 #include "../../core/keys.hpp"
-#include "any_groups.cuh"
+#include "sort.cuh"
 
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {

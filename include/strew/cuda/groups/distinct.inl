@@ -103,7 +103,7 @@ STREW_DETAIL_CUDA_COMPILED merge_path build_path_of_runs(const context& ctx, con
                                                          const integer_lines& distinct, int64_t* counts) {
   ctx.launch(number_runs<>, entry_count(grouped), runs, grouped.groups, distinct, counts);
   merge_path path = allocate_path(memory, grouped);
-  build_merge_path(ctx, entries(grouped, packed_lines(runs.ranks, grouped.lines(), grouped.items)), path, {});
+  build_merge_path(ctx, entries(grouped, packed_lines(runs.ranks, grouped.lines(), grouped.items)), path);
   path.order = runs.order;
   return path;
 }
@@ -126,11 +126,11 @@ STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> group_by_runs(context&
 STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> distinct_of_unsorted(context& ctx, const any_groups& index) {
   const int64_t highest = clamp<int64_t>(index.grouped.groups - 1, 0, index.source.values.largest());
   const key_code code({key_kind::id, index.grouped}, key_summary::up_to(static_cast<uint64_t>(highest)));
-  return group_by_runs(ctx, index.grouped, sort_into_runs(ctx, index.source, code, index.checker));
+  return group_by_runs(ctx, index.grouped, sort_into_runs(ctx, index.source, code, index.checker()));
 }
 
 STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> distinct_of_sorted(context& ctx, const any_groups& index) {
-  check_groups(ctx, index);
+  index.check_later();
   id_runs runs{index.source, {key_kind::id, index.grouped}, ctx.scratch.take<int64_t>(entry_count(index.grouped))};
   count_runs(ctx, runs);
   return group_by_runs(ctx, index.grouped, runs);

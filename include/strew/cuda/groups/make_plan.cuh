@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "any_groups.cuh"
+#include "sort.cuh"
 
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
@@ -24,11 +24,11 @@ cuda::plan make_plan(const any_policy& where, const grouping& grouped, const set
     error_reporter errors(ctx, owned);
     const any_groups given = open_groups(ctx, errors, grouped, groups, asked.unchecked);
     if constexpr (is_per_item(Groups::kind) || Groups::kind == group_kind::size) {
-      plan->path = gpu::path_of<is_unsorted_index<Groups>>(ctx, given, owned);
+      plan->path = with_abort(gpu::trace<is_unsorted_index<Groups>>(ctx, given, owned), given);
       if (given.is_unsorted()) keep_order(ctx, grouped, owned, plan->path);
-      if (!ctx.config.waits) plan->record = given.checker.record;  // Else this call throws the fault.
+      if (!ctx.config.waits) plan->record = errors.record();  // Else this call throws the fault.
     } else {
-      check_groups(ctx, given);
+      given.check_later();
       plan->copy = gpu::copy_lines(ctx, groups.ids.first, grouped, owned.take<int64_t>(entry_count(grouped)));
     }
     errors.finish();

@@ -1,7 +1,7 @@
 // Unsorted ids become sorted ones and a permutation, by a stable radix sort on the bits that the groups need.
 #pragma once
 
-#include "merge_path.cuh"
+#include "any_groups.cuh"
 
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
@@ -19,9 +19,16 @@ struct sort_buffers {
 /// Sorts by the lowest `bits` of the keys, and leaves the result in the first array of each.
 STREW_DETAIL_CUDA_COMPILED void radix_sort(context& ctx, sort_buffers& buffers, uint32_t count, int bits);
 
-/// Checks unsorted ids, and fills in their `path`. Its order is left in scratch.
-STREW_DETAIL_CUDA_COMPILED void sort_into_path(context& ctx, const entries& source, merge_path& path,
-                                               const id_checker& checker);
+/// Like trace_sorted, for unsorted ids. The path's order is left in scratch.
+STREW_DETAIL_CUDA_COMPILED merge_path trace_unsorted(context& ctx, const any_groups& groups, arena& memory);
+
+template <bool MayBeUnsorted>
+merge_path trace(context& ctx, const any_groups& groups, arena& memory) {
+  if constexpr (MayBeUnsorted) {
+    if (groups.is_unsorted()) return trace_unsorted(ctx, groups, memory);
+  }
+  return trace_sorted(ctx, groups, memory);
+}
 
 }  // namespace STREW_DETAIL_ARCHITECTURES
 }  // namespace strew::detail::gpu

@@ -39,24 +39,26 @@ STREW_DETAIL_KERNEL void make_keys(entries source, id_checker checker, uint32_t*
   });
 }
 
-STREW_DETAIL_CUDA_COMPILED void sort_into_path(context& ctx, const entries& source, merge_path& path,
-                                               const id_checker& checker) {
+STREW_DETAIL_CUDA_COMPILED merge_path trace_unsorted(context& ctx, const any_groups& groups, arena& memory) {
+  const entries& source = groups.source;
   const int64_t count = source.lines() * source.length;
   const int64_t key_count = capped_product(source.lines(), source.groups + 1);
   if (greatest(count, key_count) > int64_t{UINT32_MAX}) {
     fail<error>({"an unsorted index has ", count, " ids for ", key_count - source.lines(),
                  " groups, but on CUDA both must stay under 2^32: sort the ids, or split the call"});
   }
+  merge_path path = allocate_path(memory, groups.grouped);
   sort_buffers buffers(ctx.scratch, count);
-  ctx.launch(make_keys<>, threads_for(source), source, checker, buffers.keys[0], buffers.positions[0]);
+  ctx.launch(make_keys<>, threads_for(source), source, groups.checker(), buffers.keys[0], buffers.positions[0]);
   int bits = 1;
   while (key_count > int64_t{1} << bits) ++bits;
   if (count > 0) gpu::radix_sort(ctx, buffers, static_cast<uint32_t>(count), bits);
 
   entries sorted = source;
   sorted.values = gpu::packed_lines(buffers.keys[0], source.lines(), source.length);
-  build_merge_path(ctx, sorted, path, {}, source.groups + 1);
+  build_merge_path(ctx, sorted, path, groups.errors, nullptr, source.groups + 1);
   path.order = buffers.positions[0];
+  return path;
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

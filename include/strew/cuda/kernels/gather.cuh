@@ -71,7 +71,7 @@ template <bool HasIds, class Table, class Out>
 void gather_groups(context& ctx, const problem& call, const Table& table, const any_groups& groups, const Out& out,
                    const typename Out::value_type& fallback) {
   const layout& merged = call.merged;
-  if (merged.is_empty() || call.grouped.items == 0) return check_groups(ctx, groups);
+  if (merged.is_empty() || call.grouped.items == 0) return groups.check_later();
   gpu::check_item_memory(ctx, table);
   gpu::check_memory(ctx, call.asked.out_name, out);
 

@@ -61,15 +61,15 @@ STREW_DETAIL_DEVICE void find_moves(const gather_job& job, int64_t line, int64_t
 
 /// Returns a job whose kernel reads and checks the ids. If `out` is an input, they are checked here instead, so that
 /// bad ids leave it unwritten.
-STREW_DETAIL_CUDA_COMPILED gather_job gather_by_ids(const context& ctx, const problem& call, const any_groups& groups);
+STREW_DETAIL_CUDA_COMPILED gather_job gather_by_ids(const problem& call, const any_groups& groups);
 
 /// Returns a job whose kernel reads the path. Building that checks the groups.
 STREW_DETAIL_CUDA_COMPILED gather_job gather_by_path(context& ctx, const problem& call, const any_groups& groups);
 
 template <bool HasIds>
-gather_job make_gather_job(context& ctx, const problem& call, const any_groups& groups) {
+gather_job make_gather_job([[maybe_unused]] context& ctx, const problem& call, const any_groups& groups) {
   if constexpr (HasIds) {
-    return gather_by_ids(ctx, call, groups);
+    return gather_by_ids(call, groups);
   } else {
     return gather_by_path(ctx, call, groups);
   }

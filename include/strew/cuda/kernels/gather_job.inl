@@ -6,13 +6,13 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-STREW_DETAIL_CUDA_COMPILED gather_job gather_by_ids(const context& ctx, const problem& call, const any_groups& groups) {
+STREW_DETAIL_CUDA_COMPILED gather_job gather_by_ids(const problem& call, const any_groups& groups) {
   gather_job job{call.merged, lines_of_batches(call), groups.source, {}, {}, call.grouped.items};
   if (call.asked.unchecked || call.asked.overwrites_input) {
-    check_groups(ctx, groups);
-    job.path.abort = groups.checker.abort();
+    groups.check_later();
+    job.path.abort = groups.abort();
   } else {
-    job.checker = groups.checker;
+    job.checker = groups.checker();
   }
   return job;
 }

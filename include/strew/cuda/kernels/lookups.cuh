@@ -12,20 +12,20 @@ void expand(context& ctx, error_reporter& errors, const settings& asked, Node& n
   int64_t* const ids = ctx.scratch.take<int64_t>(node.id_count());
   node.ids = ids;
   const any_groups groups = open_groups(ctx, errors, node.grouped, node.groups(), asked.unchecked);
-  if (node.id_count() == 0) return check_groups(ctx, groups);
+  if (node.id_count() == 0) return groups.check_later();
   const gather_job job = gpu::make_gather_job<has_ids<typename Node::groups_type>>(ctx, node.numbering(asked), groups);
   number_items(ctx, job, ids, node.id_count(), node.placed.shape);
 }
 
-/// Returns the items with their look-ups ready. The ids of gathered items get a pass of their own, which reports a bad
-/// one. The kernels that read the items only drop it.
+/// Returns the items with their look-ups ready. The ids of gathered items are left to the opening kernel, which
+/// reports a bad one. The kernels that read the items only drop it.
 template <class Items>
 Items with_lookups(context& ctx, error_reporter& errors, const settings& asked, Items items) {
   items.for_each_lookup([&](auto& node) {
     if constexpr (plain_t<decltype(node)>::is_expanded) {
       gpu::expand(ctx, errors, asked, node);
     } else {
-      check_groups(ctx, gpu::open_groups(ctx, errors, node.as_index(asked), node.ids, asked.unchecked));
+      gpu::open_groups(ctx, errors, node.as_index(asked), node.ids, asked.unchecked).check_later();
     }
   });
   return items;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../checks/device_code.cuh"
-#include "../groups/any_groups.cuh"
+#include "../groups/sort.cuh"
 #include "../runtime/device_memory.cuh"
 #include "reduce_atomic.cuh"
 #include "reduce_narrow.cuh"
@@ -47,7 +47,7 @@ auto rows_for(const context& ctx, const Items& items, const layout& merged) {
 template <bool MayBeUnsorted, class Items, class Reducer, class Out>
 void reduce_groups(context& ctx, const problem& call, const Items& items, const any_groups& groups,
                    const Reducer& reducer, const Out& out) {
-  if (call.merged.is_empty() || call.grouped.groups == 0) return check_groups(ctx, groups);
+  if (call.merged.is_empty() || call.grouped.groups == 0) return groups.check_later();
   const auto rows = gpu::rows_for<Reducer>(ctx, items, call.merged);
   if (call.grouped.items > 0) gpu::check_item_iterator(ctx, rows);
   gpu::check_memory(ctx, call.asked.out_name, out);
@@ -56,10 +56,11 @@ void reduce_groups(context& ctx, const problem& call, const Items& items, const 
   using form = atomic_form_t<Reducer>;
   if constexpr (MayBeUnsorted && !std::is_void_v<form>) {
     if (groups.is_unsorted() && prefers_atomics<form>(call, sets)) {
-      return gpu::reduce_atomically<form>(ctx, call, rows, groups.source, groups.checker, reducer, out);
+      return gpu::reduce_atomically<form>(ctx, call, rows, groups.source, groups.checker(), reducer, out);
     }
   }
-  gpu::reduce_along(ctx, call, rows, sets, gpu::path_of<MayBeUnsorted>(ctx, groups, ctx.scratch), reducer, out);
+  gpu::reduce_along(ctx, call, rows, sets, with_abort(gpu::trace<MayBeUnsorted>(ctx, groups, ctx.scratch), groups),
+                    reducer, out);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

@@ -85,6 +85,11 @@ inline constexpr int staged_blocks = staged_loads / 2;
 /// The ids that a thread looks at in search of the largest, so that few atomics meet on the result.
 inline constexpr int ids_per_thread = 16;
 
+/// The most blocks that an opening kernel gives to the check of one array, or to clearing, and the bytes that are
+/// worth a block.
+inline constexpr int most_checking_blocks = 1024;
+inline constexpr int cleared_bytes_per_block = 16 << 10;
+
 /// The lengths that a warp adds up. Two levels of such tiles cover 2^18 groups.
 inline constexpr int lengths_tile = 16 * warp_size;
 

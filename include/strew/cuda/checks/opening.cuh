@@ -1,0 +1,118 @@
+// The chores of an opening kernel, which spare a call its memsets and its launches for checks.
+//
+// An opening kernel needs no cleared memory. Beside any work of its own, it checks the arrays that wait for that, in
+// its first blocks, and clears what later kernels need cleared. Each block leaves a verdict (verdicts.cuh).
+#pragma once
+
+#include "verdicts.cuh"
+
+namespace strew::detail::gpu {
+
+/// Memory to be cleared. Both its address and its size are multiples of 4.
+struct zero_range {
+  void* first = nullptr;
+  int64_t bytes = 0;
+};
+
+/// Entries, with all that it takes to describe a bad one.
+struct named_entries {
+  entries source;
+  short_name name;
+  layout lines;
+  addressing positions{};  // The row-major strides of the entries
+
+  named_entries() = default;
+  named_entries(const grouping& grouped, const entries& given)
+      : source(given), name(grouped.name), lines(layout_of_lines(grouped)) {
+    geometry dense = grouped.ids;
+    dense.make_row_major();
+    positions = lines.address(dense);
+  }
+
+  STREW_DETAIL_DEVICE error_info describe(const error_record& found) const {
+    fault what;
+    if (found.first_fault != error_record::nothing) {
+      const auto [line, k] = source.entry_at(static_cast<int64_t>(found.first_fault));
+      const integer_line values = source.values[line];
+      if (source.kind != group_kind::lengths) {
+        what = source.find_fault({line, k}, values[k > 0 ? k - 1 : 0], values[k]);
+      } else {
+        what = source.find_length_fault(k, source.totals[line * (source.groups + 1) + k + 1], values[k]);
+      }
+      if (what.kind != fault_kind::short_lengths) what.value = values.bits(k);
+      what.position = positions.offset(lines.locate(line)) + k * positions.row;
+    }
+    const output_range out{0, static_cast<uint64_t>(source.largest_result)};
+    return {what, name, !source.values.is_signed, {~found.overflow}, out};
+  }
+};
+
+/// A kernel takes this as a __grid_constant__, since it picks among the arrays at run time.
+struct opening_chores {
+  static constexpr int most_queued = 2;  // The ids of a table, and an unsorted index
+  static constexpr int own = most_queued;
+
+  named_entries arrays[most_queued + 1];  // In the order of their precedence. The last is the kernel's own to check.
+  unsigned ends[most_queued] = {};        // The blocks before ends[k] check the arrays up to k.
+  bool checks_own = false;
+  zero_range zeros;
+  error_record* new_record = nullptr;  // The call's, if it is yet to be reset
+  block_verdicts found;
+
+  /// The blocks that come before the kernel's own.
+  STREW_HOST_DEVICE unsigned checking_blocks() const { return ends[most_queued - 1]; }
+
+  /// Does the chores of this block, or calls work(block, checker) if it is among the kernel's own.
+  template <class Work>
+  STREW_DETAIL_DEVICE void run(const Work& work) const {
+    __shared__ atomic_word words[sizeof(error_record) / sizeof(atomic_word)];
+    auto& record = *reinterpret_cast<error_record*>(words);
+    if (threadIdx.x == 0) record.reset();
+    clear();
+    __syncthreads();
+
+    const int k = blockIdx.x >= ends[1] ? own : blockIdx.x >= ends[0] ? 1 : 0;
+    const unsigned first = k == 0 ? 0 : ends[k - 1];
+    if (k == own) {
+      work(blockIdx.x - first, id_checker{&record, false, !checks_own});
+    } else {
+      check(arrays[k].source, blockIdx.x - first, ends[k] - first, {&record});
+    }
+    __syncthreads();
+    if (threadIdx.x == block_size - 1 && found.count > 0) give_verdict(k, record);
+  }
+
+ private:
+  STREW_DETAIL_DEVICE void clear() const {
+    const int64_t words = zeros.bytes / int64_t{sizeof(uint32_t)};
+#pragma unroll 1
+    for (int64_t k = thread_index(); k < words; k += int64_t{gridDim.x} * block_size)
+      static_cast<uint32_t*>(zeros.first)[k] = 0;
+  }
+
+  STREW_DETAIL_DEVICE static void check(const entries& source, unsigned block, unsigned blocks,
+                                        const id_checker& checker) {
+    const int64_t threads = threads_for(source);
+#pragma unroll 1
+    for (int64_t t = int64_t{block} * block_size + threadIdx.x; t < threads; t += int64_t{blocks} * block_size) {
+      gpu::for_entries_of(t, source, [&](entry_index at, int64_t value) {
+        const bool follows = source.kind != group_kind::index && at.k > 0;
+        checker.check(source, at, follows ? source.values[at.line][at.k - 1] : value, value);
+      });
+    }
+  }
+
+  STREW_DETAIL_DEVICE void give_verdict(int k, const error_record& record) const {
+    constexpr int place_bits = 62;
+    if (blockIdx.x == 0 && new_record != nullptr) new_record->reset();
+    uint8_t verdict = 0;
+    if (record.first_fault != error_record::nothing) {
+      verdict = record.first_fatal == error_record::nothing ? found_fault : found_fault | found_fatal;
+      found.faults[blockIdx.x] = {static_cast<atomic_word>(k) << place_bits | record.first_fault,
+                                  arrays[k].describe(record)};
+    }
+    found.verdicts[blockIdx.x] = verdict;
+  }
+};
+
+}  // namespace strew::detail::gpu
