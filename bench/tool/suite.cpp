@@ -1,5 +1,7 @@
 #include "tool/suite.hpp"
 
+#include <stdexcept>
+
 #include "tool/check.hpp"
 #include "tool/plain_loop.hpp"
 #include "tool/progress.hpp"
@@ -7,9 +9,15 @@
 
 namespace strew::bench {
 
-suite::checked_case::checked_case(device& target, const problem& data, const timed_case& which)
-    : work(data, which), call(target.prepare(work)), kernels(call->run_and_name_kernels()) {
-  mismatch = find_mismatch(work, call->fetch());
+suite::checked_case::checked_case(device& target, const problem& data, const timed_case& which) : work(data, which) {
+  try {
+    call = target.prepare(work);
+    kernels = call->run_and_name_kernels();
+    mismatch = find_mismatch(work, call->fetch());
+  } catch (const std::runtime_error& error) {  // A peer that fails costs only its own row.
+    if (which.peer.empty()) throw;
+    mismatch = error.what();
+  }
   if (!mismatch) loop_seconds = plain_loop_seconds(work);
 }
 

@@ -21,7 +21,7 @@ class suite {
   // The suite must outlive the run. `min_seconds` overrides --benchmark_min_time.
   void add(const timed_case& which, std::optional<double> min_seconds);
 
-  // A line for each case whose result was wrong. Such a case is not timed.
+  // A line for each case whose result was wrong, or whose peer threw. Such a case is not timed.
   const std::vector<std::string>& failures() const { return failures_; }
 
  private:

@@ -78,7 +78,7 @@ void table_reporter::ReportRuns(const std::vector<Run>& runs) {
     if (!r) continue;
     print_names(r->operation, r->reducer.empty() ? "-" : r->reducer, r->type, r->width);
     if (!r->is_right) {
-      out << "  WRONG RESULT" << (r->peer.empty() ? "" : " of " + r->peer) << '\n';
+      out << (r->peer.empty() ? "  WRONG RESULT" : "  FAILURE of " + r->peer) << '\n';
       continue;
     }
     for (const std::string& cell :

@@ -18,7 +18,8 @@ TEST(on_cuda, checks_and_times_every_case_and_peer) {
   const auto summary = run.out.find("the fastest");
   EXPECT_EQ(occurrences(run.out.substr(0, summary), "x\n"), 2 * (5 * 4 + 1)) << run.out;
   EXPECT_EQ(occurrences(run.out.substr(summary), " then "), 2 * 4) << run.out;
-  EXPECT_EQ(occurrences(run.out, "atomicAdd, "), 2 * 2);
+  EXPECT_EQ(occurrences(run.out, "atomicAdd, "), 2 * 3);
+  EXPECT_EQ(occurrences(run.out, "per_output, "), 2 * 2);
   EXPECT_EQ(occurrences(run.out, "CUB, "), 1);
   EXPECT_EQ(occurrences(run.out, "Thrust, "), 1);
 #ifdef STREW_BENCH_HAS_CUSPARSE

@@ -1,5 +1,5 @@
-// Stands in for cuSPARSE under a simulator, which cannot run it: SpMM in a plain loop on the host, for what
-// strew-bench asks of it. It shows that the matrices are described rightly, and nothing about cuSPARSE itself.
+// Stands in for cuSPARSE under a simulator, which cannot run it: SpMM and SpMV in a plain loop on the host, for
+// what the benchmarks ask of it. It shows that the matrices are described rightly, and nothing about cuSPARSE itself.
 #include <cuda_runtime_api.h>
 #include <cusparse.h>
 
@@ -11,7 +11,9 @@
 
 using std::int64_t;
 
-struct cusparseContext {};
+struct cusparseContext {
+  cudaStream_t stream = nullptr;
+};
 
 struct cusparseSpMatDescr {
   int64_t rows;
@@ -33,6 +35,8 @@ struct cusparseDnMatDescr {
   }
 };
 
+struct cusparseDnVecDescr : cusparseDnMatDescr {};
+
 namespace {
 
 constexpr cusparseStatus_t success = CUSPARSE_STATUS_SUCCESS;
@@ -51,6 +55,27 @@ cusparseStatus_t destroy(const T* object) {
   return success;
 }
 
+// It waits for the stream, so unlike cuSPARSE's it fails during a capture.
+cusparseStatus_t multiply(cusparseHandle_t handle, const void* alpha, cusparseConstSpMatDescr_t a,
+                          cusparseConstDnMatDescr_t b, const void* beta, cusparseDnMatDescr_t c) {
+  if (cudaStreamSynchronize(handle->stream) != cudaSuccess) {
+    cudaGetLastError();  // The caller shares this runtime.
+    return CUSPARSE_STATUS_EXECUTION_FAILED;
+  }
+  if (a->columns != b->rows || a->rows != c->rows || b->columns != c->columns) return invalid;
+  if (*static_cast<const float*>(alpha) != 1 || *static_cast<const float*>(beta) != 0) return invalid;
+  const std::vector<float> factor = download<float>(b->values, b->rows * b->columns);
+  std::vector<float> product(static_cast<std::size_t>(c->rows * c->columns));
+  for (std::size_t k = 0; k < a->values.size(); ++k) {
+    for (int64_t j = 0; j < c->columns; ++j) {
+      product.at(c->at(a->row_of[k], j)) += a->values[k] * factor.at(b->at(a->column_of[k], j));
+    }
+  }
+  const cudaError_t code =
+      cudaMemcpy(c->values, product.data(), product.size() * sizeof(float), cudaMemcpyHostToDevice);
+  return code == cudaSuccess ? success : CUSPARSE_STATUS_EXECUTION_FAILED;
+}
+
 }  // namespace
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,readability-named-parameter)
@@ -62,8 +87,14 @@ cusparseStatus_t cusparseCreate(cusparseHandle_t* handle) {
   return success;
 }
 
+cusparseStatus_t cusparseSetStream(cusparseHandle_t handle, cudaStream_t stream) {
+  handle->stream = stream;
+  return success;
+}
+
 cusparseStatus_t cusparseDestroy(cusparseHandle_t handle) { return destroy(handle); }
 cusparseStatus_t cusparseDestroySpMat(cusparseConstSpMatDescr_t matrix) { return destroy(matrix); }
+cusparseStatus_t cusparseDestroyDnVec(cusparseConstDnVecDescr_t vector) { return destroy(vector); }
 cusparseStatus_t cusparseDestroyDnMat(cusparseConstDnMatDescr_t matrix) { return destroy(matrix); }
 
 cusparseStatus_t cusparseCreateCoo(cusparseSpMatDescr_t* matrix, int64_t rows, int64_t columns, int64_t entries,
@@ -111,21 +142,35 @@ cusparseStatus_t cusparseSpMM_preprocess(cusparseHandle_t, cusparseOperation_t, 
   return success;
 }
 
-cusparseStatus_t cusparseSpMM(cusparseHandle_t, cusparseOperation_t, cusparseOperation_t, const void* alpha,
+cusparseStatus_t cusparseSpMM(cusparseHandle_t handle, cusparseOperation_t, cusparseOperation_t, const void* alpha,
                               cusparseConstSpMatDescr_t a, cusparseConstDnMatDescr_t b, const void* beta,
                               cusparseDnMatDescr_t c, cudaDataType, cusparseSpMMAlg_t, void*) {
-  if (a->columns != b->rows || a->rows != c->rows || b->columns != c->columns) return invalid;
-  if (*static_cast<const float*>(alpha) != 1 || *static_cast<const float*>(beta) != 0) return invalid;
-  const std::vector<float> factor = download<float>(b->values, b->rows * b->columns);
-  std::vector<float> product(static_cast<std::size_t>(c->rows * c->columns));
-  for (std::size_t k = 0; k < a->values.size(); ++k) {
-    for (int64_t j = 0; j < c->columns; ++j) {
-      product.at(c->at(a->row_of[k], j)) += a->values[k] * factor.at(b->at(a->column_of[k], j));
-    }
-  }
-  const cudaError_t code =
-      cudaMemcpy(c->values, product.data(), product.size() * sizeof(float), cudaMemcpyHostToDevice);
-  return code == cudaSuccess ? success : CUSPARSE_STATUS_EXECUTION_FAILED;
+  return multiply(handle, alpha, a, b, beta, c);
+}
+
+cusparseStatus_t cusparseCreateDnVec(cusparseDnVecDescr_t* vector, int64_t size, void* values, cudaDataType type) {
+  if (type != CUDA_R_32F) return invalid;
+  *vector = new cusparseDnVecDescr{{size, 1, 1, 1, values}};
+  return success;
+}
+
+cusparseStatus_t cusparseSpMV_bufferSize(cusparseHandle_t, cusparseOperation_t, const void*, cusparseConstSpMatDescr_t,
+                                         cusparseConstDnVecDescr_t, const void*, cusparseDnVecDescr_t, cudaDataType,
+                                         cusparseSpMVAlg_t, std::size_t* bytes) {
+  *bytes = 0;
+  return success;
+}
+
+cusparseStatus_t cusparseSpMV_preprocess(cusparseHandle_t, cusparseOperation_t, const void*, cusparseConstSpMatDescr_t,
+                                         cusparseConstDnVecDescr_t, const void*, cusparseDnVecDescr_t, cudaDataType,
+                                         cusparseSpMVAlg_t, void*) {
+  return success;
+}
+
+cusparseStatus_t cusparseSpMV(cusparseHandle_t handle, cusparseOperation_t, const void* alpha,
+                              cusparseConstSpMatDescr_t a, cusparseConstDnVecDescr_t x, const void* beta,
+                              cusparseDnVecDescr_t y, cudaDataType, cusparseSpMVAlg_t, void*) {
+  return multiply(handle, alpha, a, x, beta, y);
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name,readability-named-parameter)

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <sstream>
+#include <stdexcept>
 
 #include "helpers.hpp"
 #include "support/text_file.hpp"
@@ -29,6 +30,7 @@ struct pretended_device final : device {
   std::string description() const override { return "no maxima"; }
   floor_bandwidth measure_bandwidth() override { return {120'000, ""}; }
   std::unique_ptr<trial> prepare(const workload& work) override {
+    if (work.which.peer == "thrower") throw std::runtime_error("out of order");
     auto made = std::make_unique<pretended_trial>();
     made->answer = exact_results(work);
     if (work.which.reducer == reduction::max) made->answer.values.set(1, 9);
@@ -79,13 +81,14 @@ TEST(table, compares_each_case_with_its_best_peer) {
   const auto add = [&](operation op, reduction reducer, const char* peer) {
     cases.add({op, reducer, 1, element::float32, peer}, 0.01);
   };
-  for (const char* peer : {"", "very_sluggish", "p"}) add(operation::scatter, reduction::sum, peer);
+  for (const char* peer : {"", "thrower", "very_sluggish", "p"}) add(operation::scatter, reduction::sum, peer);
   for (const char* peer : {"", "sixteen_letters_"}) add(operation::plan, reduction::sum, peer);
   add(operation::any_order, reduction::sum, "");
   add(operation::any_order, reduction::max, "p");
   const std::string table = table_of_registered_cases();
   EXPECT_TRUE(contains(table, "very_sluggish, 6.50x strew's time\n"));
-  EXPECT_TRUE(contains(table, "WRONG RESULT of p\n"));
+  EXPECT_TRUE(contains(table, "FAILURE of p\n"));
+  EXPECT_TRUE(contains(table, "FAILURE of thrower\n"));
   EXPECT_TRUE(contains(table, "in 2 cases: 2.00x in geometric mean, 0.50x at least (scatter/sum/1)\n"));
 }
 

@@ -16,10 +16,12 @@ struct peer {
   std::vector<operation> operations;
   bool takes_rows;  // CUB and Thrust reduce scalars; a strided iterator over rows would make them easy to beat
   std::unique_ptr<trial> (*make)(const cuda_problem&, const workload&);
+  bool takes_maxima = false;  // All take sums.
 };
 
 std::vector<peer> all_peers() {
-  return {{"atomicAdd", {operation::any_order, operation::coo}, true, make_atomic_trial},
+  return {{"atomicAdd", {operation::scatter, operation::any_order, operation::coo}, true, make_atomic_trial},
+          {"per_output", {operation::csr}, true, make_segment_trial, true},
           {"CUB", {operation::csr}, false, make_cub_trial},
           {"Thrust", {operation::coo}, false, make_thrust_trial},
 #ifdef STREW_BENCH_HAS_CUSPARSE
@@ -60,8 +62,9 @@ class cuda_device final : public device {
     std::vector<std::string> names;
     for (const peer& other : peers_) {
       const bool has_operation = std::count(other.operations.begin(), other.operations.end(), which.op) > 0;
-      const bool adds_floats = which.reducer == reduction::sum && which.type == element::float32;
-      if (has_operation && adds_floats && (other.takes_rows || which.width == 1)) {
+      const bool has_reducer =
+          which.reducer == reduction::sum || (which.reducer == reduction::max && other.takes_maxima);
+      if (has_operation && has_reducer && which.type == element::float32 && (other.takes_rows || which.width == 1)) {
         names.emplace_back(other.name);
       }
     }

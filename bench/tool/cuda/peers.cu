@@ -1,4 +1,4 @@
-// The peers that are compiled here: a plain atomicAdd kernel, CUB's segmented reduce and Thrust's reduce_by_key.
+// The peers that are compiled here: plain kernels, CUB's segmented reduce and Thrust's reduce_by_key.
 #include <thrust/reduce.h>
 #include <thrust/system/cuda/execution_policy.h>
 
@@ -7,6 +7,7 @@
 #include <cub/device/device_segmented_reduce.cuh>
 #include <list>
 
+#include "tool/cuda/plain_kernels.cuh"
 #include "tool/cuda/trial.hpp"
 
 namespace strew::bench {
@@ -14,25 +15,28 @@ namespace {
 
 using std::int64_t;
 
-// A thread for each value, as in torch_scatter.
-__global__ void add_atomically(const float* items, const int64_t* ids, int64_t values, int64_t width, float* out) {
-  const int64_t k = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (k < values) atomicAdd(out + ids[k / width] * width + k % width, items[k]);
-}
-
 class atomic_trial final : public cuda_trial {
  public:
   using cuda_trial::cuda_trial;
 
  private:
   void call() override {
-    constexpr unsigned block = 256;
-    const int64_t values = data_.host.items * case_.width;
-    const auto blocks = static_cast<unsigned>(values / block + 1);
     const auto& ids = case_.op == operation::coo ? data_.sorted_index : data_.index;
     out_.clear();
-    add_atomically<<<blocks, block>>>(items(), ids.data(), values, case_.width, sums());
-    require(cudaGetLastError(), "launching the atomicAdd kernel");
+    add_atomically(items(), ids.data(), data_.host.items, case_.width, sums(), nullptr);
+  }
+};
+
+class segment_trial final : public cuda_trial {
+ public:
+  using cuda_trial::cuda_trial;
+
+ private:
+  void call() override { case_.reducer == reduction::max ? fold<greater_of>() : fold<add>(); }
+
+  template <class Op>
+  void fold() const {
+    fold_segments<Op>(items(), data_.offsets.data(), data_.host.groups, case_.width, sums(), nullptr);
   }
 };
 
@@ -112,8 +116,6 @@ class thrust_trial final : public cuda_trial {
     runs_ = static_cast<std::size_t>(ends.first - keys_.data());
   }
 
-  bool waits() const override { return true; }  // For the number of runs
-
   caching_allocator allocator_;
   device_array<int64_t> keys_{results_.values.size()};
   std::size_t runs_ = 0;
@@ -127,6 +129,10 @@ std::unique_ptr<trial> make_atomic_trial(const cuda_problem& data, const workloa
 
 std::unique_ptr<trial> make_cub_trial(const cuda_problem& data, const workload& work) {
   return std::make_unique<cub_trial>(data, work);
+}
+
+std::unique_ptr<trial> make_segment_trial(const cuda_problem& data, const workload& work) {
+  return std::make_unique<segment_trial>(data, work);
 }
 
 std::unique_ptr<trial> make_thrust_trial(const cuda_problem& data, const workload& work) {

@@ -3,8 +3,6 @@
 
 #include <cuda_runtime_api.h>
 
-#include <atomic>
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -56,17 +54,14 @@ class stopwatch {
  public:
   explicit stopwatch(std::size_t cache_bytes) : filler_(cache_bytes) {}
 
-  // The time of `work` on the device. The stream is held until all is queued, so that the host's time to launch does
-  // not count, unless `waits` says that the work waits for the stream.
+  // The time of `work`, from an idle device. So the host's time to launch counts wherever the device must wait for it.
   template <class Work>
-  double seconds(const Work& work, bool waits = false) const {
+  double seconds(const Work& work) const {
     filler_.clear();
-    is_queued_ = false;
-    if (!waits) require(cudaLaunchHostFunc(nullptr, hold, &is_queued_), "holding the stream");
+    require(cudaDeviceSynchronize(), "emptying the cache");
     require(cudaEventRecord(start_.get()), "recording an event");
     work();
     require(cudaEventRecord(stop_.get()), "recording an event");
-    is_queued_ = true;
     require(cudaEventSynchronize(stop_.get()), "running a case");
     float milliseconds = 0;
     require(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "reading the events");
@@ -74,21 +69,12 @@ class stopwatch {
   }
 
  private:
-  // Blocks the stream until the work is queued. It times out, since a first launch may wait for the device while it
-  // loads its kernel.
-  static void hold(void* is_queued) {
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(20);
-    while (!*static_cast<std::atomic<bool>*>(is_queued) && std::chrono::steady_clock::now() < deadline) {
-    }
-  }
-
   static std::shared_ptr<CUevent_st> make_event() {
     cudaEvent_t event = nullptr;
     require(cudaEventCreate(&event), "creating an event");
     return {event, cudaEventDestroy};
   }
 
-  mutable std::atomic<bool> is_queued_{false};
   device_array<char> filler_;
   std::shared_ptr<CUevent_st> start_ = make_event();
   std::shared_ptr<CUevent_st> stop_ = make_event();

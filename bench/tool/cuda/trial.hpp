@@ -32,7 +32,7 @@ class cuda_trial : public trial {
         positions_(results_.positions) {}
 
   double run() override {
-    return data_.clock.seconds([this] { call(); }, waits());
+    return data_.clock.seconds([this] { call(); });
   }
 
   const results& fetch() override {
@@ -46,7 +46,6 @@ class cuda_trial : public trial {
  protected:
   // Puts the work on the default stream.
   virtual void call() = 0;
-  virtual bool waits() const { return false; }
 
   // The arrays as floats, which is all that the peers take.
   float* items() const { return reinterpret_cast<float*>(values_.data()); }
@@ -63,10 +62,11 @@ class cuda_trial : public trial {
 bool is_built_for_cuda(const timed_case& which);
 std::unique_ptr<trial> make_strew_trial(const cuda_problem& data, const workload& work);
 
-// The peers only add floats. Each is given its memory and its preprocessing beforehand.
+// The peers take only floats. Each is given its memory and its preprocessing beforehand.
 std::unique_ptr<trial> make_atomic_trial(const cuda_problem& data, const workload& work);
 std::unique_ptr<trial> make_cub_trial(const cuda_problem& data, const workload& work);
 std::unique_ptr<trial> make_cusparse_trial(const cuda_problem& data, const workload& work);
+std::unique_ptr<trial> make_segment_trial(const cuda_problem& data, const workload& work);
 std::unique_ptr<trial> make_thrust_trial(const cuda_problem& data, const workload& work);
 
 }  // namespace strew::bench
