@@ -37,3 +37,11 @@ if(TARGET strew_bench_cuda)
     add_dependencies(bench_cuda_test fake_cusparse)
   endif()
 endif()
+
+# The parts of bench/gpu_report that need neither a device nor torch.
+find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
+if(Python3_FOUND AND NOT STREW_SANITIZE)
+  add_test(NAME bench.gpu_report
+    COMMAND ${Python3_EXECUTABLE} -B -m unittest discover --start-directory ${CMAKE_CURRENT_SOURCE_DIR}/gpu_report)
+  set_tests_properties(bench.gpu_report PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/bench)
+endif()

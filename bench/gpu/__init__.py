@@ -1,0 +1,1 @@
+"""The code of bench/gpu_report. Only timing/ needs more than the standard library."""

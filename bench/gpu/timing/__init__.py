@@ -1,0 +1,1 @@
+"""The driver that times strew beside its peers. It needs torch, and PyG for some peers."""
