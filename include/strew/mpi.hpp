@@ -4,18 +4,37 @@
 // Each rank passes its own items and their groups, as it would to reduce. Groups are numbered alike on all ranks, and
 // the result is that of one reduce of all items in the order of the ranks; so are positions.
 //
-// - The calls are collective. They use MPI only from the calling thread, and take CPU policies.
+// - The calls are collective. They use MPI only from the calling thread.
 // - par starts threads only from MPI_THREAD_FUNNELED on. With a session alone, MPI does not tell the level, so par
 //   starts them only if their number is stated, as in par.threads(8).
 // - The bits depend on the number of ranks and on which items each has, as well as on what they do in reduce.
 // - A rank may have no items. Each takes scratch for the states of all groups.
 // - If any rank fails, all throw the error of the lowest that did, with its rank in the message: index_error,
-//   shape_error (also for shapes that differ between ranks), std::bad_alloc, or else strew::error, as for
+//   shape_error (also for shapes that differ between ranks), std::bad_alloc, cuda_error, or else strew::error, as for
 //   include_self() and keep_empty(). `out` is then unspecified.
+//
+// For CUDA policies, also include <strew/cuda.cuh>, before or after this header.
+//
+// - The calls wait for the policy's stream, even under par_nosync, and throw cuda_error if it is being captured.
+// - Under par_nosync, bad ids and offsets throw on no rank. The rank that has them keeps the fault, as in reduce.
+// - States travel through host memory, unless MPI says on every rank that it takes device pointers.
+// - Under scratch_bytes, the calls are still collective.
 #pragma once
 
-#include "mpi/reduce.hpp"
 #include "strew.hpp"
+
+// mpi/ comes after strew.hpp, whose settings for nvcc must cover the shared headers. Its lambdas capture the CUDA back
+// end's hidden types too, so it repeats one of those settings.
+#if defined(__NVCC__) && defined(__GNUC__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wattributes"
+#endif
+
+#include "mpi/reduce.hpp"
+
+#if defined(__NVCC__) && defined(__GNUC__)
+#pragma GCC diagnostic pop
+#endif
 
 namespace strew::mpi {
 

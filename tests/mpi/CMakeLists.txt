@@ -39,3 +39,19 @@ foreach(start IN LISTS starts)
     $<TARGET_FILE:mpi_start_test> ${MPIEXEC_POSTFLAGS} --gtest_brief=1 --gtest_filter=mpi_start.${start}_*)
   set_tests_properties(mpi.start.${start} PROPERTIES LABELS mpi PROCESSORS 2 TIMEOUT 300)
 endforeach()
+
+# This one is labelled `cuda`, since it also needs a device or a simulator. The ranks may share a device.
+if(STREW_ENABLE_CUDA)
+  set(CMAKE_CUDA_FLAGS_RELEASE -O0) # As in ../cuda
+  add_executable(mpi_cuda_test cuda_test.cu mock_transport.cpp)
+  target_compile_definitions(mpi_cuda_test PRIVATE STREW_TEST_POLICIES="cuda/policies.cuh")
+  target_include_directories(mpi_cuda_test SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+  target_link_libraries(mpi_cuda_test PRIVATE cuda_backend MPI::MPI_CXX)
+  target_link_options(mpi_cuda_test PRIVATE LINKER:--wrap=cudaMallocFromPoolAsync LINKER:--wrap=cudaMemcpyAsync)
+  strew_enable_warnings(mpi_cuda_test)
+  add_dependencies(cuda_tests mpi_cuda_test)
+
+  add_test(NAME cuda.mpi COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 ${MPIEXEC_PREFLAGS}
+    $<TARGET_FILE:mpi_cuda_test> ${MPIEXEC_POSTFLAGS} --gtest_brief=1)
+  set_tests_properties(cuda.mpi PROPERTIES LABELS cuda PROCESSORS 2 TIMEOUT 300 SKIP_REGULAR_EXPRESSION "no CUDA device")
+endif()

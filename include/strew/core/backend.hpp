@@ -79,7 +79,8 @@ inline settings for_overflow(bool is_narrow, settings asked) {
 ///     overflow_log* open_overflow_logs(outputs);   // Empty ones. Null in a dry run
 ///     void close_overflow_logs(logs, output_range[outputs]);
 ///
-/// A back end that reaches a device also counts the positions of partial results there: see position_span.hpp.
+/// A back end that reaches a device also counts the positions of partial results there: see position_span.hpp. And it
+/// names a `phased_call`, which runs several verbs as one call: see cuda/runtime/phased_call.cuh.
 ///
 /// In a call that checks, a step is asked to be `unchecked` if an earlier one has checked its ids.
 ///

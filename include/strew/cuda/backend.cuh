@@ -16,6 +16,7 @@
 #include "kernels/sum_rows.cuh"
 #include "kernels/update.cuh"
 #include "runtime/memory_pool.cuh"
+#include "runtime/phased_call.cuh"
 
 namespace strew::detail {
 namespace gpu {
@@ -122,6 +123,15 @@ class device_steps {
   error_reporter& errors_;
 };
 
+/// Calls work(steps) once, as the dry run or the real one.
+template <class Work>
+void run_steps(context& ctx, const Work& work) {
+  error_reporter errors(ctx);
+  device_steps steps(ctx, errors);
+  work(steps);
+  errors.finish();
+}
+
 }  // namespace STREW_DETAIL_ARCHITECTURES
 
 inline namespace STREW_DETAIL_POLICIES {
@@ -130,15 +140,11 @@ inline namespace STREW_DETAIL_POLICIES {
 struct device_backend {
   static constexpr bool reaches_device = true;
   static constexpr bool follows_strides = false;
+  using phased_call = gpu::phased_call;
 
   template <class Work>
   static void run(const any_policy& where, const settings& asked, const Work& work) {
-    gpu::run(where, !asked.unchecked, [&](context& ctx) {
-      error_reporter errors(ctx);
-      device_steps steps(ctx, errors);
-      work(steps);
-      errors.finish();
-    });
+    gpu::run(where, !asked.unchecked, [&](context& ctx) { gpu::run_steps(ctx, work); });
   }
 
   static bool only_measures(const any_policy& where) { return where.config.measured != nullptr; }
@@ -187,5 +193,13 @@ struct device_backend {
 
 template <class Allocator>
 struct backend<gpu::policy<Allocator>> : gpu::device_backend {};
+
+template <>
+struct backend<gpu::phased_call> : gpu::device_backend {
+  template <class Work>
+  static void run(const gpu::phased_call& call, const settings& asked, const Work& work) {
+    gpu::run_steps(call.enter(!asked.unchecked), work);
+  }
+};
 
 }  // namespace strew::detail

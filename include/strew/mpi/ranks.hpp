@@ -41,10 +41,10 @@ inline std::optional<int> thread_level() {
 
 /// An exception, as it travels between ranks. It takes no memory from the heap, which may have run out.
 struct failure {
-  enum class kind { other, shape, index, memory };
+  enum class kind { other, shape, index, memory, device };
 
   kind type = kind::other;
-  int64_t position = 0;
+  int64_t number = 0;  // The position of an index_error, or the code of a cuda_error
   char message[1024] = {};
 
   void describe(kind found, int rank, const char* what) {
@@ -85,6 +85,15 @@ class ranks {
   int own() const { return own_; }
   int size() const { return size_; }
 
+  /// Has agree() throw the device's `Error` as such, with its code, rather than as a plain strew::error.
+  template <class Error>
+  void pass_on() {
+    device_code_of_ = code_of<Error>;
+    raise_device_error_ = [](const failure& cause) {
+      detail::raise(Error(cause.message, static_cast<decltype(std::declval<Error>().code())>(cause.number)));
+    };
+  }
+
   /// Runs a step that does not communicate, and keeps what it throws for agree(). After that, it runs no other.
   template <class Step>
   void attempt(const Step& step) {
@@ -123,10 +132,12 @@ class ranks {
     return value;
   }
 
-  /// Collective.
-  unsigned union_of(unsigned bits) const {
-    unsigned all = 0;
-    check(MPI_Allreduce(&bits, &all, 1, MPI_UNSIGNED, MPI_BOR, comm_), "MPI_Allreduce");
+  /// Collective. The bits that any rank has set.
+  template <class Bits>
+  Bits union_of(const Bits& bits) const {
+    static_assert(std::has_unique_object_representations_v<Bits>);
+    Bits all{};
+    check(MPI_Allreduce(&bits, &all, sizeof(Bits), MPI_BYTE, MPI_BOR, comm_), "MPI_Allreduce");
     return all;
   }
 
@@ -139,6 +150,19 @@ class ranks {
   }
 
  private:
+  template <class Error>
+  static std::optional<int64_t> code_of([[maybe_unused]] const std::exception_ptr& thrown) {
+#if STREW_DETAIL_EXCEPTIONS
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const Error& cause) {
+      return cause.code();
+    } catch (...) {
+    }
+#endif
+    return std::nullopt;
+  }
+
   failure own_failure() const {
     failure found;
 #if STREW_DETAIL_EXCEPTIONS
@@ -146,13 +170,15 @@ class ranks {
       std::rethrow_exception(thrown_);
     } catch (const index_error& cause) {
       found.describe(failure::kind::index, own_, cause.what());
-      found.position = cause.position();
+      found.number = cause.position();
     } catch (const shape_error& cause) {
       found.describe(failure::kind::shape, own_, cause.what());
     } catch (const std::bad_alloc&) {
       found.describe(failure::kind::memory, own_, "out of memory");
     } catch (const std::exception& cause) {
-      found.describe(failure::kind::other, own_, cause.what());
+      const std::optional<int64_t> code = device_code_of_ != nullptr ? device_code_of_(thrown_) : std::nullopt;
+      found.describe(code ? failure::kind::device : failure::kind::other, own_, cause.what());
+      found.number = code.value_or(0);
     } catch (...) {
       found.describe(failure::kind::other, own_, "an exception that is no std::exception");
     }
@@ -160,10 +186,11 @@ class ranks {
     return found;
   }
 
-  [[noreturn]] static void throw_as(const failure& cause) {
-    if (cause.type == failure::kind::index) detail::raise(index_error(cause.message, cause.position));
+  [[noreturn]] void throw_as(const failure& cause) const {
+    if (cause.type == failure::kind::index) detail::raise(index_error(cause.message, cause.number));
     if (cause.type == failure::kind::shape) detail::raise(shape_error(cause.message));
     if (cause.type == failure::kind::memory) detail::raise(out_of_memory(cause));
+    if (cause.type == failure::kind::device && raise_device_error_ != nullptr) raise_device_error_(cause);
     detail::raise(error(cause.message));
   }
 
@@ -171,6 +198,9 @@ class ranks {
   int own_ = 0;
   int size_ = 0;
   std::exception_ptr thrown_;
+  // Set by pass_on(), since this header cannot name cuda_error.
+  std::optional<int64_t> (*device_code_of_)(const std::exception_ptr&) = nullptr;
+  void (*raise_device_error_)(const failure&) = nullptr;
 };
 
 }  // namespace strew::detail::mpi

@@ -51,30 +51,43 @@ argument_list arguments_into_states(const Items& items, const footprint& ids, co
 /// Bit k is set if counts may vary along axis k: the reduced one, and those along which any ids of the call vary.
 unsigned group_axes_of(const grouping& grouped, const argument_list& arguments);
 
+struct checked_batch {
+  problem call;
+  unsigned group_axes;
+};
+
+/// Checks a reduction of placed items into states, which need not have memory yet.
+template <class Reducer, class Items, class Groups, class State>
+checked_batch check_batch(const Items& items, const Groups& groups, const array<State*>& states, settings asked) {
+  if (asked.accumulates()) {
+    fail<error>({"include_self() and keep_empty() are about out's old values, which partial results never read"});
+  }
+  asked.keep_empty = true;
+  const argument_list arguments = detail::arguments_into_states(items, detail::footprint_of(groups), states);
+  const problem call =
+      check_reduction(groups.spec(), asked, items.shape, arguments, 1, !traits_of<Reducer>::uses_values);
+  return {call, group_axes_of(call.grouped, arguments)};
+}
+
 // The functions that change states return their new coverage. Unless the reducer throws, an error leaves them
 // untouched.
 
 /// Reduces placed items, and merges each group's result into its state. `Kept` is `Reducer`, or its widened form.
 template <class Policy, class Items, class Groups, class Reducer, class Kept>
 coverage accumulate_states(const Policy& policy, const Items& items, const Groups& groups, const Reducer& reducer,
-                           const kept_states<Kept>& kept, settings asked) {
-  if (asked.accumulates()) {
-    fail<error>({"include_self() and keep_empty() are about out's old values, which partial results never read"});
-  }
-  asked.keep_empty = true;
-  const argument_list arguments = detail::arguments_into_states(items, detail::footprint_of(groups), kept.states);
-  const problem call =
-      check_reduction(groups.spec(), asked, items.shape, arguments, 1, !traits_of<Reducer>::uses_values);
+                           const kept_states<Kept>& kept, const settings& asked) {
+  const checked_batch checked = detail::check_batch<Reducer>(items, groups, kept.states, asked);
+  const problem& call = checked.call;
   coverage reached = kept.covered;
   reached.span.end =
       checked_count("the position after the last item", capped_sum(reached.span.end, call.grouped.items));
-  reached.group_axes |= group_axes_of(call.grouped, arguments);
+  reached.group_axes |= checked.group_axes;
 
   const auto start = kept.template end_position<Policy>();
   using batch = batch_of<Reducer, plain_t<decltype(start)>>;
   const array<merging_output<Kept>> into{{kept.states.first, {{}, kept.reducer}}, kept.states.shape};
-  const auto out = detail::make_writer<batch>(detail::tuple_of(into), call.merged, asked, reached.span.end);
-  backend<Policy>::run(policy, asked, [&](auto& steps) {
+  const auto out = detail::make_writer<batch>(detail::tuple_of(into), call.merged, call.asked, reached.span.end);
+  backend<Policy>::run(policy, call.asked, [&](auto& steps) {
     steps.reduce(call, items, groups, batch{reducer, start}, out);
     if constexpr (backend<Policy>::reaches_device) steps.counter(kept.counted).extend(call.grouped.items);
   });
