@@ -67,15 +67,43 @@ TEST_F(mpi_on_devices, reduce_scatter_gives_each_rank_its_range) {
   });
 }
 
+// A large state of which kernels touch one word, so that a full round is little work.
+struct padded_sum {
+  int total;
+  int padding[1023];
+
+  __device__ static int combine(const padded_sum& a, const padded_sum& b) { return a.total + b.total; }
+  __device__ void operator=(int combined) { total = combined; }
+};
+
+// This drives the exchange alone, since a whole call of its size takes seconds in a simulator.
 TEST_F(mpi_on_devices, states_move_in_rounds_of_a_bounded_size) {
-  constexpr std::int64_t state_bytes = 32;  // Or more
-  constexpr std::int64_t d = 256;
-  const std::int64_t m = strew::detail::mpi::round_bytes / rank_count / state_bytes / d + 2;
-  device_call call{1, m, d, {0, is_culprit ? m : 0}, true};
-  call.with_random_items();
-  EXPECT_EQ(call(par), call.expected());
-  EXPECT_GT(transport.rounds, 1);
-  EXPECT_LE(transport.largest_buffer, to_size(strew::detail::mpi::round_bytes));
+  namespace mpi = strew::detail::mpi;
+  longs bounds;
+  for (int r = 0; r < rank_count; ++r) bounds.push_back(r);
+  bounds.push_back(last + mpi::round_bytes / rank_count / std::int64_t{sizeof(padded_sum)} + 2);
+  std::vector<padded_sum> own(to_size(bounds.back()));
+  for (std::size_t k = 0; k < own.size(); ++k) own[k].total = static_cast<int>(k) + 1;
+
+  on_each_route([&](bool is_direct) {
+    const auto states = place(own);
+    const auto policy = par.on(stream());
+    mpi::ranks all(MPI_COMM_WORLD);
+    mpi::with_workspace(all, policy, {}, [&](auto& space) {
+      using exchange = mpi::exchange<padded_sum, std::decay_t<decltype(space)>>;
+      const exchange dry_run(all, bounds.data(), space, is_direct);
+      space.start();
+      exchange traffic(all, bounds.data(), space, is_direct);
+      traffic.merge_own(states.data(), padded_sum{});
+      traffic.share_own(states.data());
+    });
+    int wrong = 0;
+    int k = 0;
+    for (const padded_sum& state : states.read()) wrong += state.total != ++k * rank_count;
+    EXPECT_EQ(wrong, 0);
+    EXPECT_EQ(transport.rounds, 2);
+    EXPECT_LE(transport.largest_buffer, to_size(mpi::round_bytes));
+  });
 }
 
 TEST_F(mpi_on_devices, the_bits_depend_on_neither_the_rank_nor_the_route) {
