@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <thread>
 #include <vector>
 
 #include "cuda/backend.hpp"
@@ -71,6 +72,14 @@ std::size_t reach(const int* counts, const int* places, MPI_Comm comm) {
   return static_cast<std::size_t>(end);
 }
 
+// MPI's own wait spins, which takes seconds of CPU for a large message if the ranks share a core.
+int wait_for(MPI_Request& request) {
+  for (int is_done = 0;; std::this_thread::yield()) {
+    const int code = MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+    if (code != MPI_SUCCESS || is_done != 0) return code;
+  }
+}
+
 }  // namespace
 
 void queue_copy(void* to, const void* from, std::size_t bytes, cudaStream_t stream) {
@@ -102,8 +111,10 @@ int MPI_Alltoallv(const void* outgoing, const int* sent, const int* sent_at, MPI
   ++transport.rounds;
   host_view from(outgoing, reach(sent, sent_at, comm));
   host_view to(incoming, reach(received, received_at, comm));
-  const int code =
-      PMPI_Alltoallv(from.data(), sent, sent_at, sent_type, to.data(), received, received_at, received_type, comm);
+  MPI_Request request{};
+  PMPI_Ialltoallv(from.data(), sent, sent_at, sent_type, to.data(), received, received_at, received_type, comm,
+                  &request);
+  const int code = wait_for(request);
   to.write_back();
   return code;
 }
@@ -112,7 +123,9 @@ int MPI_Allgatherv(const void* outgoing, int sent, MPI_Datatype sent_type, void*
                    const int* received_at, MPI_Datatype received_type, MPI_Comm comm) {
   host_view from(outgoing, static_cast<std::size_t>(sent));
   host_view to(incoming, reach(received, received_at, comm));
-  const int code = PMPI_Allgatherv(from.data(), sent, sent_type, to.data(), received, received_at, received_type, comm);
+  MPI_Request request{};
+  PMPI_Iallgatherv(from.data(), sent, sent_type, to.data(), received, received_at, received_type, comm, &request);
+  const int code = wait_for(request);
   to.write_back();
   return code;
 }
