@@ -9,6 +9,7 @@ from pathlib import Path
 from gpu import paths
 from gpu.build import PARTS, Build, build_parts
 from gpu.bundle import describe_sources, pack
+from gpu.cases import FAMILIES
 from gpu.records import Manifest
 from gpu.runner import Runner
 from gpu.steps import DEADLINES, Steps
@@ -46,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
     has_passed = True
     overview = ""
     for name in args.steps:
-        step = Steps(programs, args.out, manifest.is_rehearsal).step(name)
+        step = Steps(programs, args.out, manifest.is_rehearsal, args.families).step(name)
         has_passed &= runner.run_step(replace(step, deadline=args.deadline or step.deadline))
         overview, details = summarise([args.out])
         (args.out / paths.REPORT).write_text(overview + details, encoding="utf-8")
@@ -84,6 +85,7 @@ def make_parser() -> argparse.ArgumentParser:
     runs.set_defaults(action=run)
     runs.add_argument("steps", nargs="+", choices=DEADLINES)
     runs.add_argument("--out", type=absolute, required=True, metavar="DIR", help="the folder for the results")
+    runs.add_argument("--families", nargs="+", choices=FAMILIES, default=FAMILIES, help="for small and large")
     runs.add_argument("--deadline", type=float, metavar="SECONDS", help="for each step, in place of its own")
 
     summarises = commands.add_parser("summary", help="print one report for the results of several runs")

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,6 +49,7 @@ class Steps:
     programs: Path
     out: Path
     is_rehearsal: bool
+    families: Sequence[str]  # that `small` and `large` time
 
     def step(self, name: str) -> Step:
         jobs = getattr(self, name)()
@@ -63,11 +65,16 @@ class Steps:
     def start(self) -> list[Job]:
         return [Job("nvidia-smi", ["nvidia-smi"], needs_gpu=True), Job("device", self.driver("describe", "start"))]
 
+    def compare(self, step: str, sizes: Sequence[int]) -> list[Job]:
+        return [
+            Job("times", [*self.driver("compare", step, "--items", *map(str, sizes)), "--families", *self.families])
+        ]
+
     def small(self) -> list[Job]:
-        return [Job("times", self.driver("compare", "small", "--items", *map(str, SMALL)))]
+        return self.compare("small", SMALL)
 
     def large(self) -> list[Job]:
-        return [Job("times", self.driver("compare", "large", "--items", *map(str, LARGE)))]
+        return self.compare("large", LARGE)
 
     def sweep(self) -> list[Job]:
         sizes = map(str, (*SMALL, LARGE[0]))
