@@ -53,6 +53,7 @@ class reproducibility : public policy_test {
 
 STREW_FOR_EACH_POLICY(reproducibility);
 
+// A plan adds in the items' order, where a GPU would otherwise add narrow rows exactly.
 TEST_P(reproducibility, the_data_of_these_tests_shows_a_change_of_order) {
   for (const outline& sizes : outlines()) {
     const problem task = sensitive_problem(sizes, group_kind::index);
@@ -61,7 +62,8 @@ TEST_P(reproducibility, the_data_of_these_tests_shows_a_change_of_order) {
     std::vector<std::int64_t>& ids = reordered.groups.ids.values;
     std::rotate(values.begin(), values.begin() + 101 * sizes.extents[1], values.end());
     std::rotate(ids.begin(), ids.begin() + 101, ids.end());
-    EXPECT_FALSE(identical(result(where(), reordered, {}), result(where(), task, {}).values));
+    const phrasing planned{group_kind::index, true};
+    EXPECT_FALSE(identical(result(where(), reordered, planned), result(where(), task, planned).values));
   }
 }
 

@@ -152,4 +152,14 @@ struct atomic_form<if_empty_of<Reducer, Out>> : atomic_form<Reducer> {};
 template <class Reducer>
 using atomic_form_t = typename atomic_form<Reducer>::type;
 
+/// Whether a reducer's state is the plain sum of its items, whatever it then makes of that.
+template <class Reducer>
+inline constexpr bool is_summing = false;
+template <class T>
+inline constexpr bool is_summing<sum_of<T>> = true;
+template <class T, bool ByRoot>
+inline constexpr bool is_summing<scaled_sum_of<T, ByRoot>> = true;
+template <class T>
+inline constexpr bool is_summing<row_gradient_of<T>> = true;
+
 }  // namespace strew::detail::gpu

@@ -53,11 +53,8 @@ void reduce_groups(context& ctx, const problem& call, const Items& items, const 
   gpu::check_memory(ctx, call.asked.out_name, out);
 
   const int64_t sets = gpu::count_weight_sets(call, items);
-  using form = atomic_form_t<Reducer>;
-  if constexpr (MayBeUnsorted && !std::is_void_v<form>) {
-    if (groups.is_unsorted() && prefers_atomics<form>(call, sets)) {
-      return gpu::reduce_atomically<form>(ctx, call, rows, groups.source, groups.checker(), reducer, out);
-    }
+  if constexpr (MayBeUnsorted) {
+    if (gpu::reduce_atomically(ctx, call, rows, sets, groups, reducer, out)) return;
   }
   gpu::reduce_along(ctx, call, rows, sets, with_abort(gpu::trace<MayBeUnsorted>(ctx, groups, ctx.scratch), groups),
                     reducer, out);

@@ -1,199 +1,180 @@
-// Reduces narrow rows with unsorted ids by atomics, into a table in scratch that a second kernel finishes.
+// Reduces items with unsorted ids by atomics. A small call launches:
 //
-// A lane takes an item, and up to four of its columns. Lanes with the same id merge by shuffles, and one of them goes
-// to memory, so no address sees more than one atomic for 32 items. The commonest id of a warp's first round stays in
-// registers for all of its rounds, which makes a hub cheaper than uniform ids.
+//     into out       the check; the clearing of out, unless it accumulates; the atomics
+//     a table        the check, which clears the table; the atomics; finish_table
+//     fixed point    the same, with one pass of atomics for the scales and one for the sums
 #pragma once
 
-#include "../checks/id_checker.cuh"
-#include "../runtime/lanes.cuh"
-#include "atomic_forms.cuh"
+#include "atomic_route.cuh"
+#include "scatter_atomically.cuh"
 
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-/// The state table in scratch. A small one has several copies, to spread the atomics.
+/// Sets the cells to 0. A thread takes one column of staged_entries groups, which are `stride` apart.
 template <class Word>
-struct atomic_table {
-  layout merged;
-  addressing line_of_batch;
-  int64_t groups;
-  int64_t copies;
-  int64_t pitch;     // The words of a row: whole packs of atomic_columns, unless there is less than one
-  Word* words;       // [copy][batch][group][pitch]
-  uint32_t* counts;  // [copy][batch][group], or null
-
-  STREW_HOST_DEVICE int64_t packs() const { return divide_up(merged.width, atomic_columns); }
-  STREW_HOST_DEVICE int64_t row(int64_t copy, int64_t batch, int64_t group) const {
-    return (copy * merged.batches + batch) * groups + group;
-  }
-};
-
-/// Merges the first `columns` words of each set of peers into its lowest lane, pairing them off in each pass.
-template <class Form, class Words>
-STREW_DETAIL_DEVICE void merge_peers(Words& words, int columns, lane_mask peers) {
-  const int lane = lane_index();
-  int rank = __popc(peers & low_bits(lane));
-  lane_mask later = peers & ~low_bits(lane + 1);
-  while (__any_sync(all_lanes, later != 0)) {
-    const int next = lowest_bit(later);
-#pragma unroll
-    for (int k = 0; k < atomic_columns; ++k) {
-      if (k >= columns) break;
-      const auto other = gpu::shuffle(words.at[k], next);
-      if (later != 0) words.at[k] = Form::merge(words.at[k], other);
-    }
-    later &= ~__ballot_sync(all_lanes, rank % 2 != 0);
-    rank /= 2;
-  }
-}
-
-/// Merges a lane's words into the table, by one vector atomic where the device has it.
-template <class Form, class Word>
-STREW_DETAIL_DEVICE void send_words(Word* target, const pack<Word, atomic_columns>& words, int columns) {
-#if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12010
-  if constexpr (std::is_same_v<Word, float>) {
-    if (columns == atomic_columns) {
-      atomicAdd(reinterpret_cast<float4*>(target), float4{words.at[0], words.at[1], words.at[2], words.at[3]});
-      return;
-    }
-  }
-#endif
-#pragma unroll
-  for (int k = 0; k < atomic_columns; ++k) {
-    if (k < columns) Form::merge_into(target + k, words.at[k]);
-  }
-}
-
-/// The id that most lanes hold. Those without an item hold different negative ones.
-STREW_DETAIL_DEVICE int commonest(int id) {
-  const int votes = __popc(__match_any_sync(all_lanes, id)) * warp_size + lane_index();
-  const int most = gpu::inclusive_scan(votes, [](int a, int b) { return greatest(a, b); });
-  return gpu::shuffle(id, gpu::shuffle(most, warp_size - 1));
-}
-
-template <class Form, class Items, class Reducer>
-__global__ __launch_bounds__(block_size,
-                             resident_blocks<Items>) void scatter_atomically(Items all_items, Reducer reducer,
-                                                                             entries source, id_checker checker,
-                                                                             atomic_table<typename Form::word> table) {
-  using words = pack<typename Form::word, atomic_columns>;
-  const int64_t tiles = divide_up(source.items, atomic_tile);
-  const int64_t piece = thread_index() / warp_size / table.packs();
-  const int64_t column = thread_index() / warp_size % table.packs() * atomic_columns;
-  if (piece >= table.merged.batches * tiles) return;
-  const auto [batch, tile] = split_index(piece, table.merged.batches, tiles);
-  const batch_index index = table.merged.locate(batch);
-  const auto items = all_items[index];
-  const int64_t line = table.line_of_batch.offset(index);
-  const integer_line ids = source.values[line];
-
-  const int lane = lane_index();
-  const auto columns = static_cast<int>(least<int64_t>(table.merged.width - column, atomic_columns));
-  const int64_t first_row = table.row(tile % table.copies, batch, 0);
-  const int64_t begin = tile * atomic_tile;
-  const int64_t end = least(begin + atomic_tile, source.items);
-  int hot = -1;
-  words hot_words(0);
-  uint32_t hot_count = 0;
-
-  // One more round than the items need sends what was kept for the hot id.
+STREW_DETAIL_KERNEL void clear_cells(Word* words, atomic_table table, int64_t stride, block_verdicts verdicts) {
+  if (verdicts.stops_block()) return;
+  const int64_t row = thread_index() / table.merged.width;
+  if (row >= table.merged.batches * stride) return;
+  const auto [batch, first_group] = split_index(row, table.merged.batches, stride);
+  words += table.first_cell(0, table.merged.locate(batch), thread_index() % table.merged.width);
 #pragma unroll 1
-  for (int64_t first = begin; first < end + warp_size; first += warp_size) {
-    const int64_t position = first + lane;
-    int group = ~lane;
-    words own(0);
-    if (position < end) {
-      const int64_t id = ids[position];
-      bool is_present = true;
-      const auto ref = items.look_up(position, is_present);
-#pragma unroll
-      for (int k = 0; k < atomic_columns; ++k) {
-        if (k >= columns || !is_present) break;
-        own.at[k] = Form::encode(detail::lift(reducer, gpu::read_value(items, ref, column + k), position), position);
-      }
-      if (checker.admits(source, {line, position}, id) && is_present) group = static_cast<int>(id);
-    }
-    if (first == begin) hot = commonest(group);
-
-    hot_count += static_cast<uint32_t>(__popc(__ballot_sync(all_lanes, group == hot)));
-    if (first >= end) {
-      group = hot;
-      own = hot_words;
-    } else if (group == hot) {
-#pragma unroll
-      for (int k = 0; k < atomic_columns; ++k) hot_words.at[k] = Form::merge(hot_words.at[k], own.at[k]);
-      group = ~lane;
-    }
-
-    const lane_mask peers = __match_any_sync(all_lanes, group);
-    gpu::merge_peers<Form>(own, columns, peers);
-    if (group < 0 || (peers & low_bits(lane)) != 0) continue;
-    gpu::send_words<Form>(table.words + (first_row + group) * table.pitch + column, own, columns);
-    if (table.counts != nullptr && column == 0) {
-      atomicAdd(table.counts + first_row + group, first >= end ? hot_count : static_cast<uint32_t>(__popc(peers)));
-    }
-  }
+  for (int64_t group = first_group; group < table.groups; group += stride) words[group * table.strides.row] = 0;
 }
 
 /// Merges the table's copies, and writes the results. A thread takes one column of one group.
-template <class Form, class Items, class Reducer, class Out>
-STREW_DETAIL_KERNEL void finish_table(Items items, Reducer reducer, Out out, atomic_table<typename Form::word> table,
+template <class Cells, class Items, class Reducer, class Out>
+STREW_DETAIL_KERNEL void finish_table(Items items, Reducer reducer, Out out, Cells cells, atomic_table table,
                                       abort_flag abort) {
   const int64_t row = thread_index() / table.merged.width;
   const int64_t column = thread_index() % table.merged.width;
-  if (row >= table.merged.batches * table.groups || abort.is_set()) return;
+  if (row >= table.rows() || abort.is_set()) return;
   const auto [batch, group] = split_index(row, table.merged.batches, table.groups);
   const batch_index index = table.merged.locate(batch);
 
-  typename Form::word total = 0;
+  typename Cells::total total{};
   int64_t count = 0;
 #pragma unroll 4
-  for (int64_t copy = 0; copy < table.copies; ++copy) {
-    const int64_t slot = table.row(copy, batch, group);
-    total = Form::merge(total, table.words[slot * table.pitch + column]);
-    if (table.counts != nullptr) count += table.counts[slot];
+  for (int copy = 0; copy < table.copies; ++copy) {
+    total = cells.with(total, copy * table.rows() * table.merged.width + thread_index());
+    if (table.counts != nullptr) count += table.counts[table.first_count(copy, batch) + group];
   }
   // Without counts, the result depends at most on whether the group is empty.
-  if (table.counts == nullptr) count = Form::shows_empty && total == 0 ? 0 : 1;
-  const state_t<Reducer> state = count == 0 ? reducer.identity() : Form::decode(total, reducer, items[index], column);
+  if (table.counts == nullptr) count = Cells::may_have_items(total) ? 1 : 0;
+  const state_t<Reducer> state = count == 0 ? reducer.identity() : Cells::decode(total, reducer, items[index], column);
   out[index].write(reducer, state, count, group, column);
 }
 
-/// Whether atomics are allowed, and cheaper than a sort. Weight sets count as columns, since each has its own atomics
-/// while one sort serves them all.
-template <class Form>
-bool prefers_atomics(const problem& call, int64_t sets) {
-  const grouping& grouped = call.grouped;
-  const bool fits_words = grouped.items < UINT32_MAX && grouped.groups <= INT32_MAX;
-  return (Form::is_exact || call.asked.any_order) && fits_words &&
-         capped_product(call.merged.full_width, sets) <= widest_atomic_row &&
-         grouped.groups <= grouped.items * most_atomic_groups_per_item;
+/// Whether the file is built for a device with vector atomics. Without those, packs only put more sectors in a request.
+constexpr bool has_vector_atomics() {
+  bool has = false;
+  for (const int architecture : {__CUDA_ARCH_LIST__}) has = has || architecture >= 900;
+  return has && CUDART_VERSION >= 12010;
 }
 
-template <class Form, class Items, class Reducer, class Out>
-void reduce_atomically(context& ctx, const problem& call, const Items& items, const entries& source,
-                       const id_checker& checker, const Reducer& reducer, const Out& out) {
-  using word = typename Form::word;
-  const layout& merged = call.merged;
-  atomic_table<word> table{merged, lines_of_batches(call), source.groups, 1, merged.width, nullptr, nullptr};
-  if (merged.width > atomic_columns) table.pitch = table.packs() * atomic_columns;
-  const int64_t tiles = divide_up(source.items, atomic_tile);
-  const int64_t rows = merged.batches * source.groups;
-  table.copies = clamp<int64_t>(least(spread_states / rows / table.pitch, tiles), 1, most_table_copies);
+/// The stages of one reduction by atomics.
+template <class Items, class Reducer, class Out>
+struct atomic_reduction {
+  using form = atomic_form_t<Reducer>;
+  using word = typename form::word;
 
-  const int64_t word_count = capped_product(table.copies * rows, table.pitch);
-  table.words = ctx.scratch.take<word>(word_count);
-  ctx.fill(table.words, 0, capped_product(word_count, sizeof(word)));
-  if (!Form::shows_empty && (traits_of<Reducer>::needs_count || out.rules.keep_empty)) {
-    table.counts = ctx.scratch.take<uint32_t>(table.copies * rows);
-    ctx.fill(table.counts, 0, capped_product(table.copies * rows, sizeof(uint32_t)));
+  context& ctx;
+  const problem& call;
+  const Items& items;
+  const any_groups& groups;
+  const Reducer& reducer;
+  const Out& out;
+
+  /// The check has a launch of its own, since a call that fails must not have written to out.
+  void into_out() const {
+    const auto& target = detail::at<0>(out.outputs);
+    const word_cells<form> cells{{}, reinterpret_cast<word*>(target.first)};
+    const atomic_table table{call.merged, call.grouped.groups, target.strides};
+    if (out.rules.include_self) return scatter_words(cells, table, {{}, open_call(groups, {})});
+
+    const int64_t stride = divide_up(table.groups, staged_entries);
+    ctx.launch(clear_cells<word>, capped_product(call.merged.batches * stride, call.merged.width), cells.words, table,
+               stride, open_call(groups, {}));
+    scatter_words(cells, table, {{}, groups.errors->take_verdicts()});
   }
-  ctx.launch(scatter_atomically<Form, Items, Reducer>,
-             capped_product(merged.batches * tiles, table.packs() * warp_size), items, reducer, source, checker, table);
-  auto winners = Form::items_to_decode(items);
-  ctx.launch(finish_table<Form, decltype(winners), Reducer, Out>, rows * merged.width, winners, reducer, out, table,
-             checker.abort());
+
+  void through_table() const {
+    const bool needs_counts = !form::shows_empty && (wants_count(reducer) || out.rules.keep_empty);
+    const cleared_table scratch = take_table(sizeof(word), needs_counts);
+    const word_cells<form> cells{{}, reinterpret_cast<word*>(scratch.cells)};
+    scatter_words(cells, scratch.table, scratch.checks);
+    finish(cells, scratch.table);
+  }
+
+  void in_fixed_point() const {
+    const cleared_table scratch = take_table(sizeof(fixed_point) + sizeof(uint32_t), wants_count(reducer));
+    fixed_point_cells cells{};
+    if (scratch.cells != nullptr) {
+      const int64_t count = scratch.table.copies * count_cells(call);
+      auto* const limbs = reinterpret_cast<atomic_word*>(scratch.cells);
+      cells = {reinterpret_cast<uint32_t*>(limbs + 2 * count), limbs, limbs + count};
+    }
+    atomic_table uncounted = scratch.table;
+    uncounted.counts = nullptr;
+    scatter<1>(word_cells<raising_scale>{{}, cells.scales}, uncounted, scratch.checks);
+    scatter<1>(cells, scratch.table, {});
+    finish(cells, scratch.table);
+  }
+
+ private:
+  struct cleared_table {
+    char* cells;
+    atomic_table table;
+    atomic_checks checks;  // For the next launch
+  };
+
+  /// Takes a table without gaps, and its counts, as one block of zeros. A large call leaves the check of its ids to the
+  /// atomic kernel, which saves a pass over them.
+  cleared_table take_table(int64_t cell_bytes, bool has_counts) const {
+    const layout& merged = call.merged;
+    atomic_table table{merged, call.grouped.groups, {{}, merged.width, 1}, count_table_copies(call)};
+    int64_t stride = table.groups * merged.width;
+    for (int k = 0; k < merged.batch_rank; stride *= merged.batch_extent[k++]) table.strides.batch[k] = stride;
+
+    const int64_t counts_offset = capped_product(table.copies * count_cells(call), cell_bytes);
+    const int64_t count_bytes = has_counts ? capped_product(table.copies * table.rows(), sizeof(uint32_t)) : 0;
+    const int64_t bytes = capped_sum(counts_offset, count_bytes);
+    char* const block = ctx.scratch.take<char>(bytes);
+    if (has_counts && block != nullptr) table.counts = reinterpret_cast<uint32_t*>(block + counts_offset);
+    if (entry_count(call.grouped) <= most_small_ids) return {block, table, {{}, open_call(groups, {block, bytes})}};
+    ctx.fill(block, 0, bytes);
+    return {block, table, {groups.checker(), {}}};
+  }
+
+  /// Sums and means share their kernels.
+  template <int N, class Cells>
+  void scatter(const Cells& cells, const atomic_table& table, const atomic_checks& checks) const {
+    if constexpr (is_summing<Reducer>) {
+      gpu::launch_atomics<N>(ctx, call, items, sum_of<state_t<Reducer>>{}, groups.source, cells, table, checks);
+    } else {
+      gpu::launch_atomics<N>(ctx, call, items, reducer, groups.source, cells, table, checks);
+    }
+  }
+
+  void scatter_words(const word_cells<form>& cells, const atomic_table& table, const atomic_checks& checks) const {
+    constexpr int n = atomic_pack_columns;
+    if constexpr (has_vector_atomics() && std::is_same_v<word, float> && Items::pack_columns >= n) {
+      const strided_batches<float*> words{{}, cells.words, table.strides};
+      if (gpu::suits_lanes<n>(items, call.merged.width) && gpu::suits_lanes<n>(words, call.merged.width)) {
+        return scatter<n>(cells, table, checks);
+      }
+    }
+    scatter<1>(cells, table, checks);
+  }
+
+  template <class Cells>
+  void finish(const Cells& cells, const atomic_table& table) const {
+    auto winners = Cells::items_to_decode(items);
+    ctx.launch(finish_table<Cells, decltype(winners), Reducer, Out>, count_cells(call), winners, reducer, out, cells,
+               table, groups.abort());
+  }
+};
+
+/// Returns false, and does nothing, if the ids are to be sorted instead.
+template <class Items, class Reducer, class Out>
+bool reduce_atomically([[maybe_unused]] context& ctx, [[maybe_unused]] const problem& call,
+                       [[maybe_unused]] const Items& items, [[maybe_unused]] int64_t sets,
+                       [[maybe_unused]] const any_groups& groups, [[maybe_unused]] const Reducer& reducer,
+                       [[maybe_unused]] const Out& out) {
+  atomic_route route = atomic_route::none;
+  if constexpr (!std::is_void_v<atomic_form_t<Reducer>>) {
+    route = gpu::route_of<Items>(call, groups, sets, reducer, out);
+    const atomic_reduction<Items, Reducer, Out> reduction{ctx, call, items, groups, reducer, out};
+    if (route == atomic_route::table) reduction.through_table();
+    if constexpr (may_add_into<Reducer, Out>) {
+      if (route == atomic_route::into_out) reduction.into_out();
+    }
+    if constexpr (may_use_fixed_point<Reducer, Items>) {
+      if (route == atomic_route::fixed_point) reduction.in_fixed_point();
+    }
+  }
+  return route != atomic_route::none;
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

@@ -1,7 +1,8 @@
 // Reduces items into some rows of out, at a cost that does not depend on how many others it has.
 //
-// Where out has few rows for each item, this is a reduction like any other. Else it runs on the ranks of the ids, and
-// each result is redirected to the row that its rank stands for. Both take the same kernels.
+// Where out has few rows for each item, or atomics go straight into it, this is a reduction like any other. Else it
+// runs on the ranks of the ids, and each result is redirected to the row that its rank stands for. Both take the same
+// kernels.
 #pragma once
 
 #include "../groups/distinct.cuh"
@@ -50,7 +51,12 @@ void update_rows(context& ctx, error_reporter& errors, const problem& call, cons
     gpu::reduce_groups<is_unsorted_index<Index>>(ctx, {groups.grouped, call.merged, call.asked}, items, groups, reducer,
                                                  writer<plain_t<decltype(rows)>>{detail::tuple_of(rows), out.rules});
   };
-  if (call.grouped.groups / most_rows_per_item <= call.grouped.items) return reduce(index, nullptr, {});
+  bool needs_ranks = call.grouped.groups / most_rows_per_item > call.grouped.items;
+  if constexpr (is_unsorted_index<Index> && may_add_into<Reducer, writer<Out>>) {
+    const int64_t sets = gpu::count_weight_sets(call, items);
+    needs_ranks = needs_ranks && gpu::route_of<Items>(call, index, sets, reducer, out) != atomic_route::into_out;
+  }
+  if (!needs_ranks) return reduce(index, nullptr, {});
   const auto found = gpu::find_distinct<Index>(ctx, index);
   reduce(open_groups(ctx, errors, found.grouped, found.groups, call.asked.unchecked), found.ids,
          call.merged.address(call.grouped.packed_lines(found.room)));

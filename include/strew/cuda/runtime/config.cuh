@@ -135,20 +135,4 @@ inline constexpr int inner_piece_terms = 256;
 /// Carries are folded in a tree with this many children to a node.
 inline constexpr int carry_fan = 32;
 
-// The constants below choose between results that are the same, or that any_order() allows to differ.
-
-/// The widest rows that go by atomics. Up to there, the 70 bytes an item that a sort moves cost more.
-inline constexpr int widest_atomic_row = 8;
-
-/// The columns that a lane of the atomic kernel takes, and the items over which a warp keeps its commonest id.
-inline constexpr int atomic_columns = 4;
-inline constexpr int atomic_tile = 16 * warp_size;
-
-/// The most groups for each item that go by atomics. With more, a sort is cheaper than their state table.
-inline constexpr int most_atomic_groups_per_item = 4;
-
-/// A small table is copied, as long as all copies hold no more than `spread_states`, to spread the atomics.
-inline constexpr int most_table_copies = 32;
-inline constexpr int64_t spread_states = int64_t{1} << 15;
-
 }  // namespace strew::detail::gpu
