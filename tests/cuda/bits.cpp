@@ -21,12 +21,12 @@ int print_hash(bool any_order) {
   const operation& sum = find_operation("sum_float");
   random_source random("bits");
   std::uint64_t hash = 0;
-  for (const outline& sizes : {rows(100'000, 50, 1, skew::hub), rows(30'000, 50, 4, skew::hub),
+  for (const outline& sizes : {rows(120'000, 50, 1, skew::hub), rows(30'000, 50, 4, skew::hub),
                                rows(20'000, 50, 19, skew::hub), rows(12'000, 50, 64, skew::hub)}) {
     for (const group_kind kind : {group_kind::index, group_kind::offsets}) {
       problem task = random_problem(random, sum, sizes, kind);
       make_order_sensitive(random, task);
-      phrasing how{kind};
+      phrasing how{kind, sizes.extents[1] == 1};  // Only a plan sorts rows so narrow, and so many take the radix sort.
       how.any_order = any_order;
       staged_call call(where, sum, std::move(task), how);
       call.run(where);

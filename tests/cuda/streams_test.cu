@@ -163,8 +163,8 @@ TEST_F(streams, a_plan_that_did_not_wait_brings_its_fault_to_each_call) {
   EXPECT_EQ(out.read(), (floats{2, 12, 1}));
 }
 
-TEST_F(streams, a_sort_names_an_error_that_was_pending) {
-  const auto ids = place(ints{1, 0});
+TEST_F(streams, a_large_sort_names_an_error_that_was_pending) {
+  const auto ids = place(ints(strew::detail::gpu::most_small_ids + 1, 1));
   const auto sort = [&] { strew::make_plan(par, strew::by_index(ids.view(), 2)); };
   void* memory = nullptr;
   ASSERT_EQ(cudaMalloc(&memory, std::size_t{1} << 50), cudaErrorMemoryAllocation);

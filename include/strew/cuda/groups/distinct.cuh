@@ -1,34 +1,30 @@
-// Finds the distinct ids of each line, in time and memory that do not depend on how large they are, and with no wait.
+// Finds the distinct ids of each line, in time and memory that do not depend on how large they are.
 //
 // Sorted, equal ids form a run. A running total of the places where one starts gives each item the rank of its id, and
-// the ranks are sorted ids like any others. Codes of more than 32 bits are sorted a word at a time, the lowest first,
-// so that one instance of the sort serves all.
+// the ranks are sorted ids like any others. The radix sort takes codes of more than 32 bits a word at a time, the
+// lowest first, so that one instance of it serves all.
 #pragma once
 
-#include "../../core/keys.hpp"
+#include "rank_runs.cuh"
 #include "sort.cuh"
 
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-/// Sorted ids on their way to ranks.
-struct id_runs {
-  entries sorted;
-  key_rule rule;
-  int64_t* ranks;                   // May be where the sorted ids are
-  const uint32_t* order = nullptr;  // Null if they came sorted
-  const int64_t* totals = nullptr;  // For each line, how many runs start before each entry, and then how many in all
-};
-
-/// Sorts ids or keys by their `code`, checks them on the way, and counts their runs.
+/// Sorts ids or keys by their `code`, checks them on the way, and counts the runs of each tile.
 STREW_DETAIL_CUDA_COMPILED id_runs sort_into_runs(context& ctx, const entries& source, const key_code& code,
                                                   const id_checker& checker);
 
+/// Fills in runs.runs_before, which lines of more than most_summed_tiles need.
+STREW_DETAIL_CUDA_COMPILED void add_up_runs(context& ctx, id_runs& runs);
+
 /// Builds a path in `memory` with a group for each run, and as many empty ones as `grouped` has beyond them. Writes the
-/// id of each run to `distinct`, and the number of runs in each line to `counts`, which may be null.
-STREW_DETAIL_CUDA_COMPILED merge_path build_path_of_runs(const context& ctx, const id_runs& runs,
+/// rank of each entry to `ranks`, the id of each run to `distinct`, and the number of runs in each line to `counts`,
+/// which may be null. `errors` is as for build_merge_path.
+STREW_DETAIL_CUDA_COMPILED merge_path build_path_of_runs(const context& ctx, const id_runs& runs, int64_t* ranks,
                                                          const grouping& grouped, arena& memory,
-                                                         const integer_lines& distinct, int64_t* counts);
+                                                         const integer_lines& distinct, int64_t* counts,
+                                                         error_reporter* errors);
 
 // These three check the ids, and group the items by the distinct ones. The last is for a plan that was made of ids.
 STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> distinct_of_unsorted(context& ctx, const any_groups& index);

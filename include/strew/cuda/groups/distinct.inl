@@ -4,6 +4,8 @@
 #include "build_merge_path.cuh"
 #include "convert.cuh"
 #include "distinct.cuh"
+#include "largest_entry.cuh"
+#include "merge_sort.cuh"
 #include "prefix_sums.cuh"
 
 namespace strew::detail::gpu {
@@ -38,42 +40,21 @@ STREW_DETAIL_KERNEL void fetch_sorted(entries source, uint32_t* places, int64_t*
   if (source.lines() > 1) places[index] = static_cast<uint32_t>(at.k);
 }
 
-/// Writes 1 where a run starts, and 0 elsewhere.
-template <class...>
-STREW_DETAIL_KERNEL void mark_runs(id_runs runs, uint8_t* starts) {
-  const int64_t index = thread_index();
-  if (index >= runs.sorted.lines() * runs.sorted.length) return;
-  const auto [line, k] = split_index(index, runs.sorted.lines(), runs.sorted.length);
-  const integer_line ids = runs.sorted.values[line];
-  const int64_t id = ids[k];
-  starts[index] = runs.rule.admits(id) && (k == 0 || id != ids[k - 1]) ? 1 : 0;
+STREW_DETAIL_CUDA_COMPILED void add_up_runs(context& ctx, id_runs& runs) {
+  entries counts = runs.sorted;
+  counts.length = runs.tiles();
+  counts.values = packed_lines(runs.tile_runs, counts.lines(), counts.length);
+  int64_t* const totals = take_prefix_sums(ctx, counts);
+  prefix_sums(ctx, counts, totals, {});
+  runs.runs_before = totals;
 }
 
-/// Writes the ranks, the ids of at most `room` runs a line, and the number of runs unless `counts` is null.
-template <class...>
-STREW_DETAIL_KERNEL void number_runs(id_runs runs, int64_t room, integer_lines distinct, int64_t* counts) {
-  const int64_t index = thread_index();
-  if (index >= runs.sorted.lines() * runs.sorted.length) return;
-  const auto [line, k] = split_index(index, runs.sorted.lines(), runs.sorted.length);
-  const int64_t id = runs.sorted.values[line][k];
-  const int64_t before = runs.totals[index + line];
-  const int64_t after = runs.totals[index + line + 1];
-  // Items with no group stand before all runs or after them.
-  runs.ranks[index] = runs.rule.admits(id) || after == 0 ? after - 1 : room;
-  if (after > before && before < room) distinct[line].set(before, id);
-  if (k == runs.sorted.length - 1 && counts != nullptr) counts[line] = after;
-}
-
-/// Fills in runs.totals.
+/// Fills in runs.tile_runs.
 STREW_DETAIL_CUDA_COMPILED void count_runs(context& ctx, id_runs& runs) {
-  entries starts = runs.sorted;
-  const int64_t count = starts.lines() * starts.length;
-  auto* const flags = ctx.scratch.take<uint8_t>(count);
-  ctx.launch(mark_runs<>, count, runs, flags);
-  starts.values = packed_lines(flags, starts.lines(), starts.length);
-  int64_t* const totals = take_prefix_sums(ctx, starts);
-  prefix_sums(ctx, starts, totals, {});
-  runs.totals = totals;
+  const int64_t tiles = runs.sorted.lines() * runs.tiles();
+  auto* const tile_runs = ctx.scratch.take<int64_t>(tiles);
+  ctx.launch(count_tile_runs<>, tiles * warp_size, runs, tile_runs);
+  runs.tile_runs = tile_runs;
 }
 
 STREW_DETAIL_CUDA_COMPILED id_runs sort_into_runs(context& ctx, const entries& source, const key_code& code,
@@ -82,8 +63,9 @@ STREW_DETAIL_CUDA_COMPILED id_runs sort_into_runs(context& ctx, const entries& s
   if (count > int64_t{UINT32_MAX}) {
     fail<error>({"there are ", count, " ids to sort, but on CUDA they must stay under 2^32: split the call"});
   }
-  id_runs runs{source, code.rule(), ctx.scratch.take<int64_t>(count)};
-  runs.sorted.values = packed_lines(runs.ranks, source.lines(), source.length);
+  auto* const ids = ctx.scratch.take<int64_t>(count);
+  id_runs runs{source, code.rule()};
+  runs.sorted.values = packed_lines(ids, source.lines(), source.length);
   if (count > 0) {
     sort_buffers buffers(ctx.scratch, count);
     const int bits = greatest(code.bits() + significant_bits(static_cast<uint64_t>(source.lines() - 1)), 1);
@@ -91,49 +73,81 @@ STREW_DETAIL_CUDA_COMPILED id_runs sort_into_runs(context& ctx, const entries& s
       ctx.launch(make_words<>, count, source, code, code.bits(), first, checker, buffers.keys[0], buffers.positions[0]);
       radix_sort(ctx, buffers, static_cast<uint32_t>(count), least(bits - first, word_bits));
     }
-    ctx.launch(fetch_sorted<>, count, source, buffers.positions[0], runs.ranks);
+    ctx.launch(fetch_sorted<>, count, source, buffers.positions[0], ids);
     runs.order = buffers.positions[0];
   }
   count_runs(ctx, runs);
   return runs;
 }
 
-STREW_DETAIL_CUDA_COMPILED merge_path build_path_of_runs(const context& ctx, const id_runs& runs,
+/// Like sort_into_runs, for the ids of a small call, which it does not check. Those in range are at most `highest`.
+template <class Key>
+id_runs merge_into_runs(context& ctx, const any_groups& index, int64_t highest) {
+  id_runs runs{index.source, {key_kind::id, index.grouped}};
+  runs.sorted.groups = runs.rule.limit = least(highest + 1, index.grouped.groups);
+  const sorted_ids<Key> ids = gpu::merge_sort<Key>(ctx, runs.sorted);
+  runs.sorted.values = gpu::packed_lines(ids.keys, index.source.lines(), index.source.length);
+  runs.order = ids.positions;
+  count_runs(ctx, runs);
+  return runs;
+}
+
+STREW_DETAIL_CUDA_COMPILED merge_path build_path_of_runs(const context& ctx, const id_runs& runs, int64_t* ranks,
                                                          const grouping& grouped, arena& memory,
-                                                         const integer_lines& distinct, int64_t* counts) {
-  ctx.launch(number_runs<>, entry_count(grouped), runs, grouped.groups, distinct, counts);
+                                                         const integer_lines& distinct, int64_t* counts,
+                                                         error_reporter* errors) {
+  ctx.launch(number_runs<>, grouped.lines() * runs.tiles() * warp_size, runs, ranks, grouped.groups, distinct, counts);
   merge_path path = allocate_path(memory, grouped);
-  build_merge_path(ctx, entries(grouped, packed_lines(runs.ranks, grouped.lines(), grouped.items)), path);
+  build_merge_path(ctx, entries(grouped, packed_lines(ranks, grouped.lines(), grouped.items)), path, errors);
   path.order = runs.order;
   return path;
 }
 
-/// Returns a plan in scratch with a group for each run.
-STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> group_by_runs(context& ctx, const grouping& grouped,
-                                                                        const id_runs& runs) {
+/// Returns a plan in scratch with a group for each run of the index.
+STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> group_by_runs(context& ctx, const any_groups& index,
+                                                                        id_runs runs) {
+  const grouping& grouped = index.grouped;
+  if (runs.tiles() > most_summed_tiles) add_up_runs(ctx, runs);
   const int64_t room = room_for_distinct(grouped);
+  auto* const ranks = ctx.scratch.take<int64_t>(entry_count(grouped));
   auto* const ids = ctx.scratch.take<int64_t>(grouped.lines() * room);
   auto* const counts = ctx.scratch.take<int64_t>(grouped.lines());
   if (grouped.items == 0) ctx.fill(counts, 0, capped_product(grouped.lines(), sizeof(int64_t)));
   distinct_groups<plan_contents> found{ranked(grouped, room), {}, room, ids, counts};
   found.groups.description = plan_spec(found.grouped, {});
   found.groups.is_scratch = true;
-  found.groups.path =
-      build_path_of_runs(ctx, runs, found.grouped, ctx.scratch, packed_lines(ids, grouped.lines(), room), counts);
+  found.groups.path = build_path_of_runs(ctx, runs, ranks, found.grouped, ctx.scratch,
+                                         packed_lines(ids, grouped.lines(), room), counts, index.errors);
   return found;
 }
 
+/// Lowers the bound on the ids to the largest of them, if their number of groups is not stated and the call may wait.
+/// That spares the radix sort most of its passes, and changes no result. All policies take the same scratch.
+STREW_DETAIL_CUDA_COMPILED int64_t tighten_bound(context& ctx, const any_groups& index, int64_t highest) {
+  if (index.grouped.groups < size_limit || !(ctx.is_dry_run || ctx.config.waits)) return highest;
+  const int64_t largest = largest_entry(ctx, index.source);
+  ctx.has_waited = false;
+  return ctx.is_dry_run ? highest : clamp<int64_t>(largest, 0, highest);
+}
+
 STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> distinct_of_unsorted(context& ctx, const any_groups& index) {
-  const int64_t highest = clamp<int64_t>(index.grouped.groups - 1, 0, index.source.values.largest());
+  int64_t highest = clamp<int64_t>(index.grouped.groups - 1, 0, index.source.values.largest());
+  if (entry_count(index.grouped) <= most_small_ids) {
+    index.check_later();
+    return group_by_runs(ctx, index,
+                         highest + 1 < UINT32_MAX ? gpu::merge_into_runs<uint32_t>(ctx, index, highest)
+                                                  : gpu::merge_into_runs<uint64_t>(ctx, index, highest));
+  }
+  highest = tighten_bound(ctx, index, highest);
   const key_code code({key_kind::id, index.grouped}, key_summary::up_to(static_cast<uint64_t>(highest)));
-  return group_by_runs(ctx, index.grouped, sort_into_runs(ctx, index.source, code, index.checker()));
+  return group_by_runs(ctx, index, sort_into_runs(ctx, index.source, code, index.checker()));
 }
 
 STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> distinct_of_sorted(context& ctx, const any_groups& index) {
   index.check_later();
-  id_runs runs{index.source, {key_kind::id, index.grouped}, ctx.scratch.take<int64_t>(entry_count(index.grouped))};
+  id_runs runs{index.source, {key_kind::id, index.grouped}};
   count_runs(ctx, runs);
-  return group_by_runs(ctx, index.grouped, runs);
+  return group_by_runs(ctx, index, runs);
 }
 
 STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> distinct_of_plan(context& ctx, const any_groups& index) {

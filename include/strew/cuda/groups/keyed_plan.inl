@@ -25,11 +25,12 @@ STREW_DETAIL_ROOMY_KERNEL void summarise_keys(entries source, key_rule rule, key
 }
 
 /// Writes a plan's path, order and keys to `owned`, and returns the keys.
-STREW_DETAIL_CUDA_COMPILED const void* store_runs(const context& ctx, const id_runs& runs, const grouping& grouped,
-                                                  int key_bytes, arena& owned, plan_contents& plan) {
+STREW_DETAIL_CUDA_COMPILED const void* store_runs(const context& ctx, const id_runs& runs, int64_t* ranks,
+                                                  const grouping& grouped, int key_bytes, arena& owned,
+                                                  plan_contents& plan) {
   integer_lines keys = packed_lines(owned.take<char>(capped_product(grouped.groups, key_bytes)), 1, grouped.groups);
   keys.bytes = key_bytes;
-  plan.path = build_path_of_runs(ctx, runs, grouped, owned, keys, nullptr);
+  plan.path = build_path_of_runs(ctx, runs, ranks, grouped, owned, keys, nullptr, nullptr);
   keep_order(ctx, grouped, owned, plan.path);
   return keys.first;
 }
@@ -43,18 +44,20 @@ STREW_DETAIL_CUDA_COMPILED const void* fill_keyed_plan(context& ctx, const group
   ctx.fill(seen, 0, sizeof(key_summary));
   ctx.launch(summarise_keys<>, divide_up(source.length, ids_per_thread), source, rule, seen);
   const key_code code(rule, ctx.is_dry_run ? key_summary::up_to(UINT64_MAX) : ctx.fetch(seen));
-  const id_runs runs = sort_into_runs(ctx, source, code, {});
+  id_runs runs = sort_into_runs(ctx, source, code, {});
+  add_up_runs(ctx, runs);
+  auto* const ranks = ctx.scratch.take<int64_t>(source.length);
   grouping grouped = given;
-  grouped.groups = ctx.is_dry_run ? grouped.items : ctx.fetch(runs.totals + grouped.items);
+  grouped.groups = ctx.is_dry_run ? grouped.items : ctx.fetch(runs.runs_before + runs.tiles());
   ctx.has_waited = false;
   plan.description = plan_spec(grouped, asked);
 
   // The size of the plan is known only now, so it takes a dry run of its own.
   arena owned;
-  store_runs(context(ctx.config, false), runs, grouped, keys.bytes, owned, plan);
+  store_runs(context(ctx.config, false), runs, ranks, grouped, keys.bytes, owned, plan);
   if (ctx.is_dry_run) return nullptr;
   owned = allocate_plan(ctx, plan, owned.bytes());
-  return store_runs(ctx, runs, grouped, keys.bytes, owned, plan);
+  return store_runs(ctx, runs, ranks, grouped, keys.bytes, owned, plan);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

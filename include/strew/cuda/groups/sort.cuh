@@ -1,4 +1,5 @@
-// Unsorted ids become sorted ones and a permutation, by a stable radix sort on the bits that the groups need.
+// Unsorted ids become sorted ones and a permutation, by a stable sort: a merge sort in a small call (merge_sort.cuh),
+// and else a radix sort on the bits that the groups need.
 #pragma once
 
 #include "any_groups.cuh"

@@ -1,10 +1,11 @@
-// The bodies of sort.cuh. This is strew's only use of CUB, and most of its compile time.
+// The bodies of sort.cuh. CUB's radix sort is most of strew's compile time.
 #pragma once
 
 #include <cub/device/device_radix_sort.cuh>
 #include <utility>
 
 #include "build_merge_path.cuh"
+#include "merge_sort.cuh"
 #include "sort.cuh"
 
 namespace strew::detail::gpu {
@@ -48,13 +49,22 @@ STREW_DETAIL_CUDA_COMPILED merge_path trace_unsorted(context& ctx, const any_gro
                  " groups, but on CUDA both must stay under 2^32: sort the ids, or split the call"});
   }
   merge_path path = allocate_path(memory, groups.grouped);
+  entries sorted = source;
+  if (count <= most_small_ids) {
+    const sorted_ids<uint32_t> ids = gpu::merge_sort<uint32_t>(ctx, source);
+    sorted.values = gpu::packed_lines(ids.keys, source.lines(), source.length);
+    groups.check_later();
+    build_merge_path(ctx, sorted, path, groups.errors);
+    path.order = ids.positions;
+    return path;
+  }
+
   sort_buffers buffers(ctx.scratch, count);
   ctx.launch(make_keys<>, threads_for(source), source, groups.checker(), buffers.keys[0], buffers.positions[0]);
   int bits = 1;
   while (key_count > int64_t{1} << bits) ++bits;
-  if (count > 0) gpu::radix_sort(ctx, buffers, static_cast<uint32_t>(count), bits);
+  gpu::radix_sort(ctx, buffers, static_cast<uint32_t>(count), bits);
 
-  entries sorted = source;
   sorted.values = gpu::packed_lines(buffers.keys[0], source.lines(), source.length);
   build_merge_path(ctx, sorted, path, groups.errors, nullptr, source.groups + 1);
   path.order = buffers.positions[0];
