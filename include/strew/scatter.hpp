@@ -54,6 +54,19 @@ void scatter_log_softmax(const Policy& policy, const Src& src, const Index& inde
   strew::log_softmax(policy, src, by_index(index), out, opts);
 }
 
+/// Both again, for ids that must be under `count`. On CUDA, that shortens the sort of a large call.
+template <class Policy, class Src, class Index, class Out>
+void scatter_softmax(const Policy& policy, const Src& src, const Index& index, std::int64_t count, Out&& out,
+                     const options& opts = {}) {
+  strew::softmax(policy, src, by_index(index, count), out, opts);
+}
+
+template <class Policy, class Src, class Index, class Out>
+void scatter_log_softmax(const Policy& policy, const Src& src, const Index& index, std::int64_t count, Out&& out,
+                         const options& opts = {}) {
+  strew::log_softmax(policy, src, by_index(index, count), out, opts);
+}
+
 // The reductions over random-access iterators, with one value an item. Only contiguous ones are checked for overlap.
 
 namespace detail {

@@ -1,8 +1,8 @@
 // Softmax within groups, and its gradient.
 //
 // - Shapes: all arrays have that of the items. An output may be the very array that an input is.
-// - Groups need not state their number, and no policy waits to learn it. Scratch is one or two numbers for each column
-//   of each group; where ids are few among many, of each distinct id.
+// - Groups need not state their number, and cuda::par_nosync does not wait to learn it. Scratch is one or two numbers
+//   for each column of each group; where ids are few among many, of each distinct id.
 // - An item that is dropped or in no group gets 0, or -inf from log_softmax, and so do all of a group of only -inf.
 //   Their gradient is 0. A group with +inf or NaN is NaN. include_self() and keep_empty() have no effect.
 // - They throw and return as reduce does. After an error, the output is untouched if it is an input.
