@@ -60,6 +60,7 @@ struct layout {
   /// The coordinates of the batch with that number.
   STREW_DETAIL_INLINE batch_index locate(int64_t batch) const {
     batch_index index{batch_rank, {}};
+    if (batch_rank == 0) return index;
     for (int k = 0; k < max_batch_rank; ++k) {
       if (k < batch_rank) {
         index.at[k] = batch % batch_extent[k];

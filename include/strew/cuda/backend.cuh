@@ -71,8 +71,12 @@ class device_steps {
   template <class Items, class Groups, class Reducer, class Results, class Gather>
   void reduce_and_gather(const problem& call, const Items& items, const Groups& groups, const Reducer& reducer,
                          const Results& results, const Gather& then) const {
-    reduce(call, items, groups, reducer, results);
-    gather(checked_before(call), then.table, groups, then.out, then.fallback);
+    const Items ready = prepare(call, items);
+    any_groups shared = open(call, groups);
+    gpu::reduce_groups<is_unsorted_index<Groups>>(ctx_, call, ready, shared, reducer, results);
+    shared.needs_check = false;
+    const problem checked = checked_before(call);
+    gpu::gather_groups<has_ids<Groups>>(ctx_, checked, prepare(checked, then.table), shared, then.out, then.fallback);
   }
 
   template <class Items, class Index, class Reducer, class Out>

@@ -64,7 +64,7 @@ STREW_DETAIL_CUDA_COMPILED error_record* error_reporter::open_record() {
 }
 
 STREW_DETAIL_CUDA_COMPILED void error_reporter::check_later(const grouping& grouped, const entries& source) {
-  const int64_t blocks = least<int64_t>(divide_up(threads_for(source), block_size), most_checking_blocks);
+  const int64_t blocks = least<int64_t>(divide_up(threads_for(source), 2 * block_size), most_checking_blocks);
   if (!ctx_.checks || blocks == 0) return;
   if (queued_ == opening_chores::most_queued) settle();
   chores_.arrays[queued_] = {grouped, source};

@@ -58,11 +58,18 @@ struct integer_line {
 
   template <class Signed, int N>
   STREW_DETAIL_DEVICE void load_as(int64_t k, int64_t stride, int64_t end, int64_t (&values)[N]) const {
+    const char* address = first + k * step;
     Signed loaded[N];
 #pragma unroll
-    for (int s = 0; s < N; ++s) loaded[s] = k + s * stride < end ? stored<Signed>(k + s * stride) : Signed{};
+    for (int s = 0; s < N; ++s, address += stride * step)
+      loaded[s] = s * stride < end - k ? *reinterpret_cast<const Signed*>(address) : Signed{};
 #pragma unroll
-    for (int s = 0; s < N; ++s) values[s] = value_of(widen(loaded[s]));
+    for (int s = 0; s < N; ++s) values[s] = widen(loaded[s]);
+    if constexpr (sizeof(Signed) == sizeof(int64_t)) {
+      if (is_signed) return;
+#pragma unroll
+      for (int s = 0; s < N; ++s) values[s] = value_of(values[s]);
+    }
   }
 };
 

@@ -8,7 +8,7 @@
 
 namespace strew::detail::gpu {
 
-/// Memory to be cleared. Both its address and its size are multiples of 4.
+/// Scratch to be cleared. It is aligned as an arena does that, and its size is a multiple of 4.
 struct zero_range {
   void* first = nullptr;
   int64_t bytes = 0;
@@ -67,27 +67,32 @@ struct opening_chores {
   STREW_DETAIL_DEVICE void run(const Work& work) const {
     __shared__ atomic_word words[sizeof(error_record) / sizeof(atomic_word)];
     auto& record = *reinterpret_cast<error_record*>(words);
-    if (threadIdx.x == 0) record.reset();
+    const bool keeps_record = threadIdx.x == block_size - 1;
+    if (keeps_record) record.reset();
     clear();
     __syncthreads();
 
-    const int k = blockIdx.x >= ends[1] ? own : blockIdx.x >= ends[0] ? 1 : 0;
-    const unsigned first = k == 0 ? 0 : ends[k - 1];
-    if (k == own) {
-      work(blockIdx.x - first, id_checker{&record, false, !checks_own});
+    int k = own;
+    if (blockIdx.x >= checking_blocks()) {
+      work(blockIdx.x - checking_blocks(), id_checker{&record, false, !checks_own});
     } else {
+      k = blockIdx.x >= ends[0] ? 1 : 0;
+      const unsigned first = k == 0 ? 0 : ends[0];
       check(arrays[k].source, blockIdx.x - first, ends[k] - first, {&record});
     }
     __syncthreads();
-    if (threadIdx.x == block_size - 1 && found.count > 0) give_verdict(k, record);
+    if (keeps_record && found.count > 0) give_verdict(k, record);
   }
 
  private:
   STREW_DETAIL_DEVICE void clear() const {
-    const int64_t words = zeros.bytes / int64_t{sizeof(uint32_t)};
+    auto* const first = static_cast<char*>(zeros.first);
+    int64_t at = thread_index() * vector_bytes;
 #pragma unroll 1
-    for (int64_t k = thread_index(); k < words; k += int64_t{gridDim.x} * block_size)
-      static_cast<uint32_t*>(zeros.first)[k] = 0;
+    for (; at + vector_bytes <= zeros.bytes; at += int64_t{gridDim.x} * (block_size * vector_bytes))
+      *reinterpret_cast<uint4*>(first + at) = {};
+#pragma unroll 1
+    for (; at < zeros.bytes; at += sizeof(uint32_t)) *reinterpret_cast<uint32_t*>(first + at) = 0;
   }
 
   STREW_DETAIL_DEVICE static void check(const entries& source, unsigned block, unsigned blocks,

@@ -67,7 +67,8 @@ STREW_DETAIL_CUDA_COMPILED merge_path trace_sorted(const context& ctx, const any
     path.abort = {nullptr, path.abort.word};
     return path;
   }
-  const merge_path path = allocate_path(memory, groups.grouped);
+  if (groups.traced) return *groups.traced;
+  const merge_path path = groups.traced.emplace(allocate_path(memory, groups.grouped));
   const named_entries checked(groups.grouped, groups.source);
   build_merge_path(ctx, groups.source, path, groups.errors, groups.needs_check ? &checked : nullptr);
   return path;

@@ -9,165 +9,225 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-/// Reads the entries as marks.
+/// Reads the entries as marks. Mark k of a line is step k + clamp(its value + shift, 0, others).
 struct path_input {
   entries source;
   int64_t line_bias;  // What each line adds to its ids, where all lines were sorted together
+  int64_t marks;      // In a line
+  int64_t others;     // The steps of a line that are no marks
+  int shift;
+  int64_t plain_end;  // Values in [0, plain_end) need neither a clamp nor, if they are in order, a check.
+  int block_words;
 
-  STREW_DETAIL_DEVICE bool are_items() const { return is_per_item(source.kind); }
-  STREW_DETAIL_DEVICE int64_t per_line() const { return are_items() ? source.items : source.groups + 1; }
-
-  /// The value of a mark: its `stored` entry, or the one that by_size or the end of by_starts implies.
-  STREW_DETAIL_DEVICE int64_t value(entry_index at, int64_t stored) const {
-    if (at.k < source.length) return stored - at.line * line_bias;
-    return source.kind == group_kind::size ? at.k * source.size : source.items;  // The end of by_starts
+  path_input(const entries& given, int64_t bias, const merge_path& path)
+      : source(given),
+        line_bias(bias),
+        marks(are_items() ? source.items : source.groups + 1),
+        others(path.steps - marks),
+        shift(are_items() ? 1 : 0),
+        plain_end(source.must_cover_items ? 0 : others + 1 - 2 * shift) {
+    const int64_t for_marks = capped_product(path.steps / greatest<int64_t>(marks, 1), path_block_marks / word_steps);
+    const int64_t for_grid = capped_product(source.lines(), path.line_words) / fewest_long_path_blocks;
+    block_words = static_cast<int>(clamp<int64_t>(greatest(for_marks, for_grid), warp_size, block_size));
   }
 
+  STREW_HOST_DEVICE bool are_items() const { return is_per_item(source.kind); }
+
+  /// The value of a mark, or the one that by_size or the end of by_starts implies.
   STREW_DETAIL_DEVICE int64_t value(const integer_line& line, entry_index at) const {
-    return value(at, at.k < source.length ? line[at.k] : 0);
+    if (at.k < source.length) return line[at.k] - at.line * line_bias;
+    return source.kind == group_kind::size ? at.k * source.size : source.items;
   }
 
   STREW_DETAIL_DEVICE int64_t step(int64_t k, int64_t value) const {
-    return k + (are_items() ? clamp<int64_t>(value, -1, source.groups) + 1 : clamp<int64_t>(value, 0, source.items));
+    return k + shift + clamp<int64_t>(value, -shift, others - shift);
   }
 
-  /// How many marks, of all lines, come before a step of the padded path. A whole warp searches, a lane for each probe.
-  STREW_DETAIL_DEVICE int64_t count_before(int64_t global_step, const merge_path& path) const {
-    if (global_step >= source.lines() * path.padded_steps()) return source.lines() * per_line();
-    const auto [line, target] = split_index(global_step, source.lines(), path.padded_steps());
-    const integer_line stored = source.values[line];
-    int64_t low = greatest<int64_t>(target - (path.steps() - per_line()), 0);
-    int64_t high = least(target, per_line());
+  /// How many marks, of all lines, come before a word. A whole warp searches, with a lane for each probe.
+  STREW_DETAIL_DEVICE int64_t count_before(int64_t word, const merge_path& path) const {
+    if (word >= source.lines() * path.line_words) return source.lines() * marks;
+    const entry_index at = split_index(word, source.lines(), path.line_words);
+    if (at.k == 0) return at.line * marks;
+    const int64_t target = at.k * word_steps;
+    const integer_line stored = source.values[at.line];
+    int64_t low = greatest<int64_t>(target - others, 0);
+    int64_t high = least(target, marks);
     while (low < high) {
-      const int64_t stride = divide_up(high - low, warp_size);
+      const auto stride = static_cast<int64_t>(static_cast<uint64_t>(high - low + warp_size - 1) / warp_size);
       const int64_t probe = low + (lane_index() + 1) * stride - 1;
-      const bool is_before = probe < high && step(probe, value(stored, {line, probe})) < target;
+      const bool is_before = probe < high && step(probe, value(stored, {at.line, probe})) < target;
       low += __popc(__ballot_sync(all_lanes, is_before)) * stride;
       high = least(low + stride - 1, high);
     }
-    return line * per_line() + high;
+    return at.line * marks + high;
   }
 };
 
-inline constexpr int block_steps = block_size * word_steps;
+/// A byte for each step of a block, so that setting one needs no atomic. Plane p has bit p of each byte of the words,
+/// so a word is the union of its planes. The padding puts neighbouring steps in different banks.
+class step_flags {
+ public:
+  static constexpr unsigned steps = block_size * word_steps;
 
-/// For launch bounds. Left to itself, ptxas spills a few registers to fit more blocks on an SM.
-inline constexpr int resident_path_blocks = 2;
+  STREW_DETAIL_DEVICE void clear_word(unsigned k) {
+#pragma unroll
+    for (auto& plane : planes_) plane[k] = 0;
+  }
 
-/// Sets flags[s] for each mark, where s counts from `first_step`, and checks its entry. A warp takes [begin, end).
+  STREW_DETAIL_DEVICE void set(unsigned step) {
+    reinterpret_cast<uint8_t*>(planes_[step % 8])[step / 8] = static_cast<uint8_t>(1U << step % 8);
+  }
+
+  STREW_DETAIL_DEVICE uint64_t word(unsigned k) const {
+    uint64_t bits = 0;
+#pragma unroll
+    for (const auto& plane : planes_) bits |= plane[k];
+    return bits;
+  }
+
+ private:
+  uint64_t planes_[8][block_size + 1];
+};
+
+/// Flags marks and checks their entries.
 struct mark_flagger {
   const path_input& given;
   const merge_path& path;
   const id_checker& checker;
-  int64_t first_step;
-  uint8_t* flags;
+  int64_t first_word;
+  step_flags& flags;
 
-  /// Takes one line at a time, with several loads in flight.
-  STREW_DETAIL_DEVICE void in_long_lines(int64_t begin, int64_t end) const {
-    const int lane = lane_index();
-    while (begin < end) {
-      const entry_index first = split_index(begin, given.source.lines(), given.per_line());
-      const auto count =
-          static_cast<int>(least<int64_t>(least(end - begin, given.per_line() - first.k), staged_entries * warp_size));
-      const integer_line line = given.source.values[first.line];
-      int64_t values[staged_entries];
-      line.load(first.k + lane, warp_size, least(first.k + count, given.source.length), values);
-      int64_t last = value_before(line, first);
-#pragma unroll
-      for (int s = 0; s < staged_entries; ++s) {
-        if (s * warp_size >= count) break;
-        const entry_index at{first.line, first.k + (s * warp_size + lane)};
-        const int64_t value = given.value(at, values[s]);
-        const int64_t previous = gpu::shuffle(choose(lane == warp_size - 1, last, value), lane - 1);
-        if (s * warp_size + lane < count) flag(at, previous, value);
-        last = value;
-      }
-      begin += count;
+  /// A warp takes the marks [begin, end), one line at a time. Returns whether all were plain, and so have been flagged.
+  STREW_DETAIL_DEVICE bool if_plain(int64_t begin, int64_t end) const {
+    if (given.source.lines() == 1) return begin >= end || if_plain_in_line({0, begin}, end - begin);
+#pragma unroll 1
+    for (int64_t count = 0; begin < end; begin += count) {
+      const entry_index first{begin / given.marks, begin % given.marks};
+      count = least(end - begin, given.marks - first.k);
+      if (!if_plain_in_line(first, count)) return false;
     }
+    return true;
   }
 
-  /// Takes a mark for each lane, for lines so short that one would leave most lanes idle.
-  STREW_DETAIL_DEVICE void in_short_lines(int64_t begin, int64_t end) const {
+  /// A lane takes a mark at a time, with every check.
+  STREW_DETAIL_DEVICE void one_by_one(int64_t own, int64_t end) const {
 #pragma unroll 1
-    for (int64_t index = begin + lane_index(); index < end; index += warp_size) {
-      const entry_index at = split_index(index, given.source.lines(), given.per_line());
+    for (; own < end; own += warp_size) {
+      const entry_index at = split_index(own, given.source.lines(), given.marks);
       const integer_line line = given.source.values[at.line];
-      flag(at, value_before(line, at), given.value(line, at));
+      const int64_t value = given.value(line, at);
+      if (checker.is_on() && at.k < given.source.length)
+        checker.check<false>(given.source, at, at.k > 0 ? given.value(line, {at.line, at.k - 1}) : value, value);
+      flag(origin_of(at.line) + given.step(at.k, value));
     }
   }
 
  private:
-  STREW_DETAIL_DEVICE int64_t value_before(const integer_line& line, entry_index at) const {
-    return checker.is_on() ? given.value(line, {at.line, greatest<int64_t>(at.k - 1, 0)}) : 0;
+  /// Has several loads in flight.
+  STREW_DETAIL_DEVICE bool if_plain_in_line(entry_index first, int64_t count) const {
+    if (first.k + count > given.source.length || count > INT32_MAX / 2) return false;
+    const int lane = lane_index();
+    const integer_line line = given.source.values[first.line];
+    const int64_t bias = first.line * given.line_bias;
+    int64_t last = first.k > 0 ? line[first.k - 1] - bias : 0;
+    int64_t k = first.k + lane;
+    bool are_plain = true;
+#pragma unroll 1
+    for (auto left = static_cast<int>(count); left > 0;
+         left -= staged_loads * warp_size, k += staged_loads * warp_size) {
+      int64_t values[staged_loads];
+      line.load(k, warp_size, first.k + count, values);
+#pragma unroll
+      for (int s = 0; s < staged_loads; ++s) {
+        if (s * warp_size >= left) break;
+        const int64_t value = values[s] - bias;
+        const int64_t previous = gpu::shuffle(choose(lane == warp_size - 1, last, value), lane - 1);
+        last = value;
+        if (s * warp_size + lane >= left) continue;
+        const bool is_plain = both(previous <= value, in_range(value, given.plain_end));
+        are_plain = both(are_plain, is_plain);
+        if (is_plain) flag(origin_of(first.line) + given.shift + k + s * warp_size + value);
+      }
+    }
+    return __all_sync(all_lanes, are_plain) != 0;
   }
 
-  STREW_DETAIL_DEVICE void flag(entry_index at, int64_t previous, int64_t value) const {
-    if (checker.is_on() && at.k < given.source.length) checker.check<false>(given.source, at, previous, value);
-    const int64_t step = at.line * path.padded_steps() - first_step + given.step(at.k, value);
-    if (in_range(step, block_steps)) flags[step] = 1;
+  /// The first step of a line, counted from the block's.
+  STREW_DETAIL_DEVICE int64_t origin_of(int64_t line) const {
+    return (line * path.line_words - first_word) * word_steps;
+  }
+
+  STREW_DETAIL_DEVICE void flag(int64_t step) const {
+    if (in_range(step, step_flags::steps)) flags.set(static_cast<unsigned>(step));
   }
 };
-
-/// Packs word_steps flags of 0 or 1.
-STREW_DETAIL_DEVICE lane_mask pack_flags(const uint64_t* flags) {
-  constexpr uint64_t gather_low_bits = 0x0102040810204080;
-  lane_mask bits = 0;
-#pragma unroll
-  for (int k = 0; k < word_steps / 8; ++k) bits |= static_cast<lane_mask>(flags[k] * gather_low_bits >> 56) << (8 * k);
-  return bits;
-}
 
 /// Stores where a line's first or last boundary is. It is atomic, since bad entries can give several threads that job.
 STREW_DETAIL_DEVICE void claim(int64_t& place, int64_t item) {
   atomicExch(reinterpret_cast<atomic_word*>(&place), static_cast<atomic_word>(item));
 }
 
-/// A block makes block_steps of the path, a word for each thread. It finds its marks by a search at either end.
-/// Even among bad entries, neighbouring blocks agree where they meet, so that every entry is checked.
+/// Writes word number `index`, given its marks and the number of those in all lines up to its end.
+STREW_DETAIL_DEVICE void write_word(const path_input& given, const merge_path& path, int64_t index, uint64_t marked,
+                                    int64_t marks_through) {
+  const entry_index at = split_index(index, given.source.lines(), path.line_words);
+  const int64_t first = at.k * word_steps;
+  path_word word{marked, marks_through - at.line * given.marks - 1};
+  if (given.are_items()) {
+    const int64_t end = least(first + word_steps, path.steps);
+    word = {~marked & (~uint64_t{0} >> (first + word_steps - end)), end - word.last_group - 2};
+  }
+  path.words[index] = word;
+  if (word.bits == 0) return;
+  item_range& grouped_items = path.grouped_items[at.line];
+  const auto bits = static_cast<long long>(word.bits);  // NOLINT(google-runtime-int)
+  if (word.group_at(0) == -1) claim(grouped_items.begin, first + __ffsll(bits) - 1);
+  if (word.last_group == path.groups) claim(grouped_items.end, first + (word_steps - 1 - __clzll(bits)) - path.groups);
+}
+
+/// A block makes up to a word for each thread. It finds its marks by a search at either end. Even among bad entries,
+/// neighbouring blocks agree where they meet, so that every entry is checked.
 STREW_DETAIL_DEVICE void write_path_block(const path_input& given, const merge_path& path, unsigned block,
                                           const id_checker& checker) {
-  __shared__ uint64_t flags[block_size][word_steps / 8];
+  constexpr int warps = block_size / warp_size;
+  __shared__ step_flags flags;
   __shared__ int64_t ends[2];
-  __shared__ int warp_marks[block_size / warp_size];
-  const int64_t first_step = int64_t{block} * block_steps;
+  __shared__ int marks_before[warps];
+  const int64_t first_word = int64_t{block} * given.block_words;
   const auto warp = static_cast<int>(threadIdx.x / warp_size);
+  const int lane = lane_index();
 
-  for (uint64_t& eight : flags[threadIdx.x]) eight = 0;
-  if (warp < 2) {
-    const int64_t end = given.count_before(first_step + warp * block_steps, path);
-    if (lane_index() == 0) ends[warp] = end;
+  flags.clear_word(threadIdx.x);
+  if (threadIdx.x < warps) marks_before[threadIdx.x] = 0;
+  if (const int side = warp - (warps - 2); side >= 0) {  // The last warps have the least else to do.
+    const int64_t end = given.count_before(first_word + side * given.block_words, path);
+    if (lane == 0) ends[side] = end;
   }
   __syncthreads();
-  const int64_t share = divide_up(greatest<int64_t>(ends[1] - ends[0], 0), block_size) * warp_size;
+
+  const auto share = static_cast<int64_t>(
+                         static_cast<uint64_t>(greatest<int64_t>(ends[1] - ends[0], 0) + block_size - 1) / block_size) *
+                     warp_size;
   const int64_t begin = ends[0] + warp * share;
-  const mark_flagger flagger{given, path, checker, first_step, reinterpret_cast<uint8_t*>(flags)};
-  if (given.per_line() < warp_size) {
-    flagger.in_short_lines(begin, least(begin + share, ends[1]));
-  } else {
-    flagger.in_long_lines(begin, least(begin + share, ends[1]));
-  }
+  const int64_t end = least(begin + share, ends[1]);
+  const mark_flagger flagger{given, path, checker, first_word, flags};
+  // Lines of under a warp would leave most lanes idle.
+  if (given.marks < warp_size || !flagger.if_plain(begin, end)) flagger.one_by_one(begin + lane, end);
   __syncthreads();
 
-  const lane_mask marked = pack_flags(flags[threadIdx.x]);
-  int before = sum_before(__popc(marked));
-  if (lane_index() == warp_size - 1) warp_marks[warp] = before + __popc(marked);
+  const uint64_t marked = flags.word(threadIdx.x);
+  const int through = gpu::inclusive_scan(__popcll(marked), [](int a, int b) { return a + b; });
+  const int in_warp = gpu::shuffle(through, warp_size - 1);
+  if (lane > warp && lane < warps) atomicAdd(&marks_before[lane], in_warp);
   __syncthreads();
-  for (int earlier = 0; earlier < warp; ++earlier) before += warp_marks[earlier];
 
-  const int64_t global_step = first_step + threadIdx.x * word_steps;
-  if (global_step >= given.source.lines() * path.padded_steps()) return;
-  const auto [line, step] = split_index(global_step, given.source.lines(), path.padded_steps());
-  const lane_mask unpadded = low_bits(static_cast<int>(clamp<int64_t>(path.steps() - step, 0, word_steps)));
-  const lane_mask word = given.are_items() ? ~marked & unpadded : marked;
-  const int64_t marks_before = ends[0] + before - line * given.per_line();
-  const int64_t passed = given.are_items() ? step - marks_before : marks_before;
-  path.words[int64_t{block} * block_size + threadIdx.x] = word;
-  if (step % checkpoint_steps == 0) path.checkpoints[global_step / checkpoint_steps] = passed;
-  if (word == 0) return;
-  item_range& grouped_items = path.grouped_items[line];
-  if (passed == 0) claim(grouped_items.begin, step + lowest_bit(word));
-  if (passed + __popc(word) == path.groups + 1) claim(grouped_items.end, step + bit_width(word) - 1 - path.groups);
+  const int64_t index = first_word + threadIdx.x;
+  if (static_cast<int>(threadIdx.x) < given.block_words && index < given.source.lines() * path.line_words)
+    write_word(given, path, index, marked, ends[0] + (marks_before[warp] + through));
 }
+
+/// For launch bounds. Left to itself, ptxas spills a few registers to fit more blocks on an SM.
+inline constexpr int resident_path_blocks = 2;
 
 template <class...>
 __global__ __launch_bounds__(block_size, resident_path_blocks) void write_merge_path(
@@ -179,9 +239,9 @@ STREW_DETAIL_CUDA_COMPILED merge_path allocate_path(arena& memory, const groupin
   merge_path path;
   path.items = grouped.items;
   path.groups = grouped.groups;
-  const int64_t steps = capped_product(grouped.lines(), capped_sum(grouped.items, grouped.groups) + checkpoint_steps);
-  path.words = memory.take<lane_mask>(steps / word_steps);
-  path.checkpoints = memory.take<int64_t>(steps / checkpoint_steps);
+  path.steps = path_steps(grouped);
+  path.line_words = divide_up(path.steps, word_steps);
+  path.words = memory.take<path_word>(capped_product(grouped.lines(), path.line_words));
   path.grouped_items = memory.take<item_range>(grouped.lines());
   return path;
 }
@@ -189,9 +249,10 @@ STREW_DETAIL_CUDA_COMPILED merge_path allocate_path(arena& memory, const groupin
 STREW_DETAIL_CUDA_COMPILED void build_merge_path(const context& ctx, const entries& source, const merge_path& path,
                                                  error_reporter* errors, const named_entries* checked,
                                                  int64_t line_bias) {
-  const int64_t blocks = divide_up(capped_product(source.lines(), path.padded_steps()), block_steps);
+  const path_input given(source, line_bias, path);
+  const int64_t blocks = divide_up(capped_product(source.lines(), path.line_words), given.block_words);
   const opening_chores chores = errors == nullptr ? opening_chores{} : errors->take_chores(blocks, checked);
-  ctx.launch(write_merge_path<>, (chores.checking_blocks() + blocks) * block_size, {source, line_bias}, path, chores);
+  ctx.launch(write_merge_path<>, (chores.checking_blocks() + blocks) * block_size, given, path, chores);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

@@ -23,8 +23,8 @@ struct conversion_target {
 
 template <class...>
 STREW_DETAIL_KERNEL void write_from_path(merge_path path, bool writes_ids, conversion_target out) {
-  if (thread_index() >= out.lines() * path.steps() || path.abort.is_set()) return;
-  const auto [line, k] = split_index(thread_index(), out.lines(), path.steps());
+  if (thread_index() >= out.lines() * path.steps || path.abort.is_set()) return;
+  const auto [line, k] = split_index(thread_index(), out.lines(), path.steps);
   const path_step step = path[out.source_of(line)][k];
   if (writes_ids && !step.is_boundary) out.set(line, step.item, step.group);
   if (!writes_ids && step.is_boundary) out.set(line, step.group + 1, step.item);
@@ -65,7 +65,7 @@ STREW_DETAIL_CUDA_COMPILED void convert_by_path(context& ctx, const any_groups& 
   const bool writes_lengths = target == group_kind::lengths;  // These go by way of offsets in scratch.
   const conversion_target first =
       writes_lengths ? scratch_target(ctx, groups.grouped.lines(), path.groups + 1) : target_of(groups, out);
-  ctx.launch(write_from_path<>, capped_product(first.lines(), path.steps()), path, is_per_item(target), first);
+  ctx.launch(write_from_path<>, capped_product(first.lines(), path.steps), path, is_per_item(target), first);
   if (!writes_lengths) return;
   ctx.launch(write_from_offsets<>, out.lines.batches * path.groups, first.values, path.groups, true,
              target_of(groups, out), path.abort);
@@ -73,7 +73,7 @@ STREW_DETAIL_CUDA_COMPILED void convert_by_path(context& ctx, const any_groups& 
 
 STREW_DETAIL_CUDA_COMPILED integer_lines ids_on_path(context& ctx, const grouping& grouped, const merge_path& path) {
   const conversion_target ids = scratch_target(ctx, grouped.lines(), grouped.items);
-  ctx.launch(write_from_path<>, capped_product(grouped.lines(), path.steps()), path, true, ids);
+  ctx.launch(write_from_path<>, capped_product(grouped.lines(), path.steps), path, true, ids);
   return ids.values;
 }
 

@@ -11,12 +11,17 @@
 
 namespace strew::detail::gpu {
 
-/// A word has a step for each lane, the first in its lowest bit.
-inline constexpr int word_steps = warp_size;
+/// A word has this many steps. Lines are padded to whole words, with items of group m.
+inline constexpr int word_steps = 64;
 
-/// The distance between checkpoints, each of which counts the boundaries before it. Lines are padded to it, with items
-/// of group m.
-inline constexpr int checkpoint_steps = 2 * word_steps;
+/// One load gives a thread all that it needs to start at any of these steps.
+struct alignas(vector_bytes) path_word {
+  uint64_t bits;       // The first step is the lowest.
+  int64_t last_group;  // The one that is open after the word
+
+  /// The group that is open before step number `bit`.
+  STREW_DETAIL_DEVICE int64_t group_at(unsigned bit) const { return last_group - __popcll(bits >> bit); }
+};
 
 /// What a step of the path stands for.
 struct path_step {
@@ -31,13 +36,9 @@ struct alignas(vector_bytes) item_range {
 };
 
 struct path_line {
-  const lane_mask* words;
-  const int64_t* checkpoints;
+  const path_word* words;
   const item_range* grouped_items;
   const uint32_t* order;
-
-  /// The group that is open before `step`, a multiple of checkpoint_steps.
-  STREW_DETAIL_DEVICE int64_t group_at(int64_t step) const { return checkpoints[step / checkpoint_steps] - 1; }
 
   /// Where the item that the path counts as `item` stands among the user's.
   STREW_DETAIL_DEVICE int64_t position(int64_t item) const { return order == nullptr ? item : order[item]; }
@@ -51,31 +52,29 @@ struct path_line {
   }
 
   STREW_DETAIL_DEVICE path_step operator[](int64_t step) const {
-    const uint64_t bits = reinterpret_cast<const uint64_t*>(words)[step / checkpoint_steps];
-    const auto bit = static_cast<int>(step % checkpoint_steps);
-    const int64_t group = group_at(step - bit) + __popcll(bits & ((uint64_t{1} << bit) - 1));
-    return {(bits >> bit & 1) != 0, group, step - group - 1};
+    const path_word word = words[static_cast<uint64_t>(step) / word_steps];
+    const unsigned bit = static_cast<unsigned>(step) % word_steps;
+    const int64_t group = word.group_at(bit);
+    return {(word.bits >> bit & 1) != 0, group, step - group - 1};
   }
 };
 
 struct merge_path {
   int64_t items = 0;
   int64_t groups = 0;
-  lane_mask* words = nullptr;
-  int64_t* checkpoints = nullptr;
+  int64_t steps = 0;       // Of a line
+  int64_t line_words = 0;  // Likewise
+  path_word* words = nullptr;
   item_range* grouped_items = nullptr;  // For each line, the items that belong to a group
   const uint32_t* order = nullptr;      // The permutation that sorts unsorted ids
   abort_flag abort;                     // If it is set, the rest may be nonsense, or unwritten.
 
-  STREW_HOST_DEVICE int64_t steps() const { return items + groups + 1; }
-  STREW_HOST_DEVICE int64_t padded_steps() const { return (steps() + checkpoint_steps - 1) & -checkpoint_steps; }
-
   STREW_DETAIL_DEVICE path_line operator[](int64_t line) const {
-    const int64_t first = line * (padded_steps() / checkpoint_steps);
-    return {words + first * (checkpoint_steps / word_steps), checkpoints + first, grouped_items + line,
-            order == nullptr ? nullptr : order + line * items};
+    return {words + line * line_words, grouped_items + line, order == nullptr ? nullptr : order + line * items};
   }
 };
+
+inline int64_t path_steps(const grouping& grouped) { return capped_sum(grouped.items, grouped.groups) + 1; }
 
 /// Whether begin <= k < end, in one comparison, where end is no less than begin.
 STREW_DETAIL_DEVICE bool is_between(int k, int begin, int end) {
@@ -84,7 +83,9 @@ STREW_DETAIL_DEVICE bool is_between(int k, int begin, int end) {
 
 /// The steps of a line that one thread or warp takes. Its items count from its first.
 struct path_chunk {
-  const lane_mask* words;
+  const path_word* words;
+  unsigned first_bit;   // Its first step, in the first of those
+  uint64_t first_bits;  // That word's bits from there on
   int steps;
   int items;
   int grouped_begin;
@@ -92,17 +93,27 @@ struct path_chunk {
   int64_t first_group;
   int64_t first_item;
 
-  /// Chunk number `k`, of which all but the last have `size` steps, a multiple of checkpoint_steps.
-  STREW_DETAIL_DEVICE path_chunk(const merge_path& path, const path_line& line, int64_t k, int size) {
-    const int64_t first_step = k * size;
-    const bool is_last = first_step + size >= path.steps();
-    const int64_t last_group = is_last ? path.groups : line.group_at(first_step + size);
-    const item_range grouped_items = *line.grouped_items;
-    words = line.words + first_step / word_steps;
-    steps = is_last ? static_cast<int>(path.steps() - first_step) : size;
-    first_group = line.group_at(first_step);
+  /// Chunk number `k`, of which all but the last have `size` steps.
+  STREW_DETAIL_DEVICE path_chunk(const merge_path& path, const path_line& line, int k, int size) {
+    const int64_t first_step = int64_t{k} * size;
+    const int64_t left = path.steps - first_step;
+    words = line.words + static_cast<uint64_t>(first_step) / word_steps;
+    first_bit = static_cast<unsigned>(first_step) % word_steps;
+    steps = static_cast<int>(least<int64_t>(left, size));
+
+    // The end is found from the last step, which exists in every chunk.
+    const unsigned last_bit = first_bit + static_cast<unsigned>(steps - 1);
+    const path_word first = words[0];
+    const path_word last = words[last_bit / word_steps];
+    first_bits = first.bits >> first_bit;
+    first_group = first.group_at(first_bit);
     first_item = first_step - first_group - 1;
-    items = steps - static_cast<int>(last_group - first_group);
+    items = steps - static_cast<int>(last.last_group - first_group) + __popcll(last.bits >> last_bit % word_steps >> 1);
+
+    grouped_begin = 0;
+    grouped_end = items;
+    if (first_group >= 0 && last.last_group < path.groups) return;
+    const item_range grouped_items = *line.grouped_items;
     grouped_begin = static_cast<int>(clamp<int64_t>(grouped_items.begin - first_item, 0, items));
     grouped_end = static_cast<int>(clamp<int64_t>(grouped_items.end - first_item, grouped_begin, items));
   }

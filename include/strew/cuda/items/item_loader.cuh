@@ -7,17 +7,18 @@
 
 namespace strew::detail::gpu {
 
-/// Iterates over the boundaries between groups in a chunk. It reads two words at a time, so a short chunk takes one
-/// load.
+/// Iterates over the boundaries between groups in a chunk, which must start with a word or lie within one.
 class boundary_cursor {
  public:
   STREW_DETAIL_DEVICE explicit boundary_cursor(const path_chunk& chunk)
-      : pair_(reinterpret_cast<const uint64_t*>(chunk.words)), left_(chunk.steps - chunk.items), bits_(*pair_) {
+      : word_(chunk.words), left_(chunk.steps - chunk.items), bits_(chunk.first_bits) {
     find();
   }
 
   /// The number of the chunk's items before this boundary, or -1 past the last boundary.
   STREW_DETAIL_DEVICE int items_before() const { return items_before_; }
+
+  STREW_DETAIL_DEVICE bool is_done() const { return left_ == 0; }
 
   STREW_DETAIL_DEVICE void advance() {
     bits_ &= bits_ - 1;
@@ -28,14 +29,16 @@ class boundary_cursor {
 
  private:
   STREW_DETAIL_DEVICE void find() {
-    for (; bits_ == 0 && left_ > 0; lead_ += checkpoint_steps) bits_ = *++pair_;
-    items_before_ = left_ > 0 ? lead_ + __ffsll(static_cast<long long>(bits_)) - 1 : -1;
+    items_before_ = -1;
+    if (left_ == 0) return;
+    for (; bits_ == 0; lead_ += word_steps) bits_ = (++word_)->bits;
+    items_before_ = lead_ + __ffsll(static_cast<long long>(bits_)) - 1;
   }
 
-  const uint64_t* pair_;
+  const path_word* word_;
   int left_;
-  uint64_t bits_;  // The boundaries in the pair of words that are still to come
-  int lead_ = 0;   // The steps before the pair, less the boundaries passed
+  uint64_t bits_;  // The boundaries in that word that are still to come
+  int lead_ = 0;   // The steps before those bits, less the boundaries passed
   int items_before_ = -1;
 };
 

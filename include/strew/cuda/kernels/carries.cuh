@@ -1,36 +1,26 @@
-// Joins the groups that chunks of the path have cut, in order and without atomics.
+// The states that chunks of the path leave for the groups that they cut, and where those lie in scratch.
 //
-// A chunk leaves two states for each column: its head, up to its first boundary, and its tail, after its last. A chunk
-// with no boundary is all tail. Levels of a tree summarise carry_fan tails each in the same way. Each head then takes
-// in the tails before it, back to the nearest boundary, and climbs a level wherever its siblings have none. So a group
-// across c chunks costs O(log c) steps.
+// A stretch of the path leaves two states for each column: its head, up to its first boundary, and its tail, after its
+// last. One with no boundary is all tail. The chunks of a batch are the leaves of a tree, whose nodes sum up their
+// children in the same way. A strand is that tree for the columns of one thread. join.cuh walks it.
 #pragma once
 
 #include "../../reducers/contract.hpp"
+#include "../checks/opening.cuh"
 #include "../groups/merge_path.cuh"
 #include "../runtime/lanes.cuh"
 
 namespace strew::detail::gpu {
 
-/// The number of items in a tail, and whether a boundary comes before them.
-class tally {
- public:
-  STREW_DETAIL_DEVICE tally(int64_t items, bool is_bounded) : bits_(2 * items + (is_bounded ? 1 : 0)) {}
+/// What a node knows of its head and tail, besides their states.
+struct tally {
+  static constexpr int64_t no_head = -1;
 
-  STREW_DETAIL_DEVICE int64_t items() const { return bits_ >> 1; }
-  STREW_DETAIL_DEVICE bool is_bounded() const { return (bits_ & 1) != 0; }
+  int64_t head_group;
+  int64_t head_items;  // no_head if the node has no boundary
+  int64_t tail_items;
 
- private:
-  int64_t bits_;
-};
-
-/// One level of the tree, among the nodes of a batch.
-struct tree_level {
-  int64_t first;
-  int64_t count;
-
-  STREW_HOST_DEVICE bool is_top() const { return count <= carry_fan; }
-  STREW_HOST_DEVICE tree_level above() const { return {first + count, divide_up(count, carry_fan)}; }
+  STREW_DETAIL_DEVICE bool is_bounded() const { return head_items != no_head; }
 };
 
 /// A state in scratch. A struct moves as whole aligned words, since each member would request all of its sectors again.
@@ -42,7 +32,11 @@ struct carry {
   STREW_DETAIL_DEVICE static void store(carry* first, const pack<State, N>& states) {
     *reinterpret_cast<pack<State, N>*>(first) = states;
   }
-  STREW_DETAIL_DEVICE State load() const { return state; }
+
+  template <int N>
+  STREW_DETAIL_DEVICE static pack<State, N> load(const carry* first) {
+    return *reinterpret_cast<const pack<State, N>*>(first);
+  }
 };
 
 template <class State>
@@ -67,73 +61,109 @@ struct carry<State, true> {
     }
   }
 
-  STREW_DETAIL_DEVICE State load() const {
-    word padded[count];
+  template <int N>
+  STREW_DETAIL_DEVICE static pack<State, N> load(const carry* first) {
+    if constexpr (N > 1 && sizeof(State) == sizeof(uint2)) {
+      return *reinterpret_cast<const pack<State, N>*>(first);
+    } else {
+      pack<State, N> states;
 #pragma unroll
-    for (int j = 0; j < count; ++j) padded[j] = __ldca(words + j);  // nvcc would split a plain load.
-    pack<State, 1> states;
-    std::memcpy(static_cast<void*>(states.at), padded, sizeof(State));
-    return states.at[0];
+      for (int k = 0; k < N; ++k) {
+        word padded[count];
+#pragma unroll
+        for (int j = 0; j < count; ++j) padded[j] = __ldcg(first[k].words + j);  // nvcc would split a plain load.
+        std::memcpy(static_cast<void*>(&states.at[k]), padded, sizeof(State));
+      }
+      return states;
+    }
   }
 };
 
-/// The heads and tails of all chunks, and the tree above the tails.
+/// The nodes of one strand, whose states are packs of N. Leaves come first, and then each level above them.
+template <class State, int N>
+struct strand {
+  struct slot {
+    carry<State> first[N];
+  };
+
+  slot* heads;
+  slot* tails;
+  tally* tallies;      // From the first node above the leaves, whose own are in shared memory
+  uint32_t* arrivals;  // From the level above that: how many of a node's children are ready
+
+  STREW_DETAIL_DEVICE pack<State, N> head(int node) const { return carry<State>::template load<N>(heads[node].first); }
+  STREW_DETAIL_DEVICE pack<State, N> tail(int node) const { return carry<State>::template load<N>(tails[node].first); }
+  STREW_DETAIL_DEVICE void set_head(int node, const pack<State, N>& states) const {
+    carry<State>::store(heads[node].first, states);
+  }
+  STREW_DETAIL_DEVICE void set_tail(int node, const pack<State, N>& states) const {
+    carry<State>::store(tails[node].first, states);
+  }
+};
+
+/// The shape of the tree of a batch.
+struct carry_tree {
+  int chunks;
+  int fan_shift;  // The log2 of a node's children
+  int parents;    // Of the leaves. The children of each lie in one block.
+  int leaves;     // The chunks, and the places that the last parent has to spare
+  int inner = 0;  // The nodes between the leaves and the root
+
+  /// A node has `most_children`, or in a tree that needs fewer, the least power of two that serves.
+  carry_tree(int64_t chunks_in_batch, int most_children) {
+    if (chunks_in_batch > INT32_MAX / 4)
+      fail<error>({"a call needs ", chunks_in_batch, " chunks, which is more than one grid holds"});
+    chunks = static_cast<int>(chunks_in_batch);
+    fan_shift = team_shift_for(least(chunks, most_children));
+    parents = static_cast<int>(divide_up(chunks, fan()));
+    leaves = parents << fan_shift;
+    for (int level = parents; level > 1; level = static_cast<int>(divide_up(level, fan()))) inner += level;
+  }
+
+  STREW_HOST_DEVICE int fan() const { return 1 << fan_shift; }
+};
+
+/// All strands of a call. Each starts at the place of its first column, so the scratch is the same for any size of
+/// pack.
 template <class State>
 struct carries {
-  int64_t width;
-  int64_t chunks;  // In a batch
-  int64_t nodes;   // In a batch: the chunks, then the levels above them
+  carry_tree tree;
+  int64_t columns;     // In a batch
+  int64_t node_count;  // These three are for one column. An even one keeps pairs of leaves in one sector.
+  int64_t tally_count;
+  int64_t counter_count;
   carry<State>* heads;
-  int32_t* head_items;
   carry<State>* tails;
   tally* tallies;
+  uint32_t* arrivals;
 
-  template <int N>
-  STREW_DETAIL_DEVICE void set_head(int64_t batch, int64_t chunk, int64_t column, const pack<State, N>& states,
-                                    int32_t items) const {
-    const int64_t slot = batch * chunks + chunk;
-    carry<State>::store(heads + slot * width + column, states);
-    if (column == 0) head_items[slot] = items;
+  carries(arena& memory, const carry_tree& shape, int64_t batches, int64_t columns_in_batch)
+      : tree(shape),
+        columns(columns_in_batch),
+        node_count(divide_up(tree.leaves + tree.inner, 2) * 2),
+        tally_count(tree.inner),
+        counter_count(tree.inner + 1 - tree.parents),
+        heads(memory.take<carry<State>>(in_all(batches, node_count))),
+        tails(memory.take<carry<State>>(in_all(batches, node_count))),
+        tallies(memory.take<tally>(in_all(batches, tally_count))),
+        arrivals(memory.take<uint32_t>(in_all(batches, counter_count))) {}
+
+  /// The counts of arrivals, which must start at 0.
+  zero_range counters(int64_t batches) const {
+    return {arrivals, capped_product(in_all(batches, counter_count), sizeof(uint32_t))};
   }
 
   template <int N>
-  STREW_DETAIL_DEVICE void set_tail(int64_t batch, int64_t node, int64_t column, const pack<State, N>& states,
-                                    tally count) const {
-    const int64_t slot = batch * nodes + node;
-    carry<State>::store(tails + slot * width + column, states);
-    if (column == 0) tallies[slot] = count;
+  STREW_DETAIL_DEVICE strand<State, N> at(int64_t batch, int64_t column) const {
+    const int64_t place = batch * columns + column;
+    using slot = typename strand<State, N>::slot;
+    return {reinterpret_cast<slot*>(heads + place * node_count), reinterpret_cast<slot*>(tails + place * node_count),
+            tallies + place * tally_count, arrivals + place * counter_count};
   }
 
-  /// Combines the tails of the nodes before `end` into `state`, going back to `begin` or to a boundary. Returns whether
-  /// it met a boundary.
-  template <class Reducer>
-  STREW_DETAIL_DEVICE bool look_back(const Reducer& reducer, int64_t batch, int64_t begin, int64_t end, int64_t column,
-                                     State& state, int64_t& items) const {
-    const int64_t slot = batch * nodes + end;
-    const tally* count = tallies + slot;
-    const carry<State>* tail = tails + slot * width + column;
-    // Most groups began in the nearest node. Past that one, loads run ahead, or a hub would wait for each in turn.
-#pragma unroll 1
-    for (int left = static_cast<int>(end - begin), stage = 1; left > 0; stage = least(left, staged_loads)) {
-      pack<tally, staged_loads> counts;
-      pack<State, staged_loads> earlier;
-#pragma unroll
-      for (int s = 0; s < staged_loads; ++s) {
-        if (s >= stage) break;
-        tail -= width;
-        counts.at[s] = *--count;
-        earlier.at[s] = tail->load();
-      }
-#pragma unroll
-      for (int s = 0; s < staged_loads; ++s) {
-        if (s >= stage) break;
-        state = reducer.combine(earlier.at[s], state);
-        items += counts.at[s].items();
-        if (counts.at[s].is_bounded()) return true;
-      }
-      left -= stage;
-    }
-    return false;
+ private:
+  int64_t in_all(int64_t batches, int64_t in_column) const {
+    return capped_product(capped_product(batches, columns), in_column);
   }
 };
 
@@ -147,77 +177,12 @@ struct chunked_job {
   addressing line_of_batch;
   int chunk_steps;
   carries<state_t<Reducer>> open;
+  block_verdicts verdicts;
+
+  STREW_DETAIL_DEVICE auto out_of(int64_t batch) const {
+    if (merged.batch_rank == 0) return out[batch_index{}];
+    return out[merged.locate(batch)];
+  }
 };
 
-inline namespace STREW_DETAIL_ARCHITECTURES {
-
-template <class State>
-carries<State> allocate_carries(arena& memory, const layout& merged, int64_t chunks) {
-  tree_level level{0, chunks};
-  while (!level.is_top()) level = level.above();
-  const int64_t nodes = level.first + level.count;
-  const int64_t heads = capped_product(merged.batches, chunks);
-  const int64_t tails = capped_product(merged.batches, nodes);
-  return {merged.width,
-          chunks,
-          nodes,
-          memory.take<carry<State>>(capped_product(heads, merged.width)),
-          memory.take<int32_t>(heads),
-          memory.take<carry<State>>(capped_product(tails, merged.width)),
-          memory.take<tally>(tails)};
-}
-
-/// Fills in the level above `level`. A thread takes one column of one node.
-template <class Reducer>
-STREW_DETAIL_ROOMY_KERNEL void summarise_tails(Reducer reducer, carries<state_t<Reducer>> open, int64_t batches,
-                                               tree_level level, abort_flag abort) {
-  const tree_level parents = level.above();
-  const int64_t row = thread_index() / open.width;
-  const int64_t column = thread_index() % open.width;
-  if (row >= batches * parents.count || abort.is_set()) return;
-  const auto [batch, parent] = split_index(row, batches, parents.count);
-
-  const int64_t begin = level.first + parent * carry_fan;
-  pack<state_t<Reducer>, 1> state(reducer.identity());
-  int64_t items = 0;
-  const bool is_bounded =
-      open.look_back(reducer, batch, begin, least(begin + carry_fan, parents.first), column, state.at[0], items);
-  open.set_tail(batch, parents.first + parent, column, state, {items, is_bounded});
-}
-
-/// Writes the group that each chunk's first boundary ends. A thread takes one column of one chunk.
-template <class Reducer, class Out>
-STREW_DETAIL_ROOMY_KERNEL void finish_heads(chunked_job<Reducer, Out> job) {
-  const auto& open = job.open;
-  const int64_t row = thread_index() / open.width;
-  const int64_t column = thread_index() % open.width;
-  if (row >= job.merged.batches * open.chunks || job.path.abort.is_set()) return;
-  const auto [batch, chunk] = split_index(row, job.merged.batches, open.chunks);
-  const batch_index index = job.merged.locate(batch);
-  const int64_t group = job.path[job.line_of_batch.offset(index)].group_at(chunk * job.chunk_steps);
-  if (group < 0 || !open.tallies[batch * open.nodes + chunk].is_bounded()) return;
-
-  state_t<Reducer> state = open.heads[row * open.width + column].load();
-  int64_t items = open.head_items[row];
-  tree_level level{0, open.chunks};
-  // The group began at a boundary in an earlier chunk, so this ends at the top level or before.
-  for (int64_t node = chunk;; node /= carry_fan, level = level.above()) {
-    const int64_t end = level.first + node;
-    if (open.look_back(job.reducer, batch, end - node % carry_fan, end, column, state, items)) break;
-  }
-  job.out[index].write(job.reducer, state, items, group, column);
-}
-
-template <class Reducer, class Out>
-void join_chunks(const context& ctx, const chunked_job<Reducer, Out>& job) {
-  if (job.open.chunks == 1) return;
-  const int64_t columns = job.merged.batches * job.merged.width;
-  for (tree_level level{0, job.open.chunks}; !level.is_top(); level = level.above()) {
-    ctx.launch(summarise_tails<Reducer>, capped_product(columns, level.above().count), job.reducer, job.open,
-               job.merged.batches, level, job.path.abort);
-  }
-  ctx.launch(finish_heads<Reducer, Out>, capped_product(columns, job.open.chunks), job);
-}
-
-}  // namespace STREW_DETAIL_ARCHITECTURES
 }  // namespace strew::detail::gpu

@@ -19,7 +19,7 @@ STREW_DETAIL_CUDA_COMPILED gather_job gather_by_ids(const problem& call, const a
 
 STREW_DETAIL_CUDA_COMPILED gather_job gather_by_path(context& ctx, const problem& call, const any_groups& groups) {
   const merge_path path = path_of_sorted(ctx, groups, ctx.scratch);
-  return {call.merged, lines_of_batches(call), groups.source, {}, path, path.steps()};
+  return {call.merged, lines_of_batches(call), groups.source, {}, path, path.steps};
 }
 
 /// Writes each item's group, or -1. A thread takes one row of the job.

@@ -11,25 +11,31 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-template <class Items, class Reducer, class Out>
-void reduce_along(context& ctx, const problem& call, const Items& items, int64_t sets, const merge_path& path,
-                  const Reducer& reducer, const Out& out) {
+/// The path is traced only after the carries are laid out, so that its kernel can clear their counters.
+template <bool MayBeUnsorted, class Items, class Reducer, class Out>
+void reduce_along_path(context& ctx, const problem& call, const Items& items, int64_t sets, const any_groups& groups,
+                       const Reducer& reducer, const Out& out) {
+  error_reporter& errors = *groups.errors;
+  using state = state_t<Reducer>;
   const layout& merged = call.merged;
-  constexpr bool may_be_narrow = tile_fits<state_t<Reducer>>(1);
+  constexpr bool may_be_narrow = tile_fits<state>(1);
   const bool is_wide = !may_be_narrow || merged.full_width >= wide_row;
-  const int team_shift = is_wide ? 0 : team_shift_for(merged.full_width);
-  const int chunk_steps = is_wide ? wide_chunk_steps(merged, path, Items::column_bytes, sizeof(state_t<Reducer>))
-                                  : narrow_chunk_steps(team_shift);
-  const int64_t chunks = divide_up(path.steps(), chunk_steps);
-  const auto open = allocate_carries<state_t<Reducer>>(ctx.scratch, merged, chunks);
-  const chunked_job<Reducer, Out> job{reducer, out, merged, path, lines_of_batches(call), chunk_steps, open};
+  const int64_t steps = path_steps(call.grouped);
+  const int chunk_steps = is_wide ? wide_chunk_steps(merged, steps, Items::column_bytes, sizeof(state))
+                                  : narrow_chunk_steps(merged, steps, run_steps<Items, state>());
+  const carries<state> open(ctx.scratch, {divide_up(steps, chunk_steps), is_wide ? wide_fan : narrow_fan},
+                            merged.batches, is_wide ? wide_carry_columns(merged.width) : merged.width);
+  errors.clear_later(open.counters(merged.batches));
 
+  const merge_path path = gpu::trace<MayBeUnsorted>(ctx, groups, ctx.scratch);
+  chunked_job<Reducer, Out> job{
+      reducer, out, merged, path, lines_of_batches(call), chunk_steps, open, errors.take_verdicts()};
+  job.verdicts.earlier.plan_word = path.abort.plan_word;
   if (is_wide) {
     gpu::reduce_wide_rows(ctx, items, sets, job);
   } else if constexpr (may_be_narrow) {
-    gpu::reduce_narrow_rows(ctx, items, sets, job, team_shift);
+    gpu::reduce_narrow_rows(ctx, items, sets, job);
   }
-  gpu::join_chunks(ctx, job);
 }
 
 /// Returns the items as kernels read them. A reducer that uses no values sees only which items are present.
@@ -56,8 +62,7 @@ void reduce_groups(context& ctx, const problem& call, const Items& items, const 
   if constexpr (MayBeUnsorted) {
     if (gpu::reduce_atomically(ctx, call, rows, sets, groups, reducer, out)) return;
   }
-  gpu::reduce_along(ctx, call, rows, sets, with_abort(gpu::trace<MayBeUnsorted>(ctx, groups, ctx.scratch), groups),
-                    reducer, out);
+  gpu::reduce_along_path<MayBeUnsorted>(ctx, call, rows, sets, groups, reducer, out);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

@@ -1,99 +1,55 @@
 // Reduces narrow rows along the path.
 //
 // A warp takes one chunk, a tile at a time, in teams with a lane for each column. It reads neighbouring rows into
-// shared memory. There each team folds a run of consecutive steps, and one scan by shuffles joins the groups that cross
-// runs. The results then leave for neighbouring rows of out. The earlier operand is always on the left.
+// shared memory (tile_loaders.cuh). There each team folds a run of consecutive steps, and one scan by shuffles joins
+// the groups that cross runs. The results then leave for neighbouring rows of out. The earlier operand is always on the
+// left. A block has all chunks under a node, which it joins at the end (join.cuh).
 //
 // Weight sets take turns within a tile. Team p keeps the state that set p carries to the next tile, so more sets
 // need no more registers.
 #pragma once
 
-#include "carries.cuh"
-#include "tile.cuh"
-#include "weight_sets.cuh"
+#include "join.cuh"
+#include "tile_loaders.cuh"
 
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-inline int narrow_chunk_steps(int team_shift) { return narrow_rounds * (warp_size >> team_shift); }
+inline constexpr int narrow_fan = block_size / warp_size;
 
-/// The steps of a team in a tile: as many as shared memory has states for, and registers have loads.
-template <class Items, class State>
-STREW_HOST_DEVICE constexpr int run_steps() {
-  constexpr size_t staged = sizeof(row_ref_t<in_batch_t<Items>>) + sizeof(loaded_t<in_batch_t<Items>, 1>);
-  size_t steps = longest_run;
-  while (steps > 1 && (!tile_fits<State>(steps) || steps * staged > most_staged_bytes)) steps /= 2;
-  return static_cast<int>(steps);
+/// The steps in a chunk, which are whole tiles: see longest_narrow_chunk.
+inline int narrow_chunk_steps(const layout& merged, int64_t path_steps, int run) {
+  const int tile_steps = run * (warp_size >> team_shift_for(merged.full_width));
+  const int64_t tiles = capped_product(merged.batches * merged.width / merged.full_width, path_steps / tile_steps);
+  return tile_steps * static_cast<int>(clamp<int64_t>(tiles / narrow_chunks_in_flight, 1, longest_narrow_chunk));
 }
 
-/// The words of a chunk, one in each lane.
-class chunk_words {
+/// The part of the path that has a run of a chunk. It is loaded a tile before it is read.
+template <int Run>
+class run_bits {
  public:
-  struct stretch {
-    lane_mask boundaries;  // From a step to the end of its word
-    int before;            // The chunk's boundaries before that step
-  };
-
-  STREW_DETAIL_DEVICE explicit chunk_words(const path_chunk& chunk)
-      : word_(lane_index() * word_steps < chunk.steps ? chunk.words[lane_index()] : 0) {
-    before_ = sum_before(__popc(word_));
+  /// `step` may be past the chunk's end.
+  STREW_DETAIL_DEVICE run_bits(const path_chunk& chunk, int step)
+      : bit_(chunk.first_bit + static_cast<unsigned>(step)) {
+    const path_word* const word = chunk.words + bit_ / word_steps;
+    bit_ %= word_steps;
+    word_ = {0, chunk.first_group + (chunk.steps - chunk.items)};
+    if (step < chunk.steps) word_ = *word;
+    if (word_steps - static_cast<int>(bit_) < least(chunk.steps - step, Run))
+      later_ = static_cast<lane_mask>(word[1].bits);
   }
 
-  STREW_DETAIL_DEVICE stretch from(int step) const {
-    const lane_mask word = gpu::shuffle(word_, step / word_steps);
-    const int bit = step % word_steps;
-    return {word >> bit, gpu::shuffle(before_, step / word_steps) + __popc(word & low_bits(bit))};
+  STREW_DETAIL_DEVICE lane_mask boundaries() const {
+    return static_cast<lane_mask>(word_.bits >> bit_ | uint64_t{later_} << 1 << (word_steps - 1 - bit_)) &
+           ((1U << Run) - 1);
   }
+
+  STREW_DETAIL_DEVICE int64_t first_group() const { return word_.group_at(bit_); }
 
  private:
-  lane_mask word_;
-  int before_;
-};
-
-/// What a lane loads of a tile: its column of one item in each of `Run` rounds.
-template <class Rows, int Run>
-class tile_loads {
- public:
-  /// Loads a tile that has `count` of the chunk's items, from `first` on.
-  STREW_DETAIL_DEVICE tile_loads(const Rows& items, const path_line& line, const path_chunk& chunk,
-                                 const column_teams& teams, int first, int count) {
-    // Counted in lanes rather than in items, rounds are a constant apart.
-    const int begin = greatest(chunk.grouped_begin - first, 0) * teams.size();
-    const int end = greatest(least(chunk.grouped_end - first, count) * teams.size(), begin);
-#pragma unroll
-    for (int s = 0; s < Run; ++s) {
-      is_present_[s] = is_between(s * warp_size + lane_index(), begin, end);
-      positions_[s] = s == 0 ? chunk.first_item + (first + teams.own) : positions_[s - 1] + teams.count;
-    }
-    line.permute(positions_, is_present_);
-#pragma unroll
-    for (int s = 0; s < Run; ++s) refs_[s] = items.look_up(positions_[s], is_present_[s]);
-#pragma unroll
-    for (int s = 0; s < Run; ++s) {
-      if (is_present_[s]) loads_[s] = gpu::load_columns<1>(items, refs_[s], teams.column);
-    }
-  }
-
-  /// Replaces the items' weights by those of a later set.
-  template <class Source>
-  STREW_DETAIL_DEVICE void take_weights(const Source& source, int set) {
-#pragma unroll
-    for (int s = 0; s < Run; ++s) {
-      if (is_present_[s]) refs_[s].weight = source.later_weight_of(positions_[s], set);
-    }
-  }
-
-  template <class Reducer>
-  STREW_DETAIL_DEVICE counted<state_t<Reducer>> lifted(const Rows& items, const Reducer& reducer, int s) const {
-    if (!is_present_[s]) return {reducer.identity(), 0};
-    return {detail::lift(reducer, gpu::values_of<1>(items, refs_[s], loads_[s]).at[0], positions_[s]), 1};
-  }
-
- private:
-  bool is_present_[Run];
-  int64_t positions_[Run];
-  row_ref_t<Rows> refs_[Run];
-  loaded_t<Rows, 1> loads_[Run];
+  unsigned bit_;
+  path_word word_;
+  lane_mask later_ = 0;
 };
 
 /// The blocks of an SM, for launch bounds. Left to itself, ptxas would keep so much of a tile's addressing in registers
@@ -105,85 +61,147 @@ STREW_HOST_DEVICE constexpr int resident_narrow_blocks() {
   if (is_strided<in_batch_t<Items>> && load_bytes <= sizeof(float) && state_bytes <= sizeof(double)) {
     return light_blocks;
   }
-  return Sets == 1 && state_bytes <= most_tile_bytes / 4 ? 2 : 1;
+  return Sets == 1 && state_bytes <= most_state_bytes / 4 ? 2 : 1;
+}
+
+/// Folds one chunk. Writes the groups that lie within it, stores its heads and tails, and leaves its tally in `own`.
+template <int Sets, class Items, class Reducer, class Out, int Run>
+STREW_DETAIL_DEVICE void fold_narrow_chunk(const Items& all_items, const chunked_job<Reducer, Out>& job,
+                                           const set_bundles& bundles, const set_bundle& bundle, int leaf,
+                                           const column_teams& teams, tile<state_t<Reducer>, Run>& shared, tally& own) {
+  using state = state_t<Reducer>;
+  using rows = in_batch_t<Items>;
+  const typename tile<state, Run>::slot slots{shared.words};
+  constexpr int rounds = least(slots_for(Run), int{staged_elements});
+  const Reducer& reducer = job.reducer;
+
+  const int sets = Sets == 1 ? 1 : bundle.sets;
+  const batch_index index = job.merged.locate(bundle.batch);
+  const rows items = all_items[index];
+  [[maybe_unused]] const weight_set_source<rows, Sets> source(all_items, index, bundles, sets);
+  const auto out = job.out[index];
+  const path_line line = job.path[job.line_of_batch.offset(index)];
+  path_chunk chunk(job.path, line, leaf, job.chunk_steps);
+  chunk.steps = computed_once(chunk.steps);
+  chunk.first_bit = computed_once(chunk.first_bit);
+  const auto width = static_cast<int>(job.merged.width);
+  const bool has_column = teams.column < width;
+  const int tile_steps = computed_once(teams.count * Run);
+  const pack_loader<rows, Reducer, tile<state, Run>> packs(items, job.path, chunk, width);
+  const auto strand_of = [&](int set) {
+    return job.open.template at<1>(bundle.batch + set * bundles.set_batches, teams.column);
+  };
+
+  int passed = 0;  // The chunk's boundaries before this tile
+  counted<state> carried{reducer.identity(), 0};
+  run_bits<Run> next(chunk, teams.own * Run);
+  for (int step = 0; step < chunk.steps; step += tile_steps) {
+    const lane_mask boundaries = next.boundaries();
+    const int earlier = static_cast<int>(next.first_group() - chunk.first_group) - passed;
+    const int results = gpu::shuffle(earlier + __popc(boundaries), warp_size - 1);
+    const int first = step - passed;
+    const int count = tile_steps - results;
+    next = run_bits<Run>(chunk, step + tile_steps + teams.own * Run);
+
+    // Folds the tile, whose first element is at slot `skew`, and writes its results.
+    const auto fold = [&](int set, int skew) {
+      const auto items_at = slots + (skew + teams.column);
+      const auto results_at = items_at + count * width;
+      __syncwarp();
+      const counted<state> open = gpu::fold_tile<Run, Items::is_indirect>(
+          reducer, teams, width, Sets == 1 ? carried : teams.from(set, carried), boundaries,
+          items_at + (teams.own * Run - earlier) * width, results_at + earlier * width);
+      if (Sets == 1 || teams.own == set) carried = open;
+      __syncwarp();
+#pragma unroll 1
+      for (int k = has_column ? teams.own : results; k < results; k += teams.count) {
+        const counted<state> total = (results_at + k * width).get();
+        if (passed + k == 0) {
+          strand_of(set).set_head(leaf, pack<state, 1>(total.state));
+          if (teams.column == 0) own.head_items = total.count;
+        } else {
+          gpu::writer_of_set<Sets>(out, job.out, bundles, set)
+              .write(reducer, total.state, total.count, chunk.first_group + (passed + k), teams.column);
+        }
+      }
+      __syncwarp();
+    };
+
+    const int own_slot = teams.own * width + teams.column;
+    if constexpr (Sets > 1) {
+      element_loads<rows, rounds> loaded(items, line, chunk, teams, first, has_column ? first + count : 0);
+#pragma unroll 1
+      for (int p = 0; p < sets; ++p) {
+        if (p > 0) loaded.take_weights(source, p);
+        if (has_column) loaded.store(items, reducer, slots + own_slot, teams.count * width);
+        fold(p, 0);
+      }
+    } else {
+      int skew = 0;
+      if (packs.serves()) {
+        skew = packs.load(reducer, first * width, count * width, slots);
+      } else if (has_column) {
+#pragma unroll 1
+        for (int row = 0; row < count; row += rounds * teams.count) {
+          element_loads<rows, rounds>(items, line, chunk, teams, first + row, first + count)
+              .store(items, reducer, slots + (own_slot + row * width), teams.count * width);
+        }
+      }
+      fold(0, skew);
+    }
+    passed += results;
+  }
+  if (teams.own < sets && has_column) strand_of(teams.own).set_tail(leaf, pack<state, 1>(carried.state));
+  if (lane_index() == 0) {
+    own.head_group = chunk.first_group;
+    if (passed == 0) own.head_items = tally::no_head;
+    own.tail_items = carried.count;
+  }
 }
 
 template <int Sets, class Items, class Reducer, class Out>
 __global__ __launch_bounds__(block_size, (resident_narrow_blocks<Sets, Items, Reducer>())) void reduce_narrow(
     Items all_items, chunked_job<Reducer, Out> job, set_bundles bundles, int team_shift) {
   using state = state_t<Reducer>;
-  constexpr int run = run_steps<Items, state>();
-  static_assert(narrow_rounds <= warp_size && narrow_rounds * (warp_size / wide_row) % checkpoint_steps == 0);
-  static_assert(narrow_rounds % run == 0 && word_steps % run == 0);
-  __shared__ tile<state, run> tiles[block_size / warp_size];
-  const Reducer& reducer = job.reducer;
+  __shared__ tile<state, run_steps<Items, state>()> tiles[narrow_fan];
+  __shared__ tally tallies[narrow_fan];
+  if (job.verdicts.stops_block()) return;
+  const carry_tree& tree = job.open.tree;
 
-  const int64_t piece = thread_index() / warp_size;
-  if (piece >= bundles.batches * job.open.chunks || job.path.abort.is_set()) return;
-  const auto [bundle, chunk_index] = split_index(piece, bundles.batches, job.open.chunks);
-  const auto [batch, sets] = Sets == 1 ? set_bundle{bundle, 1} : bundles[bundle];
-  const batch_index index = job.merged.locate(batch);
-  const auto items = all_items[index];
-  [[maybe_unused]] const weight_set_source<in_batch_t<Items>, Sets> source(all_items, index, bundles, sets);
-  const auto out = job.out[index];
-  const path_line line = job.path[job.line_of_batch.offset(index)];
-
-  const column_teams teams(team_shift);
-  tile<state, run>& slots = tiles[threadIdx.x / warp_size];
-  const bool has_column = teams.column < job.merged.width;
-  const path_chunk chunk(job.path, line, chunk_index, job.chunk_steps);
-  const chunk_words words(chunk);
-
-  int passed = 0;  // The chunk's boundaries before this tile
-  counted<state> carried{reducer.identity(), 0};
-  for (int step = 0; step < chunk.steps; step += teams.count * run) {
-    const chunk_words::stretch own = words.from(step + teams.own * run);
-    const lane_mask boundaries = own.boundaries & low_bits(run);
-    const int results = teams.from(teams.count - 1, own.before + __popc(boundaries)) - passed;
-    const int tile_items = teams.count * run - results;
-    const int earlier = own.before - passed;
-    tile_loads<in_batch_t<Items>, run> loaded(items, line, chunk, teams, step - passed, has_column ? tile_items : 0);
-
-#pragma unroll 1
-    for (int p = 0; p < sets; ++p) {
-      if constexpr (Sets > 1) {
-        if (p > 0) loaded.take_weights(source, p);
-      }
-      __syncwarp();
-#pragma unroll
-      for (int s = 0; s < run; ++s) slots.template set_own<Items::is_indirect>(s, loaded.lifted(items, reducer, s));
-      __syncwarp();
-      const counted<state> open =
-          gpu::fold_tile<Items::is_indirect>(reducer, slots, teams, Sets == 1 ? carried : teams.from(p, carried),
-                                             boundaries, teams.own * run - earlier, tile_items + earlier);
-      if (Sets == 1 || teams.own == p) carried = open;
-      __syncwarp();
-
-#pragma unroll 1
-      for (int k = teams.own; k < results && has_column; k += teams.count) {
-        const auto [total, count] = slots.get(teams.place_in(tile_items + k));
-        if (passed + k == 0) {
-          job.open.set_head(batch + p * bundles.set_batches, chunk_index, teams.column, pack<state, 1>(total), count);
-        } else {
-          gpu::writer_of_set<Sets>(out, job.out, bundles, p)
-              .write(reducer, total, count, chunk.first_group + (passed + k), teams.column);
-        }
-      }
-    }
-    passed += results;
+  const auto warp = static_cast<int>(threadIdx.x / warp_size);
+  const int child = warp & (tree.fan() - 1);
+  const int64_t node = (int64_t{blockIdx.x} * narrow_fan + warp) >> tree.fan_shift;
+  const bool is_in_grid = node < bundles.batches * tree.parents;
+  const entry_index at = split_index(node, bundles.batches, tree.parents);
+  const set_bundle bundle = Sets == 1 ? set_bundle{at.line, 1} : bundles[at.line];
+  const auto parent = static_cast<int>(at.k);
+  const int leaf = computed_once((parent << tree.fan_shift) + child);
+  if (is_in_grid && leaf < tree.chunks) {
+    gpu::fold_narrow_chunk<Sets>(all_items, job, bundles, bundle, leaf, column_teams(team_shift), tiles[warp],
+                                 tallies[warp]);
   }
-  if (teams.own < sets && has_column) {
-    job.open.set_tail(batch + teams.own * bundles.set_batches, chunk_index, teams.column, pack<state, 1>(carried.state),
-                      {carried.count, passed > 0});
-  }
+  if (tree.chunks == 1) return;
+  __syncthreads();
+
+  // The warps of a node have a team for each column of each set.
+  const int team = (child * warp_size + lane_index()) >> tree.fan_shift;
+  const int set = team >> team_shift;
+  const int column = team - (set << team_shift);
+  if (!is_in_grid || set >= bundle.sets || column >= job.merged.width) return;
+  const int64_t batch = bundle.batch + set * bundles.set_batches;
+  const auto out = job.out_of(batch);
+  gpu::join_strand(job.reducer, tree, job.open.template at<1>(batch, column), parent, tallies + (warp - child), 1,
+                   [&](const pack<state, 1>& total, int64_t items, int64_t group) {
+                     out.write(job.reducer, total.at[0], items, group, column);
+                   });
 }
 
 template <class Items, class Reducer, class Out>
-void reduce_narrow_rows(const context& ctx, const Items& items, int64_t sets, const chunked_job<Reducer, Out>& job,
-                        int team_shift) {
+void reduce_narrow_rows(const context& ctx, const Items& items, int64_t sets, const chunked_job<Reducer, Out>& job) {
+  const int team_shift = team_shift_for(job.merged.full_width);
   const set_bundles bundles =
       bundle_weight_sets(job.merged, sets, least(most_weight_sets<Items>, warp_size >> team_shift));
-  const int64_t warps = capped_product(bundles.batches, job.open.chunks);
+  const int64_t warps = capped_product(bundles.batches, job.open.tree.leaves);
   auto* kernel = reduce_narrow<1, Items, Reducer, Out>;
   if (sets > 1) kernel = reduce_narrow<most_weight_sets<Items>, Items, Reducer, Out>;
   ctx.launch(kernel, capped_product(warps, warp_size), items, job, bundles, team_shift);

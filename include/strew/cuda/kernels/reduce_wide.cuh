@@ -1,28 +1,41 @@
 // Reduces wide rows along the path.
 //
-// A thread takes one pack of columns through one chunk, and neighbouring threads take neighbouring packs, so a warp
-// reads whole rows. Each column is folded from left to right, which is why the width of the packs, and with it the
-// alignment, cannot change a bit. Loads run ahead of the fold, across the ends of groups. Where items have ids or
-// weights, the threads of a row form teams that share those (item_loader.cuh), and may take several weight sets
-// (weight_sets.cuh).
+// A thread takes a few columns through one chunk (thread_columns.cuh), and neighbouring threads take neighbouring
+// columns, so that they read rows together. Each column is folded from left to right, which is why the number of a
+// thread's columns, and with it the alignment, cannot change a bit. Loads run ahead of the fold, across the ends of
+// groups. Where items have ids or weights, the threads of a row form teams that share those (item_loader.cuh), and may
+// take several weight sets (weight_sets.cuh).
+//
+// A block has all chunks under one node, for each of a few strands. Once they are folded, its threads change places, so
+// that the chunks of a strand lie in one team, and join them (join.cuh).
 #pragma once
 
 #include "../checks/device_code.cuh"
 #include "../items/item_loader.cuh"
-#include "carries.cuh"
+#include "join.cuh"
+#include "thread_columns.cuh"
 #include "weight_sets.cuh"
-#include "write_pack.cuh"
 
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
 /// The steps in a chunk: see shortest_wide_chunk.
-inline int wide_chunk_steps(const layout& merged, const merge_path& path, int64_t column_bytes, int64_t state_bytes) {
-  const int64_t elements = capped_product(capped_product(merged.batches, merged.width), path.steps());
-  const int64_t fewest = column_bytes == 0 ? 0 : chunk_bytes_per_state_byte * state_bytes / column_bytes;
+inline int wide_chunk_steps(const layout& merged, int64_t path_steps, int64_t column_bytes, int64_t state_bytes) {
+  const int64_t elements = capped_product(capped_product(merged.batches, merged.width), path_steps);
+  const int64_t fewest = chunk_bytes_per_state_byte * state_bytes / (column_bytes == 0 ? state_bytes : column_bytes);
   int steps = shortest_wide_chunk;
-  while (steps < longest_wide_chunk && (steps < fewest || elements / (2 * steps) >= elements_in_flight)) steps *= 2;
+  for (; steps < longest_wide_chunk; steps *= 2) {
+    const int64_t at_once = elements / (2 * steps);
+    const bool is_outweighed = steps < fewest && (at_once >= fewest_elements_in_flight || elements >= cached_elements);
+    if (at_once < elements_in_flight && !is_outweighed) break;
+  }
   return steps;
+}
+
+/// The columns of a batch's carries. There is room for those that spread_columns adds to a row.
+inline int64_t wide_carry_columns(int64_t width) {
+  return divide_up(capped_sum(width, width / (block_size / wide_fan) + staged_loads), vector_bytes / 2) *
+         (vector_bytes / 2);
 }
 
 template <class Items>
@@ -42,54 +55,78 @@ STREW_HOST_DEVICE constexpr int resident_wide_blocks() {
   return state_bytes <= vector_bytes ? light_blocks : 2;
 }
 
-struct wide_grid {
-  int64_t threads;  // For a chunk: one for each pack, and idle ones that fill the last team
-  int team_size;
-  set_bundles bundles;
+/// The node of a strand that some threads of a block take.
+struct alignas(vector_bytes) wide_place {
+  int64_t batch;
+  int64_t thread;  // In its row
+  int parent;
+  int sets;  // 0 past the end of the grid
 };
 
-template <int N, int Sets, class Items, class Reducer, class Out>
-__global__ __launch_bounds__(block_size, (resident_wide_blocks<N, Items, Reducer>())) void reduce_wide(
-    Items all_items, chunked_job<Reducer, Out> job, wide_grid grid) {
-  static_assert(shortest_wide_chunk % checkpoint_steps == 0);
-  static_cast<void>(&reduction_needs_device_code<Items, Reducer, Out>);
-  using states = pack<state_t<Reducer>, N>;
+template <class Columns>
+struct wide_grid {
+  typename Columns::split row;
+  int64_t threads;  // For a row, with idle ones that fill the last team
+  int team_size;
+  set_bundles bundles;
+
+  /// The place of this block's strand number `k`.
+  template <int Sets>
+  STREW_DETAIL_DEVICE wide_place place(const carry_tree& tree, unsigned k) const {
+    const int64_t index = int64_t{blockIdx.x} * (block_size >> tree.fan_shift) + k;
+    const int64_t node = index / threads;
+    const entry_index at = split_index(node, bundles.batches, tree.parents);
+    const set_bundle bundle = Sets == 1 ? set_bundle{at.line, 1} : bundles[at.line];
+    return {bundle.batch, index - node * threads, static_cast<int>(at.k),
+            node < bundles.batches * tree.parents ? bundle.sets : 0};
+  }
+};
+
+/// Folds one chunk. Writes the groups that lie within it, stores its heads and tails, and returns its tally.
+template <int Sets, class Items, class Reducer, class Out, class Columns>
+STREW_DETAIL_DEVICE tally fold_wide_chunk(const Items& all_items, const chunked_job<Reducer, Out>& job,
+                                          const wide_grid<Columns>& grid, const wide_place& place, int leaf) {
+  constexpr int n = Columns::count;
+  using states = pack<state_t<Reducer>, n>;
   using source_type = weight_set_source<in_batch_t<Items>, Sets>;
   using rows_type = typename source_type::rows_type;
-  constexpr int unrolled = is_light<N, Sets, Reducer> ? staged_loads : 1;
+  constexpr int unrolled = is_light<n, Sets, Reducer> ? staged_loads : 1;
   using loader_type =
       std::conditional_t<works_in_teams<Items>, team_item_loader<source_type, may_use_positions<Reducer>>,
                          thread_item_loader<source_type>>;
   const Reducer& reducer = job.reducer;
 
-  const int64_t piece = thread_index() / grid.threads;
-  const int64_t column = thread_index() % grid.threads * N;
-  const bool has_column = !works_in_teams<Items> || column < job.merged.width;
-  if (piece >= grid.bundles.batches * job.open.chunks || job.path.abort.is_set()) return;
-  const entry_index place = split_index(piece, grid.bundles.batches, job.open.chunks);
-  const int64_t chunk_index = place.k;
-  const auto [batch, sets] = Sets == 1 ? set_bundle{place.line, 1} : grid.bundles[place.line];
-  const batch_index index = job.merged.locate(batch);
+  const int sets = Sets == 1 ? 1 : place.sets;
+  const bool has_column = !works_in_teams<Items> || place.thread < grid.row.threads;
+  const Columns columns(grid.row, place.thread, job.merged.width);
+  const batch_index index = job.merged.locate(place.batch);
   const source_type source(all_items, index, grid.bundles, sets);
   const auto out = job.out[index];
   const path_line line = job.path[job.line_of_batch.offset(index)];
+  auto first_strand = job.open.template at<n>(place.batch, place.thread * n);
+  first_strand.heads = computed_once(first_strand.heads);
+  const auto strand_of = [&](int set) {
+    return set == 0 ? first_strand
+                    : job.open.template at<n>(place.batch + set * grid.bundles.set_batches, place.thread * n);
+  };
 
-  const path_chunk chunk(job.path, line, chunk_index, job.chunk_steps);
+  const path_chunk chunk(job.path, line, leaf, job.chunk_steps);
   boundary_cursor boundary(chunk);
   loader_type loader(source, line, chunk, grid.team_size);
   int passed = 0;
   int32_t count = 0;
+  int32_t head_items = tally::no_head;
   states state[Sets];
 #pragma unroll
   for (int p = 0; p < Sets; ++p) state[p] = states(reducer.identity());
 
-  // Each round first ends the groups before its item. The round past the last item ends the chunk's last groups.
-  for (int item = 0; item <= chunk.items; item += staged_loads) {
+  // Each round first ends the groups before its item, so the chunk's last groups may take a round past its last item.
+  for (int item = 0; item < chunk.items || !boundary.is_done(); item += staged_loads) {
     auto staged = loader.stage(item);
-    loaded_t<rows_type, N> loads[staged_loads];
+    typename Columns::template loaded<rows_type> loads[staged_loads];
 #pragma unroll
     for (int s = 0; s < staged_loads; ++s) {
-      if (has_column && staged.is_present[s]) loads[s] = gpu::load_columns<N>(source.rows, staged.refs[s], column);
+      if (has_column && staged.is_present[s]) loads[s] = columns.load(source.rows, staged.refs[s]);
     }
     loader.look_ahead(item);
 
@@ -97,27 +134,28 @@ __global__ __launch_bounds__(block_size, (resident_wide_blocks<N, Items, Reducer
     for (int s = 0; s < staged_loads; ++s) {
 #pragma unroll 1
       for (; boundary.items_before() == item + s; boundary.advance(), ++passed, count = 0) {
+        if (passed == 0) head_items = count;
 #pragma unroll
         for (int p = 0; p < Sets; ++p) {
           if (p >= sets || !has_column) break;
           if (passed == 0) {
-            job.open.set_head(batch + p * grid.bundles.set_batches, chunk_index, column, state[p], count);
+            strand_of(p).set_head(leaf, state[p]);
           } else {
-            gpu::write_pack(gpu::writer_of_set<Sets>(out, job.out, grid.bundles, p), reducer, state[p], count,
-                            chunk.first_group + passed, column);
+            columns.write(gpu::writer_of_set<Sets>(out, job.out, grid.bundles, p), reducer, state[p], count,
+                          chunk.first_group + passed);
           }
           state[p] = states(reducer.identity());
         }
       }
       if (staged.is_present[0]) {
-        pack<typename rows_type::value_type, N> row;
-        if (has_column) row = gpu::values_of<N>(source.rows, staged.refs[0], loads[0]);
+        pack<typename rows_type::value_type, n> row;
+        if (has_column) row = Columns::values(source.rows, staged.refs[0], loads[0]);
 #pragma unroll
         for (int p = 0; p < Sets; ++p) {
           if (p >= sets) break;
           const auto values = source.weighted_by_set(row, loader, s, p);
 #pragma unroll
-          for (int k = 0; k < N; ++k) {
+          for (int k = 0; k < n; ++k) {
             if (!has_column) break;
             state[p].at[k] =
                 detail::append(reducer, state[p].at[k], detail::lift(reducer, values.at[k], staged.positions[0]));
@@ -133,35 +171,78 @@ __global__ __launch_bounds__(block_size, (resident_wide_blocks<N, Items, Reducer
   }
 #pragma unroll
   for (int p = 0; p < Sets; ++p) {
-    if (p >= sets || !has_column) break;
-    job.open.set_tail(batch + p * grid.bundles.set_batches, chunk_index, column, state[p], {count, passed > 0});
+    if (p < sets && has_column) strand_of(p).set_tail(leaf, state[p]);
+  }
+  return {chunk.first_group, head_items, count};
+}
+
+template <class Columns, int Sets, class Items, class Reducer, class Out>
+__global__ __launch_bounds__(block_size, (resident_wide_blocks<Columns::count, Items, Reducer>())) void reduce_wide(
+    Items all_items, chunked_job<Reducer, Out> job, wide_grid<Columns> grid) {
+  static_assert((shortest_wide_chunk & (shortest_wide_chunk - 1)) == 0 && block_size / wide_fan >= staged_loads);
+  static_cast<void>(&reduction_needs_device_code<Items, Reducer, Out>);
+  constexpr int n = Columns::count;
+  __shared__ tally tallies[block_size + wide_fan];  // A row for each child, padded against bank conflicts
+  __shared__ wide_place places[block_size / 2];
+  if (job.verdicts.stops_block()) return;
+  const carry_tree& tree = job.open.tree;
+
+  const int strands = block_size >> tree.fan_shift;
+  const int child = static_cast<int>(threadIdx.x) << tree.fan_shift >> block_shift;
+  wide_place place = grid.template place<Sets>(tree, threadIdx.x & static_cast<unsigned>(strands - 1));
+  const int leaf = (place.parent << tree.fan_shift) + child;
+  if (child == 1) places[static_cast<int>(threadIdx.x) - strands] = place;
+  if (place.sets > 0 && leaf < tree.chunks)
+    tallies[static_cast<int>(threadIdx.x) + child] = gpu::fold_wide_chunk<Sets>(all_items, job, grid, place, leaf);
+  if (tree.chunks == 1) return;
+  __syncthreads();
+
+  place = places[threadIdx.x >> tree.fan_shift];
+  if (place.sets == 0 || place.thread >= grid.row.threads) return;
+  const Columns columns(grid.row, place.thread, job.merged.width);
+#pragma unroll 1
+  for (int p = 0; p < (Sets == 1 ? 1 : place.sets); ++p) {
+    const int64_t batch = place.batch + p * grid.bundles.set_batches;
+    const auto out = job.out_of(batch);
+    gpu::join_strand(job.reducer, tree, job.open.template at<n>(batch, place.thread * n), place.parent,
+                     tallies + (threadIdx.x >> tree.fan_shift), strands + 1,
+                     [&](const auto& states, int64_t items, int64_t group) {
+                       columns.write(out, job.reducer, states, items, group);
+                     });
   }
 }
 
-template <int N, class Items, class Reducer, class Out>
+template <class Columns, class Items, class Reducer, class Out>
 void launch_wide(const context& ctx, const Items& items, int64_t sets, const chunked_job<Reducer, Out>& job) {
-  constexpr auto fitting = static_cast<int>(most_state_bytes / (N * sizeof(state_t<Reducer>)));
+  constexpr auto fitting = static_cast<int>(most_state_bytes / (Columns::count * sizeof(state_t<Reducer>)));
   constexpr int most = clamp(fitting, 1, most_weight_sets<Items>);
-  wide_grid grid{job.merged.width / N, 1, bundle_weight_sets(job.merged, sets, most)};
+  const carry_tree& tree = job.open.tree;
+  const typename Columns::split row(job.merged.width);
+  wide_grid<Columns> grid{row, row.threads, 1, bundle_weight_sets(job.merged, sets, most)};
   if constexpr (works_in_teams<Items>) {
     grid.threads = divide_up(grid.threads, staged_loads) * staged_loads;
-    grid.team_size = static_cast<int>(least<int64_t>(grid.threads & -grid.threads, warp_size));
+    const int widest_team = least(block_size >> tree.fan_shift, warp_size);
+    grid.team_size = static_cast<int>(least<int64_t>(grid.threads & -grid.threads, widest_team));
   }
-  auto* kernel = reduce_wide<N, 1, Items, Reducer, Out>;
-  if (sets > 1) kernel = reduce_wide<N, most, Items, Reducer, Out>;
-  ctx.launch(kernel, capped_product(capped_product(grid.bundles.batches, job.open.chunks), grid.threads), items, job,
-             grid);
+  auto* kernel = reduce_wide<Columns, 1, Items, Reducer, Out>;
+  if (sets > 1) kernel = reduce_wide<Columns, most, Items, Reducer, Out>;
+  ctx.launch(kernel, capped_product(capped_product(grid.bundles.batches, tree.leaves), grid.threads), items, job, grid);
 }
 
 template <class Items, class Reducer, class Out>
 void reduce_wide_rows(const context& ctx, const Items& items, int64_t sets, const chunked_job<Reducer, Out>& job) {
-  constexpr int most = most_lanes<Out>(Items::pack_columns, sizeof(state_t<Reducer>));
-  if constexpr (most > 1) {
-    if (gpu::suits_lanes<most>(items, job.merged.width) && gpu::suits_lanes<most>(job.out, job.merged.width)) {
-      return gpu::launch_wide<most>(ctx, items, sets, job);
+  constexpr int packed = most_lanes<Out>(Items::pack_columns, sizeof(state_t<Reducer>));
+  if constexpr (packed > 1) {
+    if (gpu::suits_lanes<packed>(items, job.merged.width) && gpu::suits_lanes<packed>(job.out, job.merged.width)) {
+      return gpu::launch_wide<packed_columns<packed>>(ctx, items, sets, job);
     }
   }
-  gpu::launch_wide<1>(ctx, items, sets, job);
+  // Spreading saves the instructions around the fold, which only a light reducer would notice.
+  constexpr auto fitting =
+      static_cast<int>(vector_bytes / greatest(sizeof(loaded_t<in_batch_t<Items>, 1>), sizeof(float)));
+  constexpr int spread = is_light<packed, 1, Reducer> ? clamp(fitting, 1, packed) : 1;
+  using columns = std::conditional_t<spread == 1, packed_columns<1>, spread_columns<spread>>;
+  gpu::launch_wide<columns>(ctx, items, sets, job);
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

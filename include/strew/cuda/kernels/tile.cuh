@@ -19,54 +19,65 @@ struct counted {
   }
 };
 
+/// The slots of each lane, for a run of that many steps. A long run has one to spare, for whole 16-byte loads.
+STREW_HOST_DEVICE constexpr int slots_for(int run) { return run >= staged_loads ? run + 1 : run; }
+
 template <class State>
-STREW_HOST_DEVICE constexpr bool tile_fits(size_t run) {
-  return run * words_in<State> * sizeof(uint32_t) <= most_tile_bytes;
+STREW_HOST_DEVICE constexpr bool tile_fits(int run) {
+  return static_cast<size_t>(slots_for(run) * (words_in<State> + 1)) * sizeof(uint32_t) <= most_tile_bytes;
 }
 
-/// `Run` slots for each lane. Against bank conflicts, the words of a state lie apart, and so do rounds of slots.
-template <class State, int Run>
-class tile {
- public:
-  STREW_DETAIL_DEVICE State state(int slot) const {
+/// A place in a tile, which holds a state and a count. Against bank conflicts, their words lie `Slots` apart.
+template <class State, int Slots>
+struct tile_slot {
+  uint32_t* first;
+
+  STREW_DETAIL_DEVICE tile_slot operator+(int slots) const { return {first + slots}; }
+
+  /// Moves on by one addition. nvcc would keep the number of the slot, and compute its address at each use.
+  STREW_DETAIL_DEVICE void advance(int slots) {
+    const auto address = static_cast<uint32_t>(__cvta_generic_to_shared(first));
+    first = static_cast<uint32_t*>(
+        __cvta_shared_to_generic(address + static_cast<uint32_t>(slots) * uint32_t{sizeof(uint32_t)}));
+  }
+
+  STREW_DETAIL_DEVICE State state() const {
     uint32_t words[words_in<State>];
 #pragma unroll
-    for (int k = 0; k < words_in<State>; ++k) words[k] = words_[k][place(slot)];
+    for (int k = 0; k < words_in<State>; ++k) words[k] = first[k * Slots];
     pack<State, 1> states;
     std::memcpy(static_cast<void*>(states.at), words, sizeof(State));
     return states.at[0];
   }
 
-  STREW_DETAIL_DEVICE counted<State> get(int slot) const { return {state(slot), counts_[place(slot)]}; }
-
-  STREW_DETAIL_DEVICE void set(int slot, const counted<State>& both) { put<true>(place(slot), both); }
-
-  /// Sets this lane's slot of a round.
-  template <bool WithCount>
-  STREW_DETAIL_DEVICE void set_own(int round, const counted<State>& both) {
-    put<WithCount>(round * pitch + lane_index(), both);
+  STREW_DETAIL_DEVICE counted<State> get() const {
+    return {state(), static_cast<int32_t>(first[words_in<State> * Slots])};
   }
 
- private:
-  // Runs begin a power of two apart, so each round starts in another bank.
-  static constexpr int pitch = warp_size + 3;
-  static_assert(narrow_rounds * warp_size <= UINT16_MAX, "A count never exceeds the steps of a chunk.");
-
-  STREW_DETAIL_DEVICE static int place(int slot) {
-    return slot + static_cast<int>(static_cast<unsigned>(slot) / warp_size) * (pitch - warp_size);
+  STREW_DETAIL_DEVICE void set(const counted<State>& both) const {
+    set_states(pack<State, 1>(both.state));
+    first[words_in<State> * Slots] = static_cast<uint32_t>(both.count);
   }
 
-  template <bool WithCount>
-  STREW_DETAIL_DEVICE void put(int at, const counted<State>& both) {
-    uint32_t words[words_in<State>] = {};
-    std::memcpy(words, static_cast<const void*>(&both.state), sizeof(State));
+  /// Sets the states of N slots from this one on, which is a multiple of N, but not their counts.
+  template <int N>
+  STREW_DETAIL_DEVICE void set_states(const pack<State, N>& states) const {
+    uint32_t words[N][words_in<State>] = {};
 #pragma unroll
-    for (int k = 0; k < words_in<State>; ++k) words_[k][at] = words[k];
-    if constexpr (WithCount) counts_[at] = static_cast<uint16_t>(both.count);
+    for (int j = 0; j < N; ++j) std::memcpy(words[j], static_cast<const void*>(&states.at[j]), sizeof(State));
+#pragma unroll
+    for (int k = 0; k < words_in<State>; ++k)
+      *reinterpret_cast<pack<uint32_t, N>*>(first + k * Slots) = gpu::make_pack<N>([&](int j) { return words[j][k]; });
   }
+};
 
-  uint32_t words_[words_in<State>][Run * pitch];
-  uint16_t counts_[Run * pitch];
+/// A slot for each element of some rows, in their order. Runs are odd, so that those of a hub start in different banks.
+template <class State, int Run>
+struct alignas(vector_bytes) tile {
+  static constexpr int slots = slots_for(Run) * warp_size;
+  using slot = tile_slot<State, slots>;
+
+  uint32_t words[(words_in<State> + 1) * slots];
 };
 
 /// Gives each lane the fold of its column, from the nearest team that has a boundary up to its own.
@@ -75,43 +86,46 @@ STREW_DETAIL_DEVICE counted<State> scan_teams(const Reducer& reducer, counted<St
                                               bool is_bounded) {
   const int lane = lane_index();
   const lane_mask bounded = __ballot_sync(all_lanes, is_bounded) & low_bits(lane + 1);
-  const int first_lane = (bit_width(bounded | 1) - 1) >> team_shift << team_shift;
+  const int reach = lane - ((bit_width(bounded | 1) - 1) >> team_shift << team_shift);
 #pragma unroll 1
-  for (int distance = 1 << team_shift; distance < warp_size; distance *= 2) {
-    const counted<State> earlier = gpu::shuffle(tail, lane - distance);
-    if (lane - distance >= first_lane) tail = earlier.followed_by(reducer, tail);
+  for (int distance = 1 << team_shift; __any_sync(all_lanes, distance <= reach); distance *= 2) {
+    const counted<State> earlier = gpu::shuffle_up(tail, distance);
+    if (distance <= reach) tail = earlier.followed_by(reducer, tail);
   }
   return tail;
 }
 
-/// The first rows of the tile hold its items. Puts the groups that end in it after those, and returns the open one.
-/// The team's run begins at row `first_item`, and its first result goes to row `first_result`. Unless
-/// `DropsItems`, an absent item counts too: it lies outside all groups, and what it joins is never written.
-template <bool DropsItems, class Reducer, class State, int Run>
-STREW_DETAIL_DEVICE counted<State> fold_tile(const Reducer& reducer, tile<State, Run>& slots, const column_teams& teams,
-                                             const counted<State>& carried, lane_mask boundaries, int first_item,
-                                             int first_result) {
-  int item = teams.place_in(first_item);
-  int result = teams.place_in(first_result);
+/// Folds a lane's run of a tile, whose rows have `width` slots. `item` is the first of its items, and the groups that
+/// end in it go to `result` and on. Returns the group that is open after the tile.
+///
+/// Unless `DropsItems`, an absent item counts too: it lies outside all groups, and what it joins is never written.
+template <int Run, bool DropsItems, class Reducer, class State, class Slot>
+STREW_DETAIL_DEVICE counted<State> fold_tile(const Reducer& reducer, const column_teams& teams, int width,
+                                             const counted<State>& carried, lane_mask boundaries, Slot item,
+                                             Slot result) {
+  const Slot first_result = result;
+  const bool has_column = teams.column < width;
   counted<State> open{reducer.identity(), 0};
   if (teams.own == 0) open = carried;
-  constexpr int unrolled = traits_of<Reducer>::is_costly ? 1 : staged_loads;
+  if (has_column) {
+    constexpr int unrolled = traits_of<Reducer>::is_costly || sizeof(State) > most_unrolled_state_bytes ? 1 : Run;
 #pragma unroll(unrolled)
-  for (int k = 0; k < Run; ++k) {
-    if ((boundaries >> k & 1) != 0) {
-      slots.set(result, open);
-      open = {reducer.identity(), 0};
-      result += teams.size();
-    } else {
-      open = open.followed_by(reducer, DropsItems ? slots.get(item) : counted<State>{slots.state(item), 1});
-      item += teams.size();
+    for (int k = 0; k < Run; ++k) {
+      if ((boundaries >> k & 1) != 0) {
+        result.set(open);
+        open = {reducer.identity(), 0};
+        result.advance(width);
+      } else {
+        open = open.followed_by(reducer, DropsItems ? item.get() : counted<State>{item.state(), 1});
+        item.advance(width);
+      }
     }
   }
 
   open = gpu::scan_teams(reducer, open, teams.shift, boundaries != 0);
   const counted<State> earlier = teams.from(teams.own - 1, open);
-  result = teams.place_in(first_result);
-  if (boundaries != 0 && teams.own > 0) slots.set(result, earlier.followed_by(reducer, slots.get(result)));
+  if (has_column && boundaries != 0 && teams.own > 0)
+    first_result.set(earlier.followed_by(reducer, first_result.get()));
   return teams.from(teams.count - 1, open);
 }
 

@@ -9,6 +9,8 @@
 
 #include <cuda_runtime.h>
 
+#include <string_view>
+
 #include "../../core/sizes.hpp"
 
 #if defined(__unix__)
@@ -56,10 +58,29 @@
 // without it, since they would only take more.
 #define STREW_DETAIL_ROOMY_KERNEL __global__ __launch_bounds__(::strew::detail::gpu::block_size, 1)
 
+// A tuning constant, unless the build defines STREW_CUDA_TUNE_<name> as a whole number. All files must agree on that.
+#define STREW_DETAIL_QUOTE(...) #__VA_ARGS__
+#define STREW_DETAIL_QUOTE_EXPANDED(macro) STREW_DETAIL_QUOTE(macro)
+#define STREW_DETAIL_TUNED(name, value) \
+  ::strew::detail::gpu::tuned(STREW_DETAIL_QUOTE_EXPANDED(STREW_CUDA_TUNE_##name), "STREW_CUDA_TUNE_" #name, value)
+
 namespace strew::detail::gpu {
 
+/// Not constexpr, so that the compiler's error names it.
+int tuning_macro_must_be_a_whole_number();
+
+/// `text` is what `macro` expands to, which is its own name if it is not defined.
+constexpr int tuned(std::string_view text, std::string_view macro, int by_default) {
+  if (text == macro) return by_default;
+  int value = text.empty() ? tuning_macro_must_be_a_whole_number() : 0;
+  for (const char digit : text)
+    value = digit >= '0' && digit <= '9' ? 10 * value + (digit - '0') : tuning_macro_must_be_a_whole_number();
+  return value;
+}
+
 inline constexpr int warp_size = 32;
-inline constexpr int block_size = 256;
+inline constexpr int block_shift = 8;
+inline constexpr int block_size = 1 << block_shift;
 
 /// The widest load or store of one thread.
 inline constexpr int vector_bytes = 16;
@@ -67,10 +88,10 @@ inline constexpr int vector_bytes = 16;
 /// Loads that a thread issues before it uses the first. Four of 16 bytes from 768 threads are the 48 KiB in flight that
 /// cover the latency of an SM's memory. That many threads fit at up to 80 registers each. Lazy items and large states
 /// need more, and so have fewer bytes in flight.
-inline constexpr int staged_loads = 4;
+inline constexpr int staged_loads = STREW_DETAIL_TUNED(STAGED_LOADS, 4);
 
 /// For launch bounds: the blocks of an SM at 80 registers a thread.
-inline constexpr int light_blocks = 3;
+inline constexpr int light_blocks = STREW_DETAIL_TUNED(LIGHT_BLOCKS, 3);
 
 /// The ids or offsets that a thread loads at once, where it does little else.
 inline constexpr int staged_entries = 8;
@@ -90,6 +111,11 @@ inline constexpr int ids_per_thread = 16;
 inline constexpr int most_checking_blocks = 1024;
 inline constexpr int cleared_bytes_per_block = 16 << 10;
 
+/// A block of the kernel that builds the path reads about this many entries. It takes a longer stretch, which costs
+/// less for each step, only once there are that many blocks.
+inline constexpr int path_block_marks = 1024;
+inline constexpr int fewest_long_path_blocks = 128;
+
 /// The lengths that a warp adds up. Two levels of such tiles cover 2^18 groups.
 inline constexpr int lengths_tile = 16 * warp_size;
 
@@ -105,24 +131,38 @@ inline constexpr size_t most_weight_bytes = 32;
 inline constexpr size_t most_staged_bytes = 192;
 
 /// The least width of the wide kernel. Such a row of floats fills a memory sector, so threads can run across columns.
-inline constexpr int wide_row = 8;
+inline constexpr int wide_row = STREW_DETAIL_TUNED(WIDE_ROW, 8);
 
-/// The steps of the merge path in a chunk of wide rows. Short chunks give more threads, long ones fewer carries, so
-/// they grow as long as `elements_in_flight`, enough for the largest GPUs, are still worked on at once. They also
-/// grow until their items outweigh a carry by the given factor, which matters for rows of bytes and for large states.
-inline constexpr int shortest_wide_chunk = 64;
-inline constexpr int longest_wide_chunk = 256;
-inline constexpr int64_t elements_in_flight = int64_t{1} << 20;
-inline constexpr int64_t chunk_bytes_per_state_byte = 32;
+/// The steps of the merge path in a chunk of wide rows, a power of two. Short chunks give more threads, and long ones
+/// fewer carries. So they grow as long as `elements_in_flight`, enough for the largest GPUs, are still worked on at
+/// once.
+inline constexpr int shortest_wide_chunk = STREW_DETAIL_TUNED(SHORTEST_WIDE_CHUNK, 4);
+inline constexpr int longest_wide_chunk = STREW_DETAIL_TUNED(LONGEST_WIDE_CHUNK, 256);
+inline constexpr int elements_in_flight = STREW_DETAIL_TUNED(ELEMENTS_IN_FLIGHT, 1 << 20);
 
-/// The loads of each lane in a chunk of narrow rows.
-inline constexpr int narrow_rounds = 32;
+/// They also grow until their items outweigh a carry by this factor, which matters for rows of bytes and for large
+/// states. But a call of under `cached_elements`, whose carries stay in cache, keeps `fewest_elements_in_flight`: about
+/// a block for each SM.
+inline constexpr int chunk_bytes_per_state_byte = STREW_DETAIL_TUNED(CHUNK_BYTES_PER_STATE_BYTE, 32);
+inline constexpr int cached_elements = 1 << 22;
+inline constexpr int fewest_elements_in_flight = STREW_DETAIL_TUNED(FEWEST_ELEMENTS_IN_FLIGHT, 1 << 17);
+
+/// The children of a node in the wide kernel's tree of carries. A block has that many chunks.
+inline constexpr int wide_fan = STREW_DETAIL_TUNED(WIDE_FAN, 16);
+
+/// The most tiles in a chunk of narrow rows. A chunk has only one until there are enough chunks to give each SM a
+/// block.
+inline constexpr int longest_narrow_chunk = STREW_DETAIL_TUNED(LONGEST_NARROW_CHUNK, 8);
+inline constexpr int narrow_chunks_in_flight = STREW_DETAIL_TUNED(NARROW_CHUNKS_IN_FLIGHT, 1024);
 
 /// The steps that a lane folds between two scans, as far as its share of the shared memory has room for their states.
 /// A block then takes up to 40 KiB, which suits large GPUs: sm_75 fits only one such. A state that is larger than that
 /// share goes to the wide kernel at any width.
-inline constexpr size_t longest_run = 8;
-inline constexpr size_t most_tile_bytes = 128;
+inline constexpr int longest_run = 15;
+inline constexpr size_t most_tile_bytes = 160;
+
+/// The single elements that a lane of the narrow kernel loads at once.
+inline constexpr int staged_elements = (longest_run + 1) / 2;
 
 /// An update goes by the distinct ids if out has more rows than this for each item. Finding them costs about as much as
 /// passing that many empty groups.
@@ -131,8 +171,5 @@ inline constexpr int most_rows_per_item = 4;
 /// The terms that a lane adds up in their own type, along a row. The totals of such chains add up in
 /// double, so that rounding does not grow with the length.
 inline constexpr int inner_piece_terms = 256;
-
-/// Carries are folded in a tree with this many children to a node.
-inline constexpr int carry_fan = 32;
 
 }  // namespace strew::detail::gpu

@@ -17,14 +17,27 @@ constexpr size_t pack_alignment() {
   return N == 1 ? alignof(T) : greatest(alignof(T), least<size_t>(bytes & (0 - bytes), vector_bytes));
 }
 
-/// N neighbouring columns, aligned so that they move in as few instructions as can be.
+template <class T, int N, bool = std::is_arithmetic_v<T>>
+struct pack_storage {
+  T at[N];
+};
+
+/// Never constructs a T, whose constructors may be host-only or missing. Numbers do without the union, for which nvcc
+/// would keep floats in integer registers.
 template <class T, int N>
-struct alignas(pack_alignment<T, N>()) pack {
-  // Never constructs a T, whose constructors may be host-only or missing.
+struct pack_storage<T, N, false> {
   union {
     T at[N];
   };
-  STREW_DETAIL_DEVICE pack() {}  // NOLINT(modernize-use-equals-default): that could be deleted
+  STREW_DETAIL_DEVICE pack_storage() {}  // NOLINT(modernize-use-equals-default): that could be deleted
+};
+
+/// N neighbouring columns, aligned so that they move in as few instructions as can be.
+template <class T, int N>
+struct alignas(pack_alignment<T, N>()) pack : pack_storage<T, N> {
+  using pack_storage<T, N>::at;
+
+  STREW_DETAIL_DEVICE pack() {}  // NOLINT(modernize-use-equals-default): pack() must not clear
 
   STREW_DETAIL_DEVICE explicit pack(const T& value) {
 #pragma unroll

@@ -27,19 +27,43 @@ STREW_DETAIL_DEVICE int bit_width(lane_mask bits) { return warp_size - __clz(sta
 /// The number of the lowest bit that is set, or -1.
 STREW_DETAIL_DEVICE int lowest_bit(lane_mask bits) { return __ffs(static_cast<int>(bits)) - 1; }
 
+/// Returns `value`, of which nvcc then keeps the result. It would otherwise compute that anew at each use in a loop.
+template <class T>
+STREW_DETAIL_DEVICE T computed_once(T value) {
+  if constexpr (sizeof(T) == sizeof(uint64_t)) {
+    asm volatile("" : "+l"(value));
+  } else {
+    asm volatile("" : "+r"(value));
+  }
+  return value;
+}
+
 template <class T>
 inline constexpr int words_in = (sizeof(T) + sizeof(uint32_t) - 1) / sizeof(uint32_t);
 
-/// The `value` of lane `source`, modulo warp_size, for any trivially copyable type.
-template <class T>
-STREW_DETAIL_DEVICE T shuffle(const T& value, int source, lane_mask members = all_lanes) {
+/// Applies a shuffle to each word of a value of any trivially copyable type.
+template <class T, class Shuffle>
+STREW_DETAIL_DEVICE T shuffle_words(const T& value, const Shuffle& shuffle_word) {
   uint32_t words[words_in<T>] = {};
   std::memcpy(words, static_cast<const void*>(&value), sizeof(T));
 #pragma unroll
-  for (int k = 0; k < words_in<T>; ++k) words[k] = __shfl_sync(members, words[k], source);
+  for (int k = 0; k < words_in<T>; ++k) words[k] = shuffle_word(words[k]);
   T result = value;
   std::memcpy(static_cast<void*>(&result), words, sizeof(T));
   return result;
+}
+
+/// The `value` of lane `source`, modulo warp_size.
+template <class T>
+STREW_DETAIL_DEVICE T shuffle(const T& value, int source, lane_mask members = all_lanes) {
+  return gpu::shuffle_words(value, [&](uint32_t word) { return __shfl_sync(members, word, source); });
+}
+
+/// The `value` of the lane that is `distance` lower in a team of `size`, or else a lane's own.
+template <class T>
+STREW_DETAIL_DEVICE T shuffle_up(const T& value, int distance, int size = warp_size, lane_mask members = all_lanes) {
+  return gpu::shuffle_words(
+      value, [&](uint32_t word) { return __shfl_up_sync(members, word, static_cast<unsigned>(distance), size); });
 }
 
 /// Neighbouring lanes, a power of two of them, that work together whatever the rest of the warp does.
@@ -50,11 +74,18 @@ class lane_team {
 
   STREW_DETAIL_DEVICE int size() const { return size_; }
   STREW_DETAIL_DEVICE int rank() const { return lane_index() - first_; }
+  STREW_DETAIL_DEVICE void sync() const { __syncwarp(members_); }
   STREW_DETAIL_DEVICE lane_mask ballot(bool vote) const { return (__ballot_sync(members_, vote) & members_) >> first_; }
+  STREW_DETAIL_DEVICE bool any(bool vote) const { return __any_sync(members_, vote) != 0; }
 
   template <class T>
   STREW_DETAIL_DEVICE T from(int rank, const T& value) const {
     return gpu::shuffle(value, first_ + rank, members_);
+  }
+
+  template <class T>
+  STREW_DETAIL_DEVICE T from_below(int distance, const T& value) const {
+    return gpu::shuffle_up(value, distance, size_, members_);
   }
 
  private:
@@ -101,15 +132,10 @@ STREW_DETAIL_DEVICE T inclusive_scan(T value, const Op& op) {
   const int lane = lane_index();
 #pragma unroll
   for (int distance = 1; distance < warp_size; distance *= 2) {
-    const T earlier = gpu::shuffle(value, lane - distance);
+    const T earlier = gpu::shuffle_up(value, distance);
     if (lane >= distance) value = op(earlier, value);
   }
   return value;
-}
-
-/// The sum of the values of the lanes before this one.
-STREW_DETAIL_DEVICE int sum_before(int value) {
-  return gpu::inclusive_scan(value, [](int a, int b) { return a + b; }) - value;
 }
 
 }  // namespace strew::detail::gpu
