@@ -1,4 +1,4 @@
-// Counts the work of each CUDA kernel path under the PTX simulator, as a table in Markdown. Counters show waste; they
+// Counts the work of each CUDA kernel path under the PTX simulator, as tables in Markdown. Counters show waste; they
 // are not timings. Exits with 1 if one is over its bar. The optional argument is the number of items to a group.
 
 #include <dlfcn.h>
@@ -9,8 +9,10 @@
 #include <cstdlib>
 #include <stdexcept>
 #include <string>
+#include <utility>
+#include <vector>
 
-#include "counters/workload.cuh"
+#include "counters/calls.cuh"
 
 namespace strew::bench {
 namespace {
@@ -25,85 +27,6 @@ double counter(const char* name) {
   if (value < 0) throw std::runtime_error(std::string("the simulator does not count ") + name);
   return static_cast<double>(value);
 }
-
-using policy = std::remove_const_t<decltype(cuda::par)>;
-
-enum class bar { none, sectors, rows_once, atomics };
-
-struct kernel_path {
-  const char* name;
-  bar own_bar;  // Besides those that hold for all
-  double (*argument_bytes)(const workload&);
-  void (*run)(const policy&, const workload&, options);
-  int64_t narrowest = 1;  // The width from which it meets the bar on sectors
-};
-
-template <class Groups, class Reducer = sum<>>
-void reduce_by(const Groups& groups, const policy& where, const workload& w, options asked, Reducer reducer = {}) {
-  strew::reduce(where, w.items(), groups, w.groups(), reducer, asked);
-}
-
-template <class Table>
-void bags_of(const Table& table, const policy& where, const workload& w, options asked) {
-  embedding_bag(where, table, w.rows, by_offsets(w.offsets), w.groups(), asked);
-}
-
-template <class Gradient>
-void table_gradient_into(const Gradient& gradient, const policy& where, const workload& w, options asked) {
-  embedding_bag_backward(where, w.items(), w.hot_rows, by_offsets(w.offsets), none, w.groups(), gradient, asked);
-}
-
-const kernel_path paths[] = {
-    {"CSR sum", bar::sectors, csr_bytes,
-     [](auto& p, auto& w, options o) { reduce_by(by_offsets(w.offsets), p, w, o); }},
-    {"COO sum", bar::sectors, coo_bytes,
-     [](auto& p, auto& w, options o) { reduce_by(by_sorted_index(w.sorted_ids), p, w, o); }},
-    {"lengths sum", bar::none, csr_bytes,
-     [](auto& p, auto& w, options o) { reduce_by(by_lengths(w.lengths), p, w, o); }},
-    {"scatter sum", bar::none, coo_bytes, [](auto& p, auto& w, options o) { reduce_by(by_index(w.ids), p, w, o); }},
-    {"plan sum", bar::none, coo_bytes, [](auto& p, auto& w, options o) { reduce_by(w.plan, p, w, o); }},
-    {"`any_order` sum", bar::atomics, coo_bytes,
-     [](auto& p, auto& w, options o) { reduce_by(by_index(w.ids), p, w, o.any_order()); }},
-    {"scatter max", bar::atomics, coo_bytes,
-     [](auto& p, auto& w, options o) { reduce_by(by_index(w.ids), p, w, o, max{}); }},
-    {"CSR gather", bar::sectors, csr_gather_bytes,
-     [](auto& p, auto& w, options o) { gather_csr(p, w.groups(), w.offsets, w.items(), o); }},
-    {"COO gather", bar::sectors, coo_gather_bytes,
-     [](auto& p, auto& w, options o) { gather_coo(p, w.groups(), w.sorted_ids, w.items(), o); }},
-    {"bag", bar::sectors, [](auto& w) { return bag_bytes(w, 4 * w.width); },
-     [](auto& p, auto& w, options o) { bags_of(w.items(), p, w, o); }},
-    {"weighted bag", bar::sectors, [](auto& w) { return bag_bytes(w, 4 * w.width) + 4 * static_cast<double>(w.n); },
-     [](auto& p, auto& w, options o) {
-       embedding_bag(p, w.items(), w.rows, view(w.weights.data(), {w.n}), by_offsets(w.offsets), w.groups(), o);
-     }},
-    {"8-bit bag", bar::sectors, [](auto& w) { return bag_bytes(w, quantized8_row_bytes(w.width)); },
-     [](auto& p, auto& w, options o) { bags_of(quantized8(w.codes.data(), w.n, w.width), p, w, o); }},
-    {"4-bit bag", bar::sectors, [](auto& w) { return bag_bytes(w, quantized4_row_bytes(w.width)); },
-     [](auto& p, auto& w, options o) { bags_of(quantized4(w.codes.data(), w.n, w.width), p, w, o); }},
-    {"CSR, 8 sets of weights", bar::rows_once, weight_sets_bytes,
-     [](auto& p, auto& w, options o) {
-       weighted_scatter(p, w.items(), view(w.weights, {weight_sets, w.n}), by_offsets(w.offsets),
-                        view(w.per_set, {weight_sets, w.m, w.width}), o);
-     }},
-    {"CSR logsumexp", bar::sectors, csr_bytes,
-     [](auto& p, auto& w, options o) { reduce_by(by_offsets(w.offsets), p, w, o, logsumexp{}); }},
-    {"CSR mean, min, max and stddev", bar::sectors, four_outputs_bytes,
-     [](auto& p, auto& w, options o) {
-       segment_csr(p, w.items(), w.offsets, outputs(w.set(0), w.set(1), w.set(2), w.set(3)),
-                   fuse(mean{}, min{}, max{}, stddev{}), o);
-     },
-     4},
-    {"CSR softmax", bar::sectors, softmax_bytes,
-     [](auto& p, auto& w, options o) { softmax(p, w.items(), by_offsets(w.offsets), w.item_results(), o); }},
-    {"table gradient", bar::sectors, table_gradient_bytes,
-     [](auto& p, auto& w, options o) { table_gradient_into(w.item_results(), p, w, o); }, 128},
-    {"compact table gradient", bar::none, table_gradient_bytes,
-     [](auto& p, auto& w, options o) {
-       table_gradient_into(compact(view(w.distinct_rows), w.item_results(), view(w.distinct_count)), p, w, o);
-     }},
-    {"`index_add`", bar::none, update_bytes,
-     [](auto& p, auto& w, options o) { index_add(p, w.items(), w.targets, w.item_results(), o); }},
-};
 
 struct counts {
   double sectors;  // Over those of the arguments
@@ -158,6 +81,62 @@ void print_rows(int64_t width, double group_size) {
   }
 }
 
+/// The launches and memsets of small calls: the most over some sizes, and over even groups and a hub.
+void print_operations(double group_size) {
+  const std::pair<const char*, int> bars[] = {
+      {"CSR sum", 2},     {"COO sum", 2},          {"bag", 2},
+      {"CSR softmax", 3}, {"`any_order` sum", 3},  {"`any_order` `index_add`", 3},
+      {"scatter sum", 5}, {"`scatter_softmax`", 8}};
+  std::vector<workload> sizes;
+  sizes.push_back(make_workload(64, 10'000, group_size, false));
+  sizes.push_back(make_workload(30, 10'000, group_size, true));
+  sizes.push_back(make_workload(8, 100'000, group_size, false));
+  sizes.push_back(make_workload(1, 100'000, group_size, false));
+  std::puts("\n| call | operations | bar |\n|---|--:|--:|");
+  for (const auto& [name, limit] : bars) {
+    double most = 0;
+    for (const workload& w : sizes) {
+      reset_counters();
+      path_named(name).run(cuda::par_nosync, w, {});
+      most = std::max(most, counter("launches") + counter("memsets"));
+    }
+    std::printf("| %s |", name);
+    print_cell(most, 0, true, limit);
+    std::printf(" %d |\n", limit);
+  }
+}
+
+/// Counts a CSR sum, and returns the bytes of its arguments.
+double count_csr(int64_t n, int64_t width, double group_size) {
+  const problem host(uniform(n, groups_for(n, group_size), 0));
+  const device_array<int64_t> offsets(host.offsets);
+  const device_array<float> items(std::vector<float>(static_cast<std::size_t>(n * width), 1));
+  const device_array<float> out(static_cast<std::size_t>(host.groups * width));
+  reset_counters();
+  reduce(cuda::par_nosync, view(items, {n, width}), by_offsets(offsets), view(out, {host.groups, width}), sum<>{},
+         options());
+  return static_cast<double>(items.bytes() + out.bytes() + offsets.bytes());
+}
+
+/// The bars on instructions are for groups of the default size.
+void print_instructions(double group_size) {
+  const auto print_row = [&](const std::string& what, double value, int limit) {
+    std::printf("| %s |", what.c_str());
+    print_cell(value, 1, group_size == default_group_size, limit);
+    std::printf(" %d |\n", limit);
+  };
+  std::puts("\n| CSR sum | count | bar |\n|---|--:|--:|");
+  count_csr(10'000, 64, group_size);
+  print_row("10,000 × 64: instructions of each launch's busiest warp, summed", counter("busiest_warp_instructions"),
+            1200);
+  print_row("10,000 × 64: SMs of 132 that get no block", std::max(132 - counter("blocks"), 0.0), 0);
+  for (const auto& [width, limit] : {std::pair(1, 43), std::pair(4, 43), std::pair(30, 30), std::pair(31, 30)}) {
+    const double bytes = count_csr((1 << 22) / width, width, group_size);
+    print_row("4M values of width " + std::to_string(width) + ": warp instructions for 128 bytes",
+              counter("warp_instructions") * 128 / bytes, limit);
+  }
+}
+
 }  // namespace
 }  // namespace strew::bench
 
@@ -172,5 +151,7 @@ int main(int argc, char** argv) {
       "| width | call | sectors, uniform | sectors, hub | busiest warp | hottest address | local bytes | waits, "
       "`par_nosync` | waits, `par` |\n|--:|---|--:|--:|--:|--:|--:|--:|--:|");
   for (const std::int64_t width : {1, 4, 32, 128}) bench::print_rows(width, group_size);
+  bench::print_operations(group_size);
+  bench::print_instructions(group_size);
   return bench::meets_all_bars ? 0 : 1;
 }

@@ -109,9 +109,12 @@ inline double bag_bytes(const workload& w, int64_t row_bytes) {
   return looked_up_bytes(w, row_bytes) + static_cast<double>(w.offsets.bytes() + w.per_group.bytes());
 }
 
+inline int64_t groups_for(int64_t n, double group_size) {
+  return std::max<int64_t>(static_cast<int64_t>(static_cast<double>(n) / group_size), 1);
+}
+
 inline workload make_workload(int64_t width, int64_t n, double group_size, bool is_skewed) {
-  const auto m = std::max<int64_t>(static_cast<int64_t>(static_cast<double>(n) / group_size), 1);
-  return {width, is_skewed, problem(uniform(n, m, is_skewed ? 0.9 : 0))};
+  return {width, is_skewed, problem(uniform(n, groups_for(n, group_size), is_skewed ? 0.9 : 0))};
 }
 
 }  // namespace strew::bench

@@ -35,6 +35,21 @@ TEST_P(kernels, a_group_across_three_levels_of_carries) {
   expect_agreement("argmax_float", rows(160'000, 40, 5, skew::hub), {group_kind::sorted_index});
 }
 
+TEST_P(kernels, chunks_of_several_tiles_of_packs) {
+  expect_agreement("sum_float", rows(130'000, 9'000, 5, skew::power_law), {group_kind::offsets});
+}
+
+// Each size of the carries' tree, from one chunk to a last node with one child, at widths of packs and of none.
+TEST_P(kernels, every_shape_of_the_carries_tree) {
+  for (const std::int64_t chunks : {1, 2, 3, 8, 9, 16, 17, 32, 257}) {
+    for (const std::int64_t width : {8, 9, 67}) {
+      for (const skew spread : {skew::uniform, skew::hub})
+        expect_agreement("mean_float", rows(4 * chunks - 3, 2, width, spread), {group_kind::offsets});
+    }
+    expect_agreement("mean_float", rows(60 * chunks - 3, 2, 7, skew::hub), {group_kind::sorted_index});
+  }
+}
+
 TEST_P(kernels, lengths_across_three_levels_of_tiles) {
   expect_agreement("sum_float", rows(1000, 270'000, 1, skew::mostly_empty), {group_kind::lengths});
 }

@@ -163,7 +163,7 @@ template <int Sets, class Items, class Reducer, class Out>
 __global__ __launch_bounds__(block_size, (resident_narrow_blocks<Sets, Items, Reducer>())) void reduce_narrow(
     Items all_items, chunked_job<Reducer, Out> job, set_bundles bundles, int team_shift) {
   using state = state_t<Reducer>;
-  __shared__ tile<state, run_steps<Items, state>()> tiles[narrow_fan];
+  __shared__ tile<state, run_length<Items, state>()> tiles[narrow_fan];
   __shared__ tally tallies[narrow_fan];
   if (job.verdicts.stops_block()) return;
   const carry_tree& tree = job.open.tree;

@@ -11,7 +11,7 @@ namespace strew::detail::gpu {
 /// The steps of a team in a tile: as many as shared memory has states for, and registers have loads. Weight sets keep
 /// all loads of a tile in registers, and so do without the longest run.
 template <class Items, class State>
-STREW_HOST_DEVICE constexpr int run_steps() {
+STREW_HOST_DEVICE constexpr int run_length() {
   constexpr size_t staged = sizeof(row_ref_t<in_batch_t<Items>>) + sizeof(loaded_t<in_batch_t<Items>, 1>);
   int steps = most_weight_sets<Items> > 1 ? longest_run / 2 : longest_run;
   for (; steps > 1; steps /= 2) {

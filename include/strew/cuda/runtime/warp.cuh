@@ -138,4 +138,9 @@ STREW_DETAIL_DEVICE T inclusive_scan(T value, const Op& op) {
   return value;
 }
 
+/// The sum of the values of the lanes before this one.
+STREW_DETAIL_DEVICE int sum_before(int value) {
+  return gpu::inclusive_scan(value, [](int a, int b) { return a + b; }) - value;
+}
+
 }  // namespace strew::detail::gpu
