@@ -12,18 +12,18 @@ namespace strew::detail::gpu {
 
 /// Counts a team in, and returns whether it is the last of `expected`. That team then sees what all have stored.
 ///
-/// This is release and acquire by fences, at the scope of the device. Each barrier extends the order from the one lane
-/// that takes part to its team.
+/// One lane adds with release order and, if it is the last, loads with acquire order, both at the scope of the device.
+/// All additions are in one release sequence, so that load synchronises with each. The barriers extend the order from
+/// that lane to its team.
 STREW_DETAIL_DEVICE bool arrives_last(const lane_team& team, uint32_t* arrivals, int expected) {
-  bool is_last = false;
+  int count = 0;
   team.sync();
   if (team.rank() == 0) {
-    __threadfence();
-    is_last = atomicAdd(arrivals, 1U) == static_cast<uint32_t>(expected - 1);
-    if (is_last) __threadfence();
+    asm volatile("atom.release.gpu.add.s32 %0, [%1], 1;" : "=r"(count) : "l"(arrivals) : "memory");
+    if (count == expected - 1) asm volatile("ld.acquire.gpu.s32 %0, [%1];" : "=r"(count) : "l"(arrivals) : "memory");
   }
   team.sync();
-  return team.any(is_last);
+  return team.any(count == expected);
 }
 
 /// The states of some columns, and the number of their items.

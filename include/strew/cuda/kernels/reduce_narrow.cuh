@@ -28,27 +28,33 @@ inline int narrow_chunk_steps(const layout& merged, int64_t path_steps, int run)
 template <int Run>
 class run_bits {
  public:
-  /// `step` may be past the chunk's end.
-  STREW_DETAIL_DEVICE run_bits(const path_chunk& chunk, int step)
-      : bit_(chunk.first_bit + static_cast<unsigned>(step)) {
+  /// Moves on to the run from `step` on, which may be past the chunk's end. Short tiles often stay in the same word.
+  STREW_DETAIL_DEVICE void move_to(const path_chunk& chunk, int step) {
+    const unsigned before = bit_;
+    bit_ = chunk.first_bit + static_cast<unsigned>(step);
     const path_word* const word = chunk.words + bit_ / word_steps;
-    bit_ %= word_steps;
-    word_ = {0, chunk.first_group + (chunk.steps - chunk.items)};
-    if (step < chunk.steps) word_ = *word;
-    if (word_steps - static_cast<int>(bit_) < least(chunk.steps - step, Run))
+    if (step >= chunk.steps) {
+      word_ = {0, chunk.first_group + (chunk.steps - chunk.items)};
+    } else if ((bit_ ^ before) >= word_steps) {
+      word_ = *word;
+    }
+    later_ = 0;
+    if (word_steps - static_cast<int>(in_word()) < least(chunk.steps - step, Run))
       later_ = static_cast<lane_mask>(word[1].bits);
   }
 
   STREW_DETAIL_DEVICE lane_mask boundaries() const {
-    return static_cast<lane_mask>(word_.bits >> bit_ | uint64_t{later_} << 1 << (word_steps - 1 - bit_)) &
+    return static_cast<lane_mask>(word_.bits >> in_word() | uint64_t{later_} << 1 << (word_steps - 1 - in_word())) &
            ((1U << Run) - 1);
   }
 
-  STREW_DETAIL_DEVICE int64_t first_group() const { return word_.group_at(bit_); }
+  STREW_DETAIL_DEVICE int64_t first_group() const { return word_.group_at(in_word()); }
 
  private:
-  unsigned bit_;
-  path_word word_;
+  STREW_DETAIL_DEVICE unsigned in_word() const { return bit_ % word_steps; }
+
+  unsigned bit_ = ~0U;  // Counted from the chunk's first word
+  path_word word_ = {};
   lane_mask later_ = 0;
 };
 
@@ -94,14 +100,15 @@ STREW_DETAIL_DEVICE void fold_narrow_chunk(const Items& all_items, const chunked
 
   int passed = 0;  // The chunk's boundaries before this tile
   counted<state> carried{reducer.identity(), 0};
-  run_bits<Run> next(chunk, teams.own * Run);
+  run_bits<Run> next;
+  next.move_to(chunk, teams.own * Run);
   for (int step = 0; step < chunk.steps; step += tile_steps) {
     const lane_mask boundaries = next.boundaries();
     const int earlier = static_cast<int>(next.first_group() - chunk.first_group) - passed;
     const int results = gpu::shuffle(earlier + __popc(boundaries), warp_size - 1);
     const int first = step - passed;
     const int count = tile_steps - results;
-    next = run_bits<Run>(chunk, step + tile_steps + teams.own * Run);
+    next.move_to(chunk, step + tile_steps + teams.own * Run);
 
     // Folds the tile, whose first element is at slot `skew`, and writes its results.
     const auto fold = [&](int set, int skew) {

@@ -41,6 +41,13 @@ inline int64_t wide_carry_columns(int64_t width) {
 template <class Items>
 inline constexpr bool works_in_teams = Items::is_indirect || Items::has_weights;
 
+/// The chunks of a block. It has fewer where a whole warp can then share the look-ups of a row.
+template <class Items>
+int wide_fan_for(const layout& merged) {
+  const bool fills_warp = works_in_teams<Items> && merged.full_width >= warp_size * Items::pack_columns;
+  return fills_warp ? least(wide_fan, block_size / warp_size) : wide_fan;
+}
+
 /// Whether folding a pack takes fewer instructions than a loop around it would.
 template <int N, int Sets, class Reducer>
 inline constexpr bool is_light =

@@ -20,7 +20,7 @@ struct counted {
 };
 
 /// The slots of each lane, for a run of that many steps. A long run has one to spare, for whole 16-byte loads.
-STREW_HOST_DEVICE constexpr int slots_for(int run) { return run >= staged_loads ? run + 1 : run; }
+STREW_HOST_DEVICE constexpr int slots_for(int run) { return run >= longest_run / 2 ? run + 1 : run; }
 
 template <class State>
 STREW_HOST_DEVICE constexpr bool tile_fits(int run) {
@@ -71,7 +71,8 @@ struct tile_slot {
   }
 };
 
-/// A slot for each element of some rows, in their order. Runs are odd, so that those of a hub start in different banks.
+/// A slot for each element of some rows, in their order. Long runs are odd, so that those of a hub start in different
+/// banks.
 template <class State, int Run>
 struct alignas(vector_bytes) tile {
   static constexpr int slots = slots_for(Run) * warp_size;
