@@ -83,8 +83,9 @@ def libraries_of(build: Build, parts: Iterable[str]) -> list[Callable[[], None]]
         sparse = FAKE_CUSPARSE if build.manifest.is_rehearsal else "-lcusparse"
         work.append(partial(compile_library, build, "sparse", paths.NATIVE / "cusparse.cpp", sparse))
     if "sweep" in parts:
-        work.append(partial(compile_strew, build, "strew_default", sorted({each.family for each in VARIANTS})))
-        work += [partial(compile_strew, build, each.library, [each.family], each) for each in VARIANTS]
+        swept = sorted({family for each in VARIANTS for family in each.families})
+        work.append(partial(compile_strew, build, "strew_default", swept))
+        work += [partial(compile_strew, build, each.library, each.families, each) for each in VARIANTS]
     return [*work, partial(compile_library, build, "runtime", paths.NATIVE / "runtime.cpp")]
 
 

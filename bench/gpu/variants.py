@@ -4,13 +4,20 @@ from dataclasses import dataclass
 
 from gpu.cases import Case
 
-# The constant, the values to try beside its default, and the family and widths that show its effect.
+CSR, ATOMIC = ("csr_sum",), ("scatter_sum_any_order",)
+NARROW, WIDE = (1, 4), (16, 64, 128)
+
+# The constant, the values to try beside its default, and the families and widths that show its effect.
 SWEEP = (
-    ("staged_loads", (2, 8), "csr_sum", (16, 64, 128)),
-    ("light_blocks", (2, 4), "csr_sum", (1, 4, 64)),
-    ("shortest_wide_chunk", (8, 16, 32), "csr_sum", (16, 64)),
-    ("longest_wide_chunk", (128,), "csr_sum", (16, 64, 128)),
-    ("wide_row", (4,), "csr_sum", (4,)),
+    ("staged_loads", (2, 8), CSR + ATOMIC, NARROW + WIDE),
+    ("light_blocks", (2, 4), CSR + ATOMIC, NARROW + WIDE),
+    ("wide_row", (4, 32), CSR, (4, 16, 30)),
+    ("shortest_wide_chunk", (16,), CSR, WIDE),
+    ("longest_wide_chunk", (64,), CSR, WIDE),
+    ("elements_in_flight", (1 << 19, 1 << 21), CSR, WIDE),
+    ("wide_fan", (8, 32), CSR, WIDE),
+    ("longest_narrow_chunk", (2, 32), CSR, NARROW),
+    ("narrow_chunks_in_flight", (4096,), CSR, NARROW),
 )
 
 
@@ -18,7 +25,7 @@ SWEEP = (
 class Variant:
     constant: str
     value: int
-    family: str
+    families: tuple[str, ...]
     widths: tuple[int, ...]
 
     @property
@@ -30,7 +37,7 @@ class Variant:
         return f"strew_{self.constant}_{self.value}"
 
     def covers(self, case: Case) -> bool:
-        return case.family == self.family and case.width in self.widths
+        return case.family in self.families and case.width in self.widths
 
 
-VARIANTS = [Variant(name, value, family, widths) for name, values, family, widths in SWEEP for value in values]
+VARIANTS = [Variant(name, value, families, widths) for name, values, families, widths in SWEEP for value in values]

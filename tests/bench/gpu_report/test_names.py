@@ -15,8 +15,8 @@ class Names(unittest.TestCase):
 
     def test_each_variant_changes_a_constant_of_cases_that_are_timed(self) -> None:
         headers = "".join(path.read_text() for path in (paths.ROOT / "include/strew/cuda").rglob("*.cuh"))
-        constants = re.findall(r"^inline constexpr \w+ (\w+) =", headers, re.MULTILINE)
+        constants = re.findall(r"(\w+) = STREW_DETAIL_TUNED\(", headers)
         for variant in VARIANTS:
             self.assertIn(variant.constant, constants)
-            self.assertIn(variant.family, FAMILIES)
+            self.assertLessEqual(set(variant.families), set(FAMILIES))
             self.assertLessEqual(set(variant.widths), set(WIDTHS))
