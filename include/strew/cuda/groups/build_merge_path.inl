@@ -216,7 +216,7 @@ STREW_DETAIL_DEVICE void write_path_block(const path_input& given, const merge_p
   __syncthreads();
 
   const uint64_t marked = flags.word(threadIdx.x);
-  const int through = gpu::inclusive_scan(__popcll(marked), [](int a, int b) { return a + b; });
+  const int through = inclusive_sum(__popcll(marked));
   const int in_warp = gpu::shuffle(through, warp_size - 1);
   if (lane > warp && lane < warps) atomicAdd(&marks_before[lane], in_warp);
   __syncthreads();

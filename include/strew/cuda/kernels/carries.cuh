@@ -19,11 +19,9 @@ struct tally {
   int64_t head_group;
   int64_t head_items;  // no_head if the node has no boundary
   int64_t tail_items;
-
-  STREW_DETAIL_DEVICE bool is_bounded() const { return head_items != no_head; }
 };
 
-/// A state in scratch. A struct moves as whole aligned words, since each member would request all of its sectors again.
+/// A state in memory. A struct moves as whole aligned words, since each member would request all of its sectors again.
 template <class State, bool IsStruct = (sizeof(State) > greatest(alignof(State), sizeof(uint32_t)))>
 struct carry {
   State state;
@@ -79,26 +77,33 @@ struct carry<State, true> {
   }
 };
 
-/// The nodes of one strand, whose states are packs of N. Leaves come first, and then each level above them.
+/// Neighbouring nodes of one strand, whose states are packs of N.
 template <class State, int N>
-struct strand {
-  struct slot {
+struct node_span {
+  struct alignas(pack<State, N>) alignas(carry<State>) slot {
     carry<State> first[N];
+
+    STREW_DETAIL_DEVICE pack<State, N> load() const { return carry<State>::template load<N>(first); }
+    STREW_DETAIL_DEVICE void store(const pack<State, N>& states) { carry<State>::store(first, states); }
   };
+
+  /// Whether slots may lie in shared memory too: they move by plain accesses, and a block's take at most 16 KiB.
+  static constexpr bool suits_shared = sizeof(State) <= sizeof(uint2) && sizeof(slot) == sizeof(pack<State, N>) &&
+                                       sizeof(slot) <= 2 * vector_bytes && (N > 1 || std::is_arithmetic_v<State>);
 
   slot* heads;
   slot* tails;
-  tally* tallies;      // From the first node above the leaves, whose own are in shared memory
-  uint32_t* arrivals;  // From the level above that: how many of a node's children are ready
+  tally* tallies;
 
-  STREW_DETAIL_DEVICE pack<State, N> head(int node) const { return carry<State>::template load<N>(heads[node].first); }
-  STREW_DETAIL_DEVICE pack<State, N> tail(int node) const { return carry<State>::template load<N>(tails[node].first); }
-  STREW_DETAIL_DEVICE void set_head(int node, const pack<State, N>& states) const {
-    carry<State>::store(heads[node].first, states);
-  }
-  STREW_DETAIL_DEVICE void set_tail(int node, const pack<State, N>& states) const {
-    carry<State>::store(tails[node].first, states);
-  }
+  STREW_DETAIL_DEVICE node_span from(int node) const { return {heads + node, tails + node, tallies + node}; }
+};
+
+/// The nodes of one strand in scratch.
+template <class State, int N>
+struct strand {
+  node_span<State, N> leaves;  // Their tallies are not there, but in shared memory.
+  node_span<State, N> inner;   // Level after level
+  uint32_t* arrivals;          // From the second of those levels on: how many of a node's children are ready
 };
 
 /// The shape of the tree of a batch.
@@ -118,6 +123,7 @@ struct carry_tree {
     parents = static_cast<int>(divide_up(chunks, fan()));
     leaves = parents << fan_shift;
     for (int level = parents; level > 1; level = static_cast<int>(divide_up(level, fan()))) inner += level;
+    inner += inner % 2;  // Keeps pairs of leaves in one sector.
   }
 
   STREW_HOST_DEVICE int fan() const { return 1 << fan_shift; }
@@ -129,7 +135,7 @@ template <class State>
 struct carries {
   carry_tree tree;
   int64_t columns;     // In a batch
-  int64_t node_count;  // These three are for one column. An even one keeps pairs of leaves in one sector.
+  int64_t node_count;  // These three are for one column.
   int64_t tally_count;
   int64_t counter_count;
   carry<State>* heads;
@@ -140,7 +146,7 @@ struct carries {
   carries(arena& memory, const carry_tree& shape, int64_t batches, int64_t columns_in_batch)
       : tree(shape),
         columns(columns_in_batch),
-        node_count(divide_up(tree.leaves + tree.inner, 2) * 2),
+        node_count(tree.leaves + tree.inner),
         tally_count(tree.inner),
         counter_count(tree.inner + 1 - tree.parents),
         heads(memory.take<carry<State>>(in_all(batches, node_count))),
@@ -156,9 +162,12 @@ struct carries {
   template <int N>
   STREW_DETAIL_DEVICE strand<State, N> at(int64_t batch, int64_t column) const {
     const int64_t place = batch * columns + column;
-    using slot = typename strand<State, N>::slot;
-    return {reinterpret_cast<slot*>(heads + place * node_count), reinterpret_cast<slot*>(tails + place * node_count),
-            tallies + place * tally_count, arrivals + place * counter_count};
+    using slot = typename node_span<State, N>::slot;
+    slot* const first_head = reinterpret_cast<slot*>(heads + place * node_count);
+    slot* const first_tail = reinterpret_cast<slot*>(tails + place * node_count);
+    return {{first_head + tree.inner, first_tail + tree.inner, nullptr},
+            {first_head, first_tail, tallies + place * tally_count},
+            arrivals + place * counter_count};
   }
 
  private:

@@ -44,29 +44,28 @@ struct counted_pack {
   }
 };
 
-/// Takes the parent of some leaves, and then each node above it at which this team arrives last. The tallies of those
-/// leaves are `pitch` apart. Calls write(states, items, group) for each group that it completes.
+/// Takes the parent of the leaves in `children`, and then each node above it at which this team arrives last. Calls
+/// write(states, items, group) for each group that it completes.
 ///
 /// A lane takes the tail of one child and the head of the next. The last lane takes the first child's head.
 template <class Reducer, class State, int N, class Write>
-STREW_DETAIL_DEVICE void join_strand(const Reducer& reducer, const carry_tree& tree, const strand<State, N>& given,
-                                     int parent, const tally* tallies, int pitch, const Write& write) {
-  const strand<State, N> nodes{computed_once(given.heads), computed_once(given.tails), computed_once(given.tallies),
-                               computed_once(given.arrivals)};
+STREW_DETAIL_DEVICE void join_strand(const Reducer& reducer, const carry_tree& tree, const strand<State, N>& nodes,
+                                     int parent, node_span<State, N> children, const Write& write) {
   const lane_team team(tree.fan());
   const int rank = team.rank();
-  const lane_mask lower_ranks = computed_once(low_bits(rank));
   const int next = (rank + 1) & (team.size() - 1);
-  int first = parent << tree.fan_shift;  // The first child
-  int children = tree.chunks - first;    // Or more
-  int parents = tree.parents;            // On their level
-  int level = 0;                         // The inner nodes below that
+  const lane_mask lower_ranks = computed_once(low_bits(rank));
+  int count = tree.chunks - (parent << tree.fan_shift);  // The children, and all that follow them on their level
+  int parents = tree.parents;                            // The nodes on the parent's level
+  node_span<State, N> level{computed_once(nodes.inner.heads), computed_once(nodes.inner.tails),
+                            computed_once(nodes.inner.tallies)};
+  uint32_t* arrivals = nodes.arrivals;
 
   for (;;) {
-    const int child = least(rank, children - 1);  // Spare lanes repeat the last child, and no head follows them.
-    counted_pack<State, N> open{nodes.tail(first + child), tallies[child * pitch].tail_items};
-    const tally& ahead = tallies[next * pitch];
-    const int64_t head_items = next < children ? ahead.head_items : tally::no_head;
+    const int child = least(rank, count - 1);  // Spare lanes repeat the last child, and no head follows them.
+    counted_pack<State, N> open{children.tails[child].load(), children.tallies[child].tail_items};
+    const tally& ahead = children.tallies[next];
+    const int64_t head_items = next < count ? ahead.head_items : tally::no_head;
     const lane_mask with_head = team.ballot(head_items != tally::no_head);
 
     // Each lane folds the tails since the nearest boundary. Where all groups are short, that takes few rounds.
@@ -78,34 +77,33 @@ STREW_DETAIL_DEVICE void join_strand(const Reducer& reducer, const carry_tree& t
       if (distance <= reach) open.follow(reducer, earlier);
     }
 
-    const int own = level + parent;
+    const node_span<State, N> own = level.from(parent);
     if (head_items != tally::no_head) {
-      counted_pack<State, N> head{nodes.head(first + next), head_items};
+      counted_pack<State, N> head{children.heads[next].load(), head_items};
       if (next > 0) head.follow(reducer, open);
       if (next > 0 && (before | with_head >> (team.size() - 1)) != 0) {
         write(head.states, head.items, ahead.head_group);
       } else if (parents > 1) {
-        nodes.set_head(tree.leaves + own, head.states);
-        nodes.tallies[own].head_group = ahead.head_group;
-        nodes.tallies[own].head_items = head.items;
+        own.heads->store(head.states);
+        own.tallies->head_group = ahead.head_group;
+        own.tallies->head_items = head.items;
       }
     }
     if (parents == 1) return;  // The root's head and tail hold the items outside all groups.
     if (next == 0) {
-      nodes.set_tail(tree.leaves + own, open.states);
-      nodes.tallies[own].tail_items = open.items;
-      if (with_head == 0) nodes.tallies[own].head_items = tally::no_head;
+      own.tails->store(open.states);
+      own.tallies->tail_items = open.items;
+      if (with_head == 0) own.tallies->head_items = tally::no_head;
     }
 
-    const int sibling = parent & -team.size();
-    children = parents - sibling;
-    first = tree.leaves + level + sibling;
-    tallies = nodes.tallies + (level + sibling);
-    pitch = 1;
-    level += parents;
+    const int first_sibling = parent & -team.size();
+    count = parents - first_sibling;
     parent >>= tree.fan_shift;
+    if (!arrives_last(team, arrivals + parent, least(count, team.size()))) return;
+    children = level.from(first_sibling);
+    level = level.from(parents);
     parents = (parents + team.size() - 1) >> tree.fan_shift;
-    if (!arrives_last(team, nodes.arrivals + (level - tree.parents + parent), least(children, team.size()))) return;
+    arrivals += parents;
   }
 }
 

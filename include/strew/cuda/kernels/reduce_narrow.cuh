@@ -94,8 +94,8 @@ STREW_DETAIL_DEVICE void fold_narrow_chunk(const Items& all_items, const chunked
   const bool has_column = teams.column < width;
   const int tile_steps = computed_once(teams.count * Run);
   const pack_loader<rows, Reducer, tile<state, Run>> packs(items, job.path, chunk, width);
-  const auto strand_of = [&](int set) {
-    return job.open.template at<1>(bundle.batch + set * bundles.set_batches, teams.column);
+  const auto leaves_of = [&](int set) {
+    return job.open.template at<1>(bundle.batch + set * bundles.set_batches, teams.column).leaves;
   };
 
   int passed = 0;  // The chunk's boundaries before this tile
@@ -124,7 +124,7 @@ STREW_DETAIL_DEVICE void fold_narrow_chunk(const Items& all_items, const chunked
       for (int k = has_column ? teams.own : results; k < results; k += teams.count) {
         const counted<state> total = (results_at + k * width).get();
         if (passed + k == 0) {
-          strand_of(set).set_head(leaf, pack<state, 1>(total.state));
+          leaves_of(set).heads[leaf].store(pack<state, 1>(total.state));
           if (teams.column == 0) own.head_items = total.count;
         } else {
           gpu::writer_of_set<Sets>(out, job.out, bundles, set)
@@ -158,7 +158,7 @@ STREW_DETAIL_DEVICE void fold_narrow_chunk(const Items& all_items, const chunked
     }
     passed += results;
   }
-  if (teams.own < sets && has_column) strand_of(teams.own).set_tail(leaf, pack<state, 1>(carried.state));
+  if (teams.own < sets && has_column) leaves_of(teams.own).tails[leaf].store(pack<state, 1>(carried.state));
   if (lane_index() == 0) {
     own.head_group = chunk.first_group;
     if (passed == 0) own.head_items = tally::no_head;
@@ -197,7 +197,10 @@ __global__ __launch_bounds__(block_size, (resident_narrow_blocks<Sets, Items, Re
   if (!is_in_grid || set >= bundle.sets || column >= job.merged.width) return;
   const int64_t batch = bundle.batch + set * bundles.set_batches;
   const auto out = job.out_of(batch);
-  gpu::join_strand(job.reducer, tree, job.open.template at<1>(batch, column), parent, tallies + (warp - child), 1,
+  const auto nodes = job.open.template at<1>(batch, column);
+  const int first = parent << tree.fan_shift;
+  gpu::join_strand(job.reducer, tree, nodes, parent,
+                   {nodes.leaves.heads + first, nodes.leaves.tails + first, tallies + (warp - child)},
                    [&](const pack<state, 1>& total, int64_t items, int64_t group) {
                      out.write(job.reducer, total.at[0], items, group, column);
                    });

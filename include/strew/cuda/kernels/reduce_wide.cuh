@@ -89,10 +89,32 @@ struct wide_grid {
   }
 };
 
-/// Folds one chunk. Writes the groups that lie within it, stores its heads and tails, and returns its tally.
-template <int Sets, class Items, class Reducer, class Out, class Columns>
-STREW_DETAIL_DEVICE tally fold_wide_chunk(const Items& all_items, const chunked_job<Reducer, Out>& job,
-                                          const wide_grid<Columns>& grid, const wide_place& place, int leaf) {
+/// Where a block keeps its leaves, in the order of the teams that join them, and padded against bank conflicts.
+/// States that are too large, or too many, go to scratch.
+template <class State, int N, int Sets, bool HasStates = Sets == 1 && node_span<State, N>::suits_shared>
+struct block_leaves {
+  static constexpr int size = block_size + block_size / wide_fan;
+  using slot = std::conditional_t<HasStates, typename node_span<State, N>::slot, char>;
+
+  tally tallies[size];
+  alignas(slot) char states[2][HasStates ? size * sizeof(slot) : 1];
+
+  /// The leaves from number `k` of the block on, which in scratch are those from `leaf` on.
+  STREW_DETAIL_DEVICE node_span<State, N> from(unsigned k, const strand<State, N>& nodes, int leaf) {
+    k += k / wide_fan;
+    if constexpr (HasStates) {
+      return {reinterpret_cast<slot*>(states[0]) + k, reinterpret_cast<slot*>(states[1]) + k, tallies + k};
+    } else {
+      return {nodes.leaves.heads + leaf, nodes.leaves.tails + leaf, tallies + k};
+    }
+  }
+};
+
+/// Folds one chunk, and writes the groups that lie within it. What it leaves goes to leaf_of(set).
+template <int Sets, class Items, class Reducer, class Out, class Columns, class Leaf>
+STREW_DETAIL_DEVICE void fold_wide_chunk(const Items& all_items, const chunked_job<Reducer, Out>& job,
+                                         const wide_grid<Columns>& grid, const wide_place& place, int leaf,
+                                         const Leaf& leaf_of) {
   constexpr int n = Columns::count;
   using states = pack<state_t<Reducer>, n>;
   using source_type = weight_set_source<in_batch_t<Items>, Sets>;
@@ -110,12 +132,6 @@ STREW_DETAIL_DEVICE tally fold_wide_chunk(const Items& all_items, const chunked_
   const source_type source(all_items, index, grid.bundles, sets);
   const auto out = job.out[index];
   const path_line line = job.path[job.line_of_batch.offset(index)];
-  auto first_strand = job.open.template at<n>(place.batch, place.thread * n);
-  first_strand.heads = computed_once(first_strand.heads);
-  const auto strand_of = [&](int set) {
-    return set == 0 ? first_strand
-                    : job.open.template at<n>(place.batch + set * grid.bundles.set_batches, place.thread * n);
-  };
 
   const path_chunk chunk(job.path, line, leaf, job.chunk_steps);
   boundary_cursor boundary(chunk);
@@ -146,7 +162,7 @@ STREW_DETAIL_DEVICE tally fold_wide_chunk(const Items& all_items, const chunked_
         for (int p = 0; p < Sets; ++p) {
           if (p >= sets || !has_column) break;
           if (passed == 0) {
-            strand_of(p).set_head(leaf, state[p]);
+            leaf_of(p).heads->store(state[p]);
           } else {
             columns.write(gpu::writer_of_set<Sets>(out, job.out, grid.bundles, p), reducer, state[p], count,
                           chunk.first_group + passed);
@@ -178,9 +194,9 @@ STREW_DETAIL_DEVICE tally fold_wide_chunk(const Items& all_items, const chunked_
   }
 #pragma unroll
   for (int p = 0; p < Sets; ++p) {
-    if (p < sets && has_column) strand_of(p).set_tail(leaf, state[p]);
+    if (p < sets && has_column) leaf_of(p).tails->store(state[p]);
   }
-  return {chunk.first_group, head_items, count};
+  *leaf_of(0).tallies = {chunk.first_group, head_items, count};
 }
 
 template <class Columns, int Sets, class Items, class Reducer, class Out>
@@ -189,18 +205,24 @@ __global__ __launch_bounds__(block_size, (resident_wide_blocks<Columns::count, I
   static_assert((shortest_wide_chunk & (shortest_wide_chunk - 1)) == 0 && block_size / wide_fan >= staged_loads);
   static_cast<void>(&reduction_needs_device_code<Items, Reducer, Out>);
   constexpr int n = Columns::count;
-  __shared__ tally tallies[block_size + wide_fan];  // A row for each child, padded against bank conflicts
+  __shared__ block_leaves<state_t<Reducer>, n, Sets> leaves;
   __shared__ wide_place places[block_size / 2];
   if (job.verdicts.stops_block()) return;
   const carry_tree& tree = job.open.tree;
 
-  const int strands = block_size >> tree.fan_shift;
-  const int child = static_cast<int>(threadIdx.x) << tree.fan_shift >> block_shift;
-  wide_place place = grid.template place<Sets>(tree, threadIdx.x & static_cast<unsigned>(strands - 1));
-  const int leaf = (place.parent << tree.fan_shift) + child;
-  if (child == 1) places[static_cast<int>(threadIdx.x) - strands] = place;
-  if (place.sets > 0 && leaf < tree.chunks)
-    tallies[static_cast<int>(threadIdx.x) + child] = gpu::fold_wide_chunk<Sets>(all_items, job, grid, place, leaf);
+  const unsigned strands = block_size >> tree.fan_shift;
+  const unsigned own = threadIdx.x & (strands - 1);
+  const unsigned child = threadIdx.x << tree.fan_shift >> block_shift;
+  wide_place place = grid.template place<Sets>(tree, own);
+  const auto batch_of = [&](int set) { return place.batch + set * grid.bundles.set_batches; };
+  const auto strand_of = [&](int set) { return job.open.template at<n>(batch_of(set), place.thread * n); };
+  const int leaf = (place.parent << tree.fan_shift) + static_cast<int>(child);
+  if (child == 1) places[own] = place;
+  if (place.sets > 0 && leaf < tree.chunks) {
+    const unsigned k = computed_once((own << tree.fan_shift) + child);
+    gpu::fold_wide_chunk<Sets>(all_items, job, grid, place, leaf,
+                               [&](int set) { return leaves.from(k, strand_of(set), leaf); });
+  }
   if (tree.chunks == 1) return;
   __syncthreads();
 
@@ -209,10 +231,11 @@ __global__ __launch_bounds__(block_size, (resident_wide_blocks<Columns::count, I
   const Columns columns(grid.row, place.thread, job.merged.width);
 #pragma unroll 1
   for (int p = 0; p < (Sets == 1 ? 1 : place.sets); ++p) {
-    const int64_t batch = place.batch + p * grid.bundles.set_batches;
-    const auto out = job.out_of(batch);
-    gpu::join_strand(job.reducer, tree, job.open.template at<n>(batch, place.thread * n), place.parent,
-                     tallies + (threadIdx.x >> tree.fan_shift), strands + 1,
+    const auto out = job.out_of(batch_of(p));
+    const auto nodes = strand_of(p);
+    const auto children =
+        leaves.from(threadIdx.x >> tree.fan_shift << tree.fan_shift, nodes, place.parent << tree.fan_shift);
+    gpu::join_strand(job.reducer, tree, nodes, place.parent, children,
                      [&](const auto& states, int64_t items, int64_t group) {
                        columns.write(out, job.reducer, states, items, group);
                      });

@@ -138,9 +138,21 @@ STREW_DETAIL_DEVICE T inclusive_scan(T value, const Op& op) {
   return value;
 }
 
-/// The sum of the values of the lanes before this one.
-STREW_DETAIL_DEVICE int sum_before(int value) {
-  return gpu::inclusive_scan(value, [](int a, int b) { return a + b; }) - value;
+/// The sum of the values of all lanes up to this one. The shuffle itself tells which lanes add.
+STREW_DETAIL_DEVICE int inclusive_sum(int value) {
+#pragma unroll
+  for (int distance = 1; distance < warp_size; distance *= 2) {
+    asm volatile(
+        "{ .reg .b32 earlier; .reg .pred exists;"
+        "  shfl.sync.up.b32 earlier|exists, %0, %1, 0, -1;"
+        "  @exists add.s32 %0, %0, earlier; }"
+        : "+r"(value)
+        : "r"(distance));
+  }
+  return value;
 }
+
+/// The sum of the values of the lanes before this one.
+STREW_DETAIL_DEVICE int sum_before(int value) { return inclusive_sum(value) - value; }
 
 }  // namespace strew::detail::gpu
