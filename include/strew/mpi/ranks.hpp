@@ -114,7 +114,8 @@ class ranks {
     const int mine = thrown_ ? own_ : size_;
     int lowest = 0;
     check(MPI_Allreduce(&mine, &lowest, 1, MPI_INT, MPI_MIN, comm_), "MPI_Allreduce");
-    if (lowest < size_) throw_as(value_of(lowest, lowest == own_ ? own_failure() : failure{}));
+    // The first test is implied by the second, but shows static analysis that a rank that has failed never goes on.
+    if (thrown_ || lowest < size_) throw_as(value_of(lowest, lowest == own_ ? own_failure() : failure{}));
   }
 
   /// Collective.
