@@ -10,7 +10,7 @@ endforeach()
 
 # Its kernels take minutes to compile, so it is built only on request.
 add_executable(strew-sweep EXCLUDE_FROM_ALL contest.cpp draw.cpp lazy.cpp loops.cpp main.cpp workload.cpp ${calls})
-target_include_directories(strew-sweep PRIVATE .)
+target_include_directories(strew-sweep PRIVATE . ..)
 target_link_libraries(strew-sweep PRIVATE strew::compiled benchmark::benchmark CLI11::CLI11)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0) # Optimising CLI11 is slow, and gains nothing.
 strew_enable_warnings(strew-sweep)

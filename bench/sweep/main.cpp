@@ -8,6 +8,7 @@
 #include <cstdio>
 
 #include "contest.hpp"
+#include "support/registration.hpp"
 
 namespace sweep {
 namespace {
@@ -40,7 +41,7 @@ class tournament {
   double seconds = 0.05;
 
   void add(const entry& each) {
-    benchmark::RegisterBenchmark(each.name.c_str(), [this, each](benchmark::State& state) { run(each, state); })
+    strew::bench::register_benchmark(each.name, [this, each](benchmark::State& state) { run(each, state); })
         ->Iterations(1)
         ->UseManualTime()
         ->Unit(benchmark::kMicrosecond);

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "support/registration.hpp"
 #include "tool/check.hpp"
 #include "tool/plain_loop.hpp"
 #include "tool/progress.hpp"
@@ -22,12 +23,10 @@ suite::checked_case::checked_case(device& target, const problem& data, const tim
 }
 
 void suite::add(const timed_case& which, std::optional<double> min_seconds) {
-#ifndef __clang_analyzer__  // it takes the registration for a leak, inside a header where no comment can tell it
   const auto body = [this, which, number = ++count_](benchmark::State& state) { time(state, which, number); };
-  auto* entry = benchmark::RegisterBenchmark(name_of(which).c_str(), body);
+  auto* entry = register_benchmark(name_of(which), body);
   entry->UseManualTime()->Unit(benchmark::kMillisecond);
   if (min_seconds) entry->MinTime(*min_seconds);
-#endif
 }
 
 void suite::time(benchmark::State& state, const timed_case& which, int number) {
