@@ -13,7 +13,7 @@
 namespace strew_test {
 namespace {
 
-constexpr std::int64_t floats = strew::detail::cpu::tuning::streaming_bytes / 4 + 1000;
+constexpr std::int64_t streamed_floats = strew::detail::cpu::tuning::streaming_bytes / 4 + 1000;
 
 testing::AssertionResult agrees(const char* name, const outline& sizes, group_kind kind, layout out_layout) {
   random_source random(name);
@@ -26,9 +26,12 @@ testing::AssertionResult agrees(const char* name, const outline& sizes, group_ki
 
 #if !defined(STREW_NO_SIMD) && !defined(STREW_NO_DISPATCH)  // Without streaming, these are like any other.
 TEST(streaming, of_reductions) {
-  EXPECT_TRUE(agrees("sum_float", rows(20'000, floats / 16, 16, skew::power_law), group_kind::offsets, layout::dense));
-  EXPECT_TRUE(agrees("mean_float", rows(20'000, floats / 9, 9, skew::hub), group_kind::index, layout::misaligned));
-  EXPECT_TRUE(agrees("argmax_float", rows(5000, floats / 70, 70, skew::hub), group_kind::sorted_index, layout::padded));
+  EXPECT_TRUE(
+      agrees("sum_float", rows(20'000, streamed_floats / 16, 16, skew::power_law), group_kind::offsets, layout::dense));
+  EXPECT_TRUE(
+      agrees("mean_float", rows(20'000, streamed_floats / 9, 9, skew::hub), group_kind::index, layout::misaligned));
+  EXPECT_TRUE(agrees("argmax_float", rows(5000, streamed_floats / 70, 70, skew::hub), group_kind::sorted_index,
+                     layout::padded));
 }
 #endif
 
@@ -44,9 +47,10 @@ TEST(streaming, of_items_wider_than_the_registers) {
 }
 
 TEST(streaming, of_gathers) {
-  EXPECT_TRUE(agrees("gather_float", rows(floats / 16, 99, 16, skew::hub), group_kind::index, layout::dense));
-  EXPECT_TRUE(agrees("gather_float", rows(floats / 9, 99, 9, skew::hub), group_kind::offsets, layout::misaligned));
-  EXPECT_TRUE(agrees("gather_float", rows(floats + 3, 99, 1, skew::hub), group_kind::index, layout::dense));
+  EXPECT_TRUE(agrees("gather_float", rows(streamed_floats / 16, 99, 16, skew::hub), group_kind::index, layout::dense));
+  EXPECT_TRUE(
+      agrees("gather_float", rows(streamed_floats / 9, 99, 9, skew::hub), group_kind::offsets, layout::misaligned));
+  EXPECT_TRUE(agrees("gather_float", rows(streamed_floats + 3, 99, 1, skew::hub), group_kind::index, layout::dense));
 }
 
 }  // namespace

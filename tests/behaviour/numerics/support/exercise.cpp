@@ -129,7 +129,7 @@ std::vector<double> frequency_factors(const exercise& task, const item_map& item
   return factors;
 }
 
-estimates gradients(const routine& verb, const exercise& task) {
+estimates estimate_gradients(const routine& verb, const exercise& task) {
   const item_map items(task);
   const std::vector<double> factors = frequency_factors(task, items);
   std::vector<tally> of_source(task.source.values.size());
@@ -190,7 +190,7 @@ estimates forward(const routine& verb, const exercise& task) {
 
 estimates answer(const routine& verb, const exercise& task) {
   if (!verb.is_backward()) return forward(verb, task);
-  return verb.is_softmax() ? estimates{normalised(verb, task, true)} : gradients(verb, task);
+  return verb.is_softmax() ? estimates{normalised(verb, task, true)} : estimate_gradients(verb, task);
 }
 
 void poison_the_unused(exercise& task) {
