@@ -17,21 +17,39 @@ endif()
 list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE mpi_flags)
 list(TRANSFORM MPI_CXX_COMPILE_DEFINITIONS PREPEND -D OUTPUT_VARIABLE mpi_definitions)
 
+# Most of these tests' time would go into parsing the same few headers, so those are precompiled first.
+set(precompiled ${CMAKE_CURRENT_BINARY_DIR}/precompiled)
+set(common_headers strew/cpu/ids/id_lines.hpp strew/reducers/writer.hpp strew/core/rows.hpp strew/core/groups.hpp
+  strew/core/error.hpp) # The largest first
+foreach(header IN LISTS common_headers ITEMS strew/strew.hpp)
+  file(CONFIGURE OUTPUT ${precompiled}/${header} CONTENT "#include <${header}>\n")
+  add_test(NAME precompile.${header} COMMAND ${CMAKE_CXX_COMPILER} -std=c++${CMAKE_CXX_STANDARD} -I${include}
+    ${STREW_WARNINGS} -Werror -DSTREW_SEPARATE_COMPILATION -x c++-header ${precompiled}/${header}
+    -o ${precompiled}/${header}.gch)
+  set_tests_properties(precompile.${header} PROPERTIES LABELS toolchain FIXTURES_SETUP precompiled)
+endforeach()
+
+# Usage: add_header_test(NAME HEADER [FLAGS FLAG...] [PRECOMPILED HEADER...])
 function(add_header_test name header)
-  set(flags ${STREW_WARNINGS} ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "FLAGS;PRECOMPILED")
+  set(flags ${STREW_WARNINGS} -Werror ${arg_FLAGS})
   if(header MATCHES "^strew/mpi") # No other header may need it.
     list(APPEND flags ${mpi_flags} ${mpi_definitions})
   endif()
+  list(JOIN flags "$<SEMICOLON>" flags)
+  list(JOIN arg_PRECOMPILED "$<SEMICOLON>" common)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
   file(CONFIGURE OUTPUT ${source} CONTENT "#include <${header}>\n#include <${header}>\n")
-  add_test(NAME ${name}.${header}
-    COMMAND ${CMAKE_CXX_COMPILER} -std=c++${CMAKE_CXX_STANDARD} -I${include} ${flags} -Werror -fsyntax-only ${source})
-  set_tests_properties(${name}.${header} PROPERTIES LABELS toolchain)
+  add_script_test(${name}.${header} header_alone.cmake -DSOURCE=${source} -DHEADER=${header} -DINCLUDE_DIR=${include}
+    -DFLAGS=${flags} -DPRECOMPILED=${common} -DPRECOMPILED_DIR=${precompiled})
+  if(common)
+    set_tests_properties(${name}.${header} PROPERTIES FIXTURES_REQUIRED precompiled)
+  endif()
 endfunction()
 
 # Each file compiles without the .inl files, whose includes could hide a missing one. Public headers also do with them.
 foreach(header IN LISTS headers)
-  add_header_test(header_alone ${header} -DSTREW_SEPARATE_COMPILATION)
+  add_header_test(header_alone ${header} FLAGS -DSTREW_SEPARATE_COMPILATION PRECOMPILED ${common_headers})
 endforeach()
 list(FILTER headers EXCLUDE REGEX "^strew/src\\.hpp$|inl$")
 foreach(header IN LISTS headers)
@@ -53,7 +71,8 @@ file(GLOB misuses CONFIGURE_DEPENDS misuse/*.cpp)
 foreach(source IN LISTS misuses)
   cmake_path(GET source STEM misuse)
   add_script_test(must_not_compile.${misuse} must_not_compile.cmake
-    -DSOURCE=${source} -DFLAGS=-DSTREW_SEPARATE_COMPILATION)
+    -DSOURCE=${source} -DFLAGS=-DSTREW_SEPARATE_COMPILATION$<SEMICOLON>-include${precompiled}/strew/strew.hpp)
+  set_tests_properties(must_not_compile.${misuse} PROPERTIES FIXTURES_REQUIRED precompiled)
 endforeach()
 
 if(MPI_CXX_FOUND)
