@@ -1,6 +1,7 @@
 #include "cpu/backend.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <cstring>
 #include <new>
 #include <numeric>
@@ -13,6 +14,19 @@
 // Fresh pages for each large array would take a quarter of the larger tests' time.
 [[maybe_unused]] static const bool reuses_memory =
     mallopt(M_MMAP_MAX, 0) != 0 && mallopt(M_TRIM_THRESHOLD, 1 << 30) != 0;
+#endif
+
+#if defined(__SANITIZE_ADDRESS__) && defined(__linux__)
+#include <sys/mman.h>
+
+// Asks for huge pages. ASan maps each large block afresh, and calls this after every allocation.
+extern "C" void __sanitizer_malloc_hook(const volatile void* block, std::size_t bytes) {
+  constexpr std::uintptr_t page = 4096;
+  constexpr std::size_t huge_page = 2 << 20;
+  if (bytes < huge_page) return;
+  const std::uintptr_t into_page = reinterpret_cast<std::uintptr_t>(block) % page;
+  madvise(static_cast<char*>(const_cast<void*>(block)) - into_page, bytes + into_page, MADV_HUGEPAGE);
+}
 #endif
 
 namespace strew_test {

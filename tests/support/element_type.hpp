@@ -58,13 +58,20 @@ inline constexpr double epsilon_of<strew::bfloat16> = 0x1p-7;
 template <class T>
 inline constexpr double epsilon_of<std::complex<T>> = epsilon_of<T>;
 
+// The conversions touch only the tests' own copies, and ASan's check of an unaligned access is slow.
+#if defined(__SANITIZE_ADDRESS__)
+#define STREW_TEST_WITHOUT_ASAN __attribute__((no_sanitize_address))
+#else
+#define STREW_TEST_WITHOUT_ASAN
+#endif
+
 template <class T>
 element_type element_type_of() {
-  const auto store = [](number value, std::byte* to) {
+  const auto store = [](number value, std::byte* to) STREW_TEST_WITHOUT_ASAN {
     const T element = number_codec<T>::encode(value);
     std::memcpy(to, &element, sizeof(T));
   };
-  const auto load = [](const std::byte* from) {
+  const auto load = [](const std::byte* from) STREW_TEST_WITHOUT_ASAN {
     T element{};
     std::memcpy(static_cast<void*>(&element), from, sizeof(T));
     return number_codec<T>::decode(element);

@@ -66,9 +66,13 @@ tensor<number> placed_tensor::read() const {
 }
 
 bool placed_tensor::gaps_are_intact() const {
-  std::vector<std::byte> bytes = download();
-  for (const std::size_t offset : byte_offsets_) std::fill_n(&bytes[offset], type_.size, poison_byte);
-  return bytes == std::vector<std::byte>(bytes_, poison_byte);
+  const std::vector<std::byte> bytes = download();
+  std::vector<bool> starts_element(bytes_);
+  for (const std::size_t offset : byte_offsets_) starts_element[offset] = true;
+  for (std::size_t i = 0; i < bytes_; i += starts_element[i] ? type_.size : 1) {
+    if (!starts_element[i] && bytes[i] != poison_byte) return false;
+  }
+  return true;
 }
 
 std::vector<std::byte> placed_tensor::download() const {

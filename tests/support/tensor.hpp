@@ -40,18 +40,7 @@ inline shape row_major_strides(const shape& extents) {
 }
 
 // Where each element of a strided array lies, in row-major order.
-inline std::vector<std::int64_t> element_offsets(const shape& extents, const shape& strides) {
-  std::vector<std::int64_t> offsets{0};
-  for (std::size_t k = 0; k < extents.size(); ++k) {
-    std::vector<std::int64_t> next;
-    next.reserve(offsets.size() * to_size(extents[k]));
-    for (const std::int64_t offset : offsets) {
-      for (std::int64_t i = 0; i < extents[k]; ++i) next.push_back(offset + i * strides[k]);
-    }
-    offsets = std::move(next);
-  }
-  return offsets;
-}
+std::vector<std::int64_t> element_offsets(const shape& extents, const shape& strides);
 
 inline std::string to_string(const shape& extents) {
   std::string text;
