@@ -85,5 +85,5 @@ add_nvcc_test(package package/consume.cmake -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -
 # One of each kernel, for the oldest and the reference architecture. .ci/cuda_toolkits has every reducer, and the rest.
 foreach(architecture IN ITEMS 75 90)
   add_nvcc_test(no_warnings_or_spills.sm_${architecture} no_warnings_or_spills.cmake
-    -DARCHITECTURE=${architecture} -DALL_REDUCERS=0)
+    -DARCHITECTURE=${architecture} -DALL_REDUCERS=0 -DDEVICE_ONLY=$<EQUAL:${architecture},75>)
 endforeach()

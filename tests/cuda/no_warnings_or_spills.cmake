@@ -1,9 +1,14 @@
 # Compiles every kernel to machine code for ARCHITECTURE. There must be no warning, no spill and no local memory.
+# With DEVICE_ONLY, it leaves out the host's code, which is the same for each architecture.
 
+set(phase -c)
+if(DEVICE_ONLY)
+  set(phase -cubin)
+endif()
 execute_process(
   COMMAND ${COMPILE} -O2 -arch=sm_${ARCHITECTURE} -DALL_REDUCERS=${ALL_REDUCERS} -Werror=all-warnings -Xptxas=-v
     -Xcompiler=-Wall,-Wextra,-Wconversion,-Wshadow,-Werror
-    -c ${CMAKE_CURRENT_LIST_DIR}/every_kernel.cu -o every_kernel_${ARCHITECTURE}.o
+    ${phase} ${CMAKE_CURRENT_LIST_DIR}/every_kernel.cu -o every_kernel_${ARCHITECTURE}.o
   RESULT_VARIABLE failed ERROR_VARIABLE log)
 if(failed)
   message(FATAL_ERROR "${log}")

@@ -29,7 +29,8 @@ find_package(strew REQUIRED)
 ]])
 configure(${work}/no_cxx_source no_cxx -DCMAKE_PREFIX_PATH=${work}/prefix)
 
-configure(${CMAKE_CURRENT_LIST_DIR} by_package -DCMAKE_PREFIX_PATH=${work}/prefix)
+configure(${CMAKE_CURRENT_LIST_DIR} by_package -DCMAKE_PREFIX_PATH=${work}/prefix
+  -DSTREW_DEBUG_COMPILED=ON) # tests/package builds the optimised library.
 run(--build ${work}/by_package --target compiled compiled_for_cpu)
 
 execute_process(COMMAND ${CMAKE_COMMAND} --build ${work}/by_package --target other_architecture
