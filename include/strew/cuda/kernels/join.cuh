@@ -78,6 +78,11 @@ STREW_DETAIL_DEVICE void join_strand(const Reducer& reducer, const carry_tree& t
     }
 
     const node_span<State, N> own = level.from(parent);
+    if (next == 0 && parents > 1) {
+      own.tails->store(open.states);
+      own.tallies->tail_items = open.items;
+      if (with_head == 0) own.tallies->head_items = tally::no_head;
+    }
     if (head_items != tally::no_head) {
       counted_pack<State, N> head{children.heads[next].load(), head_items};
       if (next > 0) head.follow(reducer, open);
@@ -90,11 +95,6 @@ STREW_DETAIL_DEVICE void join_strand(const Reducer& reducer, const carry_tree& t
       }
     }
     if (parents == 1) return;  // The root's head and tail hold the items outside all groups.
-    if (next == 0) {
-      own.tails->store(open.states);
-      own.tallies->tail_items = open.items;
-      if (with_head == 0) own.tallies->head_items = tally::no_head;
-    }
 
     const int first_sibling = parent & -team.size();
     count = parents - first_sibling;

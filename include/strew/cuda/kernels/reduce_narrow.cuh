@@ -59,16 +59,11 @@ class run_bits {
 };
 
 /// The blocks of an SM, for launch bounds. Left to itself, ptxas would keep so much of a tile's addressing in registers
-/// that only one block fits on an SM. A run of 8-byte loads leaves no room for a third.
-template <int Sets, class Items, class Reducer>
-STREW_HOST_DEVICE constexpr int resident_narrow_blocks() {
-  constexpr size_t state_bytes = sizeof(state_t<Reducer>);
-  constexpr size_t load_bytes = sizeof(loaded_t<in_batch_t<Items>, 1>);
-  if (is_strided<in_batch_t<Items>> && load_bytes <= sizeof(float) && state_bytes <= sizeof(double)) {
-    return light_blocks;
-  }
-  return Sets == 1 && state_bytes <= most_state_bytes / 4 ? 2 : 1;
-}
+/// that only one fits.
+template <int Sets, class Reducer>
+inline constexpr int resident_narrow_blocks = Sets == 1 && sizeof(state_t<Reducer>) <= most_state_bytes / 4
+                                                  ? narrow_blocks
+                                                  : 1;
 
 /// Folds one chunk. Writes the groups that lie within it, stores its heads and tails, and leaves its tally in `own`.
 template <int Sets, class Items, class Reducer, class Out, int Run>
@@ -167,7 +162,7 @@ STREW_DETAIL_DEVICE void fold_narrow_chunk(const Items& all_items, const chunked
 }
 
 template <int Sets, class Items, class Reducer, class Out>
-__global__ __launch_bounds__(block_size, (resident_narrow_blocks<Sets, Items, Reducer>())) void reduce_narrow(
+__global__ __launch_bounds__(block_size, (resident_narrow_blocks<Sets, Reducer>)) void reduce_narrow(
     Items all_items, chunked_job<Reducer, Out> job, set_bundles bundles, int team_shift) {
   using state = state_t<Reducer>;
   __shared__ tile<state, run_length<Items, state>()> tiles[narrow_fan];

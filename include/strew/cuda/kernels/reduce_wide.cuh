@@ -34,8 +34,8 @@ inline int wide_chunk_steps(const layout& merged, int64_t path_steps, int64_t co
 
 /// The columns of a batch's carries. There is room for those that spread_columns adds to a row.
 inline int64_t wide_carry_columns(int64_t width) {
-  return divide_up(capped_sum(width, width / (block_size / wide_fan) + staged_loads), vector_bytes / 2) *
-         (vector_bytes / 2);
+  constexpr int64_t widest_pack = vector_bytes / 2;
+  return divide_up(capped_sum(width, width / (block_size / wide_fan) + most_spread_columns), widest_pack) * widest_pack;
 }
 
 template <class Items>
@@ -55,11 +55,11 @@ inline constexpr bool is_light =
 
 /// The blocks of an SM, for launch bounds: as many as leave registers for the states, and one if the items have
 /// look-ups. Left to itself, ptxas would spill to fit one more.
-template <int N, class Items, class Reducer>
+template <class Columns, class Items, class Reducer>
 STREW_HOST_DEVICE constexpr int resident_wide_blocks() {
-  constexpr size_t state_bytes = N * sizeof(state_t<Reducer>);
+  constexpr size_t state_bytes = Columns::count * sizeof(state_t<Reducer>);
   if (!is_strided<in_batch_t<Items>> || state_bytes > most_state_bytes) return 1;
-  return state_bytes <= vector_bytes ? light_blocks : 2;
+  return state_bytes <= vector_bytes && std::is_same_v<Columns, packed_columns<Columns::count>> ? light_blocks : 2;
 }
 
 /// The node of a strand that some threads of a block take.
@@ -200,7 +200,7 @@ STREW_DETAIL_DEVICE void fold_wide_chunk(const Items& all_items, const chunked_j
 }
 
 template <class Columns, int Sets, class Items, class Reducer, class Out>
-__global__ __launch_bounds__(block_size, (resident_wide_blocks<Columns::count, Items, Reducer>())) void reduce_wide(
+__global__ __launch_bounds__(block_size, (resident_wide_blocks<Columns, Items, Reducer>())) void reduce_wide(
     Items all_items, chunked_job<Reducer, Out> job, wide_grid<Columns> grid) {
   static_assert((shortest_wide_chunk & (shortest_wide_chunk - 1)) == 0 && block_size / wide_fan >= staged_loads);
   static_cast<void>(&reduction_needs_device_code<Items, Reducer, Out>);
@@ -268,9 +268,8 @@ void reduce_wide_rows(const context& ctx, const Items& items, int64_t sets, cons
     }
   }
   // Spreading saves the instructions around the fold, which only a light reducer would notice.
-  constexpr auto fitting =
-      static_cast<int>(vector_bytes / greatest(sizeof(loaded_t<in_batch_t<Items>, 1>), sizeof(float)));
-  constexpr int spread = is_light<packed, 1, Reducer> ? clamp(fitting, 1, packed) : 1;
+  constexpr auto fitting = static_cast<int>(vector_bytes / sizeof(loaded_t<in_batch_t<Items>, 1>));
+  constexpr int spread = is_light<packed, 1, Reducer> ? clamp(fitting, 1, least(packed, most_spread_columns)) : 1;
   using columns = std::conditional_t<spread == 1, packed_columns<1>, spread_columns<spread>>;
   gpu::launch_wide<columns>(ctx, items, sets, job);
 }

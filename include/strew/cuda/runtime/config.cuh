@@ -90,8 +90,9 @@ inline constexpr int vector_bytes = 16;
 /// need more, and so have fewer bytes in flight.
 inline constexpr int staged_loads = STREW_DETAIL_TUNED(STAGED_LOADS, 4);
 
-/// For launch bounds: the blocks of an SM at 80 registers a thread.
+/// For launch bounds: the blocks of an SM at 80 registers a thread, and at the 128 that the narrow kernel needs.
 inline constexpr int light_blocks = STREW_DETAIL_TUNED(LIGHT_BLOCKS, 3);
+inline constexpr int narrow_blocks = STREW_DETAIL_TUNED(NARROW_BLOCKS, 2);
 
 /// The ids or offsets that a thread loads at once, where it does little else.
 inline constexpr int staged_entries = 8;
@@ -99,6 +100,9 @@ inline constexpr int staged_entries = 8;
 /// The wide kernel unrolls its fold for states up to this size. For larger ones, unrolling would mostly repeat the code
 /// that finishes a group.
 inline constexpr size_t most_unrolled_state_bytes = 8;
+
+/// The most columns that a thread of the wide kernel takes, where they cannot move as one.
+inline constexpr int most_spread_columns = 4;
 
 /// The blocks that a lane loads at once, of each of dot's two sides.
 inline constexpr int staged_blocks = staged_loads / 2;
