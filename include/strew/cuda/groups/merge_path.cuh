@@ -3,7 +3,7 @@
 // Merge the n items of a line with the m + 1 boundaries of its groups, and write 0 for an item and 1 for a boundary.
 // Offsets [0, 2, 2, 3] and sorted ids [0, 0, 2] both give 1 0 0 1 1 0 1. An item's group is the number of boundaries
 // before it, less one; in groups -1 and m are the items that belong to none. Equal stretches of the path are equal
-// work, however skewed the groups, and with a count of boundaries now and then, a thread can start anywhere.
+// work, however skewed the groups, and with a count of boundaries in each word, a thread can start anywhere.
 #pragma once
 
 #include "../../core/layout.hpp"

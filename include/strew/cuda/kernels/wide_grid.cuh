@@ -1,0 +1,88 @@
+// How the wide kernel cuts a call into chunks and blocks, and where a block keeps what its chunks leave.
+#pragma once
+
+#include "carries.cuh"
+#include "weight_sets.cuh"
+
+namespace strew::detail::gpu {
+inline namespace STREW_DETAIL_ARCHITECTURES {
+
+/// The steps in a chunk: see shortest_wide_chunk.
+inline int wide_chunk_steps(const layout& merged, int64_t path_steps, int64_t column_bytes, int64_t state_bytes) {
+  const int64_t elements = capped_product(capped_product(merged.batches, merged.width), path_steps);
+  const int64_t fewest = chunk_bytes_per_state_byte * state_bytes / (column_bytes == 0 ? state_bytes : column_bytes);
+  int steps = shortest_wide_chunk;
+  for (; steps < longest_wide_chunk; steps *= 2) {
+    const int64_t at_once = elements / (2 * steps);
+    const bool is_outweighed = steps < fewest && (at_once >= fewest_elements_in_flight || elements >= cached_elements);
+    if (at_once < elements_in_flight && !is_outweighed) break;
+  }
+  return steps;
+}
+
+/// The columns of a batch's carries. There is room for those that spread_columns adds to a row.
+inline int64_t wide_carry_columns(int64_t width) {
+  constexpr int64_t widest_pack = vector_bytes / 2;
+  return divide_up(capped_sum(width, width / (block_size / wide_fan) + most_spread_columns), widest_pack) * widest_pack;
+}
+
+template <class Items>
+inline constexpr bool works_in_teams = Items::is_indirect || Items::has_weights;
+
+/// The chunks of a block. It has fewer where a whole warp can then share the look-ups of a row.
+template <class Items>
+int wide_fan_for(const layout& merged) {
+  const bool fills_warp = works_in_teams<Items> && merged.full_width >= warp_size * Items::pack_columns;
+  return fills_warp ? least(wide_fan, block_size / warp_size) : wide_fan;
+}
+
+/// The node of a strand that some threads of a block take.
+struct alignas(vector_bytes) wide_place {
+  int64_t batch;
+  int64_t thread;  // In its row
+  int parent;
+  int sets;  // 0 past the end of the grid
+};
+
+template <class Columns>
+struct wide_grid {
+  typename Columns::split row;
+  int64_t threads;  // For a row, with idle ones that fill the last team
+  int team_size;
+  set_bundles bundles;
+
+  /// The place of this block's strand number `k`.
+  template <int Sets>
+  STREW_DETAIL_DEVICE wide_place place(const carry_tree& tree, unsigned k) const {
+    const int64_t index = int64_t{blockIdx.x} * (block_size >> tree.fan_shift) + k;
+    const int64_t node = index / threads;
+    const entry_index at = split_index(node, bundles.batches, tree.parents);
+    const set_bundle bundle = Sets == 1 ? set_bundle{at.line, 1} : bundles[at.line];
+    return {bundle.batch, index - node * threads, static_cast<int>(at.k),
+            node < bundles.batches * tree.parents ? bundle.sets : 0};
+  }
+};
+
+/// Where a block keeps its leaves, in the order of the teams that join them, and padded against bank conflicts.
+/// States that are too large, or too many, go to scratch.
+template <class State, int N, int Sets, bool HasStates = Sets == 1 && node_span<State, N>::suits_shared>
+struct block_leaves {
+  static constexpr int size = block_size + block_size / wide_fan;
+  using slot = std::conditional_t<HasStates, typename node_span<State, N>::slot, char>;
+
+  tally tallies[size];
+  alignas(slot) char states[2][HasStates ? size * sizeof(slot) : 1];
+
+  /// The leaves from number `k` of the block on, which in scratch are those from `leaf` on.
+  STREW_DETAIL_DEVICE node_span<State, N> from(unsigned k, const strand<State, N>& nodes, int leaf) {
+    k += k / wide_fan;
+    if constexpr (HasStates) {
+      return {reinterpret_cast<slot*>(states[0]) + k, reinterpret_cast<slot*>(states[1]) + k, tallies + k};
+    } else {
+      return {nodes.leaves.heads + leaf, nodes.leaves.tails + leaf, tallies + k};
+    }
+  }
+};
+
+}  // namespace STREW_DETAIL_ARCHITECTURES
+}  // namespace strew::detail::gpu
