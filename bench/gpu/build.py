@@ -97,6 +97,7 @@ def compile_tests(build: Build) -> Path:
         f"-DCMAKE_CUDA_RUNTIME_LIBRARY={runtime}",
         "-DSTREW_ENABLE_CUDA=ON",
         "-DSTREW_BUILD_BENCH=OFF",
+        "-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON",  # The other machine may have another MPI, or none.
     ]
     if build.googletest:
         settings += [

@@ -54,7 +54,7 @@ class Runner:
         seconds = time.monotonic() - start
         outcome = Outcome(step.name, job.name, result, seconds, self.manifest.commit, self.manifest.is_rehearsal)
         records.append(self.out / paths.OUTCOMES, [outcome])
-        print(f"  {job.name}: {result} after {seconds:.0f} s", flush=True)
+        print(f"  {job.name}: {result} after {seconds:.0f} s\n", end="", flush=True)  # One write, among threads
         return result
 
     def execute(self, job: Job, label: str, seconds: float) -> bool:

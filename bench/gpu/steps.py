@@ -31,6 +31,7 @@ REHEARSED_TESTS = "streams.*:steps_on_a_device.*"
 SANITIZED_TESTS = {
     "cuda_test": (
         "kernels.*:streams.*:errors.*:conversions.*:device_updates.*",
+        "unsorted_ids.*:opening_kernel.*",
         "*.every_width/sum_float:*.every_width/gather_float:*.every_width/dot_float"
         ":*.every_width/*quantized*:*.every_width/weighted_scatter_mean",
     ),
