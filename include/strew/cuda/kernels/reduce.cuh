@@ -21,12 +21,11 @@ void reduce_along_path(context& ctx, const problem& call, const Items& items, in
   constexpr bool may_be_narrow = tile_fits<state>(1);
   const bool is_wide = !may_be_narrow || merged.full_width >= wide_row;
   const int64_t steps = path_steps(call.grouped);
-  const int chunk_steps =
-      is_wide ? wide_chunk_steps(merged, steps, Items::column_bytes, least<int64_t>(sets, 2) * int64_t{sizeof(state)})
-              : narrow_chunk_steps(merged, steps, run_length<Items, state>());
+  const int chunk_steps = is_wide ? gpu::wide_chunk_steps<Items>(merged, steps, sizeof(state))
+                                  : narrow_chunk_steps(merged, steps, run_length<Items, state>());
   const carries<state> open(ctx.scratch,
                             {divide_up(steps, chunk_steps), is_wide ? wide_fan_for<Items>(merged) : narrow_fan},
-                            merged.batches, is_wide ? wide_carry_columns(merged.width) : merged.width);
+                            merged.batches, is_wide ? wide_carry_columns(merged.width, sizeof(state)) : merged.width);
   errors.clear_later(open.counters(merged.batches));
 
   const merge_path path = gpu::trace<MayBeUnsorted>(ctx, groups, ctx.scratch);

@@ -7,10 +7,16 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-/// The steps in a chunk: see shortest_wide_chunk.
-inline int wide_chunk_steps(const layout& merged, int64_t path_steps, int64_t column_bytes, int64_t state_bytes) {
-  const int64_t elements = capped_product(capped_product(merged.batches, merged.width), path_steps);
-  const int64_t fewest = chunk_bytes_per_state_byte * state_bytes / (column_bytes == 0 ? state_bytes : column_bytes);
+/// The steps in a chunk: see shortest_wide_chunk. Batches of weighted items may be weight sets, with more carries for
+/// each row. Whether they are depends on strides, which must not change a bit.
+template <class Items>
+int wide_chunk_steps(const layout& merged, int64_t path_steps, int64_t state_bytes) {
+  const int64_t columns = capped_product(merged.batches, merged.width);
+  const int64_t elements = capped_product(columns, path_steps);
+  const int64_t carried_bytes =
+      most_weight_sets<Items> > 1 && columns > merged.full_width ? 2 * state_bytes : state_bytes;
+  const int64_t fewest =
+      chunk_bytes_per_state_byte * carried_bytes / (Items::column_bytes == 0 ? state_bytes : Items::column_bytes);
   int steps = shortest_wide_chunk;
   for (; steps < longest_wide_chunk; steps *= 2) {
     const int64_t at_once = elements / (2 * steps);
@@ -21,7 +27,8 @@ inline int wide_chunk_steps(const layout& merged, int64_t path_steps, int64_t co
 }
 
 /// The columns of a batch's carries. There is room for those that spread_columns adds to a row.
-inline int64_t wide_carry_columns(int64_t width) {
+inline int64_t wide_carry_columns(int64_t width, size_t state_bytes) {
+  if (2 * state_bytes > most_state_bytes) return width;  // A thread has one column.
   constexpr int64_t widest_pack = vector_bytes / 2;
   return divide_up(capped_sum(width, width / (block_size / wide_fan) + most_spread_columns), widest_pack) * widest_pack;
 }
