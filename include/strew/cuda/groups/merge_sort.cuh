@@ -95,45 +95,105 @@ struct run_merge {
   uint32_t fan;
 };
 
-/// A thread moves one id to its rank: its place in its own run, plus the ids of its line that precede it in each of the
-/// others. Those binary searches advance together, so their loads are in flight at once, and neighbouring threads
-/// mostly probe the same keys.
+/// A stretch of sorted keys.
+struct key_range {
+  uint32_t begin;
+  uint32_t end;
+
+  STREW_DETAIL_DEVICE uint32_t size() const { return end - begin; }
+
+  /// The part that lies in `outer`, or else the nearer end of that.
+  STREW_DETAIL_DEVICE key_range within(const key_range& outer) const {
+    return {clamp(begin, outer.begin, outer.end), clamp(end, outer.begin, outer.end)};
+  }
+};
+
+/// Moves the start of each range to its first key that is no less than its bound. The binary searches advance
+/// together, so that their loads are in flight at once.
+template <class Key, int N>
+STREW_DETAIL_DEVICE void find_bounds(const Key* keys, key_range (&ranges)[N], const Key (&bounds)[N],
+                                     uint32_t longest) {
+#pragma unroll 1
+  for (uint32_t step = 1U << bit_width(longest) >> 1; step > 0; step /= 2) {
+    Key probed[N];
+#pragma unroll
+    for (int j = 0; j < N; ++j) probed[j] = step <= ranges[j].size() ? keys[ranges[j].begin + step - 1] : ~Key{0};
+#pragma unroll
+    for (int j = 0; j < N; ++j) ranges[j].begin += probed[j] < bounds[j] ? step : 0;
+  }
+}
+
+/// A thread moves one id to its rank: its place in its own run, plus the ids that precede it in each of the others.
+///
+/// A block's ids lie in one run, so those ranks fall in a short window of each other run. A warp finds each window by
+/// searching for the block's first and last id, and copies it to shared memory, where all threads then search. If a
+/// window is too long for that, they search the runs themselves.
 template <class Key>
-STREW_DETAIL_KERNEL void merge_runs(run_merge runs, sorted_ids<Key> in, sorted_ids<Key> out) {
+STREW_DETAIL_ROOMY_KERNEL void merge_runs(run_merge runs, sorted_ids<Key> in, sorted_ids<Key> out) {
   constexpr int others = merge_fan - 1;
-  const auto index = static_cast<uint32_t>(thread_index());
-  if (index >= runs.count) return;
+  static_assert(others * warp_size <= block_size && sort_tile % block_size == 0);
+  __shared__ key_range windows[others];
+  __shared__ Key copies[others * longest_merge_window];
+
+  const uint32_t first = blockIdx.x * block_size;
+  const uint32_t last = least(first + block_size, runs.count) - 1;
+  const uint32_t index = least(first + threadIdx.x, last);
   const Key key = in.keys[index];
   const uint32_t position = in.positions[index];
-  const uint32_t own_run = index / runs.run_length;
-  const uint32_t first_run = own_run - own_run % runs.fan;
-  const uint32_t line_begin = index - index % runs.line_length;
-  const uint32_t line_end = least(line_begin + runs.line_length, (first_run + runs.fan) * runs.run_length);
-  const auto start_of = [&](uint32_t run) { return clamp(run * runs.run_length, line_begin, line_end); };
 
-  uint32_t rank = start_of(first_run) + (index - start_of(own_run));
-  uint32_t passed[others];
-  uint32_t ends[others];
-  Key bounds[others];  // Equal keys precede this one only in earlier runs.
-#pragma unroll
-  for (int j = 0; j < others; ++j) {
-    const bool is_earlier = first_run + j < own_run;
-    const uint32_t run = first_run + j + (is_earlier ? 0 : 1);
-    passed[j] = start_of(run);
-    ends[j] = start_of(run + 1);
-    bounds[j] = is_earlier ? key + 1 : key;
-    rank -= passed[j];
+  const uint32_t earlier_runs = first / runs.run_length % runs.fan;
+  const uint32_t merged_begin = (first / runs.run_length - earlier_runs) * runs.run_length;
+  const key_range merged{merged_begin, least(merged_begin + runs.fan * runs.run_length, runs.count)};
+  const auto other_run = [&](uint32_t j) {
+    const uint32_t begin = merged.begin + (j < earlier_runs ? j : j + 1) * runs.run_length;
+    return key_range{begin, begin + runs.run_length}.within(merged);
+  };
+  const auto line_of = [&](uint32_t k) {
+    const uint32_t begin = k - k % runs.line_length;
+    return key_range{begin, begin + runs.line_length};
+  };
+  // Equal keys precede an id only in earlier runs.
+  const auto bound_in = [&](uint32_t j, Key own) { return j < earlier_runs ? own + 1 : own; };
+
+  if (const uint32_t j = threadIdx.x / warp_size; j < others) {
+    const uint32_t edge = lane_index() == 0 ? first : last;
+    key_range found[] = {line_of(edge).within(other_run(j))};
+    gpu::find_bounds(in.keys, found, {bound_in(j, in.keys[edge])}, other_run(j).size());
+    const key_range window{gpu::shuffle(found->begin, 0), gpu::shuffle(found->begin, 1)};
+    if (lane_index() == 0) windows[j] = window;
+    const uint32_t copied = window.size() <= longest_merge_window ? window.size() : 0;
+#pragma unroll staged_entries
+    for (uint32_t k = threadIdx.x % warp_size; k < copied; k += warp_size)
+      copies[j * longest_merge_window + k] = in.keys[window.begin + k];
   }
-#pragma unroll 1
-  for (uint32_t step = 1U << (bit_width(least(runs.run_length, runs.line_length)) - 1); step > 0; step /= 2) {
-    Key probed[others];
+  __syncthreads();
+
+  const key_range line = line_of(index);
+  key_range ranges[others];
+  Key bounds[others];
+  uint32_t longest = 0;
+  uint32_t rank = index - earlier_runs * runs.run_length;
 #pragma unroll
-    for (int j = 0; j < others; ++j) probed[j] = passed[j] + step <= ends[j] ? in.keys[passed[j] + step - 1] : ~Key{0};
+  for (uint32_t j = 0; j < others; ++j) {
+    ranges[j] = line.within(windows[j]);
+    bounds[j] = bound_in(j, key);
+    longest = greatest(longest, windows[j].size());
+    rank -= other_run(j).begin;
+  }
+  if (longest > longest_merge_window) {
+    gpu::find_bounds(in.keys, ranges, bounds, longest);
+  } else {
 #pragma unroll
-    for (int j = 0; j < others; ++j) passed[j] += probed[j] < bounds[j] ? step : 0;
+    for (uint32_t j = 0; j < others; ++j) {
+      const uint32_t shift = j * longest_merge_window - windows[j].begin;
+      ranges[j] = {ranges[j].begin + shift, ranges[j].end + shift};
+      rank -= shift;
+    }
+    gpu::find_bounds(copies, ranges, bounds, longest);
   }
 #pragma unroll
-  for (int j = 0; j < others; ++j) rank += passed[j];
+  for (uint32_t j = 0; j < others; ++j) rank += ranges[j].begin;
+  if (first + threadIdx.x > last) return;
   out.keys[rank] = key;
   out.positions[rank] = position;
 }

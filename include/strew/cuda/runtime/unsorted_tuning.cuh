@@ -12,6 +12,9 @@ inline constexpr int sort_tile = sorted_per_thread * block_size;
 /// The most runs that one launch merges. An id is searched for in each of the others.
 inline constexpr int merge_fan = 8;
 
+/// The keys of another run that a block of a merge keeps in shared memory: twice as many as it needs on average.
+inline constexpr int longest_merge_window = 2 * block_size;
+
 /// A call is small if two merges sort its ids. Its launches then cost more than its memory traffic.
 inline constexpr int64_t most_small_ids = int64_t{sort_tile} * merge_fan * merge_fan;
 
