@@ -17,7 +17,7 @@ struct any_groups {
   entries source;  // Never lengths, which have become offsets
   error_reporter* errors;
   bool needs_check = false;
-  const plan_contents* plan = nullptr;            // If set, it has the path, and `source` has no values.
+  const plan_contents* plan = nullptr;            // If set, `source` has no values, unless it is in scratch.
   mutable std::optional<merge_path> traced = {};  // By an earlier step
 
   bool is_unsorted() const { return plan == nullptr && source.kind == group_kind::index; }

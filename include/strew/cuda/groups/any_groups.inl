@@ -48,7 +48,7 @@ STREW_DETAIL_CUDA_COMPILED any_groups open_groups(context& ctx, error_reporter& 
   check_plan(ctx, plan);
   const entries source(grouped, plan.copy);
   if (plan.has_path()) {
-    if (!is_unchecked) errors.inherit(plan.record);
+    if (!is_unchecked && !plan.is_scratch) errors.inherit(plan.record);
     return {grouped, source, &errors, false, &plan};
   }
   if (source.kind == group_kind::lengths) return open_lengths(ctx, errors, grouped, source, is_unchecked);
@@ -62,15 +62,18 @@ STREW_DETAIL_CUDA_COMPILED block_verdicts open_call(const any_groups& groups, co
 }
 
 STREW_DETAIL_CUDA_COMPILED merge_path trace_sorted(const context& ctx, const any_groups& groups, arena& memory) {
-  if (groups.plan != nullptr) {
-    merge_path path = groups.plan->path;
-    path.abort = {nullptr, path.abort.word};
-    return path;
-  }
   if (groups.traced) return *groups.traced;
-  const merge_path path = groups.traced.emplace(allocate_path(memory, groups.grouped));
-  const named_entries checked(groups.grouped, groups.source);
-  build_merge_path(ctx, groups.source, path, groups.errors, groups.needs_check ? &checked : nullptr);
+  const plan_contents* const plan = groups.plan;
+  const bool is_traced = plan != nullptr && !plan->is_scratch;
+  merge_path& path = groups.traced.emplace(is_traced ? plan->path : allocate_path(memory, groups.grouped));
+  if (!is_traced) {
+    const named_entries checked(groups.grouped, groups.source);
+    build_merge_path(ctx, groups.source, path, groups.errors, groups.needs_check ? &checked : nullptr);
+  }
+  if (plan != nullptr) {
+    path.order = plan->path.order;
+    path.abort = {nullptr, plan->path.abort.word};
+  }
   return path;
 }
 

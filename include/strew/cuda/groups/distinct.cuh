@@ -18,13 +18,11 @@ STREW_DETAIL_CUDA_COMPILED id_runs sort_into_runs(context& ctx, const entries& s
 /// Fills in runs.runs_before, which lines of more than most_summed_tiles need.
 STREW_DETAIL_CUDA_COMPILED void add_up_runs(context& ctx, id_runs& runs);
 
-/// Builds a path in `memory` with a group for each run, and as many empty ones as `grouped` has beyond them. Writes the
-/// rank of each entry to `ranks`, the id of each run to `distinct`, and the number of runs in each line to `counts`,
-/// which may be null. `errors` is as for build_merge_path.
-STREW_DETAIL_CUDA_COMPILED merge_path build_path_of_runs(const context& ctx, const id_runs& runs, int64_t* ranks,
-                                                         const grouping& grouped, arena& memory,
-                                                         const integer_lines& distinct, int64_t* counts,
-                                                         error_reporter* errors);
+/// Writes the rank of each entry to `ranks`, and returns those as sorted ids for `grouped`, which has a group for each
+/// run, and may have more. Also writes the id of each run to `distinct`, and the number of runs in each line to
+/// `counts`, which may be null.
+STREW_DETAIL_CUDA_COMPILED integer_lines write_ranks(const context& ctx, const id_runs& runs, const grouping& grouped,
+                                                     int64_t* ranks, const integer_lines& distinct, int64_t* counts);
 
 // These three check the ids, and group the items by the distinct ones. The last is for a plan that was made of ids.
 STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> distinct_of_unsorted(context& ctx, const any_groups& index);

@@ -1,7 +1,6 @@
 // The bodies of distinct.cuh.
 #pragma once
 
-#include "build_merge_path.cuh"
 #include "convert.cuh"
 #include "distinct.cuh"
 #include "largest_entry.cuh"
@@ -92,21 +91,15 @@ id_runs merge_into_runs(context& ctx, const any_groups& index, int64_t highest) 
   return runs;
 }
 
-STREW_DETAIL_CUDA_COMPILED merge_path build_path_of_runs(const context& ctx, const id_runs& runs, int64_t* ranks,
-                                                         const grouping& grouped, arena& memory,
-                                                         const integer_lines& distinct, int64_t* counts,
-                                                         error_reporter* errors) {
+STREW_DETAIL_CUDA_COMPILED integer_lines write_ranks(const context& ctx, const id_runs& runs, const grouping& grouped,
+                                                     int64_t* ranks, const integer_lines& distinct, int64_t* counts) {
   ctx.launch(number_runs<>, grouped.lines() * runs.tiles() * warp_size, runs, ranks, grouped.groups, distinct, counts);
-  merge_path path = allocate_path(memory, grouped);
-  build_merge_path(ctx, entries(grouped, packed_lines(ranks, grouped.lines(), grouped.items)), path, errors);
-  path.order = runs.order;
-  return path;
+  return packed_lines(ranks, grouped.lines(), grouped.items);
 }
 
-/// Returns a plan in scratch with a group for each run of the index.
-STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> group_by_runs(context& ctx, const any_groups& index,
+/// Returns a plan in scratch with a group for each run.
+STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> group_by_runs(context& ctx, const grouping& grouped,
                                                                         id_runs runs) {
-  const grouping& grouped = index.grouped;
   if (runs.tiles() > most_summed_tiles) add_up_runs(ctx, runs);
   const int64_t room = room_for_distinct(grouped);
   auto* const ranks = ctx.scratch.take<int64_t>(entry_count(grouped));
@@ -116,8 +109,8 @@ STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> group_by_runs(context&
   distinct_groups<plan_contents> found{ranked(grouped, room), {}, room, ids, counts};
   found.groups.description = plan_spec(found.grouped, {});
   found.groups.is_scratch = true;
-  found.groups.path = build_path_of_runs(ctx, runs, ranks, found.grouped, ctx.scratch,
-                                         packed_lines(ids, grouped.lines(), room), counts, index.errors);
+  found.groups.copy = write_ranks(ctx, runs, found.grouped, ranks, packed_lines(ids, grouped.lines(), room), counts);
+  found.groups.path.order = runs.order;
   return found;
 }
 
@@ -134,20 +127,20 @@ STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> distinct_of_unsorted(c
   int64_t highest = clamp<int64_t>(index.grouped.groups - 1, 0, index.source.values.largest());
   if (entry_count(index.grouped) <= most_small_ids) {
     index.check_later();
-    return group_by_runs(ctx, index,
+    return group_by_runs(ctx, index.grouped,
                          highest + 1 < UINT32_MAX ? gpu::merge_into_runs<uint32_t>(ctx, index, highest)
                                                   : gpu::merge_into_runs<uint64_t>(ctx, index, highest));
   }
   highest = tighten_bound(ctx, index, highest);
   const key_code code({key_kind::id, index.grouped}, key_summary::up_to(static_cast<uint64_t>(highest)));
-  return group_by_runs(ctx, index, sort_into_runs(ctx, index.source, code, index.checker()));
+  return group_by_runs(ctx, index.grouped, sort_into_runs(ctx, index.source, code, index.checker()));
 }
 
 STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> distinct_of_sorted(context& ctx, const any_groups& index) {
   index.check_later();
   id_runs runs{index.source, {key_kind::id, index.grouped}};
   count_runs(ctx, runs);
-  return group_by_runs(ctx, index, runs);
+  return group_by_runs(ctx, index.grouped, runs);
 }
 
 STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> distinct_of_plan(context& ctx, const any_groups& index) {

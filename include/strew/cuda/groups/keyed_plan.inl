@@ -1,6 +1,7 @@
 // The bodies of keyed_plan.cuh.
 #pragma once
 
+#include "build_merge_path.cuh"
 #include "distinct.cuh"
 #include "keyed_plan.cuh"
 #include "make_plan.cuh"
@@ -30,7 +31,9 @@ STREW_DETAIL_CUDA_COMPILED const void* store_runs(const context& ctx, const id_r
                                                   plan_contents& plan) {
   integer_lines keys = packed_lines(owned.take<char>(capped_product(grouped.groups, key_bytes)), 1, grouped.groups);
   keys.bytes = key_bytes;
-  plan.path = build_path_of_runs(ctx, runs, ranks, grouped, owned, keys, nullptr, nullptr);
+  plan.path = allocate_path(owned, grouped);
+  build_merge_path(ctx, entries(grouped, write_ranks(ctx, runs, grouped, ranks, keys, nullptr)), plan.path);
+  plan.path.order = runs.order;
   keep_order(ctx, grouped, owned, plan.path);
   return keys.first;
 }

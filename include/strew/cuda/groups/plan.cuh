@@ -18,7 +18,8 @@ struct plan_contents {
   bool is_scratch = false;                // Made by a step, for the rest of its call. It then owns nothing.
 
   // The path of offsets, starts or lengths depends on the number of items, which only a call knows. Their plan keeps a
-  // copy of them in its place.
+  // copy of them in its place. A plan in scratch has sorted ranks there, and of its path only the order and the abort
+  // flag, so that the step which uses it traces the rest in its opening kernel.
   merge_path path;
   integer_lines copy;
   const error_record* record = nullptr;  // Of a path whose make_plan did not wait. Each call checks a copy anew.
