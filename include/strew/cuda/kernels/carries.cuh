@@ -12,7 +12,8 @@
 
 namespace strew::detail::gpu {
 
-/// What a node knows of its head and tail, besides their states.
+/// What a node knows of its head and tail, besides their states. It is the same in all strands, which in scratch share
+/// it. Each stores it before it arrives, so the accesses there are volatile.
 struct tally {
   static constexpr int64_t no_head = -1;
 
@@ -21,79 +22,63 @@ struct tally {
   int64_t tail_items;
 };
 
-/// A state in memory. A struct moves as whole aligned words, since each member would request all of its sectors again.
-template <class State, bool IsStruct = (sizeof(State) > greatest(alignof(State), sizeof(uint32_t)))>
+// Accesses of global or shared memory that nvcc cannot split.
+STREW_DETAIL_DEVICE void store_word(uint2* to, const uint2& word) {
+  asm volatile("st.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(word.x), "r"(word.y) : "memory");
+}
+STREW_DETAIL_DEVICE void store_word(uint4* to, const uint4& word) {
+  asm volatile("st.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(word.x), "r"(word.y), "r"(word.z), "r"(word.w)
+               : "memory");
+}
+STREW_DETAIL_DEVICE void load_word(uint2& word, const uint2* from) {
+  asm volatile("ld.v2.u32 {%0, %1}, [%2];" : "=r"(word.x), "=r"(word.y) : "l"(from) : "memory");
+}
+STREW_DETAIL_DEVICE void load_word(uint4& word, const uint4* from) {
+  asm volatile("ld.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(word.x), "=r"(word.y), "=r"(word.z), "=r"(word.w)
+               : "l"(from)
+               : "memory");
+}
+
+/// N states in memory. Structs move as whole aligned words, since each member would request all of its sectors again.
+template <class State, int N, bool = (sizeof(State) > greatest(alignof(State), sizeof(uint32_t)))>
 struct carry {
-  State state;
+  pack<State, N> states;
 
-  template <int N>
-  STREW_DETAIL_DEVICE static void store(carry* first, const pack<State, N>& states) {
-    *reinterpret_cast<pack<State, N>*>(first) = states;
-  }
-
-  template <int N>
-  STREW_DETAIL_DEVICE static pack<State, N> load(const carry* first) {
-    return *reinterpret_cast<const pack<State, N>*>(first);
-  }
+  STREW_DETAIL_DEVICE pack<State, N> load() const { return states; }
+  STREW_DETAIL_DEVICE void store(const pack<State, N>& given) { states = given; }
 };
 
-template <class State>
-struct carry<State, true> {
-  using word = std::conditional_t<sizeof(State) <= sizeof(uint2), uint2, uint4>;
-  static constexpr int count = (sizeof(State) + sizeof(word) - 1) / sizeof(word);
+template <class State, int N>
+struct carry<State, N, true> {
+  using word = std::conditional_t<N * sizeof(State) <= sizeof(uint2), uint2, uint4>;
+  static constexpr int count = (N * sizeof(State) + sizeof(word) - 1) / sizeof(word);
 
   word words[count];
 
-  template <int N>
-  STREW_DETAIL_DEVICE static void store(carry* first, const pack<State, N>& states) {
-    if constexpr (N > 1 && sizeof(State) == sizeof(uint2)) {  // Two fill the widest word.
-      *reinterpret_cast<pack<State, N>*>(first) = states;
-    } else {
+  STREW_DETAIL_DEVICE pack<State, N> load() const {
+    word padded[count];
 #pragma unroll
-      for (int k = 0; k < N; ++k) {
-        word padded[count] = {};
-        std::memcpy(padded, static_cast<const void*>(&states.at[k]), sizeof(State));
-#pragma unroll
-        for (int j = 0; j < count; ++j) __stwb(first[k].words + j, padded[j]);
-      }
-    }
+    for (int k = 0; k < count; ++k) load_word(padded[k], words + k);
+    pack<State, N> states;
+    std::memcpy(static_cast<void*>(states.at), padded, N * sizeof(State));
+    return states;
   }
 
-  template <int N>
-  STREW_DETAIL_DEVICE static pack<State, N> load(const carry* first) {
-    if constexpr (N > 1 && sizeof(State) == sizeof(uint2)) {
-      return *reinterpret_cast<const pack<State, N>*>(first);
-    } else {
-      pack<State, N> states;
+  STREW_DETAIL_DEVICE void store(const pack<State, N>& states) {
+    word padded[count] = {};
+    std::memcpy(padded, static_cast<const void*>(states.at), N * sizeof(State));
 #pragma unroll
-      for (int k = 0; k < N; ++k) {
-        word padded[count];
-#pragma unroll
-        for (int j = 0; j < count; ++j) padded[j] = __ldcg(first[k].words + j);  // nvcc would split a plain load.
-        std::memcpy(static_cast<void*>(&states.at[k]), padded, sizeof(State));
-      }
-      return states;
-    }
+    for (int k = 0; k < count; ++k) store_word(words + k, padded[k]);
   }
 };
 
-/// Neighbouring nodes of one strand, whose states are packs of N.
+/// Neighbouring nodes of one strand.
 template <class State, int N>
 struct node_span {
-  struct alignas(pack<State, N>) alignas(carry<State>) slot {
-    carry<State> first[N];
-
-    STREW_DETAIL_DEVICE pack<State, N> load() const { return carry<State>::template load<N>(first); }
-    STREW_DETAIL_DEVICE void store(const pack<State, N>& states) { carry<State>::store(first, states); }
-  };
-
-  /// Whether slots may lie in shared memory too: they move by plain accesses, and a block's take at most 16 KiB.
-  static constexpr bool suits_shared = sizeof(State) <= sizeof(uint2) && sizeof(slot) == sizeof(pack<State, N>) &&
-                                       sizeof(slot) <= 2 * vector_bytes && (N > 1 || std::is_arithmetic_v<State>);
-
-  slot* heads;
-  slot* tails;
-  tally* tallies;
+  carry<State, N>* heads;
+  carry<State, N>* tails;
+  volatile tally* tallies;
 
   STREW_DETAIL_DEVICE node_span from(int node) const { return {heads + node, tails + node, tallies + node}; }
 };
@@ -101,7 +86,7 @@ struct node_span {
 /// The nodes of one strand in scratch.
 template <class State, int N>
 struct strand {
-  node_span<State, N> leaves;  // Their tallies are not there, but in shared memory.
+  node_span<State, N> leaves;  // Their tallies are in shared memory instead, and so may their states be.
   node_span<State, N> inner;   // Level after level
   uint32_t* arrivals;          // From the second of those levels on: how many of a node's children are ready
 };
@@ -114,11 +99,10 @@ struct carry_tree {
   int leaves;     // The chunks, and the places that the last parent has to spare
   int inner = 0;  // The nodes between the leaves and the root
 
+  static constexpr int most_chunks = INT32_MAX / 4;
+
   /// A node has `most_children`, or in a tree that needs fewer, the least power of two that serves.
-  carry_tree(int64_t chunks_in_batch, int most_children) {
-    if (chunks_in_batch > INT32_MAX / 4)
-      fail<error>({"a call needs ", chunks_in_batch, " chunks, which is more than one grid holds"});
-    chunks = static_cast<int>(chunks_in_batch);
+  carry_tree(int chunks_in_batch, int most_children) : chunks(chunks_in_batch) {
     fan_shift = team_shift_for(least(chunks, most_children));
     parents = static_cast<int>(divide_up(chunks, fan()));
     leaves = parents << fan_shift;
@@ -133,25 +117,25 @@ struct carry_tree {
 /// pack.
 template <class State>
 struct carries {
+  using column_carry = carry<State, 1>;
+
   carry_tree tree;
-  int64_t columns;     // In a batch
-  int64_t node_count;  // These three are for one column.
-  int64_t tally_count;
-  int64_t counter_count;
-  carry<State>* heads;
-  carry<State>* tails;
+  int64_t columns;        // In a batch
+  int64_t node_count;     // In a strand
+  int64_t counter_count;  // Likewise
+  column_carry* heads;
+  column_carry* tails;
   tally* tallies;
   uint32_t* arrivals;
 
-  carries(arena& memory, const carry_tree& shape, int64_t batches, int64_t columns_in_batch)
+  carries(arena& memory, const carry_tree& shape, bool has_leaves, int64_t batches, int64_t columns_in_batch)
       : tree(shape),
         columns(columns_in_batch),
-        node_count(tree.leaves + tree.inner),
-        tally_count(tree.inner),
+        node_count(tree.inner + (has_leaves ? tree.leaves : 0)),
         counter_count(tree.inner + 1 - tree.parents),
-        heads(memory.take<carry<State>>(in_all(batches, node_count))),
-        tails(memory.take<carry<State>>(in_all(batches, node_count))),
-        tallies(memory.take<tally>(in_all(batches, tally_count))),
+        heads(memory.take<column_carry>(in_all(batches, node_count))),
+        tails(memory.take<column_carry>(in_all(batches, node_count))),
+        tallies(memory.take<tally>(capped_product(batches, tree.inner))),
         arrivals(memory.take<uint32_t>(in_all(batches, counter_count))) {}
 
   /// The counts of arrivals, which must start at 0.
@@ -161,12 +145,12 @@ struct carries {
 
   template <int N>
   STREW_DETAIL_DEVICE strand<State, N> at(int64_t batch, int64_t column) const {
+    static_assert(sizeof(carry<State, N>) <= N * sizeof(column_carry));
     const int64_t place = batch * columns + column;
-    using slot = typename node_span<State, N>::slot;
-    slot* const first_head = reinterpret_cast<slot*>(heads + place * node_count);
-    slot* const first_tail = reinterpret_cast<slot*>(tails + place * node_count);
+    auto* const first_head = reinterpret_cast<carry<State, N>*>(heads + place * node_count);
+    auto* const first_tail = reinterpret_cast<carry<State, N>*>(tails + place * node_count);
     return {{first_head + tree.inner, first_tail + tree.inner, nullptr},
-            {first_head, first_tail, tallies + place * tally_count},
+            {first_head, first_tail, tallies + batch * tree.inner},
             arrivals + place * counter_count};
   }
 
@@ -175,6 +159,12 @@ struct carries {
     return capped_product(capped_product(batches, columns), in_column);
   }
 };
+
+/// The steps of a chunk whose items outweigh its carry by chunk_bytes_per_state_byte.
+template <class Items>
+constexpr int64_t outweighing_steps(int64_t state_bytes) {
+  return chunk_bytes_per_state_byte * state_bytes / (Items::column_bytes == 0 ? state_bytes : Items::column_bytes);
+}
 
 /// All that the kernels of a reduction along the path share.
 template <class Reducer, class Out>

@@ -64,7 +64,7 @@ STREW_DETAIL_DEVICE void join_strand(const Reducer& reducer, const carry_tree& t
   for (;;) {
     const int child = least(rank, count - 1);  // Spare lanes repeat the last child, and no head follows them.
     counted_pack<State, N> open{children.tails[child].load(), children.tallies[child].tail_items};
-    const tally& ahead = children.tallies[next];
+    const volatile tally& ahead = children.tallies[next];
     const int64_t head_items = next < count ? ahead.head_items : tally::no_head;
     const lane_mask with_head = team.ballot(head_items != tally::no_head);
 
@@ -85,12 +85,13 @@ STREW_DETAIL_DEVICE void join_strand(const Reducer& reducer, const carry_tree& t
     }
     if (head_items != tally::no_head) {
       counted_pack<State, N> head{children.heads[next].load(), head_items};
+      const int64_t group = ahead.head_group;
       if (next > 0) head.follow(reducer, open);
       if (next > 0 && (before | with_head >> (team.size() - 1)) != 0) {
-        write(head.states, head.items, ahead.head_group);
+        write(head.states, head.items, group);
       } else if (parents > 1) {
         own.heads->store(head.states);
-        own.tallies->head_group = ahead.head_group;
+        own.tallies->head_group = group;
         own.tallies->head_items = head.items;
       }
     }

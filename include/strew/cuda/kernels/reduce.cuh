@@ -21,11 +21,16 @@ void reduce_along_path(context& ctx, const problem& call, const Items& items, in
   constexpr bool may_be_narrow = tile_fits<state>(1);
   const bool is_wide = !may_be_narrow || merged.full_width >= wide_row;
   const int64_t steps = path_steps(call.grouped);
-  const int chunk_steps = is_wide ? gpu::wide_chunk_steps<Items>(merged, steps, sizeof(state))
-                                  : narrow_chunk_steps(merged, steps, run_length<Items, state>());
-  const carries<state> open(ctx.scratch,
-                            {divide_up(steps, chunk_steps), is_wide ? wide_fan_for<Items>(merged) : narrow_fan},
-                            merged.batches, is_wide ? wide_carry_columns(merged.width, sizeof(state)) : merged.width);
+  const bool has_leaves = !is_wide || gpu::has_wide_leaves<Items, state, Out>(merged);
+  const int chunk_steps = is_wide ? gpu::wide_chunk_steps<Items>(merged, steps, sizeof(state), has_leaves)
+                                  : gpu::narrow_chunk_steps<Items, state>(merged, steps);
+  const int64_t chunks = divide_up(steps, chunk_steps);
+  if (chunks > carry_tree::most_chunks && !ctx.is_dry_run)  // Nearly always, the memory for so many is lacking first.
+    fail<error>({"a call needs ", chunks, " chunks, which is more than one grid holds"});
+  const carry_tree tree(static_cast<int>(least<int64_t>(chunks, carry_tree::most_chunks)),
+                        is_wide ? wide_fan_for<Items>(merged) : narrow_fan);
+  const carries<state> open(ctx.scratch, tree, has_leaves, merged.batches,
+                            is_wide ? wide_carry_columns(merged.width, sizeof(state)) : merged.width);
   errors.clear_later(open.counters(merged.batches));
 
   const merge_path path = gpu::trace<MayBeUnsorted>(ctx, groups, ctx.scratch);

@@ -18,10 +18,14 @@ inline namespace STREW_DETAIL_ARCHITECTURES {
 inline constexpr int narrow_fan = block_size / warp_size;
 
 /// The steps in a chunk, which are whole tiles: see longest_narrow_chunk.
-inline int narrow_chunk_steps(const layout& merged, int64_t path_steps, int run) {
+template <class Items, class State>
+int narrow_chunk_steps(const layout& merged, int64_t path_steps) {
+  constexpr int run = run_length<Items, State>();
   const int tile_steps = run * (warp_size >> team_shift_for(merged.full_width));
   const int64_t tiles = capped_product(merged.batches * merged.width / merged.full_width, path_steps / tile_steps);
-  return tile_steps * static_cast<int>(clamp<int64_t>(tiles / narrow_chunks_in_flight, 1, longest_narrow_chunk));
+  const int64_t fewest = divide_up(gpu::outweighing_steps<Items>(sizeof(State)) / 2, tile_steps);
+  const int64_t wanted = greatest(least<int64_t>(tiles / narrow_chunks_in_flight, longest_narrow_chunk), fewest);
+  return tile_steps * static_cast<int>(clamp<int64_t>(wanted, 1, greatest(longest_narrow_chunk, warp_size / run)));
 }
 
 /// The part of the path that has a run of a chunk. It is loaded a tile before it is read.

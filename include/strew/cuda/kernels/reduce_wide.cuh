@@ -119,7 +119,10 @@ STREW_DETAIL_DEVICE void fold_wide_chunk(const Items& all_items, const chunked_j
   for (int p = 0; p < Sets; ++p) {
     if (p < sets && has_column) leaf_of(p).tails->store(state[p]);
   }
-  *leaf_of(0).tallies = {chunk.first_group, head_items, count};
+  volatile tally& own = *leaf_of(0).tallies;
+  own.head_group = chunk.first_group;
+  own.head_items = head_items;
+  own.tail_items = count;
 }
 
 template <class Columns, int Sets, class Items, class Reducer, class Out>
@@ -184,7 +187,7 @@ void launch_wide(const context& ctx, const Items& items, int64_t sets, const chu
 
 template <class Items, class Reducer, class Out>
 void reduce_wide_rows(const context& ctx, const Items& items, int64_t sets, const chunked_job<Reducer, Out>& job) {
-  constexpr int packed = most_lanes<Out>(Items::pack_columns, sizeof(state_t<Reducer>));
+  constexpr int packed = packed_count<Items, state_t<Reducer>, Out>;
   if constexpr (packed > 1) {
     if (gpu::suits_lanes<packed>(items, job.merged.width) && gpu::suits_lanes<packed>(job.out, job.merged.width)) {
       return gpu::launch_wide<packed_columns<packed>>(ctx, items, sets, job);

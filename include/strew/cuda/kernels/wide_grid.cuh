@@ -7,21 +7,37 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-/// The steps in a chunk: see shortest_wide_chunk. Batches of weighted items may be weight sets, with more carries for
-/// each row. Whether they are depends on strides, which must not change a bit.
+/// The columns of a thread, where they can move as one.
+template <class Items, class State, class Out>
+inline constexpr int packed_count = most_lanes<Out>(Items::pack_columns, sizeof(State));
+
+/// Whether a block's shared memory has room for the leaves of one weight set.
+template <class State, int N>
+inline constexpr bool leaves_fit_shared = sizeof(carry<State, N>) <= most_shared_carry_bytes;
+
+/// Whether a call may have weight sets. Whether it does depends on strides, which must not change a bit.
 template <class Items>
-int wide_chunk_steps(const layout& merged, int64_t path_steps, int64_t state_bytes) {
-  const int64_t columns = capped_product(merged.batches, merged.width);
-  const int64_t elements = capped_product(columns, path_steps);
-  const int64_t carried_bytes =
-      most_weight_sets<Items> > 1 && columns > merged.full_width ? 2 * state_bytes : state_bytes;
-  const int64_t fewest =
-      chunk_bytes_per_state_byte * carried_bytes / (Items::column_bytes == 0 ? state_bytes : Items::column_bytes);
+bool may_have_sets(const layout& merged) {
+  return most_weight_sets<Items> > 1 && capped_product(merged.batches, merged.width) > merged.full_width;
+}
+
+/// Whether some kernel that the call may take keeps its leaves in scratch.
+template <class Items, class State, class Out>
+bool has_wide_leaves(const layout& merged) {
+  return !leaves_fit_shared<State, packed_count<Items, State, Out>> || gpu::may_have_sets<Items>(merged);
+}
+
+/// The steps in a chunk: see shortest_wide_chunk.
+template <class Items>
+int wide_chunk_steps(const layout& merged, int64_t path_steps, int64_t state_bytes, bool has_leaves) {
+  const int64_t elements = capped_product(capped_product(merged.batches, merged.width), path_steps);
+  const int64_t outweighing = gpu::outweighing_steps<Items>(state_bytes) * (gpu::may_have_sets<Items>(merged) ? 2 : 1);
+  const int64_t fewest = outweighing / (has_leaves ? 2 : wide_fan / 2);
   int steps = shortest_wide_chunk;
   for (; steps < longest_wide_chunk; steps *= 2) {
     const int64_t at_once = elements / (2 * steps);
-    const bool is_outweighed = steps < fewest && (at_once >= fewest_elements_in_flight || elements >= cached_elements);
-    if (at_once < elements_in_flight && !is_outweighed) break;
+    const bool is_large = at_once >= fewest_elements_in_flight || elements >= cached_elements;
+    if (at_once < elements_in_flight && steps >= (is_large ? outweighing : fewest)) break;
   }
   return steps;
 }
@@ -72,10 +88,10 @@ struct wide_grid {
 
 /// Where a block keeps its leaves, in the order of the teams that join them, and padded against bank conflicts.
 /// States that are too large, or too many, go to scratch.
-template <class State, int N, int Sets, bool HasStates = Sets == 1 && node_span<State, N>::suits_shared>
+template <class State, int N, int Sets, bool HasStates = Sets == 1 && leaves_fit_shared<State, N>>
 struct block_leaves {
   static constexpr int size = block_size + block_size / wide_fan;
-  using slot = std::conditional_t<HasStates, typename node_span<State, N>::slot, char>;
+  using slot = std::conditional_t<HasStates, carry<State, N>, char>;
 
   tally tallies[size];
   alignas(slot) char states[2][HasStates ? size * sizeof(slot) : 1];

@@ -146,10 +146,13 @@ inline constexpr int elements_in_flight = STREW_DETAIL_TUNED(ELEMENTS_IN_FLIGHT,
 
 /// They also grow until their items outweigh a carry by this factor, which matters for rows of bytes and for large
 /// states. But a call of under `cached_elements`, whose carries stay in cache, keeps `fewest_elements_in_flight`: about
-/// a block for each SM.
+/// a block for each SM. Even there, the items have half this factor over the carries in scratch.
 inline constexpr int chunk_bytes_per_state_byte = STREW_DETAIL_TUNED(CHUNK_BYTES_PER_STATE_BYTE, 32);
 inline constexpr int cached_elements = 1 << 22;
 inline constexpr int fewest_elements_in_flight = STREW_DETAIL_TUNED(FEWEST_ELEMENTS_IN_FLIGHT, 1 << 17);
+
+/// The largest carry that a thread of the wide kernel keeps in shared memory. A block then takes 45 KiB.
+inline constexpr size_t most_shared_carry_bytes = 64;
 
 /// The children of a node in the wide kernel's tree of carries. A block has that many chunks.
 inline constexpr int wide_fan = STREW_DETAIL_TUNED(WIDE_FAN, 16);

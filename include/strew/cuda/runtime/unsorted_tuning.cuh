@@ -31,23 +31,23 @@ inline constexpr int widest_pack_team = 8;
 
 /// The items over which a warp keeps its commonest id. Short tiles give more warps, and long ones fewer atomics on a
 /// hub, so they grow as long as `atomic_warps`, enough for the largest GPUs, remain.
-inline constexpr int shortest_atomic_tile = 2 * warp_size;
-inline constexpr int64_t atomic_warps = 8192;
+inline constexpr int shortest_atomic_tile = STREW_DETAIL_TUNED(SHORTEST_ATOMIC_TILE, 2 * warp_size);
+inline constexpr int64_t atomic_warps = STREW_DETAIL_TUNED(ATOMIC_WARPS, 8192);
 
 /// Under any_order(), wider rows than widest_atomic_row go by atomics if their table has at most this size, which the
 /// L2 cache of a large GPU holds. Outside the cache, each atomic reads and writes memory, and a sort moves less.
-inline constexpr int64_t most_cached_table_bytes = int64_t{32} << 20;
+inline constexpr int64_t most_cached_table_bytes = STREW_DETAIL_TUNED(MOST_CACHED_TABLE_BYTES, 32 << 20);
 
 // The constants below enter into the bits of sums in fixed point, so nothing about the device may enter into them.
 
 /// The widest rows that go by atomics at any size. Up to there, the 70 bytes an item that a sort moves cost more.
-inline constexpr int widest_atomic_row = 8;
+inline constexpr int widest_atomic_row = STREW_DETAIL_TUNED(WIDEST_ATOMIC_ROW, 8);
 
 /// The most groups for each item that go by atomics. With more, a sort is cheaper than their state table.
 inline constexpr int most_atomic_groups_per_item = 4;
 
 /// The most sums that are kept in fixed point. Each has 12 busy bytes, so with more, most atomics would miss the cache.
-inline constexpr int64_t most_fixed_point_sums = int64_t{1} << 23;
+inline constexpr int64_t most_fixed_point_sums = STREW_DETAIL_TUNED(MOST_FIXED_POINT_SUMS, 1 << 23);
 
 /// A small table is copied, as long as all copies hold no more than `spread_states`, to spread the atomics. Stretches
 /// of longest_atomic_tile items take the copies in turn.
