@@ -120,6 +120,31 @@ TEST_F(memory, tests_can_give_each_array_of_scratch_its_exact_size) {
   EXPECT_EQ(std::count(sizes.begin(), sizes.end(), n * sizeof(std::uint32_t)), 4);  // The sort's keys and positions
 }
 
+// With such a plan, one launch checks the ids and clears the counters of wide rows. The dry run has two.
+TEST_F(memory, a_bag_by_a_plan_takes_no_more_than_was_measured) {
+  constexpr std::int64_t size = 500;
+  constexpr std::int64_t wide = 16384;
+  const auto zeros = place(ints(size, 0));
+  const auto table = place(floats(wide, 1));
+  const auto sums = place(floats(wide, 7));
+  const auto plan = strew::make_plan(par, strew::by_sorted_index(zeros.view(), 1));
+  const auto bag = [&](const auto& policy) {
+    strew::embedding_bag(policy, table.view({1, wide}), zeros.view(), plan, sums.view({1, wide}));
+  };
+
+  static strew::detail::gpu::arena taken;
+  auto policy = par;
+  strew::detail::access::writable(policy).config.allocate_array = [](std::size_t bytes) {
+    taken.take<char>(static_cast<std::int64_t>(bytes));
+    return cuda_backend::allocate_array(bytes);
+  };
+  taken = {};
+  bag(policy);
+  cuda_backend::free_arrays();
+  EXPECT_LE(taken.bytes(), strew::cuda::scratch_bytes(bag));
+  EXPECT_EQ(sums.read(), floats(wide, size));
+}
+
 TEST_F(memory, a_lack_of_memory_leaves_out_and_the_context_alone) {
   ledger books;
   books.is_exhausted = true;

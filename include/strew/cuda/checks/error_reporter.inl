@@ -80,8 +80,9 @@ STREW_DETAIL_CUDA_COMPILED opening_chores error_reporter::take_chores(int64_t ow
   opening_chores chores = std::exchange(chores_, {});
   queued_ = 0;
   chores.checks_own = own != nullptr && ctx_.checks;
-  const int64_t blocks = chores.checking_blocks() + own_blocks;
-  if (blocks == 0 || (chores.checking_blocks() == 0 && !chores.checks_own)) return chores;
+  // Blocks that check nothing give no verdict, so the scratch does not depend on which chores share a launch.
+  const int64_t blocks = chores.checking_blocks() + (chores.checks_own ? own_blocks : 0);
+  if (blocks == 0) return chores;
 
   settle();
   describe_watched();

@@ -1,7 +1,7 @@
 // The chores of an opening kernel, which spare a call its memsets and its launches for checks.
 //
 // An opening kernel needs no cleared memory. Beside any work of its own, it checks the arrays that wait for that, in
-// its first blocks, and clears what later kernels need cleared. Each block leaves a verdict (verdicts.cuh).
+// its first blocks, and clears what later kernels need cleared. Each block that checks leaves a verdict (verdicts.cuh).
 #pragma once
 
 #include "verdicts.cuh"
@@ -81,7 +81,7 @@ struct opening_chores {
       check(arrays[k].source, blockIdx.x - first, ends[k] - first, {&record});
     }
     __syncthreads();
-    if (keeps_record && found.count > 0) give_verdict(k, record);
+    if (keeps_record && blockIdx.x < static_cast<unsigned>(found.count)) give_verdict(k, record);
   }
 
  private:
