@@ -11,6 +11,8 @@ template <>
 inline constexpr bool has_host_plan<plan> = true;
 template <>
 inline constexpr bool has_host_plan<host_plan> = true;
+template <>
+inline constexpr bool has_host_plan<id_pointer> = true;
 template <class Items, class Weights, bool KeepsWeight>
 inline constexpr bool has_host_plan<weighted_items<Items, Weights, KeepsWeight>> = has_host_plan<Items>;
 

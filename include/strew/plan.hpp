@@ -2,10 +2,12 @@
 #pragma once
 
 #include "core/backend.hpp"
+#include "core/graph_parts.hpp"
 #include "core/groups.hpp"
 #include "core/keyed_plan.hpp"
 #include "core/keys.hpp"
 #include "verbs/group_count.hpp"
+#include "verbs/list_plan.hpp"
 
 namespace strew {
 
@@ -27,6 +29,8 @@ auto make_plan(const Policy& policy, const Groups& groups, const options& opts =
     using given_type = detail::borrowed_t<Groups>;
     if constexpr (detail::is_plan<Groups>) {
       return groups;
+    } else if constexpr (detail::is_graph_part<given_type>) {
+      return detail::borrowed(groups).contents->by_target;
     } else if constexpr (detail::check_reach<Policy, given_type>()) {
       const given_type& given = detail::borrowed(groups);
       const detail::settings& asked = detail::access::inside(opts);
@@ -60,6 +64,22 @@ auto make_plan(const Policy& policy, const detail::owning<detail::key_groups<Key
       return detail::backend<Policy>::make_keyed_plan(policy, grouped, asked, keys.value);
     }
   }
+}
+
+/// Writes the positions of a plan's n items, by group and then by position. Those that an unsorted index skips come
+/// last.
+///
+/// - The plan must be of an index of rank 1, or of keys.
+/// - Throws shape_error for any other plan, or unless `out` is [n], of an integer type that holds n.
+template <class Policy, class Plan, class Out>
+void order_of(const Policy& policy, const Plan& groups, Out&& out) {
+  detail::list_plan<true>(policy, groups, detail::as_outputs(out));
+}
+
+/// Writes a plan's m + 1 offsets: group g has the items order[offsets[g]] up to order[offsets[g + 1]]. Throws likewise.
+template <class Policy, class Plan, class Out>
+void offsets_of(const Policy& policy, const Plan& groups, Out&& out) {
+  detail::list_plan<false>(policy, groups, detail::as_outputs(out));
 }
 
 }  // namespace strew

@@ -15,6 +15,7 @@
 #include "cuda/groups/distinct.inl"
 #include "cuda/groups/keyed_plan.inl"
 #include "cuda/groups/largest_entry.inl"
+#include "cuda/groups/list_plan.inl"
 #include "cuda/groups/make_plan.inl"
 #include "cuda/groups/prefix_sums.inl"
 #include "cuda/groups/sort.inl"

@@ -55,10 +55,16 @@ auto read_only_array(const array<Iterator, Memory>& source) {
   return array<decltype(detail::read_only(source.first)), Memory>{source.first, source.shape};
 }
 
+/// graph_parts.hpp sets this. The parts of a graph can be read as arrays of their ids.
+template <class T>
+inline constexpr bool is_graph_part = false;
+
 /// Drops the difference between const and mutable elements, so that both share their kernels.
 template <class T>
 auto as_input(const T& argument) {
-  if constexpr (is_source<const T>) {
+  if constexpr (is_graph_part<borrowed_t<T>>) {
+    return detail::borrowed(argument).ids().as_array();
+  } else if constexpr (is_source<const T>) {
     return detail::safe_array_of<decltype(detail::read_only_array(std::declval<array_of_t<const T>>()))>(argument);
   } else {
     return detail::read_only_array(detail::as_array(argument));

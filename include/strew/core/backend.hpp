@@ -54,6 +54,13 @@ inline settings for_overflow(bool is_narrow, settings asked) {
 ///     static int64_t largest_id(policy, grouping, groups);     // At least -1
 ///     static int64_t covered_items(policy, grouping, groups);  // Where offsets or lengths end, in their longest line
 ///     template <group_kind Target> static void convert(policy, grouping, groups, out);
+///     static auto for_graph(policy);   // A policy that waits, and so throws at once. Refuses a capturing stream.
+///
+/// Three more read a plan of an index of rank 1. `out` is an array of rank 1 that can hold the results.
+///
+///     static void list_offsets(policy, grouping, plan, out);
+///     static void list_order(policy, grouping, plan, out);
+///     static void list_in_order(policy, grouping, settings, index, plan, out);  // Checks index. out = index[order]
 ///
 /// A verb is one or more steps, which run in order as one call. `work` may first have a dry run, with null scratch.
 ///
@@ -85,7 +92,8 @@ inline settings for_overflow(bool is_narrow, settings asked) {
 /// In a call that checks, a step is asked to be `unchecked` if an earlier one has checked its ids.
 ///
 /// Items and tables arrive as a description that has been placed (items/stored.hpp). Other arrays arrive as
-/// strided_batches, but for convert's. Groups arrive as id_groups, equal_groups, or the inside of a plan.
+/// strided_batches, but for convert's. Groups arrive as id_groups, equal_groups, the inside of a plan, or
+/// presorted (graph_parts.hpp).
 template <class Policy>
 struct backend;
 
@@ -122,6 +130,8 @@ template <class T>
 inline constexpr bool has_host_plan = false;
 template <template <class...> class Node, class... Parts>
 inline constexpr bool has_host_plan<Node<Parts...>> = (has_host_plan<Parts> || ...);
+template <group_kind Kind, class Ids>
+inline constexpr bool has_host_plan<id_groups<Kind, Ids>> = has_host_plan<Ids>;
 
 template <class Groups>
 inline constexpr bool is_by_key = false;
@@ -146,7 +156,8 @@ constexpr bool check_groups_type() {
                 "strew: by_key serves only make_plan. Pass the plan, whose group_count() tells the rows of out.");
   static_assert(
       is_groups<Groups> || is_by_key<borrowed_t<Groups>>,
-      "strew: expected groups: by_index, by_sorted_index, by_offsets, by_starts, by_lengths, by_size or a plan.");
+      "strew: expected groups: by_index, by_sorted_index, by_offsets, by_starts, by_lengths, by_size or a plan. Of a "
+      "graph, pass graph.targets().");
   return is_groups<Groups>;
 }
 
@@ -154,7 +165,9 @@ template <class Policy, class... Arguments>
 constexpr bool check_reach() {
   if constexpr (backend<Policy>::reaches_device) {
     constexpr bool reachable = !(has_host_plan<Arguments> || ...);
-    static_assert(reachable, "strew: a CUDA policy cannot use a CPU's plan. Call make_plan with a CUDA policy.");
+    static_assert(reachable,
+                  "strew: a CUDA policy cannot use a CPU's plan. Call make_plan with a CUDA policy. "
+                  "The same goes for a graph and make_graph.");
     return reachable;
   } else {
     constexpr bool reachable = !(Arguments::on_device || ...);

@@ -111,6 +111,8 @@ STREW_DETAIL_COMPILED grouping make_grouping(const group_spec& spec, const setti
                          to_text(items), ": its extent along axis ", k, " must be 1 or ", items.extent[k]});
     }
   }
+  if (spec.is_graph && spec.shape.extent[0] != grouped.items)
+    fail<shape_error>({"the graph has ", spec.shape.extent[0], " edges, but there are ", grouped.items, " items"});
   if (spec.count && *spec.count != groups) {
     fail<shape_error>(
         {"there are ", *spec.count, " groups, but the array with a row for each has ", groups, " along axis ", axis});

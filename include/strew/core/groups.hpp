@@ -38,6 +38,7 @@ struct group_spec {
   std::optional<int64_t> dim;    // a plan's
   int64_t size = 0;              // of by_size
   padding_id padding = {};
+  bool is_graph = false;  // Whether messages speak of edges and nodes
 };
 
 template <group_kind Kind, class Ids>
@@ -122,6 +123,7 @@ auto make_owning_groups(Ids&& ids, std::optional<int64_t> count = std::nullopt) 
 /// A padded index is never required to be sorted.
 template <class Ids, class Integer, std::enable_if_t<detail::is_integer<Integer>, int> = 0>
 auto padded(Ids&& ids, Integer k) {
+  static_assert(!detail::is_graph_part<detail::borrowed_t<Ids>>, "strew: the ids of a graph cannot be padded.");
   detail::keeper kept;
   auto source = detail::as_input(kept(std::forward<Ids>(ids)));
   const detail::padding_id padding{true, detail::to_int64(k), false, static_cast<std::int64_t>(k)};

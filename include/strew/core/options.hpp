@@ -22,6 +22,7 @@ struct settings {
   bool scale_by_frequency = false;
   bool overwrites_input = false;  // Set by a verb whose output is one of its inputs
   bool follows_strides = false;   // Set for a back end that nests the axes as the items have them in memory
+  bool keeps_offsets = false;     // Set for a plan that must store offsets, even if they outnumber its ids
   const char* out_name = "out";   // What a back end's messages call the output of a step
 
   settings writing(const char* name) const {

@@ -76,11 +76,46 @@ struct host_backend {
   template <group_kind Target, class Policy, class Groups, class Out>
   static void convert(const Policy& policy, const grouping& grouped, const Groups& groups, const Out& out) {
     auto scope = access::inside(policy).open();
+    with_sink(out,
+              [&](const id_sink& sink) { convert_groups(scope.context(), lines_of(grouped, groups), Target, sink); });
+  }
+
+  template <class Policy>
+  static const Policy& for_graph(const Policy& policy) {
+    return policy;
+  }
+
+  template <class Policy, class Out>
+  static void list_offsets(const Policy& policy, const grouping& grouped, const host_plan& stored, const Out& out) {
+    auto scope = access::inside(policy).open();
+    scratch memory(scope.context());
+    const id_lines offsets = plan_offsets(scope.context().threads, stored, grouped, memory);
+    with_sink(out, [&](const id_sink& sink) { convert_groups(scope.context(), offsets, group_kind::offsets, sink); });
+  }
+
+  template <class Policy, class Out>
+  static void list_order(const Policy& policy, const grouping& /*grouped*/, const host_plan& stored, const Out& out) {
+    auto scope = access::inside(policy).open();
+    with_sink(out, [&](const id_sink& sink) { write_in_order(scope.context(), stored, nullptr, sink); });
+  }
+
+  template <class Policy, class Index, class Out>
+  static void list_in_order(const Policy& policy, const grouping& grouped, const settings& asked, const Index& index,
+                            const host_plan& stored, const Out& out) {
+    auto scope = access::inside(policy).open();
+    const id_lines ids = lines_of(grouped, index);
+    check_unless_trusted(scope.context().threads, ids, asked);
+    with_sink(out, [&](const id_sink& sink) { write_in_order(scope.context(), stored, &ids, sink); });
+  }
+
+ private:
+  /// Calls f(an id_sink that stores into `out`).
+  template <class Out, class F>
+  static void with_sink(const Out& out, const F& f) {
     const auto store = [&](int64_t offset, int64_t stride, const int64_t* values, int64_t count) {
       for (int64_t i = 0; i < count; ++i) one_lane<>::store(out.first + offset, i, stride, values[i]);
     };
-    const id_sink sink{out.shape, to_int64(highest<typename Out::value_type>), store};
-    convert_groups(scope.context(), lines_of(grouped, groups), Target, sink);
+    f(id_sink{out.shape, to_int64(highest<typename Out::value_type>), store});
   }
 };
 

@@ -6,6 +6,7 @@
 #include "groups/convert.cuh"
 #include "groups/keyed_plan.cuh"
 #include "groups/largest_entry.cuh"
+#include "groups/list_plan.cuh"
 #include "groups/make_plan.cuh"
 #include "kernels/gather.cuh"
 #include "kernels/lookups.cuh"
@@ -173,6 +174,31 @@ struct device_backend {
   static cuda::plan make_plan(const any_policy& where, const grouping& grouped, const settings& asked,
                               const Groups& groups) {
     return gpu::make_plan(where, grouped, asked, groups);
+  }
+
+  template <class Allocator>
+  static policy<Allocator> for_graph(policy<Allocator> where) {
+    launch_config& config = access::writable(where).config;
+    if (config.measured == nullptr) refuse_capture(config.stream, "make the graph beforehand");
+    config.waits = true;
+    return where;
+  }
+
+  template <class Out>
+  static void list_offsets(const any_policy& where, const grouping& grouped, const plan_contents& plan,
+                           const Out& out) {
+    gpu::list_plan(where, grouped, plan, plan_part::offsets, gpu::one_line(out));
+  }
+
+  template <class Out>
+  static void list_order(const any_policy& where, const grouping& grouped, const plan_contents& plan, const Out& out) {
+    gpu::list_plan(where, grouped, plan, plan_part::order, gpu::one_line(out));
+  }
+
+  template <class Index, class Out>
+  static void list_in_order(const any_policy& where, const grouping& grouped, const settings& asked, const Index& index,
+                            const plan_contents& plan, const Out& out) {
+    gpu::list_in_order(where, grouped, asked, index, plan, gpu::one_line(out));
   }
 
   template <class Keys>

@@ -67,8 +67,12 @@ struct expanded_items : looked_up_items<Table> {
 };
 
 template <class Table, class Groups>
-expanded_items<Table, Groups> make_expanded(const Table& table, const Groups& groups) {
-  return {looked_up_items<Table>(table), groups};
+auto make_expanded(const Table& table, const Groups& groups) {
+  if constexpr (is_graph_part<Groups>) {
+    return graph_lookup_items<Table, Groups>(table, groups);
+  } else {
+    return expanded_items<Table, Groups>{looked_up_items<Table>(table), groups};
+  }
 }
 
 }  // namespace detail

@@ -2,94 +2,14 @@
 #pragma once
 
 #include "../core/groups.hpp"
-#include "entries.hpp"
+#include "graph_lookup.hpp"
+#include "looked_up.hpp"
 
 namespace strew {
 namespace detail {
 
-/// An id that is padding or outside the table drops its item. Where that is an error, the back end reports it.
-template <class Table, class Ids>
-struct gathered_rows : node_rows<gathered_rows<Table, Ids>, Table, Ids> {
-  static constexpr bool is_indirect = true;
-
-  int64_t items;
-  int64_t table_rows;
-  int64_t padding;  // -1 for none
-
-  template <class OtherTable, class OtherIds>
-  STREW_DETAIL_INLINE gathered_rows<OtherTable, OtherIds> with_children(const OtherTable& table,
-                                                                        const OtherIds& ids) const {
-    return {{detail::tuple_of(table, ids)}, items, table_rows, padding};
-  }
-
-  STREW_DETAIL_INLINE int64_t id(int64_t item) const { return to_int64(detail::at<1>(this->children)[item]); }
-
-  STREW_DETAIL_INLINE bool has(int64_t item) const {
-    const int64_t row = id(item);
-    return in_range(row, table_rows) && row != padding && this->child().has(lookup{row, item});
-  }
-
-  template <class Flag>
-  STREW_DETAIL_INLINE auto look_up(int64_t item, Flag& is_present) const {
-    const int64_t row = is_present ? id(item) : -1;
-    is_present = both(in_range(row, table_rows), row != padding);
-    return this->child().look_up(lookup{row, item}, is_present);
-  }
-
-  template <class F>
-  STREW_DETAIL_INLINE void locate(int64_t item, const F& f) const {
-    if (STREW_DETAIL_LIKELY(in_range(item, items))) this->child().locate(lookup{id(item), item}, f);
-  }
-
-  template <class F>
-  STREW_DETAIL_INLINE void locate_entries(int64_t item, const F& f) const {
-    detail::at<1>(this->children).locate_entries(item, f);
-  }
-
-  template <class F>
-  STREW_DETAIL_INLINE static void locate_own(int64_t /*item*/, const F& /*f*/) {}
-};
-
-/// The number of rows of a table. Throws if its description does not tell it.
-int64_t known_table_rows(std::optional<int64_t> count);
-
 /// The ids of gathered items as an index into `table_rows` rows, which is how a back end checks them.
 grouping table_index(group_spec ids, int64_t table_rows, settings asked);
-
-/// The base of gathered and expanded items. Their child is a table, and each item has an id.
-template <class Table>
-struct looked_up_items : item_node<Table> {
-  int64_t table_rows = 0;
-  entry_placement placed;  // Of the ids
-
-  explicit looked_up_items(const Table& rows) : item_node<Table>(rows) {}
-
-  const Table& table() const { return this->child(); }
-
-  void place_table(const item_site& site) {
-    table_rows = known_table_rows(table().count(site.axis));
-    item_node<Table>::place({site.axis, table_rows, site.asked});
-    this->shape.extent[site.axis] = site.count;
-    check_item_size(this->shape);
-  }
-
-  /// Lists the table's arrays. Any item may read any of their rows, so none is read in step with the items.
-  void list_table(argument_list& inputs) const {
-    const uint64_t in_step = inputs.in_step;
-    table().list_inputs(inputs);
-    inputs.in_step = in_step;
-  }
-
-  template <class Iterator>
-  auto batches_with(const Iterator& ids, int64_t padding, const layout& merged) const {
-    using rows =
-        gathered_rows<decltype(table().batches(merged)), item_entries<strided_batches<Iterator>, entry_kind::ids>>;
-    return rows{{detail::tuple_of(table().batches(merged), placed.batches<entry_kind::ids>(ids, merged))},
-                this->shape.extent[merged.axis],
-                table_rows,
-                padding};
-  }
-};
 
 template <class Table, class Ids>
 struct gathered_items : looked_up_items<Table> {
@@ -131,8 +51,12 @@ struct gathered_items : looked_up_items<Table> {
 template <class Table, class Ids>
 auto make_gathered(const Table& table, const Ids& ids) {
   const auto rows = detail::as_items(table, "table");
-  using index = decltype(detail::make_groups<group_kind::index>(ids));
-  return gathered_items<plain_t<decltype(rows)>, decltype(index::ids)>(rows, ids);
+  if constexpr (is_graph_part<borrowed_t<Ids>>) {
+    return graph_lookup_items<plain_t<decltype(rows)>, borrowed_t<Ids>>(rows, detail::borrowed(ids));
+  } else {
+    using index = decltype(detail::make_groups<group_kind::index>(ids));
+    return gathered_items<plain_t<decltype(rows)>, decltype(index::ids)>(rows, ids);
+  }
 }
 
 }  // namespace detail
@@ -140,7 +64,7 @@ auto make_gathered(const Table& table, const Ids& ids) {
 /// Item i is table[ids[i]], along the reduced axis. Ids of higher rank count in row-major order, and may be padded().
 ///
 /// The table is an array or any other items. An id outside it is an index_error, or drops its item under
-/// skip_out_of_range(), and is never followed.
+/// skip_out_of_range(), and is never followed. With the ids of a graph, the table needs a row for each of its nodes.
 template <class Table, class Ids>
 auto gathered(Table&& table, Ids&& ids) {
   detail::keeper kept;

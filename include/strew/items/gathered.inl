@@ -5,11 +5,6 @@
 
 namespace strew::detail {
 
-STREW_DETAIL_COMPILED int64_t known_table_rows(std::optional<int64_t> count) {
-  if (!count) fail<shape_error>({"a table that is expanded by offsets, starts or lengths does not tell its rows"});
-  return *count;
-}
-
 STREW_DETAIL_COMPILED grouping table_index(group_spec ids, int64_t table_rows, settings asked) {
   ids.count = table_rows;
   asked.dim.reset();  // The call's dim names an axis of the items, not of the ids.

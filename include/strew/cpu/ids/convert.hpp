@@ -3,6 +3,7 @@
 
 #include "../runtime/scratch.hpp"
 #include "id_lines.hpp"
+#include "plan.hpp"
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
@@ -18,6 +19,9 @@ int64_t largest_id(const team& threads, const id_lines& index);
 
 /// Checks the source, and writes the same groups as another kind.
 void convert_groups(const host_context& context, const id_lines& source, group_kind target, const id_sink& out);
+
+/// Writes the entries of a line of `index` in the order of a plan. If `index` is null, writes that order itself.
+void write_in_order(const host_context& context, const host_plan& stored, const id_lines* index, const id_sink& out);
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 

@@ -81,4 +81,30 @@ STREW_DETAIL_COMPILED void convert_groups(const host_context& context, const id_
   write_converted(context.threads, derive(context.threads, source, memory.data<int64_t>()), target, out);
 }
 
+STREW_DETAIL_COMPILED void write_in_order(const host_context& context, const host_plan& stored, const id_lines* index,
+                                          const id_sink& out) {
+  const int64_t count = out.shape.extent[0];
+  const int64_t stride = out.shape.stride[0];
+  const int64_t* const order = stored.order.get();
+  const team threads = context.threads.for_bytes(capped_product(count, sizeof(int64_t)));
+
+  // Entries are read at random, so any that need decoding are decoded first.
+  scratch decoded(context);
+  const int64_t* entries = nullptr;
+  if (index != nullptr && count > 0) {
+    const id_line line = index->line(0);
+    if (!line.is_direct()) decoded.allocate(capped_product(count, sizeof(int64_t)));
+    entries = line.read(0, count, decoded.data<int64_t>());
+  }
+  threads.for_parts(count, [&](interval part, int /*worker*/) {
+    int64_t values[tuning::block];
+    for (int64_t first = part.first; first < part.last; first += tuning::block) {
+      const int64_t size = least(tuning::block, part.last - first);
+      for (int64_t i = 0; i < size; ++i) values[i] = order == nullptr ? first + i : order[first + i];
+      for (int64_t i = 0; entries != nullptr && i < size; ++i) values[i] = entries[values[i]];
+      out.store(first * stride, stride, values, size);
+    }
+  });
+}
+
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED

@@ -63,6 +63,9 @@ plan build_keyed_plan(const host_context& context, const id_lines& source, key_k
 /// A plan as the groups of one call. Throws if its offsets or lengths do not suit that call's number of items.
 id_lines plan_ids(const team& threads, const host_plan& stored, const grouping& grouped);
 
+/// The offsets of a plan of an index, without its order. If it stores ids in their place, they are made in `memory`.
+id_lines plan_offsets(const team& threads, const host_plan& stored, const grouping& grouped, scratch& memory);
+
 }  // namespace STREW_DETAIL_UNTYPED
 }  // namespace detail
 }  // namespace strew

@@ -53,7 +53,7 @@ STREW_DETAIL_COMPILED plan build_plan(const host_context& context, const id_line
   } else if (grouped.kind != group_kind::size) {
     check_unless_trusted(context.threads, source, asked);
     const bool is_unsorted = grouped.kind == group_kind::index;
-    const bool stores_offsets = is_per_item(grouped.kind) && grouped.groups <= grouped.items;
+    const bool stores_offsets = is_per_item(grouped.kind) && (asked.keeps_offsets || grouped.groups <= grouped.items);
     id_lines sorted = source;
     if (is_unsorted || !stores_offsets) {
       made->ids = uninitialised_ids(grouped.lines() * source.entries());
@@ -112,6 +112,14 @@ STREW_DETAIL_COMPILED id_lines plan_ids(const team& threads, const host_plan& st
     if (last > grouped.items) report_bad_ids(threads, ids);
   }
   return ids;
+}
+
+STREW_DETAIL_COMPILED id_lines plan_offsets(const team& threads, const host_plan& stored, const grouping& grouped,
+                                            scratch& memory) {
+  const id_lines ids = packed_ids(grouped, stored.stored_kind, stored.ids.get(), stored.entries);
+  if (stored.stored_kind == group_kind::offsets) return ids;
+  memory.allocate(capped_product(offset_count(grouped), sizeof(int64_t)));
+  return offsets_of_sorted(threads, ids, memory.data<int64_t>());
 }
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED

@@ -1,6 +1,7 @@
 // Erases the kind and the type of groups: any of them, or a plan, become id_lines.
 #pragma once
 
+#include "../../core/graph_parts.hpp"
 #include "check.hpp"
 #include "offsets.hpp"
 #include "plan.hpp"
@@ -23,6 +24,8 @@ id_lines read_groups([[maybe_unused]] const team& threads, const grouping& group
                      [[maybe_unused]] scratch& memory) {
   if constexpr (std::is_same_v<Groups, host_plan>) {
     return plan_ids(threads, groups, grouped);
+  } else if constexpr (is_presorted<Groups>) {
+    return plan_offsets(threads, groups.plan(), grouped, memory);
   } else if constexpr (Groups::kind == group_kind::size) {
     return equal_group_offsets(grouped);
   } else if constexpr (Groups::kind == group_kind::lengths) {

@@ -1,6 +1,7 @@
 // Readies the look-ups of lazy items: checks the ids of gathered ones, and finds the groups of expanded ones.
 #pragma once
 
+#include "../../items/graph_lookup.hpp"
 #include "../ids/id_scan.hpp"
 #include "../ids/read_groups.hpp"
 #include "../schedule/gather.hpp"
@@ -36,7 +37,9 @@ auto read_items(const host_context& context, const problem& call, Items& items, 
   const team& threads = context.threads;
   const bool checks = !call.asked.unchecked;
   items.for_each_lookup([&](auto& node) {
-    if constexpr (!plain_t<decltype(node)>::is_expanded) {
+    if constexpr (is_graph_lookup<plain_t<decltype(node)>>) {
+      return;  // make_graph has checked and stored its ids.
+    } else if constexpr (!plain_t<decltype(node)>::is_expanded) {
       if (checks && !are_few_and_in_range(source_of(node.ids.ids.first), node.ids.ids.shape, node.table_rows))
         check_ids(threads, lines_of(node.as_index(call.asked), node.ids));
     } else if (const int64_t* index = as_numbered(node.grouped, node.groups())) {

@@ -4,6 +4,7 @@
 // that a file with headers alone compiles no sort unless it has unsorted ids, and no scan unless it has lengths.
 #pragma once
 
+#include "../../core/graph_parts.hpp"
 #include "../checks/error_reporter.cuh"
 #include "plan.cuh"
 
@@ -19,6 +20,7 @@ struct any_groups {
   bool needs_check = false;
   const plan_contents* plan = nullptr;            // If set, `source` has no values, unless it is in scratch.
   mutable std::optional<merge_path> traced = {};  // By an earlier step
+  bool is_presorted = false;                      // Whether the items are in the plan's order already
 
   bool is_unsorted() const { return plan == nullptr && source.kind == group_kind::index; }
 
@@ -67,6 +69,18 @@ inline any_groups open_groups(context& /*ctx*/, error_reporter& errors, const gr
 
 STREW_DETAIL_CUDA_COMPILED any_groups open_groups(context& ctx, error_reporter& errors, const grouping& grouped,
                                                   const plan_contents& plan, bool is_unchecked);
+
+/// A graph's plans have kept no fault, since make_graph waits.
+template <class Groups, std::enable_if_t<is_presorted<Groups>, int> = 0>
+any_groups open_groups(context& ctx, error_reporter& errors, const grouping& grouped, const Groups& groups,
+                       bool /*is_unchecked*/) {
+  any_groups opened = open_groups(ctx, errors, grouped, groups.plan(), true);
+  opened.is_presorted = true;
+  return opened;
+}
+
+/// Throws in the dry run if the plan's memory does not serve on the current device.
+STREW_DETAIL_CUDA_COMPILED void check_plan(const context& ctx, const plan_contents& plan);
 
 /// Checks the entries and clears some memory, in one launch. The next must take the verdicts.
 STREW_DETAIL_CUDA_COMPILED block_verdicts open_call(const any_groups& groups, const zero_range& zeros);

@@ -33,13 +33,13 @@ STREW_DETAIL_CUDA_COMPILED any_groups open_lengths(context& ctx, error_reporter&
   return {grouped, offsets, &errors};
 }
 
-/// Throws in the dry run if the plan's memory does not serve on the current device.
-inline void check_plan(const context& ctx, const plan_contents& plan) {
+STREW_DETAIL_CUDA_COMPILED void check_plan(const context& ctx, const plan_contents& plan) {
   if (!ctx.is_dry_run || ctx.config.measured != nullptr || plan.is_scratch) return;
-  if (plan.memory == nullptr) fail<error>({"a plan that was made inside scratch_bytes serves only there"});
+  if (plan.memory == nullptr) fail<error>({"a graph or a plan that was made inside scratch_bytes serves only there"});
   if (plan.device != current_device()) {
-    fail<cuda_error>({"the plan was made on device ", plan.device, ", but the current one is ", current_device()},
-                     cudaErrorInvalidDevice);
+    fail<cuda_error>(
+        {"the graph or the plan was made on device ", plan.device, ", but the current one is ", current_device()},
+        cudaErrorInvalidDevice);
   }
 }
 
@@ -71,7 +71,7 @@ STREW_DETAIL_CUDA_COMPILED merge_path trace_sorted(const context& ctx, const any
     build_merge_path(ctx, groups.source, path, groups.errors, groups.needs_check ? &checked : nullptr);
   }
   if (plan != nullptr) {
-    path.order = plan->path.order;
+    path.order = groups.is_presorted ? nullptr : plan->path.order;
     path.abort = {nullptr, plan->path.abort.word};
   }
   return path;

@@ -1,6 +1,7 @@
 // Readies the look-ups of lazy items: checks the ids of gathered ones, and finds the groups of expanded ones.
 #pragma once
 
+#include "../../items/graph_lookup.hpp"
 #include "gather_job.cuh"
 
 namespace strew::detail::gpu {
@@ -22,7 +23,9 @@ void expand(context& ctx, error_reporter& errors, const settings& asked, Node& n
 template <class Items>
 Items with_lookups(context& ctx, error_reporter& errors, const settings& asked, Items items) {
   items.for_each_lookup([&](auto& node) {
-    if constexpr (plain_t<decltype(node)>::is_expanded) {
+    if constexpr (is_graph_lookup<plain_t<decltype(node)>>) {
+      check_plan(ctx, node.part.target_plan());  // make_graph has checked and stored its ids.
+    } else if constexpr (plain_t<decltype(node)>::is_expanded) {
       gpu::expand(ctx, errors, asked, node);
     } else {
       gpu::open_groups(ctx, errors, node.as_index(asked), node.ids, asked.unchecked).check_later();

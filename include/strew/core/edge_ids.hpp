@@ -1,0 +1,65 @@
+// An id for each edge of a graph, in 32 bits where those suffice. The width is known only at run time, so that one
+// kernel serves both.
+#pragma once
+
+#include <iterator>
+
+#include "array.hpp"
+#include "backend.hpp"
+
+namespace strew::detail {
+
+/// Points into ids of either width. Its members are all that strew asks of an iterator.
+struct id_pointer {
+  using iterator_category = std::random_access_iterator_tag;
+  using value_type = int64_t;
+  using difference_type = int64_t;
+  using pointer = void;
+  using reference = int64_t;
+
+  const uint32_t* narrow;  // Null if the ids are wide
+  const int64_t* wide;
+  int64_t at;
+
+  STREW_DETAIL_INLINE int64_t operator*() const {
+    return STREW_DETAIL_LIKELY(narrow != nullptr) ? int64_t{narrow[at]} : wide[at];
+  }
+  STREW_DETAIL_INLINE id_pointer operator+(int64_t steps) const { return {narrow, wide, at + steps}; }
+};
+
+/// Owns `size` ids, each under `limit`. A device sorts no ids from 2^32 on, so its ids are always narrow.
+template <bool OnDevice>
+struct edge_ids {
+  using iterator = std::conditional_t<OnDevice, const uint32_t*, id_pointer>;
+  using memory_type = std::conditional_t<OnDevice, device_memory, any_memory>;
+
+  int64_t size;
+  int64_t limit;
+  owned_memory memory{nullptr, nullptr};  // Null in a graph that scratch_bytes only measured
+
+  bool is_wide() const { return !OnDevice && limit > int64_t{1} << 32; }
+  int64_t bytes() const { return capped_product(size, is_wide() ? sizeof(int64_t) : sizeof(uint32_t)); }
+
+  array<iterator, memory_type> as_array() const {
+    const auto* const narrow = static_cast<const uint32_t*>(memory.get());
+    if constexpr (OnDevice) {
+      return {narrow, shape()};
+    } else {
+      return {{is_wide() ? nullptr : narrow, static_cast<const int64_t*>(memory.get()), 0}, shape()};
+    }
+  }
+
+  /// Returns f(the ids, as a writable array of their own type).
+  template <class F>
+  auto visit(const F& f) const {
+    if constexpr (!OnDevice) {
+      if (is_wide()) return f(array<int64_t*>{static_cast<int64_t*>(memory.get()), shape()});
+    }
+    return f(array<uint32_t*>{static_cast<uint32_t*>(memory.get()), shape()});
+  }
+
+ private:
+  geometry shape() const { return {1, {size}, {1}}; }
+};
+
+}  // namespace strew::detail

@@ -1,0 +1,89 @@
+// What a graph stores, and its parts as verbs and back ends see them. `Plan` is the plan of either back end.
+//
+// Edges are numbered by target. A part only points to the contents: the user gets it inside an `owning`.
+#pragma once
+
+#include "edge_ids.hpp"
+
+namespace strew::detail {
+
+template <class Plan>
+struct graph_contents {
+  using ids = edge_ids<Plan::on_device>;
+
+  ids sources;
+  ids targets;
+  ids order;              // The caller's number of each edge
+  ids targets_by_source;  // In the order of by_source
+  Plan by_target;         // Of a sorted index
+  Plan by_source;
+};
+
+/// The base of the parts. Each is an id for each edge, and also has:
+///
+///     static constexpr const char* rows_name;  // What messages call the rows that its ids name
+///     const edge_ids& ids() const;
+///     lookups() const;                         // Groups: the edges, by their id
+template <class Plan>
+struct graph_part {
+  static constexpr bool on_device = Plan::on_device;
+
+  const graph_contents<Plan>* contents;
+
+  /// The inside of a plan, which tells a back end where the graph lives.
+  const auto& target_plan() const { return detail::groups_inside(contents->by_target); }
+};
+
+template <class Plan>
+struct graph_sources : graph_part<Plan> {
+  static constexpr const char* rows_name = "source nodes";
+
+  const auto& ids() const { return this->contents->sources; }
+  const auto& lookups() const { return detail::groups_inside(this->contents->by_source); }
+};
+
+/// The spec of groups that take the edges as they come, where `plan` has sorted them.
+inline group_spec presorted_spec(group_spec plan) {
+  plan.kind = group_kind::sorted_index;
+  plan.is_graph = true;
+  return plan;
+}
+
+/// These are groups too. Their spec is that of sorted ids, which states the number of edges. Back ends read offsets.
+template <class Plan>
+struct graph_targets : graph_part<Plan> {
+  static constexpr const char* rows_name = "target nodes";
+  static constexpr group_kind kind = group_kind::offsets;
+
+  const auto& ids() const { return this->contents->targets; }
+  graph_targets lookups() const { return *this; }
+
+  const auto& plan() const { return this->target_plan(); }
+  group_spec spec() const { return presorted_spec(plan().spec()); }
+};
+
+template <class Plan>
+struct graph_order : graph_part<Plan> {
+  static constexpr const char* rows_name = "edges";
+
+  const auto& ids() const { return this->contents->order; }
+
+  auto lookups() const {
+    return id_groups<group_kind::index, decltype(ids().as_array())>{ids().as_array(), ids().limit};
+  }
+};
+
+template <class Plan>
+inline constexpr bool is_graph_part<graph_sources<Plan>> = true;
+template <class Plan>
+inline constexpr bool is_graph_part<graph_targets<Plan>> = true;
+template <class Plan>
+inline constexpr bool is_graph_part<graph_order<Plan>> = true;
+
+/// Whether groups have the runs of their plan(), over items that are in its order already.
+template <class Groups>
+inline constexpr bool is_presorted = false;
+template <class Plan>
+inline constexpr bool is_presorted<graph_targets<Plan>> = true;
+
+}  // namespace strew::detail
