@@ -4,5 +4,6 @@
 #include "items/expanded.hpp"
 #include "items/gathered.hpp"
 #include "items/quantized.hpp"
+#include "items/row_sum.hpp"
 #include "items/transformed.hpp"
 #include "items/weighted.hpp"

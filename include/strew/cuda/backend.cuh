@@ -8,6 +8,7 @@
 #include "groups/largest_entry.cuh"
 #include "groups/list_plan.cuh"
 #include "groups/make_plan.cuh"
+#include "items/row_adder.cuh"
 #include "kernels/gather.cuh"
 #include "kernels/lookups.cuh"
 #include "kernels/merging_output.cuh"

@@ -19,7 +19,7 @@
 #define STREW_DETAIL_AVX2 0
 #endif
 
-// See kernels/speculation.hpp. Before GCC 12, the attribute `optimize` resets the other flags of the command line.
+// See items/speculation.hpp. Before GCC 12, the attribute `optimize` resets the other flags of the command line.
 // Clang speculates by default.
 #if STREW_DETAIL_SIMD && !defined(__clang__) && __GNUC__ >= 12 && defined(__OPTIMIZE__) && \
     !defined(__NO_TRAPPING_MATH__) && (defined(__x86_64__) || defined(__aarch64__))

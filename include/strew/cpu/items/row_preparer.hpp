@@ -3,10 +3,11 @@
 
 #include "contiguous_entries.hpp"
 #include "prepicked_range.hpp"
+#include "row_adder.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-/// Makes all entries contiguous, and prepicks all ranges of batches. Every other node stays as it is.
+/// Makes all entries contiguous, prepicks all ranges of batches, and gives sums their adder. Other nodes stay.
 struct row_preparer {
   const team& threads;
   const layout& merged;
@@ -29,6 +30,11 @@ struct row_preparer {
   template <class Rows>
   auto operator()(const batch_range<Rows>& range) const {
     return prepick(range.map_children(*this), merged, memory);
+  }
+
+  template <class Slices>
+  auto operator()(const row_sum_rows<Slices, thread_adder>& sums) const {
+    return with_row_adder(sums.map_children(*this));
   }
 };
 

@@ -4,9 +4,9 @@
 #pragma once
 
 #include "../base/variants.hpp"
+#include "../items/speculation.hpp"
 #include "../simd/verbatim_lanes.hpp"
 #include "gather_kernels.hpp"
-#include "speculation.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "../base/variants.hpp"
+#include "../items/row_total.hpp"
+#include "../items/speculation.hpp"
 #include "../simd/prefetch.hpp"
-#include "speculation.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
@@ -11,24 +12,14 @@ namespace strew::detail::STREW_DETAIL_CPU {
 template <class Items, class Out, class Lanes, int MostColumns = 0>
 class sum_rows {
   using value = compute_t<typename Items::value_type>;
-  using values = typename Lanes::template of<value>;
   static constexpr int64_t lanes = Lanes::count;
-  static constexpr bool rounds = std::is_same_v<real_t<value>, float>;
-  static constexpr int64_t piece = rounds ? tuning::inner_piece_terms * lanes : size_limit;
 
-  /// A row's sum. Floats go in pieces, whose sums are added in double.
   template <class Row>
   STREW_DETAIL_ALWAYS_INLINE static value total(const Row& row, int64_t width) {
     if constexpr (MostColumns > 0) {
       return short_total(row, width);
     } else {
-      long_sum_t<value> earlier{};
-      for (int64_t first = 0;; first += piece) {
-        const value sum = total(row, {first, least(first + piece, width)});
-        if (!rounds || STREW_DETAIL_LIKELY(width <= piece)) return sum;
-        earlier = add(earlier, cast<long_sum_t<value>>(sum));
-        if (first + piece >= width) return cast<value>(earlier);
-      }
+      return row_total<value, Lanes>::of(row, width);
     }
   }
 
@@ -41,24 +32,6 @@ class sum_rows {
       sum = add(sum, cast<value>(row.template load<Lanes>(column)));
     }
     return sum;
-  }
-
-  template <class Row>
-  STREW_DETAIL_ALWAYS_INLINE static value total(const Row& row, interval columns) {
-    const int64_t width = columns.last;
-    values sum = cast<values>(value{});
-    int64_t column = columns.first;
-    for (; column + lanes <= width; column += lanes) sum = add(sum, cast<values>(row.template load<Lanes>(column)));
-    if constexpr (lanes == 1) {
-      return sum;
-    } else {
-      if (column < width) {  // The last vector ends with the row, and leaves out the columns that it has again.
-        using mask = typename values::mask;
-        const auto is_new = cast<mask>(column - (width - lanes)) <= mask::iota();
-        sum = add(sum, choose(is_new, cast<values>(row.template load<Lanes>(width - lanes)), cast<values>(value{})));
-      }
-      return sum.total();
-    }
   }
 
  public:

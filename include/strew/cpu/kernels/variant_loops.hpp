@@ -3,13 +3,13 @@
 
 #include "../base/variants.hpp"
 #include "../ids/read_groups.hpp"
+#include "../items/speculation.hpp"
 #include "fold_column.hpp"
 #include "fold_exponentials.hpp"
 #include "fold_hub.hpp"
 #include "fold_items.hpp"
 #include "fold_rows.hpp"
 #include "fold_wide_rows.hpp"
-#include "speculation.hpp"
 #include "table_kernels.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {

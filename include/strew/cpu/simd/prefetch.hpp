@@ -48,6 +48,11 @@ struct column_prefetcher {
     }
     if (jumps) prefetch(start + bytes(count) + Trailer - 1);
   }
+
+  /// The same hint for arrays in which each column is a sum of `terms` columns, or all are one sum unless it `varies`.
+  STREW_DETAIL_ALWAYS_INLINE column_prefetcher<0> for_sums(int64_t terms, bool varies) const {
+    return {varies ? first * terms : 0, varies ? count * terms : terms, terms > 0};
+  }
 };
 
 inline constexpr column_prefetcher<1> first_column{0, 1, false};
