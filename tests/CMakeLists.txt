@@ -49,8 +49,8 @@ add_subdirectory(support)
 add_subdirectory(behaviour)
 add_subdirectory(cpu)
 
-strew_add_test(vocabulary_test SOURCES core/half_test.cpp core/sources_test.cpp core/temporaries_test.cpp
-  core/view_test.cpp quantize_test.cpp reducers/visit_test.cpp LIBRARIES strew_test_support)
+strew_add_test(vocabulary_test SOURCES core/half_test.cpp core/operators_test.cpp core/sources_test.cpp
+  core/temporaries_test.cpp core/view_test.cpp quantize_test.cpp reducers/visit_test.cpp LIBRARIES strew_test_support)
 target_compile_definitions(vocabulary_test PRIVATE STREW_NO_SIMD)
 strew_compile_together(vocabulary_test)
 

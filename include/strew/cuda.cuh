@@ -14,6 +14,7 @@ inline constexpr bool has_host_plan<host_plan> = true;
 template <>
 inline constexpr bool has_host_plan<id_pointer> = true;
 template <class Items, class Weights, bool KeepsWeight>
-inline constexpr bool has_host_plan<weighted_items<Items, Weights, KeepsWeight>> = has_host_plan<Items>;
+inline constexpr bool has_host_plan<weighted_items<Items, Weights, KeepsWeight>> =
+    has_host_plan<type_list<Items, Weights>>;
 
 }  // namespace strew::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "items/expanded.hpp"
+#include "items/expressions.hpp"
 #include "items/gathered.hpp"
 #include "items/quantized.hpp"
 #include "items/row_sum.hpp"

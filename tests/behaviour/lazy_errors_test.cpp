@@ -181,7 +181,7 @@ TEST_P(lazy_errors, shapes_of_transformed_items) {
     return attempt("transformed_pair_max_or_minus_one", {items}, in_two(), {2, 2});
   };
   EXPECT_TRUE(throws_shape_error(pair({1, 3}, {0, 0, 0, 0}), {"[4, 2]", "[4, 3]"}));
-  EXPECT_TRUE(throws_shape_error(pair({1}, {0, 0, 0, 0}), {"ranks", "2", "1"}));
+  EXPECT_TRUE(throws_shape_error(pair({1, 3, 2}, {0, 0, 0, 0}), {"[4, 2]", "[4, 3, 2]", "from the left"}));
   EXPECT_TRUE(throws_shape_error(pair({1, 2}, {0}), {"index", "1", "4"}));
 }
 

@@ -33,11 +33,17 @@ struct argument_list {
   /// Adds an array with a row for each item or group.
   void add_rows(const footprint& array);
 
+  /// Adds the shape of items whose columns are not the elements of an array.
+  void add_columns(const geometry& shape) { with_columns[with_columns_size++] = &shape; }
+
   /// Adds the ids of a look-up. `placed` has their strides on the items' axes.
   void add_ids(const footprint& array, const geometry& placed);
 
   /// Likewise for weights.
   void add_weights(const footprint& array, const geometry& placed);
+
+  /// Likewise for weights that are computed from arrays in the list.
+  void add_weight_axes(const geometry& placed);
 };
 
 /// Like check_overlap, but the first output, which has a row for each item, may be the very array of an input that is

@@ -22,7 +22,7 @@ inline unsigned empty_axes(const geometry& shape) {
 STREW_DETAIL_COMPILED void argument_list::add_rows(const footprint& array) {
   in_step |= uint64_t{1} << size;
   add(array);
-  with_columns[with_columns_size++] = array.shape;
+  add_columns(*array.shape);
 }
 
 STREW_DETAIL_COMPILED void argument_list::add_ids(const footprint& array, const geometry& placed) {
@@ -33,6 +33,10 @@ STREW_DETAIL_COMPILED void argument_list::add_ids(const footprint& array, const 
 
 STREW_DETAIL_COMPILED void argument_list::add_weights(const footprint& array, const geometry& placed) {
   add(array);
+  add_weight_axes(placed);
+}
+
+STREW_DETAIL_COMPILED void argument_list::add_weight_axes(const geometry& placed) {
   weight_axes |= varying_axes(placed);
   counted_axes |= empty_axes(placed);
 }

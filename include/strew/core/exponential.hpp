@@ -1,6 +1,7 @@
 // The exponential and the logarithm, without branches, so that one source serves scalars, vectors and the GPU.
 //
 // Both are within 2 ULPs in float and in double, with or without fused multiply-add. Long double uses the standard's.
+// They cover the ranges that reducers need. elementary.hpp extends them to all numbers.
 #pragma once
 
 #include <utility>
@@ -72,16 +73,45 @@ STREW_DETAIL_INLINE V horner([[maybe_unused]] const V& x, double first, Higher..
   }
 }
 
-/// e^r for |r| <= ln 2 / 2. The coefficients from r^2 minimise the relative error (Remez), to 0.05 ULP in both types.
+/// (e^r - 1 - r) / r^2 for |r| <= ln 2 / 2. The coefficients minimise the relative error of e^r (Remez), to 0.05 ULP in
+/// both types.
+template <class V>
+STREW_DETAIL_INLINE V exponential_series(const V& r) {
+  if constexpr (float_format<lane_t<V>>::is_float) {
+    return detail::horner(r, 0x1.fffffcp-2, 0x1.555492p-3, 0x1.5558f2p-5, 0x1.1239e2p-7, 0x1.6a2434p-10);
+  } else {
+    return detail::horner(r, 0x1.000000000000ap-1, 0x1.55555555554fap-3, 0x1.555555555087cp-5, 0x1.1111111127be7p-7,
+                          0x1.6c16c1842a13fp-10, 0x1.a01a012a5709fp-13, 0x1.a0199a0c60f6fp-16, 0x1.71df2553cc5bdp-19,
+                          0x1.28ad72d279198p-22, 0x1.ad7f6c6c7fa5ep-26);
+  }
+}
+
+/// e^r for such an r.
 template <class V>
 STREW_DETAIL_INLINE V small_exponential(const V& r) {
-  if constexpr (float_format<lane_t<V>>::is_float) {
-    return detail::horner(r, 1, 1.0, 0x1.fffffcp-2, 0x1.555492p-3, 0x1.5558f2p-5, 0x1.1239e2p-7, 0x1.6a2434p-10);
-  } else {
-    return detail::horner(r, 1, 1.0, 0x1.000000000000ap-1, 0x1.55555555554fap-3, 0x1.555555555087cp-5,
-                          0x1.1111111127be7p-7, 0x1.6c16c1842a13fp-10, 0x1.a01a012a5709fp-13, 0x1.a0199a0c60f6fp-16,
-                          0x1.71df2553cc5bdp-19, 0x1.28ad72d279198p-22, 0x1.ad7f6c6c7fa5ep-26);
-  }
+  return multiply_add(multiply_add(detail::exponential_series(r), r, cast<V>(1)), r, cast<V>(1));
+}
+
+/// The whole number in n + rounder. The magnitude changes nothing, but stops any compiler from cancelling the rounder.
+template <class V>
+STREW_DETAIL_INLINE V without_rounder(const V& rounded) {
+  return subtract(detail::magnitude(rounded), cast<V>(+float_format<lane_t<V>>::rounder));
+}
+
+/// x = n ln 2 + r, for a whole n and |r| <= ln 2 / 2.
+template <class V>
+struct reduced_argument {
+  V rounded;  // n + rounder
+  V r;
+};
+
+template <class V>
+STREW_DETAIL_INLINE reduced_argument<V> reduce_argument(const V& x) {
+  using format = float_format<lane_t<V>>;
+  const V rounded = multiply_add(x, cast<V>(1.4426950408889634), cast<V>(+format::rounder));
+  const V n = detail::without_rounder(rounded);
+  const V rough = detail::settled(multiply_add(n, cast<V>(-format::ln2_high), x));
+  return {rounded, multiply_add(n, cast<V>(-format::ln2_low), rough)};
 }
 
 /// 2/3 + 2/5 x + 2/7 x^2 + ..., with a term for each K
@@ -98,19 +128,15 @@ STREW_DETAIL_INLINE V exponential(V x) {
   } else {
     using format = float_format<lane_t<V>>;
     constexpr auto least = static_cast<lane_t<V>>(-format::bias * 0.6931471805599453);  // Where 2^n has the bits of 0
-    x = detail::at_least(x, cast<V>(detail::opaque(least)));
-    // x = n ln 2 + r. The magnitude changes nothing, but stops any compiler from cancelling the rounder.
-    const V rounded = multiply_add(x, cast<V>(1.4426950408889634), cast<V>(+format::rounder));
-    const V n = subtract(detail::magnitude(rounded), cast<V>(+format::rounder));
-    const V rough = detail::settled(multiply_add(n, cast<V>(-format::ln2_high), x));
-    const V r = multiply_add(n, cast<V>(-format::ln2_low), rough);
-    return multiply(detail::small_exponential(r), detail::power_of_two(rounded));
+    const auto reduced = detail::reduce_argument(detail::at_least(x, cast<V>(detail::opaque(least))));
+    return multiply(detail::small_exponential(reduced.r), detail::power_of_two(reduced.rounded));
   }
 }
 
-/// The natural logarithm of a sum of exponentials: from 1 to 2^64, or NaN. For 0 it gives some number below 0.
-template <class V>
-STREW_DETAIL_INLINE V logarithm(const V& x) {
+/// The natural logarithm of x 2^shift. x is a normal number below 2^(bias - 1), such as a sum of exponentials, or NaN.
+/// For 0 it gives some number below 0. The shift is one whole number, or none.
+template <class V, class... Shift>
+STREW_DETAIL_INLINE V logarithm(const V& x, const Shift&... shift) {
   if constexpr (is_long_double<V>) {
     return math::log(x);
   } else {
@@ -118,8 +144,9 @@ STREW_DETAIL_INLINE V logarithm(const V& x) {
     // x = 2^n (1 + f), with 1 + f within a factor of the root of 2 from 1
     const auto exponent = reinterpret<bits_t<V>>(multiply(x, cast<V>(1.4142135623730951))) >> format::fraction_bits;
     const V raised = reinterpret<V>(exponent | reinterpret<bits_t<V>>(cast<V>(+format::whole)));
-    const V n = detail::settled(subtract(raised, cast<V>(format::whole + format::bias)));
+    V n = detail::settled(subtract(raised, cast<V>(format::whole + format::bias)));
     const V f = multiply_add(x, detail::power_of_two(subtract(cast<V>(+format::rounder), n)), cast<V>(-1));
+    ((n = add(n, shift)), ...);
     // ln(1 + f) = 2 atanh(z) = f - z (f - z^2 (2/3 + 2/5 z^2 + ...)), whose leading term is exact
     const V z = f / add(f, cast<V>(2));
     const V square = multiply(z, z);

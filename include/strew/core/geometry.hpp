@@ -118,6 +118,10 @@ struct alignas(16) geometry {
 inline phrase to_text(const int64_t* values, int count) { return {values, count}; }
 inline phrase to_text(const geometry& shape) { return {shape.extent, shape.rank}; }
 
+/// Ends a message about an array of rank 1 that may have been meant as a matrix.
+inline constexpr const char* needs_a_view =
+    ". A container has one axis; strew::view(container, {rows, columns}) makes it a matrix";
+
 /// Checks the extents and strides of a view, so that no later arithmetic on indices can overflow. Without `strides`,
 /// the array is row-major.
 geometry make_geometry(const integer_list& extents, const integer_list* strides, size_t element_bytes);

@@ -42,6 +42,7 @@ STREW_DETAIL_ALWAYS_INLINE long lrint(float x) { return __builtin_lrintf(x); }
 // For float and double, strew has its own forms of these.
 STREW_DETAIL_ALWAYS_INLINE long double exp(long double x) { return __builtin_expl(x); }
 STREW_DETAIL_ALWAYS_INLINE long double log(long double x) { return __builtin_logl(x); }
+STREW_DETAIL_ALWAYS_INLINE long double tanh(long double x) { return __builtin_tanhl(x); }
 STREW_DETAIL_ALWAYS_INLINE long double ldexp(long double x, int n) { return __builtin_ldexpl(x, n); }
 STREW_DETAIL_ALWAYS_INLINE int ilogb(long double x) { return __builtin_ilogbl(x); }
 

@@ -98,9 +98,24 @@ struct lookup {
 };
 
 /// The address at which a row would start, for prefetching. A column takes `Bits`, and `Trailer` bytes follow the last.
+/// With no bits, the row is one value.
 template <int64_t Bits, int64_t Trailer = 0>
 struct row_address {
   uint64_t start;
+};
+
+/// Passes rows on to the prefetcher `f` as one value each.
+template <class F>
+struct as_one_value {
+  const F& f;
+
+  template <int64_t Bits, int64_t Trailer>
+  STREW_DETAIL_INLINE void operator()(row_address<Bits, Trailer> row) const {
+    f(row_address<0>{row.start});
+  }
+
+  /// That value may be the sum of a whole row.
+  STREW_DETAIL_INLINE auto for_sums(int64_t terms, bool /*varies*/) const { return f.for_sums(terms, false); }
 };
 
 /// Stands in for look_up's `bool is_present` where has() was asked first. It stays true, so the tests on it vanish.

@@ -18,9 +18,15 @@ class view;
 
 namespace detail {
 
+/// The operators of items/expressions.hpp have a namespace of their own, where they hide no others. Argument-dependent
+/// look-up reaches it from any type that has this base, or a template argument with it.
+namespace expressions {
+struct operand {};
+}  // namespace expressions
+
 // Where a view's elements live, as far as its type can tell.
-struct any_memory {};
-struct device_memory {};
+struct any_memory : expressions::operand {};
+struct device_memory : expressions::operand {};
 
 template <class Pointer>
 using element_t = std::remove_pointer_t<decltype(detail::raw_pointer(std::declval<Pointer>()))>;

@@ -44,6 +44,42 @@ struct item_entries : entry_traits {
   }
 };
 
+/// Entries that are the one column of lazy items. An item is dropped if its entry is.
+template <class Rows>
+struct computed_entries : uniform_rows<computed_entries<Rows>, typename Rows::value_type, Rows> {
+  using value_type = typename Rows::value_type;
+  using lane_types = type_list<>;
+  static constexpr int64_t column_bytes = 0;
+
+  template <class Others>
+  STREW_DETAIL_INLINE static computed_entries<Others> with_children(const Others& rows) {
+    return {{{detail::tuple_of(rows)}}};
+  }
+
+  STREW_DETAIL_INLINE auto operator[](const batch_index& batch) const { return with_children(this->child()[batch]); }
+
+  STREW_DETAIL_INLINE value_type operator[](int64_t item) const {
+    known_present is_present;
+    return look_up(item, is_present);
+  }
+
+  template <class Index, class Flag>
+  STREW_DETAIL_INLINE value_type look_up(Index item, Flag& is_present) const {
+    const Rows& rows = this->child();
+    const auto ref = rows.look_up(item, is_present);
+    if (!is_present) return {};
+    return cast<value_type>(rows.template values<one_lane<>>(ref, rows.template load<one_lane<>>(ref, 0)));
+  }
+
+  template <class Index, class F>
+  STREW_DETAIL_INLINE void locate(Index item, const F& f) const {
+    this->child().locate(item, as_one_value<F>{f});
+  }
+
+  template <class F>
+  STREW_DETAIL_INLINE static void locate_own(int64_t /*item*/, const F& /*f*/) {}
+};
+
 /// The extents and strides of an array of entries, on the items' axes.
 struct entry_placement {
   geometry shape;
@@ -59,6 +95,9 @@ struct entry_placement {
   /// Places weights on items that have been placed: as flat() does, or else on their leading axes.
   static entry_placement of_weights(const geometry& weights, bool is_flat, const geometry& items,
                                     const item_site& site);
+
+  /// Likewise for lazy weights of that shape, which have been placed too.
+  static entry_placement of_lazy_weights(geometry weights, const geometry& items, const item_site& site);
 
   /// The number of entries in one batch.
   int64_t count(int axis) const;

@@ -32,6 +32,10 @@ STREW_DETAIL_COMPILED entry_placement entry_placement::flat(const char* name, co
 STREW_DETAIL_COMPILED entry_placement entry_placement::of_weights(const geometry& weights, bool is_flat,
                                                                   const geometry& items, const item_site& site) {
   if (is_flat) {
+    if (items.rank > 1 && weights.size() != site.count && weights.size() == items.size()) {
+      fail<shape_error>({"weights has ", weights.size(), " entries, but there are ", site.count, " items of shape ",
+                         to_text(items), needs_a_view});
+    }
     check_item_count("weights", weights.size(), site);
     return flat("weights", weights, site.axis);
   }
@@ -42,6 +46,12 @@ STREW_DETAIL_COMPILED entry_placement entry_placement::of_weights(const geometry
                        items.extent[site.axis], "], or the shape of the ids, or agree with the items' leading axes"});
   }
   return {weights};
+}
+
+STREW_DETAIL_COMPILED entry_placement entry_placement::of_lazy_weights(geometry weights, const geometry& items,
+                                                                       const item_site& site) {
+  weights.make_row_major();  // They vary along every axis that has several.
+  return of_weights(weights, false, items, site);
 }
 
 STREW_DETAIL_COMPILED int64_t entry_placement::count(int axis) const {

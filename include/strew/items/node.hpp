@@ -12,6 +12,7 @@
 //     geometry shape;                                // Set by place(). Only its extents count.
 //     int rank() const;
 //     std::optional<int64_t> count(int axis) const;  // The number of items, if it is known without reading memory
+//     bool is_shared(int axis) const;                // Whether one row serves any number of items, as a bias does
 //     const geometry* id_shape() const;              // The shape of the ids that gather the items, or null
 //     void repeat(int64_t times);                    // Before place(): adds a leading axis that broadcasts
 //     void place(const item_site&);                  // Checks the shapes against a call, or throws
@@ -62,17 +63,31 @@ void check_item_count(const char* name, int64_t count, const item_site& site);
 /// `shape` with a new first axis.
 geometry with_leading_axis(const geometry& shape, int64_t extent, int64_t stride);
 
-/// The rank of all children of a node. Throws if they differ.
-int common_rank(std::initializer_list<int> ranks);
+/// The number of items with which to place an operand that is not shared. Throws if it lacks the reduced axis.
+int64_t operand_count(int rank, std::optional<int64_t> count, const item_site& site);
 
-/// The shape that all children of a node broadcast to. Throws if there is none.
-geometry common_shape(std::initializer_list<const geometry*> shapes);
+/// Places one of several items that broadcast. Where their `ranks_differ`, a wrong count is likely a wrong shape. The
+/// items then keep their own, so that the error can show all shapes.
+template <class Items>
+void place_operand(Items& items, const item_site& site, bool ranks_differ) {
+  int64_t count = site.count;
+  if (items.is_shared(site.axis)) {
+    count = 1;
+  } else if (ranks_differ) {
+    count = operand_count(items.rank(), items.count(site.axis), site);
+  }
+  items.place({site.axis, count, site.asked});
+}
+
+/// The shape that placed operands broadcast to. Their axes line up from the left. Throws if there is none.
+geometry common_shape(std::initializer_list<const geometry*> shapes, const item_site& site);
 
 /// Throws if items of this shape have too many elements to count.
 void check_item_size(const geometry& shape);
 
 /// The base of all descriptions. Its members are those of a leaf.
-struct described_items {
+struct described_items : expressions::operand {
+  static bool is_shared(int /*axis*/) { return false; }
   static const geometry* id_shape() { return nullptr; }
 
   template <class F>
@@ -103,20 +118,20 @@ struct basic_item_node<std::index_sequence<I...>, Children...> : described_items
   /// The first child.
   const typename first_of<Children...>::type& child() const { return detail::at<0>(children); }
 
-  int rank() const {
-    if constexpr (sizeof...(I) == 1) {
-      return child().rank();
-    } else {
-      return common_rank({detail::at<I>(children).rank()...});
-    }
+  int rank() const { return greatest_of(detail::at<I>(children).rank()...); }
+
+  /// The first count of a child. One that is shared counts only if all are.
+  std::optional<int64_t> count(int axis) const {
+    const bool are_shared = shares_children(axis);
+    std::optional<int64_t> counted;
+    const auto ask = [&](const auto& items) {
+      if (!counted && (are_shared || !items.is_shared(axis))) counted = items.count(axis);
+    };
+    (ask(detail::at<I>(children)), ...);
+    return counted;
   }
 
-  std::optional<int64_t> count(int axis) const {
-    for (const std::optional<int64_t>& counted : {detail::at<I>(children).count(axis)...}) {
-      if (counted) return counted;
-    }
-    return std::nullopt;
-  }
+  bool shares_children(int axis) const { return (detail::at<I>(children).is_shared(axis) && ...); }
 
   /// Ids of rank 1 are passed over, since weights of rank 1 fit any items.
   const geometry* id_shape() const {
@@ -129,11 +144,13 @@ struct basic_item_node<std::index_sequence<I...>, Children...> : described_items
   void repeat(int64_t times) { (detail::at<I>(children).repeat(times), ...); }
 
   void place(const item_site& site) {
-    (detail::at<I>(children).place(site), ...);
     if constexpr (sizeof...(I) == 1) {
+      detail::at<0>(children).place(site);
       shape = child().shape;
     } else {
-      shape = common_shape({&detail::at<I>(children).shape...});
+      const bool ranks_differ = ((detail::at<I>(children).rank() != child().rank()) || ...);
+      (detail::place_operand(detail::at<I>(children), site, ranks_differ), ...);
+      shape = common_shape({&detail::at<I>(children).shape...}, site);
     }
   }
 
@@ -170,6 +187,7 @@ struct basic_node_rows<Node, std::index_sequence<I...>, Children...> {
   using lane_types = joined_t<typename Children::lane_types...>;
   static constexpr bool is_leaf = false;
   static constexpr bool is_elementwise = false;
+  static constexpr bool has_columns = true;  // Whether the columns of its children pass through lanes
   static constexpr bool is_addressable = (Children::is_addressable && ...);
   static constexpr bool is_indirect = (Children::is_indirect || ...);
   static constexpr bool has_weights = (Children::has_weights || ...);
@@ -256,6 +274,7 @@ template <class Node, class T, class... Children>
 struct uniform_rows : node_rows<Node, Children...> {
   using value_type = T;
   using lane_types = type_list<T>;
+  static constexpr bool has_columns = false;
   static constexpr bool is_addressable = true;
   static constexpr int pack_columns = pack_bytes;
 

@@ -94,6 +94,7 @@ struct per_item_items : item_node<Items> {
   explicit per_item_items(const Items& items) : item_node<Items>(items) { this->shape = items.shape; }
 
   static std::optional<int64_t> count(int /*axis*/) { return std::nullopt; }
+  static bool is_shared(int /*axis*/) { return true; }
   void place(const item_site& site) { this->shape.extent[site.axis] = site.count; }
 
   /// The positions of stored items read no array.

@@ -179,7 +179,11 @@ struct quantized_items : described_items {
   }
 
   void repeat(int64_t times) { shape = with_leading_axis(shape, times, 0); }
-  void list_inputs(argument_list& inputs) const { inputs.add(detail::footprint_of("table", bytes)); }
+
+  void list_inputs(argument_list& inputs) const {
+    inputs.add(detail::footprint_of("table", bytes));
+    inputs.add_columns(shape);
+  }
 
   quantized_rows<Format, strided_batches<const uint8_t*>> batches(const layout& merged) const {
     geometry columns = shape;

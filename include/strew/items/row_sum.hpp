@@ -73,6 +73,7 @@ template <class Slices, class Adder>
 struct row_sum_rows : node_rows<row_sum_rows<Slices, Adder>, Slices> {
   using value_type = row_sum_t<typename Slices::value_type>;
   using lane_types = type_list<value_type>;  // The child's columns pass through the adder's lanes, not the kernel's.
+  static constexpr bool has_columns = false;
   static constexpr bool is_addressable = true;
   static constexpr bool has_user_function = false;
   static constexpr int pack_columns = array_traits<const value_type*>::pack_columns;
@@ -140,6 +141,7 @@ struct row_sum_items : item_node<Items> {
   explicit row_sum_items(const Items& items) : item_node<Items>(items) { take_shape(); }
 
   int rank() const { return rank_of_row_sums(this->child().rank()); }
+  bool is_shared(int axis) const { return this->shares_children(axis); }
 
   void place(const item_site& site) {
     if (site.axis >= rank())

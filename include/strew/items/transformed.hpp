@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../core/operators.hpp"
+#include "broadcasting.hpp"
 #include "stored.hpp"
 
 namespace strew {
@@ -14,17 +15,21 @@ using argument_t = std::conditional_t<is_float16<T>, float, T>;
 /// The base of strew's own functions, which also take whole lanes, through `on_lanes<Lanes>`.
 struct lane_function {};
 
-/// Whether the Lanes have no arithmetic beyond what items/node.hpp lists, so that every function goes column by column.
-template <class Lanes>
-inline constexpr bool computes_by_column = false;
+/// Whether the inputs of an F stay in lanes where they broadcast along the columns. That costs a branch for each load.
+template <class F>
+inline constexpr bool broadcasts_in_lanes = false;
 
 /// A function F whose arguments are converted to `Arguments`, and whose result to `Result`.
 template <class F, class Result, class... Arguments>
 struct elementwise {
   using result_type = Result;
   static constexpr bool is_users = !std::is_base_of_v<lane_function, F> && !is_standard_operator<F>;
+  static constexpr bool broadcasts = broadcasts_in_lanes<F>;
 
   F f;
+
+  /// What kernels get of it, or of a type that derives from it.
+  const elementwise& for_kernels() const { return *this; }
 
   template <class... Values>
   STREW_DETAIL_INLINE Result operator()(const Values&... values) const {
@@ -97,11 +102,19 @@ struct transformed_items : item_node<Inputs...> {
 
   Function function;
 
+  bool is_shared(int axis) const { return this->shares_children(axis); }
+
   auto batches(const layout& merged) const { return batches(merged, std::index_sequence_for<Inputs...>{}); }
 
   template <size_t... I>
   auto batches(const layout& merged, std::index_sequence<I...> /*inputs*/) const {
-    return detail::make_transformed_rows(function, detail::at<I>(this->children).batches(merged)...);
+    const auto rows =
+        detail::make_transformed_rows(function.for_kernels(), detail::at<I>(this->children).batches(merged)...);
+    if constexpr (Function::broadcasts && sizeof...(I) > 1) {
+      return rows.map_children(with_broadcasting{});
+    } else {
+      return rows;
+    }
   }
 };
 
@@ -147,12 +160,49 @@ auto make_transformed(const F& f, const Inputs&... inputs) {
   }
 }
 
+/// The result of with_derivative.
+template <class F, class Derivative>
+struct function_with_derivative {
+  F f;
+  Derivative derivative;
+};
+
+template <class Function, class Derivative>
+struct differentiable : Function {
+  Derivative derivative;
+};
+
+template <class Derivative, class Function, class... Inputs>
+transformed_items<differentiable<Function, Derivative>, Inputs...> add_derivative(
+    const transformed_items<Function, Inputs...>& items, const Derivative& derivative) {
+  return {static_cast<const item_node<Inputs...>&>(items), {items.function, derivative}};
+}
+
+/// For the stand-in that make_transformed returns after an error.
+template <class Derivative, class Items>
+Items add_derivative(const Items& items, const Derivative& /*derivative*/) {
+  return items;
+}
+
+template <class F, class Derivative, class... Inputs>
+auto make_transformed(const function_with_derivative<F, Derivative>& both, const Inputs&... inputs) {
+  return detail::add_derivative(detail::make_transformed(both.f, inputs...), both.derivative);
+}
+
 }  // namespace detail
+
+/// A function for `transformed` that has a gradient. df takes the same arguments as f, and returns the partial
+/// derivative by each: a tuple or a struct of them, or a number for one argument. Only backward calls use it.
+template <class F, class Derivative>
+detail::function_with_derivative<F, Derivative> with_derivative(F f, Derivative df) {
+  return {f, df};
+}
 
 /// Element by element, f(first[i], others[i]...). Half types come to f as float.
 ///
-/// The items have one rank and one count, and on the other axes an extent of 1 broadcasts. An item is dropped if one of
-/// its inputs is. f may be called more than once for an element, in any order and on any thread.
+/// Axes line up from the left, and missing ones are 1. An extent of 1 broadcasts, but along the items only that of a
+/// stored array. An item is dropped if one of its inputs is. f may be called more than once for an element, in any
+/// order and on any thread.
 template <class F, class First, class... Others>
 auto transformed(F f, First&& first, Others&&... others) {
   detail::keeper kept;

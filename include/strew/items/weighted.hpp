@@ -31,9 +31,16 @@ struct weighted_rows : node_rows<weighted_rows<Items, Weights, T, KeepsWeight>, 
 
   template <class Index, class Flag>
   STREW_DETAIL_INLINE auto look_up(Index item, Flag& is_present) const {
-    const T weight = is_present ? cast<T>(weights()[item]) : T{};  // First, so that it need not wait for an id
     using ref = weighted_ref<decltype(this->child().look_up(item, is_present)), T>;
-    return ref{this->child().look_up(item, is_present), weight};
+    if constexpr (Weights::is_leaf) {
+      const T weight = is_present ? cast<T>(weights()[item]) : T{};  // First, so that it need not wait for an id
+      return ref{this->child().look_up(item, is_present), weight};
+    } else {
+      Flag has_weight = is_present;  // Separate, for the same reason
+      const ref found{this->child().look_up(item, is_present), cast<T>(weights().look_up(item, has_weight))};
+      is_present = is_present && has_weight;
+      return found;
+    }
   }
 
   template <class Lanes, class Ref>
@@ -76,15 +83,16 @@ constexpr auto product_of_types() {
 template <class Item, class Weight>
 using product_t = typename decltype(product_of_types<Item, Weight>())::type;
 
+/// `Weights` is a description. Stored weights are read as entries, and lazy ones are computed once for each row.
 template <class Items, class Weights, bool KeepsWeight = false>
 struct weighted_items : item_node<Items> {
   using product = product_t<typename Items::value_type, typename Weights::value_type>;
   using value_type = std::conditional_t<KeepsWeight, weighted_value<product>, product>;
   static constexpr bool on_device = Items::on_device || Weights::on_device;
-  static constexpr size_t arrays = Items::arrays + 1;
+  static constexpr size_t arrays = Items::arrays + Weights::arrays;
 
   Weights weights;
-  bool is_flat;  // Whether all weights run along the reduced axis
+  bool is_flat;  // Whether all weights run along the reduced axis. place() gives lazy ones the axes before it.
   entry_placement placed{};
 
   /// The same weights on other items of the same shape. If both have been placed, so has the result.
@@ -97,40 +105,71 @@ struct weighted_items : item_node<Items> {
 
   std::optional<int64_t> count(int axis) const {
     if (const std::optional<int64_t> counted = this->child().count(axis)) return counted;
-    if (is_flat) return weights.shape.size();
-    return axis < weights.shape.rank && weights.shape.extent[axis] != 1 ? std::optional(weights.shape.extent[axis])
-                                                                        : std::nullopt;
+    if constexpr (is_stored<Weights>) {
+      if (is_flat) return weights.shape.size();
+    }
+    const int own_axis = is_flat ? weights.rank() - 1 : axis;
+    return weights.is_shared(own_axis) ? std::nullopt : weights.count(own_axis);
   }
 
   void repeat(int64_t times) {
     item_node<Items>::repeat(times);
-    if (!is_flat) weights.shape = with_leading_axis(weights.shape, 1, 0);
+    if (!is_flat) weights.repeat(1);
   }
 
   void place(const item_site& site) {
     item_node<Items>::place(site);
-    placed = entry_placement::of_weights(weights.shape, is_flat, this->shape, site);
+    if constexpr (is_stored<Weights>) {
+      placed = entry_placement::of_weights(weights.shape, is_flat, this->shape, site);
+    } else {
+      while (is_flat && weights.rank() <= site.axis) weights.repeat(1);
+      detail::place_operand(weights, site, weights.rank() != this->shape.rank);
+      placed = entry_placement::of_lazy_weights(weights.shape, this->shape, site);
+    }
   }
 
   void list_inputs(argument_list& inputs) const {
     this->child().list_inputs(inputs);
-    inputs.add_weights(detail::footprint_of("weights", weights), placed.shape);
+    if constexpr (is_stored<Weights>) {
+      inputs.add_weights(detail::footprint_of("weights", weights.first, weights.shape), placed.shape);
+    } else {
+      const uint64_t in_step = inputs.in_step;  // Several columns read each weight.
+      weights.list_inputs(inputs);
+      inputs.in_step = in_step;
+      inputs.add_weight_axes(placed.shape);
+    }
+  }
+
+  template <class F>
+  void for_each_lookup(const F& f) {
+    item_node<Items>::for_each_lookup(f);
+    weights.for_each_lookup(f);
   }
 
   auto batches(const layout& merged) const {
     auto items = this->child().batches(merged);
-    auto factors = placed.batches<entry_kind::weights>(weights.first, merged);
+    auto factors = weight_batches(merged);
     return weighted_rows<decltype(items), decltype(factors), product, KeepsWeight>::with_children(items, factors);
+  }
+
+  auto weight_batches(const layout& merged) const {
+    if constexpr (is_stored<Weights>) {
+      return placed.batches<entry_kind::weights>(weights.first, merged);
+    } else {
+      return computed_entries<decltype(weights.batches(merged))>::with_children(weights.batches(merged));
+    }
   }
 };
 
+/// The items are a description, and the weights one too, or an array.
 template <class Items, class Weights>
 auto make_weighted(const Items& items, const Weights& weights, bool is_flat) {
-  constexpr bool are_numbers = is_number<typename Items::value_type> && is_number<typename Weights::value_type>;
+  using factors = decltype(detail::as_items(weights, "weights"));
+  constexpr bool are_numbers = is_number<typename Items::value_type> && is_number<typename factors::value_type>;
   static_assert(are_numbers,
                 "strew: weighted needs numbers, as items and as weights. For other types use strew::transformed.");
   if constexpr (are_numbers) {
-    return weighted_items<Items, Weights>{item_node<Items>(items), weights, is_flat};
+    return weighted_items<Items, factors>{item_node<Items>(items), detail::as_items(weights, "weights"), is_flat};
   } else {
     return items;
   }
@@ -140,9 +179,9 @@ auto make_weighted(const Items& items, const Weights& weights, bool is_flat) {
 template <class Items, class Weights>
 auto weigh_items(const Items& items, const Weights& weights) {
   const auto described = detail::as_items(items, "items");
-  const auto factors = detail::as_input(weights);
-  const geometry* ids = described.id_shape();
-  const bool is_flat = factors.shape.rank == 1 || (ids != nullptr && same_extents(factors.shape, *ids));
+  const auto factors = detail::as_items(weights, "weights");
+  const geometry* ids = is_stored<plain_t<decltype(factors)>> ? described.id_shape() : nullptr;
+  const bool is_flat = factors.rank() == 1 || (ids != nullptr && same_extents(factors.shape, *ids));
   return detail::make_weighted(described, factors, is_flat);
 }
 
@@ -159,12 +198,13 @@ weighted_items<Items, Weights, true> keeping_weights(const weighted_items<Items,
 
 }  // namespace detail
 
-/// Each item times its weight. The weights have one of these shapes:
+/// Each item times its weight. The weights are an array or lazy items, and have one of these shapes:
 ///
 /// - [n], along the reduced axis;
-/// - that of the ids, for gathered items;
+/// - that of the ids, for gathered items and stored weights;
 /// - the items' leading extents, such as [n, heads] for [n, heads, d]. An extent of 1 broadcasts.
 ///
+/// An item is dropped if its weight is.
 /// The product has the wider floating type of the two, and at least float. Two integers multiply in 64 bits.
 template <class Items, class Weights>
 auto weighted(Items&& items, Weights&& weights) {

@@ -1,7 +1,7 @@
 // The base of the reducers that pick one item and keep its position: argmin, argmax, first and last.
 #pragma once
 
-#include "blend.hpp"
+#include "../core/blend.hpp"
 #include "contract.hpp"
 
 namespace strew::detail {

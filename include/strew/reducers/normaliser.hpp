@@ -1,7 +1,7 @@
 // The two halves of softmax: the reducer that finds a group's normaliser, and the rule that applies it to an item.
 #pragma once
 
-#include "blend.hpp"
+#include "../core/blend.hpp"
 #include "logsumexp.hpp"
 
 namespace strew::detail {

@@ -42,16 +42,20 @@ struct scatter_reduction {
 template <class Src, class Weights, class Index>
 auto as_reduction(const Src& src, const Weights& weights, const Index& index, const options& opts) {
   auto items = detail::as_items(src, "src");
-  auto factors = detail::as_input(weights);
+  auto factors = detail::as_items(weights, "weights");
   auto groups = detail::index_or_groups(index);
   int axis = reduced_axis(detail::groups_inside(groups).spec(), access::inside(opts), items.rank());
-  const geometry given = factors.shape;
-  check_scatter_weights(given, items.count(axis));
   std::optional<int64_t> weight_sets;
-  if (given.rank == 2) {
-    items.repeat(weight_sets.emplace(given.extent[0]));
-    factors.shape = weights_across(given, ++axis);
-    detail::add_leading_axis(groups);
+  if constexpr (is_stored<decltype(factors)>) {
+    const geometry given = factors.shape;
+    check_scatter_weights(given, items.count(axis));
+    if (given.rank == 2) {
+      items.repeat(weight_sets.emplace(given.extent[0]));
+      factors.shape = weights_across(given, ++axis);
+      detail::add_leading_axis(groups);
+    }
+  } else if (factors.rank() != 1) {
+    fail<shape_error>({"weights has rank ", factors.rank(), ", but lazy weights must be [n]"});
   }
   const auto scaled = detail::make_weighted(items, factors, !weight_sets);
   return scatter_reduction<plain_t<decltype(scaled)>, decltype(groups)>{scaled, groups, opts.dim(axis), weight_sets};

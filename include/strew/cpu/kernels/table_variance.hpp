@@ -3,7 +3,7 @@
 // Both keep their states in double, so long groups need no cuts, and both go by the count that is in the state.
 #pragma once
 
-#include "../../reducers/blend.hpp"
+#include "../../core/blend.hpp"
 #include "../../reducers/variance.hpp"
 #include "../base/tuning.hpp"
 

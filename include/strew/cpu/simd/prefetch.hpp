@@ -53,6 +53,8 @@ struct column_prefetcher {
   STREW_DETAIL_ALWAYS_INLINE column_prefetcher<0> for_sums(int64_t terms, bool varies) const {
     return {varies ? first * terms : 0, varies ? count * terms : terms, terms > 0};
   }
+
+  STREW_DETAIL_ALWAYS_INLINE void operator()(row_address<0> value) const { prefetch(value.start); }
 };
 
 inline constexpr column_prefetcher<1> first_column{0, 1, false};

@@ -5,6 +5,7 @@
 // suits_lanes, and lanes 2k and 2k + 1 must take neighbouring packs of one row together, if it has an even number.
 #pragma once
 
+#include "../../items/partial_derivative.hpp"
 #include "../../items/transformed.hpp"
 #include "../../items/weighted.hpp"
 #include "../runtime/lanes.cuh"
@@ -28,6 +29,12 @@ STREW_DETAIL_DEVICE Result call_function(const elementwise<F, Result, Arguments.
   }
 }
 
+template <class T, size_t K, size_t N, class Derivative, class... Arguments, class... Values>
+STREW_DETAIL_DEVICE T call_function(
+    const elementwise<partial_derivative<T, K, N, Derivative>, T, Arguments...>& function, const Values&... values) {
+  return function.f.pick(function.f.derivative(cast<Arguments>(values)...));
+}
+
 /// The Lanes that the nodes of lazy items compute in. Host code asks for the sizes of what a node loads, and nvcc hides
 /// deduced result types from it, so all are spelt out.
 template <int N>
@@ -35,6 +42,14 @@ struct node_lanes : lanes<N> {
   template <class T>
   STREW_DETAIL_DEVICE static pack<T, N> broadcast(const T& value) {
     return pack<T, N>(value);
+  }
+
+  /// The other columns are 0.
+  template <class T>
+  STREW_DETAIL_DEVICE static pack<T, N> in_first_column(const T& value) {
+    pack<T, N> values(T{});
+    values.at[0] = value;
+    return values;
   }
 
   /// Each of the values is a pack, or a scalar for all columns.

@@ -43,12 +43,12 @@ int64_t count_weight_sets(const problem& /*call*/, const Items& /*items*/) {
   return 1;
 }
 
-template <class Items, class Weights, bool KeepsWeight>
+template <class Items, class Weights, bool KeepsWeight, std::enable_if_t<is_stored<Weights>, int> = 0>
 int64_t count_weight_sets(const problem& call, const weighted_items<Items, Weights, KeepsWeight>& items) {
   const layout& merged = call.merged;
   if (merged.batch_rank == 0) return 1;
   const int axis = merged.batch_axis[merged.batch_rank - 1];
-  if (axis == items.shape.rank - 1) return 1;  // A quantised table varies along it, but does not list its columns.
+  if (axis == items.shape.rank - 1) return 1;
   argument_list inner;
   items.child().list_inputs(inner);
   bool shares = ((merged.weight_axes & ~inner.weight_axes) >> axis & 1U) != 0 && !call.grouped.varies_along(axis);
@@ -56,7 +56,7 @@ int64_t count_weight_sets(const problem& call, const weighted_items<Items, Weigh
   return shares ? merged.batch_extent[merged.batch_rank - 1] : 1;
 }
 
-/// Splits items into rows and their outermost weights, one for each of up to `Sets` sets. This form has no weights.
+/// Splits items into rows and their outermost weights, one for each of up to `Sets` sets. This form has no stored ones.
 template <class Items, int Sets>
 struct weight_set_source {
   using rows_type = Items;
@@ -79,17 +79,18 @@ struct weight_set_source {
   }
 };
 
-template <class Items, class Weights, class T, bool KeepsWeight, int Sets>
-struct weight_set_source<weighted_rows<Items, Weights, T, KeepsWeight>, Sets> {
+template <class Items, class Array, class T, bool KeepsWeight, int Sets>
+struct weight_set_source<weighted_rows<Items, item_entries<Array, entry_kind::weights>, T, KeepsWeight>, Sets> {
   using rows_type = Items;
-  using node = weighted_rows<Items, Weights, T, KeepsWeight>;
+  using weights_type = item_entries<Array, entry_kind::weights>;
+  using node = weighted_rows<Items, weights_type, T, KeepsWeight>;
   static constexpr int most_weight_sets = static_cast<int>(greatest<size_t>(most_weight_bytes / sizeof(T), 1));
   struct weights {
     T at[Sets];
   };
 
   Items rows;
-  Weights line;
+  weights_type line;
   int64_t set_stride;
   int sets;
 

@@ -1,7 +1,7 @@
 // A choice that takes no branch on a CPU.
 #pragma once
 
-#include "../core/arithmetic.hpp"
+#include "arithmetic.hpp"
 
 namespace strew::detail {
 
