@@ -33,6 +33,7 @@
 #include "cpu/runtime/hardware_threads.inl"
 #include "cpu/runtime/team.inl"
 #include "cpu/runtime/thread_pool.inl"
+#include "cpu/schedule/attention_side.inl"
 #include "cpu/schedule/gather.inl"
 #include "cpu/schedule/put_pass.inl"
 #include "cpu/schedule/row_sums.inl"

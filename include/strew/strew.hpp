@@ -18,6 +18,7 @@
 #pragma GCC diagnostic ignored "-Wattributes"
 #endif
 
+#include "attention.hpp"
 #include "backward.hpp"
 #include "convert.hpp"
 #include "copy.hpp"

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "../core/backend.hpp"
+#include "attention_pass.hpp"
 #include "ids/distinct.hpp"
 #include "items/lookups.hpp"
 #include "kernels/put_at_positions.hpp"
@@ -140,6 +141,19 @@ class host_steps {
     run_sum_rows(context_.threads, call, decltype(rows)::column_bytes, [&](const batch_index& batch, interval part) {
       kernel(&rows, &out, &batch, call.merged.width, part);
     });
+  }
+
+  template <class Scores, class Values, class Groups, class Out, class Stats>
+  void attend(const attention_problem& call, Scores scores, Values values, const Groups& groups, const Out& out,
+              const Stats& stats) const {
+    scratch offsets(context_);
+    const id_lines ids = read_groups(context_.threads, call.grouped, call.asked, groups, offsets);
+    if constexpr (item_order_of<Groups>() == item_order::by_ids) {
+      const id_lines sorted = sort_in_scratch(context_, ids, call.asked, offsets);
+      run_attention<item_order::by_sorted_ids>(context_, call, sorted, scores, values, out, stats);
+    } else {
+      run_attention<item_order_of<Groups>()>(context_, call, ids, scores, values, out, stats);
+    }
   }
 
   template <class T, class Values, class Positions, class Out>

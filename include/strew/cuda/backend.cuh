@@ -9,6 +9,7 @@
 #include "groups/list_plan.cuh"
 #include "groups/make_plan.cuh"
 #include "items/row_adder.cuh"
+#include "kernels/attention.cuh"
 #include "kernels/gather.cuh"
 #include "kernels/lookups.cuh"
 #include "kernels/merging_output.cuh"
@@ -104,6 +105,15 @@ class device_steps {
   void sum_rows(const problem& call, const Items& items, const Out& out) const {
     const Items ready = prepare(call, items);
     gpu::sum_rows(ctx_, call, ready, errors_.abort(), out);
+  }
+
+  template <class Scores, class Values, class Groups, class Out, class Stats>
+  void attend(const attention_problem& call, const Scores& scores, const Values& values, const Groups& groups,
+              const Out& out, const Stats& stats) const {
+    const problem unmerged{call.grouped, {}, call.asked};
+    const Scores ready_scores = prepare(unmerged, scores);
+    const Values ready_values = prepare(unmerged, values);
+    gpu::attend<is_unsorted_index<Groups>>(ctx_, call, ready_scores, ready_values, open(unmerged, groups), out, stats);
   }
 
   template <class T, class Values, class Positions, class Out>

@@ -40,4 +40,11 @@ STREW_DETAIL_COMPILED attention_problem check_attention_shapes(const geometry& s
   return call;
 }
 
+STREW_DETAIL_COMPILED void check_attention_inputs(const attention_problem& call, const argument_list& arguments,
+                                                  size_t outputs) {
+  if ((arguments.id_axes >> call.last_axis() & 1U) != 0)
+    fail<shape_error>({"attention needs values whose ids and groups are the same all along the last axis"});
+  check_overlap(arguments.all, outputs, arguments.size);
+}
+
 }  // namespace strew::detail

@@ -22,6 +22,9 @@ inline constexpr int64_t min_pieces = 256;  // Into which the items can be cut, 
 /// since a gradient may add up such sums in turn.
 inline constexpr int64_t inner_piece_terms = 256;
 
+/// Attention finds the largest score of this many items at a time, and rescales a longer group's sums in between.
+inline constexpr int64_t attention_tile_items = 64;
+
 /// Column-major rows are added in pieces of this many columns. Two arrays then fill one set of the first-level cache.
 inline constexpr int64_t column_panel = 4;
 
@@ -165,6 +168,10 @@ inline constexpr int64_t threads_to_partition = 4;
 
 /// Narrower rows are not partitioned just to employ threads, since that would more than double their work.
 inline constexpr int64_t least_width_to_partition = 9;
+
+/// The heads in a tile of attention, which is on the stack, and how many items ahead its rows are prefetched.
+inline constexpr int64_t attention_tile_heads = 16;
+inline constexpr int64_t attention_items_ahead = 16;
 
 /// The items whose exponentials are taken together. Their states stay in the first-level cache meanwhile.
 inline constexpr int64_t exponential_tile = 128;

@@ -60,6 +60,9 @@ plan build_plan(const host_context& context, const id_lines& source, const setti
 plan build_keyed_plan(const host_context& context, const id_lines& source, key_kind kind, const settings& asked,
                       function_ref<void(int64_t)> reserve, function_ref<void(int64_t, int64_t)> store);
 
+/// Checks an unsorted index, and sorts it for one call. The ids and their order are made in `memory`.
+id_lines sort_in_scratch(const host_context& context, const id_lines& index, const settings& asked, scratch& memory);
+
 /// A plan as the groups of one call. Throws if its offsets or lengths do not suit that call's number of items.
 id_lines plan_ids(const team& threads, const host_plan& stored, const grouping& grouped);
 

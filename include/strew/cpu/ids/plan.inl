@@ -93,6 +93,21 @@ STREW_DETAIL_COMPILED plan build_keyed_plan(const host_context& context, const i
   return access::make<plan>(std::make_shared<host_plan>(std::move(made)));
 }
 
+STREW_DETAIL_COMPILED id_lines sort_in_scratch(const host_context& context, const id_lines& index,
+                                               const settings& asked, scratch& memory) {
+  const grouping& grouped = index.grouped;
+  check_unless_trusted(context.threads, index, asked);
+  const int64_t count = capped_product(grouped.lines(), grouped.items);
+  memory.allocate(capped_product(count, 2 * sizeof(int64_t)));
+  auto* const keys = memory.data<int64_t>();
+  copy_ids(context.threads, index, keys, grouped.groups);
+  sort_lines(context, grouped, keys, keys + count);
+  id_lines sorted = packed_ids(grouped, group_kind::sorted_index, keys, grouped.items);
+  sorted.order = keys + count;
+  sorted.grouped.skip_out_of_range = true;
+  return sorted;
+}
+
 STREW_DETAIL_COMPILED id_lines plan_ids(const team& threads, const host_plan& stored, const grouping& grouped) {
   if (stored.stored_kind == group_kind::size) return equal_group_offsets(grouped);
   id_lines ids = packed_ids(grouped, stored.stored_kind, stored.ids.get(), stored.entries);

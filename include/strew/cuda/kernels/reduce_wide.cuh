@@ -100,11 +100,12 @@ STREW_DETAIL_DEVICE void fold_wide_chunk(const Items& all_items, const chunked_j
         for (int p = 0; p < Sets; ++p) {
           if (p >= sets) break;
           const auto values = source.weighted_by_set(row, loader, s, p);
+          const state_t<Reducer> first = state[p].at[0];
 #pragma unroll
           for (int k = 0; k < n; ++k) {
             if (!has_column) break;
-            state[p].at[k] =
-                detail::append(reducer, state[p].at[k], detail::lift(reducer, values.at[k], staged.positions[0]));
+            state[p].at[k] = detail::append(reducer, detail::share_with(reducer, state[p].at[k], first),
+                                            detail::lift(reducer, values.at[k], staged.positions[0]));
           }
         }
         ++count;
