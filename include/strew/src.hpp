@@ -30,6 +30,7 @@
 #include "cpu/ids/distinct.inl"
 #include "cpu/ids/offsets.inl"
 #include "cpu/ids/plan.inl"
+#include "cpu/ids/visit_order.inl"
 #include "cpu/runtime/hardware_threads.inl"
 #include "cpu/runtime/team.inl"
 #include "cpu/runtime/thread_pool.inl"

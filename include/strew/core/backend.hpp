@@ -55,6 +55,7 @@ inline settings for_overflow(bool is_narrow, settings asked) {
 ///     static int64_t covered_items(policy, grouping, groups);  // Where offsets or lengths end, in their longest line
 ///     template <group_kind Target> static void convert(policy, grouping, groups, out);
 ///     static auto for_graph(policy);   // A policy that waits, and so throws at once. Refuses a capturing stream.
+///     static void order_visits(policy, graph_contents&);   // Only on the host: see cpu/ids/visit_order.hpp
 ///
 /// Three more read a plan of an index of rank 1. `out` is an array of rank 1 that can hold the results.
 ///

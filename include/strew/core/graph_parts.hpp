@@ -7,6 +7,8 @@
 
 namespace strew::detail {
 
+struct visit_order;  // The CPU's
+
 template <class Plan>
 struct graph_contents {
   using ids = edge_ids<Plan::on_device>;
@@ -17,6 +19,9 @@ struct graph_contents {
   ids targets_by_source;  // In the order of by_source
   Plan by_target;         // Of a sorted index
   Plan by_source;
+
+  std::shared_ptr<const visit_order> target_visits = {};  // Either may be null.
+  std::shared_ptr<const visit_order> source_visits = {};
 };
 
 /// The base of the parts. Each is an id for each edge, and also has:
@@ -60,6 +65,8 @@ struct graph_targets : graph_part<Plan> {
 
   const auto& plan() const { return this->target_plan(); }
   group_spec spec() const { return presorted_spec(plan().spec()); }
+  const auto& neighbours() const { return this->contents->sources; }
+  const visit_order* visits() const { return this->contents->target_visits.get(); }
 };
 
 template <class Plan>
@@ -80,7 +87,8 @@ inline constexpr bool is_graph_part<graph_targets<Plan>> = true;
 template <class Plan>
 inline constexpr bool is_graph_part<graph_order<Plan>> = true;
 
-/// Whether groups have the runs of their plan(), over items that are in its order already.
+/// Whether groups have the runs of their plan(), over items that are in its order already. They also have
+/// neighbours(), the other end of each edge, and visits().
 template <class Groups>
 inline constexpr bool is_presorted = false;
 template <class Plan>

@@ -85,6 +85,12 @@ struct host_backend {
     return policy;
   }
 
+  template <class Policy>
+  static void order_visits(const Policy& policy, graph_contents<plan>& graph) {
+    auto scope = access::inside(policy).open();
+    cpu::order_visits(scope.context(), graph);
+  }
+
   template <class Policy, class Out>
   static void list_offsets(const Policy& policy, const grouping& grouped, const host_plan& stored, const Out& out) {
     auto scope = access::inside(policy).open();

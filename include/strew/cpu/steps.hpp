@@ -8,6 +8,7 @@
 #include "../core/backend.hpp"
 #include "attention_pass.hpp"
 #include "ids/distinct.hpp"
+#include "items/graph_visits.hpp"
 #include "items/lookups.hpp"
 #include "kernels/put_at_positions.hpp"
 #include "kernels/sum_rows.hpp"
@@ -44,8 +45,11 @@ class host_steps {
     std::conditional_t<std::is_const_v<std::remove_reference_t<Items>>, plain_t<Items>, Items&> items = given;
     scratch offsets(context_);
     scratch_pile lookups(context_);
-    const id_lines ids = read_groups(context_.threads, call.grouped, call.asked, groups, offsets);
-    const auto rows = read_items(context_, call, items, lookups);
+    id_lines ids = read_groups(context_.threads, call.grouped, call.asked, groups, offsets);
+    auto rows = read_items(context_, call, items, lookups);
+    if constexpr (is_presorted<Groups> && is_graph_bag<decltype(rows)> && !traits_of<Reducer>::uses_positions) {
+      if (then == nullptr) take_visit_order(context_.threads, call, groups, ids, rows, lookups);
+    }
     constexpr item_order order = item_order_of<Groups>();
     if (then == nullptr && reduce_by_element_weights<order>(context_, call, ids, rows, reducer, out)) return;
     if (then == nullptr && reduce_by_sheets<order>(context_, call, ids, rows, reducer, out)) return;

@@ -38,8 +38,10 @@ class graph_builder {
         [&](const auto& sorted) { return this->in_order_of(by_source, sorted, target_count, "target", trusted_); });
 
     using contents = graph_contents<plain_t<decltype(by_target)>>;
-    return std::make_shared<const contents>(contents{std::move(sources), std::move(targets), std::move(order),
-                                                     std::move(targets_by_source), by_target, by_source});
+    auto made = std::make_shared<contents>(contents{std::move(sources), std::move(targets), std::move(order),
+                                                    std::move(targets_by_source), by_target, by_source});
+    if constexpr (!calls::reaches_device) calls::order_visits(policy_, *made);
+    return made;
   }
 
  private:

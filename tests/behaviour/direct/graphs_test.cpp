@@ -44,6 +44,24 @@ std::vector<edge_case> edge_cases() {
           random_edge_case("a hub", 200, 200, 5000, 0.6)};
 }
 
+// Large enough for an order of visits. Nodes are neighbours mostly if they agree modulo 128, every 97th has no edge,
+// and node 0 is a hub.
+edge_case communities() {
+  edge_case made = random_edge_case("communities", 33'024, 40'960, 330'000, 0.02);
+  for (std::size_t e = 0; e < made.source.size(); ++e) {
+    if (made.target[e] % 97 == 1) --made.target[e];
+    if (e % 16 != 0 && made.source[e] != 0) made.source[e] += made.target[e] % 128 - made.source[e] % 128;
+    if (made.source[e] % 97 == 1) --made.source[e];
+  }
+  return made;
+}
+
+floats fractions(std::int64_t count) {
+  floats values(to_size(count));
+  for (std::size_t k = 0; k < values.size(); ++k) values[k] = 1 / static_cast<float>(k % 1009 + 3);
+  return values;
+}
+
 template <class Id>
 longs stable_order_of(const std::vector<Id>& ids) {
   longs order(ids.size());
@@ -154,10 +172,8 @@ TEST_P(graphs, serve_as_groups_with_the_bits_of_offsets_along_any_axis) {
     longs ends(to_size(m + 1));
     for (const int target : given.target) ++ends[to_size(target + 1)];
     std::partial_sum(ends.begin(), ends.end(), ends.begin());
-    floats values = small_integers(2 * n);
-    for (float& value : values) value /= 3;
     const auto offsets = place(ends);
-    const auto items = place(values);
+    const auto items = place(fractions(2 * n));
     const auto results = [&](const auto& make_groups) {
       const auto sums = garbage(2 * m), across = garbage(2 * m), spread = garbage(2 * n);
       run([&](const auto& p) {
@@ -172,6 +188,35 @@ TEST_P(graphs, serve_as_groups_with_the_bits_of_offsets_along_any_axis) {
     EXPECT_EQ(results([&](const auto& p) { return graph_of(p, given).targets(); }),
               results([&](const auto& /*p*/) { return strew::by_offsets(offsets.view()); }));
   }
+}
+
+TEST_P(graphs, keep_their_bits_in_the_cpus_order_of_visits) {
+  run([&](const auto& p) {
+    if constexpr (decltype(graph_of(p, {}))::on_device) {
+      GTEST_SKIP() << "only the CPU orders its visits";
+    } else {
+      const edge_case given = communities();
+      const auto graph = graph_of(p, given);
+      ASSERT_NE(graph.targets().value.visits(), nullptr);
+      const edge_case formless = random_edge_case("formless", 33'000, 33'000, 140'000);
+      EXPECT_EQ(graph_of(p, formless).targets().value.visits(), nullptr);
+
+      const std::int64_t width = 49;
+      const floats x = fractions(given.sources * width), weights = fractions(2 * given.edges());
+      longs offsets(to_size(given.targets + 1));
+      strew::offsets_of(p, strew::make_plan(p, graph.targets()), offsets);
+      for (const strew::options& opts : {strew::options(), strew::options().include_self().keep_empty()}) {
+        const auto sums = [&](const auto& groups) {
+          floats out(to_size(given.targets * width), 5);
+          strew::embedding_bag(p, strew::view(x, {given.sources, width}), graph.sources(),
+                               strew::view(weights.data(), {given.edges()}, {2}), groups,
+                               strew::view(out, {given.targets, width}), opts);
+          return out;
+        };
+        EXPECT_TRUE(sums(graph.targets()) == sums(strew::by_offsets(offsets)));
+      }
+    }
+  });
 }
 
 TEST_P(graphs, outlive_their_handle_in_lazy_items_and_read_strided_ids) {

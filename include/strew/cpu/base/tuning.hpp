@@ -218,6 +218,34 @@ inline constexpr int64_t far_lookup_bytes = 16 << 10;  // For processors that lo
 inline constexpr int64_t least_lookups = 8;
 inline constexpr int64_t most_lookups = 96;
 
+/// A graph gets an order of visits (ids/visit_order.hpp) only with this many nodes, and this many edges for each.
+inline constexpr int64_t least_ordered_nodes = 1 << 15;
+inline constexpr int64_t least_ordered_degree = 4;
+
+/// Label propagation: the most rounds, the neighbours that vote, and how far ahead their labels are fetched.
+inline constexpr int label_rounds = 5;
+inline constexpr int sampled_neighbours = 16;
+inline constexpr int64_t labels_ahead = 48;
+
+/// An order is judged by its misses in a cache of this many rows, which is 1 MiB of 64 floats each, on a sample.
+inline constexpr uint32_t cached_rows = 4096;
+inline constexpr int64_t sampled_stretches = 4;
+inline constexpr int64_t stretch_edges = 1 << 16;
+
+/// Shares of the edges that miss: one that leaves little to gain, and by how much a round, and the order, must lower
+/// it.
+inline constexpr double good_miss_rate = 0.4;
+inline constexpr double least_round_gain = 0.03;
+inline constexpr double least_visit_gain = 0.25;
+
+/// Narrower rows, and smaller tables, do not repay writing the results out of order, or copying weights into it.
+inline constexpr int64_t least_visited_row_bytes = 16;
+inline constexpr int64_t least_weighted_visit_bytes = 192;
+inline constexpr int64_t least_visited_table_bytes = 2 << 20;
+
+/// How many nodes ahead their weights are fetched, when those are copied into the order of the visits.
+inline constexpr int64_t visits_ahead = 16;
+
 /// The values that are folded before they are read again, as softmax does, sized for the first-level cache.
 inline constexpr int64_t reread_values = 4 << 10;
 

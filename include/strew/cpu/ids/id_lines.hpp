@@ -162,6 +162,8 @@ struct id_lines {
   const int64_t* order = nullptr;  // A plan's: for each line, the items' positions in the order of their groups
   bool is_trusted = false;
   bool has_only_short_groups = false;  // Whether that has been shown (short_groups.hpp)
+  const uint32_t* rows_of_groups =
+      nullptr;  // For offsets in an order of visits (visit_order.hpp): each one's row of out
 
   int64_t entries() const { return grouped.ids.extent[grouped.axis]; }
 

@@ -52,6 +52,13 @@ inline constexpr bool is_plan<plan> = true;
 
 namespace STREW_DETAIL_UNTYPED {
 
+/// Memory that outlives a call.
+template <class T>
+std::unique_ptr<T[]> uninitialised(int64_t count) {
+  if (count >= size_limit / int64_t{sizeof(T)}) detail::raise(std::bad_alloc());
+  return std::unique_ptr<T[]>(new T[static_cast<size_t>(count)]);  // NOLINT(modernize-make-unique)
+}
+
 /// Checks the groups, and sorts them if they are an unsorted index.
 plan build_plan(const host_context& context, const id_lines& source, const settings& asked);
 

@@ -12,11 +12,6 @@
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
-inline std::unique_ptr<int64_t[]> uninitialised_ids(int64_t count) {
-  if (count >= size_limit / int64_t{sizeof(int64_t)}) detail::raise(std::bad_alloc());
-  return std::unique_ptr<int64_t[]>(new int64_t[static_cast<size_t>(count)]);  // NOLINT(modernize-make-unique)
-}
-
 /// Copies each line. If there is a limit, it takes the place of the entries outside [0, limit).
 inline void copy_ids(const team& threads, const id_lines& ids, int64_t* into, std::optional<int64_t> limit) {
   team_for_ids(threads, ids).for_line_parts(ids.grouped.lines(), ids.entries(), [&](int64_t line, interval part) {
@@ -42,7 +37,7 @@ STREW_DETAIL_COMPILED plan build_plan(const host_context& context, const id_line
   auto made = std::make_shared<host_plan>(
       host_plan{plan_spec(grouped, asked), grouped.kind, source.entries(), nullptr, nullptr});
   const auto store_offsets = [&](const auto& derive, const id_lines& from) {
-    auto offsets = uninitialised_ids(offset_count(grouped));
+    auto offsets = uninitialised<int64_t>(offset_count(grouped));
     derive(context.threads, from, offsets.get());
     made->ids = std::move(offsets);
     made->stored_kind = group_kind::offsets;
@@ -56,11 +51,11 @@ STREW_DETAIL_COMPILED plan build_plan(const host_context& context, const id_line
     const bool stores_offsets = is_per_item(grouped.kind) && (asked.keeps_offsets || grouped.groups <= grouped.items);
     id_lines sorted = source;
     if (is_unsorted || !stores_offsets) {
-      made->ids = uninitialised_ids(grouped.lines() * source.entries());
+      made->ids = uninitialised<int64_t>(grouped.lines() * source.entries());
       copy_ids(context.threads, source, made->ids.get(), is_unsorted ? std::optional(grouped.groups) : std::nullopt);
     }
     if (is_unsorted) {
-      made->order = uninitialised_ids(grouped.lines() * grouped.items);
+      made->order = uninitialised<int64_t>(grouped.lines() * grouped.items);
       made->stored_kind = group_kind::sorted_index;
       sort_lines(context, grouped, made->ids.get(), made->order.get());
       sorted = packed_ids(grouped, group_kind::sorted_index, made->ids.get(), grouped.items);
@@ -75,11 +70,11 @@ STREW_DETAIL_COMPILED plan build_keyed_plan(const host_context& context, const i
                                             function_ref<void(int64_t, int64_t)> store) {
   const id_line entries = source.line(0);
   run_finder runs(context, source, kind);
-  auto order = uninitialised_ids(source.grouped.items);
+  auto order = uninitialised<int64_t>(source.grouped.items);
   grouping grouped = source.grouped;
   grouped.groups = runs.sort(entries, order.get());
 
-  auto offsets = uninitialised_ids(grouped.groups + 1);
+  auto offsets = uninitialised<int64_t>(grouped.groups + 1);
   reserve(grouped.groups);
   runs.for_each([entries, store, starts = offsets.get(), from = order.get()](int64_t i, int64_t run, bool is_first) {
     if (!is_first) return;

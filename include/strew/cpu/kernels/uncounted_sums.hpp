@@ -4,7 +4,7 @@
 #pragma once
 
 #include "../../core/math.hpp"
-#include "../schedule/update/forwarding_kernels.hpp"
+#include "../schedule/forwarding_kernels.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "../../ids/distinct.hpp"
+#include "../forwarding_kernels.hpp"
 #include "../unsorted/unsorted_pass.hpp"
-#include "forwarding_kernels.hpp"
 #include "owner_pass.hpp"
 #include "update.hpp"
 #include "winner_pass.hpp"

@@ -1,11 +1,12 @@
-// Kernels that pass on to others, for sums that leave empty groups alone.
+// Kernels that pass on to others.
 #pragma once
 
-#include "../reduction_kernels.hpp"
+#include "reduction_kernels.hpp"
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
-/// Folds, clears and merges as the inner kernels do. A derived class says how to finish.
+/// Folds, clears and merges as the inner kernels do. A derived class says how to finish. By default, empty
+/// groups are left alone.
 class forwarding_kernels : public reduction_kernels {
  public:
   void fold_runs(const destination& to, const run_list& runs, const state_table& table) const override {
