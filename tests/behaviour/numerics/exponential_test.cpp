@@ -1,5 +1,5 @@
-// The library's own exponential and logarithm, and products that must not be fused, in every form that a back end
-// compiles them.
+// The library's own exponential and logarithm, the functions of expressions, and products that must not be fused, in
+// every form that a back end compiles them.
 
 #include <cmath>
 #include <cstddef>
@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "strew/derivatives/input_gradient.hpp"
 #include "support/direct_test.hpp"
 #include "support/random.hpp"
 
@@ -31,6 +32,26 @@ struct logarithm {
   }
   static long double exactly(long double x) { return std::log(x); }
 };
+
+// A function of expressions.
+template <class Rule>
+struct value_by {
+  template <class V>
+  STREW_DETAIL_INLINE static V of(const V& x) {
+    return Rule{}(x);
+  }
+};
+
+// Its derivative.
+template <class Rule>
+struct slope_by {
+  template <class V>
+  STREW_DETAIL_INLINE static V of(const V& x) {
+    return strew::detail::gradient_rule<Rule>{}(strew::detail::cast<V>(1), x);
+  }
+};
+
+long double exact_sigmoid(long double x) { return 1 / (1 + std::exp(-x)); }
 
 // The softmax of a weighted item that is alone in its group, and whose product is far from exact.
 struct share_of_a_product {
@@ -143,6 +164,37 @@ class elementary_functions : public testing::Test {
       }
     }
   }
+
+  // Over all magnitudes of both signs, densely where e^x matters, and at the ends of the range. A result that rounds to
+  // infinity, and NaN, must be just that, and a zero must have the right sign. Errors under `noise` are forgiven.
+  template <class Function>
+  void expect_everywhere(double ulps, long double (*exactly)(long double), long double (*noise)(T) = nullptr) {
+    random_source random("everywhere");
+    const int lowest = limits::min_exponent - limits::digits;
+    std::vector<T> arguments{
+        0, 1, limits::denorm_min(), limits::min(), limits::max(), limits::infinity(), limits::quiet_NaN()};
+    for (std::int64_t k = 0; k < (1 << 14) / backends()[0]->slowdown(); ++k) {
+      const double u = random.fraction() + random.fraction() * 0x1p-33;
+      for (const double x : {std::exp2(lowest + u * (limits::max_exponent - lowest)), -0.8 * lowest * u, 4 * u})
+        arguments.push_back(static_cast<T>(x));
+    }
+    for (std::size_t i = 0, count = arguments.size(); i < count; ++i) arguments.push_back(-arguments[i]);
+    const std::vector<std::vector<T>> forms = in_every_form<Function>(arguments);
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      const long double exact = exactly(arguments[i]);
+      const auto rounded = static_cast<T>(exact);
+      const int exponent = std::ilogb(std::fmax(std::abs(exact), static_cast<long double>(limits::min())));
+      const long double ulp = std::isfinite(rounded) ? std::ldexp(1.0L, exponent + 1 - limits::digits) : 0;
+      const long double allowed = ulps * ulp + (noise != nullptr ? noise(arguments[i]) : 0);
+      for (const std::vector<T>& results : forms) {
+        const T result = results[i];
+        const bool is_right = std::isnan(rounded) ? std::isnan(result)
+                              : result == rounded ? std::signbit(result) == std::signbit(rounded)
+                                                  : std::abs(result - exact) <= allowed;
+        if (!is_right) FAIL() << result << " is " << (result - exact) / ulp << " ULPs off at " << arguments[i];
+      }
+    }
+  }
 };
 
 using floating_types = testing::Types<float, double>;
@@ -168,6 +220,32 @@ TYPED_TEST(elementary_functions, the_exponential_at_its_ends) {
     results.pop_back();
     EXPECT_EQ(results, (std::vector<TypeParam>{1, 1, 1, 0, 0, 0, 0}));
   }
+}
+
+TYPED_TEST(elementary_functions, those_of_expressions_serve_all_numbers) {
+  namespace rules = strew::detail;
+  this->template expect_everywhere<value_by<rules::exp_rule>>(2, [](long double x) { return std::exp(x); });
+  this->template expect_everywhere<value_by<rules::log_rule>>(2, [](long double x) { return std::log(x); });
+  this->template expect_everywhere<value_by<rules::tanh_rule>>(3, [](long double x) { return std::tanh(x); });
+  this->template expect_everywhere<value_by<rules::sigmoid_rule>>(3, exact_sigmoid);
+  this->template expect_everywhere<value_by<rules::silu_rule>>(
+      4, [](long double x) { return x < -1e4L ? -0.0L : x * exact_sigmoid(x); });
+}
+
+TYPED_TEST(elementary_functions, their_slopes_serve_all_numbers) {
+  namespace rules = strew::detail;
+  this->template expect_everywhere<slope_by<rules::sigmoid_rule>>(
+      5, [](long double x) { return exact_sigmoid(x) * exact_sigmoid(-x); });
+  this->template expect_everywhere<slope_by<rules::tanh_rule>>(
+      5, [](long double x) { return 1 / (std::cosh(x) * std::cosh(x)); });
+  // This one crosses 0, and elsewhere multiplies a subnormal number by x.
+  using range = std::numeric_limits<TypeParam>;
+  this->template expect_everywhere<slope_by<rules::silu_rule>>(
+      6,
+      [](long double x) { return x < -1e4L  ? -0.0L
+                                 : x > 1e4L ? 1
+                                            : exact_sigmoid(x) * (1 + x * exact_sigmoid(-x)); },
+      [](TypeParam x) -> long double { return -3 < x && x < 0 ? range::epsilon() / 2 : 1000 * range::denorm_min(); });
 }
 
 TYPED_TEST(elementary_functions, variance_rounds_a_product_before_it_subtracts) {
