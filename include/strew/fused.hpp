@@ -8,9 +8,8 @@
 namespace strew {
 
 /// Reduces table[ids[i]] into the bag of i. Any groups serve as bags, and `ids` may be padded().
-template <
-    class Policy, class Table, class Ids, class Groups, class Out, class Reducer = sum<>,
-    std::enable_if_t<detail::is_groups<Groups> || (detail::is_output<Out> && !detail::is_output<Reducer>), int> = 0>
+template <class Policy, class Table, class Ids, class Groups, class Out, class Reducer = sum<>,
+          std::enable_if_t<(detail::is_groups<Groups> || detail::is_output<Out>)&&!detail::is_output<Reducer>, int> = 0>
 void embedding_bag(const Policy& policy, const Table& table, const Ids& ids, const Groups& groups, Out&& out,
                    const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
   strew::reduce(policy, detail::make_gathered(table, ids), groups, out, reducer, opts);
@@ -19,11 +18,12 @@ void embedding_bag(const Policy& policy, const Table& table, const Ids& ids, con
 /// Likewise weights[i] * table[ids[i]].
 template <
     class Policy, class Table, class Ids, class Weights, class Groups, class Out, class Reducer = sum<>,
-    std::enable_if_t<!detail::is_groups<Weights> && (detail::is_groups<Groups> || detail::is_output<Out>), int> = 0>
+    std::enable_if_t<detail::is_output<Out> || (detail::is_groups<Groups> && !detail::is_groups<Weights>), int> = 0>
 void embedding_bag(const Policy& policy, const Table& table, const Ids& ids, const Weights& weights,
                    const Groups& groups, Out&& out, const Reducer& reducer = {},
                    const detail::options_after<Reducer>& opts = {}) {
-  strew::reduce(policy, detail::weigh_items(detail::make_gathered(table, ids), weights), groups, out, reducer, opts);
+  if constexpr (detail::check_place_of_weights<Weights>())
+    strew::reduce(policy, detail::weigh_items(detail::make_gathered(table, ids), weights), groups, out, reducer, opts);
 }
 
 /// Reduces data[ids[i]] into out[sorted_index[i]]. With sum, mean and sqrt_n, these are TensorFlow's SparseSegment
@@ -40,8 +40,10 @@ void sparse_segment(const Policy& policy, const Data& data, const Ids& ids, cons
 template <class Policy, class Src, class Weights, class Index, class Out, class Reducer = sum<>>
 void weighted_scatter(const Policy& policy, const Src& src, const Weights& weights, const Index& index, Out&& out,
                       const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
-  const auto reduction = detail::as_reduction(src, weights, index, detail::options_of(reducer, opts));
-  strew::reduce(policy, reduction.items, reduction.groups, out, detail::reducer_or_sum(reducer), reduction.opts);
+  if constexpr (detail::check_place_of_weights<Weights>()) {
+    const auto reduction = detail::as_reduction(src, weights, index, detail::options_of(reducer, opts));
+    strew::reduce(policy, reduction.items, reduction.groups, out, detail::reducer_or_sum(reducer), reduction.opts);
+  }
 }
 
 }  // namespace strew

@@ -74,8 +74,10 @@ inline void check_entry_count(const grouping& grouped) {
   const int64_t count = per_item ? grouped.items : grouped.groups;
   const int64_t needed = count + (grouped.kind == group_kind::offsets ? 1 : 0);
   if (entries != needed) {
+    const int64_t rows = entries - (needed - count);
+    const bool may_be_flat = grouped.axis == 0 && rows > 1 && count > rows && count % rows == 0;
     fail<shape_error>({argument_name(grouped.kind), " has ", entries, " entries along the reduced axis, but ", count,
-                       per_item ? " items need " : " groups need ", needed});
+                       per_item ? " items need " : " groups need ", needed, may_be_flat ? needs_a_view : ""});
   }
 }
 

@@ -46,6 +46,7 @@ struct layout {
   int64_t inner_lines = 1;  // How many lines of ids the axes inside the reduced one have
 
   unsigned weight_axes = 0;  // Bit k is set if weights vary along axis k, and no ids of the items do.
+  unsigned split_axes = 0;   // Bit k is set if axis k would hold columns, but for the strides of some array.
 
   int axis = 0;
   int column_axis = -1;

@@ -38,6 +38,7 @@ STREW_DETAIL_COMPILED layout make_layout(const geometry& shape, const grouping& 
       if (merged.column_axis < 0) merged.column_axis = k;
       merged.width *= extent;
     } else {
+      if (is_shared) merged.split_axes |= 1U << k;
       merged.batch_axis[merged.batch_rank] = k;
       merged.batch_extent[merged.batch_rank++] = extent;
       merged.batches *= extent;

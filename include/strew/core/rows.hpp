@@ -145,6 +145,7 @@ struct leaf_traits {
   static constexpr bool is_indirect = false;  // Whether rows are looked up by id, or may be dropped
   static constexpr bool has_weights = false;
   static constexpr bool has_user_function = false;
+  static constexpr bool broadcasts = false;  // Whether an array may have one value for a row (items/broadcasting.hpp)
 
   /// Whether the node has combine<Lanes>(read), which computes its values from read(child) of its children. The lanes
   /// may then run along several items, for rows that are narrower than a vector.

@@ -16,9 +16,10 @@ STREW_DETAIL_COMPILED bool same_extents(const geometry& a, const geometry& b) { 
 STREW_DETAIL_COMPILED void check_row_for_each_group(const footprint& per_group, const footprint& per_item,
                                                     const geometry& shape, const grouping& grouped) {
   if (has_shape(*per_group.shape, shape, grouped.axis, grouped.groups)) return;
+  const bool is_one_flat = (per_group.shape->rank == 1) != (shape.rank == 1);
   fail<shape_error>({per_group.name, " has shape ", to_text(*per_group.shape), " and ", per_item.name, " ",
                      to_text(*per_item.shape), ": they must agree but for ", grouped.groups, " groups along axis ",
-                     grouped.axis});
+                     grouped.axis, is_one_flat ? needs_a_view : ""});
 }
 
 STREW_DETAIL_COMPILED void check_same_extents(const char* name, const geometry& shape, const char* other_name,

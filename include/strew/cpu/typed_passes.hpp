@@ -45,9 +45,11 @@ void reduce_rows(const host_context& context, const problem& call, const id_line
     if (call.merged.full_width == 1 && call.grouped.items >= call.grouped.groups)
       return reduce_by_ids(context, call, ids, uncounted_sums<state_t<Reducer>>(kernels));
   }
-  if constexpr (Items::has_weights) {
-    if (then == nullptr && weight_set_axis(call) >= 0) {
-      const weight_set_kernels sets(call, kernels);
+  constexpr bool looks_up_heads = Items::broadcasts && Items::is_indirect;
+  if constexpr (Items::has_weights || looks_up_heads) {
+    const int axis = weight_set_axis(call, call.merged.weight_axes | (looks_up_heads ? call.merged.split_axes : 0U));
+    if (then == nullptr && axis >= 0) {
+      const weight_set_kernels sets(call, axis, kernels);
       return run_reduction<Order, Updates, rounds_in_float<Reducer>>(context, sets.call(), ids, sets, nullptr);
     }
   }

@@ -14,6 +14,8 @@ inline constexpr bool computes_by_column = false;
 /// An array whose columns are adjacent, or else all the same element.
 template <class Array>
 struct broadcasting_rows : node_rows<broadcasting_rows<Array>, Array> {
+  static constexpr bool broadcasts = true;
+
   template <class Other>
   STREW_DETAIL_INLINE static broadcasting_rows<Other> with_children(const Other& array) {
     return {{detail::tuple_of(array)}};

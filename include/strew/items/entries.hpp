@@ -44,15 +44,22 @@ struct item_entries : entry_traits {
   }
 };
 
+/// Computes an entry in a GPU thread. The CPU replaces it (cpu/items/row_preparer.hpp).
+struct thread_entry_reader {
+  /// Defined in cuda/items/read.cuh.
+  template <class Rows>
+  struct of;
+};
+
 /// Entries that are the one column of lazy items. An item is dropped if its entry is.
-template <class Rows>
-struct computed_entries : uniform_rows<computed_entries<Rows>, typename Rows::value_type, Rows> {
+template <class Rows, class Reader = thread_entry_reader>
+struct computed_entries : uniform_rows<computed_entries<Rows, Reader>, typename Rows::value_type, Rows> {
   using value_type = typename Rows::value_type;
   using lane_types = type_list<>;
   static constexpr int64_t column_bytes = 0;
 
   template <class Others>
-  STREW_DETAIL_INLINE static computed_entries<Others> with_children(const Others& rows) {
+  STREW_DETAIL_INLINE static computed_entries<Others, Reader> with_children(const Others& rows) {
     return {{{detail::tuple_of(rows)}}};
   }
 
@@ -65,10 +72,7 @@ struct computed_entries : uniform_rows<computed_entries<Rows>, typename Rows::va
 
   template <class Index, class Flag>
   STREW_DETAIL_INLINE value_type look_up(Index item, Flag& is_present) const {
-    const Rows& rows = this->child();
-    const auto ref = rows.look_up(item, is_present);
-    if (!is_present) return {};
-    return cast<value_type>(rows.template values<one_lane<>>(ref, rows.template load<one_lane<>>(ref, 0)));
+    return Reader::template of<Rows>::read(this->child(), item, is_present);
   }
 
   template <class Index, class F>

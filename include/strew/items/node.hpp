@@ -192,6 +192,7 @@ struct basic_node_rows<Node, std::index_sequence<I...>, Children...> {
   static constexpr bool is_indirect = (Children::is_indirect || ...);
   static constexpr bool has_weights = (Children::has_weights || ...);
   static constexpr bool has_user_function = (Children::has_user_function || ...);
+  static constexpr bool broadcasts = (Children::broadcasts || ...);
   static constexpr int64_t column_bytes = greatest_of(Children::column_bytes...);
   static constexpr int pack_columns = -greatest_of(-Children::pack_columns...);
 

@@ -1,6 +1,7 @@
 // Checks that a bound reducer keeps the contract, and fits the outputs of a call.
 #pragma once
 
+#include "../core/outputs.hpp"
 #include "contract.hpp"
 
 namespace strew::detail {
@@ -26,6 +27,10 @@ constexpr bool check_members() {
   constexpr bool never = sizeof(Reducer) == 0;
   if constexpr (std::is_same_v<Reducer, refused>) {
     return false;
+  } else if constexpr (is_output<Reducer>) {
+    static_assert(never,
+                  "strew: an array stands in the place of the reducer. Weights do not follow the groups: pass "
+                  "strew::weighted(items, weights) as the items. Several outputs go in strew::outputs(a, b).");
   } else if constexpr (!detected<state_t, Reducer>) {
     static_assert(never,
                   "strew: a reducer needs `state identity() const`, or a `bind<Item, Out>() const` that returns "

@@ -12,6 +12,14 @@ geometry weights_across(const geometry& weights, int axis);
 /// Throws unless the weights have the shape [n] or [t, n]. `count` is n, if the items tell it.
 void check_scatter_weights(const geometry& weights, std::optional<int64_t> count);
 
+/// Catches weights after the groups.
+template <class Weights>
+constexpr bool check_place_of_weights() {
+  constexpr bool is_right = !is_groups<Weights>;
+  static_assert(is_right, "strew: the weights come before the groups, as in (policy, ..., weights, groups, out).");
+  return is_right;
+}
+
 template <class Index>
 auto index_or_groups(const Index& index) {
   if constexpr (is_groups<Index>) {

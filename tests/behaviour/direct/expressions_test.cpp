@@ -127,6 +127,22 @@ TEST_P(expressions, weights_may_be_lazy_and_drop_items) {
   }
 }
 
+TEST_P(expressions, a_forgotten_view_is_named) {
+  const auto flat = place(floats(items * 3));
+  const auto bounds = offsets();
+  const auto out = place(floats(groups * 3));
+  const auto sum = [&](const shape& extents, const shape& out_extents) {
+    return [=, &flat, &bounds, &out] {
+      run([&](const auto& policy) {
+        strew::reduce(policy, flat.view(extents), strew::by_offsets(bounds.view()), out.view(out_extents));
+      });
+    };
+  };
+  EXPECT_TRUE(throws_shape_error(sum({items * 3}, {groups, 3}), {"items [150]", "strew::view(container"}));
+  EXPECT_TRUE(throws_shape_error(sum({items * 3}, {groups * 3}), {"15 groups", "strew::view(container"}));
+  EXPECT_TRUE(throws_shape_error(sum({items, 3}, {groups * 3}), {"15 groups", "strew::view(container"}));
+}
+
 struct square_times {
   STREW_HOST_DEVICE float operator()(float a, float b) const { return a * a * b; }
 };

@@ -7,6 +7,19 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
+/// Takes the place of thread_entry_reader in the tree.
+struct entry_reader {
+  template <class Rows>
+  struct of {
+    template <class Index, class Flag>
+    STREW_DETAIL_INLINE static typename Rows::value_type read(const Rows& rows, Index item, Flag& is_present) {
+      const auto ref = rows.look_up(item, is_present);
+      if (!is_present) return {};
+      return rows.template values<one_lane<>>(ref, rows.template load<one_lane<>>(ref, 0));
+    }
+  };
+};
+
 /// Makes all entries contiguous, prepicks all ranges of batches, and gives sums their adder. Other nodes stay.
 struct row_preparer {
   const team& threads;
@@ -25,6 +38,12 @@ struct row_preparer {
   template <class Array, entry_kind Kind>
   auto operator()(const item_entries<Array, Kind>& entries) const {
     return make_contiguous(entries, threads, memory);
+  }
+
+  template <class Rows>
+  auto operator()(const computed_entries<Rows>& entries) const {
+    const auto rows = (*this)(entries.child());
+    return computed_entries<plain_t<decltype(rows)>, entry_reader>::with_children(rows);
   }
 
   template <class Rows>

@@ -1,6 +1,7 @@
 // Runs the batches that differ only in their weights as one.
 //
-// Heads, and the t results of weighted_scatter, are such sets of weights. To the passes, a slot holds the states of all
+// Heads, and the t results of weighted_scatter, are such sets of weights. So are the heads of [n, heads] times
+// [n, heads, d]. To the passes, a slot holds the states of all
 // sets, one after another. The inner loops are called for each set on a tile of items that stays in cache, so the ids
 // are decoded and partitioned once, and each row comes from memory once.
 #pragma once
@@ -10,8 +11,8 @@
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
-/// Which of a call's batch axes runs over sets of weights, or -1.
-int weight_set_axis(const problem& call);
+/// Which of a call's batch axes runs over sets of weights, or -1. Bit k of `axes` is set if axis k may.
+int weight_set_axis(const problem& call, unsigned axes);
 
 /// For a call of one column, the layout whose columns are the axes of weights that `count` arrays all have adjacent.
 /// Each stays among the batch axes, with an extent of 1, so that the arrays' other strides hold.
@@ -19,8 +20,8 @@ layout with_weights_as_columns(const problem& call, const addressing* const* arr
 
 class weight_set_kernels final : public reduction_kernels {
  public:
-  /// The call must have a weight_set_axis.
-  weight_set_kernels(const problem& call, const selected_kernels& one_set);
+  /// `axis` is the call's weight_set_axis.
+  weight_set_kernels(const problem& call, int axis, const selected_kernels& one_set);
 
   /// The same call, with the sets as more columns.
   const problem& call() const { return call_; }

@@ -7,11 +7,11 @@
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
-STREW_DETAIL_COMPILED int weight_set_axis(const problem& call) {
+STREW_DETAIL_COMPILED int weight_set_axis(const problem& call, unsigned axes) {
   const layout& merged = call.merged;
   for (int k = 0; k < merged.batch_rank && !merged.is_empty(); ++k) {
     const int axis = merged.batch_axis[k];
-    if ((merged.weight_axes >> axis & 1U) != 0 && !call.grouped.varies_along(axis)) return k;
+    if ((axes >> axis & 1U) != 0 && !call.grouped.varies_along(axis)) return k;
   }
   return -1;
 }
@@ -33,17 +33,18 @@ STREW_DETAIL_COMPILED layout with_weights_as_columns(const problem& call, const 
   return merged;
 }
 
-STREW_DETAIL_COMPILED weight_set_kernels::weight_set_kernels(const problem& call, const selected_kernels& one_set)
+STREW_DETAIL_COMPILED weight_set_kernels::weight_set_kernels(const problem& call, int axis,
+                                                             const selected_kernels& one_set)
     : reduction_kernels(static_cast<const kernel_facts&>(one_set)),
       call_(call),
       one_set_(one_set),
-      axis_(weight_set_axis(call)),
-      sets_(std::exchange(call_.merged.batch_extent[greatest(axis_, 0)], 1)),
+      axis_(axis),
+      sets_(std::exchange(call_.merged.batch_extent[axis_], 1)),
       tile_items_(
           greatest<int64_t>(tuning::weight_set_tile_bytes / greatest(call.merged.width * item_bytes, cache_line), 1)) {
   call_.merged.batches /= sets_;
   call_.merged.width *= sets_;
-  call_.merged.full_width *= sets_;
+  if ((call.merged.split_axes >> call.merged.batch_axis[axis_] & 1U) == 0) call_.merged.full_width *= sets_;
   row_bytes = capped_product(row_bytes, sets_);
   states_are_results = false;
   dense_outputs = 0;

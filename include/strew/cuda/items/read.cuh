@@ -155,4 +155,17 @@ namespace strew::detail {
 template <int N>
 inline constexpr bool computes_by_column<gpu::node_lanes<N>> = true;
 
+template <class Rows>
+struct thread_entry_reader::of {
+  using value_type = typename Rows::value_type;
+
+  template <class Index, class Flag>
+  STREW_DETAIL_DEVICE static value_type read(const Rows& rows, Index item, Flag& is_present) {
+    bool has_entry = static_cast<bool>(is_present);
+    const gpu::row_ref_t<Rows> ref = rows.look_up(item, has_entry);
+    is_present = has_entry;
+    return has_entry ? gpu::read_value(rows, ref, 0) : value_type{};
+  }
+};
+
 }  // namespace strew::detail
