@@ -8,7 +8,7 @@ namespace strew {
 /// out[i] = the sum of a[i] * b[i] over the last axis, for arrays or lazy items. Complex numbers are not conjugated.
 ///
 /// - Shapes: [n, d] gives [n], [n, heads, d] gives [n, heads], and [n] gives [n]; `out` may keep the last axis, with
-///   extent 1. Items run along axis 0, or along dim(k).
+///   extent 1. Items run along axis 0, or along dim(k). The two sides broadcast as in expressions.
 /// - An item that is dropped on either side gives 0. include_self() and keep_empty() have no effect.
 /// - Throws and returns as reduce does. After an error, `out` is unspecified.
 template <class Policy, class A, class B, class Out>

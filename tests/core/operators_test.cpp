@@ -209,6 +209,15 @@ TEST(operators, line_axes_up_from_the_left) {
   EXPECT_EQ(placed_along(1, doubles{1, -1} * x).shape.extent[1], 3);
 }
 
+TEST(operators, keep_the_columns_of_a_quantised_table_apart_from_later_axes) {
+  const std::vector<std::uint8_t> bytes(2 * (3 + 8));
+  const auto items = placed_along(0, strew::quantized8(bytes, 2, 3) * strew::view(doubles(2 * 3 * 5), {2, 3, 5}));
+  inside::argument_list arrays;
+  items.list_inputs(arrays);
+  const inside::grouping grouped{inside::group_kind::size, {}, 0, 2, 2, 1, false};
+  EXPECT_EQ(inside::make_layout(items.shape, grouped, arrays.with_columns, arrays.with_columns_size).width, 5);
+}
+
 TEST(operators, name_the_likely_mistake) {
   const strew::view x(doubles(6), {2, 3});
   const auto along = [](int axis, const auto& items) { return [=] { placed_along(axis, items); }; };

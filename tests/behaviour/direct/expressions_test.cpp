@@ -1,6 +1,8 @@
 // Expressions in the kernels of each back end. A few types take many shapes here, since broadcasting is decided at run
 // time. core/operators_test.cpp has every operator, and numerics/exponential_test.cpp the accuracy of the functions.
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -125,6 +127,26 @@ TEST_P(expressions, weights_may_be_lazy_and_drop_items) {
       for (std::size_t k = 0; k < means.size(); ++k) ASSERT_NEAR(means[k], products[k] / totals[k], 1e-5) << k;
     }
   }
+}
+
+TEST_P(expressions, lazy_weights_of_rank_1_run_along_any_axis) {
+  const auto sources = ids();
+  const auto bounds = offsets();
+  const operand<> x({1, items, 3}, 0);
+  const auto mean_by = [&](const operand<>& scores) {
+    const auto weights = strew::abs(strew::gathered(scores.view(), strew::padded(sources.view(), table_rows))) + 1;
+    return result(floats(groups * 3, 9), [&](const auto& policy, const auto& out) {
+      strew::weighted_scatter(policy, x.view(), weights, strew::by_offsets(bounds.view()), out.view({1, groups, 3}),
+                              strew::weighted_mean(), strew::options().dim(1));
+    });
+  };
+  const operand<> scores({table_rows}, 1);
+  const auto weight = [&](int i, int /*head*/, int /*column*/) { return std::abs(scores(id(i))) + 1; };
+  const floats totals = sums(1, 3, weight);
+  const floats products = sums(1, 3, [&](int i, int head, int column) { return weight(i, 0, 0) * x(head, i, column); });
+  const floats means = mean_by(scores);
+  for (std::size_t k = 0; k < means.size(); ++k) ASSERT_NEAR(means[k], products[k] / totals[k], 1e-5) << k;
+  EXPECT_TRUE(throws_shape_error([&] { mean_by({{table_rows, 1}, 1}); }, {"lazy weights must be [n]"}));
 }
 
 TEST_P(expressions, a_forgotten_view_is_named) {
