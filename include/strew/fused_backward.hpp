@@ -6,7 +6,7 @@
 // - They throw and return as reduce does. After an error, the gradients are unspecified.
 #pragma once
 
-#include "backward/lookup_gradients.hpp"
+#include "backward/fused_gradients.hpp"
 #include "fused.hpp"
 
 namespace strew {
@@ -18,9 +18,8 @@ template <class Policy, class Table, class Ids, class Groups, class Out, class G
 void embedding_bag_backward(const Policy& policy, const Table& table, const Ids& ids, const Groups& groups,
                             const Out& out, const GradOut& grad_out, GradTable&& grad_table,
                             const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
-  detail::bag_gradients(policy, detail::make_gathered(table, ids), groups, out, grad_out,
-                        detail::as_table_outputs(grad_table), detail::output_list<>{}, detail::reducer_or_sum(reducer),
-                        detail::options_of(reducer, opts));
+  detail::bag_gradients(policy, detail::tracked_lookups(table, ids, grad_table), groups, out, grad_out,
+                        detail::reducer_or_sum(reducer), detail::options_of(reducer, opts));
 }
 
 /// Likewise with weights, and their gradient.
@@ -30,9 +29,10 @@ void embedding_bag_backward(const Policy& policy, const Table& table, const Ids&
                             const Groups& groups, const Out& out, const GradOut& grad_out, GradTable&& grad_table,
                             GradWeights&& grad_weights, const Reducer& reducer = {},
                             const detail::options_after<Reducer>& opts = {}) {
-  detail::bag_gradients(policy, detail::weigh_items(detail::make_gathered(table, ids), weights), groups, out, grad_out,
-                        detail::as_table_outputs(grad_table), detail::as_optional_outputs(grad_weights),
-                        detail::reducer_or_sum(reducer), detail::options_of(reducer, opts));
+  const auto items = detail::weigh_items(detail::tracked_lookups(table, ids, grad_table),
+                                         detail::tracked_weights(weights, grad_weights));
+  detail::bag_gradients(policy, items, groups, out, grad_out, detail::reducer_or_sum(reducer),
+                        detail::options_of(reducer, opts));
 }
 
 /// The gradients of src, which sums over the sets of weights, and of the weights.
@@ -42,9 +42,10 @@ void weighted_scatter_backward(const Policy& policy, const Src& src, const Weigh
                                const Out& out, const GradOut& grad_out, GradSrc&& grad_src, GradWeights&& grad_weights,
                                const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
   if constexpr (detail::check_policy<Policy>()) {
-    detail::scatter_gradients(policy, detail::as_reduction(src, weights, index, detail::options_of(reducer, opts)), out,
-                              grad_out, detail::as_optional_outputs(grad_src),
-                              detail::as_optional_outputs(grad_weights), detail::reducer_or_sum(reducer));
+    const auto forward = detail::as_reduction(src, detail::tracked_weights(weights, grad_weights), index,
+                                              detail::options_of(reducer, opts));
+    detail::scatter_gradients(policy, forward, out, grad_out, detail::as_optional_outputs(grad_src),
+                              detail::reducer_or_sum(reducer));
   }
 }
 

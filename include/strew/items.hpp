@@ -6,5 +6,6 @@
 #include "items/gathered.hpp"
 #include "items/quantized.hpp"
 #include "items/row_sum.hpp"
+#include "items/tracked.hpp"
 #include "items/transformed.hpp"
 #include "items/weighted.hpp"

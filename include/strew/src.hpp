@@ -6,9 +6,10 @@
 #error "strew: <strew/src.hpp> needs STREW_SEPARATE_COMPILATION, defined for every file that uses strew."
 #endif
 
+#include "backward/axis_sums.inl"
 #include "backward/compact.inl"
-#include "backward/lookup_gradients.inl"
-#include "backward/weight_gradient.inl"
+#include "backward/fused_gradients.inl"
+#include "backward/tracked_gradients.inl"
 #include "core/arguments.inl"
 #include "core/axis_order.inl"
 #include "core/error.inl"

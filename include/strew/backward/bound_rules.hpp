@@ -75,6 +75,13 @@ class bound_rules<Results, Grads, tuple<Rules...>, std::index_sequence<K...>> {
     return sum_of_tables(target, stats, std::make_index_sequence<places::old_gradients>{});
   }
 
+  /// The sum of the divisor tables of the rules that have one.
+  template <class Target, class Stats>
+  auto divisor_table(const Target& target, const Stats& stats) const {
+    return detail::unpack(detail::joined(divisor_table_of<K>(target, stats)...),
+                          [](const auto&... tables) { return add_tables(tables...); });
+  }
+
   /// The table of rule J, which has a gradient.
   template <size_t J, class Target, class Stats>
   auto table_of(const Target& target, const Stats& stats) const {
@@ -90,6 +97,17 @@ class bound_rules<Results, Grads, tuple<Rules...>, std::index_sequence<K...>> {
     return at<J>(rules_).table(target, at<places::grad_place(J) + G>(grads_)...,
                                at<places::first_stats(J) + S>(stats)...,
                                at<places::first_output(J) + O>(results_.outs)...);
+  }
+
+  /// A tuple of the divisor table of rule J, or of nothing.
+  template <size_t J, class Target, class Stats>
+  auto divisor_table_of([[maybe_unused]] const Target& target, [[maybe_unused]] const Stats& stats) const {
+    if constexpr (rule<J>::divides_by_weights) {
+      constexpr size_t first = places::first_stats(J);
+      return detail::tuple_of(at<J>(rules_).divisor_table(target, grad<J>(), at<first>(stats), at<first + 1>(stats)));
+    } else {
+      return tuple<>{};
+    }
   }
 
   /// N counts the rules that have a gradient.
@@ -129,7 +147,7 @@ class bound_rules<Results, Grads, tuple<Rules...>, std::index_sequence<K...>> {
     if constexpr (stats_outputs<rule<J>>() > 0) {
       using reducer = stats_reducer_t<rule<J>>;
       using part =
-          fused_part<reducer, places::first_stats(J), stats_outputs<rule<J>>(), false, can_resume<reducer, double>()>;
+          fused_part<reducer, places::first_stats(J), stats_outputs<rule<J>>(), rule<J>::divides_by_weights, can_resume<reducer, double>()>;
       return detail::tuple_of(part{at<J>(rules_).stats({asked.split_ties, olds > 0})});
     } else {
       return tuple<>{};

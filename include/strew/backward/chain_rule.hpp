@@ -4,7 +4,7 @@
 //     gradient of item i = table(grad_out, stats, item i)[group of i]
 //
 // The table is lazy: for a sum it is grad_out itself, and for a mean grad_out / count. reduce_backward gathers from it.
-// The fused backward passes expand it to lazy items, and reduce those further.
+// For tracked arrays, it is expanded to lazy items, which pass through the expression.
 #pragma once
 
 #include "../core/put_problem.hpp"
@@ -34,6 +34,8 @@ class chain_rule<Items, Results, Grads, tuple<Rules...>, std::index_sequence<K..
   using rule = typename bound::template rule<J>;
 
  public:
+  using items_type = Items;
+  static constexpr bool divides_by_weights = (Rules::divides_by_weights || ...);
   static constexpr size_t old_gradients = places::old_gradients;
   static constexpr bool may_split_ties = (Rules::may_split_ties || ...);
   static constexpr bool reads_values = (stats_read_values<Rules>() || ...);
@@ -72,9 +74,10 @@ class chain_rule<Items, Results, Grads, tuple<Rules...>, std::index_sequence<K..
     if (bound::olds == 0 && asked_.include_self && (Rules::needs_value || ...)) report_missing_old();
   }
 
-  /// Lists all that the call reads. `ids` is the memory of the groups.
+  /// Lists all that the call reads, after at most so many `Outputs`. `ids` is the memory of the groups.
+  template <size_t Outputs>
   void list_inputs(const footprint& ids, argument_list& inputs) const {
-    static_assert(Items::arrays + Grads::size + bound::outs + bound::olds + old_gradients + 3 <= max_arguments,
+    static_assert(Items::arrays + Grads::size + bound::outs + bound::olds + Outputs + 1 <= max_arguments,
                   "strew: this call is made of too many arrays.");
     items_.list_inputs(inputs);
     inputs.add(ids);
@@ -83,6 +86,17 @@ class chain_rule<Items, Results, Grads, tuple<Rules...>, std::index_sequence<K..
 
   /// The reducer of the statistics.
   auto stats_reducer() const { return rules_.stats_reducer(asked_); }
+
+  /// The items as that reducer takes them.
+  decltype(auto) stats_items() const {
+    if constexpr (divides_by_weights) {
+      auto items = detail::keeping_weights(items_);
+      items.place({grouped_.axis, grouped_.items, asked_});
+      return items;
+    } else {
+      return (items_);
+    }
+  }
 
   /// Takes scratch for the statistics. Under include_self(), they start from out's old values.
   template <class Steps>
@@ -97,7 +111,7 @@ class chain_rule<Items, Results, Grads, tuple<Rules...>, std::index_sequence<K..
   auto reduce_stats([[maybe_unused]] Steps& steps, [[maybe_unused]] const Groups& groups) const {
     if constexpr (places::has_stats) {
       const auto stats = start_stats(steps);
-      stats.reduce(steps, asked_, items_, groups, stats_reducer());
+      stats.reduce(steps, asked_, stats_items(), groups, stats_reducer());
       return stats.tables();
     } else {
       return tuple<>{};
@@ -114,6 +128,12 @@ class chain_rule<Items, Results, Grads, tuple<Rules...>, std::index_sequence<K..
     } else {
       return rules_.table(target, stats);
     }
+  }
+
+  /// The table of what each weight's gradient gets through the divisor, where the chain divides_by_weights.
+  template <class Stats>
+  auto divisor_table(const Stats& stats) const {
+    return rules_.divisor_table(item_grad_target<Items, false>{items_, grouped_.items}, stats);
   }
 
   /// Writes the items' gradients where the chain saves_positions. A reduction never saves the position of an item that
@@ -171,16 +191,17 @@ auto bind_to_tables(const Reducer& reducer, const tuple<Tables...>& /*outputs*/)
 }
 
 /// The tuple of a reducer's gradient rules, or of `refused` after a static_assert.
-template <class Item, class Results, class... Grads, class Reducer>
+template <class Items, class Results, class... Grads, class Reducer>
 auto grad_rules_of(const Reducer& reducer, const Results& results, const tuple<Grads...>& grads) {
-  static_assert(!wants_weights<Reducer>,
-                "strew: weighted_mean and weighted_sqrt_n have no gradient. Scale the weights, and use sum.");
-  if constexpr (wants_weights<Reducer> || !check_real_numbers<Item, typename Grads::value_type...>()) {
+  using Item = typename Items::value_type;
+  using weighed = typename plain_t<decltype(detail::keeping_weights(std::declval<const Items&>()))>::value_type;
+  using reduced = std::conditional_t<wants_weights<Reducer>, weighed, Item>;
+  if constexpr (!check_real_numbers<Item, typename Grads::value_type...>()) {
     return tuple<refused>{};
   } else {
     // Bind as the forward call did. Where its outputs are left out, their gradients give the types.
-    const auto bound = detail::bind_to_tables<Item>(reducer, detail::joined(results.outs, grads));
-    if constexpr (check_members<plain_t<decltype(bound)>, Item>()) {
+    const auto bound = detail::bind_to_tables<reduced>(reducer, detail::joined(results.outs, grads));
+    if constexpr (check_members<plain_t<decltype(bound)>, reduced>()) {
       return grad_rule_maker<Item, std::common_type_t<compute_t<typename Grads::value_type>...>>::rules(bound);
     } else {
       return tuple<refused>{};
@@ -192,15 +213,14 @@ auto grad_rules_of(const Reducer& reducer, const Results& results, const tuple<G
 template <class Policy, class Items, class Groups, class Results, class... Grads, class Reducer>
 auto make_chain_rule(const Policy& policy, Items items, const Groups& groups, const Results& results,
                      const tuple<Grads...>& grads, const Reducer& reducer, const settings& asked) {
-  using item = typename Items::value_type;
-  using rules_type = decltype(detail::grad_rules_of<item>(reducer, results, grads));
+  using rules_type = decltype(detail::grad_rules_of<Items>(reducer, results, grads));
   using chain = chain_rule<Items, Results, tuple<Grads...>, rules_type>;
   if constexpr (!check_reach<Policy, Items, Groups, Results, Grads...>() || is_refused<rules_type>) {
     return refused{};
   } else if constexpr (!chain::check_lists()) {
     return refused{};
   } else {
-    const rules_type rules = detail::grad_rules_of<item>(reducer, results, grads);
+    const rules_type rules = detail::grad_rules_of<Items>(reducer, results, grads);
     const group_spec spec = groups.spec();
     detail::place_items(policy, items, spec, at<0>(grads).shape, asked);
     return chain(items, spec, results, grads, rules, asked);

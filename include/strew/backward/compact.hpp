@@ -14,6 +14,8 @@ void check_compact_shapes(const geometry& rows, const geometry& ids, const geome
 /// What compact() returns.
 template <class Rows, class Ids, class Count>
 struct compact_gradient : output_list<Rows, Ids, Count> {
+  using value_type = typename Rows::value_type;
+
   const Rows& rows() const { return at<0>(this->arrays); }
   const Ids& ids() const { return at<1>(this->arrays); }
   const Count& row_count() const { return at<2>(this->arrays); }

@@ -46,6 +46,9 @@ struct argument_list {
   void add_weight_axes(const geometry& placed);
 };
 
+/// Whether two arrays have the same elements at the same indices.
+bool is_same_array(const footprint& a, const footprint& b);
+
 /// Like check_overlap, but the first output, which has a row for each item, may be the very array of an input that is
 /// read in step with it. Returns whether it is.
 bool check_overlap_in_step(argument_list arguments, size_t outputs);

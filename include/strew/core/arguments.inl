@@ -41,8 +41,7 @@ STREW_DETAIL_COMPILED void argument_list::add_weight_axes(const geometry& placed
   counted_axes |= empty_axes(placed);
 }
 
-/// Whether two arrays have the same elements at the same indices.
-inline bool is_same_array(const footprint& a, const footprint& b) {
+STREW_DETAIL_COMPILED bool is_same_array(const footprint& a, const footprint& b) {
   bool same =
       a.address == b.address && a.element_bytes == b.element_bytes && !a.is_empty() && a.shape->rank == b.shape->rank;
   for (int k = 0; same && k < a.shape->rank; ++k)

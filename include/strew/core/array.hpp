@@ -59,11 +59,17 @@ auto read_only_array(const array<Iterator, Memory>& source) {
 template <class T>
 inline constexpr bool is_graph_part = false;
 
+/// Detects items that are an array, as tracked ones are.
+template <class Items>
+using stored_array_t = decltype(std::declval<const Items&>().as_array());
+
 /// Drops the difference between const and mutable elements, so that both share their kernels.
 template <class T>
 auto as_input(const T& argument) {
   if constexpr (is_graph_part<borrowed_t<T>>) {
     return detail::borrowed(argument).ids().as_array();
+  } else if constexpr (detected<stored_array_t, borrowed_t<T>>) {
+    return detail::borrowed(argument).as_array();
   } else if constexpr (is_source<const T>) {
     return detail::safe_array_of<decltype(detail::read_only_array(std::declval<array_of_t<const T>>()))>(argument);
   } else {

@@ -65,6 +65,7 @@ inline settings for_overflow(bool is_narrow, settings asked) {
 ///
 /// A verb is one or more steps, which run in order as one call. `work` may first have a dry run, with null scratch.
 ///
+///     static constexpr bool on_device;
 ///     T* take<T>(count);                                    // Scratch, until the end of the call
 ///     void reduce(problem, items, groups, reducer, writer);
 ///     void update(problem, items, index, reducer, writer);  // reduce in O(items), where empty groups are kept

@@ -21,6 +21,8 @@ namespace strew::detail::STREW_DETAIL_CPU {
 
 class host_steps {
  public:
+  static constexpr bool on_device = false;
+
   explicit host_steps(const host_context& context) : context_(context), taken_(context) {}
 
   template <class T>

@@ -31,6 +31,8 @@ inline namespace STREW_DETAIL_ARCHITECTURES {
 /// kernels/.
 class device_steps {
  public:
+  static constexpr bool on_device = true;
+
   device_steps(context& ctx, error_reporter& errors) : ctx_(ctx), errors_(errors) {}
 
   template <class T>

@@ -20,6 +20,7 @@ struct item_grad_target {
 
   auto value() const { return detail::per_item(described); }
   auto position(int64_t /*old*/) const { return detail::per_item<aspect::position>(described); }
+  auto weight() const { return detail::per_item<aspect::weight>(described); }
 };
 
 /// The same position for every value.

@@ -6,6 +6,7 @@
 #include "exact_extremum.hpp"
 #include "grad_rules.hpp"
 #include "user_grad_rule.hpp"
+#include "weighted_mean_rule.hpp"
 
 namespace strew::detail {
 

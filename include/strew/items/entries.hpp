@@ -24,6 +24,8 @@ enum class entry_kind { ids, weights };
 /// The kernel form of entries. `Array` is strided_batches, and strided_rows once a batch is picked.
 template <class Array, entry_kind Kind>
 struct item_entries : entry_traits {
+  using value_type = typename Array::value_type;
+
   Array array;
   int64_t count;  // In one batch
   int64_t fold;   // See entry_placement

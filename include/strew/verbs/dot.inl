@@ -5,17 +5,25 @@
 
 namespace strew::detail {
 
+/// The bounds always hold, but analysers cannot tell.
+inline int last_axis_of(const geometry& shape) { return clamp(shape.rank, 1, max_rank) - 1; }
+
+STREW_DETAIL_COMPILED geometry check_dot_rows(const char* name, const geometry& array, const geometry& products) {
+  geometry rows = products;
+  const int last = last_axis_of(products);
+  if (last > 0) rows.extent[last] = 1;
+  if (last > 0 && array.rank == last) rows.rank = last;
+  if (!same_extents(array, rows)) {
+    fail<shape_error>({name, " has shape ", to_text(array), " and the items ", to_text(products),
+                       ": they must agree but for the last axis"});
+  }
+  return rows;
+}
+
 STREW_DETAIL_COMPILED problem check_dot(const geometry& shape, int axis, const settings& asked,
                                         const argument_list& arguments) {
-  geometry rows = shape;
-  const int last = clamp(shape.rank, 1, max_rank) - 1;  // The bounds always hold, but analysers cannot tell.
-  if (last > 0) rows.extent[last] = 1;
-  const geometry& out = *arguments.all[0].shape;
-  if (last > 0 && out.rank == last) rows.rank = last;
-  if (!same_extents(out, rows)) {
-    fail<shape_error>(
-        {"out has shape ", to_text(out), " and the items ", to_text(shape), ": they must agree but for the last axis"});
-  }
+  const geometry rows = check_dot_rows("out", *arguments.all[0].shape, shape);
+  const int last = last_axis_of(shape);
   if (last > 0 && ((arguments.id_axes | arguments.weight_axes) >> last & 1U) != 0) {
     fail<shape_error>(
         {"dot needs weights and groups that are the same all along the last axis; use strew::transformed"});

@@ -10,6 +10,8 @@ namespace strew::detail::STREW_DETAIL_CPU {
 /// Takes the place of item_entries in the tree.
 template <class Array, entry_kind Kind>
 struct contiguous_entries : entry_traits {
+  using value_type = typename Array::value_type;
+
   Array array;
 
   STREW_DETAIL_INLINE auto operator[](const batch_index& batch) const {

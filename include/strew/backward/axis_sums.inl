@@ -1,9 +1,9 @@
-// Finds the axes along which the gradient of weights is summed.
+// Finds the axes along which terms are summed.
 #pragma once
 
 #include <utility>
 
-#include "weight_gradient.hpp"
+#include "axis_sums.hpp"
 
 namespace strew::detail {
 
@@ -40,34 +40,23 @@ inline geometry partial_sums(const problem& call, int rank, unsigned kept) {
   return sums;
 }
 
-STREW_DETAIL_COMPILED weight_sums find_weight_sums(const geometry& products, const geometry& weights, int axis,
+STREW_DETAIL_COMPILED axis_sums find_axis_sums(const geometry& terms, const geometry& out, int axis,
                                                    const settings& asked, const argument_list& arguments) {
   unsigned kept = 0;
-  for (int k = 0; k < products.rank; ++k) {
-    if ((k < weights.rank ? weights.extent[k] : 1) == products.extent[k]) kept |= 1U << k;
+  for (int k = 0; k < terms.rank; ++k) {
+    if ((k < out.rank ? out.extent[k] : 1) == terms.extent[k]) kept |= 1U << k;
   }
-  const problem first = sum_along(products, kept | 1U << axis, axis, asked.writing("grad_weights"), arguments);
-  const geometry sums = partial_sums(first, products.rank, kept);
+  const problem first = sum_along(terms, kept | 1U << axis, axis, asked, arguments);
+  const geometry sums = partial_sums(first, terms.rank, kept);
   bool is_final = true;
   for (int k = 0; k < sums.rank; ++k) is_final = is_final && ((kept >> k & 1U) != 0 || sums.extent[k] == 1);
   return {first, sums, kept, is_final};
 }
 
-STREW_DETAIL_COMPILED problem sum_of_sums(const weight_sums& found) {
+STREW_DETAIL_COMPILED problem sum_of_sums(const axis_sums& found) {
   argument_list arguments;
   arguments.add_rows({"scratch", nullptr, 0, &found.sums});
   return sum_along(found.sums, found.kept, found.first.grouped.axis, checked_before(found.first).asked, arguments);
-}
-
-STREW_DETAIL_COMPILED void place_weight_gradient(geometry& gradient, const geometry& weights, bool is_flat, int axis) {
-  check_same_extents("grad_weights", gradient, "weights", weights);
-  if (!is_flat) return;
-  const entry_placement placed = entry_placement::flat("grad_weights", gradient, axis);
-  if (placed.fold != 0) {
-    fail<shape_error>(
-        {"grad_weights has strides ", to_text(gradient.stride, gradient.rank), ", but must be evenly spaced"});
-  }
-  gradient = placed.shape;
 }
 
 }  // namespace strew::detail

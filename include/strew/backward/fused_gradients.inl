@@ -1,7 +1,7 @@
 // The shape check of weighted_scatter's gradient.
 #pragma once
 
-#include "lookup_gradients.hpp"
+#include "fused_gradients.hpp"
 
 namespace strew::detail {
 
