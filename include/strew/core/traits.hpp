@@ -1,6 +1,7 @@
 // Small tools for asking what a type offers.
 #pragma once
 
+#include <cstddef>
 #include <type_traits>
 #include <utility>
 
@@ -26,6 +27,8 @@ struct type_tag {
 
 template <class... T>
 struct type_list {
+  static constexpr std::size_t size = sizeof...(T);
+
   template <class... U>
   type_list<T..., U...> operator+(type_list<U...> /*more*/) const;
 };

@@ -212,6 +212,9 @@ inline constexpr int64_t least_repeated_items = 48;
 /// The rows that are read again for each set of weights, sized for the second-level cache.
 inline constexpr int64_t weight_set_tile_bytes = 64 << 10;
 
+/// Items count as compound from this many arrays and operations whose values pass through lanes.
+inline constexpr size_t compound_nodes = 4;
+
 /// Rows that are looked up may each miss the translation buffer too, so more of them must be in flight.
 inline constexpr int64_t lookup_bytes = 8 << 10;
 inline constexpr int64_t far_lookup_bytes = 16 << 10;  // For processors that look far ahead

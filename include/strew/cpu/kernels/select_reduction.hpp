@@ -39,6 +39,11 @@ struct lanes_for<Reducer, Isa, true> {
   static constexpr bool takes_exponentials = std::is_base_of_v<logsumexp_of<accumulator_t<Reducer>>, Reducer>;
 };
 
+/// Whether items are an expression of several operations. Large blocks would gain those little, and each of a block's
+/// vectors is a copy of the expression to compile.
+template <class Items>
+inline constexpr bool is_compound = Items::lane_types::size >= tuning::compound_nodes;
+
 template <class Call, item_order Order, bool FoldsIntoOut, class Isa, bool HasVectors>
 class reduction_table {
   using items = typename Call::items_type;
@@ -76,17 +81,19 @@ class reduction_table {
   static constexpr bool short_items = short_fulls && !sorted;  // Their loop suits a whole vector too.
   static constexpr bool half_runs = halves && sorted && lanes::count > 4;
   static constexpr bool int_positions = traits::uses_positions && sizeof(position) < 8;
-  static constexpr bool light_items = tuned && !traits::is_costly && !sorted;
-  static constexpr bool light_runs = tuned && !traits::is_costly && sorted;
-  static constexpr bool other_vectors = HasVectors && !light_runs;
+  static constexpr bool light = tuned && !traits::is_costly && !is_compound<items>;
+  static constexpr bool light_items = light && !sorted;
+  static constexpr bool light_runs = light && sorted;
+  static constexpr bool compound_runs = tuned && !traits::is_costly && is_compound<items> && sorted;
+  static constexpr bool other_vectors = HasVectors && !light_runs && !compound_runs;
 
   /// Sums of rows that are looked up. Those are often in cache, so each instruction counts.
   static constexpr bool bags =
-      halves && sorted && items::is_indirect && traits::uses_values && std::is_base_of_v<sum_of<float>, reducer>;
+      halves && light_runs && items::is_indirect && traits::uses_values && std::is_base_of_v<sum_of<float>, reducer>;
 
   // The size of a state bounds how many fit in the registers.
   static constexpr bool small_states = light_runs && !bags && !lanes::has_wide_state;
-  static constexpr bool large_states = light_runs && lanes::has_wide_state;
+  static constexpr bool large_states = (light_runs && lanes::has_wide_state) || compound_runs;
   static constexpr bool costly_floats = halves && traits::is_costly && lanes::accumulator_bytes == 4;
   static constexpr bool small_costly = costly_floats && sizeof(state_t<reducer>) <= 4 * lanes::accumulator_bytes;
   static constexpr bool large_costly = costly_floats && !small_costly;

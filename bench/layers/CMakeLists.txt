@@ -1,0 +1,4 @@
+add_executable(strew-layers EXCLUDE_FROM_ALL by_hand.cpp main.cpp on_strew.cpp)
+target_link_libraries(strew-layers PRIVATE strew::compiled benchmark::benchmark)
+set_source_files_properties(by_hand.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-fopenmp-simd")
+strew_enable_warnings(strew-layers)
