@@ -12,6 +12,13 @@
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
 
+/// Writes first, first + 1 and so on, to whole cache lines, which vectorises even at -O2.
+inline void count_from(int64_t first, int64_t count, int64_t* into) {
+  for (int64_t i = 0; i < count; i += ids_per_cache_line) {
+    for (int64_t k = 0; k < ids_per_cache_line; ++k) into[i + k] = first + i + k;
+  }
+}
+
 STREW_DETAIL_COMPILED void list_items(const team& threads, const problem& call, const id_lines& ids,
                                       int64_t value_bytes, list_kernel kernel) {
   const grouping& grouped = ids.grouped;
@@ -24,6 +31,7 @@ STREW_DETAIL_COMPILED void list_items(const team& threads, const problem& call, 
   const int64_t item_bytes = capped_sum(capped_product(call.merged.width, value_bytes), tuning::item_overhead_bytes);
   std::atomic<bool> complete{true};
   const bool has_offsets = !is_per_item(grouped.kind);
+  const bool is_copy = grouped.size == 1;  // By by_size(1), in which each item's group is its position
   const auto list_part = [&](interval flat, int /*worker*/) {
     int64_t buffer[offset_expander::room];
     item_list list{nullptr, nullptr, 0, 0, grouped.groups};
@@ -38,13 +46,14 @@ STREW_DETAIL_COMPILED void list_items(const team& threads, const problem& call, 
       const int64_t* order = ids.order_of(line);
       list.ascends = grouped.kind != group_kind::index && order == nullptr;
       std::optional<offset_expander> expander;
-      if (has_offsets) expander.emplace(line, grouped.groups, part.first);
+      if (has_offsets && !is_copy) expander.emplace(line, grouped.groups, part.first);
       const int64_t step = !has_offsets && line.is_direct() ? size_limit : tuning::block;
       for (int64_t first = part.first; first < part.last; first += step) {
         list.first_position = first;
         list.size = least(step, part.last - first);
         if (expander) expander->next(list.size, buffer);
-        list.slots = expander ? buffer : line.read(first, list.size, buffer);
+        if (is_copy) count_from(first, list.size, buffer);
+        list.slots = has_offsets ? buffer : line.read(first, list.size, buffer);
         list.positions = order == nullptr ? nullptr : order + first;
         if (!kernel(at.batch(), list)) complete = false;
       }
