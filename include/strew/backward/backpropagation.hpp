@@ -10,6 +10,7 @@
 #include "../derivatives/row_factors.hpp"
 #include "compact.hpp"
 #include "gradient_sums.hpp"
+#include "graph_gradient.hpp"
 #include "tracked_gradients.hpp"
 
 namespace strew::detail {
@@ -116,8 +117,10 @@ class backpropagation {
   }
 
   template <class Node, class Terms, class Table = plain_t<decltype(std::declval<const Node&>().table())>>
-  void pass_on(const Node& node, const Terms& terms) {
-    const auto rows = detail::groups_of_lookups(sums_.steps(), node, sums_.axis());
+  void pass_on(const Node& node, const Terms& given) {
+    const auto by_row = detail::terms_by_row(sums_.steps(), node, given, sums_.axis());
+    const auto& terms = by_row.terms;
+    const auto& rows = by_row.rows;
     const Table& table = node.table();
     if constexpr (!is_tracked<Table>) {
       const auto gradient = detail::take_array<typename Terms::value_type>(sums_.steps(), table.shape);

@@ -23,26 +23,32 @@ void pack_ids(const Id* first, const entry_placement& placed, int axis, int64_t 
   }
 }
 
-/// The ids of placed items as an index of rank 1. Ids that are not evenly spaced, such as those of a matrix with gaps
-/// between its rows, are copied to scratch. The host does that with a plain loop, which spares compiling a gather.
+/// Entries that have been placed flat, as a vector. Those that are not evenly spaced, as in a matrix with gaps between
+/// its rows, are copied to scratch. The host does that with a plain loop, which spares compiling a gather.
+template <class Steps, class Array>
+Array evenly_spaced(Steps& steps, Array entries, const entry_placement& placed, int axis) {
+  const int64_t count = entries.shape.size();
+  const bool is_even = placed.fold == 0;
+  if (!is_even) {
+    array<typename Array::value_type*> packed{steps.template take<typename Array::value_type>(count), entries.shape};
+    if constexpr (Steps::on_device) {
+      packed.shape.make_row_major();
+      detail::copy_into(steps, 0, detail::as_items(entries, "ids"), packed);
+    } else {
+      detail::pack_ids(entries.first, placed, axis, count, packed.first);
+    }
+    entries.first = packed.first;
+  }
+  entries.shape = {1, {count}, {is_even ? placed.shape.stride[axis] : 1}};
+  return entries;
+}
+
+/// The ids of placed items as an index of rank 1.
 template <class Steps, class Table, class Ids>
 row_groups<id_groups<group_kind::index, Ids>> groups_of_lookups(Steps& steps, const gathered_items<Table, Ids>& items,
                                                                 int axis) {
   id_groups<group_kind::index, Ids> index = items.ids;
-  Ids& ids = index.ids;
-  const int64_t count = ids.shape.size();
-  const bool is_even = items.placed.fold == 0;
-  if (!is_even) {
-    array<typename Ids::value_type*> packed{steps.template take<typename Ids::value_type>(count), ids.shape};
-    if constexpr (Steps::on_device) {
-      packed.shape.make_row_major();
-      detail::copy_into(steps, 0, detail::as_items(ids, "ids"), packed);
-    } else {
-      detail::pack_ids(ids.first, items.placed, axis, count, packed.first);
-    }
-    ids.first = packed.first;
-  }
-  ids.shape = {1, {count}, {is_even ? items.placed.shape.stride[axis] : 1}};
+  index.ids = detail::evenly_spaced(steps, index.ids, items.placed, axis);
   return {index, index.spec(), "ids"};
 }
 

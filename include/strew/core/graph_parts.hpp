@@ -11,7 +11,7 @@ struct visit_order;  // The CPU's
 
 template <class Plan>
 struct graph_contents {
-  using ids = edge_ids<Plan::on_device>;
+  using ids = owned_ids<Plan::on_device>;
 
   ids sources;
   ids targets;
@@ -31,6 +31,7 @@ struct graph_contents {
 ///     lookups() const;                         // Groups: the edges, by their id
 template <class Plan>
 struct graph_part {
+  using plan_type = Plan;
   static constexpr bool on_device = Plan::on_device;
 
   const graph_contents<Plan>* contents;
@@ -74,10 +75,18 @@ struct graph_order : graph_part<Plan> {
   static constexpr const char* rows_name = "edges";
 
   const auto& ids() const { return this->contents->order; }
+  auto lookups() const { return ids().as_index(); }
+};
 
-  auto lookups() const {
-    return id_groups<group_kind::index, decltype(ids().as_array())>{ids().as_array(), ids().limit};
-  }
+/// The edges by source, as groups of items that come in that order. Only gradients take them.
+template <class Plan>
+struct reversed_edges : graph_part<Plan> {
+  static constexpr group_kind kind = group_kind::offsets;
+
+  const auto& plan() const { return detail::groups_inside(this->contents->by_source); }
+  group_spec spec() const { return presorted_spec(plan().spec()); }
+  const auto& neighbours() const { return this->contents->targets_by_source; }
+  const visit_order* visits() const { return this->contents->source_visits.get(); }
 };
 
 template <class Plan>
@@ -93,5 +102,7 @@ template <class Groups>
 inline constexpr bool is_presorted = false;
 template <class Plan>
 inline constexpr bool is_presorted<graph_targets<Plan>> = true;
+template <class Plan>
+inline constexpr bool is_presorted<reversed_edges<Plan>> = true;
 
 }  // namespace strew::detail

@@ -8,7 +8,7 @@
 #include "../core/backend.hpp"
 #include "attention_pass.hpp"
 #include "ids/distinct.hpp"
-#include "items/graph_visits.hpp"
+#include "items/graph_bag.hpp"
 #include "items/lookups.hpp"
 #include "kernels/put_at_positions.hpp"
 #include "kernels/sum_rows.hpp"
@@ -48,11 +48,15 @@ class host_steps {
     scratch offsets(context_);
     scratch_pile lookups(context_);
     id_lines ids = read_groups(context_.threads, call.grouped, call.asked, groups, offsets);
-    auto rows = read_items(context_, call, items, lookups);
-    if constexpr (is_presorted<Groups> && is_graph_bag<decltype(rows)> && !traits_of<Reducer>::uses_positions) {
-      if (then == nullptr) take_visit_order(context_.threads, call, groups, ids, rows, lookups);
-    }
+    const auto rows = read_items(context_, call, items, lookups);
     constexpr item_order order = item_order_of<Groups>();
+    if constexpr (is_presorted<Groups> && is_graph_bag<plain_t<decltype(rows)>> &&
+                  !traits_of<Reducer>::uses_positions) {
+      if (then == nullptr && call.merged.batches == 1) {
+        const auto bag = graph_bag_preparer<Groups>{context_.threads, call, groups, ids, lookups}(rows);
+        return reduce_rows<order>(context_, call, ids, bag, reducer, out);
+      }
+    }
     if (then == nullptr && reduce_by_element_weights<order>(context_, call, ids, rows, reducer, out)) return;
     if (then == nullptr && reduce_by_sheets<order>(context_, call, ids, rows, reducer, out)) return;
     reduce_rows<order>(context_, call, ids, rows, reducer, out, then);

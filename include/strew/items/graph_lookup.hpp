@@ -26,6 +26,14 @@ struct graph_entries : entry_traits {
 template <class Iterator>
 inline constexpr bool are_valid_ids<graph_entries<Iterator>> = true;
 
+/// Whether the kernel form of weights is stored, or only looked up by the ids of graphs. None of those is ever dropped.
+template <class Weights>
+inline constexpr bool are_edge_weights = Weights::is_leaf;
+template <class Rows, class Iterator>
+inline constexpr bool are_edge_weights<gathered_rows<Rows, graph_entries<Iterator>>> = are_edge_weights<Rows>;
+template <class Rows>
+inline constexpr bool are_edge_weights<computed_entries<Rows>> = !Rows::is_leaf && are_edge_weights<Rows>;
+
 /// Item i is the row of the table that edge i's id in `Part` names (core/graph_parts.hpp). Only a table drops items.
 template <class Table, class Part>
 struct graph_lookup_items : looked_up_items<Table> {
@@ -46,7 +54,7 @@ struct graph_lookup_items : looked_up_items<Table> {
   void place(const item_site& site) {
     this->place_table(site);
     check_graph_table(this->table_rows, part.ids().limit, Part::rows_name, part.ids().size, site);
-    this->placed = entry_placement::flat("ids", part.ids().as_array().shape, site.axis);
+    this->placed = entry_placement::flat("ids", part.ids().shape(), site.axis);
   }
 
   /// No output can overlap the ids, so they list no address.

@@ -17,7 +17,7 @@ grouping node_grouping(group_kind kind, const geometry& ids, int64_t count, cons
 template <class Policy>
 class graph_builder {
   using calls = backend<Policy>;
-  using ids = edge_ids<calls::reaches_device>;
+  using ids = owned_ids<calls::reaches_device>;
 
  public:
   graph_builder(const Policy& policy, int64_t edges) : policy_(policy), edges_(edges) { trusted_.unchecked = true; }
@@ -82,8 +82,8 @@ class graph_builder {
   }
 
   ids allocate(int64_t limit) const {
-    ids made{edges_, limit};
-    if (!calls::only_measures(policy_)) made.memory = calls::template allocate<std::byte>(policy_, made.bytes());
+    ids made{{edges_, limit}};
+    if (!calls::only_measures(policy_)) made.own(calls::template allocate<std::byte>(policy_, made.bytes()));
     return made;
   }
 

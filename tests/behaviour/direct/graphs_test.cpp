@@ -110,6 +110,26 @@ class graphs : public direct_test {
 
   static buffer<float> garbage(std::int64_t count) { return place(floats(to_size(count), 77)); }
 
+  // The gradient of x in a weighted sum through a graph, and the same by a plan of the sources. Rows are [2, width],
+  // and the weights have the given shape after their first axis.
+  template <class Policy, class Graph>
+  static void expect_gradient_of_plan(const Policy& p, const Graph& graph, const Graph& of_targets, std::int64_t width,
+                                      shape weight_shape) {
+    const std::int64_t n = graph.edge_count(), rows = graph.source_count(), m = of_targets.target_count();
+    weight_shape.insert(weight_shape.begin(), n);
+    const auto weights = place(fractions(n * 2 * width)), grad_out = place(fractions(m * 2 * width));
+    const auto x = garbage(rows * 2 * width), got = garbage(rows * 2 * width), expected = garbage(rows * 2 * width);
+    const auto from =
+        strew::gathered(strew::tracked(x.view({rows, 2, width}), got.view({rows, 2, width})), graph.sources());
+    strew::reduce_backward(p, strew::weighted(from, weights.view(weight_shape)), of_targets.targets(), strew::none,
+                           grad_out.view({m, 2, width}), strew::none);
+    const auto terms = strew::expanded(grad_out.view({m, 2, width}), of_targets.targets());
+    strew::reduce(p, strew::weighted(terms, weights.view(weight_shape)),
+                  strew::make_plan(p, strew::by_index(graph.sources(), rows)), expected.view({rows, 2, width}));
+    graph_of(p, {});  // Waits under any policy
+    EXPECT_TRUE(got.read() == expected.read()) << "width " << width << ", weights of rank " << weight_shape.size();
+  }
+
   const edge_case path{"path", 3, 3, {1, 0}, {2, 1}};
 };
 
@@ -215,8 +235,44 @@ TEST_P(graphs, keep_their_bits_in_the_cpus_order_of_visits) {
         };
         EXPECT_TRUE(sums(graph.targets()) == sums(strew::by_offsets(offsets)));
       }
+      ASSERT_NE(graph.targets().value.contents->source_visits, nullptr);
+      expect_gradient_of_plan(p, graph, graph, 25, {});
     }
   });
+}
+
+TEST_P(graphs, give_the_gradient_of_a_weighted_sum_the_bits_of_a_plan) {
+  for (const edge_case& given : edge_cases()) {
+    SCOPED_TRACE(given.name);
+    run([&](const auto& p) {
+      const auto graph = graph_of(p, given);
+      expect_gradient_of_plan(p, graph, graph, 1, {});
+      expect_gradient_of_plan(p, graph, graph, 8, {});
+      expect_gradient_of_plan(p, graph, graph, 5, {2});
+      expect_gradient_of_plan(p, graph, graph, 9, {2, 9});
+      expect_gradient_of_plan(p, graph, graph_of(p, random_edge_case("other", 4, 50, given.edges())), 3, {});
+    });
+  }
+}
+
+TEST_P(graphs, give_the_gradient_of_a_mean_dense_or_compact) {
+  const edge_case given{"", 5, 3, {3, 0, 3, 1, 3, 0}, {2, 0, 0, 2, 2, 2}};
+  const auto x = garbage(5), grad_out = place(floats{2, 100, 40}), dense = garbage(5), rows = garbage(5);
+  const auto ids = place(ints(5)), count = place(ints(1));
+  run([&](const auto& p) {
+    const auto graph = graph_of(p, given);
+    const auto backward = [&](const auto& gradient) {
+      strew::embedding_bag_backward(p, x.view(), graph.sources(), graph.targets(), strew::none, grad_out.view(),
+                                    gradient, strew::mean{});
+    };
+    backward(dense.view());
+    backward(strew::compact(ids.view(), rows.view(), count.view()));
+  });
+  EXPECT_EQ(dense.read(), (floats{11, 10, 0, 21, 0}));
+  EXPECT_EQ(ids.read(), (ints{0, 1, 3, -1, -1}));
+  floats listed = rows.read();
+  listed.resize(3);
+  EXPECT_EQ(listed, (floats{11, 10, 21}));
 }
 
 TEST_P(graphs, outlive_their_handle_in_lazy_items_and_read_strided_ids) {

@@ -246,9 +246,6 @@ inline constexpr int64_t least_visited_row_bytes = 16;
 inline constexpr int64_t least_weighted_visit_bytes = 192;
 inline constexpr int64_t least_visited_table_bytes = 2 << 20;
 
-/// How many nodes ahead their weights are fetched, when those are copied into the order of the visits.
-inline constexpr int64_t visits_ahead = 16;
-
 /// The values that are folded before they are read again, as softmax does, sized for the first-level cache.
 inline constexpr int64_t reread_values = 4 << 10;
 

@@ -22,6 +22,7 @@ struct host_plan {
   std::shared_ptr<int64_t[]> order;  // Null unless the index was unsorted. Skipped items come last.
 
   const group_spec& spec() const { return description; }
+  const int64_t* positions() const { return order.get(); }
 };
 
 }  // namespace detail

@@ -13,6 +13,7 @@ namespace strew::detail {
 struct visit_order {
   std::unique_ptr<uint32_t[]> nodes;
   std::unique_ptr<int64_t[]> offsets;
+  std::unique_ptr<uint32_t[]> starts;      // Where each node's edges start when the nodes are in their own order
   std::unique_ptr<uint32_t[]> neighbours;  // The other end of each edge
 };
 
@@ -20,6 +21,11 @@ namespace STREW_DETAIL_UNTYPED {
 
 /// Gives a graph an order for each direction in which that saves many cache misses. Small graphs get none.
 void order_visits(const host_context& context, graph_contents<plan>& graph);
+
+/// Calls f with the numbers of all edges of some groups, a block at a time: in the order of `visits`, or if that is
+/// null in their own.
+void list_edges(const team& threads, const grouping& grouped, const visit_order* visits,
+                function_ref<void(const id_block&)> f);
 
 }  // namespace STREW_DETAIL_UNTYPED
 }  // namespace strew::detail

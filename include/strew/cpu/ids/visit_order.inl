@@ -85,6 +85,7 @@ class node_set {
     visits->nodes = uninitialised<uint32_t>(size_);
     visits->offsets = uninitialised<int64_t>(size_ + 1);
     visits->neighbours = uninitialised<uint32_t>(edges_);
+    visits->starts = uninitialised<uint32_t>(size_);
     std::memcpy(visits->nodes.get(), order_, bytes_of(size_));
     int64_t* const offsets = visits->offsets.get();
     offsets[0] = 0;
@@ -94,6 +95,7 @@ class node_set {
       for (int64_t visit = part.first; visit < part.last; ++visit) {
         const interval edges = edges_of(order_[visit]);
         std::memcpy(visits->neighbours.get() + offsets[visit], neighbours_ + edges.first, bytes_of(edges.size()));
+        visits->starts.get()[visit] = static_cast<uint32_t>(edges.first);
       }
     });
     return visits;
@@ -129,7 +131,7 @@ class node_set {
 /// Whether some table is too large for the cache, and its rows are read often enough to be worth keeping there.
 inline bool may_repay_visit_order(const graph_contents<plan>& graph) {
   const int64_t nodes = greatest(graph.sources.limit, graph.targets.limit);
-  return nodes >= tuning::least_ordered_nodes && nodes < UINT32_MAX &&
+  return nodes >= tuning::least_ordered_nodes && graph.sources.size <= UINT32_MAX &&
          graph.sources.size / tuning::least_ordered_degree >= nodes;
 }
 
@@ -161,6 +163,29 @@ STREW_DETAIL_COMPILED void order_visits(const host_context& context, graph_conte
   other.sort_by_label();
   if (gains(targets.miss_rate(), target_misses)) graph.target_visits = targets.list_visits();
   if (gains(sources.miss_rate(), source_misses)) graph.source_visits = sources.list_visits();
+}
+
+STREW_DETAIL_COMPILED void list_edges(const team& threads, const grouping& grouped, const visit_order* visits,
+                                      function_ref<void(const id_block&)> f) {
+  const int64_t all[] = {0, grouped.items};  // Without an order, all edges count as one node's.
+  const uint32_t zero = 0;
+  const int64_t* const offsets = visits != nullptr ? visits->offsets.get() : all;
+  const uint32_t* const starts = visits != nullptr ? visits->starts.get() : &zero;
+  const int64_t nodes = visits != nullptr ? grouped.groups : 1;
+  threads.for_bytes(capped_product(grouped.items, sizeof(int64_t)))
+      .for_parts(grouped.items, [&](interval part, int /*worker*/) {
+        int64_t edges[tuning::block];
+        int64_t visit = first_where(0, nodes, [&](int64_t k) { return offsets[k + 1] > part.first; });
+        for (int64_t first = part.first; first < part.last; first += tuning::block) {
+          const int64_t last = least(first + tuning::block, part.last);
+          for (int64_t i = first; i < last;) {
+            while (offsets[visit + 1] <= i) ++visit;
+            const int64_t shift = starts[visit] - offsets[visit];
+            for (const int64_t end = least(offsets[visit + 1], last); i < end; ++i) edges[i - first] = i + shift;
+          }
+          f({edges, first, last - first});
+        }
+      });
 }
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED

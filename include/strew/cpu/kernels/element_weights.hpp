@@ -28,6 +28,10 @@ template <class Items, class Weight, class T>
 inline constexpr bool is_weighted_columnwise<
     weighted_rows<Items, contiguous_entries<strided_batches<const Weight*>, entry_kind::weights>, T, false>> =
     std::is_floating_point_v<T> && (is_columnwise<Items> && has_vectors<Weight>);
+template <class Items, class Weight, class T>
+inline constexpr bool is_weighted_columnwise<weighted_rows<
+    Items, computed_entries<gathered_rows<strided_batches<const Weight*>, graph_entries<id_pointer>>>, T, false>> =
+    std::is_floating_point_v<T> && (is_columnwise<Items> && has_vectors<Weight>);
 
 /// Whether a call's types get these kernels, which add to its compile time.
 template <class Items, class Reducer, class... Outputs>
@@ -56,14 +60,25 @@ struct with_unit_columns {
   }
 };
 
+/// Weights, stored or looked up, as items.
+template <class Entries>
+const auto& rows_of_weights(const Entries& weights) {
+  if constexpr (Entries::is_leaf) {
+    return weights.array;
+  } else {
+    return weights.child();
+  }
+}
+
 /// Weighted items as the product of items and weights that both have columns.
 template <class Items>
 auto weighed_by_element(const Items& items) {
   using T = typename Items::value_type;
   using item = typename plain_t<decltype(items.child())>::value_type;
-  using weight = typename plain_t<decltype(items.weights().array)>::value_type;
+  const auto& weights = rows_of_weights(items.weights());
+  using weight = typename plain_t<decltype(weights)>::value_type;
   using product = elementwise<lanewise_function<T, product_rule>, T, argument_t<item>, argument_t<weight>>;
-  return with_unit_columns{}(detail::make_transformed_rows(product{}, items.child(), items.weights().array));
+  return with_unit_columns{}(detail::make_transformed_rows(product{}, items.child(), weights));
 }
 
 /// The loops for rows of `width` columns, or null if there are none. Each order of items has two kernels.

@@ -26,6 +26,7 @@ struct plan_contents {
 
   bool has_path() const { return is_per_item(description.kind) || description.kind == group_kind::size; }
   const group_spec& spec() const { return description; }
+  const uint32_t* positions() const { return path.order; }
 };
 
 }  // namespace detail::gpu

@@ -13,7 +13,7 @@ namespace strew::detail::gpu {
 template <class Items, class State>
 STREW_HOST_DEVICE constexpr int run_length() {
   constexpr size_t staged = sizeof(row_ref_t<in_batch_t<Items>>) + sizeof(loaded_t<in_batch_t<Items>, 1>);
-  int steps = most_weight_sets<Items> > 1 ? longest_run / 2 : longest_run;
+  int steps = is_cut_for_sets<Items> ? longest_run / 2 : longest_run;
   for (; steps > 1; steps = least(steps - 1, longest_run / 2)) {
     if (tile_fits<State>(steps) &&
         static_cast<size_t>(least(steps, int{staged_elements})) * staged <= most_staged_bytes)

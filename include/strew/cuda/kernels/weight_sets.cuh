@@ -127,6 +127,14 @@ struct weight_set_source<weighted_rows<Items, item_entries<Array, entry_kind::we
 template <class Items>
 inline constexpr int most_weight_sets = weight_set_source<in_batch_t<Items>, 1>::most_weight_sets;
 
+/// Whether items are cut into runs and chunks that leave room for weight sets. So are weights that a graph looks up,
+/// which gives them the bits of a stored copy.
+template <class Items>
+inline constexpr bool is_cut_for_sets = most_weight_sets<Items> > 1;
+template <class Items, class Weights, class T, bool KeepsWeight>
+inline constexpr bool is_cut_for_sets<weighted_rows<Items, Weights, T, KeepsWeight>> =
+    are_edge_weights<Weights>&& most_weight_bytes / sizeof(T) > 1;
+
 template <class Iterator>
 STREW_DETAIL_DEVICE void move_by_sets(strided_rows<Iterator>& rows, int sets, int64_t stride) {
   rows.first = detail::advanced(rows.first, sets * stride);

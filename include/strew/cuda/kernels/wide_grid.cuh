@@ -18,7 +18,7 @@ inline constexpr bool leaves_fit_shared = sizeof(carry<State, N>) <= most_shared
 /// Whether a call may have weight sets. Whether it does depends on strides, which must not change a bit.
 template <class Items>
 bool may_have_sets(const layout& merged) {
-  return most_weight_sets<Items> > 1 && capped_product(merged.batches, merged.width) > merged.full_width;
+  return is_cut_for_sets<Items> && capped_product(merged.batches, merged.width) > merged.full_width;
 }
 
 /// Whether some kernel that the call may take keeps its leaves in scratch.
