@@ -55,6 +55,15 @@ TEST_F(memory, a_buffer_of_the_measured_size_serves_and_a_smaller_one_is_refused
   EXPECT_EQ(out->read(), after);
 }
 
+TEST_F(memory, a_block_gives_no_more_than_was_measured) {
+  strew::detail::gpu::arena measure;
+  measure.take<float>(64);
+  std::vector<char> block(measure.bytes());
+  strew::detail::gpu::arena real(block.data(), block.size());
+  EXPECT_NE(real.take<float>(64), nullptr);
+  EXPECT_THROW(real.take<float>(1), strew::error);
+}
+
 TEST_F(memory, measuring_takes_the_largest_call_and_reads_nothing) {
   float nowhere[2];
   int no_ids = 0;

@@ -11,7 +11,7 @@ STREW_DETAIL_CUDA_COMPILED arena allocate_plan(const context& ctx, plan_contents
   refuse_capture(ctx.config.stream, "make the plan beforehand");
   plan.memory = allocate_owned(bytes, ctx.config.stream);
   plan.device = current_device();
-  return arena(plan.memory.get());
+  return {plan.memory.get(), bytes};
 }
 
 STREW_DETAIL_CUDA_COMPILED void keep_order(const context& ctx, const grouping& grouped, arena& owned,

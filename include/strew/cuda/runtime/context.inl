@@ -44,12 +44,13 @@ STREW_DETAIL_CUDA_COMPILED bool context::start(const any_policy& where) {
   throw_kept_fault(device, "an earlier call's ");
   if (checks && !config.waits && config.slot == nullptr) config.slot = mapped_slot(device);
 
+  void* block = nullptr;
   if (bytes > 0) {
-    void* const block = allocate_scratch(where, bytes);
+    block = allocate_scratch(where, bytes);
     if (block == nullptr) check_allocation(cudaErrorMemoryAllocation, bytes);
     if (where.allocator != nullptr || config.has_buffer) check_argument("scratch", block);
-    scratch = arena(block, config.allocate_array);
   }
+  scratch = arena(block, bytes, config.allocate_array);
   is_dry_run = false;
   return true;
 }
