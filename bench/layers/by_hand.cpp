@@ -36,8 +36,8 @@ float sum_across(int64_t columns, const F& f) {
   return sum;
 }
 
-/// Attention with a running softmax. score(s, t, h) and the backward pass's pass_on(s, t, h, grad_score) take the places
-/// at which a head starts in the rows of the source and the target, and in one row.
+/// Attention with a running softmax. score(s, t, h) and the backward pass's pass_on(s, t, h, grad_score) take the
+/// places at which a head starts in the rows of the source and the target, and in one row.
 template <class Score, class PassOn>
 layer attending(const layer_inputs& in, layer_outputs& results, const float* values, float* grad_values, Score score,
                 PassOn pass_on, const std::vector<std::vector<float>*>& gradients) {
@@ -87,10 +87,19 @@ layer attending(const layer_inputs& in, layer_outputs& results, const float* val
 /// The arrays as pointers, which the loops keep in registers.
 struct arrays {
   arrays(const layer_inputs& in, layer_outputs& results)
-      : x(in.x.data()), y(in.y.data()), edge(in.edge.data()), cutoff(in.cutoff.data()), a(in.a.data()),
-        grad_out(in.grad_out.data()), out(results.out.data()), grad_x(results.grad_x.data()),
-        grad_y(results.grad_y.data()), grad_edge(results.grad_edge.data()), grad_a(results.grad_a.data()),
-        columns(in.columns()), width(in.width) {}
+      : x(in.x.data()),
+        y(in.y.data()),
+        edge(in.edge.data()),
+        cutoff(in.cutoff.data()),
+        a(in.a.data()),
+        grad_out(in.grad_out.data()),
+        out(results.out.data()),
+        grad_x(results.grad_x.data()),
+        grad_y(results.grad_y.data()),
+        grad_edge(results.grad_edge.data()),
+        grad_a(results.grad_a.data()),
+        columns(in.columns()),
+        width(in.width) {}
 
   const float *x, *y, *edge, *cutoff, *a, *grad_out;
   float *out, *grad_x, *grad_y, *grad_edge, *grad_a;

@@ -41,7 +41,7 @@ inline geometry partial_sums(const problem& call, int rank, unsigned kept) {
 }
 
 STREW_DETAIL_COMPILED axis_sums find_axis_sums(const geometry& terms, const geometry& out, int axis,
-                                                   const settings& asked, const argument_list& arguments) {
+                                               const settings& asked, const argument_list& arguments) {
   unsigned kept = 0;
   for (int k = 0; k < terms.rank; ++k) {
     if ((k < out.rank ? out.extent[k] : 1) == terms.extent[k]) kept |= 1U << k;

@@ -1,8 +1,8 @@
 // Reverse mode: each node of an expression passes the gradient of its values on to its inputs.
 //
 // Those gradients are lazy items, and grow on their way down. At a tracked array, one step adds them up into its
-// gradient. Only two nodes store theirs: row_sum, a number for each row, and a look-up in a lazy table, a row for each of
-// the table's.
+// gradient. Only two nodes store theirs: row_sum, a number for each row, and a look-up in a lazy table, a row for each
+// of the table's.
 #pragma once
 
 #include "../derivatives/filtered.hpp"

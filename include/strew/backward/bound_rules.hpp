@@ -146,8 +146,8 @@ class bound_rules<Results, Grads, tuple<Rules...>, std::index_sequence<K...>> {
   auto stats_part_of([[maybe_unused]] const settings& asked) const {
     if constexpr (stats_outputs<rule<J>>() > 0) {
       using reducer = stats_reducer_t<rule<J>>;
-      using part =
-          fused_part<reducer, places::first_stats(J), stats_outputs<rule<J>>(), rule<J>::divides_by_weights, can_resume<reducer, double>()>;
+      using part = fused_part<reducer, places::first_stats(J), stats_outputs<rule<J>>(), rule<J>::divides_by_weights,
+                              can_resume<reducer, double>()>;
       return detail::tuple_of(part{at<J>(rules_).stats({asked.split_ties, olds > 0})});
     } else {
       return tuple<>{};

@@ -138,7 +138,8 @@ class gradient_sums {
   template <bool MayAdd, class Terms, class Groups, class Out>
   void items_first(const Terms& terms, const Groups& groups, const sum_target<Out>& to) const {
     using type = wider_t<typename Terms::value_type, typename Out::value_type>;
-    const auto sums = detail::take_array<type>(steps_, with_rows(terms.shape, terms.shape.rank, axis_, extent_of(to.array.shape, axis_)));
+    const auto sums = detail::take_array<type>(
+        steps_, with_rows(terms.shape, terms.shape.rank, axis_, extent_of(to.array.shape, axis_)));
     by_groups(terms, groups, sum_target<array<type*>>{sums});
     over_axes<MayAdd>(detail::terms_of(detail::as_items(sums, "scratch"), sums.shape), to);
   }

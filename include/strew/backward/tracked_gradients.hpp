@@ -60,7 +60,6 @@ class gradient_list {
   size_t size_ = 0;
 };
 
-
 template <class Items>
 void add_gradients(const Items& items, [[maybe_unused]] gradient_list& gradients) {
   detail::unpack(detail::tracked_in(items), [&](const auto*... tracked) {
@@ -80,8 +79,8 @@ struct tracking<tuple<const Tracked*...>> {
 
   /// Whether a gradient of this type may be named twice.
   template <class T>
-  static constexpr bool may_repeat =
-      (0 + ... + int{std::is_same_v<T, typename decltype(Tracked::gradient)::value_type>}) > 1;
+  static constexpr bool may_repeat = (0 + ... +
+                                      int{std::is_same_v<T, typename decltype(Tracked::gradient)::value_type>}) > 1;
 };
 
 template <class... Items>

@@ -3,7 +3,8 @@
 //
 //     auto stats(stats_settings) const;   // Optional: the reducer of group_stats.hpp that finds what table needs
 //     auto table(target, grads..., results...) const;
-//     auto divisor_table(target, grads..., results...) const;   // Optional: what a weight gets beside its product's share
+//     auto divisor_table(target, grads..., results...) const;   // Optional: what a weight gets beside its product's
+//     share
 //
 // `grads` are the gradients of the reducer's outputs. `results` are the group statistics, or the forward outputs for a
 // rule that reads those. The target (grad_targets.hpp) stands for the item, or for out's old value.
@@ -35,7 +36,8 @@ struct grad_rule_traits {
   static constexpr bool needs_value = false;         // Whether the gradient depends on the target's value
   static constexpr bool may_split_ties = false;      // Whether split_ties() changes the table
   static constexpr bool saves_positions = false;     // Whether the second output tells which item gets the gradient
-  static constexpr bool divides_by_weights = false;  // Whether the statistics take weights, and there is a divisor_table
+  static constexpr bool divides_by_weights =
+      false;  // Whether the statistics take weights, and there is a divisor_table
 
   STREW_DETAIL_NOT_EMPTY
 };

@@ -120,11 +120,14 @@ TEST_P(tracked_gradients, sum_over_each_axis_that_broadcasts) {
     std::int64_t nodes, edges;
     shape x, w, y;
   };
-  const shapes cases[] = {
-      {9, 300, {9, 2, 12}, {300, 2, 12}, {9, 2, 12}}, {9, 40, {9, 2, 12}, {40, 2}, {9, 1, 12}},
-      {9, 40, {9, 2}, {1, 2, 12}, {9}},               {50, 5, {50, 2, 1}, {5, 1, 12}, {50, 1, 12}},
-      {9, 40, {9, 2, 12}, {1, 1, 12}, {9, 1, 1}},     {9, 40, {9, 2, 12}, {1}, {9, 2}},
-      {9, 40, {9, 2, 12}, {40}, {9, 2, 12}},          {9, 0, {9, 2, 12}, {1, 2, 12}, {9, 2}}};
+  const shapes cases[] = {{9, 300, {9, 2, 12}, {300, 2, 12}, {9, 2, 12}},
+                          {9, 40, {9, 2, 12}, {40, 2}, {9, 1, 12}},
+                          {9, 40, {9, 2}, {1, 2, 12}, {9}},
+                          {50, 5, {50, 2, 1}, {5, 1, 12}, {50, 1, 12}},
+                          {9, 40, {9, 2, 12}, {1, 1, 12}, {9, 1, 1}},
+                          {9, 40, {9, 2, 12}, {1}, {9, 2}},
+                          {9, 40, {9, 2, 12}, {40}, {9, 2, 12}},
+                          {9, 0, {9, 2, 12}, {1, 2, 12}, {9, 2}}};
   for (const shapes& each : cases) {
     SCOPED_TRACE(&each - cases);
     const longs source = random_ids(each.edges, each.nodes);
@@ -183,9 +186,9 @@ TEST_P(tracked_gradients, refuse_other_overlaps_and_shapes) {
   run([&](const auto& policy) {
     const auto graph = strew::make_graph(policy, ids.view(), ids.view(), 2);
     const auto call = [&](std::int64_t of_x, std::int64_t of_w) {
-      const auto message = strew::gathered(strew::tracked(rows(0), rows(of_x)), graph.sources()) *
-                               strew::tracked(rows(4), rows(of_w)) +
-                           strew::expanded(strew::tracked(rows(8), rows(36)), graph.targets());
+      const auto message =
+          strew::gathered(strew::tracked(rows(0), rows(of_x)), graph.sources()) * strew::tracked(rows(4), rows(of_w)) +
+          strew::expanded(strew::tracked(rows(8), rows(36)), graph.targets());
       strew::reduce_backward(policy, message, graph.targets(), strew::none, rows(12), strew::none);
     };
     EXPECT_TRUE(throws_shape_error([&] { call(20, 22); }, {"a tracked gradient overlaps another output"}));
@@ -262,8 +265,8 @@ TEST_P(tracked_gradients, give_nothing_to_items_that_do_not_count) {
   const buffer<std::int64_t> placed_offsets = place(offsets);
   const auto call = [&](const strew::options& options) {
     run([&](const auto& policy) {
-      const auto items = strew::relu(strew::weighted(x.view(), w.tracked()) /
-                                     strew::gathered(table.view(), placed_ids.view()));
+      const auto items =
+          strew::relu(strew::weighted(x.view(), w.tracked()) / strew::gathered(table.view(), placed_ids.view()));
       strew::reduce_backward(policy, items, strew::by_offsets(placed_offsets.view()), strew::none, grad_out.view(),
                              x.gradient_view(), strew::mean{}, options);
     });
@@ -291,7 +294,8 @@ TEST_P(tracked_gradients, pass_through_the_divisors_of_weighted_means) {
   const buffer<std::int64_t> placed_offsets = place(offsets);
   for (const bool has_self : {false, true}) {
     run([&](const auto& policy) {
-      strew::reduce_backward(policy, strew::weighted(x.tracked(), w.tracked()), strew::by_offsets(placed_offsets.view()),
+      strew::reduce_backward(policy, strew::weighted(x.tracked(), w.tracked()),
+                             strew::by_offsets(placed_offsets.view()),
                              strew::with_old(strew::none, strew::outputs(old.view(), old.view())),
                              strew::outputs(of_mean.view(), of_root.view()), strew::none,
                              strew::fuse(strew::weighted_mean{}, strew::weighted_sqrt_n{}),

@@ -1,9 +1,8 @@
 // Stops at: function that has no derivative
 
-#include <strew/derivatives/input_gradient.hpp>
 #include <strew/strew.hpp>
 
-void misuse(strew::view<float> a) {
-  const auto node = strew::transformed([](float x) { return x * x; }, a).value;
-  strew::detail::input_gradient<0>(node, node.child());
+void misuse(strew::view<float> a, strew::view<float> grad) {
+  const auto squares = strew::transformed([](float x) { return x * x; }, strew::tracked(a, grad));
+  strew::reduce_backward(strew::par, squares, strew::by_size(1), strew::none, a, strew::none);
 }
