@@ -1,4 +1,4 @@
-# Their data is tiny, and this builds several times as fast.
+# Their data is tiny, and they build several times as fast with no optimisation and no vector kernels.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 set(CMAKE_CUDA_FLAGS_RELEASE -O0)
 
@@ -10,8 +10,9 @@ function(add_example name source library)
 endfunction()
 
 add_example(quickstart quickstart.cpp strew::strew) # With the headers alone, as the README builds it
-foreach(example IN ITEMS custom_reducer embedding_layer gcn_aggregation gcn_training graph_attention voxel_pooling)
+foreach(example IN ITEMS custom_reducer embedding_layer gatv2_training gcn_aggregation gcn_training voxel_pooling)
   add_example(${example} ${example}.cpp strew::compiled)
+  target_compile_definitions(example_${example} PRIVATE STREW_NO_SIMD)
 endforeach()
 if(MPI_CXX_FOUND)
   add_example(mpi_aggregation mpi_aggregation.cpp "strew::compiled;MPI::MPI_CXX")

@@ -17,5 +17,7 @@ foreach(output IN LISTS outputs)
   endif()
 endforeach()
 
-add_test(NAME example.gcn_training
-  COMMAND ${CMAKE_COMMAND} -D PROGRAM=$<TARGET_FILE:example_gcn_training> -P ${CMAKE_CURRENT_SOURCE_DIR}/learns.cmake)
+foreach(example IN ITEMS gatv2_training gcn_training)
+  add_test(NAME example.${example}
+    COMMAND ${CMAKE_COMMAND} -D PROGRAM=$<TARGET_FILE:example_${example}> -P ${CMAKE_CURRENT_SOURCE_DIR}/learns.cmake)
+endforeach()
