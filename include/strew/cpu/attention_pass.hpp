@@ -14,18 +14,6 @@ attention_side attention_side_of(const attention_problem& call, const Items& ite
   return attention_side::of(call, items.shape, inputs);
 }
 
-template <class Scores, class T>
-struct score_loops {
-  template <class Isa, class Lanes>
-  using loop = read_scores<Scores, T, Lanes>;
-};
-
-template <class Values, class Out, class T>
-struct value_loops {
-  template <class Isa, class Lanes>
-  using loop = add_values<Values, Out, T, Lanes>;
-};
-
 /// `ids` are sorted, or come with the order that sorts them.
 template <item_order Order, class Scores, class Values, class Out, class T>
 void run_attention(const host_context& context, const attention_problem& call, const id_lines& ids, Scores& scores,
@@ -43,21 +31,19 @@ void run_attention(const host_context& context, const attention_problem& call, c
 
   const problem pass{call.grouped, attention_pass_layout(call), call.asked};
   const int64_t heads = pass.merged.batch_rank == 0 ? call.heads : 1;
-  const attention_parts<T> parts{
-      &score_rows,
-      &value_rows,
-      &out_rows,
-      detail::batches_of(stats, by_head),
-      score_side,
-      value_side,
-      select_attention_loop<score_loops<score_type, T>::template loop, score_function<T>, score_type, T>(
-          score_side.splits_heads ? 1 : fewest_block_heads(heads), suits_vectors(score_rows, score_side.merged.width)),
-      value_type::is_indirect ? leave_out_dropped<value_type, T> : nullptr,
-      select_attention_loop<value_loops<value_type, out_type, T>::template loop, value_function<T>, value_type, T,
-                            moves_in_vectors<out_type>>(
-          value_side.span_width(), suits_vectors(value_rows, value_side.merged.width) && out_rows.has_unit_columns()),
-      value_type::column_bytes + score_type::column_bytes,
-      out_type::column_bytes};
+  const bool is_cached = capped_sum(score_side.bytes, value_side.bytes) <= tuning::attention_cached_bytes;
+  const attention_parts<T> parts{&score_rows,
+                                 &value_rows,
+                                 &out_rows,
+                                 detail::batches_of(stats, by_head),
+                                 score_side,
+                                 value_side,
+                                 select_score_loop<T>(score_rows, score_side, fewest_block_heads(heads)),
+                                 value_type::is_indirect ? leave_out_dropped<value_type, T> : nullptr,
+                                 select_value_loop<T>(value_rows, value_side, out_rows),
+                                 is_cached ? 0 : lookups_ahead<value_type>(pass.merged.width),
+                                 value_type::column_bytes + score_type::column_bytes,
+                                 out_type::column_bytes};
   run_reduction<Order, false>(context, pass, ids, attention_kernels<T>(parts, call.grouped.items, heads, call.width),
                               nullptr);
 }

@@ -129,6 +129,9 @@ struct row_sum_rows : node_rows<row_sum_rows<Slices, Adder>, Slices> {
   }
 };
 
+template <class Slices, class Adder>
+inline constexpr bool slices_child<row_sum_rows<Slices, Adder>> = true;
+
 template <class Items>
 struct row_sum_items : item_node<Items> {
   using value_type = row_sum_t<typename Items::value_type>;

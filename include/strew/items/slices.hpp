@@ -11,15 +11,30 @@
 
 namespace strew::detail {
 
-/// A leaf, and the elements from one of its slices to the next. Only a slice of it can be read.
+/// A leaf, and the elements from one of its slices to the next. It reads as its first slice. Under several nodes that
+/// slice, it is wrapped once by each, the nearest first.
 template <class Leaf>
 struct sliced : Leaf {
   int64_t step;
 
-  STREW_DETAIL_INLINE auto operator[](const batch_index& batch) const {
-    return sliced<in_batch_t<Leaf>>{Leaf::operator[](batch), step};
+  template <class Index>
+  STREW_DETAIL_INLINE auto operator[](const Index& index) const {
+    if constexpr (std::is_same_v<Index, batch_index>) {
+      return sliced<in_batch_t<Leaf>>{Leaf::operator[](index), step};
+    } else {
+      return Leaf::operator[](index);
+    }
   }
 };
+
+template <class Leaf>
+inline constexpr int times_sliced = 0;
+template <class Leaf>
+inline constexpr int times_sliced<sliced<Leaf>> = times_sliced<Leaf> + 1;
+
+/// Whether a node has sliced its child.
+template <class Node>
+inline constexpr bool slices_child = false;
 
 // The two things that slicing needs of each kind of leaf that has columns.
 
@@ -63,30 +78,58 @@ struct slicer {
   }
 };
 
-/// Picks slice `number` of such a tree, whose batch has been picked.
-struct slice_picker {
-  int64_t number;
+/// Like map_children, but for use inside kernels.
+template <class Node, size_t... I, class... Children, class F>
+STREW_DETAIL_INLINE auto map_each_child(const basic_node_rows<Node, std::index_sequence<I...>, Children...>& node,
+                                        const F& f) {
+  return static_cast<const Node&>(node).with_children(f(detail::at<I>(node.children))...);
+}
+
+/// Moves such a tree, whose batch has been picked, on by `count` slices. `Passed` is the number of nodes on the way
+/// that have slices of their own.
+template <int Passed = 0>
+struct skip_slices {
+  int64_t count;
 
   template <class Rows>
-  STREW_DETAIL_INLINE auto operator()(const Rows& rows) const {
-    if constexpr (Rows::is_leaf) {
+  STREW_DETAIL_INLINE Rows operator()(const Rows& rows) const {
+    if constexpr (!Rows::is_leaf) {
+      return detail::map_each_child(rows, skip_slices<Passed + (slices_child<Rows> ? 1 : 0)>{count});
+    } else if constexpr (times_sliced<Rows> == 0) {
       return rows;
     } else {
-      return of_node(rows, std::make_index_sequence<decltype(Rows::children)::size>{});
+      Rows moved = rows;
+      detail::skip_elements(moved, count * step_of(rows));
+      return moved;
     }
   }
 
-  template <class Leaf>
-  STREW_DETAIL_INLINE Leaf operator()(const sliced<Leaf>& slices) const {
-    Leaf leaf = static_cast<const Leaf&>(slices);
-    detail::skip_elements(leaf, number * slices.step);
-    return leaf;
-  }
-
  private:
-  template <class Node, size_t... I>
-  STREW_DETAIL_INLINE auto of_node(const Node& node, std::index_sequence<I...> /*children*/) const {
-    return node.with_children((*this)(detail::at<I>(node.children))...);
+  template <class Leaf>
+  STREW_DETAIL_INLINE static int64_t step_of(const sliced<Leaf>& leaf) {
+    if constexpr (times_sliced<Leaf> == Passed) {
+      return leaf.step;
+    } else {
+      return step_of(static_cast<const Leaf&>(leaf));
+    }
+  }
+};
+
+/// Finds whether each slice of a tree starts `columns` columns after the one before, so that none need be skipped to.
+struct slice_spacing {
+  int64_t columns;
+  bool& is_even;
+
+  template <class Rows>
+  Rows operator()(Rows rows) const {
+    if constexpr (slices_child<Rows>) {
+      is_even = is_even && columns == 0;
+    } else if constexpr (!Rows::is_leaf) {
+      rows.map_children(*this);
+    } else if constexpr (times_sliced<Rows> > 0) {
+      is_even = is_even && rows.step == columns * detail::strides_of_columns(rows).column;
+    }
+    return rows;
   }
 };
 

@@ -169,9 +169,20 @@ inline constexpr int64_t threads_to_partition = 4;
 /// Narrower rows are not partitioned just to employ threads, since that would more than double their work.
 inline constexpr int64_t least_width_to_partition = 9;
 
-/// The heads in a tile of attention, which is on the stack, and how many items ahead its rows are prefetched.
+/// The heads in a tile of attention, which is on the stack.
 inline constexpr int64_t attention_tile_heads = 16;
-inline constexpr int64_t attention_items_ahead = 16;
+
+/// Attention prefetches nothing if its inputs have at most so many bytes, since they then stay in cache.
+inline constexpr int64_t attention_cached_bytes = 2 << 20;
+
+/// Otherwise it also fetches the rows of out, so many groups ahead.
+inline constexpr int64_t attention_groups_ahead = 4;
+
+/// A row_sum takes AVX-512 from this many vectors to a sum. Below that, adding up the lanes costs more than they save.
+inline constexpr int row_sum_avx512_vectors = 2;
+
+/// The most sums in the scores of attention that get a buffer on the stack.
+inline constexpr int most_tiled_sums = 4;
 
 /// The items whose exponentials are taken together. Their states stay in the first-level cache meanwhile.
 inline constexpr int64_t exponential_tile = 128;

@@ -7,7 +7,7 @@
 
 #include "../runtime/scratch.hpp"
 #include "../schedule/reduction_kernels.hpp"
-#include "attention_loops.hpp"
+#include "select_attention.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
@@ -23,6 +23,7 @@ struct attention_parts {
   score_function<T> read_scores;
   score_function<T> leave_out_dropped;  // Null if no value can be dropped
   value_function<T> add_values;
+  int64_t items_ahead;
   int64_t item_bytes;
   int64_t out_bytes;
 };
@@ -35,16 +36,12 @@ template <class T>
 class attention_kernels final : public reduction_kernels {
   using tile_type = attention_tile<T>;
 
-  template <class Isa, class Lanes>
-  using weigh_loop = weigh_scores<T, Isa, Lanes>;
-
  public:
   /// A batch of the pass has `heads` heads, of `width` columns each.
   attention_kernels(const attention_parts<T>& parts, int64_t items, int64_t heads, int64_t width)
       : reduction_kernels(facts_of(parts, heads, width)),
         parts_(parts),
-        weigh_(select_attention_loop<weigh_loop, weigh_function<T>, strided_batches<T*>, T>(fewest_block_heads(heads),
-                                                                                            true)),
+        weigh_(select_weigh_loop<T>(fewest_block_heads(heads))),
         items_(items),
         heads_(heads),
         pitch_(pitch_of(width)) {}
@@ -100,9 +97,9 @@ class attention_kernels final : public reduction_kernels {
     for_each_block(to.batch, tile, [&](int64_t /*first_head*/) {
       for (int64_t first = first_group; first < last_group; first += tile_type::most_items) {
         set_without_items(tile, to.first_group + first, least(tile_type::most_items, last_group - first));
-        for (int64_t k = 0; parts_.stats.first != nullptr && k < tile.runs * tile.heads.size(); ++k) {
+        for (int64_t k = 0; k < tile.runs * tile.heads.size(); ++k) {
           tile.largest[k] = lowest<T>;
-          tile.totals[k] = 0;
+          tile.totals[k] = tile.shares[k] = 0;
         }
         add_values(tile, nullptr);
       }
@@ -119,7 +116,7 @@ class attention_kernels final : public reduction_kernels {
 
   /// Leaves room for whole vectors, of any size that a head fills.
   static int64_t pitch_of(int64_t width) {
-    int64_t lanes = greatest<int64_t>(avx2_isa::vector_bytes / int64_t{sizeof(T)}, 1);
+    int64_t lanes = greatest<int64_t>(avx512_isa::vector_bytes / int64_t{sizeof(T)}, 1);
     while (lanes > 1 && lanes > width) lanes /= 2;
     return divide_up(width, lanes) * lanes;
   }
@@ -163,7 +160,6 @@ class attention_kernels final : public reduction_kernels {
 
   /// Folds and finishes runs, as many at once as fit in a tile. `state` is a slot to work in.
   void finish_runs(tile_type& tile, const run_list& runs, int64_t first_group, const slot& state) const {
-    empty(state, tile.heads.size());
     for (int64_t first = 0, count = 0; first < runs.size; first += greatest<int64_t>(count, 1)) {
       const int64_t start = runs.bounds[first];
       const int64_t most = least(runs.size - first, tile_type::most_items);
@@ -180,7 +176,7 @@ class attention_kernels final : public reduction_kernels {
       tile.first_group = first_group;
       for (T& earlier : tile.earlier) earlier = lowest<T>;
       weigh(tile, {start, start + tile.bounds[count]}, runs.order);
-      add_values(tile, state.sums);
+      add_values(tile, nullptr);
     }
   }
 
@@ -208,7 +204,7 @@ class attention_kernels final : public reduction_kernels {
     }
   }
 
-  /// Writes a slot's results, and clears its sums.
+  /// Writes a slot's results.
   void finish_slot(tile_type& tile, int64_t group, const slot& state) const {
     set_without_items(tile, group, 1);
     for (int64_t head = 0; head < tile.heads.size(); ++head) {
@@ -221,25 +217,19 @@ class attention_kernels final : public reduction_kernels {
 
   /// Makes a tile that only finishes some consecutive groups.
   static void set_without_items(tile_type& tile, int64_t first_group, int64_t groups) {
-    tile.items = 0;
+    tile.items = {};
     tile.runs = groups;
     tile.groups = consecutive_slots();
     tile.first_group = first_group;
-    tile.has_dropped_values = false;
+    tile.leaves_out = false;
+    for (int64_t r = 0; r <= groups; ++r) tile.bounds[r] = 0;
   }
 
   /// Finds the weights of some items, whose runs the tile has.
   void weigh(tile_type& tile, interval items, const int64_t* order) const {
-    tile.items = items.size();
-    const int64_t listed = items.size() + tuning::attention_items_ahead + tile_type::step;
-    if (order == nullptr) {
-      for (int64_t i = 0; i < listed; ++i) tile.positions[i] = items.first + i;
-    } else if (items.size() > 0) {
-      for (int64_t i = 0; i < listed; ++i) tile.positions[i] = order[least(items.first + i, items_ - 1)];
-    }
+    tile.items = {items.first, items.size(), order, items_ - 1, parts_.items_ahead};
     parts_.score_side.for_each_span(tile.heads,
                                     [&](const head_span& span) { parts_.read_scores(parts_.scores, &span, &tile); });
-    tile.has_dropped_values = false;
     if (parts_.leave_out_dropped != nullptr) {
       parts_.value_side.for_each_span(tile.heads, [&](const head_span& span) {
         if (span.first_in_head == 0) parts_.leave_out_dropped(parts_.values, &span, &tile);

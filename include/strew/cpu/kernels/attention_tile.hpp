@@ -6,9 +6,28 @@
 #include "../../reducers/running_softmax.hpp"
 #include "../base/interval.hpp"
 #include "../base/tuning.hpp"
+#include "../simd/prefetch.hpp"
 #include "../simd/vector_lanes.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
+
+/// The items of a tile, and the prefetches for those that follow them.
+struct item_window {
+  int64_t first;
+  int64_t size;
+  const int64_t* order;  // If not null, item i stands at order[i].
+  int64_t last_item;     // Of the call
+  int64_t ahead;         // How many items the prefetches run ahead, or 0 for none
+
+  STREW_DETAIL_ALWAYS_INLINE int64_t position(int64_t i) const {
+    return STREW_DETAIL_LIKELY(order == nullptr) ? first + i : order[least(first + i, last_item)];
+  }
+
+  template <class Rows, class Columns>
+  STREW_DETAIL_ALWAYS_INLINE void prefetch_after(const Rows& rows, int64_t i, const Columns& columns) const {
+    if (ahead > 0) rows.locate(position(i + ahead), columns);
+  }
+};
 
 /// Arrays of numbers have a row for each item or run, with a column for each of the tile's heads, and no gaps.
 template <class T>
@@ -16,30 +35,29 @@ struct attention_tile {
   static constexpr int64_t most_items = tuning::attention_tile_items;
   static constexpr int64_t most_heads = tuning::attention_tile_heads;
 
-  /// The items that are weighed together. The last such step of a run is filled up with items that are left out.
-  static constexpr int64_t step = 4;
-
   /// The weight of an item that is left out. It differs from 0, to which that of any other may underflow.
   static constexpr T no_weight = -1;
 
   interval heads;
-  int64_t items;
+  item_window items;
   int64_t runs;
   int64_t bounds[most_items + 1];  // Run r is the items from bounds[r] up to bounds[r + 1].
   const int64_t* groups;           // Those of the runs, from `first_group`. Null if the runs are not to be finished.
   int64_t first_group;
-  bool has_dropped_values;
-
-  /// Where the items stand, and then those that follow them, for prefetching.
-  int64_t positions[most_items + tuning::attention_items_ahead + step];
+  bool leaves_out;  // Whether any weight is no_weight
 
   alignas(cache_line) T scores[(most_items + 1) * most_heads];
-  alignas(cache_line) T weights[(most_items + 1) * most_heads];  // Row `items` has no_weight.
+  alignas(cache_line) T weights[(most_items + 1) * most_heads];
 
   alignas(cache_line) T earlier[most_heads];  // The largest scores of a run before this tile
   T largest[most_items * most_heads];
   T totals[most_items * most_heads];  // Of this tile's weights
   T shares[most_items * most_heads];  // See share_of
+
+  STREW_DETAIL_ALWAYS_INLINE void leave_out(int64_t item, interval some_heads) {
+    for (int64_t head = some_heads.first; head < some_heads.last; ++head)
+      scores[item * heads.size() + head - heads.first] = lowest<T>;
+  }
 };
 
 /// Turns a tile's scores into weights, and finds the largest score and the total of each run. `Lanes` run across the
@@ -70,17 +88,23 @@ class weigh_scores {
     Lanes::store(array, at, 1, given);
   }
 
-  STREW_DETAIL_ALWAYS_INLINE static void take_exponentials(T* weights, T* scores, int64_t count) {
+  /// Returns whether any item is left out.
+  STREW_DETAIL_ALWAYS_INLINE static bool take_exponentials(T* weights, T* scores, int64_t count) {
     using vector = typename flat::template of<T>;
     flat::store(scores, count, 1, cast<vector>(0));
     flat::store(weights, count, 1, cast<vector>(0));
+    vector lightest = cast<vector>(0);
     for (int64_t k = 0; k < count; k += flat::count) {
-      const vector weight = detail::exponential(flat::load(weights, k, 1));
-      flat::store(weights, k, 1,
-                  choose(detail::is_left_out(flat::load(scores, k, 1)), cast<vector>(+tile_type::no_weight), weight));
+      const vector weight = choose(detail::is_left_out(flat::load(scores, k, 1)), cast<vector>(+tile_type::no_weight),
+                                   detail::exponential(flat::load(weights, k, 1)));
+      lightest = detail::at_most(lightest, weight);
+      flat::store(weights, k, 1, weight);
     }
-    for (int64_t k = 0; k < tile_type::most_heads; k += flat::count)
-      flat::store(weights, count + k, 1, cast<vector>(+tile_type::no_weight));
+    if constexpr (flat::count == 1) {
+      return lightest < 0;
+    } else {
+      return lightest.total() < 0;
+    }
   }
 
  public:
@@ -94,7 +118,7 @@ class weigh_scores {
       for (int64_t k = rows.first; k < rows.last; k += heads)
         store(tile->weights, k, subtract(load(tile->scores, k), largest));
     });
-    take_exponentials(tile->weights, tile->scores, tile->items * heads);
+    tile->leaves_out = take_exponentials(tile->weights, tile->scores, tile->items.size * heads);
     const values zero = cast<values>(detail::opaque(T{0}));
     for_each_run(*tile, [=, &zero](int64_t /*head*/, int64_t run, interval rows) STREW_DETAIL_INLINE_LAMBDA {
       values total = zero;

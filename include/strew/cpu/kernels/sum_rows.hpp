@@ -19,7 +19,9 @@ class sum_rows {
     if constexpr (MostColumns > 0) {
       return short_total(row, width);
     } else {
-      return row_total<value, Lanes>::of(row, width);
+      value sum;
+      row_total<value, Lanes>::write(&sum, {0, width}, row);
+      return sum;
     }
   }
 

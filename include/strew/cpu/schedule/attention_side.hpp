@@ -24,6 +24,7 @@ struct attention_side {
   int64_t width;  // Of a head, which is 1 for scores
   bool splits_heads;
   bool splits_columns;
+  int64_t bytes;  // Of all arrays
 
   /// For placed items of the given shape, and with those inputs.
   static attention_side of(const attention_problem& call, const geometry& shape, const argument_list& inputs);

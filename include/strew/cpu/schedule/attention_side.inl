@@ -28,10 +28,16 @@ STREW_DETAIL_COMPILED attention_side attention_side::of(const attention_problem&
   const int64_t width = has_columns ? call.width : 1;
   const unsigned batch_axes = inputs.id_axes | inputs.weight_axes;
   const layout whole = make_layout(shape, call.grouped, inputs.with_columns, inputs.with_columns_size, batch_axes);
-  if (whole.batch_rank == 0) return {whole, width, false, false};
+  int64_t bytes = 0;
+  for (size_t k = 0; k < inputs.size; ++k) {
+    const footprint& array = inputs.all[k];
+    if (array.address != nullptr)
+      bytes = capped_sum(bytes, capped_product(array.shape->size(), static_cast<int64_t>(array.element_bytes)));
+  }
+  if (whole.batch_rank == 0) return {whole, width, false, false, bytes};
 
   const bool splits_columns = has_columns && (batch_axes >> call.last_axis() & 1U) != 0;
-  attention_side side{attention_out_layout(call), width, true, splits_columns};
+  attention_side side{attention_out_layout(call), width, true, splits_columns, bytes};
   layout& merged = side.merged;
   merged.width = merged.full_width = side.span_width();
   if (!has_columns || splits_columns) merged.column_axis = -1;

@@ -15,13 +15,13 @@ struct thread_adder::loops {
   STREW_DETAIL_DEVICE static typename Lanes::template of<T> sums(const Slices& slices, int64_t terms, bool has_packs,
                                                                  lookup at, int64_t column) {
     if constexpr (std::is_same_v<Lanes, one_lane<>>) {
-      return sum<T>(slice_picker{column}(slices), terms, has_packs, at);
+      return sum<T>(skip_slices<>{column}(slices), terms, has_packs, at);
     } else {
       gpu::pack<T, Lanes::count> found(T{});
 #pragma unroll 1
       for (int k = 0; k < Lanes::count; ++k) {
         gpu::shift_down(found.at);
-        found.at[Lanes::count - 1] = sum<T>(slice_picker{column + k}(slices), terms, has_packs, at);
+        found.at[Lanes::count - 1] = sum<T>(skip_slices<>{column + k}(slices), terms, has_packs, at);
       }
       return found;
     }
