@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Compares strew with the fastest of its peers, case by case.
 
-The peers install with one line; the script also needs CMake and a C++17 compiler:
+The script needs CMake, a C++17 compiler and the peers. Only the family `layers` needs PyG:
 
-    micromamba create -p ./peers -c conda-forge "pytorch_scatter=*=cpu*" pytorch-cpu numpy
+    micromamba create -p ./peers -c conda-forge "pytorch_scatter=*=cpu*" pytorch-cpu numpy pip
+    ./peers/bin/pip install torch_geometric
     ./peers/bin/python bench/compare.py --json all.json --markdown all.md
 
 SciPy, python-graphblas and pyg-lib join torch and torch_scatter where they are installed. Saved runs merge, a later
@@ -157,8 +158,9 @@ def measure(arguments: argparse.Namespace) -> report.Report | None:
         return None
     saved = report.Report.load(arguments.against) if arguments.against else None
 
-    if not arguments.build_only and not all(map(importlib.util.find_spec, ["torch", "torch_scatter"])):
-        raise ComparisonError("this Python lacks torch or torch_scatter; --help says how to install them")
+    modules = ["torch", "torch_scatter", *(module for name in chosen for module in FAMILIES[name].needs)]
+    if not arguments.build_only and (missing := [name for name in modules if not importlib.util.find_spec(name)]):
+        raise ComparisonError(f"this Python lacks {', '.join(missing)}; --help says how to install the peers")
     kernels = {kernel for name in chosen for case in chosen[name] for kernel in FAMILIES[name].kernels(case)}
     library = build.library_for(kernels, arguments)
     if arguments.build_only:

@@ -14,6 +14,8 @@
 #include "support/read_bags.hpp"
 #include "support/read_graph.hpp"
 #include "verbs/fused_statistics.hpp"
+#include "verbs/layer.hpp"
+#include "verbs/make_graph.hpp"
 #include "verbs/relu_message.hpp"
 
 namespace strew::c {
@@ -41,6 +43,16 @@ int strew_relu_message(const strew_relu_message_call* call) {
 }
 
 int strew_fused_statistics(const strew_fused_statistics_call* call) {
+  return status_of([&] { run_kernel(signature_of(*call), *call); });
+}
+
+int strew_make_graph(const strew_make_graph_call* call) {
+  return status_of([&] { run_kernel(signature_of(*call), *call); });
+}
+
+void strew_free_graph(strew_sorted_graph* graph) { delete graph; }
+
+int strew_layer(const strew_layer_call* call) {
   return status_of([&] { run_kernel(signature_of(*call), *call); });
 }
 

@@ -1,4 +1,4 @@
-/* What compare.py needs beyond the C interface: two cases that show what C++ can compose, facts about the build, the
+/* What compare.py needs beyond the C interface: cases that show what C++ can compose, facts about the build, the
  * memory floor and the file readers. */
 #ifndef STREW_BENCH_H
 #define STREW_BENCH_H
@@ -34,6 +34,45 @@ struct strew_fused_statistics_call {
 };
 
 STREW_C_API int strew_fused_statistics(const struct strew_fused_statistics_call* call);
+
+struct strew_sorted_graph;
+
+struct strew_make_graph_call {
+  struct strew_how how;
+  struct strew_array source;
+  struct strew_array target;
+  int64_t source_count;
+  int64_t target_count;
+  struct strew_sorted_graph** graph; /* receives the graph, which strew_free_graph frees */
+};
+
+STREW_C_API int strew_make_graph(const struct strew_make_graph_call* call);
+STREW_C_API void strew_free_graph(struct strew_sorted_graph* graph);
+
+/* GNN layers without their dense parts. x, y and z are the operands, and edge e runs from s to t. */
+enum strew_layer_kind {
+  strew_graph_sum,  /* the sum of x[s] */
+  strew_gine,       /* of relu(x[s] + y[e]) */
+  strew_schnet,     /* of x[s] * y[e] * z[e] */
+  strew_gat,        /* attention to x[s], by the scores leaky_relu(y[s] + z[t]) */
+  strew_gatv2,      /* by <z, leaky_relu(x[s] + y[t])> */
+  strew_transformer /* by <y[s], z[t]> */
+};
+
+/* Runs a layer forward, and then backward if grad_out is given. */
+struct strew_layer_call {
+  struct strew_how how;
+  int layer;
+  const struct strew_sorted_graph* graph;
+  struct strew_array operands[3];
+  struct strew_array gradients[3]; /* one for each operand, even without grad_out */
+  double factor;                   /* the slope of leaky_relu, or the scale of a transformer's scores */
+  struct strew_array out;
+  struct strew_array stats; /* for attention */
+  struct strew_array grad_out;
+};
+
+STREW_C_API int strew_layer(const struct strew_layer_call* call);
 
 /* What the library runs on, and what built it. */
 STREW_C_API const char* strew_instruction_set(void);

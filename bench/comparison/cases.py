@@ -99,6 +99,7 @@ class Family:
     targets: tuple[float, float] | None
     # The reducer that strew takes in place of another, to do the same work as the peers' own calls.
     against_own_calls: Mapping[str, str] = field(default_factory=dict, hash=False)
+    needs: tuple[str, ...] = ()  # the modules that its peers import, beyond torch and torch_scatter
 
     def cases_for(self, sources: Sources, own_calls: bool) -> list[Case]:
         swaps = self.against_own_calls if own_calls else {}

@@ -209,3 +209,26 @@ class Library:
         assert plan.value
         weakref.finalize(plan, self._c.strew_free_plan, c_void_p(plan.value))
         return Groups(GROUPINGS.index("plan"), plan=pointer_to(plan.value, plan))
+
+    def make_graph(self, edges: Edges) -> object:
+        """A handle for `layer`."""
+        graph, counts = c_void_p(), map(c_int64, (edges.source_count, edges.target_count))
+        self._verb("make_graph", *arrays(edges.sources, edges.targets), *counts, ctypes.pointer(graph))()
+        assert graph.value
+        weakref.finalize(graph, self._c.strew_free_graph, c_void_p(graph.value))
+        return pointer_to(graph.value, graph)
+
+    def layer(
+        self,
+        kind: int,
+        graph: object,
+        operands: Sequence[Tensor],
+        gradients: Sequence[Tensor],
+        *,
+        factor: float,
+        out: Tensor,
+        stats: Tensor | None,
+        grad_out: Tensor | None,
+    ) -> Prepared:
+        lists = ((Array * 3)(*arrays(*tensors)) for tensors in (operands, gradients))
+        return self._verb("layer", c_int(kind), graph, *lists, c_double(factor), *arrays(out, stats, grad_out))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import gc
+import importlib
 import platform
 import statistics
 import sys
@@ -19,6 +20,7 @@ import torch_scatter
 from . import optional, timing, verify
 from .cases import Case
 from .errors import ComparisonError
+from .families import FAMILIES
 from .library import Library
 from .report import HEADING, Report, Result, Setup
 from .screen import Screen, contenders
@@ -150,6 +152,7 @@ def compare(
     library = Library(library_path)
     library.use_threads(threads)
     versions = [f"torch {torch.__version__}", f"torch_scatter {torch_scatter.__version__}"]
+    versions += [f"{m} {importlib.import_module(m).__version__}" for family in chosen for m in FAMILIES[family].needs]
     versions += optional.load([] if saved else settings.optional_peers, threads)
     setup = Setup(
         processor=processor_name(),

@@ -1,0 +1,1 @@
+"""Whole GNN layers through a graph, against PyG's."""
