@@ -31,7 +31,8 @@ class fold_column {
   static constexpr bool is_light = traits::state_is_result && !traits::needs_count && Call::writer_type::count == 1;
   static constexpr bool may_drop = Call::items_type::is_indirect;
   static constexpr int64_t lanes = Lanes::count;
-  static constexpr uint64_t values_ahead = tuning::prefetch_bytes / Call::items_type::column_bytes;
+  static constexpr uint64_t values_ahead =
+      tuning::prefetch_bytes / greatest<int64_t>(Call::items_type::column_bytes, 1);
 
   using result = result_t<typename scalar_frame::reducer_type>;
   static constexpr bool finishes_in_lanes =

@@ -46,7 +46,7 @@ class fold_items {
   static constexpr int64_t most_step = frame::traits::is_costly ? 2 : ids_per_cache_line;
   static constexpr int64_t step =
       States == 1 && (!items_type::is_indirect || Lanes::count == 1)
-          ? clamp<int64_t>(cache_line / items_type::column_bytes / Lanes::count, 1, most_step)
+          ? clamp<int64_t>(cache_line / greatest<int64_t>(items_type::column_bytes, 1) / Lanes::count, 1, most_step)
           : 1;
 
   STREW_DETAIL_ALWAYS_INLINE static void prefetch_slot(const frame& f, const state_table& table, int64_t slot) {
