@@ -26,8 +26,8 @@ class item_gradient_pass {
     if constexpr (outputs > 0) {
       arguments.all[0].name = "grad_items";
       check_same_extents("grad_items", at<0>(outs_).shape, "the items", chain.items().shape);
+      for (size_t k = 1; k < outputs; ++k) chain.check_per_group(arguments.all[k]);
     }
-    for (size_t k = 1; k < outputs; ++k) chain.check_per_group(arguments.all[k]);
     if (olds > 0) chain.check_old_gradients();
     detail::add_gradients(chain.items(), gradients_);
     gradients_.list(arguments);
