@@ -38,10 +38,12 @@ if(TARGET strew_bench_cuda)
   endif()
 endif()
 
-# The parts of bench/gpu_report that need neither a device nor torch.
+# The parts of bench/gpu_report and bench/compare.py that need neither a device nor torch.
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND AND NOT STREW_SANITIZE)
-  add_test(NAME bench.gpu_report
-    COMMAND ${Python3_EXECUTABLE} -B -m unittest discover --start-directory ${CMAKE_CURRENT_SOURCE_DIR}/gpu_report)
-  set_tests_properties(bench.gpu_report PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/bench)
+  foreach(tool IN ITEMS gpu_report comparison)
+    add_test(NAME bench.${tool}
+      COMMAND ${Python3_EXECUTABLE} -B -m unittest discover --start-directory ${CMAKE_CURRENT_SOURCE_DIR}/${tool})
+    set_tests_properties(bench.${tool} PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/bench)
+  endforeach()
 endif()
