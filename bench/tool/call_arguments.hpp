@@ -14,6 +14,7 @@ namespace strew::bench {
 struct call_arguments {
   problem_size size;
   std::int64_t width;
+  std::int64_t heads;
   bool is_any_order;
   const std::int64_t* targets;  // sorted if the operation takes them so
   const std::int64_t* offsets;
@@ -23,6 +24,7 @@ struct call_arguments {
   const void* other;
   const void* saved;
   const std::int64_t* saved_positions;
+  const void* stats;
   void* out;
   std::int64_t* positions;
 };
@@ -56,7 +58,7 @@ class kernel_key {
   }
 };
 
-// A Context has a `policy`, and an optional `plan` of that policy's back end.
+// A Context has a `policy`, and an optional `plan` and `graph` of that policy's back end.
 template <class Context>
 using kernel = void (*)(const Context&, const call_arguments&);
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <strew/strew.hpp>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
 #include "tool/call_arguments.hpp"
@@ -49,6 +50,9 @@ class typed_call {
       softmax(policy, values(n_), groups(), out(n_));
     } else if constexpr (does == verb::log_softmax) {
       log_softmax(policy, values(n_), groups(), out(n_));
+    } else if constexpr (does == verb::attention) {
+      const auto x = by_head(input(given_.values), given_.size.table_rows);
+      attention(policy, scores(input(given_.weights)), gathered(x, sources()), groups(), by_head(first_out(), m_));
     } else if constexpr (does == verb::reduce_backward) {
       reduce_backward(policy, values(n_), groups(), forward_results(), other(m_), out(n_), reducer());
     } else if constexpr (does == verb::softmax_backward) {
@@ -58,6 +62,11 @@ class typed_call {
     } else if constexpr (does == verb::bag_backward) {
       embedding_bag_backward(policy, table(), sources(), groups(), none, other(m_), out(given_.size.table_rows),
                              reducer());
+    } else if constexpr (does == verb::weighted_bag_backward) {
+      const auto x = tracked(table(), out(given_.size.table_rows));
+      reduce_backward(policy, weighted(gathered(x, sources()), weights()), groups(), none, other(m_), none, reducer());
+    } else if constexpr (does == verb::attention_backward) {
+      call_attention_backward();
     } else if constexpr (does == verb::weighted_scatter_backward) {
       weighted_scatter_backward(policy, values(n_), weights(), groups(), none, other(m_), out(n_),
                                 view(first_out() + n_ * d_, {n_}), reducer());
@@ -69,6 +78,16 @@ class typed_call {
     }
   }
 
+  void call_attention_backward() const {
+    using real = std::conditional_t<type == element::float64, double, float>;
+    const std::int64_t nodes = given_.size.table_rows;
+    const auto x = tracked(by_head(input(given_.values), nodes), by_head(first_out(), nodes));
+    const auto w = tracked(scores(input(given_.weights)), scores(first_out() + nodes * d_));
+    const auto stats = view(static_cast<const real*>(given_.stats), {m_, given_.heads, 2});
+    attention_backward(context_.policy, w, gathered(x, sources()), groups(),
+                       outputs(by_head(input(given_.saved), m_), stats), by_head(input(given_.other), m_));
+  }
+
   decltype(auto) groups() const {
     if constexpr (facts.groups == form::index) {
       return by_index(targets(), m_);
@@ -76,8 +95,18 @@ class typed_call {
       return by_sorted_index(targets(), m_);
     } else if constexpr (facts.groups == form::offsets) {
       return by_offsets(view(given_.offsets, {m_ + 1}));
-    } else {
+    } else if constexpr (facts.groups == form::plan) {
       return *context_.plan;
+    } else {
+      return context_.graph->targets();
+    }
+  }
+
+  auto sources() const {
+    if constexpr (facts.groups == form::graph) {
+      return context_.graph->sources();
+    } else {
+      return view(given_.sources, {n_});
     }
   }
 
@@ -119,14 +148,21 @@ class typed_call {
     }
   }
 
-  auto rows(const void* first, std::int64_t count) const {
-    return view(static_cast<const number*>(first), {count, d_});
+  template <class T>
+  auto by_head(T* first, std::int64_t count) const {
+    return view(first, {count, given_.heads, d_ / given_.heads});
   }
+  template <class T>
+  auto scores(T* first) const {
+    return view(first, {n_, given_.heads});
+  }
+
+  static const number* input(const void* first) { return static_cast<const number*>(first); }
+  auto rows(const void* first, std::int64_t count) const { return view(input(first), {count, d_}); }
   auto values(std::int64_t count) const { return rows(given_.values, count); }
   auto other(std::int64_t count) const { return rows(given_.other, count); }
-  auto weights() const { return view(static_cast<const number*>(given_.weights), {n_}); }
+  auto weights() const { return view(input(given_.weights), {n_}); }
   auto targets() const { return view(given_.targets, {n_}); }
-  auto sources() const { return view(given_.sources, {n_}); }
   number* first_out() const { return static_cast<number*>(given_.out); }
   auto out(std::int64_t count, std::int64_t output = 0) const {
     return view(first_out() + output * count * d_, {count, d_});

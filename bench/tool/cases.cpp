@@ -54,7 +54,8 @@ signature signature_of(verb does) {
   switch (does) {
     case verb::gather: return {r::groups, r::nothing, r::items};
     case verb::bag: return {r::table, r::nothing, r::groups};
-    case verb::weighted_bag: return {r::table, r::nothing, r::groups, true};
+    case verb::weighted_bag:
+    case verb::attention: return {r::table, r::nothing, r::groups, true};
     case verb::weighted_scatter: return {r::items, r::nothing, r::groups, true};
     case verb::dot: return {r::table, r::groups, r::items};
     case verb::softmax:
@@ -63,20 +64,34 @@ signature signature_of(verb does) {
     case verb::softmax_backward:
     case verb::log_softmax_backward: return {r::items, r::items, r::items};
     case verb::bag_backward: return {r::table, r::groups, r::table};
+    case verb::weighted_bag_backward:
+    case verb::attention_backward: return {r::table, r::groups, r::table, true};
     case verb::weighted_scatter_backward: return {r::items, r::groups, r::items, true};
     default: return {r::items, r::nothing, r::groups};
   }
+}
+
+std::int64_t heads_of(const timed_case& which) {
+  constexpr std::int64_t head_width = 16;
+  const bool attends = which.does() == verb::attention || which.does() == verb::attention_backward;
+  return attends && which.width % head_width == 0 ? which.width / head_width : 1;
 }
 
 double element_count(rows_for rows, const timed_case& which, const problem_size& size) {
   return row_count(rows, size) * static_cast<double>(which.width);
 }
 
+double weight_count(const timed_case& which, const problem_size& size) {
+  if (!signature_of(which.does()).has_weights) return 0;
+  return static_cast<double>(size.items) * static_cast<double>(heads_of(which));
+}
+
 double result_count(const timed_case& which, const problem_size& size) {
-  const auto n = static_cast<double>(size.items);
-  if (which.does() == verb::dot) return n;
+  if (which.does() == verb::dot) return static_cast<double>(size.items);
   const double one_output = element_count(signature_of(which.does()).out, which, size);
-  if (which.does() == verb::weighted_scatter_backward) return one_output + n;
+  if (which.does() == verb::weighted_scatter_backward || which.does() == verb::attention_backward) {
+    return one_output + weight_count(which, size);
+  }
   return which.reducer == reduction::fuse ? one_output * fused_reductions.size() : one_output;
 }
 
@@ -98,13 +113,15 @@ double floor_bytes(const timed_case& which, const problem_size& size) {
       values = forward_bytes_read_backward(which.reducer.value_or(reduction::sum), values, used_groups * number,
                                            used_groups * id_bytes);
       break;
-    case verb::bag_backward: values = 0; break;
+    case verb::bag_backward:
+    case verb::weighted_bag_backward: values = 0; break;
+    case verb::attention_backward: values += used_groups * number; break;
     case verb::index_add: results = 2 * used_groups * number; break;
     case verb::index_put: values = results = used_groups * number; break;
     default: break;
   }
-  const double others = (rows_in_use(shapes.other, size) * width + (shapes.has_weights ? n : 0)) * number;
-  // A plan counts as the ids that it stands for, however it stores them.
+  const double others = (rows_in_use(shapes.other, size) * width + weight_count(which, size)) * number;
+  // A plan or a graph counts as the ids that it stands for, however it stores them.
   const double groups = facts_of(which.op).groups == form::offsets ? static_cast<double>(size.groups) + 1 : n;
   return values + others + results + (groups + (shapes.values == rows_for::table ? n : 0)) * id_bytes;
 }
@@ -114,11 +131,13 @@ double peak_bytes(const timed_case& which, const problem_size& size) {
   const double number = which.type == element::float64 ? 8 : which.type == element::float32 ? 4 : 6;  // see `workload`
   const double ids = id_bytes * (6 * row_count(rows_for::items, size) + 2 * row_count(rows_for::groups, size) +
                                  2 * row_count(rows_for::table, size));
-  const double inputs = element_count(shapes.values, which, size) + 2 * element_count(shapes.other, which, size);
+  const double graph = facts_of(which.op).groups == form::graph ? ids : 0;
+  const double inputs = element_count(shapes.values, which, size) + 2 * element_count(shapes.other, which, size) +
+                        weight_count(which, size);
   const double results =
       result_count(which, size) * (number + sizeof(double) + (has_positions(which) ? 2 * id_bytes : 0));
   const double states = family_of(which) >= family::statistics ? 3 * sizeof(double) : number;
-  return ids + inputs * number + results + element_count(rows_for::groups, which, size) * states;
+  return ids + graph + inputs * number + results + element_count(rows_for::groups, which, size) * states;
 }
 
 }  // namespace strew::bench

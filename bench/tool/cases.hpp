@@ -45,8 +45,14 @@ struct signature {
 
 signature signature_of(verb does);
 
+// Attention has heads of 16 columns, or one if the width is no multiple of that. Other operations have one.
+std::int64_t heads_of(const timed_case& which);
+
 // Counts are doubles, so that a product of absurd sizes cannot overflow.
 double element_count(rows_for rows, const timed_case& which, const problem_size& size);
+
+// One for each item and head, or none. The weights of attention are its scores.
+double weight_count(const timed_case& which, const problem_size& size);
 
 // The values of all outputs together. The positions of argmax are as many again.
 double result_count(const timed_case& which, const problem_size& size);

@@ -46,6 +46,14 @@ class error_model {
     return {bounded, is_share_ ? fixed / terms : fixed};
   }
 
+  // For the gradient of an item's scores: its share of the group, times a sum over a head's columns that may cancel.
+  allowance of_scores(std::int64_t item) const {
+    const auto terms = static_cast<double>(work_.data.count(work_.targets().data()[item]));
+    const double columns = static_cast<double>(work_.which.width) / static_cast<double>(heads_of(work_.which));
+    const double fixed = epsilon_ * fixed_error;
+    return {fixed, fixed * std::sqrt(columns) / terms};
+  }
+
  private:
   // The number of terms behind a row of results. The rows of further outputs follow those of the first.
   std::int64_t terms_of(std::int64_t row) const {
@@ -60,6 +68,9 @@ class error_model {
       case verb::log_softmax:
       case verb::softmax_backward:
       case verb::log_softmax_backward:
+      case verb::attention:
+      case verb::attention_backward:
+      case verb::weighted_bag_backward:
       case verb::bag_backward: return false;  // which may add one row many times over
       default: return !which.reducer || *which.reducer < reduction::logsumexp;
     }
@@ -72,7 +83,7 @@ class error_model {
   // Whether results are logarithms of sums. The relative error of the sum is then their absolute error.
   bool is_logarithm_ = does_ == verb::log_softmax || does_ == verb::log_softmax_backward ||
                        (does_ == verb::reduce && work_.which.reducer == reduction::logsumexp);
-  bool is_total_ = does_ == verb::bag_backward || does_ == verb::index_add || work_.which.reducer == reduction::sum;
+  bool is_total_ = rows_ == rows_for::table || does_ == verb::index_add || work_.which.reducer == reduction::sum;
   // Whether results are shares of a group, which shrink as the group grows.
   bool is_share_ = does_ == verb::softmax || does_ == verb::softmax_backward || does_ == verb::reduce_backward;
   double epsilon_ = epsilon_of(work_.plain.values.type);
@@ -99,9 +110,12 @@ std::optional<std::string> find_mismatch(const workload& work, const results& ac
   const auto width = static_cast<std::size_t>(work.which.op == operation::dot ? 1 : work.which.width);
 
   const std::size_t count = expected.values.size();
-  for (std::size_t row = 0; row * width < count; ++row) {
-    const allowance allowed = model.of_row(static_cast<std::int64_t>(row));
-    for (std::size_t k = row * width; k < std::min(count, (row + 1) * width); ++k) {
+  const std::size_t scores = work.which.op == operation::attention_backward ? count - work.plain.weights.size() : count;
+  const auto heads = static_cast<std::size_t>(heads_of(work.which));
+  for (std::size_t k = 0; k < count;) {
+    const allowance allowed = k < scores ? model.of_row(static_cast<std::int64_t>(k / width))
+                                         : model.of_scores(static_cast<std::int64_t>((k - scores) / heads));
+    for (const std::size_t end = std::min(count, k + (k < scores ? width : heads)); k < end; ++k) {
       const double found = actual.values[k];
       const double wanted = expected.values.data<double>()[k];
       const double tolerance = (rounding + allowed.relative) * std::abs(wanted) + allowed.absolute + underflow;

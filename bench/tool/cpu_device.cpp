@@ -44,9 +44,12 @@ class variant_log {
 class cpu_trial final : public trial {
  public:
   cpu_trial(const workload& work, int threads)
-      : work_(work), context_{par.threads(threads).with(counting_allocator<std::byte>(scratch_)), std::nullopt} {
-    if (facts_of(work.which.op).groups != form::plan) return;
-    context_.plan.emplace(make_plan(par.threads(threads), by_index(work.data.index, work.data.groups)));
+      : work_(work), context_{par.threads(threads).with(counting_allocator<std::byte>(scratch_)), {}, {}} {
+    const problem& data = work.data;
+    const form groups = facts_of(work.which.op).groups;
+    if (groups == form::plan) context_.plan.emplace(make_plan(par.threads(threads), by_index(data.index, data.groups)));
+    if (groups != form::graph) return;
+    context_.graph.emplace(make_graph(par.threads(threads), data.sources, data.index, data.table_rows, data.groups));
   }
 
   double run() override {
@@ -72,6 +75,7 @@ class cpu_trial final : public trial {
   results results_ = work_.blank_results(unquantized(work_.which.type));
   call_arguments arguments_{work_.data.size(),
                             work_.which.width,
+                            heads_of(work_.which),
                             work_.which.op == operation::any_order,
                             work_.targets().data(),
                             work_.data.offsets.data(),
@@ -81,6 +85,7 @@ class cpu_trial final : public trial {
                             work_.given().other.bytes.data(),
                             work_.given().saved.values.bytes.data(),
                             work_.given().saved.positions.data(),
+                            work_.given().stats.bytes.data(),
                             results_.values.bytes.data(),
                             results_.positions.data()};
 };

@@ -32,7 +32,7 @@ elseif(STREW_TEST_TOOLCHAIN) # These pass each kind of argument on a GPU, and ca
   set(tested_on_cuda ${default_run} ${unusual})
   set(other_verbs ${unusual} csr/fuse/double weighted_scatter/sum/double dot/-/bfloat16 softmax_csr/-/double
     log_softmax/-/double log_softmax_backward/-/double bag_backward/mean/float weighted_scatter_backward/sum/float
-    index_add/-/float index_put/-/float)
+    index_add/-/float index_put/-/float message_graph_backward/mean/float attention/-/float attention_backward/-/float)
 endif()
 
 # The chosen patterns, with each named set spelled out.

@@ -38,15 +38,18 @@ enum class verb {
   dot,
   softmax,
   log_softmax,
+  attention,
   reduce_backward,
   softmax_backward,
   log_softmax_backward,
   bag_backward,
+  weighted_bag_backward,
   weighted_scatter_backward,
+  attention_backward,
   index_add,
   index_put
 };
-enum class form { index, sorted_index, offsets, plan };
+enum class form { index, sorted_index, offsets, plan, graph };
 
 enum class operation {
   scatter,
@@ -59,17 +62,21 @@ enum class operation {
   weighted_bag,
   message,
   message_plan,
+  message_graph,
   weighted_scatter,
   dot,
   softmax,
   softmax_csr,
   log_softmax,
+  attention,
   scatter_backward,
   csr_backward,
   softmax_backward,
   log_softmax_backward,
   bag_backward,
+  message_graph_backward,
   weighted_scatter_backward,
+  attention_backward,
   index_add,
   index_put
 };
@@ -82,7 +89,7 @@ struct operation_facts {
   unsigned reducers;  // a bit for each that it takes
   std::string_view summary;
 
-  constexpr bool is_sorted() const { return groups == form::sorted_index || groups == form::offsets; }
+  constexpr bool is_sorted() const { return groups != form::index && groups != form::plan; }
 };
 
 template <class... Reductions>
@@ -95,7 +102,7 @@ inline constexpr unsigned pooling = set_of(reduction::sum, reduction::mean, redu
 inline constexpr unsigned with_gradients = pooling | set_of(reduction::argmax, reduction::logsumexp, reduction::stddev);
 
 // In the order of `operation`.
-inline constexpr std::array<operation_facts, 23> all_operations{{
+inline constexpr std::array<operation_facts, 27> all_operations{{
     {"scatter", family::core, verb::reduce, form::index, every_reducer, "reduces by unsorted ids"},
     {"coo", family::core, verb::reduce, form::sorted_index, every_reducer, "by sorted ids"},
     {"csr", family::core, verb::reduce, form::offsets, every_reducer, "by offsets"},
@@ -106,19 +113,24 @@ inline constexpr std::array<operation_facts, 23> all_operations{{
     {"weighted_bag", family::fused, verb::weighted_bag, form::offsets, pooling, "w[i] * x[source[i]] by offsets"},
     {"message", family::fused, verb::weighted_bag, form::index, pooling, "the same by unsorted ids"},
     {"message_plan", family::fused, verb::weighted_bag, form::plan, pooling, "the same by a plan"},
+    {"message_graph", family::fused, verb::weighted_bag, form::graph, pooling, "the same by a graph, made beforehand"},
     {"weighted_scatter", family::fused, verb::weighted_scatter, form::index, pooling, "w[i] * x[i] by unsorted ids"},
     {"dot", family::fused, verb::dot, form::index, 0, "out[i] = <x[source[i]], y[target[i]]>"},
     {"softmax", family::statistics, verb::softmax, form::index, 0, "by unsorted ids"},
     {"softmax_csr", family::statistics, verb::softmax, form::offsets, 0, "by offsets"},
     {"log_softmax", family::statistics, verb::log_softmax, form::index, 0, "by unsorted ids"},
+    {"attention", family::statistics, verb::attention, form::graph, 0, "sums softmax(w)[i] * x[source[i]] by a graph"},
     {"scatter_backward", family::backward, verb::reduce_backward, form::index, with_gradients, "the items' gradient"},
     {"csr_backward", family::backward, verb::reduce_backward, form::offsets, with_gradients, "the same by offsets"},
     {"softmax_backward", family::backward, verb::softmax_backward, form::index, 0, "by unsorted ids"},
     {"log_softmax_backward", family::backward, verb::log_softmax_backward, form::index, 0, "by unsorted ids"},
     {"bag_backward", family::backward, verb::bag_backward, form::offsets, set_of(reduction::sum, reduction::mean),
      "the table's gradient"},
+    {"message_graph_backward", family::backward, verb::weighted_bag_backward, form::graph,
+     set_of(reduction::sum, reduction::mean), "the gradient of x"},
     {"weighted_scatter_backward", family::backward, verb::weighted_scatter_backward, form::index,
      set_of(reduction::sum), "the gradients of x and w"},
+    {"attention_backward", family::backward, verb::attention_backward, form::graph, 0, "the gradients of x and w"},
     {"index_add", family::backward, verb::index_add, form::index, 0, "out[target[i]] += x[i]"},
     {"index_put", family::backward, verb::index_put, form::index, 0, "out[target[i]] = x[i]"},
 }};

@@ -29,13 +29,26 @@ class plain_loop {
       case verb::dot: return dot();
       case verb::softmax: return softmax();
       case verb::log_softmax: return log_softmax();
+      case verb::attention: return attention();
       case verb::softmax_backward: return softmax_backward();
       case verb::log_softmax_backward: return log_softmax_backward();
       case verb::reduce_backward: return reduce_backward();
-      case verb::bag_backward: return bag_backward();
+      case verb::bag_backward:
+      case verb::weighted_bag_backward: return bag_backward();
+      case verb::attention_backward: return attention_backward();
       case verb::weighted_scatter_backward: return weighted_scatter_backward();
       default: return reduce(reducer_, out_);
     }
+  }
+
+  // Two numbers for each group and head: the largest score, and the sum of exp(score - largest).
+  std::vector<Real> stats() const {
+    std::vector<Real> all(static_cast<std::size_t>(2 * m_ * heads_));
+    Real* pairs = all.data();
+    for (int64_t g = 0; g < m_ * heads_; ++g) pairs[2 * g] = -infinity;
+    each_head([&](int64_t k, int64_t g, int64_t) { pairs[2 * g] = std::max(pairs[2 * g], Real{weights_[k]}); });
+    each_head([&](int64_t k, int64_t g, int64_t) { pairs[2 * g + 1] += std::exp(weights_[k] - pairs[2 * g]); });
+    return all;
   }
 
  private:
@@ -48,6 +61,14 @@ class plain_loop {
     for (int64_t i = 0; i < n; ++i) {
       const int64_t group = targets_[i];
       for (int64_t j = 0; j < d; ++j) f(i, i * d + j, group * d + j);
+    }
+  }
+
+  // Calls f(k, g, s), which count the heads of the items, of the groups and of the table.
+  template <class F>
+  void each_head(F f) const {
+    for (int64_t i = 0; i < n_; ++i) {
+      for (int64_t h = 0; h < heads_; ++h) f(i * heads_ + h, targets_[i] * heads_ + h, sources_[i] * heads_ + h);
     }
   }
 
@@ -153,6 +174,16 @@ class plain_loop {
     each([&](int64_t, int64_t k, int64_t g) { out_[k] = values_[k] - totals[g]; });
   }
 
+  void attention() const {
+    const std::vector<Real> pairs = stats();
+    const int64_t d = d_ / heads_;
+    std::fill_n(out_, m_ * d_, 0);
+    each_head([&](int64_t k, int64_t g, int64_t s) {
+      const Real share = std::exp(weights_[k] - pairs.data()[2 * g]) / pairs.data()[2 * g + 1];
+      for (int64_t j = 0; j < d; ++j) out_[g * d + j] += share * values_[s * d + j];
+    });
+  }
+
   void softmax_backward() const {
     group_rows sums = zeros();
     each([&](int64_t, int64_t k, int64_t g) { sums[g] += Real{saved_[k]} * other_[k]; });
@@ -195,7 +226,8 @@ class plain_loop {
   void bag_backward() const {
     std::fill_n(out_, work_.data.table_rows * d_, 0);
     for (int64_t i = 0; i < n_; ++i) {
-      const Real share = reducer_ == reduction::mean ? 1 / count_of(i) : 1;
+      const Real weight = weights_ ? weights_[i] : 1;
+      const Real share = reducer_ == reduction::mean ? weight / count_of(i) : weight;
       for (int64_t j = 0; j < d_; ++j) out_[sources_[i] * d_ + j] += share * other_[targets_[i] * d_ + j];
     }
   }
@@ -208,12 +240,28 @@ class plain_loop {
     }
   }
 
+  void attention_backward() const {
+    const T* pairs = work_.plain.stats.template data<T>();
+    const int64_t d = d_ / heads_;
+    Real* grad_scores = std::fill_n(out_, work_.data.table_rows * d_, 0);
+    each_head([&](int64_t k, int64_t g, int64_t s) {
+      const Real share = std::exp(Real{weights_[k]} - pairs[2 * g]) / pairs[2 * g + 1];
+      Real gain = 0;
+      for (int64_t j = 0; j < d; ++j) {
+        out_[s * d + j] += share * other_[g * d + j];
+        gain += other_[g * d + j] * (Real{values_[s * d + j]} - saved_[g * d + j]);
+      }
+      grad_scores[k] = share * gain;
+    });
+  }
+
   const workload& work_;
   Real* out_;
   int64_t* positions_;
   int64_t n_ = work_.data.items;
   int64_t m_ = work_.data.groups;
   int64_t d_ = work_.which.width;
+  int64_t heads_ = heads_of(work_.which);
   reduction reducer_ = work_.which.reducer.value_or(reduction::sum);
   bool looks_up_ = signature_of(work_.which.does()).values == rows_for::table;
   const int64_t* targets_ = work_.targets().data();
@@ -236,6 +284,13 @@ results exact_results(const workload& work) {
   results out = work.blank_results(element::float64);
   run_plain_loop(work, out);
   return out;
+}
+
+numbers exact_stats(const workload& work) {
+  results unused;
+  const bool reads_doubles = work.plain.values.type == element::float64;
+  return {element::float64, reads_doubles ? plain_loop<double, double>(work, unused).stats()
+                                          : plain_loop<float, double>(work, unused).stats()};
 }
 
 double plain_loop_seconds(const workload& work) {

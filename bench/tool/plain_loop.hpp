@@ -8,6 +8,9 @@ namespace strew::bench {
 // The loop's results, computed in double.
 results exact_results(const workload& work);
 
+// The stats that attention keeps for its gradient, likewise.
+numbers exact_stats(const workload& work);
+
 // The loop's best time of a few passes, in the type of `work.plain`, into outputs that exist already.
 double plain_loop_seconds(const workload& work);
 

@@ -27,6 +27,7 @@ void draw(T* values, std::size_t count, double step, std::mt19937_64& random) {
 std::optional<operation> forward_of(const timed_case& which) {
   if (which.op == operation::softmax_backward) return operation::softmax;
   if (which.op == operation::log_softmax_backward) return operation::log_softmax;
+  if (which.op == operation::attention_backward) return operation::attention;
   if (which.does() != verb::reduce_backward) return std::nullopt;
   if (which.reducer != reduction::argmax && which.reducer != reduction::logsumexp) return std::nullopt;
   return which.op == operation::csr_backward ? operation::csr : operation::scatter;
@@ -52,7 +53,7 @@ workload::workload(const problem& its_data, timed_case its_case) : data(its_data
   constexpr double weight_step = 0.25;  // few bits, so that sums of products are exact too
   plain.values = drawn(element_count(shapes.values, which, data.size()), step_of(which.type));
   plain.other = drawn(element_count(shapes.other, which, data.size()), step_of(number_type));
-  plain.weights = drawn(shapes.has_weights ? static_cast<double>(data.items) : 0, weight_step);
+  plain.weights = drawn(weight_count(which, data.size()), weight_step);
 
   if (const auto forward = forward_of(which)) {
     const operation backward = std::exchange(which.op, *forward);
@@ -60,11 +61,13 @@ workload::workload(const problem& its_data, timed_case its_case) : data(its_data
     which.op = backward;
     plain.saved = {converted(converted(saved.values, number_type, 1), plain_type, 1), std::move(saved.positions)};
   }
+  if (which.op == operation::attention_backward) plain.stats = converted(exact_stats(*this), plain_type, 1);
   if (which.type == plain_type) return;
   narrowed = {converted(plain.values, which.type, which.width),
               converted(plain.weights, number_type, 1),
               converted(plain.other, number_type, 1),
-              {converted(plain.saved.values, number_type, 1), plain.saved.positions}};
+              {converted(plain.saved.values, number_type, 1), plain.saved.positions},
+              plain.stats};
 }
 
 results workload::blank_results(element type) const {

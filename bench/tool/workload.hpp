@@ -22,6 +22,7 @@ struct operands {
   numbers weights;
   numbers other;
   results saved;  // of the forward call, for a backward one
+  numbers stats;  // of attention, likewise; never narrowed
 };
 
 // What index_add and index_put find in their output.

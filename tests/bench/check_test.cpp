@@ -28,6 +28,7 @@ workload by_hand(operation op, std::optional<reduction> reducer) {
   set(work.plain.weights, {2, 3, 1, -1});
   set(work.plain.other, {5, 7, 6, 1});
   set(work.plain.saved.values, {0.5, 1, 0.25, 0.25});
+  set(work.plain.stats, {3, 1, -std::numeric_limits<double>::infinity(), 0, 2, 2});
   if (reducer == reduction::argmax) work.plain.saved.positions = {1, 4, 3};
   return work;
 }
@@ -38,6 +39,7 @@ TEST(plain_loop, gives_what_was_worked_out_by_hand) {
   const auto e = [](double x) { return std::exp(x); };
   const double total = e(1) + 2 * e(4);
   const double log_total = std::log(total);
+  const double scores = e(3) + e(1) + e(-1);
   const double root3 = std::sqrt(3.0);
   const std::tuple<operation, std::optional<reduction>, values> cases[] = {
       {o::scatter, r::sum, {-2, 0, 9}},
@@ -52,10 +54,12 @@ TEST(plain_loop, gives_what_was_worked_out_by_hand) {
       {o::bag, r::sum, {-2, 0, 3}},
       {o::weighted_bag, r::max, {-4, 0, 3}},
       {o::message, r::sum, {-6, 0, -4}},
+      {o::message_graph, r::sum, {-4, 0, -3}},
       {o::weighted_scatter, r::mean, {-6, 0, 2.0 / 3}},
       {o::dot, {}, {6, -10, -12, 24}},
       {o::softmax, {}, {e(1) / total, 1, e(4) / total, e(4) / total}},
       {o::log_softmax, {}, {1 - log_total, 0, 4 - log_total, 4 - log_total}},
+      {o::attention, {}, {-2, 0, (e(3) - 2 * e(1) + 4 * e(-1)) / scores}},
       {o::scatter_backward, r::sum, {6, 5, 6, 6}},
       {o::csr_backward, r::mean, {5, 2, 2, 2}},
       {o::scatter_backward, r::max, {0, 5, 6, 0}},
@@ -65,6 +69,10 @@ TEST(plain_loop, gives_what_was_worked_out_by_hand) {
       {o::softmax_backward, {}, {0.375, 0, 0.4375, -0.8125}},
       {o::log_softmax_backward, {}, {5 - 12 * e(0.5), 7 - 7 * e(1), 6 - 12 * e(0.25), 1 - 12 * e(0.25)}},
       {o::bag_backward, r::mean, {2, 7, 0, 2}},
+      {o::message_graph_backward, r::mean, {6, 12, 0, -2}},
+      {o::attention_backward,
+       {},
+       {3 * e(1), 8 * e(-1), 0, 3 * e(-3), -12.5 * e(-1), 2.25 * e(1), -6.75 * e(-1), 11.25 * e(-3)}},
       {o::weighted_scatter_backward, r::sum, {12, 15, 6, -6, 6, -10, 24, 24}},
       {o::index_add, {}, {-1.5, 0.5, 9.5}},
       {o::index_put, {}, {-2, 0.5, 4}},
@@ -123,6 +131,18 @@ TEST(check, holds_a_hub_to_the_promise_for_long_sums) {
     EXPECT_TRUE(passes_with_sums_off_by(0.9e-4));
     EXPECT_FALSE(passes_with_sums_off_by(2e-4));
   }
+}
+
+TEST(check, notices_a_wrong_gradient_of_a_score_in_a_hub) {
+  const problem hub(uniform(20'000, 3, 0.9), random_sources(20'000, 50));
+  const workload work(hub, {operation::attention_backward, {}, 32});
+  ASSERT_EQ(work.plain.weights.size(), 2 * 20'000U);
+  results right = exact_results(work);
+  right.values = converted(right.values, element::float32, 1);
+  EXPECT_EQ(find_mismatch(work, right), std::nullopt);
+  const std::size_t in_hub = 50 * 32 + 2 * 10'000 + 1;
+  right.values.set(in_hub, right.values[in_hub] + 1e-7);
+  EXPECT_NE(find_mismatch(work, right), std::nullopt);
 }
 
 TEST(check, notices_one_lost_item_in_a_hub) {

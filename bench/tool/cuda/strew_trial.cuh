@@ -15,12 +15,19 @@ namespace {
 class strew_trial final : public cuda_trial {
  public:
   strew_trial(const cuda_problem& data, const workload& work) : cuda_trial(data, work), given_(work.given()) {
-    if (facts_of(case_.op).groups != form::plan) return;
-    context_.plan.emplace(make_plan(cuda::par, by_index(view(data.index.data(), {data.host.items}), data.host.groups)));
+    const problem& host = data.host;
+    const form groups = facts_of(case_.op).groups;
+    const auto targets = view(data.index.data(), {host.items});
+    if (groups == form::plan) context_.plan.emplace(make_plan(cuda::par, by_index(targets, host.groups)));
+    if (groups != form::graph) return;
+    const auto sources = view(data.sources.data(), {host.items});
+    context_.graph.emplace(make_graph(cuda::par, sources, targets, host.table_rows, host.groups));
   }
 
   std::size_t scratch_bytes() const override {
-    return cuda::scratch_bytes([&](const auto& measuring) { kernel_({measuring, context_.plan}, arguments_); });
+    return cuda::scratch_bytes([&](const auto& measuring) {
+      kernel_({measuring, context_.plan, context_.graph}, arguments_);
+    });
   }
 
  private:
@@ -31,9 +38,11 @@ class strew_trial final : public cuda_trial {
   device_array<std::byte> other_{given_.other.bytes};
   device_array<std::byte> saved_{given_.saved.values.bytes};
   device_array<std::int64_t> saved_positions_{given_.saved.positions};
+  device_array<std::byte> stats_{given_.stats.bytes};
   bool is_sorted_ = facts_of(case_.op).is_sorted();
   call_arguments arguments_{data_.host.size(),
                             case_.width,
+                            heads_of(case_),
                             case_.op == operation::any_order,
                             (is_sorted_ ? data_.sorted_index : data_.index).data(),
                             data_.offsets.data(),
@@ -43,9 +52,10 @@ class strew_trial final : public cuda_trial {
                             other_.data(),
                             saved_.data(),
                             saved_positions_.data(),
+                            stats_.data(),
                             out_.data(),
                             positions_.data()};
-  cuda_context context_{cuda::par_nosync, std::nullopt};
+  cuda_context context_{cuda::par_nosync, {}, {}};
   kernel<cuda_context> kernel_ = kernel_table<cuda_context>[kernel_key::number(case_)];
 };
 
