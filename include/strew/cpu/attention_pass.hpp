@@ -32,18 +32,19 @@ void run_attention(const host_context& context, const attention_problem& call, c
   const problem pass{call.grouped, attention_pass_layout(call), call.asked};
   const int64_t heads = pass.merged.batch_rank == 0 ? call.heads : 1;
   const bool is_cached = capped_sum(score_side.bytes, value_side.bytes) <= tuning::attention_cached_bytes;
-  const attention_parts<T> parts{&score_rows,
-                                 &value_rows,
-                                 &out_rows,
-                                 detail::batches_of(stats, by_head),
-                                 score_side,
-                                 value_side,
-                                 select_score_loop<T>(score_rows, score_side, fewest_block_heads(heads)),
-                                 value_type::is_indirect ? leave_out_dropped<value_type, T> : nullptr,
-                                 select_value_loop<T>(value_rows, value_side, out_rows),
-                                 is_cached ? 0 : lookups_ahead<value_type>(pass.merged.width),
-                                 value_type::column_bytes + score_type::column_bytes,
-                                 out_type::column_bytes};
+  const attention_parts<T> parts{
+      &score_rows,
+      &value_rows,
+      &out_rows,
+      detail::batches_of(stats, by_head),
+      score_side,
+      value_side,
+      select_score_loop<T>(score_rows, score_side, fewest_block_heads(heads)),
+      value_type::is_indirect ? leave_out_dropped<value_type, T> : nullptr,
+      select_value_loop<T>(value_rows, value_side, out_rows),
+      is_cached ? 0 : lookups_ahead<value_type>(2 * pass.merged.width),  // Rows of both sides are in flight.
+      value_type::column_bytes + score_type::column_bytes,
+      out_type::column_bytes};
   run_reduction<Order, false>(context, pass, ids, attention_kernels<T>(parts, call.grouped.items, heads, call.width),
                               nullptr);
 }

@@ -124,8 +124,8 @@ class attention : public direct_test {
 STREW_FOR_EACH_POLICY(attention);
 
 TEST_P(attention, takes_any_heads_and_width) {
-  const std::int64_t shapes[][2] = {{1, 1}, {1, 64}, {2, 3},  {3, 20}, {4, 4},
-                                    {6, 7}, {8, 8},  {11, 1}, {19, 9}, {1, 150}};
+  const std::int64_t shapes[][2] = {{1, 1}, {1, 64}, {2, 3},  {3, 20},  {4, 4}, {6, 7},
+                                    {8, 8}, {11, 1}, {19, 9}, {1, 150}, {3, 32}};
   for (const auto& [heads, width] : shapes) {
     const attention_case given = draw_case(mixed_sizes, heads, width);
     EXPECT_TRUE(attends(given, attend(given)));
@@ -242,26 +242,31 @@ TEST_P(attention, gives_the_same_bits_under_every_policy) {
 }
 
 // Keys and values are halves that are looked up, with node 0 as padding on the side of the keys, and node 1 on that of
-// the values. Dropout has a weight for each item, each head or each column. The scores are exact.
+// the values. Dropout has a weight for each item, each head or each column. A query may be one value for all columns.
+// The scores are exact.
 TEST_P(attention, takes_the_expressions_of_a_transformer) {
   constexpr std::int64_t nodes = 9;
-  const auto draw_halves = [&](std::int64_t count) {
+  const auto draw_halves = [&](std::int64_t count, float unit = 0.25F) {
     std::vector<strew::half> values;
-    while (length(values) < count) values.emplace_back(static_cast<float>(random.between(-4, 4)) / 4);
+    while (length(values) < count) values.emplace_back(static_cast<float>(random.between(-4, 4)) * unit);
     return values;
   };
-  const std::int64_t shapes[][3] = {{1, 24, 1}, {8, 8, 1}, {5, 12, 2}, {2, 3, 2}, {2, 5, 3}};
-  for (const auto& shape_and_rank : shapes) {
-    const std::int64_t heads = shape_and_rank[0];
-    const std::int64_t width = shape_and_rank[1];
+  // Heads, width, the rank of dropout, and the width of the queries
+  const std::int64_t shapes[][4] = {{1, 24, 1, 24}, {8, 8, 1, 8},   {5, 12, 2, 12}, {2, 3, 2, 3},
+                                    {2, 5, 3, 5},   {4, 19, 1, 19}, {5, 12, 1, 1},  {1, 260, 1, 260}};
+  for (const auto& sizes : shapes) {
+    const std::int64_t heads = sizes[0];
+    const std::int64_t width = sizes[1];
+    const std::int64_t query_width = sizes[3];
     attention_case given = draw_case(mixed_sizes, heads, width);
     const std::size_t row = to_size(heads * width);
-    const auto q = draw_halves(given.groups() * heads * width);
+    // A long row has smaller terms, or some results would be too small for a normal half.
+    const auto q = draw_halves(given.groups() * heads * query_width, width > 100 ? 0.03125F : 0.25F);
     const auto k = draw_halves(nodes * heads * width);
     auto v = draw_halves(nodes * heads * width);
     std::fill_n(v.begin(), 2 * row, strew::half(unread_value));
     shape kept_shape{given.items(), heads, width};
-    kept_shape.resize(to_size(shape_and_rank[2]));
+    kept_shape.resize(to_size(sizes[2]));
     const std::size_t repeats = kept_shape.size() == 1 ? row : kept_shape.size() == 2 ? to_size(width) : 1;
     floats kept(given.values.size() / repeats);
     for (float& weight : kept) weight = random.chance(0.2) ? 0 : 1.25F;
@@ -271,7 +276,8 @@ TEST_P(attention, takes_the_expressions_of_a_transformer) {
     std::fill(given.scores.begin(), given.scores.end(), 0.0F);
     for (std::size_t e = 0; e < given.values.size(); ++e) {
       const std::size_t at_source = to_size(source[e / row]) * row + e % row;
-      const float product = q[to_size(given.index[e / row]) * row + e % row] * k[at_source];
+      const std::size_t at_target = to_size(given.index[e / row]) * row + e % row;
+      const float product = q[at_target / to_size(width / query_width)] * k[at_source];
       given.scores[e / to_size(width)] += source[e / row] < 2 ? masked_score : product;
       given.values[e] = v[at_source] * kept[e / repeats];
     }
@@ -282,13 +288,14 @@ TEST_P(attention, takes_the_expressions_of_a_transformer) {
     const auto placed_kept = place(kept);
     const auto ids = place(source);
     const auto offsets = place(given.offsets);
-    const auto out = place(draw_halves(length(q)));
+    const auto out = place(draw_halves(given.groups() * heads * width));
     const auto stats = place(floats(to_size(given.groups() * heads * 2), 9));
     const shape per_group{given.groups(), heads, width};
     const auto groups = strew::by_offsets(offsets.view());
     const auto keys = strew::gathered(placed_k.view({nodes, heads, width}), strew::padded(ids.view(), 0));
     const auto values = strew::gathered(placed_v.view({nodes, heads, width}), strew::padded(ids.view(), 1));
-    const auto scores = strew::row_sum(strew::expanded(placed_q.view(per_group), groups) * keys);
+    const auto queries = strew::expanded(placed_q.view({given.groups(), heads, query_width}), groups);
+    const auto scores = strew::row_sum(queries * keys);
     run([&](const auto& p) {
       strew::attention(p, scores, strew::weighted(values, placed_kept.view(kept_shape)), groups,
                        strew::outputs(out.view(per_group), stats.view({given.groups(), heads, 2})));

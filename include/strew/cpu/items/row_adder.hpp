@@ -51,14 +51,10 @@ struct row_adder {
   STREW_DETAIL_ALWAYS_INLINE auto select() const {
     using function = typename Kernel<Slices, T, one_lane<>>::function;
     constexpr bool vectors = has_vectors_of<Slices, T>;
+    constexpr bool avx2 = vectors && STREW_DETAIL_AVX2 != 0;
     static constexpr function entries[] = {entry_if<true, baseline_isa, Kernel<Slices, T, one_lane<>>, function>,
                                            entry<vectors, baseline_isa, Kernel, Slices, T, function>,
-                                           entry < vectors && STREW_DETAIL_AVX2 != 0,
-                                           avx2_isa,
-                                           Kernel,
-                                           Slices,
-                                           T,
-                                           function >,
+                                           entry<avx2, avx2_isa, Kernel, Slices, T, function>,
                                            entry<has_avx512_of<Slices, T>, avx512_isa, Kernel, Slices, T, function>};
     return entries[lanes];
   }
@@ -77,6 +73,14 @@ struct row_adder {
     return Lanes::load(static_cast<const T*>(found), spans_row<Lanes> ? count / 2 : 0, 1);
   }
 
+  /// Writes the sums of `count` slices of an item, from slice `first` on.
+  template <class T, class Slices>
+  STREW_DETAIL_ALWAYS_INLINE void add_up(const Slices& slices, int64_t terms, lookup at, int64_t first, int count,
+                                         T* sums) const {
+    if (!STREW_DETAIL_LIKELY(is_even)) return add_up_each(slices, terms, at, first, count, sums);
+    select<add_spans, Slices, T>()(&slices, at, terms, first * spacing, spacing, count, sums);
+  }
+
  private:
   template <class Isa, class T>
   using full = vector_lanes<Isa, greatest<int>(Isa::vector_bytes / sizeof(T), 1), int32_t>;
@@ -85,13 +89,6 @@ struct row_adder {
             class Function>
   static constexpr Function entry =
       entry_if<IsCompiled, entry_isa<Isa, Slices, true>, Kernel<Slices, T, full<Isa, T>>, Function>;
-
-  template <class T, class Slices>
-  STREW_DETAIL_ALWAYS_INLINE void add_up(const Slices& slices, int64_t terms, lookup at, int64_t first, int count,
-                                         T* sums) const {
-    if (!STREW_DETAIL_LIKELY(is_even)) return add_up_each(slices, terms, at, first, count, sums);
-    select<add_spans, Slices, T>()(&slices, at, terms, first * spacing, spacing, count, sums);
-  }
 
   template <class T, class Slices>
   STREW_DETAIL_NOINLINE void add_up_each(const Slices& slices, int64_t terms, lookup at, int64_t first, int count,

@@ -39,7 +39,7 @@ class row_total {
     long_sum_t<T> earlier[count];
     for (int64_t first = columns.first;; first += piece) {
       const int64_t last = rounds ? least(first + piece, columns.last) : columns.last;
-      write_piece(totals, {first, last}, std::make_index_sequence<count>{}, rows...);
+      write_piece(totals, {first, last}, rows...);
       if (!rounds || STREW_DETAIL_LIKELY(columns.size() <= piece)) return;
       for (size_t k = 0; k < count; ++k) {
         earlier[k] = add(first == columns.first ? long_sum_t<T>{} : earlier[k], cast<long_sum_t<T>>(totals[k]));
@@ -49,10 +49,16 @@ class row_total {
     }
   }
 
+  /// The same, for at most tuning::inner_piece_terms columns a lane.
+  template <class... Rows>
+  STREW_DETAIL_ALWAYS_INLINE static void write_piece(T* totals, interval columns, const Rows&... rows) {
+    add_piece(totals, columns, std::index_sequence_for<Rows...>{}, rows...);
+  }
+
  private:
   template <size_t... K, class... Rows>
-  STREW_DETAIL_ALWAYS_INLINE static void write_piece(T* totals, interval columns, std::index_sequence<K...> /*rows*/,
-                                                     const Rows&... rows) {
+  STREW_DETAIL_ALWAYS_INLINE static void add_piece(T* totals, interval columns, std::index_sequence<K...> /*rows*/,
+                                                   const Rows&... rows) {
     values sums[] = {(static_cast<void>(K), cast<values>(T{}))...};
     int64_t column = columns.first;
     for (; column + lanes <= columns.last; column += lanes)

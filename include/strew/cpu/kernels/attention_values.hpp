@@ -40,8 +40,9 @@ class add_values {
   using ref = decltype(std::declval<const rows_type&>().look_up(int64_t{}, std::declval<known_present&>()));
   static constexpr int64_t lanes = Lanes::count;
 
-  /// The vectors of a block whose columns are adjacent, and of any other.
-  static constexpr size_t plain_block = sizeof(vector) == avx512_isa::vector_bytes ? 4 : 8;
+  /// The vectors of a block whose columns are adjacent, which comes in two sizes, and of any other.
+  static constexpr size_t long_block = 8;
+  static constexpr size_t plain_block = 4;
   static constexpr size_t any_block = lanes == 1 ? 2 : 4;
 
   /// The vectors that are listed at once.
@@ -120,6 +121,8 @@ class add_values {
     for (int64_t r = 0; r < f.tile.runs; ++r) {
       int64_t k = 0;
       if constexpr (lanes > 1) {
+        for (; k + int64_t{long_block} <= plain; k += int64_t{long_block})
+          add_block<true>(f, places + k, r, std::make_index_sequence<long_block>{});
         for (; k < plain; k += int64_t{plain_block})
           add_block<true>(f, places + k, r, std::make_index_sequence<plain_block>{});
       }
