@@ -7,12 +7,14 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <initializer_list>
 #include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "counters/calls.cuh"
+#include "counters/graph_calls.cuh"
 
 namespace strew::bench {
 namespace {
@@ -106,6 +108,45 @@ void print_operations(double group_size) {
   }
 }
 
+/// Prints a row for each call through a graph, from its counts with even groups and with a hub.
+void print_graph_rows(const graph_workload& even, const graph_workload& skewed) {
+  for (const graph_path& path : graph_paths) {
+    double operations = 0;
+    double local_bytes = 0;
+    double waits = 0;
+    const auto busiest_warp = [&](const graph_workload& w) {
+      reset_counters();
+      path.run(cuda::par_nosync, w);
+      operations = std::max(operations, counter("launches") + counter("memsets"));
+      local_bytes += counter("local_bytes");
+      waits += counter("host_synchronizations");
+      return counter("busiest_warp_instructions");
+    };
+    const double flat = busiest_warp(even);
+    const double hub = busiest_warp(skewed);
+    std::printf("| %d | %d × %d | %s |", static_cast<int>(even.edges.edge_count()), static_cast<int>(even.heads),
+                static_cast<int>(even.width), path.name);
+    print_cell(operations, 0, true, 2);
+    print_cell(hub / flat, 2, true, 2);
+    print_cell(local_bytes, 0, true, 0);
+    print_cell(waits, 0, true, 0);
+    std::printf("\n");
+  }
+}
+
+void print_graph_calls(double group_size) {
+  std::puts(
+      "\n| edges | heads × width | call through a graph | operations | busiest warp | local bytes | waits, "
+      "`par_nosync` |\n|--:|--:|---|--:|--:|--:|--:|");
+  const auto print_graph = [&](int64_t edges, std::initializer_list<std::pair<int, int>> shapes) {
+    const auto even = make_counted_graph(edges, group_size, false);
+    const auto skewed = make_counted_graph(edges, group_size, true);
+    for (const auto& [heads, width] : shapes) print_graph_rows({even, heads, width}, {skewed, heads, width});
+  };
+  print_graph(10'000, {{1, 64}, {8, 16}, {2, 30}});
+  print_graph(100'000, {{1, 4}, {1, 32}});
+}
+
 /// Counts a CSR sum, and returns the bytes of its arguments.
 double count_csr(int64_t n, int64_t width, double group_size) {
   const problem host(uniform(n, groups_for(n, group_size), 0));
@@ -152,6 +193,7 @@ int main(int argc, char** argv) {
       "`par_nosync` | waits, `par` |\n|--:|---|--:|--:|--:|--:|--:|--:|--:|");
   for (const std::int64_t width : {1, 4, 32, 128}) bench::print_rows(width, group_size);
   bench::print_operations(group_size);
+  bench::print_graph_calls(group_size);
   bench::print_instructions(group_size);
   return bench::meets_all_bars ? 0 : 1;
 }
