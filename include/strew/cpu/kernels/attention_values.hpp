@@ -7,6 +7,7 @@
 #include <new>
 
 #include "../../core/blend.hpp"
+#include "../../items/node.hpp"
 #include "../schedule/attention_side.hpp"
 #include "attention_tile.hpp"
 #include "kernel_frame.hpp"

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "../../items/broadcasting.hpp"
+#include "../../items/transformed.hpp"
 #include "../items/row_adder.hpp"
 #include "attention_tile.hpp"
 
