@@ -17,7 +17,7 @@ from ..slack import exact
 from ..trial import Output, Peers, Trial
 from .cases import HEADS_BY_WIDTH, LAYERS, TRAIN, layer_of
 from .peers import FORWARDS, Forward, step
-from .workload import LEAKY_SLOPE, Graph, Operand, draw, operands_of
+from .workload import LEAKY_SLOPE, Graph, Operand, draw_grad_out, operands_of
 
 ATTENTION_ERROR = 1e-5  # against PyG in double, for terms of about 1
 
@@ -51,7 +51,7 @@ class Trials:
         row = (HEADS_BY_WIDTH[width], width // HEADS_BY_WIDTH[width]) if attends else (width,)
         operands = operands_of(layer, graph, row)
         values = [operand.values for operand in operands]
-        upstream = Operand(draw(9, graph.size[1], *row), graph.in_degrees, is_mean=True)
+        upstream = Operand(draw_grad_out(graph.size[1], row), graph.in_degrees, is_mean=True)
         grad_out = upstream.values if case.operation.startswith(TRAIN) else None
         out, *gradients = (output_like(operand, attends) for operand in (upstream, *operands))
 

@@ -66,6 +66,13 @@ def draw(seed: int, rows: int, *shape: int) -> Tensor:
     return pool(seed, VALUE_STEPS).rows(rows, torch.Size(shape).numel()).view(rows, *shape)
 
 
+def draw_grad_out(targets: int, row: tuple[int, ...]) -> Tensor:
+    """Every other node gets no gradient in one head, as behind a relu. Its other heads must not suffer."""
+    values, nodes = draw(9, targets, *row).clone(), torch.arange(0, targets, 2)
+    values[nodes, nodes // 2 % row[0]] = 0
+    return values
+
+
 def operands_of(layer: str, graph: Graph, row: tuple[int, ...]) -> list[Operand]:
     """In the order of strew_layer_kind. `row` is the shape of a message."""
 

@@ -7,6 +7,7 @@
 #include "kernels/select_sheets.hpp"
 #include "kernels/uncounted_sums.hpp"
 #include "kernels/update_kernels.hpp"
+#include "schedule/counting_all_items.hpp"
 #include "schedule/sheets/sheet_passes.hpp"
 #include "schedule/sorted/reduce_sorted.hpp"
 #include "schedule/unsorted/reduce_unsorted.hpp"
@@ -50,7 +51,8 @@ void reduce_rows(const host_context& context, const problem& call, const id_line
     const int axis = weight_set_axis(call, call.merged.weight_axes | (looks_up_heads ? call.merged.split_axes : 0U));
     if (then == nullptr && axis >= 0) {
       const weight_set_kernels sets(call, axis, kernels);
-      return run_reduction<Order, Updates, rounds_in_float<Reducer>>(context, sets.call(), ids, sets, nullptr);
+      const std::conditional_t<drops_by_weight<Items>, counting_all_items, const reduction_kernels&> counted(sets);
+      return run_reduction<Order, Updates, rounds_in_float<Reducer>>(context, sets.call(), ids, counted, nullptr);
     }
   }
   run_reduction<Order, Updates, rounds_in_float<Reducer>>(context, call, ids, kernels, then);

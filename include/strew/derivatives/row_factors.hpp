@@ -8,6 +8,7 @@ namespace strew::detail {
 template <class T, class Entries>
 struct row_factor_rows : uniform_rows<row_factor_rows<T, Entries>, T, Entries> {
   static constexpr bool is_indirect = true;
+  static constexpr bool has_dropping_weights = true;
 
   template <class Others>
   STREW_DETAIL_INLINE static row_factor_rows<T, Others> with_children(const Others& factors) {

@@ -174,6 +174,12 @@ struct node_row {
   }
 };
 
+/// Whether a kernel form drops items by their weights, so that two sets of weights may keep different items.
+template <class Rows, class = void>
+inline constexpr bool drops_by_weight = false;
+template <class Rows>
+inline constexpr bool drops_by_weight<Rows, std::enable_if_t<Rows::has_dropping_weights>> = true;
+
 template <class Node, class Indices, class... Children>
 struct basic_node_rows;
 
@@ -191,6 +197,7 @@ struct basic_node_rows<Node, std::index_sequence<I...>, Children...> {
   static constexpr bool is_addressable = (Children::is_addressable && ...);
   static constexpr bool is_indirect = (Children::is_indirect || ...);
   static constexpr bool has_weights = (Children::has_weights || ...);
+  static constexpr bool has_dropping_weights = (drops_by_weight<Children> || ...);
   static constexpr bool has_user_function = (Children::has_user_function || ...);
   static constexpr bool broadcasts = (Children::broadcasts || ...);
   static constexpr int64_t column_bytes = greatest_of(Children::column_bytes...);

@@ -251,6 +251,22 @@ TEST_P(tracked_gradients, pass_through_functions_and_lazy_tables) {
   }));
 }
 
+// Each of the rows 0 to 2 is looked up once, and that look-up has a gradient in all heads but one.
+TEST_P(tracked_gradients, keep_the_other_heads_where_one_has_no_gradient) {
+  parameter x = random_parameter({6, 3, 2});
+  const parameter other = random_parameter({3, 3, 2});
+  const parameter grad_out(where(), {3, 3}, {0, 1, 2, 3, 0, 4, 5, 6, 0});
+  const buffer<std::int64_t> ids = place(longs{0, 1, 2});
+  run([&](const auto& policy) {
+    strew::dot_backward(policy, strew::gathered(x.tracked(), ids.view()), other.view(), grad_out.view());
+  });
+  EXPECT_TRUE(is_gradient(x, [&] {
+    return sum_over({3, 3, 2}, [&](std::int64_t i, std::int64_t h, std::int64_t k) {
+      return grad_out(i, h) * x(i, h, k) * other(i, h, k);
+    });
+  }));
+}
+
 // Item 1 is dropped by the other operand, and item 5 is in no group. Both hold NaN.
 TEST_P(tracked_gradients, give_nothing_to_items_that_do_not_count) {
   const longs ids{0, 9, 1, 0, 1, 1};
@@ -320,6 +336,7 @@ TEST_P(tracked_gradients, pass_through_the_divisors_of_weighted_means) {
 }
 
 // GATv2 with dropout, whose values share the gradient of `left`. Edge 3 is masked in head 0, and its weight is NaN.
+// Each head also masks all edges from one node, whose gradient in the other heads must not be lost.
 TEST_P(tracked_gradients, pass_through_attention) {
   constexpr std::int64_t nodes = 6;
   constexpr std::int64_t heads = 3;
@@ -332,6 +349,9 @@ TEST_P(tracked_gradients, pass_through_attention) {
   parameter a = random_parameter({1, heads, width});
   reals masks(to_size(edges * heads), 0);
   reals kept = draw({edges, heads});
+  for (std::size_t e = 0; e < source.size(); ++e) {
+    if (source[e] >= 2 && source[e] < 2 + heads) masks[e * heads + to_size(source[e] - 2)] = minus_infinity;
+  }
   masks[3 * heads] = minus_infinity;
   kept[3 * heads] = no_number;
   const parameter mask(where(), {edges, heads}, masks);
