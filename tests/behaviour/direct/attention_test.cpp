@@ -39,7 +39,9 @@ testing::AssertionResult attends(const attention_case& given, const attention_re
   const std::size_t width = to_size(given.width);
   const auto row_of = [&](std::size_t k) {
     const std::int64_t group = given.index[given.index.size() == given.scores.size() ? k : k / to_size(given.heads)];
-    return group < 0 || given.scores[k] == masked_score ? -1 : group * given.heads + std::int64_t(k) % given.heads;
+    return group < 0 || given.scores[k] == masked_score
+               ? -1
+               : group * given.heads + static_cast<std::int64_t>(k) % given.heads;
   };
   std::vector<double> largest(to_size(given.groups() * given.heads), masked_score);
   std::vector<double> totals(largest.size());
@@ -198,7 +200,7 @@ TEST_P(attention, leaves_out_masked_items_whatever_their_values) {
       const bool is_all_masked = k % 4 == 1 || (k % 4 == 2 && k < 8000) || given.index[k / 4] == 1;
       if (!is_all_masked && random.chance(0.7)) continue;
       given.scores[k] = masked_score;
-      std::fill_n(given.values.begin() + std::int64_t(k) * width, width, unread_value);
+      std::fill_n(given.values.begin() + static_cast<std::int64_t>(k) * width, width, unread_value);
     }
     EXPECT_TRUE(attends(given, attend(given)));
   }
