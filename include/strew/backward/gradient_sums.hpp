@@ -3,6 +3,7 @@
 
 #include "../derivatives/row_gradient.hpp"
 #include "../items/lanewise.hpp"
+#include "../items/per_item.hpp"
 #include "../reducers/writer.hpp"
 #include "axis_sums.hpp"
 #include "lookup_groups.hpp"
@@ -80,6 +81,8 @@ class gradient_sums {
                                                          : items_first<MayAdd>(terms, groups, to);
       }
     }
+    if (!to.adds && same_extents(to.array.shape, terms.shape))
+      return detail::copy_into(steps_, axis_, detail::per_item(terms.items), to.array, to.name);
     by_groups(terms, groups, to);
   }
 

@@ -88,8 +88,10 @@ class reduction_table {
   static constexpr bool other_vectors = HasVectors && !light_runs && !compound_runs;
 
   /// Sums of rows that are looked up. Those are often in cache, so each instruction counts.
-  static constexpr bool bags =
-      halves && light_runs && items::is_indirect && traits::uses_values && std::is_base_of_v<sum_of<float>, reducer>;
+  static constexpr bool lookup_sums =
+      halves && items::is_indirect && traits::uses_values && std::is_base_of_v<sum_of<float>, reducer>;
+  static constexpr bool bags = lookup_sums && light_runs;
+  static constexpr bool messages = lookup_sums && compound_runs;
 
   // The size of a state bounds how many fit in the registers.
   static constexpr bool small_states = light_runs && !bags && !lanes::has_wide_state;
@@ -140,7 +142,7 @@ class reduction_table {
     {"AVX-512, 8 vectors",       width_512<8>,           when<bags,           avx512_isa, wide, 0, exactly<8>>},
     {"AVX-512, blocks of 8",     from_512,               when<bags,           avx512_isa, wide, 0, blocks<8, 4, 2>>},
     {"AVX-512, 1 costly vector", width_512<1>,           when<costly_floats,  avx512_isa, wide, 1, blocks<1>>},
-    {"AVX-512, blocks of 4",     from_512,               when<small_costly,   avx512_isa, wide, 0, blocks<4, 2>>},
+    {"AVX-512, blocks of 4",     from_512,               when<small_costly || messages, avx512_isa, wide, 0, blocks<4, 2>>},
     {"AVX-512, blocks of 2",     from_512,               when<large_costly,   avx512_isa, wide, 0, blocks<2>>},
 
     {"1 unsorted vector",        width_is(n),            as<short_items,      Isa, short_full, reducer>},
