@@ -1,4 +1,5 @@
-// The layers as serial loops, each of which passes over the edges once. They are built for the host's processor.
+// The layers as serial loops, each of which passes over the edges once. They are built for the host's processor,
+// with the flags that let GCC put their sums and branches in vectors.
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -31,7 +32,6 @@ void across(int64_t columns, const F& f) {
 template <class F>
 float sum_across(int64_t columns, const F& f) {
   float sum = 0;
-#pragma omp simd reduction(+ : sum)
   for (int64_t k = 0; k < columns; ++k) sum += f(k);
   return sum;
 }
@@ -158,7 +158,7 @@ layer gatv2(const layer_inputs& in, layer_outputs& results) {
   const auto score = [p](int64_t s, int64_t t, int64_t h) {
     return sum_across(p.width, [=](int64_t k) {
       const float sum = p.x[s + k] + p.y[t + k];
-      return p.a[h + k] * (sum * (sum > 0 ? 1 : leaky_slope));
+      return p.a[h + k] * std::max(sum, leaky_slope * sum);
     });
   };
   const auto pass_on = [p](int64_t s, int64_t t, int64_t h, float grad_score) {

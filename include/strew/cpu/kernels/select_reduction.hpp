@@ -91,7 +91,6 @@ class reduction_table {
   static constexpr bool lookup_sums =
       halves && items::is_indirect && traits::uses_values && std::is_base_of_v<sum_of<float>, reducer>;
   static constexpr bool bags = lookup_sums && light_runs;
-  static constexpr bool messages = lookup_sums && compound_runs;
 
   // The size of a state bounds how many fit in the registers.
   static constexpr bool small_states = light_runs && !bags && !lanes::has_wide_state;
@@ -99,6 +98,7 @@ class reduction_table {
   static constexpr bool costly_floats = halves && traits::is_costly && lanes::accumulator_bytes == 4;
   static constexpr bool small_costly = costly_floats && sizeof(state_t<reducer>) <= 4 * lanes::accumulator_bytes;
   static constexpr bool large_costly = costly_floats && !small_costly;
+  static constexpr bool wide_blocks = small_costly || (lookup_sums && compound_runs);
 
   /// Rows that are read once, in order. Weighted ones are read again for each set of weights, and so keep their tiles.
   static constexpr bool stream = sorted && !items::is_indirect && !items::has_weights;
@@ -142,7 +142,7 @@ class reduction_table {
     {"AVX-512, 8 vectors",       width_512<8>,           when<bags,           avx512_isa, wide, 0, exactly<8>>},
     {"AVX-512, blocks of 8",     from_512,               when<bags,           avx512_isa, wide, 0, blocks<8, 4, 2>>},
     {"AVX-512, 1 costly vector", width_512<1>,           when<costly_floats,  avx512_isa, wide, 1, blocks<1>>},
-    {"AVX-512, blocks of 4",     from_512,               when<small_costly || messages, avx512_isa, wide, 0, blocks<4, 2>>},
+    {"AVX-512, blocks of 4",     from_512,               when<wide_blocks,    avx512_isa, wide, 0, blocks<4, 2>>},
     {"AVX-512, blocks of 2",     from_512,               when<large_costly,   avx512_isa, wide, 0, blocks<2>>},
 
     {"1 unsorted vector",        width_is(n),            as<short_items,      Isa, short_full, reducer>},
