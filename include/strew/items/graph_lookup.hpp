@@ -31,8 +31,8 @@ template <class Weights>
 inline constexpr bool are_edge_weights = Weights::is_leaf;
 template <class Rows, class Iterator>
 inline constexpr bool are_edge_weights<gathered_rows<Rows, graph_entries<Iterator>>> = are_edge_weights<Rows>;
-template <class Rows>
-inline constexpr bool are_edge_weights<computed_entries<Rows>> = !Rows::is_leaf && are_edge_weights<Rows>;
+template <class Rows, class Reader>
+inline constexpr bool are_edge_weights<computed_entries<Rows, Reader>> = !Rows::is_leaf && are_edge_weights<Rows>;
 
 /// Item i is the row of the table that edge i's id in `Part` names (core/graph_parts.hpp). Only a table drops items.
 template <class Table, class Part>

@@ -4,8 +4,8 @@ execute_process(COMMAND ${NM} --demangle --defined-only ${LIBRARY} OUTPUT_VARIAB
 execute_process(COMMAND ${NM} --demangle --defined-only -D ${LIBRARY} OUTPUT_VARIABLE exported
   COMMAND_ERROR_IS_FATAL ANY)
 
-foreach(name IN ITEMS ::launch< ::launch_erased ::write_merge_path< ::describe_fault< ::reduce_along< ::synchronize
-    ::scratch_pool "(hidden|compiled_for)_sm_")
+foreach(name IN ITEMS ::launch< ::launch_erased ::write_merge_path< ::describe_fault< ::reduce_along_path<
+    ::synchronize ::scratch_pool "(hidden|compiled_for)_sm_")
   if(NOT all MATCHES "${name}")
     message(FATAL_ERROR "the library has no ${name}, so this test is out of date")
   elseif(exported MATCHES "[^\n]*${name}[^\n]*")

@@ -1,4 +1,4 @@
-// Stops at: attention_backward needs strew::outputs(out, stats)
+// Stops at: attention_backward needs strew::outputs.out, stats. of the forward call
 
 #include <strew/strew.hpp>
 

@@ -28,10 +28,10 @@ template <class Items, class Weight, class T>
 inline constexpr bool is_weighted_columnwise<
     weighted_rows<Items, contiguous_entries<strided_batches<const Weight*>, entry_kind::weights>, T, false>> =
     std::is_floating_point_v<T> && (is_columnwise<Items> && has_vectors<Weight>);
-template <class Items, class Weight, class T>
+template <class Items, class Weight, class Reader, class T>
 inline constexpr bool is_weighted_columnwise<weighted_rows<
-    Items, computed_entries<gathered_rows<strided_batches<const Weight*>, graph_entries<id_pointer>>>, T, false>> =
-    std::is_floating_point_v<T> && (is_columnwise<Items> && has_vectors<Weight>);
+    Items, computed_entries<gathered_rows<strided_batches<const Weight*>, graph_entries<id_pointer>>, Reader>, T,
+    false>> = std::is_floating_point_v<T> && (is_columnwise<Items> && has_vectors<Weight>);
 
 /// Whether a call's types get these kernels, which add to its compile time.
 template <class Items, class Reducer, class... Outputs>
