@@ -8,9 +8,15 @@
 
 namespace strew::detail {
 
+/// nvcc searches each const variable for a mutable member, in a time that doubles with each nested base class: minutes
+/// for an expression of ten nodes. Here it finds one at once. `at` keeps the value const.
 template <size_t I, class T>
 struct tuple_leaf {
+#if defined(__NVCC__)
+  mutable T value;
+#else
   T value;
+#endif
 };
 
 template <class Indices, class... T>
