@@ -6,7 +6,7 @@
 
 #include "layers.hpp"
 
-namespace bench::by_hand {
+namespace strew::bench::by_hand {
 namespace {
 
 using std::int64_t;
@@ -190,4 +190,4 @@ layer transformer(const layer_inputs& in, layer_outputs& results) {
                    {&results.grad_x, &results.grad_y, &results.grad_z});
 }
 
-}  // namespace bench::by_hand
+}  // namespace strew::bench::by_hand

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-namespace bench {
+namespace strew::bench {
 
 /// The edges are sorted by target. A node or an edge has `heads` times `width` columns.
 struct layer_inputs {
@@ -53,4 +53,4 @@ layer gatv2(const layer_inputs& in, layer_outputs& results);
 layer transformer(const layer_inputs& in, layer_outputs& results);
 }  // namespace by_hand
 
-}  // namespace bench
+}  // namespace strew::bench

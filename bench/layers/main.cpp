@@ -9,8 +9,9 @@
 #include <random>
 
 #include "layers.hpp"
+#include "support/registration.hpp"
 
-namespace bench {
+namespace strew::bench {
 namespace {
 
 using std::int64_t;
@@ -93,17 +94,18 @@ void compare(benchmark::State& state, layer_maker make_ours, layer_maker make_pl
 }
 
 void add(const char* name, layer_maker ours, layer_maker plain, int64_t heads, int64_t width) {
-  // NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns them
-  benchmark::RegisterBenchmark(name, compare, ours, plain)->Args({100'000, 1'000'000, heads, width})->Iterations(4);
-  benchmark::RegisterBenchmark(name, compare, ours, plain)->Args({2'000, 10'000, heads, width})->Iterations(100);
-  // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
+  const auto body = [=](benchmark::State& state) { compare(state, ours, plain); };
+  register_benchmark(name, body)->Args({100'000, 1'000'000, heads, width})->Iterations(4);
+  register_benchmark(name, body)->Args({2'000, 10'000, heads, width})->Iterations(100);
 }
 
 }  // namespace
-}  // namespace bench
+}  // namespace strew::bench
 
 int main(int argc, char** argv) {
-  using namespace bench;  // NOLINT(google-build-using-namespace)
+  namespace on_strew = strew::bench::on_strew;
+  namespace by_hand = strew::bench::by_hand;
+  using strew::bench::add;
   add("gine", on_strew::gine, by_hand::gine, 1, 64);
   add("schnet", on_strew::schnet, by_hand::schnet, 1, 128);
   for (const auto& [heads, width] : {std::pair{8, 16}, std::pair{4, 32}}) {

@@ -396,7 +396,10 @@ TEST_P(graphs, copy_may_overwrite_only_an_array_that_it_reads_in_step) {
     const floats got = result(expected, [&](auto p, auto out) {
       strew::copy(p, strew::weighted(out.view({3, width}), weights.view()), out.view({3, width}));
     });
-    for (std::int64_t k = 0; k < 3 * width; ++k) expected[to_size(k)] *= static_cast<float>(2 + k / width);
+    for (std::int64_t k = 0; k < 3 * width; ++k) {
+      const std::int64_t weight = 2 + k / width;
+      expected[to_size(k)] *= static_cast<float>(weight);
+    }
     EXPECT_EQ(got, expected) << width;
   }
   const auto ids = place(ints{1, 0});

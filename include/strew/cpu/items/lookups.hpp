@@ -26,7 +26,7 @@ const int64_t* as_numbered(const grouping& grouped, const id_groups<Kind, array<
 /// check.
 STREW_DETAIL_NOINLINE inline bool are_few_and_in_range(const id_source& source, const geometry& shape, int64_t limit) {
   const int64_t count = shape.extent[0];
-  if (shape.rank > 1 || count == 0 || count > tuning::block) return false;
+  if (shape.rank > 1 || count <= 0 || count > tuning::block) return false;
   int64_t buffer[tuning::block];
   return all_in_range(id_line(source, 0, shape.stride[0], count, 0).read(0, count, buffer), count, limit);
 }
