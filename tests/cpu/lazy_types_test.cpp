@@ -54,5 +54,22 @@ TEST(weights, that_only_an_empty_axis_shares_have_a_gradient_of_zero) {
   EXPECT_EQ(grad_weights, std::vector<float>(n, 0));
 }
 
+// The function stands for one whose last bit depends on the kernel: each call gives a little less than the one before.
+TEST(split_ties, loses_no_winner_whose_value_is_computed_twice) {
+  const std::vector<float> items{1, 5, 7, 2};
+  const std::vector<float> grad_out{1, 10};
+  std::vector<float> grad_items(4);
+  float error = 0;
+  const auto drifting = strew::transformed([&error](float x) { return x - (error += 1e-4F); }, items);
+  strew::reduce_backward(strew::seq, drifting, strew::by_size(2), strew::none, grad_out, grad_items, strew::max{},
+                         strew::options().split_ties());
+  EXPECT_EQ(grad_items, (std::vector<float>{0, 1, 10, 0}));
+
+  using strew::detail::rounds_alike;
+  const auto x = strew::view(items);
+  static_assert(rounds_alike<decltype(strew::detail::as_items(strew::relu(x + x) * x, ""))>);
+  static_assert(!rounds_alike<decltype(strew::detail::as_items(x * x + x, ""))>);
+}
+
 }  // namespace
 }  // namespace strew_test

@@ -8,8 +8,10 @@
 #pragma once
 
 #include "../core/put_problem.hpp"
+#include "../derivatives/filtered.hpp"
 #include "../derivatives/grad_targets.hpp"
 #include "../derivatives/make_grad_rules.hpp"
+#include "../derivatives/rounding_alike.hpp"
 #include "../reducers/conformance.hpp"
 #include "../verbs/gather.hpp"
 #include "arguments.hpp"
@@ -84,6 +86,19 @@ class chain_rule<Items, Results, Grads, tuple<Rules...>, std::index_sequence<K..
     rules_.for_each_table([&](const footprint& table) { inputs.add(table); });
   }
 
+  /// The same rule over a copy of the items in scratch.
+  template <class Steps>
+  auto over_copy(Steps& steps) const {
+    using type = compute_t<typename Items::value_type>;
+    array<type*> copy{steps.template take<type>(items_.shape.size()), items_.shape};
+    copy.shape.make_row_major();
+    settings copying = later_steps().writing("scratch");
+    copying.unchecked = asked_.unchecked;
+    detail::copy_into(steps, grouped_.axis, detail::per_item(items_), copy, copying);
+    const auto kept = detail::filtered(detail::as_items(copy, "scratch"), items_);
+    return chain_rule<plain_t<decltype(kept)>, Results, Grads, tuple<Rules...>>(kept, *this);
+  }
+
   /// The reducer of the statistics.
   auto stats_reducer() const { return rules_.stats_reducer(asked_); }
 
@@ -156,6 +171,13 @@ class chain_rule<Items, Results, Grads, tuple<Rules...>, std::index_sequence<K..
   }
 
  private:
+  template <class, class, class, class, class>
+  friend class chain_rule;
+
+  template <class Other>
+  chain_rule(const Items& items, const Other& other)
+      : items_(items), rules_(other.rules_), asked_(other.asked_), grouped_(other.grouped_) {}
+
   footprint item_footprint() const { return {"items", nullptr, 0, &items_.shape}; }
 
   /// Copies the old values into the first array of rule J's statistics, where the reduction will read them.
@@ -230,17 +252,24 @@ auto make_chain_rule(const Policy& policy, Items items, const Groups& groups, co
 template <class Chain>
 inline constexpr bool is_chain_rule = !std::is_same_v<plain_t<Chain>, refused>;
 
-/// Runs pass.run<SplitsTies>(steps) under the policy.
+/// Runs pass.run<SplitsTies>(steps, rule) under the policy, where `rule` gives the statistics and the table.
 ///
 /// min and max have a table for each rule on ties, and so kernels for each. One table for both would hold registers for
-/// the items' values, which the default rule does not read.
+/// the items' values, which the default rule does not read. The other finds a tie by comparing the values of two
+/// kernels, so it stores any that they might round differently.
 template <class Policy, class Chain, class Pass>
 void run_backward(const Policy& policy, const Chain& chain, const Pass& pass) {
   backend<Policy>::run(policy, chain.asked(), [&](auto& steps) {
     if constexpr (Chain::may_split_ties) {
-      if (chain.asked().split_ties) return pass.template run<true>(steps);
+      if (chain.asked().split_ties) {
+        if constexpr (rounds_alike<typename Chain::items_type> || Chain::divides_by_weights) {
+          return pass.template run<true>(steps, chain);
+        } else {
+          return pass.template run<true>(steps, chain.over_copy(steps));
+        }
+      }
     }
-    pass.template run<false>(steps);
+    pass.template run<false>(steps, chain);
   });
 }
 

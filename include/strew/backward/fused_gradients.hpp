@@ -77,13 +77,13 @@ class fused_gradient_pass {
     check_overlap(arguments.all, outputs, arguments.size);
   }
 
-  template <bool SplitsTies, class Steps>
-  void run(Steps& steps) const {
+  template <bool SplitsTies, class Steps, class Rule>
+  void run(Steps& steps, const Rule& rule) const {
     const auto& inside = detail::groups_inside(groups_);
-    const auto stats = chain_.reduce_stats(steps, inside);
-    detail::write_tracked_gradients<SplitsTies, fused_tracking>(steps, chain_, groups_, stats, {});
+    const auto stats = rule.reduce_stats(steps, inside);
+    detail::write_tracked_gradients<SplitsTies, fused_tracking>(steps, chain_, rule, groups_, stats, {});
     if constexpr (GradSrc::count > 0) {
-      const auto table = chain_.template item_table<SplitsTies, false>(stats);
+      const auto table = rule.template item_table<SplitsTies, false>(stats);
       using type = product_t<typename decltype(table)::value_type, typename Chain::items_type::value_type>;
       const auto weights = detail::per_item<aspect::weight>(chain_.items());
       detail::gather_into(steps, chain_.grouped(), chain_.later_steps().writing("grad_src"),

@@ -84,7 +84,7 @@ class gradient_sums {
     if constexpr (!Steps::on_device) {  // A CPU gathers faster than it reduces groups of one, but a batch at a time.
       if (!to.adds && same_extents(to.array.shape, terms.shape) &&
           problem_of(terms, groups, items, to.array, asked_).merged.batches == 1)
-        return detail::copy_into(steps_, axis_, detail::per_item(terms.items), to.array, to.name);
+        return detail::copy_into(steps_, axis_, detail::per_item(terms.items), to.array, asked_.writing(to.name));
     }
     by_groups(terms, groups, to);
   }

@@ -40,24 +40,23 @@ class item_gradient_pass {
     }
   }
 
-  template <bool SplitsTies, class Steps>
-  void run(Steps& steps) const {
+  template <bool SplitsTies, class Steps, class Rule>
+  void run(Steps& steps, const Rule& rule) const {
     if constexpr (outputs == 1 && tracking::places == 0 && Chain::reads_values) {
       // Both steps read the items, so let the back end gather while they are still in cache.
-      const auto stats = chain_.start_stats(steps);
-      stats.reduce_and_gather(steps, for_grad_items(chain_.asked()), chain_.stats_items(), inside(),
-                              chain_.stats_reducer(), chain_.template item_table<SplitsTies, true>(stats.tables()),
-                              at<0>(outs_), {});
+      const auto stats = rule.start_stats(steps);
+      stats.reduce_and_gather(steps, for_grad_items(rule.asked()), rule.stats_items(), inside(), rule.stats_reducer(),
+                              rule.template item_table<SplitsTies, true>(stats.tables()), at<0>(outs_), {});
     } else {
-      const auto stats = chain_.reduce_stats(steps, inside());
-      detail::write_tracked_gradients<SplitsTies, tracking>(steps, chain_, groups_, stats, gradients_);
+      const auto stats = rule.reduce_stats(steps, inside());
+      detail::write_tracked_gradients<SplitsTies, tracking>(steps, chain_, rule, groups_, stats, gradients_);
       if constexpr (olds > 0)
-        chain_.template write_old_gradients<SplitsTies>(steps, inside(), stats, detail::slice<1, olds>(outs_));
+        rule.template write_old_gradients<SplitsTies>(steps, inside(), stats, detail::slice<1, olds>(outs_));
       if constexpr (outputs > 0 && Chain::saves_positions) {
-        chain_.put_gradients(steps, for_grad_items(chain_.asked()), at<0>(outs_));
+        rule.put_gradients(steps, for_grad_items(rule.asked()), at<0>(outs_));
       } else if constexpr (outputs > 0) {
-        detail::gather_into(steps, chain_.grouped(), for_grad_items(chain_.later_steps()),
-                            chain_.template item_table<SplitsTies, true>(stats), inside(), at<0>(outs_), {});
+        detail::gather_into(steps, rule.grouped(), for_grad_items(rule.later_steps()),
+                            rule.template item_table<SplitsTies, true>(stats), inside(), at<0>(outs_), {});
       }
     }
   }

@@ -28,14 +28,14 @@ auto item_terms(const Chain& chain, const Table& table, const Groups& groups) {
   }
 }
 
-/// `stats` are those of chain.reduce_stats, and `Tracking` is as for backpropagation.
-template <bool SplitsTies, class Tracking, class Steps, class Chain, class Groups, class Stats>
+/// `rule` is as in run_backward, `stats` are those of its reduce_stats, and `Tracking` is as for backpropagation.
+template <bool SplitsTies, class Tracking, class Steps, class Chain, class Rule, class Groups, class Stats>
 void write_tracked_gradients([[maybe_unused]] Steps& steps, [[maybe_unused]] const Chain& chain,
-                             [[maybe_unused]] const Groups& groups, [[maybe_unused]] const Stats& stats,
-                             [[maybe_unused]] const gradient_list& gradients) {
+                             [[maybe_unused]] const Rule& rule, [[maybe_unused]] const Groups& groups,
+                             [[maybe_unused]] const Stats& stats, [[maybe_unused]] const gradient_list& gradients) {
   if constexpr (tracks<typename Chain::items_type>) {
     const auto& items = chain.items();
-    const auto terms = detail::item_terms(chain, chain.template item_table<SplitsTies, false>(stats), groups);
+    const auto terms = detail::item_terms(chain, rule.template item_table<SplitsTies, false>(stats), groups);
     using type = floating_t<wider_t<typename decltype(terms)::value_type, typename Chain::items_type::value_type>>;
     backpropagation<Steps, Tracking, type> pass(steps, chain.later_steps(), chain.grouped().axis, gradients);
     if constexpr (Chain::divides_by_weights) {

@@ -104,7 +104,7 @@ struct skip_slices {
     }
   }
 
- private:
+  /// The step of this node's slices. A leaf's own `step` is that of the outermost node.
   template <class Leaf>
   STREW_DETAIL_INLINE static int64_t step_of(const sliced<Leaf>& leaf) {
     if constexpr (times_sliced<Leaf> == Passed) {
@@ -127,7 +127,7 @@ struct slice_spacing {
     } else if constexpr (!Rows::is_leaf) {
       rows.map_children(*this);
     } else if constexpr (times_sliced<Rows> > 0) {
-      is_even = is_even && rows.step == columns * detail::strides_of_columns(rows).column;
+      is_even = is_even && skip_slices<>::step_of(rows) == columns * detail::strides_of_columns(rows).column;
     }
     return rows;
   }

@@ -44,7 +44,9 @@ auto track(const Values& values, [[maybe_unused]] const output_list<Gradient...>
 template <class Values, class Gradient>
 auto tracked(Values&& values, Gradient&& gradient) {
   constexpr bool are_arrays = detail::is_array_like<Values> && detail::is_array_like<Gradient>;
-  static_assert(are_arrays, "strew: tracked takes two arrays. Track the arrays inside lazy items, not the items.");
+  static_assert(are_arrays,
+                "strew: tracked takes two arrays. Track the arrays inside lazy items, not the items. "
+                "Only embedding_bag_backward writes a compact gradient.");
   if constexpr (are_arrays) {
     detail::keeper kept;
     const auto items = detail::track(detail::as_items(kept(std::forward<Values>(values)), "tracked values"),

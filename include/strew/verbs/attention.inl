@@ -9,7 +9,8 @@ STREW_DETAIL_COMPILED void check_attention_ranks(int scores, int values, const g
                                                  const settings& asked) {
   if (scores > 2 || values != scores + 1) {
     fail<shape_error>({"scores have rank ", scores, " and values rank ", values,
-                       ": attention needs [n, heads] and [n, heads, d], or [n] and [n, d]"});
+                       ": attention needs [n, heads] and [n, heads, d], or [n] and [n, d]",
+                       values == 1 ? needs_a_view : ""});
   }
   const int axis = reduced_axis(spec, asked, scores);
   if (axis != 0) fail<shape_error>({"dim is axis ", axis, ", but attention has its items along axis 0: pass dim(0)"});

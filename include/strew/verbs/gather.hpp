@@ -31,12 +31,18 @@ void gather_into(Steps& steps, const grouping& grouped, const settings& asked, T
   }
 }
 
-/// Gives each row of `out` the same row of the table.
+/// Gives each row of `out` the same row of the table. `asked` tells how to treat the table's ids.
 template <class Steps, class Table, class Out>
-void copy_into(Steps& steps, int axis, const Table& table, const Out& out, const char* name = "scratch") {
+void copy_into(Steps& steps, int axis, const Table& table, const Out& out, const settings& asked) {
   const equal_groups one_each = by_size(1);
   const grouping grouped = make_grouping(one_each.spec(), {}, out.shape, axis, out.shape.extent[axis]);
-  detail::gather_into(steps, grouped, settings{}.writing(name), table, one_each, out, {});
+  detail::gather_into(steps, grouped, asked, table, one_each, out, {});
+}
+
+/// Likewise for a table without ids.
+template <class Steps, class Table, class Out>
+void copy_into(Steps& steps, int axis, const Table& table, const Out& out, const char* name = "scratch") {
+  detail::copy_into(steps, axis, table, out, settings{}.writing(name));
 }
 
 template <class Policy, class Source, class Groups, class Out>

@@ -1,6 +1,7 @@
 // row_sum under reduce and dot. The values are small integers, so that every sum is exact.
 
 #include <cstdint>
+#include <utility>
 
 #include "support/direct_test.hpp"
 #include "support/random.hpp"
@@ -78,8 +79,9 @@ TEST_P(row_sums, fill_the_columns_of_a_reduction_or_broadcast_along_them) {
 
 TEST_P(row_sums, nest_under_dot) {
   for (const std::int64_t outer : {1, 9}) {
-    for (const std::int64_t middle : {1, 4, 11}) {
-      constexpr std::int64_t inner = 12;
+    for (const auto& extents : {std::pair{1, 12}, std::pair{4, 12}, std::pair{11, 12}, std::pair{3, 1}}) {
+      const std::int64_t middle = extents.first;
+      const std::int64_t inner = extents.second;
       const floats values = draw(items * outer * middle * inner);
       const floats factors = draw(items * outer);
       floats expected(items);
@@ -91,7 +93,7 @@ TEST_P(row_sums, nest_under_dot) {
       const floats found = result(floats(items, 9), [&](const auto& p, const auto& out) {
         strew::dot(p, sums, placed_factors.view({items, outer}), out.view());
       });
-      EXPECT_EQ(found, expected) << outer << " by " << middle;
+      EXPECT_EQ(found, expected) << outer << " by " << middle << " by " << inner;
     }
   }
 }

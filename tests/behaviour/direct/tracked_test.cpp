@@ -298,6 +298,28 @@ TEST_P(tracked_gradients, give_nothing_to_items_that_do_not_count) {
   EXPECT_EQ(x.gradient()[4], 0);
 }
 
+// Items 2k and 2k + 1 are the same, and item 0 is dropped.
+TEST_P(tracked_gradients, are_shared_by_computed_ties_and_heed_skipped_ids) {
+  constexpr std::int64_t groups = 100;
+  longs ids(to_size(4 * groups));
+  for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = static_cast<std::int64_t>(i / 2);
+  ids[0] = -1;
+  const buffer<std::int64_t> placed_ids = place(ids);
+  const parameter table = random_parameter({2 * groups});
+  const parameter bias(where(), {4 * groups}, reals(ids.size(), 0.25));
+  const buffer<double> grad_out = place(reals(groups, 1));
+  run([&](const auto& policy) {
+    const auto items = strew::gathered(table.view(), placed_ids.view()) * 0.3 + bias.tracked();
+    strew::reduce_backward(policy, items, strew::by_size(4), strew::none, grad_out.view(), strew::none, strew::max{},
+                           strew::options().split_ties().skip_out_of_range());
+  });
+  reals expected(ids.size());
+  for (std::int64_t i = 1; i < 4 * groups; ++i) {
+    if (table(i / 2) > table(i / 2 ^ 1)) expected[to_size(i)] = i == 1 ? 1 : 0.5;
+  }
+  EXPECT_EQ(bias.gradient(), expected);
+}
+
 TEST_P(tracked_gradients, pass_through_the_divisors_of_weighted_means) {
   const longs offsets{0, 4, 4, 5, 9};
   reals weights = draw({9});

@@ -36,13 +36,13 @@ class row_total {
   template <class... Rows>
   STREW_DETAIL_ALWAYS_INLINE static void write(T* totals, interval columns, const Rows&... rows) {
     constexpr size_t count = sizeof...(Rows);
-    long_sum_t<T> earlier[count];
+    long_sum_t<T> earlier[count] = {};
     for (int64_t first = columns.first;; first += piece) {
       const int64_t last = rounds ? least(first + piece, columns.last) : columns.last;
       write_piece(totals, {first, last}, rows...);
       if (!rounds || STREW_DETAIL_LIKELY(columns.size() <= piece)) return;
       for (size_t k = 0; k < count; ++k) {
-        earlier[k] = add(first == columns.first ? long_sum_t<T>{} : earlier[k], cast<long_sum_t<T>>(totals[k]));
+        earlier[k] = add(earlier[k], cast<long_sum_t<T>>(totals[k]));
         totals[k] = cast<T>(earlier[k]);
       }
       if (last == columns.last) return;
