@@ -40,6 +40,6 @@ void sum_over_axes(Steps& steps, const settings& asked, int axis, const Terms& t
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "axis_sums.inl"
 #endif

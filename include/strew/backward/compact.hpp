@@ -66,6 +66,6 @@ auto compact(Ids&& distinct_ids, Rows&& rows, Count&& count) {
 
 }  // namespace strew
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "compact.inl"
 #endif

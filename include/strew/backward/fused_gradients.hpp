@@ -167,6 +167,6 @@ void scatter_gradients(const Policy& policy, Scatter forward, const Out& out, co
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "fused_gradients.inl"
 #endif

@@ -102,6 +102,6 @@ void list_tracked_inputs(argument_list& arguments, const Items&... items) {
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "tracked_gradients.inl"
 #endif

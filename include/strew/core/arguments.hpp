@@ -55,6 +55,6 @@ bool check_overlap_in_step(argument_list arguments, size_t outputs);
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "arguments.inl"
 #endif

@@ -29,6 +29,6 @@ struct axis_order {
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "axis_order.inl"
 #endif

@@ -21,7 +21,13 @@
 #define STREW_DETAIL_COMPILED inline __attribute__((noinline))  // Copies in its callers would only slow the build.
 #else
 #define STREW_DETAIL_COMPILED inline
+#endif
 
+// Those bodies are host code, so the passes for a device need not parse them.
+#if defined(STREW_SEPARATE_COMPILATION) || defined(__CUDA_ARCH__)
+#define STREW_DETAIL_INCLUDES_BODIES 0
+#else
+#define STREW_DETAIL_INCLUDES_BODIES 1
 #endif
 
 // Inlining is a matter of correctness on the CPU: a function that takes or returns a vector must dissolve into the

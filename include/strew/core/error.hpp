@@ -110,6 +110,6 @@ template <class Error, class... Details>
 }  // namespace detail
 }  // namespace strew
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "error.inl"
 #endif

@@ -42,6 +42,6 @@ STREW_DETAIL_INLINE fault check_entry(group_kind kind, bool skip_out_of_range, i
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "fault.inl"
 #endif

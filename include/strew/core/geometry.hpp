@@ -138,6 +138,6 @@ inline geometry vector_geometry(int64_t size, size_t element_bytes) {
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "geometry.inl"
 #endif

@@ -73,6 +73,6 @@ group_spec plan_spec(const grouping& grouped, const settings& asked);
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "grouping.inl"
 #endif

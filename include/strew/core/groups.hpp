@@ -183,6 +183,6 @@ inline detail::equal_groups by_size(std::int64_t k, std::int64_t m) {
 
 }  // namespace strew
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "groups.inl"
 #endif

@@ -83,6 +83,6 @@ layout make_layout(const geometry& shape, const grouping& grouped, const geometr
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "layout.inl"
 #endif

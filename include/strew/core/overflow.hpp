@@ -92,6 +92,6 @@ void throw_if_any(const overflow_log& log, const output_range& out);
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "overflow.inl"
 #endif

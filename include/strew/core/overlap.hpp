@@ -20,6 +20,6 @@ void check_overlap(const footprint* arguments, size_t outputs, size_t count);
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "overlap.inl"
 #endif

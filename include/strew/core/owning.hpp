@@ -136,6 +136,6 @@ class keeper {
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "owning.inl"
 #endif

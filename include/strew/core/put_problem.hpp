@@ -61,6 +61,6 @@ struct put_problem {
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "put_problem.inl"
 #endif

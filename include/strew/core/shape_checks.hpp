@@ -58,6 +58,6 @@ void check_holds_positions([[maybe_unused]] int64_t items) {
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "shape_checks.inl"
 #endif

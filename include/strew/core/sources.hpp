@@ -304,6 +304,6 @@ bool may_own_elements([[maybe_unused]] Source& source) {
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "sources.inl"
 #endif

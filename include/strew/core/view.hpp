@@ -206,6 +206,6 @@ view(Source&&, const detail::integer_list&, const detail::integer_list&)
 
 }  // namespace strew
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "view.inl"
 #endif

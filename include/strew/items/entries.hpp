@@ -116,6 +116,6 @@ struct entry_placement {
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "entries.inl"
 #endif

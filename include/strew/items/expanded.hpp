@@ -92,6 +92,6 @@ auto expanded(PerGroup&& per_group, const Groups& groups) {
 
 }  // namespace strew
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "expanded.inl"
 #endif

@@ -73,6 +73,6 @@ auto gathered(Table&& table, Ids&& ids) {
 
 }  // namespace strew
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "gathered.inl"
 #endif

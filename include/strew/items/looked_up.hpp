@@ -96,6 +96,6 @@ struct looked_up_items : item_node<Table> {
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "looked_up.inl"
 #endif

@@ -304,6 +304,6 @@ struct uniform_rows : node_rows<Node, Children...> {
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "node.inl"
 #endif

@@ -203,6 +203,6 @@ auto row_sum(Items&& items) {
 
 }  // namespace strew
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "row_sum.inl"
 #endif

@@ -187,6 +187,6 @@ void finish_states(const Policy& policy, const kept_states<Reducer>& kept, const
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "states.inl"
 #endif

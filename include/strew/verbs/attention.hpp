@@ -87,6 +87,6 @@ void attend_items(const Policy& policy, Scores scores, Values values, const Grou
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "attention.inl"
 #endif

@@ -29,6 +29,6 @@ void convert(const Policy& policy, const owning<Groups>& given, const output_lis
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "convert.inl"
 #endif

@@ -50,6 +50,6 @@ void dot_items(const Policy& policy, const A& a, const B& b, const output_list<O
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "dot.inl"
 #endif

@@ -94,6 +94,6 @@ class graph_builder {
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "graph.inl"
 #endif

@@ -33,6 +33,6 @@ void list_plan(const Policy& policy, const Plan& groups, const output_list<Out>&
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "list_plan.inl"
 #endif

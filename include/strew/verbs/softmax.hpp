@@ -181,6 +181,6 @@ void softmax_gradient(const Policy& policy, const Out& out, const Groups& groups
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "softmax.inl"
 #endif

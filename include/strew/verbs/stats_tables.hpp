@@ -115,6 +115,6 @@ class stats_tables<Reducer, tuple<T...>, std::index_sequence<I...>> {
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "stats_tables.inl"
 #endif

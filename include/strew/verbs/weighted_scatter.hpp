@@ -71,6 +71,6 @@ auto as_reduction(const Src& src, const Weights& weights, const Index& index, co
 
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "weighted_scatter.inl"
 #endif

@@ -44,18 +44,6 @@ std::vector<edge_case> edge_cases() {
           random_edge_case("a hub", 200, 200, 5000, 0.6)};
 }
 
-// Large enough for an order of visits. Nodes are neighbours mostly if they agree modulo 128, every 97th has no edge,
-// and node 0 is a hub.
-edge_case communities() {
-  edge_case made = random_edge_case("communities", 33'024, 40'960, 330'000, 0.02);
-  for (std::size_t e = 0; e < made.source.size(); ++e) {
-    if (made.target[e] % 97 == 1) --made.target[e];
-    if (e % 16 != 0 && made.source[e] != 0) made.source[e] += made.target[e] % 128 - made.source[e] % 128;
-    if (made.source[e] % 97 == 1) --made.source[e];
-  }
-  return made;
-}
-
 floats fractions(std::int64_t count) {
   floats values(to_size(count));
   for (std::size_t k = 0; k < values.size(); ++k) values[k] = 1 / static_cast<float>(k % 1009 + 3);
@@ -210,36 +198,46 @@ TEST_P(graphs, serve_as_groups_with_the_bits_of_offsets_along_any_axis) {
   }
 }
 
+#if !defined(__CUDACC__)
+// Large enough for an order of visits. Nodes are neighbours mostly if they agree modulo 128, every 97th has no edge,
+// and node 0 is a hub.
+edge_case communities() {
+  edge_case made = random_edge_case("communities", 33'024, 40'960, 330'000, 0.02);
+  for (std::size_t e = 0; e < made.source.size(); ++e) {
+    if (made.target[e] % 97 == 1) --made.target[e];
+    if (e % 16 != 0 && made.source[e] != 0) made.source[e] += made.target[e] % 128 - made.source[e] % 128;
+    if (made.source[e] % 97 == 1) --made.source[e];
+  }
+  return made;
+}
+
 TEST_P(graphs, keep_their_bits_in_the_cpus_order_of_visits) {
   run([&](const auto& p) {
-    if constexpr (decltype(graph_of(p, {}))::on_device) {
-      GTEST_SKIP() << "only the CPU orders its visits";
-    } else {
-      const edge_case given = communities();
-      const auto graph = graph_of(p, given);
-      ASSERT_NE(graph.targets().value.visits(), nullptr);
-      const edge_case formless = random_edge_case("formless", 33'000, 33'000, 140'000);
-      EXPECT_EQ(graph_of(p, formless).targets().value.visits(), nullptr);
+    const edge_case given = communities();
+    const auto graph = graph_of(p, given);
+    ASSERT_NE(graph.targets().value.visits(), nullptr);
+    const edge_case formless = random_edge_case("formless", 33'000, 33'000, 140'000);
+    EXPECT_EQ(graph_of(p, formless).targets().value.visits(), nullptr);
 
-      const std::int64_t width = 49;
-      const floats x = fractions(given.sources * width), weights = fractions(2 * given.edges());
-      longs offsets(to_size(given.targets + 1));
-      strew::offsets_of(p, strew::make_plan(p, graph.targets()), offsets);
-      for (const strew::options& opts : {strew::options(), strew::options().include_self().keep_empty()}) {
-        const auto sums = [&](const auto& groups) {
-          floats out(to_size(given.targets * width), 5);
-          strew::embedding_bag(p, strew::view(x, {given.sources, width}), graph.sources(),
-                               strew::view(weights.data(), {given.edges()}, {2}), groups,
-                               strew::view(out, {given.targets, width}), opts);
-          return out;
-        };
-        EXPECT_TRUE(sums(graph.targets()) == sums(strew::by_offsets(offsets)));
-      }
-      ASSERT_NE(graph.targets().value.contents->source_visits, nullptr);
-      expect_gradient_of_plan(p, graph, graph, 25, {});
+    const std::int64_t width = 49;
+    const floats x = fractions(given.sources * width), weights = fractions(2 * given.edges());
+    longs offsets(to_size(given.targets + 1));
+    strew::offsets_of(p, strew::make_plan(p, graph.targets()), offsets);
+    for (const strew::options& opts : {strew::options(), strew::options().include_self().keep_empty()}) {
+      const auto sums = [&](const auto& groups) {
+        floats out(to_size(given.targets * width), 5);
+        strew::embedding_bag(p, strew::view(x, {given.sources, width}), graph.sources(),
+                             strew::view(weights.data(), {given.edges()}, {2}), groups,
+                             strew::view(out, {given.targets, width}), opts);
+        return out;
+      };
+      EXPECT_TRUE(sums(graph.targets()) == sums(strew::by_offsets(offsets)));
     }
+    ASSERT_NE(graph.targets().value.contents->source_visits, nullptr);
+    expect_gradient_of_plan(p, graph, graph, 25, {});
   });
 }
+#endif
 
 TEST_P(graphs, give_the_gradient_of_a_weighted_sum_the_bits_of_a_plan) {
   for (const edge_case& given : edge_cases()) {

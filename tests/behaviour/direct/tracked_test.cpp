@@ -160,22 +160,25 @@ TEST_P(tracked_gradients, add_up_the_places_of_one_gradient) {
     parameter x = random_parameter(extents);
     parameter other = random_parameter({nodes, 2, 5});
     const parameter grad_out = random_parameter({nodes, 2, 5});
-    run([&](const auto& policy) {
-      const auto graph = strew::make_graph(policy, place(source).view(), place(target).view(), nodes);
-      message_gradients(policy, graph, x, x, other, grad_out);
-      EXPECT_TRUE(is_gradient(x, [&] {
-        return sum_over({nodes, 2, 5}, [&](std::int64_t e, std::int64_t h, std::int64_t k) {
-          return grad_out(target[to_size(e)], h, k) * x(source[to_size(e)], h, k) * x(e, h, k);
-        });
-      }));
-      message_gradients(policy, graph, x, other, x, grad_out);
-      EXPECT_TRUE(is_gradient(x, [&] {
-        return sum_over({nodes, 2, 5}, [&](std::int64_t e, std::int64_t h, std::int64_t k) {
-          const std::int64_t t = target[to_size(e)];
-          return grad_out(t, h, k) * (x(source[to_size(e)], h, k) * other(e, h, k) + x(t, h, k));
-        });
-      }));
-    });
+    const auto call = [&](const parameter& w, const parameter& y) {
+      run([&](const auto& policy) {
+        const auto graph = strew::make_graph(policy, place(source).view(), place(target).view(), nodes);
+        message_gradients(policy, graph, x, w, y, grad_out);
+      });
+    };
+    call(x, other);
+    EXPECT_TRUE(is_gradient(x, [&] {
+      return sum_over({nodes, 2, 5}, [&](std::int64_t e, std::int64_t h, std::int64_t k) {
+        return grad_out(target[to_size(e)], h, k) * x(source[to_size(e)], h, k) * x(e, h, k);
+      });
+    }));
+    call(other, x);
+    EXPECT_TRUE(is_gradient(x, [&] {
+      return sum_over({nodes, 2, 5}, [&](std::int64_t e, std::int64_t h, std::int64_t k) {
+        const std::int64_t t = target[to_size(e)];
+        return grad_out(t, h, k) * (x(source[to_size(e)], h, k) * other(e, h, k) + x(t, h, k));
+      });
+    }));
   }
 }
 

@@ -93,6 +93,6 @@ inline const char* instruction_set() {
 }  // namespace STREW_DETAIL_CPU
 }  // namespace strew
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "processor.inl"
 #endif

@@ -26,6 +26,6 @@ id_lines without_padding(const team& threads, const id_lines& ids, const setting
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "check.inl"
 #endif

@@ -25,6 +25,6 @@ void write_in_order(const host_context& context, const host_plan& stored, const 
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "convert.inl"
 #endif

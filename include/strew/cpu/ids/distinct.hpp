@@ -34,6 +34,6 @@ distinct_groups<rank_groups<Kind>> as_groups(const distinct_groups<const int64_t
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "distinct.inl"
 #endif

@@ -16,6 +16,6 @@ id_lines offsets_of_sorted(const team& threads, const id_lines& index, int64_t* 
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "offsets.inl"
 #endif

@@ -81,6 +81,6 @@ id_lines plan_offsets(const team& threads, const host_plan& stored, const groupi
 }  // namespace detail
 }  // namespace strew
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "plan.inl"
 #endif

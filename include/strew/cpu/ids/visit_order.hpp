@@ -30,6 +30,6 @@ void list_edges(const team& threads, const grouping& grouped, const visit_order*
 }  // namespace STREW_DETAIL_UNTYPED
 }  // namespace strew::detail
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "visit_order.inl"
 #endif

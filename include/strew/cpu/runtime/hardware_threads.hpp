@@ -42,6 +42,6 @@ class hardware_threads {
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "hardware_threads.inl"
 #endif

@@ -15,6 +15,6 @@ bool is_forked_child();
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "thread_pool.inl"
 #endif

@@ -51,6 +51,6 @@ layout attention_out_layout(const attention_problem& call);
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "attention_side.inl"
 #endif

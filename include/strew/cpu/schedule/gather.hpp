@@ -21,6 +21,6 @@ void number_items(const team& threads, const problem& call, const id_lines& grou
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "gather.inl"
 #endif

@@ -33,6 +33,6 @@ void run_put(const team& threads, const put_problem& call, const put_kernels& ke
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "put_pass.inl"
 #endif

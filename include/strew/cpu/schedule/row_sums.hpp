@@ -13,6 +13,6 @@ void run_sum_rows(const team& threads, const problem& call, int64_t column_bytes
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "row_sums.inl"
 #endif

@@ -80,6 +80,6 @@ class selected_kernels final : public reduction_kernels {
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "selected_kernels.inl"
 #endif

@@ -46,6 +46,6 @@ class weight_set_kernels final : public reduction_kernels {
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "weight_sets.inl"
 #endif

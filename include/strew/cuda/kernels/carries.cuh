@@ -131,7 +131,7 @@ struct carries {
   carries(arena& memory, const carry_tree& shape, bool has_leaves, int64_t batches, int64_t columns_in_batch)
       : tree(shape),
         columns(columns_in_batch),
-        node_count(tree.inner + (has_leaves ? tree.leaves : 0)),
+        node_count(tree.inner + (has_leaves ? tree.chunks + tree.chunks % 2 : 0)),
         counter_count(tree.inner + 1 - tree.parents),
         heads(memory.take<column_carry>(in_all(batches, node_count))),
         tails(memory.take<column_carry>(in_all(batches, node_count))),

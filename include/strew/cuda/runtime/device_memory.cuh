@@ -1,8 +1,7 @@
 // Finds where arguments lie, and refuses memory that the device cannot reach, before anything is launched.
 #pragma once
 
-#include <algorithm>
-#include <functional>
+#include <cstdint>
 #include <utility>
 
 #include "../../core/arguments.hpp"
@@ -48,7 +47,8 @@ template <class Iterator>
 void check_element([[maybe_unused]] const context& ctx, [[maybe_unused]] const char* name,
                    [[maybe_unused]] const Iterator& first, [[maybe_unused]] const Iterator& second) {
   if constexpr (std::is_pointer_v<Iterator> && std::is_convertible_v<Iterator, const void*>) {
-    ctx.check_argument(name, (std::min)(first, second, std::less<>{}));
+    const bool ascends = reinterpret_cast<std::uintptr_t>(first) <= reinterpret_cast<std::uintptr_t>(second);
+    ctx.check_argument(name, ascends ? first : second);
   } else if constexpr (detected<zipped_t, Iterator>) {
     gpu::check_parts(ctx, name, first.get_iterator_tuple(), second.get_iterator_tuple());
   } else if constexpr (detected<base_t, Iterator>) {

@@ -33,6 +33,6 @@ bool put_sheets(const team& threads, const problem& call, const id_lines& ids, c
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "sheet_passes.inl"
 #endif

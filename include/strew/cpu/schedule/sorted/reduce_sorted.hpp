@@ -16,6 +16,6 @@ void reduce_by_offsets(const host_context& context, const problem& call, const i
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "reduce_sorted.inl"
 #endif

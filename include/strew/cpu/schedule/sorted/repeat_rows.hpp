@@ -23,6 +23,6 @@ bool repeat_rows(const team& threads, const problem& call, const id_lines& offse
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "repeat_rows.inl"
 #endif

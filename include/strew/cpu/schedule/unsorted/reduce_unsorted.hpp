@@ -17,6 +17,6 @@ void reduce_exactly_by_ids(const host_context& context, const problem& call, con
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "reduce_unsorted.inl"
 #endif

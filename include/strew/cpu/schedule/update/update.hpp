@@ -25,6 +25,6 @@ void update_by_ids(const host_context& context, const problem& call, const id_li
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
 
-#if !defined(STREW_SEPARATE_COMPILATION)
+#if STREW_DETAIL_INCLUDES_BODIES
 #include "update.inl"
 #endif
