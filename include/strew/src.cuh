@@ -22,3 +22,4 @@
 #include "cuda/kernels/gather_job.inl"
 #include "cuda/kernels/position_counter.inl"
 #include "cuda/runtime/context.inl"
+#include "cuda/tables/row_runs.inl"

@@ -37,6 +37,7 @@
 #include "reducers.hpp"
 #include "scatter.hpp"
 #include "softmax.hpp"
+#include "tables.hpp"
 #include "update.hpp"
 
 #if defined(__NVCC__) && defined(__GNUC__)

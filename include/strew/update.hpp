@@ -1,42 +1,36 @@
-// Updates of some rows of an array: the backward passes of indexing.
+// Updates of some rows of an array.
 #pragma once
 
 #include "reduce.hpp"
 #include "reducers/first_last.hpp"
+#include "verbs/update.hpp"
 
 namespace strew {
-namespace detail {
 
-template <class Reducer, class Policy, class Src, class Index, class Out>
-void update(const Policy& policy, const Src& src, const Index& index, Out& out, const options& opts) {
-  if constexpr (check_policy<Policy>()) {
-    settings asked = settings_for<Policy>(opts);
-    asked.include_self = std::is_same_v<Reducer, sum<>>;
-    asked.keep_empty = true;
-    detail::reduce_arrays<true>(policy, detail::as_items(src, "src"), detail::make_groups<group_kind::index>(index),
-                                detail::as_outputs(out), Reducer{}, asked);
-  }
-}
-
-}  // namespace detail
-
-/// out[index[i]] += src[i].
+/// Reduces the items of each id, and then changes that row of `out` once: out[id] = rule(out[id], result), element by
+/// element.
 ///
 /// - Shapes are as in scatter. `src` is an array or lazy items, and the index may be padded().
 /// - Only the rows that the index names are read and written. Time and scratch do not grow with the others.
-/// - It accumulates as sum does, so half types are rounded once.
+/// - The rule gets half types as float, and the result as the reducer made it. What it returns is rounded once.
 /// - Of the options, dim(k), skip_out_of_range(), any_order() and unchecked() apply.
 /// - Throws as reduce does, and then leaves `out` untouched.
-template <class Policy, class Src, class Index, class Out>
-void index_add(const Policy& policy, const Src& src, const Index& index, Out&& out, const options& opts = {}) {
-  detail::update<sum<>>(policy, src, index, out, opts);
+template <class Policy, class Src, class Index, class Out, class Rule, class Reducer = sum<>>
+void index_update(const Policy& policy, const Src& src, const Index& index, Out&& out, const Rule& rule,
+                  const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
+  detail::update(policy, src, index, out, rule, detail::reducer_or_sum(reducer), detail::options_of(reducer, opts));
 }
 
-/// out[index[i]] = src[i], of any trivially copyable type. Where an id repeats, its last item wins. Otherwise like
-/// index_add.
+/// out[index[i]] += src[i]. It accumulates as sum does, so half types are rounded once.
+template <class Policy, class Src, class Index, class Out>
+void index_add(const Policy& policy, const Src& src, const Index& index, Out&& out, const options& opts = {}) {
+  strew::index_update(policy, src, index, out, std::plus<>{}, opts);
+}
+
+/// out[index[i]] = src[i], of any trivially copyable type. Where an id repeats, its last item wins.
 template <class Policy, class Src, class Index, class Out>
 void index_put(const Policy& policy, const Src& src, const Index& index, Out&& out, const options& opts = {}) {
-  detail::update<last<>>(policy, src, index, out, opts);
+  strew::index_update(policy, src, index, out, detail::replace{}, last<>{}, opts);
 }
 
 }  // namespace strew

@@ -5,7 +5,7 @@ strew_enable_warnings(strew_test_main)
 # All that links this uses strew::compiled. The other tests, the examples and the matrix use the headers alone.
 add_library(strew_test_support STATIC
   assertions.cpp generators.cpp item_maker.cpp lazy_problem.cpp operation.cpp phrasing.cpp placed_tensor.cpp
-  reference.cpp staged_call.cpp tensor.cpp)
+  reference.cpp staged_call.cpp table_model.cpp tensor.cpp)
 target_include_directories(strew_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(strew_test_support PUBLIC strew::compiled GTest::gtest)
 # The reference and the generators take most of the tests' running time, in any configuration.

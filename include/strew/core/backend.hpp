@@ -56,6 +56,7 @@ inline settings for_overflow(bool is_narrow, settings asked) {
 ///     template <group_kind Target> static void convert(policy, grouping, groups, out);
 ///     static auto for_graph(policy);   // A policy that waits, and so throws at once. Refuses a capturing stream.
 ///     static void order_visits(policy, graph_contents&);   // Only on the host: see cpu/ids/visit_order.hpp
+///     static void upload_tables(policy, table_list&);      // Only on a device
 ///
 /// Three more read a plan of an index of rank 1. `out` is an array of rank 1 that can hold the results.
 ///
@@ -76,6 +77,11 @@ inline settings for_overflow(bool is_narrow, settings asked) {
 ///     void sum_rows(problem, items, out);                   // out[i] = the sum of item i's columns
 ///     void attend(attention_problem, scores, values, groups, out, stats);  // Takes arrays. stats.first may be null.
 ///     void put_at_positions<T>(put_problem, values, positions, out);  // Takes iterators. See put_problem.hpp.
+///
+/// Two more take many tables of `Stored`. See core/table_list.hpp, items/table_lookups.hpp and optimizers/row_step.hpp.
+///
+///     void reduce_bags<Stored, KeepsWeight>(bags_problem, table_lookups, groups, reducer, writer);
+///     void update_tables<Stored, Sum, bag_share>(bags_problem, table_lookups, groups, grad_out, bound_optimizer);
 ///
 /// Two more let a back end gather from a reduction's results while they are made. If nothing but that gather reads
 /// them, the table needs only the rows that are in flight, and a group's row is then wherever the back end puts it.

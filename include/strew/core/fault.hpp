@@ -15,6 +15,7 @@ enum class fault_kind : int32_t {
   short_lengths,   // The lengths add up to `value`, which is less than `bound`
   items_left_out,  // The first or last offset is not `bound`, where every item needs a group
   spans_overlap,   // Two partial results that are to be merged both span the positions [value, bound)
+  bad_step,        // An optimiser's step is `value`, which is less than 1
 };
 
 /// A bad entry, as a back end finds it.
@@ -23,7 +24,14 @@ struct fault {
   int64_t position = 0;
   int64_t value = 0;  // With the bits of the entry, if its type is unsigned
   int64_t bound = 0;
+  int64_t feature = -1;  // In a call with many tables
 };
+
+/// The feature of an entry of offsets, starts or lengths, where each feature has `batch` of the bags. -1 if there are
+/// no features.
+STREW_DETAIL_INLINE int64_t feature_of_entry(group_kind kind, int64_t position, int64_t bags, int64_t batch) {
+  return batch == 0 || is_per_item(kind) ? -1 : least(position, bags - 1) / batch;
+}
 
 /// The rule for one entry of an index, offsets or starts, given the entry before it (or itself, if it is the first).
 STREW_DETAIL_INLINE fault check_entry(group_kind kind, bool skip_out_of_range, int64_t items, int64_t groups,

@@ -36,6 +36,7 @@ struct grouping {
   padding_id padding = {};
   const char* name = argument_name(kind);
   axis_order order = {};  // Of the items' axes, for all steps of the call
+  int64_t batch = 0;      // In a call with many tables, the groups of each feature
 
   /// Whether the grouping differs from one place to the next along another axis than the reduced one.
   bool varies_along(int k) const { return k != axis && ids.varies_along(k); }

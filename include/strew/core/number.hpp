@@ -64,6 +64,10 @@ inline constexpr bool is_lane = std::is_arithmetic_v<T> && sizeof(T) <= 8 && !st
 template <class T>
 using compute_t = std::conditional_t<is_float16<T>, float, native_t<T>>;
 
+/// The type that a user's function gets for a value of type T.
+template <class T>
+using argument_t = std::conditional_t<is_float16<T>, float, T>;
+
 template <class T>
 struct real_part : type_tag<T> {};
 template <class T>

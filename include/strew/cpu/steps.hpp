@@ -15,6 +15,7 @@
 #include "schedule/gather.hpp"
 #include "schedule/row_sums.hpp"
 #include "schedule/sorted/repeat_rows.hpp"
+#include "tables/update_tables.hpp"
 #include "typed_passes.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
@@ -170,6 +171,16 @@ class host_steps {
   void put_at_positions(const put_problem& call, const Values& values, const Positions& positions,
                         const Out& out) const {
     run_put(context_.threads, call, typed_put<T, Values, Positions, Out>(call.axes, values, positions, out));
+  }
+
+  template <class Stored, bool KeepsWeight, class... Arguments>
+  void reduce_bags(const Arguments&... arguments) const {
+    cpu::reduce_bags<Stored, KeepsWeight>(context_, arguments...);
+  }
+
+  template <class Stored, class Sum, bag_share Share, class... Arguments>
+  void update_tables(const Arguments&... arguments) const {
+    cpu::update_tables<Stored, Sum, Share>(context_, arguments...);
   }
 
  private:

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "kernels/element_weights.hpp"
-#include "kernels/merging_output.hpp"
 #include "kernels/select_reduction.hpp"
 #include "kernels/select_sheets.hpp"
 #include "kernels/uncounted_sums.hpp"
 #include "kernels/update_kernels.hpp"
+#include "kernels/updating_output.hpp"
 #include "schedule/counting_all_items.hpp"
 #include "schedule/sheets/sheet_passes.hpp"
 #include "schedule/sorted/reduce_sorted.hpp"
@@ -42,7 +42,7 @@ void reduce_rows(const host_context& context, const problem& call, const id_line
     if (adds_in_double(call)) return reduce_rows<Order, Updates>(context, call, ids, items, in_double<Reducer>{}, out);
   }
   const selected_kernels kernels = select_kernels<Order>(call, ids.order != nullptr, items, reducer, out);
-  if constexpr (Updates && is_plain_number<state_t<Reducer>>) {
+  if constexpr (Updates && is_plain_number<state_t<Reducer>> && !is_updating<Writer>) {
     if (call.merged.full_width == 1 && call.grouped.items >= call.grouped.groups)
       return reduce_by_ids(context, call, ids, uncounted_sums<state_t<Reducer>>(kernels));
   }
@@ -110,12 +110,12 @@ bool reduce_by_sheets(const host_context& context, const problem& call, const id
 }
 
 /// Overwrites or adds to the rows that have items. Where it can, it does so item by item, with no state table. But not
-/// for a checked output, since that would store, and so check, values that do not stay.
+/// for a checked or an updating output, which must see only the values that stay.
 template <class Items, class Reducer, class Out>
 void update_rows(const host_context& context, const problem& call, const id_lines& ids, const Items& items,
                  const Reducer& reducer, const writer<Out>& out) {
   [[maybe_unused]] const Out& rows = at<0>(out.outputs);
-  if constexpr (traits_of<Reducer>::picks_last && !writer<Out>::is_checked) {
+  if constexpr (traits_of<Reducer>::picks_last && !writer<Out>::is_checked && !is_updating<writer<Out>>) {
     const gather_call<Items, Out> typed{items, rows, {}, call.merged.width};
     if (put_sheets(context.threads, call, ids, select_sheet_copier<true>(typed))) return;
     put_rows(context, call, ids, select_copy_kernels<true>(typed));

@@ -12,14 +12,15 @@
 #include "kernels/attention.cuh"
 #include "kernels/gather.cuh"
 #include "kernels/lookups.cuh"
-#include "kernels/merging_output.cuh"
 #include "kernels/position_counter.cuh"
 #include "kernels/put_at_positions.cuh"
 #include "kernels/reduce.cuh"
 #include "kernels/sum_rows.cuh"
 #include "kernels/update.cuh"
+#include "kernels/updating_output.cuh"
 #include "runtime/memory_pool.cuh"
 #include "runtime/phased_call.cuh"
+#include "tables/step_rows.cuh"
 
 namespace strew::detail {
 namespace gpu {
@@ -124,6 +125,16 @@ class device_steps {
     gpu::put_at_positions<T>(ctx_, errors_, call, values, positions, out);
   }
 
+  template <class Stored, bool KeepsWeight, class... Arguments>
+  void reduce_bags(const Arguments&... arguments) const {
+    gpu::reduce_bags<Stored, KeepsWeight>(ctx_, errors_, arguments...);
+  }
+
+  template <class Stored, class Sum, bag_share Share, class... Arguments>
+  void update_tables(const Arguments&... arguments) const {
+    gpu::update_tables<Stored, Sum, Share>(ctx_, errors_, arguments...);
+  }
+
   position_counter counter(position_span* span) const { return {ctx_, errors_, span}; }
 
  private:
@@ -196,6 +207,8 @@ struct device_backend {
     config.waits = true;
     return where;
   }
+
+  static void upload_tables(const any_policy& where, table_list& tables) { gpu::upload_tables(where, tables); }
 
   template <class Out>
   static void list_offsets(const any_policy& where, const grouping& grouped, const plan_contents& plan,

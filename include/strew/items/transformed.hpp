@@ -8,10 +8,6 @@
 namespace strew {
 namespace detail {
 
-/// The type that a user's function gets for a value of type T.
-template <class T>
-using argument_t = std::conditional_t<is_float16<T>, float, T>;
-
 /// The base of strew's own functions, which also take whole lanes, through `on_lanes<Lanes>`.
 struct lane_function {};
 

@@ -4,7 +4,8 @@
 
 #include "../core/fault.hpp"
 #include "../core/position_span.hpp"
-#include "../reducers/merging_output.hpp"
+#include "../reducers/unfinished.hpp"
+#include "../reducers/updating_output.hpp"
 #include "../verbs/reduce.hpp"
 
 namespace strew::detail {
@@ -85,8 +86,8 @@ coverage accumulate_states(const Policy& policy, const Items& items, const Group
 
   const auto start = kept.template end_position<Policy>();
   using batch = batch_of<Reducer, plain_t<decltype(start)>>;
-  const array<merging_output<Kept>> into{{kept.states.first, {{}, kept.reducer}}, kept.states.shape};
-  const auto out = detail::make_writer<batch>(detail::tuple_of(into), call.merged, call.asked, reached.span.end);
+  const auto out = detail::make_updating_writer<unfinished_t<Kept>>(kept.states, merger<Kept>{{}, kept.reducer},
+                                                                    call.merged, reached.span.end);
   backend<Policy>::run(policy, call.asked, [&](auto& steps) {
     steps.reduce(call, items, groups, batch{reducer, start}, out);
     if constexpr (backend<Policy>::reaches_device) steps.counter(kept.counted).extend(call.grouped.items);

@@ -1,6 +1,7 @@
 // What a partial result keeps for each element, and the three reducers that fill, merge and finish it.
 #pragma once
 
+#include "../core/parts.hpp"
 #include "contract.hpp"
 #include "writer.hpp"
 
@@ -31,6 +32,21 @@ inline constexpr bool is_unfinished<unfinished<State, IsCounted>> = true;
 template <class Reducer>
 using unfinished_t = unfinished<state_t<Reducer>, traits_of<Reducer>::needs_count>;
 
+struct same_leaf {
+  template <class T>
+  STREW_DETAIL_INLINE T operator()(const T& leaf) const {
+    return leaf;
+  }
+};
+
+/// Converts the state of a batch to the one that is kept, whose sums and positions may be wider.
+template <class To, class From, bool IsCounted>
+struct caster<unfinished<To, IsCounted>, unfinished<From, IsCounted>> {
+  STREW_DETAIL_INLINE static unfinished<To, IsCounted> apply(const unfinished<From, IsCounted>& from) {
+    return unfinished<To, IsCounted>::of(detail::map_parts<To>(same_leaf{}, from.state), from.count);
+  }
+};
+
 /// Reduces one batch of items, whose positions start at `*first_position`, and leaves it unfinished. Inherits the
 /// reducer's fast paths. IsCounted is that of the whole reducer, which its vector form need not share.
 template <class Reducer, class Start, bool IsCounted = traits_of<Reducer>::needs_count>
@@ -58,7 +74,7 @@ struct batch_of : Reducer {
   }
 };
 
-/// Reduces unfinished states into one.
+/// Reduces unfinished states into one. It is also the rule by which a batch updates them.
 template <class Reducer>
 struct merger : reducer_traits {
   static constexpr bool needs_count = false;
@@ -72,6 +88,7 @@ struct merger : reducer_traits {
     return state::of(reducer.combine(a.state, b.state), a.count + b.count);
   }
   STREW_DETAIL_INLINE state finish(const state& total, int64_t /*count*/) const { return total; }
+  STREW_DETAIL_INLINE state operator()(const state& kept, const state& later) const { return combine(kept, later); }
 };
 
 /// Finishes states, in groups of exactly one. It also replaces positions that belong to no item, in the writer's stead,

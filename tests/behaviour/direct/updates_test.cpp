@@ -1,8 +1,9 @@
-// index_add and index_put. Each test takes an out with few rows, and one with far more rows than items.
+// index_add, index_put and index_update. Each test takes an out with few rows, and one with far more rows than items.
 
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,11 @@ namespace {
 struct update_shape {
   std::int64_t batches, n, m, width;
   bool has_ids_for_each_batch = false;
+};
+
+// Shows if an element is updated twice, or in a row that has no items.
+struct double_and_add {
+  STREW_HOST_DEVICE float operator()(float old, float result) const { return 2 * old + result + 1; }
 };
 
 class updates : public direct_test {
@@ -51,11 +57,13 @@ class updates : public direct_test {
     const floats old = old_values(size.batches * m * size.width);
     floats added = old;
     floats put = old;
+    floats updated = old;
     for (std::int64_t i = 0; i < size.batches * n; ++i) {
       const std::int64_t id = ids[to_size(i % (lines * n))];
       for (std::int64_t c = 0; id >= 0 && id < m && id != padding && c < size.width; ++c) {
         const std::size_t at = to_size((i / n * m + id) * size.width + c);
         added[at] += put[at] = items[to_size(i * size.width + c)];
+        updated[at] = added[at] + old[at] + 1;
       }
     }
 
@@ -71,10 +79,28 @@ class updates : public direct_test {
     const auto set = [&](const auto& p, const auto& out) { strew::index_put(p, src, index, out.view(extents), opts); };
     EXPECT_TRUE(same_bits(result(old, add), added));
     EXPECT_TRUE(same_bits(result(old, set), put));
+    const auto update = [&](const auto& p, const auto& out) {
+      strew::index_update(p, src, index, out.view(extents), double_and_add{}, opts);
+    };
+    EXPECT_TRUE(same_bits(result(old, update), updated));
   }
 };
 
 STREW_FOR_EACH_POLICY(updates);
+
+TEST_P(updates, give_a_rule_the_whole_result_of_any_reducer) {
+  const auto src = place(floats{2048, 5, 1, 2049});
+  const auto index = place(longs{2, 0, 2, 1});
+  const auto halves = place(std::vector<strew::half>(4, strew::half(2048)));
+  const auto latest = place(floats{1, 1, 1, 1});
+  run([&](const auto& p) {
+    strew::index_update(p, src.view(), index.view(), halves.view(), std::minus<>{});
+    strew::index_update(p, src.view(), index.view(), latest.view(), double_and_add{}, strew::last{});
+  });
+  const std::vector<strew::half> differences = halves.read();
+  EXPECT_EQ(floats(differences.begin(), differences.end()), (floats{2043, -1, -1, 2048}));  // No half holds 2049.
+  EXPECT_EQ(latest.read(), (floats{8, 2052, 4, 1}));
+}
 
 TEST_P(updates, match_a_plain_loop_along_any_axis) {
   random_source random("updates");

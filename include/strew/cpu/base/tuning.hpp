@@ -211,6 +211,15 @@ inline constexpr size_t stack_scratch_bytes = 16 << 10;
 /// The states of the runs that are folded before any is written, sized for the first-level cache.
 inline constexpr int64_t run_table_bytes = 4 << 10;
 
+/// Likewise the gradients of the rows that an optimiser takes at once.
+inline constexpr int64_t step_tile_bytes = 8 << 10;
+
+/// The most columns by which a slot's states reach past a row: three vectors of AVX-512.
+inline constexpr int64_t most_padding_columns = 48;
+
+/// What an item of a sort costs, in bytes of streaming.
+inline constexpr int64_t sorted_item_bytes = 128;
+
 /// How far ahead to prefetch: enough to cover the latency of memory, which hardware does not do across pages.
 inline constexpr int64_t prefetch_bytes = 4 << 10;
 inline constexpr int64_t out_prefetch_bytes = 2 << 10;

@@ -52,6 +52,7 @@ class fault_collector {
     if (found.kind == fault_kind::none) return;
     if (found.kind != fault_kind::short_lengths) found.value = ids_.line(line).bits(found.position);
     found.position = ids_.grouped.position(line, found.position);
+    found.feature = feature_of_entry(ids_.grouped.kind, found.position, ids_.grouped.groups, ids_.grouped.batch);
     while (busy_.exchange(true)) continue;
     if (first_.kind == fault_kind::none || found.position < first_.position) first_ = found;
     busy_ = false;

@@ -27,8 +27,10 @@ const int64_t* as_numbered(const grouping& grouped, const id_groups<Kind, array<
 STREW_DETAIL_NOINLINE inline bool are_few_and_in_range(const id_source& source, const geometry& shape, int64_t limit) {
   const int64_t count = shape.extent[0];
   if (shape.rank > 1 || count <= 0 || count > tuning::block) return false;
-  int64_t buffer[tuning::block];
-  return all_in_range(id_line(source, 0, shape.stride[0], count, 0).read(0, count, buffer), count, limit);
+  if (source.direct != nullptr && shape.stride[0] == 1) return all_in_range(source.direct, count, limit);
+  int64_t decoded[tuning::block];
+  source.decode(source.origin, 0, shape.stride[0], count, decoded);
+  return all_in_range(decoded, count, limit);
 }
 
 /// The items in the form that kernels read. They may refer to `items`, and to `memory`. Throws for a bad id.

@@ -37,7 +37,7 @@ void list_outputs([[maybe_unused]] const writer<Outputs...>& out, [[maybe_unused
 }
 
 template <item_order Order, class Items, class Reducer, class... Outputs>
-kernel_facts facts_of(const problem& call, const Reducer& reducer, const writer<Outputs...>& out) {
+kernel_facts facts_of(int64_t width, bool has_one_column, const Reducer& reducer, const writer<Outputs...>& out) {
   kernel_facts facts;
   facts.state_bytes = sizeof(state_t<Reducer>);
   facts.item_bytes = Items::column_bytes;
@@ -51,12 +51,17 @@ kernel_facts facts_of(const problem& call, const Reducer& reducer, const writer<
   facts.rules = out.rules;
   // Out can be the state table only for one column, since vectors in a table are aligned and those in out need not be.
   // Clearing the groups that have items goes by their ids, and so cannot tell which items are dropped.
-  facts.states_are_results = may_fold_into_out<Order, Reducer, Outputs...> && call.merged.full_width == 1 &&
+  facts.states_are_results = may_fold_into_out<Order, Reducer, Outputs...> && has_one_column &&
                              !(Items::is_indirect && facts.clears_touched_groups());
-  list_outputs(out, call.merged.width, facts, std::index_sequence_for<Outputs...>{});
+  list_outputs(out, width, facts, std::index_sequence_for<Outputs...>{});
   // A checked output is not staged: some groups would be filled in as empty that are not, and that result may not fit.
   if (writer<Outputs...>::is_checked && traits_of<Reducer>::uses_values) facts.dense_outputs = 0;
   return facts;
+}
+
+template <item_order Order, class Items, class Reducer, class Writer>
+kernel_facts facts_of(const problem& call, const Reducer& reducer, const Writer& out) {
+  return facts_of<Order, Items>(call.merged.width, call.merged.full_width == 1, reducer, out);
 }
 
 }  // namespace strew::detail::STREW_DETAIL_CPU

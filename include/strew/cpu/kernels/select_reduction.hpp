@@ -182,30 +182,33 @@ STREW_DETAIL_NOINLINE inline call_shape shape_of(const problem& call, int64_t co
                                  (bytes >= tuning::uncached_item_bytes ? uncached : 0U)};
 }
 
-/// The kernels of a reduction. They refer to the items, the reducer and the writer.
 template <item_order Order, class Items, class Reducer, class... Outputs>
-selected_kernels select_kernels(const problem& call, bool is_permuted, const Items& items, const Reducer& reducer,
+const inner_loops& select_loops(call_shape shape, [[maybe_unused]] const Items& items, const Reducer& /*reducer*/,
                                 const writer<Outputs...>& out) {
   using typed = typed_call<Items, Reducer, writer<Outputs...>>;
   constexpr bool has_vectors = STREW_DETAIL_SIMD != 0 && !is_in_double<Reducer> && has_vector_form<Reducer> &&
                                moves_in_vectors<Items> && (moves_in_vectors<Outputs> && ...);
   constexpr bool folds_into_out = may_fold_into_out<Order, Reducer, Outputs...>;
-  const int64_t width = call.merged.width;
-  call_shape shape = shape_of(call, Items::column_bytes, is_permuted);
-  const inner_loops* loops = nullptr;
   if constexpr (has_vectors) {
-    if (suits_vectors(items, width) && has_unit_columns(out, width, std::index_sequence_for<Outputs...>{}))
+    if (suits_vectors(items, shape.width) && has_unit_columns(out, shape.width, std::index_sequence_for<Outputs...>{}))
       shape.traits |= adjacent_columns;
-    loops = with_best_isa([&](auto isa) {
+    return *with_best_isa([&](auto isa) {
       return &reduction_table<typed, Order, folds_into_out, decltype(isa), true>::select(shape, out.rules.no_position);
     });
   } else {
-    loops = &reduction_table<typed, Order, folds_into_out, baseline_isa, false>::select(shape, out.rules.no_position);
+    return reduction_table<typed, Order, folds_into_out, baseline_isa, false>::select(shape, out.rules.no_position);
   }
+}
+
+/// The kernels of a reduction. They refer to the items, the reducer and the writer.
+template <item_order Order, class Items, class Reducer, class Writer>
+selected_kernels select_kernels(const problem& call, bool is_permuted, const Items& items, const Reducer& reducer,
+                                const Writer& out) {
+  const int64_t width = call.merged.width;
   return {facts_of<Order, Items>(call, reducer, out),
           {&items, &reducer, &out, call.grouped.items, width,
            call.grouped.items / tuning::long_group_items >= call.grouped.groups},
-          *loops,
+          select_loops<Order>(shape_of(call, Items::column_bytes, is_permuted), items, reducer, out),
           access_to(items, width, is_permuted)};
 }
 

@@ -59,6 +59,18 @@ class reduction_kernels : public kernel_facts {
   /// Writes the results of groups without items.
   virtual void finish_empty(const destination& to, int64_t first_group, int64_t last_group) const = 0;
 
+  // Two more matter only where groups differ in their kernels (sorted/sections.hpp).
+
+  /// Merges one slot of a group.
+  virtual void merge_pieces(int64_t /*group*/, const state_table& into, const state_table& later) const {
+    merge(into, later, 1);
+  }
+
+  /// Where on a merge path the task number `task` should start.
+  virtual int64_t start_of_task(interval path, int64_t tasks, int64_t task) const {
+    return path.first + share(path.size(), tasks, task).first;
+  }
+
  protected:
   explicit reduction_kernels(const kernel_facts& facts) : kernel_facts(facts) {}
   ~reduction_kernels() = default;

@@ -128,6 +128,7 @@ struct alignas(sizeof(T) * N) pack {
   friend STREW_DETAIL_INLINE pack operator/(const pack& a, const pack& b) { return {a.lanes / b.lanes}; }
   friend STREW_DETAIL_INLINE pack operator&(const pack& a, const pack& b) { return {a.lanes & b.lanes}; }
   friend STREW_DETAIL_INLINE pack operator|(const pack& a, const pack& b) { return {a.lanes | b.lanes}; }
+  friend STREW_DETAIL_INLINE pack operator^(const pack& a, const pack& b) { return {a.lanes ^ b.lanes}; }
   friend STREW_DETAIL_INLINE pack operator!(const pack& a) { return {~a.lanes}; }
 
   friend STREW_DETAIL_INLINE mask operator==(const pack& a, const pack& b) {

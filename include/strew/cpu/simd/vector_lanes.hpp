@@ -112,6 +112,12 @@ struct vector_lanes {
     return of<lane>::load(results);
   }
 
+  /// Likewise for an optimiser's rule, which may change the lanes of `states`.
+  template <class F, class T, class... States>
+  STREW_DETAIL_INLINE static of<T> apply_in_place(const F& f, const of<T>& a, const of<T>& b, States&... states) {
+    return apply_to_copies(f, a, b, std::index_sequence_for<States...>{}, states...);
+  }
+
   template <class T>
   STREW_DETAIL_INLINE static weighted_value<of<T>> with_weight(const of<T>& value, const of<T>& weight) {
     return {value, weight};
@@ -185,6 +191,19 @@ struct vector_lanes {
   }
 
  private:
+  STREW_DETAIL_ALLOW_CONVERSIONS_BEGIN
+  template <class F, class T, size_t... S, class... States>
+  STREW_DETAIL_INLINE static of<T> apply_to_copies(const F& f, const of<T>& a, const of<T>& b,
+                                                   std::index_sequence<S...> /*states*/, States&... states) {
+    constexpr size_t results = sizeof...(S);
+    T copies[results + 1][N];
+    (states.store(copies[S]), ...);
+    for (int k = 0; k < N; ++k) copies[results][k] = static_cast<T>(f(a[k], b[k], copies[S][k]...));
+    ((states = of<T>::load(copies[S])), ...);
+    return of<T>::load(copies[results]);
+  }
+  STREW_DETAIL_ALLOW_CONVERSIONS_END
+
   template <int Half, class V>
   STREW_DETAIL_INLINE static of<int32_t> half_of(const V& values) {
     if constexpr (sizeof(lane_t<V>) < 8) {

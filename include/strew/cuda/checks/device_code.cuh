@@ -8,6 +8,7 @@
 #include "../../reducers/fuse.hpp"
 #include "../../reducers/if_empty.hpp"
 #include "../../reducers/monoid.hpp"
+#include "../../reducers/unfinished.hpp"
 #include "../runtime/lanes.cuh"
 
 namespace strew::detail::gpu {
@@ -66,6 +67,14 @@ __device__ void needs_device_code(const batch_of<Reducer, Start>& reducer, const
 template <class Iterator>
 __device__ void needs_device_code(const Iterator& iterator) {
   static_cast<void>(*(iterator + 1));
+}
+
+template <class T, class Result, class Rule>
+__device__ void needs_device_code([[maybe_unused]] const updating_output<T, Result, Rule>& out) {
+  if constexpr (!is_standard_operator<Rule>) {
+    const auto& result = *reinterpret_cast<const argument_t<Result>*>(out.kept);
+    static_cast<void>(out.rule(cast<argument_t<T>>(*out.kept), result));
+  }
 }
 
 /// Lazy items need no test here: they have only pointers, and kernels call the user's functions directly.

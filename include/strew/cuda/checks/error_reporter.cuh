@@ -40,6 +40,9 @@ class error_reporter {
   /// Leaves the check of an array, but not of lengths, to the next opening kernel.
   STREW_DETAIL_CUDA_COMPILED void check_later(const grouping& grouped, const entries& source);
 
+  /// Likewise the ids of many tables. Where their bags are bad too, that is the error.
+  STREW_DETAIL_CUDA_COMPILED void check_later(const table_ids& lookups);
+
   /// Leaves it to the next opening kernel to clear some memory. Only the kernel that takes its verdicts may count on
   /// that, and those after it.
   STREW_DETAIL_CUDA_COMPILED void clear_later(const zero_range& zeros);

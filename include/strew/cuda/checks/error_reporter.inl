@@ -71,6 +71,14 @@ STREW_DETAIL_CUDA_COMPILED void error_reporter::check_later(const grouping& grou
   for (int k = queued_++; k < opening_chores::most_queued; ++k) chores_.ends[k] += static_cast<unsigned>(blocks);
 }
 
+STREW_DETAIL_CUDA_COMPILED void error_reporter::check_later(const table_ids& lookups) {
+  if (!ctx_.checks) return;
+  chores_.lookups = lookups;
+  chores_.lookups_name = short_name("ids");
+  chores_.lookup_blocks = static_cast<unsigned>(
+      least<int64_t>(divide_up(lookups.bags.items, staged_loads * block_size), most_checking_blocks));
+}
+
 STREW_DETAIL_CUDA_COMPILED void error_reporter::clear_later(const zero_range& zeros) {
   ctx_.fill(chores_.zeros.first, 0, chores_.zeros.bytes);
   chores_.zeros = zeros;
@@ -126,7 +134,7 @@ STREW_DETAIL_CUDA_COMPILED void error_reporter::finish() {
 }
 
 STREW_DETAIL_CUDA_COMPILED void error_reporter::do_chores() {
-  if (queued_ == 0) return clear_later({});
+  if (chores_.checking_blocks() == 0) return clear_later({});
   const int64_t clearing = least<int64_t>(chores_.zeros.bytes / cleared_bytes_per_block, most_checking_blocks);
   const int64_t own_blocks = greatest<int64_t>(clearing - chores_.checking_blocks(), 0);
   const opening_chores chores = take_chores(own_blocks, nullptr);
@@ -135,7 +143,7 @@ STREW_DETAIL_CUDA_COMPILED void error_reporter::do_chores() {
 
 /// Runs the checks that wait, and settles all verdicts in a launch of its own.
 STREW_DETAIL_CUDA_COMPILED void error_reporter::settle() {
-  if (queued_ > 0) do_chores();
+  if (chores_.checking_blocks() > 0) do_chores();
   if (unsettled_.count > 0) ctx_.launch(settle_faults<>, 1, std::exchange(unsettled_, {}));
 }
 

@@ -4,6 +4,7 @@
 // its first blocks, and clears what later kernels need cleared. Each block that checks leaves a verdict (verdicts.cuh).
 #pragma once
 
+#include "table_ids.cuh"
 #include "verdicts.cuh"
 
 namespace strew::detail::gpu {
@@ -20,10 +21,11 @@ struct named_entries {
   short_name name;
   layout lines;
   addressing positions{};  // The row-major strides of the entries
+  int64_t batch = 0;       // See grouping
 
   named_entries() = default;
   named_entries(const grouping& grouped, const entries& given)
-      : source(given), name(grouped.name), lines(layout_of_lines(grouped)) {
+      : source(given), name(grouped.name), lines(layout_of_lines(grouped)), batch(grouped.batch) {
     geometry dense = grouped.ids;
     dense.make_row_major();
     positions = lines.address(dense);
@@ -41,6 +43,7 @@ struct named_entries {
       }
       if (what.kind != fault_kind::short_lengths) what.value = values.bits(k);
       what.position = positions.offset(lines.locate(line)) + k * positions.row;
+      what.feature = feature_of_entry(source.kind, k, source.groups, batch);
     }
     const output_range out{0, static_cast<uint64_t>(source.largest_result)};
     return {what, name, !source.values.is_signed, {~found.overflow}, out};
@@ -51,16 +54,20 @@ struct named_entries {
 struct opening_chores {
   static constexpr int most_queued = 2;  // The ids of a table, and an unsorted index
   static constexpr int own = most_queued;
+  static constexpr int of_tables = own + 1;  // Those come last, since bad bags can make good ids look bad.
 
   named_entries arrays[most_queued + 1];  // In the order of their precedence. The last is the kernel's own to check.
   unsigned ends[most_queued] = {};        // The blocks before ends[k] check the arrays up to k.
+  table_ids lookups;                      // Of a call with many tables
+  short_name lookups_name;
+  unsigned lookup_blocks = 0;
   bool checks_own = false;
   zero_range zeros;
   error_record* new_record = nullptr;  // The call's, if it is yet to be reset
   block_verdicts found;
 
   /// The blocks that come before the kernel's own.
-  STREW_HOST_DEVICE unsigned checking_blocks() const { return ends[most_queued - 1]; }
+  STREW_HOST_DEVICE unsigned checking_blocks() const { return ends[most_queued - 1] + lookup_blocks; }
 
   /// Does the chores of this block, or calls work(block, checker) if it is among the kernel's own.
   template <class Work>
@@ -75,6 +82,9 @@ struct opening_chores {
     int k = own;
     if (blockIdx.x >= checking_blocks()) {
       work(blockIdx.x - checking_blocks(), id_checker{&record, false, !checks_own});
+    } else if (blockIdx.x >= ends[most_queued - 1]) {
+      k = of_tables;
+      check_lookups(blockIdx.x - ends[most_queued - 1], record);
     } else {
       k = blockIdx.x >= ends[0] ? 1 : 0;
       const unsigned first = k == 0 ? 0 : ends[0];
@@ -107,14 +117,26 @@ struct opening_chores {
     }
   }
 
+  STREW_DETAIL_DEVICE void check_lookups(unsigned block, error_record& record) const {
+    const int64_t threads = int64_t{lookup_blocks} * block_size;
+#pragma unroll 1
+    for (int64_t item = int64_t{block} * block_size + threadIdx.x; item < lookups.bags.items; item += threads) {
+      if (lookups.find_fault(item).kind != fault_kind::none) lower(&record.first_fault, item);
+    }
+  }
+
+  STREW_DETAIL_DEVICE error_info describe(int k, const error_record& record) const {
+    if (k != of_tables) return arrays[k].describe(record);
+    return {lookups.find_fault(static_cast<int64_t>(record.first_fault)), lookups_name, !lookups.ids.is_signed};
+  }
+
   STREW_DETAIL_DEVICE void give_verdict(int k, const error_record& record) const {
     constexpr int place_bits = 62;
     if (blockIdx.x == 0 && new_record != nullptr) new_record->reset();
     uint8_t verdict = 0;
     if (record.first_fault != error_record::nothing) {
       verdict = record.first_fatal == error_record::nothing ? found_fault : found_fault | found_fatal;
-      found.faults[blockIdx.x] = {static_cast<atomic_word>(k) << place_bits | record.first_fault,
-                                  arrays[k].describe(record)};
+      found.faults[blockIdx.x] = {static_cast<atomic_word>(k) << place_bits | record.first_fault, describe(k, record)};
     }
     found.verdicts[blockIdx.x] = verdict;
   }

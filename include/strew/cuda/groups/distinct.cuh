@@ -11,9 +11,15 @@
 namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
-/// Sorts ids or keys by their `code`, checks them on the way, and counts the runs of each tile.
+/// Sorts ids or keys by their `code`, and checks them on the way.
 STREW_DETAIL_CUDA_COMPILED id_runs sort_into_runs(context& ctx, const entries& source, const key_code& code,
                                                   const id_checker& checker);
+
+/// Sorts and checks an unsorted index, in the way that suits its size.
+STREW_DETAIL_CUDA_COMPILED id_runs sort_index(context& ctx, const any_groups& index);
+
+/// Fills in runs.tile_runs.
+STREW_DETAIL_CUDA_COMPILED void count_runs(context& ctx, id_runs& runs);
 
 /// Fills in runs.runs_before, which lines of more than most_summed_tiles need.
 STREW_DETAIL_CUDA_COMPILED void add_up_runs(context& ctx, id_runs& runs);

@@ -48,7 +48,6 @@ STREW_DETAIL_CUDA_COMPILED void add_up_runs(context& ctx, id_runs& runs) {
   runs.runs_before = totals;
 }
 
-/// Fills in runs.tile_runs.
 STREW_DETAIL_CUDA_COMPILED void count_runs(context& ctx, id_runs& runs) {
   const int64_t tiles = runs.sorted.lines() * runs.tiles();
   auto* const tile_runs = ctx.scratch.take<int64_t>(tiles);
@@ -75,7 +74,6 @@ STREW_DETAIL_CUDA_COMPILED id_runs sort_into_runs(context& ctx, const entries& s
     ctx.launch(fetch_sorted<>, count, source, buffers.positions[0], ids);
     runs.order = buffers.positions[0];
   }
-  count_runs(ctx, runs);
   return runs;
 }
 
@@ -87,7 +85,6 @@ id_runs merge_into_runs(context& ctx, const any_groups& index, int64_t highest) 
   const sorted_ids<Key> ids = gpu::merge_sort<Key>(ctx, runs.sorted);
   runs.sorted.values = gpu::packed_lines(ids.keys, index.source.lines(), index.source.length);
   runs.order = ids.positions;
-  count_runs(ctx, runs);
   return runs;
 }
 
@@ -100,6 +97,7 @@ STREW_DETAIL_CUDA_COMPILED integer_lines write_ranks(const context& ctx, const i
 /// Returns a plan in scratch with a group for each run.
 STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> group_by_runs(context& ctx, const grouping& grouped,
                                                                         id_runs runs) {
+  count_runs(ctx, runs);
   if (runs.tiles() > most_summed_tiles) add_up_runs(ctx, runs);
   const int64_t room = room_for_distinct(grouped);
   auto* const ranks = ctx.scratch.take<int64_t>(entry_count(grouped));
@@ -123,24 +121,25 @@ STREW_DETAIL_CUDA_COMPILED int64_t tighten_bound(context& ctx, const any_groups&
   return ctx.is_dry_run ? highest : clamp<int64_t>(largest, 0, highest);
 }
 
-STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> distinct_of_unsorted(context& ctx, const any_groups& index) {
+STREW_DETAIL_CUDA_COMPILED id_runs sort_index(context& ctx, const any_groups& index) {
   int64_t highest = clamp<int64_t>(index.grouped.groups - 1, 0, index.source.values.largest());
   if (entry_count(index.grouped) <= most_small_ids) {
     index.check_later();
-    return group_by_runs(ctx, index.grouped,
-                         highest + 1 < UINT32_MAX ? gpu::merge_into_runs<uint32_t>(ctx, index, highest)
-                                                  : gpu::merge_into_runs<uint64_t>(ctx, index, highest));
+    return highest + 1 < UINT32_MAX ? gpu::merge_into_runs<uint32_t>(ctx, index, highest)
+                                    : gpu::merge_into_runs<uint64_t>(ctx, index, highest);
   }
   highest = tighten_bound(ctx, index, highest);
   const key_code code({key_kind::id, index.grouped}, key_summary::up_to(static_cast<uint64_t>(highest)));
-  return group_by_runs(ctx, index.grouped, sort_into_runs(ctx, index.source, code, index.checker()));
+  return sort_into_runs(ctx, index.source, code, index.checker());
+}
+
+STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> distinct_of_unsorted(context& ctx, const any_groups& index) {
+  return group_by_runs(ctx, index.grouped, sort_index(ctx, index));
 }
 
 STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> distinct_of_sorted(context& ctx, const any_groups& index) {
   index.check_later();
-  id_runs runs{index.source, {key_kind::id, index.grouped}};
-  count_runs(ctx, runs);
-  return group_by_runs(ctx, index.grouped, runs);
+  return group_by_runs(ctx, index.grouped, {index.source, {key_kind::id, index.grouped}});
 }
 
 STREW_DETAIL_CUDA_COMPILED distinct_groups<plan_contents> distinct_of_plan(context& ctx, const any_groups& index) {

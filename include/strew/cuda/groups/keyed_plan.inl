@@ -48,6 +48,7 @@ STREW_DETAIL_CUDA_COMPILED const void* fill_keyed_plan(context& ctx, const group
   ctx.launch(summarise_keys<>, divide_up(source.length, ids_per_thread), source, rule, seen);
   const key_code code(rule, ctx.is_dry_run ? key_summary::up_to(UINT64_MAX) : ctx.fetch(seen));
   id_runs runs = sort_into_runs(ctx, source, code, {});
+  count_runs(ctx, runs);
   add_up_runs(ctx, runs);
   auto* const ranks = ctx.scratch.take<int64_t>(source.length);
   grouping grouped = given;

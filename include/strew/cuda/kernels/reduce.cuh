@@ -12,13 +12,13 @@ namespace strew::detail::gpu {
 inline namespace STREW_DETAIL_ARCHITECTURES {
 
 /// The path is traced only after the carries are laid out, so that its kernel can clear their counters.
-template <bool MayBeUnsorted, class Items, class Reducer, class Out>
+template <bool MayBeUnsorted, bool MayBeNarrow = true, class Items, class Reducer, class Out>
 void reduce_along_path(context& ctx, const problem& call, const Items& items, int64_t sets, const any_groups& groups,
                        const Reducer& reducer, const Out& out) {
   error_reporter& errors = *groups.errors;
   using state = state_t<Reducer>;
   const layout& merged = call.merged;
-  constexpr bool may_be_narrow = tile_fits<state>(1);
+  constexpr bool may_be_narrow = MayBeNarrow && tile_fits<state>(1);
   const bool is_wide = !may_be_narrow || merged.full_width >= wide_row;
   const int64_t steps = path_steps(call.grouped);
   const bool has_leaves = !is_wide || gpu::has_wide_leaves<Items, state, Out>(merged);

@@ -179,4 +179,9 @@ inline constexpr int most_rows_per_item = 4;
 /// double, so that rounding does not grow with the length.
 inline constexpr int inner_piece_terms = 256;
 
+/// The least distance between the anchors of an optimiser's look-ups (tables/row_runs.cuh), which bounds the terms that
+/// one team adds up. For wide rows it grows, so that the anchors' slots have at most so many columns for each look-up.
+inline constexpr int closest_anchors = 16;
+inline constexpr int slot_columns_per_item = 8;
+
 }  // namespace strew::detail::gpu

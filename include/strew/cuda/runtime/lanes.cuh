@@ -5,7 +5,7 @@
 
 #include "../../core/rows.hpp"
 #include "../../items/quantized.hpp"
-#include "../../reducers/merging_output.hpp"
+#include "../../reducers/updating_output.hpp"
 #include "../../reducers/writer.hpp"
 #include "config.cuh"
 
@@ -149,10 +149,23 @@ bool has_aligned_packs(const quantized_rows<Format, Bytes>& /*table*/) {
   return true;
 }
 
-/// The states of a partial result are merged one at a time.
-template <int N, class Reducer>
-bool has_aligned_packs(const strided_batches<merging_output<Reducer>>& /*states*/) {
-  return true;
+/// Only numbers are updated as one pack.
+template <int N, class T, class Result, class Rule>
+bool has_aligned_packs(const strided_batches<updating_output<T, Result, Rule>>& out) {
+  return !is_number<T> || gpu::has_aligned_packs<N>(strided_batches<T*>{{}, out.first.kept, out.strides});
+}
+
+/// The columns of several tables, whose widths and strides differ.
+struct ragged_columns {
+  bool are_adjacent;
+  int64_t widest_pack;
+
+  bool has_unit_columns() const { return are_adjacent; }
+};
+
+template <int N>
+bool has_aligned_packs(const ragged_columns& columns) {
+  return columns.widest_pack % N == 0;
 }
 
 /// Whether every row of the argument is made of whole, aligned packs of N.

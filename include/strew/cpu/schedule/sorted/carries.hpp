@@ -80,7 +80,7 @@ class carry_table {
     if (pieces.size() == 1) return states_.from(pieces.first == 0 ? first : first + 2 * pieces.first - 1);
     const int64_t middle = pieces.first + pieces.size() / 2;
     const state_table total = merge_pieces(first, {pieces.first, middle});
-    kernels_.merge(total, merge_pieces(first, {middle, pieces.last}), 1);
+    kernels_.merge_pieces(carries_[first].group, total, merge_pieces(first, {middle, pieces.last}));
     return total;
   }
 

@@ -173,11 +173,10 @@ class sorted_pass {
   /// Cuts the merge path into tasks. Returns false if the cuts show the ids to be bad.
   bool place_cuts(const Runs& runs) {
     const int64_t tasks = threads_.task_count();
-    const int64_t start = runs.first().item;
-    const int64_t path = runs.last().group + runs.last().item - start;
+    const interval path{runs.first().item, runs.last().group + runs.last().item};
     cuts_[0] = runs.first();
     for (int64_t k = 1; k <= tasks; ++k) {
-      cuts_[k] = k < tasks ? runs.cut_at(start + share(path, tasks, k).first, piece_) : runs.last();
+      cuts_[k] = k < tasks ? runs.cut_at(kernels_.start_of_task(path, tasks, k), piece_) : runs.last();
       const cut& before = cuts_[k - 1];
       const int64_t least_gap = cuts_[k].inside && cuts_[k].group > before.group ? piece_ : 0;
       if (cuts_[k].group < before.group || cuts_[k].item - before.item < least_gap) return false;
