@@ -6,8 +6,14 @@
 #include "../core/backend.hpp"
 #include "../core/keyed_plan.hpp"
 #include "ids/convert.hpp"
+#include "ids/read_groups.hpp"
+#include "ids/visit_order.hpp"
 #include "runtime/policy.hpp"
+
+// The steps are host code that launches no kernel, so the passes for a device need neither parse nor instantiate them.
+#if !defined(__CUDA_ARCH__)
 #include "steps.hpp"
+#endif
 
 namespace strew::detail {
 namespace STREW_DETAIL_CPU {
@@ -17,10 +23,12 @@ struct host_backend {
   static constexpr bool follows_strides = true;
 
   template <class Policy, class Work>
-  static void run(const Policy& policy, const settings& /*asked*/, const Work& work) {
+  static void run([[maybe_unused]] const Policy& policy, const settings& /*asked*/, [[maybe_unused]] const Work& work) {
+#if !defined(__CUDA_ARCH__)
     auto scope = access::inside(policy).open();
     host_steps steps(scope.context());
     work(steps);
+#endif
   }
 
   template <class Policy>
