@@ -214,6 +214,9 @@ inline constexpr int64_t run_table_bytes = 4 << 10;
 /// Likewise the gradients of the rows that an optimiser takes at once.
 inline constexpr int64_t step_tile_bytes = 8 << 10;
 
+/// A call with up to so many bags and look-ups for each table selects no kernels (tables/fold_few_bags.hpp).
+inline constexpr int64_t few_lookups_per_table = 4;
+
 /// The most columns by which a slot's states reach past a row: three vectors of AVX-512.
 inline constexpr int64_t most_padding_columns = 48;
 

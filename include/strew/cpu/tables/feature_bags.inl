@@ -24,8 +24,12 @@ STREW_DETAIL_COMPILED section_list list_features(const bags_problem& call, const
   const int64_t batch = call.bags.batch;
   const section_list features{memory.take<section>(call.tables.size() + 1), call.tables.size()};
   const id_line starts = offsets.line(0);
-  for (int64_t f = 0; f <= features.size; ++f)
-    features[f] = {f * batch, starts[f * batch], batch, f < features.size ? call.tables[f].width : 0};
+  int64_t buffer[tuning::block];
+  const int64_t* const few = call.bags.groups < tuning::block ? starts.read(0, call.bags.groups + 1, buffer) : nullptr;
+  for (int64_t f = 0; f <= features.size; ++f) {
+    const int64_t bag = f * batch;
+    features[f] = {bag, few != nullptr ? few[bag] : starts[bag], batch, f < features.size ? call.tables[f].width : 0};
+  }
   return features;
 }
 

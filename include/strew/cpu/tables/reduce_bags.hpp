@@ -1,10 +1,9 @@
 // The bags of many tables: the kernels of embedding_bag, pointed at one table after another.
 #pragma once
 
-#include "../../items/table_lookups.hpp"
 #include "../items/contiguous_entries.hpp"
-#include "../kernels/select_reduction.hpp"
 #include "feature_bags.hpp"
+#include "fold_few_bags.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
@@ -36,22 +35,34 @@ void reduce_bags(const host_context& context, const bags_problem& call, const Lo
   const auto entries = read_lookups(context.threads, call, lookups, bags);
   if (call.tables.columns == 0) return;
 
+  using leaf = typename table_reader<Stored>::leaf;
+  const gathered_rows<leaf, plain_t<decltype(at<0>(entries))>> rows{
+      {detail::tuple_of(table_reader<Stored>::leaf_of(call.tables[0]), at<0>(entries))},
+      call.bags.items,
+      0,
+      lookups.padding.value};
+  const auto any_items = detail::times_weights<KeepsWeight>(rows, at<1>(entries));
   const bool is_permuted = bags.offsets.order != nullptr;
-  const auto items_of = [&](int64_t feature) {
-    using reader = table_reader<Stored>;
-    const table_ref& table = call.tables[feature];
-    const gathered_rows<typename reader::leaf, plain_t<decltype(at<0>(entries))>> rows{
-        {detail::tuple_of(reader::leaf_of(table), at<0>(entries))},
-        is_permuted ? call.bags.items : bags.features[feature + 1].first_item,  // Where prefetches end
-        table.rows,
-        lookups.padding.value};
-    return detail::times_weights<KeepsWeight>(rows, at<1>(entries));
-  };
-  kernel_facts facts = facts_of<order, decltype(items_of(0))>(call.tables.widest, false, reducer, out);
+  using items_type = plain_t<decltype(any_items)>;
+  if constexpr (order == item_order::by_offsets && may_fold_few_bags<items_type, Reducer, Out>) {
+    if (has_few_bags(call) && out.rules.overwrites()) {
+      int64_t buffer[tuning::block];
+      const int64_t* const offsets = bags.offsets.line(0).read(0, call.bags.groups + 1, buffer);
+      return with_best_isa([&](auto isa) {
+        using Isa = decltype(isa);
+        Isa::template run<fold_few_bags<items_type, Reducer, Out, Isa>, void, const bags_problem&, const int64_t*,
+                          const items_type&, const Reducer&, const writer<Out>&>(call, offsets, any_items, reducer,
+                                                                                 out);
+      });
+    }
+  }
+
+  kernel_facts facts = facts_of<order, items_type>(call.tables.widest, false, reducer, out);
   facts.row_bytes = most_row_bytes(call.tables.widest, facts.state_bytes);
 
   reduce_sections(context, bags.offsets, bags.features, facts, [&](int64_t feature, kernels_visitor visit) {
-    const auto items = items_of(feature);
+    auto items = any_items;  // Changing a copy takes a fraction of the time that building them does.
+    point_at(call.tables[feature], is_permuted ? call.bags.items : bags.features[feature + 1].first_item, items);
     writer<Out> own = out;
     Out& columns = at<0>(own.outputs);
     columns.first += call.tables[feature].first_column * columns.strides.column;
