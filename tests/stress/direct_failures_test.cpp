@@ -125,5 +125,24 @@ TEST_F(direct_failures, of_the_allocator_in_a_compact_gradient) {
   EXPECT_EQ(rows, sums);
 }
 
+TEST_F(direct_failures, of_the_allocator_leave_tables_and_their_states_as_they_were) {
+  // The first table's look-ups are sorted by several threads, and its rows' gradients are cut.
+  const std::vector<std::int64_t> bags{n - 2000, 1000, 1000};
+  std::vector<float> weights(3 * m), squares(3 * m);
+  const auto tables_in = [](std::vector<float>& all) {
+    return strew::make_tables(strew::seq,
+                              {strew::view(all.data(), {m}), strew::view(&all[m], {m}), strew::view(&all[2 * m], {m})});
+  };
+  const std::vector<float> zeros = weights;
+  fail_each_request(
+      [&] {
+        strew::embedding_bags_update(policy(), tables_in(weights), ids, strew::by_lengths(bags),
+                                     strew::view(ones.data(), {1, 3}), strew::adagrad(tables_in(squares), 1.0));
+      },
+      [&] { return weights == zeros && squares == zeros; });
+  EXPECT_EQ(weights, (std::vector<float>{-1, -1, -1, 0, 0, -1, 0, 0, -1}));
+  EXPECT_EQ(squares, (std::vector<float>{4e8F, 4e8F, 3.24e8F, 0, 0, 1e6F, 0, 0, 1e6F}));
+}
+
 }  // namespace
 }  // namespace strew_test::stress

@@ -79,6 +79,13 @@ void weighted_bag4(in<float> table, integers ids, in<float> weights, integers of
                        strew::by_offsets(offsets), sums);
 }
 
+void train_and_look_up(out<strew::half> table, out<float> sums, integers ids, in<float> grad_out, out<float> bags) {
+  const auto tables = strew::make_tables(par(), {table});
+  strew::embedding_bags_update(par(), tables, ids, strew::by_size(1), grad_out,
+                               strew::rowwise_adagrad(strew::make_tables(par(), {sums}), 1.0));
+  strew::embedding_bags(par(), tables, ids, strew::by_size(1), bags);
+}
+
 void dot(in<strew::bfloat16> table, integers ids, in<float> others, out<float> products) {
   strew::dot(par(), strew::gathered(table, ids), others, products);
 }

@@ -41,6 +41,9 @@ void index_put(in<float> src, integers index, out<float> rows);
 void bag8(in<float> table, integers ids, integers offsets, out<float> sums);
 void weighted_bag4(in<float> table, integers ids, in<float> weights, integers offsets, out<float> sums);
 
+/// One step of row-wise Adagrad at a rate of 1, and then the bags. Each has one id.
+void train_and_look_up(out<strew::half> table, out<float> sums, integers ids, in<float> grad_out, out<float> bags);
+
 void dot(in<strew::bfloat16> table, integers ids, in<float> others, out<float> products);
 
 void softmax(in<float> items, integers offsets, out<float> shares);

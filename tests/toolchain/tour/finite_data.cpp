@@ -103,6 +103,23 @@ void check_lookups(report& checks, const shape& sizes) {
   checks.expect("weighted bags of 4 bits", sums.read(), p.per_group(sum));
 }
 
+void check_tables(report& checks, const shape& sizes) {
+  const problem p(sizes, order::any);
+  const numbers gradients = p.per_group(sum);
+  numbers sums(p.groups, 1), weights(gradients.size());
+  for (size_t k = 0; k < gradients.size(); ++k)
+    sums[k / p.width] += gradients[k] * gradients[k] / static_cast<double>(p.width);
+  for (size_t k = 0; k < gradients.size(); ++k) weights[k] = 20 - gradients[k] / std::sqrt(sums[k / p.width]);
+
+  matrix<strew::half> table(p.groups, p.width, 20);
+  matrix<float> state(p.groups, 1, 1);
+  matrix<float> bags(p.items, p.width);
+  calls::train_and_look_up(table.view(), state.view(), p.index, matrix<float>(p.values, p.width).view(), bags.view());
+  checks.expect("state of row-wise Adagrad", state.read(), sums, 1e-6);
+  checks.expect("row-wise Adagrad", table.read(), weights, 0x1p-10);
+  checks.expect("bags of tables", bags.read(), p.expand(table.read()));
+}
+
 void check_keys(report& checks, const shape& sizes) {
   const problem p(sizes, order::any);
   const auto key_of = [](size_t group) { return (static_cast<int64_t>(group) - 20) * 1'000'000'007; };
@@ -190,9 +207,9 @@ void check_finite_data(report& checks) {
                      std::to_string(sizes.groups) + (sizes.has_hub ? " with a hub" : "");
     for (const check each : all) each(checks, sizes);
   };
-  const std::initializer_list<check> all = {check_sums,         check_gather,  check_updates,
-                                            check_narrow_types, check_lookups, check_keys,
-                                            check_statistics,   check_softmax, check_gradient};
+  const std::initializer_list<check> all = {check_sums,    check_gather,  check_updates, check_narrow_types,
+                                            check_lookups, check_tables,  check_keys,    check_statistics,
+                                            check_softmax, check_gradient};
   for (const size_t width : {1U, 2U, 3U, 4U, 7U, 8U, 16U, 18U, 32U, 64U, 100U, 128U, 246U}) run({300, 70, width}, all);
   run({600, 2000, 1}, all);                                      // Few items a group, which are folded in place
   run({40'000, 40, 1, true}, all);                               // A long group, which threads share

@@ -1,0 +1,7 @@
+// Stops at: tables that are const or quantised cannot be updated
+
+#include <strew/strew.hpp>
+
+void misuse(const strew::table_set<const float>& tables, strew::view<int> ids, strew::view<float> grad_out) {
+  strew::embedding_bags_update(strew::par, tables, ids, strew::by_size(2), grad_out, strew::sgd(0.1));
+}
