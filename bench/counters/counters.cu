@@ -15,6 +15,7 @@
 
 #include "counters/calls.cuh"
 #include "counters/graph_calls.cuh"
+#include "counters/table_calls.cuh"
 
 namespace strew::bench {
 namespace {
@@ -38,12 +39,16 @@ struct counts {
   double waits;
 };
 
+double requested_bytes() {
+  const double sectors =
+      counter("global_load_sectors") + counter("global_store_sectors") + counter("global_atomic_sectors");
+  return sectors * sector_bytes + counter("bytes_memset");
+}
+
 counts count(const kernel_path& path, const workload& w, const policy& where, options asked = {}) {
   reset_counters();
   path.run(where, w, asked);
-  const double sectors = counter("global_load_sectors") + counter("global_store_sectors") +
-                         counter("global_atomic_sectors") + counter("bytes_memset") / sector_bytes;
-  return {sectors * sector_bytes / path.argument_bytes(w), counter("busiest_warp_instructions"),
+  return {requested_bytes() / path.argument_bytes(w), counter("busiest_warp_instructions"),
           counter("hottest_address_atomics") / static_cast<double>(w.n), counter("local_bytes"),
           counter("host_synchronizations")};
 }
@@ -147,6 +152,49 @@ void print_graph_calls(double group_size) {
   print_graph(100'000, {{1, 4}, {1, 32}});
 }
 
+/// Prints a row for each call with many tables, from its counts with even look-ups, a hot row and a long bag.
+void print_table_rows(int64_t features, const std::vector<int64_t>& widths, double bag_size) {
+  const auto make = [&](table_skew skew) { return table_workload{{features, widths, bag_size, skew}}; };
+  const table_workload workloads[] = {make(table_skew::none), make(table_skew::hot_row), make(table_skew::long_bag)};
+  const std::string span =
+      std::to_string(widths.front()) + (widths.size() > 1 ? " to " + std::to_string(widths.back()) : "");
+  for (const table_path& path : table_paths) {
+    double operations = 0;
+    double sectors = 0;
+    double local_bytes = 0;
+    double waits = 0;
+    std::vector<double> busiest_warps;
+    for (const table_workload& w : workloads) {
+      reset_counters();
+      path.run(cuda::par_nosync, w);
+      operations = std::max(operations, counter("launches") + counter("memsets"));
+      sectors = std::max(sectors, requested_bytes() / path.argument_bytes(w));
+      local_bytes += counter("local_bytes");
+      waits += counter("host_synchronizations");
+      busiest_warps.push_back(counter("busiest_warp_instructions"));
+    }
+    std::printf("| %d | %s | %s |", static_cast<int>(features), span.c_str(), path.name);
+    print_cell(operations, 0, true, path.operations);
+    print_cell(sectors, 2, false, 0);
+    print_cell(busiest_warps[1] / busiest_warps[0], 2, true, 2);
+    print_cell(busiest_warps[2] / busiest_warps[0], 2, true, 2);
+    print_cell(local_bytes, 0, true, 0);
+    print_cell(waits, 0, true, 0);
+    std::printf("\n");
+  }
+}
+
+void print_table_calls(double bag_size) {
+  std::puts(
+      "\n| tables | widths | call | operations | sectors | busiest warp, hot row | busiest warp, long bag | local "
+      "bytes "
+      "| waits, `par_nosync` |\n|--:|--:|---|--:|--:|--:|--:|--:|--:|");
+  print_table_rows(2, {32}, bag_size);
+  print_table_rows(26, {128}, bag_size);
+  print_table_rows(26, {16, 32, 64, 128}, bag_size);
+  print_table_rows(200, {32}, bag_size);
+}
+
 /// Counts a CSR sum, and returns the bytes of its arguments.
 double count_csr(int64_t n, int64_t width, double group_size) {
   const problem host(uniform(n, groups_for(n, group_size), 0));
@@ -194,6 +242,7 @@ int main(int argc, char** argv) {
   for (const std::int64_t width : {1, 4, 32, 128}) bench::print_rows(width, group_size);
   bench::print_operations(group_size);
   bench::print_graph_calls(group_size);
+  bench::print_table_calls(group_size);
   bench::print_instructions(group_size);
   return bench::meets_all_bars ? 0 : 1;
 }
