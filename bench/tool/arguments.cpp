@@ -161,8 +161,8 @@ void add_case_flags(CLI::App& app, arguments& a) {
              "four reducers belong to statistics",
              [&](value v) { a.families = parse_families(v); });
   cases.flag("--types", "LIST",
-             "float (the default), double, half, bfloat16; for bag and weighted_bag also quantized8\n"
-             "and quantized4",
+             "float (the default), double, half, bfloat16; for bag, weighted_bag and tables also\n"
+             "quantized8 and quantized4",
              [&](value v) { a.types = v.choices<element>(element_names); });
   cases.flag("--widths", "LIST", "numbers in a row (default: 1,16,64,128)",
              [&](value v) { a.widths = v.list([](value part) { return part.positive(); }); });

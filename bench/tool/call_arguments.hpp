@@ -1,6 +1,7 @@
 // A case's arguments with their types erased, and the table in which a device finds its kernel.
 #pragma once
 
+#include <any>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -27,6 +28,8 @@ struct call_arguments {
   const void* stats;
   void* out;
   std::int64_t* positions;
+  void* states;
+  std::any* handles;  // where a kernel keeps what it makes in its first call, which is not timed
 };
 
 // What a kernel is compiled for, as a number. Neighbours share the most code: they differ only in their operation.

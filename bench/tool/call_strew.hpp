@@ -1,15 +1,18 @@
 // The call of the library behind each case, for any policy. Only the files that kernels.cmake generates include this.
 #pragma once
 
+#include <any>
 #include <cstddef>
 #include <cstdint>
 #include <strew/strew.hpp>
 #include <tuple>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "tool/call_arguments.hpp"
 #include "tool/kernel_choice.hpp"
+#include "tool/numbers.hpp"
 
 namespace strew::bench {
 
@@ -24,6 +27,7 @@ class typed_call {
   static constexpr element type = kernel_key::type(Key);
   static constexpr reduction reduces_by = kernel_key::reducer(Key).value_or(reduction::sum);
   using number = std::tuple_element_t<static_cast<std::size_t>(unquantized(type)), number_types>;
+  using real = std::conditional_t<type == element::float64, double, float>;
 
  public:
   static void run(const Context& context, const call_arguments& given) { typed_call(context, given).call(); }
@@ -70,6 +74,12 @@ class typed_call {
     } else if constexpr (does == verb::weighted_scatter_backward) {
       weighted_scatter_backward(policy, values(n_), weights(), groups(), none, other(m_), out(n_),
                                 view(first_out() + n_ * d_, {n_}), reducer());
+    } else if constexpr (does == verb::tables) {
+      const auto& tables =
+          kept([&] { return by_feature([&](auto first, auto count) { return table(first, count); }); });
+      embedding_bags(policy, tables, sources(), groups(), samples(first_out()), reducer());
+    } else if constexpr (is_step(does)) {
+      call_step();
     } else if constexpr (does == verb::index_add) {
       index_add(policy, values(n_), targets(), out(m_));
     } else {
@@ -79,13 +89,49 @@ class typed_call {
   }
 
   void call_attention_backward() const {
-    using real = std::conditional_t<type == element::float64, double, float>;
     const std::int64_t nodes = given_.size.table_rows;
     const auto x = tracked(by_head(input(given_.values), nodes), by_head(first_out(), nodes));
     const auto w = tracked(scores(input(given_.weights)), scores(first_out() + nodes * d_));
     const auto stats = view(static_cast<const real*>(given_.stats), {m_, given_.heads, 2});
     attention_backward(context_.policy, w, gathered(x, sources()), groups(),
                        outputs(by_head(input(given_.saved), m_), stats), by_head(input(given_.other), m_));
+  }
+
+  void call_step() const {
+    const auto parts = [&](auto* all, std::int64_t width) {
+      return by_feature([&](auto first, auto count) { return view(all + first * width, {count, width}); });
+    };
+    const auto& [tables, sums] = kept([&] {
+      return std::pair(parts(first_out(), d_),
+                       parts(static_cast<real*>(given_.states), does == verb::adagrad_step ? d_ : 1));
+    });
+    embedding_bags_update(context_.policy, tables, sources(), groups(), samples(input(given_.other)),
+                          optimizer_with(sums), reducer());
+  }
+
+  template <class Sums>
+  static auto optimizer_with(const Sums& sums) {
+    if constexpr (does == verb::adagrad_step) {
+      return adagrad(sums, step_rate, step_epsilon);
+    } else {
+      return rowwise_adagrad(sums, step_rate, step_epsilon);
+    }
+  }
+
+  // The tables that part(first_row, rows) gives, one for each feature.
+  template <class Part>
+  auto by_feature(Part part) const {
+    const std::int64_t count = given_.size.table_rows / given_.size.features;
+    std::vector<decltype(part(count, count))> parts;
+    for (std::int64_t f = 0; f < given_.size.features; ++f) parts.push_back(part(f * count, count));
+    return make_tables(context_.policy, parts);
+  }
+
+  // What make() returned in the first call.
+  template <class Make>
+  const auto& kept(Make make) const {
+    if (!given_.handles->has_value()) *given_.handles = make();
+    return *std::any_cast<decltype(make())>(given_.handles);
   }
 
   decltype(auto) groups() const {
@@ -138,14 +184,21 @@ class typed_call {
     }
   }
 
-  auto table() const {
+  auto table() const { return table(0, given_.size.table_rows); }
+  auto table(std::int64_t first_row, std::int64_t count) const {
+    const auto* first = static_cast<const std::uint8_t*>(given_.values) + first_row * row_bytes(type, d_);
     if constexpr (type == element::quantized8) {
-      return quantized8(static_cast<const std::uint8_t*>(given_.values), given_.size.table_rows, d_);
+      return quantized8(first, count, d_);
     } else if constexpr (type == element::quantized4) {
-      return quantized4(static_cast<const std::uint8_t*>(given_.values), given_.size.table_rows, d_);
+      return quantized4(first, count, d_);
     } else {
-      return values(given_.size.table_rows);
+      return rows(first, count);
     }
+  }
+
+  template <class T>
+  auto samples(T* first) const {
+    return view(first, {m_ / given_.size.features, given_.size.features * d_});
   }
 
   template <class T>

@@ -1,5 +1,7 @@
 #include "tool/cases.hpp"
 
+#include <algorithm>
+
 #include "tool/numbers.hpp"
 
 namespace strew::bench {
@@ -53,6 +55,7 @@ signature signature_of(verb does) {
   using r = rows_for;
   switch (does) {
     case verb::gather: return {r::groups, r::nothing, r::items};
+    case verb::tables:
     case verb::bag: return {r::table, r::nothing, r::groups};
     case verb::weighted_bag:
     case verb::attention: return {r::table, r::nothing, r::groups, true};
@@ -63,6 +66,8 @@ signature signature_of(verb does) {
     case verb::reduce_backward: return {r::items, r::groups, r::items};
     case verb::softmax_backward:
     case verb::log_softmax_backward: return {r::items, r::items, r::items};
+    case verb::adagrad_step:
+    case verb::rowwise_step:
     case verb::bag_backward: return {r::table, r::groups, r::table};
     case verb::weighted_bag_backward:
     case verb::attention_backward: return {r::table, r::groups, r::table, true};
@@ -99,6 +104,11 @@ bool has_positions(const timed_case& which) {
   return which.does() == verb::reduce && which.reducer == reduction::argmax;
 }
 
+std::int64_t state_width(const timed_case& which) {
+  if (which.does() == verb::adagrad_step) return which.width;
+  return which.does() == verb::rowwise_step ? 1 : 0;
+}
+
 double floor_bytes(const timed_case& which, const problem_size& size) {
   const signature shapes = signature_of(which.does());
   const auto n = static_cast<double>(size.items);
@@ -118,6 +128,11 @@ double floor_bytes(const timed_case& which, const problem_size& size) {
     case verb::attention_backward: values += used_groups * number; break;
     case verb::index_add: results = 2 * used_groups * number; break;
     case verb::index_put: values = results = used_groups * number; break;
+    case verb::adagrad_step:
+    case verb::rowwise_step:
+      values += rows_in_use(rows_for::table, size) * static_cast<double>(state_width(which)) * std::max(number, 4.0);
+      results = values;
+      break;
     default: break;
   }
   const double others = (rows_in_use(shapes.other, size) * width + weight_count(which, size)) * number;
@@ -131,13 +146,16 @@ double peak_bytes(const timed_case& which, const problem_size& size) {
   const double number = which.type == element::float64 ? 8 : which.type == element::float32 ? 4 : 6;  // see `workload`
   const double ids = id_bytes * (6 * row_count(rows_for::items, size) + 2 * row_count(rows_for::groups, size) +
                                  2 * row_count(rows_for::table, size));
-  const double graph = facts_of(which.op).groups == form::graph ? ids : 0;
+  const double derived_ids = facts_of(which.op).groups == form::graph || has_features(which.does()) ? ids : 0;
+  const double optimizer =
+      2 * sizeof(double) * row_count(rows_for::table, size) * static_cast<double>(state_width(which));
   const double inputs = element_count(shapes.values, which, size) + 2 * element_count(shapes.other, which, size) +
                         weight_count(which, size);
   const double results =
       result_count(which, size) * (number + sizeof(double) + (has_positions(which) ? 2 * id_bytes : 0));
   const double states = family_of(which) >= family::statistics ? 3 * sizeof(double) : number;
-  return ids + graph + inputs * number + results + element_count(rows_for::groups, which, size) * states;
+  return ids + derived_ids + optimizer + inputs * number + results +
+         element_count(rows_for::groups, which, size) * states;
 }
 
 }  // namespace strew::bench

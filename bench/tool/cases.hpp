@@ -25,12 +25,18 @@ std::string name_of(const timed_case& which);
 // The family of the case's operation, except that a reduction by logsumexp, variance, stddev or fuse is a statistic.
 family family_of(const timed_case& which);
 
+// The settings of the operations on many tables.
+inline constexpr std::int64_t feature_count = 26;
+inline constexpr double step_rate = 0.25;
+inline constexpr double step_epsilon = 1e-10;
+
 struct problem_size {
   std::int64_t items;
   std::int64_t groups;
   std::int64_t table_rows;
   std::int64_t empty_groups = 0;
   std::int64_t unused_rows = 0;
+  std::int64_t features = 1;
 };
 
 // What an array has a row for.
@@ -57,6 +63,9 @@ double weight_count(const timed_case& which, const problem_size& size);
 // The values of all outputs together. The positions of argmax are as many again.
 double result_count(const timed_case& which, const problem_size& size);
 bool has_positions(const timed_case& which);
+
+// The numbers that an optimiser keeps for each row of a table, or 0.
+std::int64_t state_width(const timed_case& which);
 
 // The bytes that must be read or written once: values, ids or offsets, and results.
 double floor_bytes(const timed_case& which, const problem_size& size);

@@ -59,6 +59,8 @@ class error_model {
   std::int64_t terms_of(std::int64_t row) const {
     const problem& data = work_.data;
     if (rows_ == rows_for::table) return uses_.data()[row];
+    if (does_ == verb::tables)
+      return data.count(row % data.features * (data.groups / data.features) + row / data.features);
     return data.count(rows_ == rows_for::groups ? row % data.groups : work_.targets().data()[row % data.items]);
   }
 
@@ -70,6 +72,8 @@ class error_model {
       case verb::log_softmax_backward:
       case verb::attention:
       case verb::attention_backward:
+      case verb::adagrad_step:
+      case verb::rowwise_step:
       case verb::weighted_bag_backward:
       case verb::bag_backward: return false;  // which may add one row many times over
       default: return !which.reducer || *which.reducer < reduction::logsumexp;
@@ -104,8 +108,9 @@ std::optional<std::string> find_mismatch(const workload& work, const results& ac
   const results expected = exact_results(work);
   const error_model model(work);
   const element type = actual.values.type;
-  // A float mean may round a reciprocal, then a product. A 16-bit result is rounded once.
-  const double rounding = 2 * epsilon_of(work.plain.values.type) + (row_bytes(type, 1) == 2 ? epsilon_of(type) / 2 : 0);
+  // A float mean may round a reciprocal, then a product. A 16-bit result is rounded once, and by a step at random.
+  const double narrowing = row_bytes(type, 1) == 2 ? epsilon_of(type) / (is_step(work.which.does()) ? 1 : 2) : 0;
+  const double rounding = 2 * epsilon_of(work.plain.values.type) + narrowing;
   const double underflow = type == element::half ? smallest_half : 0;
   const auto width = static_cast<std::size_t>(work.which.op == operation::dot ? 1 : work.which.width);
 
@@ -127,6 +132,14 @@ std::optional<std::string> find_mismatch(const workload& work, const results& ac
     if (actual.positions[k] == expected.positions[k]) continue;
     return mismatch("position", k, width, static_cast<double>(actual.positions[k]),
                     static_cast<double>(expected.positions[k]));
+  }
+  const auto states = static_cast<std::size_t>(state_width(work.which));
+  for (std::size_t k = 0; k < expected.states.size(); ++k) {
+    // A state has the square of a gradient, so its root may be as far off as that gradient.
+    const allowance allowed = model.of_row(static_cast<std::int64_t>(k / states));
+    const double root = std::sqrt(expected.states[k]);
+    if (std::abs(std::sqrt(actual.states[k]) - root) <= allowed.relative * root + allowed.absolute) continue;
+    return mismatch("state", k, states, actual.states[k], expected.states[k]);
   }
   return std::nullopt;
 }

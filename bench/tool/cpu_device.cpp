@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <any>
 #include <chrono>
 #include <memory>
 #include <optional>
@@ -73,6 +74,7 @@ class cpu_trial final : public trial {
   cpu_context context_;
   kernel<cpu_context> kernel_ = kernel_of(work_.which);
   results results_ = work_.blank_results(unquantized(work_.which.type));
+  std::any handles_;
   call_arguments arguments_{work_.data.size(),
                             work_.which.width,
                             heads_of(work_.which),
@@ -87,7 +89,9 @@ class cpu_trial final : public trial {
                             work_.given().saved.positions.data(),
                             work_.given().stats.bytes.data(),
                             results_.values.bytes.data(),
-                            results_.positions.data()};
+                            results_.positions.data(),
+                            results_.states.bytes.data(),
+                            &handles_};
 };
 
 class cpu_device final : public device {

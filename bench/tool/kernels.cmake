@@ -19,20 +19,23 @@ set(all_on_cpu */*/*)
 set(all_on_cuda */*/*)
 set(common_on_cpu */*/float)
 set(common_on_cuda ${default_run})
-foreach(operation IN ITEMS bag weighted_bag)
+foreach(operation IN ITEMS bag weighted_bag tables)
   list(APPEND common_on_cpu ${operation}/sum/half ${operation}/sum/quantized8)
   list(APPEND common_on_cuda ${operation}/sum/float)
 endforeach()
+list(APPEND common_on_cuda tables_adagrad/sum/float tables_rowwise/sum/float)
 
 set(tested_on_cpu ${default_run} bag/sum/float)
 if(STREW_SANITIZE) # Only the tests of the command line run under the sanitizers.
   set(tested_on_cpu bag/sum/float csr/max/float gather/-/float)
 elseif(STREW_TEST_TOOLCHAIN) # These pass each kind of argument on a GPU, and call each other verb on the CPU.
-  set(unusual weighted_bag/sum/quantized4 csr_backward/argmax/half softmax_backward/-/double)
+  set(unusual weighted_bag/sum/quantized4 csr_backward/argmax/half softmax_backward/-/double
+    tables_rowwise/mean/half)
   set(tested_on_cuda ${default_run} ${unusual})
   set(other_verbs ${unusual} csr/fuse/double weighted_scatter/sum/double dot/-/bfloat16 softmax_csr/-/double
     log_softmax/-/double log_softmax_backward/-/double bag_backward/mean/float weighted_scatter_backward/sum/float
-    index_add/-/float index_put/-/float message_graph_backward/mean/float attention/-/float attention_backward/-/float)
+    index_add/-/float index_put/-/float message_graph_backward/mean/float attention/-/float attention_backward/-/float
+    tables/sum/quantized8 tables_adagrad/sum/float)
 endif()
 
 # The chosen patterns, with each named set spelled out.

@@ -47,7 +47,10 @@ enum class verb {
   weighted_scatter_backward,
   attention_backward,
   index_add,
-  index_put
+  index_put,
+  tables,
+  adagrad_step,
+  rowwise_step
 };
 enum class form { index, sorted_index, offsets, plan, graph };
 
@@ -78,7 +81,10 @@ enum class operation {
   weighted_scatter_backward,
   attention_backward,
   index_add,
-  index_put
+  index_put,
+  tables,
+  tables_adagrad,
+  tables_rowwise
 };
 
 struct operation_facts {
@@ -102,7 +108,7 @@ inline constexpr unsigned pooling = set_of(reduction::sum, reduction::mean, redu
 inline constexpr unsigned with_gradients = pooling | set_of(reduction::argmax, reduction::logsumexp, reduction::stddev);
 
 // In the order of `operation`.
-inline constexpr std::array<operation_facts, 27> all_operations{{
+inline constexpr std::array<operation_facts, 30> all_operations{{
     {"scatter", family::core, verb::reduce, form::index, every_reducer, "reduces by unsorted ids"},
     {"coo", family::core, verb::reduce, form::sorted_index, every_reducer, "by sorted ids"},
     {"csr", family::core, verb::reduce, form::offsets, every_reducer, "by offsets"},
@@ -133,6 +139,11 @@ inline constexpr std::array<operation_facts, 27> all_operations{{
     {"attention_backward", family::backward, verb::attention_backward, form::graph, 0, "the gradients of x and w"},
     {"index_add", family::backward, verb::index_add, form::index, 0, "out[target[i]] += x[i]"},
     {"index_put", family::backward, verb::index_put, form::index, 0, "out[target[i]] = x[i]"},
+    {"tables", family::fused, verb::tables, form::offsets, pooling, "the bags of 26 tables in one call"},
+    {"tables_adagrad", family::backward, verb::adagrad_step, form::offsets, set_of(reduction::sum, reduction::mean),
+     "a fused step of Adagrad on those tables"},
+    {"tables_rowwise", family::backward, verb::rowwise_step, form::offsets, set_of(reduction::sum, reduction::mean),
+     "the same of row-wise Adagrad"},
 }};
 
 constexpr const operation_facts& facts_of(operation op) { return all_operations[static_cast<std::size_t>(op)]; }
@@ -153,7 +164,11 @@ constexpr bool takes(operation op, std::optional<reduction> reducer) {
 }
 
 constexpr bool takes(operation op, element type) {
-  return !is_quantized(type) || op == operation::bag || op == operation::weighted_bag;
+  return !is_quantized(type) || op == operation::bag || op == operation::weighted_bag || op == operation::tables;
 }
+
+// Whether a verb is a step of an optimiser, which changes the tables in place.
+constexpr bool is_step(verb does) { return does == verb::adagrad_step || does == verb::rowwise_step; }
+constexpr bool has_features(verb does) { return does == verb::tables || is_step(does); }
 
 }  // namespace strew::bench

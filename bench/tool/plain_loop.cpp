@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -19,7 +20,7 @@ template <class T, class Real>
 class plain_loop {
  public:
   plain_loop(const workload& work, results& out)
-      : work_(work), out_(out.values.data<Real>()), positions_(out.positions.data()) {}
+      : work_(work), out_(out.values.data<Real>()), positions_(out.positions.data()), sums_(out.states.data<Real>()) {}
 
   void run() const {
     switch (work_.which.does()) {
@@ -37,6 +38,9 @@ class plain_loop {
       case verb::weighted_bag_backward: return bag_backward();
       case verb::attention_backward: return attention_backward();
       case verb::weighted_scatter_backward: return weighted_scatter_backward();
+      case verb::tables: return tables();
+      case verb::adagrad_step:
+      case verb::rowwise_step: return step();
       default: return reduce(reducer_, out_);
     }
   }
@@ -255,12 +259,82 @@ class plain_loop {
     });
   }
 
+  // Calls f(first, last, k) with the items of each of a feature's bags, and its place in `out` or its gradient.
+  template <class F>
+  void each_bag(int64_t feature, F f) const {
+    const int64_t batch = m_ / features_;
+    const int64_t* offsets = work_.data.offsets.data() + feature * batch;
+    for (int64_t b = 0; b < batch; ++b) f(offsets[b], offsets[b + 1], (b * features_ + feature) * d_);
+  }
+
+  void tables() const {
+    const int64_t d = d_;
+    const bool is_max = reducer_ == reduction::max;
+    for (int64_t feature = 0; feature < features_; ++feature) {
+      const T* table = values_ + feature * rows_ * d;
+      each_bag(feature, [&](int64_t first, int64_t last, int64_t k) {
+        Real* out = out_ + k;
+        std::fill_n(out, d, is_max && first < last ? -infinity : 0);
+        for (int64_t i = first; i < last; ++i) {
+          const T* row = table + sources_[i] * d;
+          for (int64_t j = 0; j < d; ++j) out[j] = is_max ? std::max(out[j], Real{row[j]}) : out[j] + row[j];
+        }
+        if (reducer_ != reduction::mean || first == last) return;
+        for (int64_t j = 0; j < d; ++j) out[j] /= static_cast<Real>(last - first);
+      });
+    }
+  }
+
+  void update(int64_t row, const Real* g) const {
+    const int64_t d = d_;
+    const auto descend = [&](int64_t j, Real sum) {
+      out_[row * d + j] -= Real{step_rate} * g[j] / (std::sqrt(sum) + static_cast<Real>(step_epsilon));
+    };
+    if (work_.which.does() == verb::adagrad_step) {
+      for (int64_t j = 0; j < d; ++j) descend(j, sums_[row * d + j] += g[j] * g[j]);
+    } else {
+      const Real sum = sums_[row] += std::inner_product(g, g + d, g, Real{0}) / static_cast<Real>(d);
+      for (int64_t j = 0; j < d; ++j) descend(j, sum);
+    }
+  }
+
+  // Table by table, adds up the gradients of the rows that are looked up, and then updates those.
+  void step() const {
+    const int64_t d = d_;
+    std::vector<int64_t> slots(static_cast<std::size_t>(rows_), -1);
+    std::vector<int64_t> touched;
+    std::vector<Real> gradients;
+    for (int64_t feature = 0; feature < features_; ++feature) {
+      each_bag(feature, [&](int64_t first, int64_t last, int64_t k) {
+        for (int64_t i = first; i < last; ++i) {
+          int64_t& slot = slots.data()[sources_[i]];
+          if (slot < 0) {
+            slot = static_cast<int64_t>(touched.size());
+            touched.push_back(sources_[i]);
+            gradients.resize(touched.size() * static_cast<std::size_t>(d));
+          }
+          Real* g = gradients.data() + slot * d;
+          const Real share = reducer_ == reduction::mean ? 1 / static_cast<Real>(last - first) : 1;
+          for (int64_t j = 0; j < d; ++j) g[j] += share * other_[k + j];
+        }
+      });
+      for (const int64_t id : touched) {
+        update(feature * rows_ + id, gradients.data() + std::exchange(slots.data()[id], -1) * d);
+      }
+      touched.clear();
+      gradients.clear();
+    }
+  }
+
   const workload& work_;
   Real* out_;
   int64_t* positions_;
+  Real* sums_;
   int64_t n_ = work_.data.items;
   int64_t m_ = work_.data.groups;
   int64_t d_ = work_.which.width;
+  int64_t features_ = work_.data.features;
+  int64_t rows_ = work_.data.table_rows / features_;  // of each feature's table
   int64_t heads_ = heads_of(work_.which);
   reduction reducer_ = work_.which.reducer.value_or(reduction::sum);
   bool looks_up_ = signature_of(work_.which.does()).values == rows_for::table;

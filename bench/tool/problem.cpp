@@ -26,4 +26,15 @@ problem::problem(grouping unsorted, grouping looked_up)
   for (std::size_t i = 0; i < sources.size(); ++i) sorted_sources.data()[next.data()[index[i]]++] = sources[i];
 }
 
+problem problem::in_features(std::int64_t its_features) const {
+  const std::int64_t batch = (groups + its_features - 1) / its_features;
+  const std::int64_t rows = (table_rows + its_features - 1) / its_features;
+  grouping looked_up{sources, its_features * rows};
+  for (std::size_t i = 0; i < sources.size(); ++i) looked_up.ids[i] = index[i] / batch * rows + sources[i] % rows;
+  problem dealt({index, its_features * batch}, std::move(looked_up));
+  dealt.features = its_features;
+  for (std::int64_t& id : dealt.sorted_sources) id %= rows;
+  return dealt;
+}
+
 }  // namespace strew::bench

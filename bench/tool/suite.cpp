@@ -29,6 +29,12 @@ void suite::add(const timed_case& which, std::optional<double> min_seconds) {
   if (min_seconds) entry->MinTime(*min_seconds);
 }
 
+const problem& suite::problem_of(const timed_case& which) {
+  if (!has_features(which.does())) return data_;
+  if (!in_features_) in_features_ = data_.in_features(feature_count);
+  return *in_features_;
+}
+
 void suite::time(benchmark::State& state, const timed_case& which, int number) {
   const std::string name = name_of(which);
   // Google Benchmark does not tell how many cases pass its filter.
@@ -36,7 +42,7 @@ void suite::time(benchmark::State& state, const timed_case& which, int number) {
   const progress shown(is_filtered ? "case " + name
                                    : "case " + std::to_string(number) + " of " + std::to_string(count_) + ": " + name);
   if (!current_ || name_of(current_->work.which) != name) {
-    current_.emplace(device_, data_, which);  // which first frees the last one's memory
+    current_.emplace(device_, problem_of(which), which);  // which first frees the last one's memory
     bandwidth_ = device_.current_bandwidth().value_or(bandwidth_);
     if (current_->mismatch) failures_.push_back(name + ": " + *current_->mismatch);
   }
@@ -51,7 +57,7 @@ void suite::time(benchmark::State& state, const timed_case& which, int number) {
   }
 
   const double calls_a_second = static_cast<double>(state.iterations()) / total_seconds;
-  const double speed = floor_bytes(which, data_.size()) * calls_a_second;
+  const double speed = floor_bytes(which, current_->work.data.size()) * calls_a_second;
   state.counters[speed_counter] = speed;
   state.counters[floor_counter] = speed / bandwidth_;
   state.counters[scratch_counter] = static_cast<double>(current_->call->scratch_bytes());

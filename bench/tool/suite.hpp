@@ -35,10 +35,12 @@ class suite {
     double loop_seconds = 0;
   };
 
+  const problem& problem_of(const timed_case& which);
   void time(benchmark::State& state, const timed_case& which, int number);
 
   device& device_;
   const problem& data_;
+  std::optional<problem> in_features_;
   double bandwidth_;
   int count_ = 0;
   std::vector<std::string> failures_;

@@ -71,6 +71,11 @@ workload::workload(const problem& its_data, timed_case its_case) : data(its_data
 }
 
 results workload::blank_results(element type) const {
+  if (is_step(which.does())) {
+    const auto states = static_cast<std::size_t>(data.table_rows * state_width(which));
+    return {
+        converted(plain.values, type, 1), {}, {type == element::float64 ? type : element::float32, states, old_value}};
+  }
   const auto count = static_cast<std::size_t>(result_count(which, data.size()));
   const bool is_updated = which.op == operation::index_add || which.op == operation::index_put;
   return {numbers(type, count, is_updated ? old_value : std::numeric_limits<double>::quiet_NaN()),

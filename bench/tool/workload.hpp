@@ -14,6 +14,7 @@ namespace strew::bench {
 struct results {
   numbers values;                       // several outputs follow one another
   std::vector<std::int64_t> positions;  // only for argmax
+  numbers states = {};                  // of an optimiser; never narrowed
 };
 
 // The inputs of a case, with the shapes of signature_of. Those that it does not read are empty.
@@ -25,7 +26,7 @@ struct operands {
   numbers stats;  // of attention, likewise; never narrowed
 };
 
-// What index_add and index_put find in their output.
+// What index_add and index_put find in their output, and an optimiser in its state.
 inline constexpr double old_value = 0.5;
 
 struct workload {
@@ -41,6 +42,7 @@ struct workload {
   bool is_sorted() const { return facts_of(which.op).is_sorted(); }
 
   // Outputs of the right sizes, filled with values that no result has, so that an unwritten element fails the check.
+  // Those of an update hold what it starts from.
   results blank_results(element type) const;
 
   const problem& data;

@@ -87,6 +87,50 @@ TEST(plain_loop, gives_what_was_worked_out_by_hand) {
   }
 }
 
+// Two features, each with two bags and two rows. Only the first bag of each has ids: 1, and then 0, 1 and 1.
+const problem two_features = four_items.in_features(2);
+
+workload on_two_tables(operation op, reduction reducer) {
+  workload work(two_features, {op, reducer, 2, element::float64});
+  work.plain.values = {element::float64, values{1, 2, 3, 4, 5, -6, 8, -9}};
+  work.plain.other = {element::float64, values{1, -2, 3, 6, 9, 9, 9, 9}};
+  return work;
+}
+
+void expect_values(const numbers& found, const values& expected) {
+  ASSERT_EQ(found.size(), expected.size());
+  for (std::size_t k = 0; k < expected.size(); ++k) EXPECT_NEAR(found[k], expected[k], 1e-9) << k;
+}
+
+TEST(plain_loop, pools_many_tables_sample_by_sample) {
+  EXPECT_EQ(two_features.offsets, (ids{0, 1, 1, 4, 4}));
+  EXPECT_EQ(two_features.sorted_sources, (ids{1, 0, 1, 1}));
+  const auto pooled = [](reduction by) { return exact_results(on_two_tables(operation::tables, by)).values; };
+  expect_values(pooled(reduction::sum), {3, 4, 21, -24, 0, 0, 0, 0});
+  expect_values(pooled(reduction::mean), {3, 4, 7, -8, 0, 0, 0, 0});
+  expect_values(pooled(reduction::max), {3, 4, 8, -6, 0, 0, 0, 0});
+}
+
+TEST(plain_loop, steps_each_row_once_by_its_whole_gradient) {
+  const auto step = [](double g, double sum) { return step_rate * g / std::sqrt(sum); };
+  const results each = exact_results(on_two_tables(operation::tables_adagrad, reduction::sum));
+  expect_values(each.states, {0.5, 0.5, 1.5, 4.5, 9.5, 36.5, 36.5, 144.5});
+  expect_values(each.values, {1, 2, 3 - step(1, 1.5), 4 + step(2, 4.5), 5 - step(3, 9.5), -6 - step(6, 36.5),
+                              8 - step(6, 36.5), -9 - step(12, 144.5)});
+  const results rowwise = exact_results(on_two_tables(operation::tables_rowwise, reduction::mean));
+  expect_values(rowwise.states, {0.5, 3, 3, 10.5});
+  expect_values(rowwise.values, {1, 2, 3 - step(1, 3), 4 + step(2, 3), 5 - step(1, 3), -6 - step(2, 3),
+                                 8 - step(2, 10.5), -9 - step(4, 10.5)});
+}
+
+TEST(check, notices_a_wrong_state) {
+  const workload work = on_two_tables(operation::tables_rowwise, reduction::sum);
+  results found = exact_results(work);
+  EXPECT_EQ(find_mismatch(work, found), std::nullopt);
+  found.states.set(2, found.states[2] + 1e-9);
+  EXPECT_TRUE(contains(find_mismatch(work, found).value_or(""), "the state at row 2, column 0 is"));
+}
+
 TEST(check, accepts_the_right_results_of_every_case_and_notices_any_one_change) {
   const arguments all =
       parse_arguments({"--families", "all", "--widths", "2", "--types", "float,double,half,bfloat16,quantized4"});

@@ -32,7 +32,7 @@ TEST(on_cuda, checks_every_kernel_of_this_build) {
   const outcome run = run_program("--device cuda --items 700 --groups 90 --skew hub --widths 6" + every_case + briefly);
   if (contains(run.err, "looking for a CUDA device failed")) GTEST_SKIP() << run.err;
   ASSERT_EQ(run.status, 0) << run.err;
-  for (const char* op : {"\nweighted_bag ", "\ncsr_backward ", "\nsoftmax_backward "})
+  for (const char* op : {"\nweighted_bag ", "\ncsr_backward ", "\nsoftmax_backward ", "\ntables_rowwise "})
     EXPECT_TRUE(contains(run.out, op));
 }
 

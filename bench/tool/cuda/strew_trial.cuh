@@ -2,6 +2,7 @@
 // which takes ten seconds to compile.
 #pragma once
 
+#include <any>
 #include <optional>
 
 #include "tool/call_arguments.hpp"
@@ -40,6 +41,7 @@ class strew_trial final : public cuda_trial {
   device_array<std::int64_t> saved_positions_{given_.saved.positions};
   device_array<std::byte> stats_{given_.stats.bytes};
   bool is_sorted_ = facts_of(case_.op).is_sorted();
+  std::any handles_;
   call_arguments arguments_{data_.host.size(),
                             case_.width,
                             heads_of(case_),
@@ -54,7 +56,9 @@ class strew_trial final : public cuda_trial {
                             saved_positions_.data(),
                             stats_.data(),
                             out_.data(),
-                            positions_.data()};
+                            positions_.data(),
+                            states_.data(),
+                            &handles_};
   cuda_context context_{cuda::par_nosync, {}, {}};
   kernel<cuda_context> kernel_ = kernel_table<cuda_context>[kernel_key::number(case_)];
 };

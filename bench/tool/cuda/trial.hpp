@@ -29,7 +29,8 @@ class cuda_trial : public trial {
         results_(work.blank_results(unquantized(case_.type))),
         values_(work.given().values.bytes),
         out_(results_.values.bytes),
-        positions_(results_.positions) {}
+        positions_(results_.positions),
+        states_(results_.states.bytes) {}
 
   double run() override {
     return data_.clock.seconds([this] { call(); });
@@ -38,6 +39,7 @@ class cuda_trial : public trial {
   const results& fetch() override {
     results_.values.bytes = out_.read();
     results_.positions = positions_.read();
+    results_.states.bytes = states_.read();
     return results_;
   }
 
@@ -57,6 +59,7 @@ class cuda_trial : public trial {
   device_array<std::byte> values_;
   device_array<std::byte> out_;
   device_array<std::int64_t> positions_;
+  device_array<std::byte> states_;
 };
 
 bool is_built_for_cuda(const timed_case& which);
