@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """Compares strew with the fastest of its peers, case by case.
 
-The script needs CMake, a C++17 compiler and the peers. Only the family `layers` needs PyG:
+The script needs CMake, a C++17 compiler and the peers. Only `layers` needs PyG, and the two families of tables FBGEMM:
 
-    micromamba create -p ./peers -c conda-forge "pytorch_scatter=*=cpu*" pytorch-cpu numpy pip
+    micromamba create -p ./peers -c conda-forge "pytorch_scatter=*=cpu*" pytorch-cpu=2.8 numpy pip
     ./peers/bin/pip install torch_geometric
+    ./peers/bin/pip install --no-deps fbgemm-gpu-cpu==1.3.0
     ./peers/bin/python bench/compare.py --json all.json --markdown all.md
 
 SciPy, python-graphblas and pyg-lib join torch and torch_scatter where they are installed. Saved runs merge, a later

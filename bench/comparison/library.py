@@ -18,6 +18,7 @@ from .arguments import (
     GROUPINGS,
     REDUCERS,
     SOFTMAXES,
+    TYPES,
     UPDATES,
     Array,
     Groups,
@@ -232,3 +233,32 @@ class Library:
     ) -> Prepared:
         lists = ((Array * 3)(*arrays(*tensors)) for tensors in (operands, gradients))
         return self._verb("layer", c_int(kind), graph, *lists, c_double(factor), *arrays(out, stats, grad_out))
+
+    def make_tables(self, tensors: Sequence[Tensor], values: str, widths: Sequence[int]) -> object:
+        """A handle for the calls below. Tensors of bytes are quantised as `values`, and `widths` has their columns."""
+        views = (Array * len(tensors))(*arrays(*tensors))
+        for view, tensor, width in zip(views, tensors, widths, strict=True):
+            if tensor.dtype == torch.uint8:
+                view.type, view.extents[1] = TYPES.index(values), width
+        tables = c_void_p()
+        self._verb("make_tables", ctypes.pointer(views), c_int64(len(views)), ctypes.pointer(tables))()
+        assert tables.value
+        weakref.finalize(tables, self._c.strew_free_tables, c_void_p(tables.value))
+        return pointer_to(tables.value, (tables, tensors))
+
+    def embedding_bags(self, tables: object, ids: Tensor, offsets: Tensor, out: Tensor) -> Prepared:
+        return self._verb("embedding_bags", tables, *arrays(ids, offsets, out))
+
+    def embedding_bags_update(
+        self,
+        tables: object,
+        ids: Tensor,
+        offsets: Tensor,
+        grad_out: Tensor,
+        sums: object,
+        optimizer: int,
+        rate: float,
+        epsilon: float,
+    ) -> Prepared:
+        settings = c_int(optimizer), c_double(rate), c_double(epsilon)
+        return self._verb("embedding_bags_update", tables, *arrays(ids, offsets, grad_out), sums, *settings)

@@ -152,7 +152,8 @@ def compare(
     library = Library(library_path)
     library.use_threads(threads)
     versions = [f"torch {torch.__version__}", f"torch_scatter {torch_scatter.__version__}"]
-    versions += [f"{m} {importlib.import_module(m).__version__}" for family in chosen for m in FAMILIES[family].needs]
+    needed = dict.fromkeys(module for family in chosen for module in FAMILIES[family].needs)
+    versions += [f"{module} {importlib.import_module(module).__version__}" for module in needed]
     versions += optional.load([] if saved else settings.optional_peers, threads)
     setup = Setup(
         processor=processor_name(),

@@ -1,0 +1,5 @@
+"""The trials are those of `tables`."""
+
+from ..tables.trials import Trials
+
+__all__ = ["Trials"]
