@@ -4,6 +4,7 @@
 #include "../items/contiguous_entries.hpp"
 #include "feature_bags.hpp"
 #include "fold_few_bags.hpp"
+#include "primed_kernels.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
@@ -68,7 +69,15 @@ void reduce_bags(const host_context& context, const bags_problem& call, const Lo
     columns.first += call.tables[feature].first_column * columns.strides.column;
     const kernel_arguments arguments{&items, &reducer, &own, call.bags.items, call.tables[feature].width};
     const call_shape shape{arguments.width, is_permuted ? 0U : unpermuted};
-    visit(selected_kernels(facts, arguments, select_loops<order>(shape, items, reducer, own), row_access::scattered));
+    const selected_kernels kernels(facts, arguments, select_loops<order>(shape, items, reducer, own),
+                                   row_access::scattered);
+    const int64_t first = bags.features[feature].first_item;
+    visit(primed_kernels(kernels, first, [&] {
+      const int64_t last = least(first + lookups_ahead<items_type>(shape.width), bags.features[feature + 1].first_item);
+      const auto its_rows = items[batch_index{}];
+      for (int64_t i = first; i < last; ++i)
+        prefetch_row(its_rows, is_permuted ? bags.offsets.order[i] : i, shape.width);
+    }));
   });
 }
 
