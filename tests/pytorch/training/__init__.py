@@ -1,0 +1,1 @@
+"""One model of many tables, trained by strew and by its peers."""
