@@ -28,7 +28,38 @@ void every_kernel(view<float> floats, view<int> ints) {
   strew::dot(par, strew::gathered(floats, ints), strew::expanded(floats, strew::by_size(2)), floats);
 }
 
+void many_tables(view<float> floats, view<int> ints) {
+  const auto tables = strew::make_tables(par, {floats});
+  const auto bags = strew::by_offsets(ints);
+  strew::embedding_bags(par, tables, ints, bags, floats);
+  strew::embedding_bags_update(par, tables, ints, floats, bags, floats, strew::rowwise_adagrad(tables, 1));
+}
+
 #if ALL_REDUCERS
+template <class T, class State>
+void every_optimizer(view<T> values, view<State> states, view<int> ints) {
+  const auto tables = strew::make_tables(par, {values});
+  const auto state = strew::make_tables(par, {states});
+  const auto bags = strew::by_offsets(ints);
+  const auto update_by = [&](const auto&... optimizers) {
+    (strew::embedding_bags_update(par, tables, ints, states, bags, values, optimizers, strew::mean{}), ...);
+  };
+  strew::embedding_bags(par, tables, ints, states, bags, values, strew::mean{});
+  update_by(strew::sgd(1), strew::adagrad(state, 1), strew::rowwise_adagrad(state, 1), strew::adam(state, state, 1, 1));
+}
+
+template void every_optimizer(view<float>, view<float>, view<int>);
+template void every_optimizer(view<strew::half>, view<float>, view<int>);
+template void every_optimizer(view<strew::bfloat16>, view<float>, view<int>);
+template void every_optimizer(view<double>, view<double>, view<int>);
+
+void quantized_tables(view<std::uint8_t> bytes, view<int> ints, view<float> floats) {
+  const auto bags = strew::by_offsets(ints);
+  strew::embedding_bags(par, strew::make_tables(par, {strew::quantized8(bytes, 1, 1)}), ints, bags, floats);
+  strew::embedding_bags(par, strew::make_tables(par, {strew::quantized4(bytes, 1, 1, strew::scale_bias_first{})}), ints,
+                        floats, bags, floats);
+}
+
 void every_reducer(view<float> floats, view<strew::half> halves, view<double> doubles, view<int> ints,
                    view<std::int64_t> longs) {
   scatter_with(floats, ints, floats, strew::prod{}, strew::sqrt_n{}, strew::max{}, strew::count{}, strew::first{},

@@ -78,8 +78,8 @@ STREW_DETAIL_CUDA_COMPILED sorted_lookups sort_lookups(context& ctx, error_repor
 
 /// Writes each place's term and visit, and for each anchor the offset at which its run starts.
 template <class Sum, class Weights>
-STREW_DETAIL_KERNEL void list_terms(sorted_lookups sorted, Weights weights, bag_share share, addressing grad_out,
-                                    gradient_term<Sum>* terms, row_visit* visits, int64_t* offsets) {
+STREW_DETAIL_ROOMY_KERNEL void list_terms(sorted_lookups sorted, Weights weights, bag_share share, addressing grad_out,
+                                          gradient_term<Sum>* terms, row_visit* visits, int64_t* offsets) {
   const int64_t place = thread_index();
   if (place >= sorted.count) return;
   const integer_line& keys = sorted.keys;
