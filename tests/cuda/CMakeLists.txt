@@ -24,7 +24,7 @@ join_as_cuda(plain_operations.cu ${plain_operations})
 join_as_cuda(direct_tests.cu
   ${STREW_DIRECT_TEST_SOURCES} cuda/lazy_items_test.cu cuda/memory_test.cu cuda/streams_test.cu cuda/thrust_test.cu
   cuda/kept_faults_test.cu cuda/long_sums_test.cu cuda/partial_test.cu cuda/runtime_test.cu cuda/states_test.cu
-  cuda/graphs_test.cu cuda/opening_test.cu cuda/unsorted_test.cu cuda/updates_test.cu)
+  cuda/graphs_test.cu cuda/opening_test.cu cuda/tables_test.cu cuda/unsorted_test.cu cuda/updates_test.cu)
 set(joined ${CMAKE_CURRENT_BINARY_DIR})
 set_source_files_properties(${joined}/direct_tests.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
 
@@ -53,7 +53,7 @@ endif()
 
 strew_add_test(cuda_large_test PREFIX cuda. LABEL large LIBRARIES behaviour_large cuda_backend cuda_operations)
 
-# Prints hashes of many sums and of table gradients, for comparison between runs and devices.
+# Prints hashes of many sums, of table gradients and of trained tables, for comparison between runs and devices.
 add_executable(cuda_bits bits.cpp gradient_bits.cu)
 target_link_libraries(cuda_bits PRIVATE cuda_backend cuda_operations)
 strew_enable_warnings(cuda_bits)

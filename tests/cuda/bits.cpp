@@ -1,5 +1,6 @@
-// Prints hashes of sums, and of table gradients, whose bits change with nearly any change of order, and in which one
-// group spans many blocks. They must be the same in every run and on every device, unless the argument is --any-order.
+// Prints hashes of sums, of table gradients and of trained tables. Their bits change with nearly any change of order,
+// and one group spans many blocks. They must be the same in every run and on every device, unless the argument is
+// --any-order.
 
 #include <cinttypes>
 #include <cstdint>
@@ -34,7 +35,9 @@ int print_hash(bool any_order) {
       for (const number& value : sums.values) hash = hash_with(hash, value);
     }
   }
-  std::printf("%016" PRIx64 " %016" PRIx64 "\n", hash, hash_of_table_gradients(where, any_order));
+  std::printf("%016" PRIx64 " %016" PRIx64, hash, hash_of_table_gradients(where, any_order));
+  if (!any_order) std::printf(" %016" PRIx64, hash_of_trained_tables(where));  // Training has no such option.
+  std::printf("\n");
   return 0;
 }
 

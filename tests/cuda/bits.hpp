@@ -18,4 +18,7 @@ std::uint64_t hash_with(std::uint64_t hash, const T& value) {
 // Dense and compact, with half of the look-ups on one row.
 std::uint64_t hash_of_table_gradients(const backend& where, bool any_order);
 
+// Of two tables after two steps of training, with half of the look-ups on one row of each.
+std::uint64_t hash_of_trained_tables(const backend& where);
+
 }  // namespace strew_test

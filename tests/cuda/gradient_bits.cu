@@ -37,4 +37,37 @@ std::uint64_t hash_of_table_gradients(const backend& where, bool any_order) {
   return hash;
 }
 
+std::uint64_t hash_of_trained_tables(const backend& where) {
+  constexpr std::int64_t batch = 8;
+  constexpr std::int64_t bag_size = 1000;
+  constexpr std::int64_t rows = 300;
+  constexpr std::int64_t widths[] = {36, 4};
+  constexpr std::int64_t columns = widths[0] + widths[1];
+  random_source random("training bits");
+  std::vector<int> looked_up(2 * batch * bag_size);
+  for (int& id : looked_up) id = random.chance(0.5) ? 7 : static_cast<int>(random.between(0, rows - 1));
+  std::vector<float> start(rows * columns);
+  for (float& value : start) value = static_cast<float>(random.fraction() - 0.5);
+  const buffer<int> ids(where, looked_up);
+  const buffer<float> weights(where, start);
+  const buffer<float> sums(where, std::vector<float>(2 * rows));
+  const buffer<float> out(where, std::vector<float>(batch * columns));
+
+  const auto policy = strew::cuda::par;
+  const auto tables = strew::make_tables(
+      policy, {weights.view({rows, widths[0]}), strew::view(weights.data() + rows * widths[0], {rows, widths[1]})});
+  const auto state = strew::make_tables(policy, {sums.view({rows}), strew::view(sums.data() + rows, {rows})});
+  const auto samples = out.view({batch, columns});
+  for (int step = 0; step < 2; ++step) {
+    strew::embedding_bags(policy, tables, ids.view(), strew::by_size(bag_size), samples);
+    strew::embedding_bags_update(policy, tables, ids.view(), strew::by_size(bag_size), samples,
+                                 strew::rowwise_adagrad(state, 0.1));
+  }
+
+  std::uint64_t hash = 0;
+  for (const float value : weights.read()) hash = hash_with(hash, value);
+  for (const float value : sums.read()) hash = hash_with(hash, value);
+  return hash;
+}
+
 }  // namespace strew_test
