@@ -17,7 +17,7 @@ PARTS = ("times", "sweep", "tests")
 
 # Programs of the CMake target cuda_tests
 TEST_PROGRAMS = (
-    "examples/embedding_layer_cuda",
+    "examples/click_model_cuda",
     "tests/behaviour/numerics/cuda_numerics_test",
     "tests/cuda/cuda_bits",
     "tests/cuda/cuda_large_test",

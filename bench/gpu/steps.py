@@ -100,11 +100,11 @@ class Steps:
         return [Job("kernels", [*kernels, *families]), Job("ncu", [*ncu, *launches, *families], needs_gpu=True)]
 
     def tests(self) -> list[Job]:
-        expected = paths.ROOT / "tests/examples/embedding_layer.txt"
+        first_is_lower = "\"$1\" | awk '{ print; loss[NR] = $NF } END { exit !(NR == 2 && loss[1] < loss[2]) }'"
         same_twice = 'first=$("$1"); second=$("$1"); echo "$first, $second"; [[ $first == "$second" ]]'
         jobs = [
             Job("manual", [self.programs / "docs_cuda_examples"]),
-            shell("example", '"$1" | diff - "$2"', self.programs / "embedding_layer_cuda", expected),
+            shell("example", first_is_lower, self.programs / "click_model_cuda"),
             shell("bits", same_twice, self.programs / "cuda_bits"),
             Job("mixed_files", [self.programs / "cuda_mixed_files"]),
             Job("mixed_libraries", [self.programs / "cuda_mixed_libraries"]),

@@ -1,4 +1,4 @@
-// The embedding layer on a GPU.
+// The click model on a GPU.
 
 #include <thrust/device_vector.h>
 
@@ -6,7 +6,7 @@
 
 #include <strew/cuda.cuh>
 
-#include "embedding_layer.hpp"
+#include "click_model.hpp"
 
 int main() {
   int devices = 0;
@@ -14,5 +14,5 @@ int main() {
     std::cerr << "no CUDA device\n";
     return 1;
   }
-  run_layer<thrust::device_vector>(strew::cuda::par);
+  compare_losses<thrust::device_vector>(strew::cuda::par);
 }
