@@ -10,6 +10,7 @@
 #include "cuda/checks/error_reporter.inl"
 #include "cuda/groups/any_groups.inl"
 #include "cuda/groups/build_merge_path.inl"
+#include "cuda/groups/column_sorter.inl"
 #include "cuda/groups/compact.inl"
 #include "cuda/groups/convert.inl"
 #include "cuda/groups/distinct.inl"

@@ -30,6 +30,7 @@
 #include "gather.hpp"
 #include "graph.hpp"
 #include "items.hpp"
+#include "order.hpp"
 #include "partial.hpp"
 #include "plan.hpp"
 #include "quantize.hpp"

@@ -26,6 +26,7 @@ void every_kernel(view<float> floats, view<int> ints) {
   strew::group_count(par, ints);
   strew::make_plan(par, strew::by_key(ints));
   strew::dot(par, strew::gathered(floats, ints), strew::expanded(floats, strew::by_size(2)), floats);
+  strew::median(par, floats, strew::by_index(ints), floats);
 }
 
 void many_tables(view<float> floats, view<int> ints) {
@@ -105,6 +106,15 @@ void statistics_and_gradients(view<float> floats, view<int> ints) {
   strew::reduce_backward(par, floats, runs, strew::outputs(floats, ints), floats, floats, strew::argmax{});
   strew::embedding_bag_backward(par, floats, ints, runs, none, floats, strew::compact(ints, floats, ints));
   strew::weighted_scatter_backward(par, floats, floats, runs, none, floats, floats, none);
+}
+
+void order_within_groups(view<float> floats, view<strew::half> halves, view<double> doubles, view<int> ints) {
+  const auto runs = strew::by_offsets(ints);
+  strew::quantile(par, strew::gathered(halves, ints) * floats, runs, halves, 0.9);
+  strew::median(par, ints, runs, ints);
+  strew::median_backward(par, floats, runs, floats, floats);
+  strew::top_k(par, doubles, runs, strew::outputs(doubles, ints));
+  strew::argsort(par, halves, runs, ints);
 }
 #endif
 

@@ -75,6 +75,7 @@ inline settings for_overflow(bool is_narrow, settings asked) {
 ///     distinct_groups compact(problem, items, index, ids, count);  // Likewise, less dropped items, and lists them
 ///     void gather(problem, table, groups, out, fallback);   // out[i] = table[lookup{group of i, i}], or the fallback
 ///     void sum_rows(problem, items, out);                   // out[i] = the sum of item i's columns
+///     void order(problem, items, groups, rule);             // Ranks each group's items. See ordering.hpp.
 ///     void attend(attention_problem, scores, values, groups, out, stats);  // Takes arrays. stats.first may be null.
 ///     void put_at_positions<T>(put_problem, values, positions, out);  // Takes iterators. See put_problem.hpp.
 ///

@@ -12,6 +12,7 @@
 #include "items/lookups.hpp"
 #include "kernels/put_at_positions.hpp"
 #include "kernels/sum_rows.hpp"
+#include "ordering/order_kernels.hpp"
 #include "schedule/gather.hpp"
 #include "schedule/row_sums.hpp"
 #include "schedule/sorted/repeat_rows.hpp"
@@ -152,6 +153,17 @@ class host_steps {
     run_sum_rows(context_.threads, call, decltype(rows)::column_bytes, [&](const batch_index& batch, interval part) {
       kernel(&rows, &out, &batch, call.merged.width, part);
     });
+  }
+
+  template <class Items, class Groups, class Rule>
+  void order(const problem& call, Items items, const Groups& groups, const Rule& rule) const {
+    scratch offsets(context_);
+    scratch_pile lookups(context_);
+    id_lines ids = read_groups(context_.threads, call.grouped, call.asked, groups, offsets);
+    const auto rows = read_items(context_, call, items, lookups);
+    if constexpr (item_order_of<Groups>() == item_order::by_ids)
+      ids = sort_in_scratch(context_, ids, call.asked, offsets);
+    order_rows(context_, call, ids, rows, rule);
   }
 
   template <class Scores, class Values, class Groups, class Out, class Stats>

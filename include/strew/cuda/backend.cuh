@@ -12,6 +12,7 @@
 #include "kernels/attention.cuh"
 #include "kernels/gather.cuh"
 #include "kernels/lookups.cuh"
+#include "kernels/order.cuh"
 #include "kernels/position_counter.cuh"
 #include "kernels/put_at_positions.cuh"
 #include "kernels/reduce.cuh"
@@ -108,6 +109,12 @@ class device_steps {
   void sum_rows(const problem& call, const Items& items, const Out& out) const {
     const Items ready = prepare(call, items);
     gpu::sum_rows(ctx_, call, ready, errors_.abort(), out);
+  }
+
+  template <class Items, class Groups, class Rule>
+  void order(const problem& call, const Items& items, const Groups& groups, const Rule& rule) const {
+    const Items ready = prepare(call, items);
+    gpu::order_groups<has_ids<Groups>>(ctx_, call, ready, open(call, groups), rule);
   }
 
   template <class Scores, class Values, class Groups, class Out, class Stats>

@@ -318,6 +318,22 @@ inline constexpr int64_t widest_staged_row_bytes = 256
                                                    << 10;  // A wider one would leave the caches before it is streamed.
 inline constexpr int64_t gather_staging_bytes = 2 << 10;   // Short bursts of stores overlap with the loads of the next.
 
+/// Ordering (cpu/ordering/) sorts up to `few_entries` by counting, and samples that many for the pivot of a long range.
+/// It gives up on pivots after `most_partitions` in a row.
+inline constexpr int64_t few_entries = 16;
+inline constexpr int64_t least_sampled_entries = 256;
+inline constexpr int most_partitions = 64;
+
+/// A tile stays in the second-level cache. Tasks that split a group's columns each take a cache line of its rows.
+inline constexpr int64_t tile_entries = 1 << 15;
+inline constexpr int64_t least_panel_columns = 16;
+inline constexpr int64_t ordered_value_bytes = 64;  // Ordering a value takes as long as streaming so many
+
+/// Threads share a group from this size on, by cutting it into a bucket for each task.
+inline constexpr int64_t least_hub_items = 1 << 15;
+inline constexpr int64_t most_hub_buckets = 256;
+inline constexpr int64_t samples_per_bucket = 16;
+
 /// How long an idle helper polls before it sleeps, which bridges the steps of one call, and sleeps before it ends. A
 /// process lives until its last thread ends, so it outlives a pthread_exit in main by that long.
 inline constexpr int64_t spin_nanoseconds = 50'000;

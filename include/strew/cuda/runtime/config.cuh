@@ -175,6 +175,12 @@ inline constexpr int staged_elements = (longest_run + 1) / 2;
 /// passing that many empty groups.
 inline constexpr int most_rows_per_item = 4;
 
+/// Ordering takes a call's columns in this many rounds (groups/column_sorter.cuh), at 20 to 28 bytes of scratch for
+/// each element of one. It takes fewer where they would be small, and more where they would be huge.
+inline constexpr int rounds_of_columns = 16;
+inline constexpr int least_round_elements = 1 << 16;
+inline constexpr int most_round_elements = 1 << 24;
+
 /// The terms that a lane adds up in their own type, along a row. The totals of such chains add up in
 /// double, so that rounding does not grow with the length.
 inline constexpr int inner_piece_terms = 256;
