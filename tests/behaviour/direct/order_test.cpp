@@ -17,7 +17,7 @@ namespace {
 
 using reals = std::vector<double>;
 
-constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
+constexpr double unordered = std::numeric_limits<double>::quiet_NaN();
 constexpr double endless = std::numeric_limits<double>::infinity();
 
 // Items of the shape [outer, n, inner], in m groups along axis 1, and what the verbs must make of them.
@@ -33,7 +33,7 @@ struct order_case {
   void draw_values(random_source& random, std::int64_t spread, double special) {
     values.resize(size(n));
     for (double& value : values) {
-      value = random.chance(special) ? random.one_of({no_number, -no_number, endless, -endless, -0.0, 0.0})
+      value = random.chance(special) ? random.one_of({unordered, -unordered, endless, -endless, -0.0, 0.0})
                                      : static_cast<double>(random.between(-spread, spread)) / 2;
     }
   }
@@ -335,7 +335,7 @@ TEST_P(ordering, takes_a_hub_among_tiny_groups_and_wide_rows) {
   for (order_case c :
        {order_case{1, is_slow ? 6000 : 50'000, 2, 3000}, order_case{1, 1500, 45, 20}, order_case{12, 800, 1, 20}}) {
     c.draw_values(random, 1000, 0);
-    c.values[to_size(c.inner * 700)] = no_number;
+    c.values[to_size(c.inner * 700)] = unordered;
     for (std::int64_t i = 0; i < c.n; ++i) c.ids.push_back(i % 4 == 1 ? random.between(-1, c.m) : 11);
     const buffer<float> placed = place(each_as<float>(c.values));
     const buffer<std::int64_t> ids = place(c.ids);
@@ -368,7 +368,7 @@ TEST_P(ordering, takes_any_strides) {
 TEST_P(ordering, knows_the_whole_range_of_each_type) {
   expect_order_of(floating_landmarks<float>());
   expect_order_of(floating_landmarks<double>());
-  const reals landmarks{-endless, -60000, -1, -0x1p-24, 0, 0x1p-24, 1, 60000, endless, no_number};
+  const reals landmarks{-endless, -60000, -1, -0x1p-24, 0, 0x1p-24, 1, 60000, endless, unordered};
   expect_order_of(each_as<strew::half>(landmarks));
   expect_order_of<std::int8_t>({-128, -1, 0, 1, 127});
   expect_order_of<std::int64_t>({INT64_MIN, INT64_MIN + 1, -1, 0, std::int64_t{1} << 32, INT64_MAX - 1, INT64_MAX});
@@ -390,7 +390,7 @@ TEST_P(ordering, interpolates_without_overflow_and_keeps_exact_ranks) {
     strew::median(policy, items.view(), strew::by_starts(starts.view()), medians.view());
     strew::median(policy, integers.view(), strew::by_starts(starts.view()), rounded.view());
   });
-  EXPECT_TRUE(are_same_reals(medians.read(), {0, endless, endless, no_number, -0.0}));
+  EXPECT_TRUE(are_same_reals(medians.read(), {0, endless, endless, unordered, -0.0}));
   EXPECT_EQ(rounded.read(), (longs{INT64_MIN + 1, -2, 1, 9, INT64_MAX - 1}));
 }
 
@@ -482,7 +482,7 @@ TEST_P(ordering, names_what_is_wrong) {
   };
   EXPECT_TRUE(throws_error(quantile(1.01, out), {"q is 1.01", "[0, 1]"}));
   EXPECT_TRUE(throws_error(quantile(-1e-9, out), {"q is -1e-09"}));
-  EXPECT_TRUE(throws_error(quantile(no_number, out), {"q is nan"}));
+  EXPECT_TRUE(throws_error(quantile(unordered, out), {"q is nan"}));
   EXPECT_TRUE(throws_error(quantile(0.5, out, strew::options().include_self()), {"include_self()"}));
   EXPECT_TRUE(throws_shape_error(quantile(0.5, items), {"overlap"}));
   EXPECT_TRUE(throws_index_error(quantile(0.5, out), 1, {"index[1] = 2"}));
