@@ -1,4 +1,4 @@
-// What only the CPU's ordering has: a bound on unlucky pivots, and tiles.
+// What only the CPU's ordering has: a bound on unlucky pivots, hubs and tiles.
 
 #include <cstdint>
 #include <vector>
@@ -16,6 +16,21 @@ TEST(ordering_on_the_cpu, ends_with_a_heap_sort_when_its_partitions_run_out) {
     for (std::uint32_t i = 0; i < count; ++i) entries.emplace_back(i * 100 % count, i);
     strew::detail::cpu::arrange_within(entries.data(), count, {0, count}, tries);
     for (std::uint32_t i = 0; i < count; ++i) ASSERT_EQ(entries[i].key(), i);
+  }
+}
+
+TEST(ordering_on_the_cpu, shares_a_hub_of_which_most_is_wanted) {
+  constexpr int n = 70'001;
+  constexpr int k = 30'000;
+  floats items;
+  for (int i = 0; i < n; ++i) items.push_back(static_cast<float>(i * 1000 % n));
+  floats largest(k);
+  longs positions(k);
+  strew::top_k(strew::par.threads(3), items, strew::by_size(n),
+               strew::outputs(strew::view(largest, {1, k}), strew::view(positions, {1, k})));
+  for (std::size_t rank = 0; rank < k; ++rank) {
+    ASSERT_EQ(largest[rank], static_cast<float>(n - 1 - rank));
+    ASSERT_EQ(items[to_size(positions[rank])], largest[rank]);
   }
 }
 

@@ -13,6 +13,7 @@ template <class GradOut, class GradItems>
 struct quantile_gradient_rule {
   static constexpr bool descends = false;
   static constexpr bool heeds_nan = true;
+  static constexpr bool wants_the_first = false;
   static constexpr bool is_per_item = true;
   static constexpr int64_t slots = 0;
 

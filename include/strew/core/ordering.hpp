@@ -2,10 +2,11 @@
 //
 // A *rule* says which ranks it needs, and writes the results. It is trivially copyable, and has:
 //
-//     static constexpr bool descends;     // Whether the largest item has rank 0
-//     static constexpr bool heeds_nan;    // Whether it reads ranked_column::has_nan. It must then not descend.
-//     static constexpr bool is_per_item;  // Whether it has a slot for each item, the dropped ones too
-//     int64_t slots;                      // Otherwise, those of each group
+//     static constexpr bool descends;         // Whether the largest item has rank 0
+//     static constexpr bool heeds_nan;        // Whether it reads ranked_column::has_nan. It must then not descend.
+//     static constexpr bool wants_the_first;  // Whether it reads only the ranks [0, slots), and never has_nan
+//     static constexpr bool is_per_item;      // Whether it has a slot for each item, the dropped ones too
+//     int64_t slots;                          // Otherwise, those of each group
 //     rank_range wanted(const ranked_column&) const;
 //     void write(const ranked_column&, int64_t slot, const Ranked& ranked) const;
 //     void for_each_array(f) const;       // Calls f(name, array) on its arrays

@@ -159,11 +159,8 @@ class host_steps {
   void order(const problem& call, Items items, const Groups& groups, const Rule& rule) const {
     scratch offsets(context_);
     scratch_pile lookups(context_);
-    id_lines ids = read_groups(context_.threads, call.grouped, call.asked, groups, offsets);
-    const auto rows = read_items(context_, call, items, lookups);
-    if constexpr (item_order_of<Groups>() == item_order::by_ids)
-      ids = sort_in_scratch(context_, ids, call.asked, offsets);
-    order_rows(context_, call, ids, rows, rule);
+    const id_lines ids = read_groups(context_.threads, call.grouped, call.asked, groups, offsets);
+    order_rows(context_, call, ids, read_items(context_, call, items, lookups), rule);
   }
 
   template <class Scores, class Values, class Groups, class Out, class Stats>

@@ -26,7 +26,9 @@ STREW_DETAIL_INLINE auto interpolate(const T& a, const T& b, double fraction) {
   if constexpr (is_integer<T> && is_integer<Out>) {
     using key = typename order_keys<T>::type;
     const key gap = static_cast<key>(b) - static_cast<key>(a);
-    return static_cast<T>(static_cast<key>(a) + detail::least(cast<key>(static_cast<double>(gap) * fraction), gap));
+    const auto share = [fraction](key part) { return cast<key>(static_cast<double>(part) * fraction); };
+    const key low_bits = static_cast<double>(gap) < 0x1p53 ? 0 : gap % 2048;  // A double would round them away.
+    return static_cast<T>(static_cast<key>(a) + detail::least<key>(share(gap - low_bits) + share(low_bits), gap));
   } else {
     using real = std::common_type_t<compute_t<T>, compute_t<Out>, double>;
     const real low = cast<real>(a);
@@ -43,6 +45,7 @@ template <class Out>
 struct quantile_rule {
   static constexpr bool descends = false;
   static constexpr bool heeds_nan = true;
+  static constexpr bool wants_the_first = false;
   static constexpr bool is_per_item = false;
   static constexpr int64_t slots = 1;
 
@@ -93,6 +96,7 @@ template <class Values, class Positions>
 struct top_k_rule {
   static constexpr bool descends = true;
   static constexpr bool heeds_nan = false;
+  static constexpr bool wants_the_first = true;
   static constexpr bool is_per_item = false;
 
   slotted_output<Values> values;
@@ -124,6 +128,7 @@ template <class Positions>
 struct argsort_rule {
   static constexpr bool descends = false;
   static constexpr bool heeds_nan = false;
+  static constexpr bool wants_the_first = false;
   static constexpr bool is_per_item = true;
   static constexpr int64_t slots = 0;
 

@@ -349,6 +349,23 @@ TEST_P(ordering, takes_a_hub_among_tiny_groups_and_wide_rows) {
   }
 }
 
+// On the CPU, a bound then passes over most items, none of them, or all but the first of equals.
+TEST_P(ordering, finds_the_few_largest_of_many_in_any_order) {
+  random_source random("few of many");
+  const std::int64_t n = where().slowdown() > 1 ? 1000 : 80'000;
+  for (const int slope : {0, 1, -1}) {
+    order_case c{1, n, 1, 2};
+    c.draw_values(random, slope == 0 ? 1 : 5, slope < 0 ? 0.0001 : 0);
+    for (std::int64_t i = 0; i < n; ++i) {
+      c.values[to_size(i)] += static_cast<double>(slope * i);
+      c.ids.push_back(i % 8 == 0 ? 0 : 1);
+    }
+    const buffer<float> items = place(each_as<float>(c.values));
+    const buffer<std::int64_t> ids = place(c.ids);
+    for (const int k : {1, 20}) expect_top_k(c, items.view(c.extents(n)), strew::by_index(ids.view(), c.m), k);
+  }
+}
+
 TEST_P(ordering, takes_any_strides) {
   const buffer<float> items = place(floats{3, 1, 2, 4, 9, 7, 8, 5});
   const buffer<float> values = stale_array<float>(8);
@@ -382,7 +399,8 @@ TEST_P(ordering, knows_the_whole_range_of_each_type) {
 TEST_P(ordering, interpolates_without_overflow_and_keeps_exact_ranks) {
   constexpr double huge = (std::numeric_limits<double>::max)();
   const buffer<double> items = place(reals{-huge, huge, endless, endless, 1, endless, -endless, endless, -0.0});
-  const buffer<std::int64_t> integers = place(longs{INT64_MIN, INT64_MIN + 2, -1, -2, 1, 2, 9, 9, INT64_MAX - 1});
+  const buffer<std::int64_t> integers =
+      place(longs{INT64_MIN, INT64_MIN + 2, -1, -2, 1, 2, -9, INT64_MAX, INT64_MAX - 1});
   const buffer<std::int64_t> starts = place(longs{0, 2, 4, 6, 8});
   const buffer<double> medians = stale_array<double>(5);
   const buffer<std::int64_t> rounded = stale_array<std::int64_t>(5);
@@ -391,7 +409,7 @@ TEST_P(ordering, interpolates_without_overflow_and_keeps_exact_ranks) {
     strew::median(policy, integers.view(), strew::by_starts(starts.view()), rounded.view());
   });
   EXPECT_TRUE(are_same_reals(medians.read(), {0, endless, endless, unordered, -0.0}));
-  EXPECT_EQ(rounded.read(), (longs{INT64_MIN + 1, -2, 1, 9, INT64_MAX - 1}));
+  EXPECT_EQ(rounded.read(), (longs{INT64_MIN + 1, -2, 1, INT64_MAX / 2 - 4, INT64_MAX - 1}));
 }
 
 TEST_P(ordering, has_gradients_that_match_finite_differences) {

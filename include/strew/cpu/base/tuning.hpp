@@ -318,11 +318,18 @@ inline constexpr int64_t widest_staged_row_bytes = 256
                                                    << 10;  // A wider one would leave the caches before it is streamed.
 inline constexpr int64_t gather_staging_bytes = 2 << 10;   // Short bursts of stores overlap with the loads of the next.
 
+/// A scan for the ends of sorted groups mispredicts each, which costs more than a store for each id of a shorter group.
+inline constexpr int64_t least_scanned_group = 16;
+
 /// Ordering (cpu/ordering/) sorts up to `few_entries` by counting, and samples that many for the pivot of a long range.
 /// It gives up on pivots after `most_partitions` in a row.
 inline constexpr int64_t few_entries = 16;
 inline constexpr int64_t least_sampled_entries = 256;
 inline constexpr int most_partitions = 64;
+
+/// A top-k of few from many tightens its bound each time that it has seen this many times as many items.
+inline constexpr int64_t sifting_growth = 8;
+inline constexpr int64_t ordering_lookups = 32;  // How many rows it prefetches ahead
 
 /// A tile stays in the second-level cache. Tasks that split a group's columns each take a cache line of its rows.
 inline constexpr int64_t tile_entries = 1 << 15;

@@ -70,6 +70,23 @@ STREW_DETAIL_COMPILED id_lines offsets_of_lengths(const team& all_threads, const
   return packed_ids(grouped, group_kind::offsets, offsets, grouped.groups + 1);
 }
 
+/// Writes where some groups start, within a block of sorted ids or at its end.
+inline void start_groups(id_block ids, interval groups, int64_t* offsets) {
+  if (groups.size() < ids.size / tuning::least_scanned_group) {
+    for (int64_t g = groups.first, i = 0; g < groups.last; ++g) {
+      while (i < ids.size && ids[i] < g) ++i;
+      offsets[g] = ids.first + i;
+    }
+    return;
+  }
+  // Each id marks its group, and an empty group then takes the start of the next.
+  int64_t start = ids.places().last;
+  for (int64_t g = groups.first; g < groups.last; ++g) offsets[g] = start;
+  for (int64_t i = ids.size - 1; i >= 0 && ids[i] >= groups.first; --i)
+    offsets[least(ids[i], groups.last - 1)] = ids.first + i;
+  for (int64_t g = groups.last - 1; g >= groups.first; --g) offsets[g] = start = least(start, offsets[g]);
+}
+
 STREW_DETAIL_COMPILED id_lines offsets_of_sorted(const team& threads, const id_lines& index, int64_t* offsets) {
   const grouping& grouped = index.grouped;
   const int64_t m = grouped.groups;
@@ -79,10 +96,11 @@ STREW_DETAIL_COMPILED id_lines offsets_of_sorted(const team& threads, const id_l
     int64_t* line_offsets = offsets + line * (m + 1);
     int64_t next = part.first == 0 ? 0 : clamp<int64_t>(ids[part.first - 1], -1, m) + 1;
     for (const id_block block : id_blocks(ids, part)) {
-      for (int64_t i = 0; i < block.size; ++i) {
-        const int64_t group = block.first + i == grouped.items ? m : least(block[i], m);
-        while (next <= group) line_offsets[next++] = block.first + i;
-      }
+      const int64_t stored = least(block.size, grouped.items - block.first);
+      const int64_t last = stored < block.size ? m : least(block[stored - 1], m);
+      if (last < next) continue;
+      start_groups({block.entries, block.first, stored}, {next, last + 1}, line_offsets);
+      next = last + 1;
     }
   });
   return packed_ids(grouped, group_kind::offsets, offsets, m + 1);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstring>
 
 #include "../simd/prefetch.hpp"
 #include "arrange_hub.hpp"
@@ -44,10 +45,12 @@ class typed_order_kernels final : public order_kernels {
         for (at.column = columns.first; at.column < columns.last;) {
           const interval loaded{at.column, least(at.column + step, columns.last)};
           auto* entries = reinterpret_cast<entry*>(tile.entries);
-          const bool may_have_nan = load(items, members, {0, at.count}, loaded, entries);
+          const bool sifts = loaded.size() == 1 && can_sift(rule, at.count);
+          const int64_t size = sifts ? sift(items, members, {0, at.count}, at.column, entries) : at.count;
+          const bool may_have_nan = !sifts && load(items, members, {0, at.count}, loaded, entries);
           for (; at.column < loaded.last; ++at.column, entries += at.count) {
             at.has_nan = may_have_nan && has_nan(entries, at.count);
-            cpu::arrange(entries, at.count, rule.wanted(at));
+            cpu::arrange(entries, size, rule.wanted(at));
             write(rule, at, {0, slots(at)}, {items, members, entries, at.column});
           }
         }
@@ -60,16 +63,26 @@ class typed_order_kernels final : public order_kernels {
     const run members{runs.order, runs.offsets[group]};
     ranked_column at{runs.batch, 0, group, members.start - runs.first_place, runs.offsets[group + 1] - members.start,
                      false};
+    auto* const loaded = reinterpret_cast<entry*>(memory.loaded);
+    auto* const arranged = reinterpret_cast<entry*>(memory.arranged);
     for (; at.column < width_; ++at.column) {
-      std::atomic<bool> found_nan{false};
-      threads.for_parts(at.count, [&](interval part, int /*worker*/) {
-        if (load(items, members, part, {at.column, at.column + 1}, reinterpret_cast<entry*>(memory.loaded)))
-          found_nan = true;
-      });
-      at.has_nan = found_nan;
-      cpu::arrange_hub<entry>(threads, memory, at.count, rule_.wanted(at));
+      if (can_sift(rule_, at.count / threads.task_count())) {
+        std::atomic<int64_t> total{0};
+        threads.for_parts(at.count, [&](interval part, int /*worker*/) {
+          const int64_t size = sift(items, members, part, at.column, loaded + part.first);
+          std::memcpy(arranged + total.fetch_add(size), loaded + part.first, static_cast<size_t>(size) * sizeof(entry));
+        });
+        cpu::arrange(arranged, total, rule_.wanted(at));
+      } else {
+        std::atomic<bool> found_nan{false};
+        threads.for_parts(at.count, [&](interval part, int /*worker*/) {
+          if (load(items, members, part, {at.column, at.column + 1}, loaded)) found_nan = true;
+        });
+        at.has_nan = found_nan;
+        cpu::arrange_hub<entry>(threads, memory, at.count, rule_.wanted(at));
+      }
       threads.for_parts(slots(at), [&](interval part, int /*worker*/) {
-        write(rule_, at, part, {items, members, reinterpret_cast<const entry*>(memory.arranged), at.column});
+        write(rule_, at, part, {items, members, arranged, at.column});
       });
     }
   }
@@ -110,15 +123,9 @@ class typed_order_kernels final : public order_kernels {
   /// Writes the entries of some of a group's items, column after column. Returns whether there is a NaN to heed.
   STREW_DETAIL_ALWAYS_INLINE bool load(const batch_items& items, run members, interval some, interval columns,
                                        entry* entries) const {
-    const bool jumps = Items::is_indirect || members.order != nullptr;
-    const int64_t last = count_ - 1 - members.start;
     typename keys::type largest = 0;
     for (int64_t i = some.first; i < some.last; ++i) {
-      if (jumps) {
-        items.locate(members.position(least(i + tuning::least_lookups, last)),
-                     column_prefetcher<>{columns.first, columns.size(), false});
-      }
-      const auto row = items[members.position(i)];
+      const auto row = read_ahead(items, members, i, columns);
       entry* to = entries + i;
       for (int64_t column = columns.first;; to += some.size()) {
         const auto key = keys::template of<Rule::descends>(row.template load<one_lane<>>(column));
@@ -128,6 +135,44 @@ class typed_order_kernels final : public order_kernels {
       }
     }
     return Rule::heeds_nan && keys::has_nan && largest == keys::largest;
+  }
+
+  STREW_DETAIL_ALWAYS_INLINE static bool can_sift(const Rule& rule, int64_t count) {
+    return Rule::wants_the_first && count / tuning::sifting_growth > rule.slots;
+  }
+
+  /// Like load, for one column, but keeps only entries that may be among the first, and returns their number. The
+  /// items come in ever longer stretches, and an entry must beat the last that is wanted of all earlier stretches.
+  int64_t sift([[maybe_unused]] const batch_items& items, [[maybe_unused]] run members, [[maybe_unused]] interval some,
+               [[maybe_unused]] int64_t column, [[maybe_unused]] entry* entries) const {
+    int64_t size = 0;
+    if constexpr (Rule::wants_the_first) {
+      const int64_t wanted = rule_.slots;
+      entry bound(keys::largest, UINT32_MAX);
+      for (int64_t i = some.first, stretch = wanted;; size = wanted) {
+        stretch *= tuning::sifting_growth;
+        for (const int64_t last = least(some.first + stretch, some.last); i < last; ++i) {
+          const auto row = read_ahead(items, members, i, {column, column + 1});
+          const entry next(keys::template of<Rule::descends>(row.template load<one_lane<>>(column)), i);
+          entries[size] = next;
+          size += next < bound ? 1 : 0;
+        }
+        if (i == some.last) break;
+        cpu::arrange(entries, size, {wanted - 1, wanted});
+        bound = entries[wanted - 1];
+      }
+    }
+    return size;
+  }
+
+  /// A member's row. Where rows lie apart, it prefetches some columns of a later one.
+  STREW_DETAIL_ALWAYS_INLINE auto read_ahead(const batch_items& items, run members, int64_t index,
+                                             interval columns) const {
+    if (Items::is_indirect || members.order != nullptr) {
+      items.locate(members.position(least(index + tuning::ordering_lookups, count_ - 1 - members.start)),
+                   column_prefetcher<>{columns.first, columns.size(), false});
+    }
+    return items[members.position(index)];
   }
 
   static bool has_nan(const entry* entries, int64_t count) {

@@ -58,7 +58,7 @@ class order_kernels {
   ~order_kernels() = default;
 };
 
-/// Checks the groups, which are anything but an unsorted index, and runs the kernels over all of them.
+/// Checks the groups, and runs the kernels over all of them.
 void run_order(const host_context& context, const problem& call, const id_lines& groups, const order_kernels& kernels,
                const order_kernels::facts& facts);
 

@@ -4,11 +4,28 @@
 #include <atomic>
 
 #include "../ids/check.hpp"
+#include "../ids/counting_sort.hpp"
 #include "../ids/offsets.hpp"
+#include "../ids/plan.hpp"
 #include "../schedule/batch_cursor.hpp"
 #include "order_pass.hpp"
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
+
+/// Checked groups of any kind as offsets, with an order if their items are not in it already.
+inline id_lines as_offsets(const host_context& context, id_lines groups, const settings& asked, scratch& order_memory,
+                           scratch& offset_memory) {
+  if (!is_per_item(groups.grouped.kind)) return groups;
+  if (groups.grouped.kind == group_kind::index) {
+    if (suits_counting_sort(context.threads, groups)) return counting_sort(context, groups, order_memory);
+    groups.is_trusted = true;
+    groups = sort_in_scratch(context, groups, asked, order_memory);
+  }
+  offset_memory.allocate(capped_product(offset_count(groups.grouped), sizeof(int64_t)));
+  id_lines offsets = offsets_of_sorted(context.threads, groups, offset_memory.data<int64_t>());
+  offsets.order = groups.order;
+  return offsets;
+}
 
 /// The most items in any group.
 inline int64_t longest_group(const team& threads, const id_lines& offsets) {
@@ -163,13 +180,9 @@ STREW_DETAIL_COMPILED void run_order(const host_context& context, const problem&
   const grouping& grouped = call.grouped;
   if (call.merged.is_empty() || (!facts.is_per_item && (grouped.groups == 0 || facts.slots == 0))) return;
 
+  scratch order_memory(context);
   scratch offset_memory(context);
-  id_lines offsets = groups;
-  if (is_per_item(groups.grouped.kind)) {
-    offset_memory.allocate(capped_product(offset_count(grouped), sizeof(int64_t)));
-    offsets = offsets_of_sorted(context.threads, groups, offset_memory.data<int64_t>());
-    offsets.order = groups.order;
-  }
+  const id_lines offsets = as_offsets(context, groups, call.asked, order_memory, offset_memory);
   const int64_t longest = longest_group(context.threads, offsets);
   if (longest > int64_t{UINT32_MAX})
     fail<error>({"a group has ", longest, " items, but to be ordered it must stay under 2^32"});
