@@ -17,8 +17,8 @@ enum class table_skew { none, hot_row, long_bag };
 struct table_problem {
   static constexpr int64_t lookups = 41'600;
 
-  table_problem(int64_t feature_count, const std::vector<int64_t>& some_widths, double bag_size, table_skew skew)
-      : features(feature_count), batch(groups_for(lookups / features, bag_size)), rows(lookups / features) {
+  table_problem(int64_t its_features, const std::vector<int64_t>& some_widths, double bag_size, table_skew skew)
+      : features(its_features), batch(groups_for(lookups / features, bag_size)), rows(lookups / features) {
     // Under either skew, half of the look-ups go to the first feature, and the others are spread evenly.
     const int64_t extra = skew == table_skew::none ? 0 : lookups / 2;
     std::mt19937_64 random(1);
