@@ -157,8 +157,8 @@ void add_case_flags(CLI::App& app, arguments& a) {
              "(mean, min, max and stddev in one pass)",
              [&](value v) { a.reducers = v.choices<reduction>(reduction_names); });
   cases.flag("--families", "LIST",
-             "every operation and reducer of core, fused, statistics, backward, or all. The last\n"
-             "four reducers belong to statistics",
+             "every operation and reducer of core, fused, statistics, backward, order, or all. The\n"
+             "last four reducers belong to statistics",
              [&](value v) { a.families = parse_families(v); });
   cases.flag("--types", "LIST",
              "float (the default), double, half, bfloat16; for bag, weighted_bag and tables also\n"

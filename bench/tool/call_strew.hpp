@@ -80,6 +80,13 @@ class typed_call {
       embedding_bags(policy, tables, sources(), groups(), samples(first_out()), reducer());
     } else if constexpr (is_step(does)) {
       call_step();
+    } else if constexpr (does == verb::median) {
+      median(policy, values(n_), groups(), out(m_));
+    } else if constexpr (does == verb::top_k) {
+      top_k(policy, values(n_), groups(),
+            outputs(view(first_out(), {m_, top_count, d_}), view(given_.positions, {m_, top_count, d_})));
+    } else if constexpr (does == verb::argsort) {
+      argsort(policy, values(n_), groups(), view(given_.positions, {n_, d_}));
     } else if constexpr (does == verb::index_add) {
       index_add(policy, values(n_), targets(), out(m_));
     } else {

@@ -61,6 +61,7 @@ signature signature_of(verb does) {
     case verb::attention: return {r::table, r::nothing, r::groups, true};
     case verb::weighted_scatter: return {r::items, r::nothing, r::groups, true};
     case verb::dot: return {r::table, r::groups, r::items};
+    case verb::argsort:
     case verb::softmax:
     case verb::log_softmax: return {r::items, r::nothing, r::items};
     case verb::reduce_backward: return {r::items, r::groups, r::items};
@@ -93,15 +94,19 @@ double weight_count(const timed_case& which, const problem_size& size) {
 
 double result_count(const timed_case& which, const problem_size& size) {
   if (which.does() == verb::dot) return static_cast<double>(size.items);
+  if (which.does() == verb::argsort) return 0;
   const double one_output = element_count(signature_of(which.does()).out, which, size);
+  if (which.does() == verb::top_k) return one_output * top_count;
   if (which.does() == verb::weighted_scatter_backward || which.does() == verb::attention_backward) {
     return one_output + weight_count(which, size);
   }
   return which.reducer == reduction::fuse ? one_output * fused_reductions.size() : one_output;
 }
 
-bool has_positions(const timed_case& which) {
-  return which.does() == verb::reduce && which.reducer == reduction::argmax;
+double position_count(const timed_case& which, const problem_size& size) {
+  if (which.does() == verb::argsort) return element_count(rows_for::items, which, size);
+  const bool is_argmax = which.does() == verb::reduce && which.reducer == reduction::argmax;
+  return is_argmax || which.does() == verb::top_k ? result_count(which, size) : 0;
 }
 
 std::int64_t state_width(const timed_case& which) {
@@ -117,7 +122,7 @@ double floor_bytes(const timed_case& which, const problem_size& size) {
   const double used_groups = rows_in_use(rows_for::groups, size) * width;
 
   double values = rows_in_use(shapes.values, size) * static_cast<double>(row_bytes(which.type, which.width));
-  double results = result_count(which, size) * (number + (has_positions(which) ? id_bytes : 0));
+  double results = result_count(which, size) * number + position_count(which, size) * id_bytes;
   switch (which.does()) {
     case verb::reduce_backward:
       values = forward_bytes_read_backward(which.reducer.value_or(reduction::sum), values, used_groups * number,
@@ -146,13 +151,15 @@ double peak_bytes(const timed_case& which, const problem_size& size) {
   const double number = which.type == element::float64 ? 8 : which.type == element::float32 ? 4 : 6;  // see `workload`
   const double ids = id_bytes * (6 * row_count(rows_for::items, size) + 2 * row_count(rows_for::groups, size) +
                                  2 * row_count(rows_for::table, size));
-  const double derived_ids = facts_of(which.op).groups == form::graph || has_features(which.does()) ? ids : 0;
+  const bool derives_ids =
+      facts_of(which.op).groups == form::graph || has_features(which.does()) || ranks_items(which.does());
+  const double derived_ids = derives_ids ? ids : 0;
   const double optimizer =
       2 * sizeof(double) * row_count(rows_for::table, size) * static_cast<double>(state_width(which));
   const double inputs = element_count(shapes.values, which, size) + 2 * element_count(shapes.other, which, size) +
                         weight_count(which, size);
   const double results =
-      result_count(which, size) * (number + sizeof(double) + (has_positions(which) ? 2 * id_bytes : 0));
+      result_count(which, size) * (number + sizeof(double)) + position_count(which, size) * 2 * id_bytes;
   const double states = family_of(which) >= family::statistics ? 3 * sizeof(double) : number;
   return ids + derived_ids + optimizer + inputs * number + results +
          element_count(rows_for::groups, which, size) * states;

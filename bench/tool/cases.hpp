@@ -30,6 +30,8 @@ inline constexpr std::int64_t feature_count = 26;
 inline constexpr double step_rate = 0.25;
 inline constexpr double step_epsilon = 1e-10;
 
+inline constexpr std::int64_t top_count = 4;  // the k of top_k
+
 struct problem_size {
   std::int64_t items;
   std::int64_t groups;
@@ -60,9 +62,9 @@ double element_count(rows_for rows, const timed_case& which, const problem_size&
 // One for each item and head, or none. The weights of attention are its scores.
 double weight_count(const timed_case& which, const problem_size& size);
 
-// The values of all outputs together. The positions of argmax are as many again.
+// The values of all outputs together, and the positions.
 double result_count(const timed_case& which, const problem_size& size);
-bool has_positions(const timed_case& which);
+double position_count(const timed_case& which, const problem_size& size);
 
 // The numbers that an optimiser keeps for each row of a table, or 0.
 std::int64_t state_width(const timed_case& which);

@@ -36,6 +36,7 @@ class error_model {
   }
 
   allowance of_row(std::int64_t row) const {
+    if (ranks_items(does_)) return {};
     const double terms = std::max(static_cast<double>(terms_of(row)), 1.0);
     if (is_exact_ && (terms <= exact_terms || rows_ == rows_for::items)) return {};
     const double fixed = epsilon_ * fixed_error;

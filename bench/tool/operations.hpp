@@ -8,8 +8,8 @@
 
 namespace strew::bench {
 
-enum class family { core, fused, statistics, backward };
-inline constexpr std::array<std::string_view, 4> family_names{"core", "fused", "statistics", "backward"};
+enum class family { core, fused, statistics, backward, order };
+inline constexpr std::array<std::string_view, 5> family_names{"core", "fused", "statistics", "backward", "order"};
 
 enum class reduction { sum, mean, max, argmax, min, logsumexp, variance, stddev, fuse };
 inline constexpr std::array<std::string_view, 9> reduction_names{"sum",       "mean",     "max",    "argmax", "min",
@@ -50,7 +50,10 @@ enum class verb {
   index_put,
   tables,
   adagrad_step,
-  rowwise_step
+  rowwise_step,
+  median,
+  top_k,
+  argsort
 };
 enum class form { index, sorted_index, offsets, plan, graph };
 
@@ -84,7 +87,11 @@ enum class operation {
   index_put,
   tables,
   tables_adagrad,
-  tables_rowwise
+  tables_rowwise,
+  median,
+  median_csr,
+  top_k,
+  argsort
 };
 
 struct operation_facts {
@@ -108,7 +115,7 @@ inline constexpr unsigned pooling = set_of(reduction::sum, reduction::mean, redu
 inline constexpr unsigned with_gradients = pooling | set_of(reduction::argmax, reduction::logsumexp, reduction::stddev);
 
 // In the order of `operation`.
-inline constexpr std::array<operation_facts, 30> all_operations{{
+inline constexpr std::array<operation_facts, 34> all_operations{{
     {"scatter", family::core, verb::reduce, form::index, every_reducer, "reduces by unsorted ids"},
     {"coo", family::core, verb::reduce, form::sorted_index, every_reducer, "by sorted ids"},
     {"csr", family::core, verb::reduce, form::offsets, every_reducer, "by offsets"},
@@ -144,6 +151,10 @@ inline constexpr std::array<operation_facts, 30> all_operations{{
      "a fused step of Adagrad on those tables"},
     {"tables_rowwise", family::backward, verb::rowwise_step, form::offsets, set_of(reduction::sum, reduction::mean),
      "the same of row-wise Adagrad"},
+    {"median", family::order, verb::median, form::index, 0, "by unsorted ids"},
+    {"median_csr", family::order, verb::median, form::offsets, 0, "by offsets"},
+    {"top_k", family::order, verb::top_k, form::offsets, 0, "the 4 largest and their positions, by offsets"},
+    {"argsort", family::order, verb::argsort, form::offsets, 0, "by offsets"},
 }};
 
 constexpr const operation_facts& facts_of(operation op) { return all_operations[static_cast<std::size_t>(op)]; }
@@ -170,5 +181,7 @@ constexpr bool takes(operation op, element type) {
 // Whether a verb is a step of an optimiser, which changes the tables in place.
 constexpr bool is_step(verb does) { return does == verb::adagrad_step || does == verb::rowwise_step; }
 constexpr bool has_features(verb does) { return does == verb::tables || is_step(does); }
+
+constexpr bool ranks_items(verb does) { return does == verb::median || does == verb::top_k || does == verb::argsort; }
 
 }  // namespace strew::bench

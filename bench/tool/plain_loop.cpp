@@ -41,6 +41,9 @@ class plain_loop {
       case verb::tables: return tables();
       case verb::adagrad_step:
       case verb::rowwise_step: return step();
+      case verb::median: return median();
+      case verb::top_k: return top_k();
+      case verb::argsort: return argsort();
       default: return reduce(reducer_, out_);
     }
   }
@@ -324,6 +327,62 @@ class plain_loop {
       touched.clear();
       gradients.clear();
     }
+  }
+
+  // Calls f(group, j, column) with a copy of each column of each group. make(value, position) gives its elements.
+  template <class Make, class F>
+  void each_column(Make make, F f) const {
+    const int64_t* offsets = work_.data.offsets.data();
+    std::vector<int64_t> order;
+    if (!work_.is_sorted()) {
+      order.resize(static_cast<std::size_t>(n_));
+      std::vector<int64_t> next = work_.data.offsets;
+      for (int64_t i = 0; i < n_; ++i) order.data()[next.data()[targets_[i]]++] = i;
+    }
+    std::vector<decltype(make(T{}, n_))> column;
+    for (int64_t group = 0; group < m_; ++group) {
+      for (int64_t j = 0; j < d_; ++j) {
+        column.clear();
+        for (int64_t place = offsets[group]; place < offsets[group + 1]; ++place) {
+          const int64_t i = order.empty() ? place : order.data()[place];
+          column.push_back(make(values_[i * d_ + j], i));
+        }
+        f(group, j, column);
+      }
+    }
+  }
+
+  void median() const {
+    const auto middle_of = [](std::vector<T>& column) -> Real {
+      if (column.empty()) return 0;
+      const auto upper = column.begin() + (column.end() - column.begin()) / 2;
+      std::nth_element(column.begin(), upper, column.end());
+      return column.size() % 2 == 1 ? *upper : (Real{*std::max_element(column.begin(), upper)} + *upper) / 2;
+    };
+    each_column([](T x, int64_t) { return x; },
+                [&](int64_t group, int64_t j, auto& column) { out_[group * d_ + j] = middle_of(column); });
+  }
+
+  void top_k() const {
+    const auto write = [&](int64_t group, int64_t j, auto& column) {
+      const int64_t found = std::min(top_count, work_.data.count(group));
+      std::partial_sort(column.begin(), column.begin() + found, column.end());
+      for (int64_t rank = 0; rank < top_count; ++rank) {
+        const int64_t k = (group * top_count + rank) * d_ + j;
+        out_[k] = rank < found ? -column.data()[rank].first : 0;
+        positions_[k] = rank < found ? column.data()[rank].second : n_;
+      }
+    };
+    each_column([](T x, int64_t i) { return std::pair(-x, i); }, write);
+  }
+
+  void argsort() const {
+    const auto write = [&](int64_t group, int64_t j, auto& column) {
+      std::sort(column.begin(), column.end());
+      int64_t row = work_.data.offsets.data()[group];
+      for (const auto& sorted : column) positions_[row++ * d_ + j] = sorted.second;
+    };
+    each_column([](T x, int64_t i) { return std::pair(x, i); }, write);
   }
 
   const workload& work_;

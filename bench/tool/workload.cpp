@@ -79,7 +79,7 @@ results workload::blank_results(element type) const {
   const auto count = static_cast<std::size_t>(result_count(which, data.size()));
   const bool is_updated = which.op == operation::index_add || which.op == operation::index_put;
   return {numbers(type, count, is_updated ? old_value : std::numeric_limits<double>::quiet_NaN()),
-          std::vector<std::int64_t>(has_positions(which) ? count : 0, -1)};
+          std::vector<std::int64_t>(static_cast<std::size_t>(position_count(which, data.size())), -1)};
 }
 
 }  // namespace strew::bench

@@ -13,7 +13,7 @@ namespace strew::bench {
 
 struct results {
   numbers values;                       // several outputs follow one another
-  std::vector<std::int64_t> positions;  // only for argmax
+  std::vector<std::int64_t> positions;  // of argmax, top_k and argsort
   numbers states = {};                  // of an optimiser; never narrowed
 };
 

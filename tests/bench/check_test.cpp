@@ -76,6 +76,8 @@ TEST(plain_loop, gives_what_was_worked_out_by_hand) {
       {o::weighted_scatter_backward, r::sum, {12, 15, 6, -6, 6, -10, 24, 24}},
       {o::index_add, {}, {-1.5, 0.5, 9.5}},
       {o::index_put, {}, {-2, 0.5, 4}},
+      {o::median, {}, {-2, 0, 4}},
+      {o::median_csr, {}, {1, 0, 4}},
   };
   for (const auto& [op, reducer, expected] : cases) {
     const workload work = by_hand(op, reducer);
@@ -83,7 +85,7 @@ TEST(plain_loop, gives_what_was_worked_out_by_hand) {
     const results found = exact_results(work);
     ASSERT_EQ(found.values.size(), expected.size());
     for (std::size_t k = 0; k < expected.size(); ++k) EXPECT_DOUBLE_EQ(found.values[k], expected[k]) << k;
-    EXPECT_EQ(found.positions, has_positions(work.which) ? (ids{1, 4, 2}) : ids());
+    EXPECT_EQ(found.positions, op == o::scatter && reducer == r::argmax ? (ids{1, 4, 2}) : ids());
   }
 }
 
@@ -100,6 +102,19 @@ workload on_two_tables(operation op, reduction reducer) {
 void expect_values(const numbers& found, const values& expected) {
   ASSERT_EQ(found.size(), expected.size());
   for (std::size_t k = 0; k < expected.size(); ++k) EXPECT_NEAR(found[k], expected[k], 1e-9) << k;
+}
+
+TEST(plain_loop, ranks_each_column_with_the_first_of_equals_first) {
+  const problem pair_and_five({{0, 0, 1, 1, 1, 1, 1}, 2});
+  const auto ranked = [&](operation op) {
+    workload work(pair_and_five, {op, {}, 2, element::float64});
+    work.plain.values = {element::float64, values{2, 7, 1, 7, 5, 1, 9, 2, 5, 3, 0, 4, 6, 5}};
+    return exact_results(work);
+  };
+  expect_values(ranked(operation::median).values, {1.5, 7, 5, 3});
+  expect_values(ranked(operation::top_k).values, {2, 7, 1, 7, 0, 0, 0, 0, 9, 5, 6, 4, 5, 3, 5, 2});
+  EXPECT_EQ(ranked(operation::top_k).positions, (ids{0, 0, 1, 1, 7, 7, 7, 7, 3, 6, 6, 5, 2, 4, 4, 3}));
+  EXPECT_EQ(ranked(operation::argsort).positions, (ids{1, 0, 0, 1, 5, 2, 2, 3, 4, 4, 6, 5, 3, 6}));
 }
 
 TEST(plain_loop, pools_many_tables_sample_by_sample) {

@@ -118,6 +118,8 @@ TEST(floor, counts_each_argument_once) {
   EXPECT_EQ(floor_bytes({operation::csr_backward, reduction::mean, 2}, size), 56 + 88 + 800);
   EXPECT_EQ(floor_bytes({operation::csr_backward, reduction::logsumexp, 2}, size), 800 + 2 * 56 + 88 + 800);
   EXPECT_EQ(floor_bytes({operation::bag_backward, reduction::sum, 2}, size), 56 + 800 + 88 + 400);
+  EXPECT_EQ(floor_bytes({operation::top_k, std::nullopt, 2}, size), 800 + 88 + 4 * (80 + 160));
+  EXPECT_EQ(floor_bytes({operation::argsort, std::nullopt, 2}, size), 800 + 88 + 1600);
   EXPECT_EQ(floor_bytes({operation::index_add, std::nullopt, 2}, size), 800 + 800 + 2 * 56);
   EXPECT_EQ(floor_bytes({operation::tables_adagrad, reduction::sum, 2}, size), 56 + 800 + 88 + 2 * (240 + 240));
   EXPECT_EQ(floor_bytes({operation::tables_rowwise, reduction::sum, 2, element::half}, size),
