@@ -15,13 +15,14 @@ namespace strew {
 /// - Returns when the policy says so: all but cuda::par_nosync wait for the result.
 ///
 /// The reducer may be left out even where options follow.
-template <class Policy, class Items, class Groups, class Out, class Reducer = sum<>>
+template <class Policy, class Items, class Groups, class Out, class Reducer = sum<>,
+          class Options = detail::options_after<Reducer>, detail::if_options<Options> = 0>
 void reduce(const Policy& policy, const Items& items, const Groups& groups, Out&& out, const Reducer& reducer = {},
-            const detail::options_after<Reducer>& opts = {}) {
+            const Options& opts = {}) {
   if constexpr (detail::check_policy<Policy>() && detail::check_groups_type<Groups>()) {
     detail::reduce_arrays(policy, detail::items_to_reduce<detail::wants_weights<Reducer>>(items),
-                          detail::groups_inside(groups), detail::as_outputs(out), detail::reducer_or_sum(reducer),
-                          detail::settings_for<Policy>(detail::options_of(reducer, opts)));
+                          detail::groups_inside(groups), detail::as_outputs(out), detail::chosen_reducer(reducer, opts),
+                          detail::settings_for<Policy>(detail::other_options(reducer, opts)));
   }
 }
 

@@ -10,23 +10,26 @@
 namespace strew {
 
 /// Reduces src[i] into out[index[i]].
-template <class Policy, class Src, class Index, class Out, class Reducer = sum<>>
+template <class Policy, class Src, class Index, class Out, class Reducer = sum<>,
+          class Options = detail::options_after<Reducer>, detail::if_options<Options> = 0>
 void scatter(const Policy& policy, const Src& src, const Index& index, Out&& out, const Reducer& reducer = {},
-             const detail::options_after<Reducer>& opts = {}) {
+             const Options& opts = {}) {
   strew::reduce(policy, src, by_index(index), out, reducer, opts);
 }
 
 /// Like scatter, for ids that do not decrease.
-template <class Policy, class Src, class Index, class Out, class Reducer = sum<>>
+template <class Policy, class Src, class Index, class Out, class Reducer = sum<>,
+          class Options = detail::options_after<Reducer>, detail::if_options<Options> = 0>
 void segment_coo(const Policy& policy, const Src& src, const Index& sorted_index, Out&& out,
-                 const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
+                 const Reducer& reducer = {}, const Options& opts = {}) {
   strew::reduce(policy, src, by_sorted_index(sorted_index), out, reducer, opts);
 }
 
 /// Reduces the rows of src from offsets[g] up to offsets[g + 1] into out[g].
-template <class Policy, class Src, class Offsets, class Out, class Reducer = sum<>>
+template <class Policy, class Src, class Offsets, class Out, class Reducer = sum<>,
+          class Options = detail::options_after<Reducer>, detail::if_options<Options> = 0>
 void segment_csr(const Policy& policy, const Src& src, const Offsets& offsets, Out&& out, const Reducer& reducer = {},
-                 const detail::options_after<Reducer>& opts = {}) {
+                 const Options& opts = {}) {
   strew::reduce(policy, src, by_offsets(offsets), out, reducer, opts);
 }
 
@@ -88,18 +91,22 @@ auto range_array(const Iterator& first, const Iterator& last) {
 
 }  // namespace detail
 
-template <class Policy, class Item, class Id, class Out, class Reducer = sum<>, detail::if_iterators<Item, Id, Out> = 0>
+template <class Policy, class Item, class Id, class Out, class Reducer = sum<>,
+          class Options = detail::options_after<Reducer>, detail::if_options<Options> = 0,
+          detail::if_iterators<Item, Id, Out> = 0>
 void scatter(const Policy& policy, Item first, Item last, Id index_first, Out out_first, Out out_last,
-             const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
+             const Reducer& reducer = {}, const Options& opts = {}) {
   if constexpr (detail::check_iterators<Item, Id, Out>()) {
     strew::scatter(policy, detail::range_array(first, last), detail::iterator_array(index_first, last - first),
                    detail::range_array(out_first, out_last), reducer, opts);
   }
 }
 
-template <class Policy, class Item, class Id, class Out, class Reducer = sum<>, detail::if_iterators<Item, Id, Out> = 0>
+template <class Policy, class Item, class Id, class Out, class Reducer = sum<>,
+          class Options = detail::options_after<Reducer>, detail::if_options<Options> = 0,
+          detail::if_iterators<Item, Id, Out> = 0>
 void segment_coo(const Policy& policy, Item first, Item last, Id index_first, Out out_first, Out out_last,
-                 const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
+                 const Reducer& reducer = {}, const Options& opts = {}) {
   if constexpr (detail::check_iterators<Item, Id, Out>()) {
     strew::segment_coo(policy, detail::range_array(first, last), detail::iterator_array(index_first, last - first),
                        detail::range_array(out_first, out_last), reducer, opts);
@@ -107,9 +114,10 @@ void segment_coo(const Policy& policy, Item first, Item last, Id index_first, Ou
 }
 
 template <class Policy, class Item, class Offset, class Out, class Reducer = sum<>,
+          class Options = detail::options_after<Reducer>, detail::if_options<Options> = 0,
           detail::if_iterators<Item, Offset, Out> = 0>
 void segment_csr(const Policy& policy, Item first, Item last, Offset offsets_first, Offset offsets_last, Out out_first,
-                 const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
+                 const Reducer& reducer = {}, const Options& opts = {}) {
   if constexpr (detail::check_iterators<Item, Offset, Out>()) {
     const auto groups = detail::greatest<std::int64_t>(offsets_last - offsets_first - 1, 0);
     strew::segment_csr(policy, detail::range_array(first, last), detail::range_array(offsets_first, offsets_last),

@@ -28,22 +28,23 @@ const optimizer<Types...>& as_optimizer(const optimizer<Types...>& given) {
 ///
 /// An index_error names the feature, the position and the id. Look-ups outside all bags have no table, and are ignored.
 template <class Policy, class T, bool OnDevice, class Ids, class Groups, class Out, class Reducer = sum<>,
+          class Options = detail::options_after<Reducer>, detail::if_options<Options> = 0,
           std::enable_if_t<!detail::is_output<Reducer>, int> = 0>
 void embedding_bags(const Policy& policy, const table_set<T, OnDevice>& tables, const Ids& ids, const Groups& groups,
-                    Out&& out, const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
-  detail::reduce_bags(policy, tables, detail::make_table_lookups(ids), groups, out, detail::reducer_or_sum(reducer),
-                      detail::options_of(reducer, opts));
+                    Out&& out, const Reducer& reducer = {}, const Options& opts = {}) {
+  detail::reduce_bags(policy, tables, detail::make_table_lookups(ids), groups, out,
+                      detail::chosen_reducer(reducer, opts), detail::other_options(reducer, opts));
 }
 
 /// Likewise with a weight for each id.
 template <class Policy, class T, bool OnDevice, class Ids, class Weights, class Groups, class Out,
-          class Reducer = sum<>, std::enable_if_t<detail::is_output<Out>, int> = 0>
+          class Reducer = sum<>, class Options = detail::options_after<Reducer>, detail::if_options<Options> = 0,
+          std::enable_if_t<detail::is_output<Out>, int> = 0>
 void embedding_bags(const Policy& policy, const table_set<T, OnDevice>& tables, const Ids& ids, const Weights& weights,
-                    const Groups& groups, Out&& out, const Reducer& reducer = {},
-                    const detail::options_after<Reducer>& opts = {}) {
+                    const Groups& groups, Out&& out, const Reducer& reducer = {}, const Options& opts = {}) {
   if constexpr (detail::check_place_of_weights<Weights>()) {
     detail::reduce_bags(policy, tables, detail::make_table_lookups(ids, weights), groups, out,
-                        detail::reducer_or_sum(reducer), detail::options_of(reducer, opts));
+                        detail::chosen_reducer(reducer, opts), detail::other_options(reducer, opts));
   }
 }
 

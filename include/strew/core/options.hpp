@@ -37,6 +37,8 @@ struct settings {
 
 }  // namespace detail
 
+class order_free_options;
+
 /// Each member returns a changed copy: strew::options().dim(1).include_self().
 class options {
  public:
@@ -59,6 +61,9 @@ class options {
   /// Floating-point bits may vary from run to run, where that is faster.
   [[nodiscard]] options any_order() const { return with(&detail::settings::any_order); }
 
+  /// The bits of a sum, mean or sqrt_n depend only on which values its group has. It overrides any_order().
+  [[nodiscard]] order_free_options order_free() const;
+
   /// The caller vouches for ids and offsets. Shapes and overlap are still checked.
   [[nodiscard]] options unchecked() const { return with(&detail::settings::unchecked); }
 
@@ -80,7 +85,52 @@ class options {
   detail::settings inside_;
 };
 
+/// What order_free() returns. It is a type of its own, so that no other call compiles those kernels.
+class order_free_options {
+ public:
+  [[nodiscard]] order_free_options dim(std::int64_t k) const { return inside_.dim(k).order_free(); }
+  [[nodiscard]] order_free_options include_self() const { return inside_.include_self().order_free(); }
+  [[nodiscard]] order_free_options keep_empty() const { return inside_.keep_empty().order_free(); }
+  [[nodiscard]] order_free_options skip_out_of_range() const { return inside_.skip_out_of_range().order_free(); }
+  [[nodiscard]] order_free_options any_order() const { return inside_.any_order().order_free(); }
+  [[nodiscard]] order_free_options unchecked() const { return inside_.unchecked().order_free(); }
+  [[nodiscard]] order_free_options split_ties() const { return inside_.split_ties().order_free(); }
+  [[nodiscard]] order_free_options scale_by_frequency() const { return inside_.scale_by_frequency().order_free(); }
+  [[nodiscard]] order_free_options order_free() const { return *this; }
+
+  /// Stops a verb or a variable that would drop the promise.
+  template <class Options, std::enable_if_t<std::is_same_v<Options, options>, int> = 0>
+  operator Options() const {  // NOLINT(google-explicit-constructor)
+    static_assert(sizeof(Options) == 0,
+                  "strew: order_free() serves only reduce and its other names, embedding_bags, index_add and "
+                  "index_update. To keep such options in a variable, declare it auto.");
+    return inside_;
+  }
+
+ private:
+  friend detail::access;
+
+  options inside_;
+};
+
+inline order_free_options options::order_free() const {
+  order_free_options changed;
+  detail::access::writable(changed) = *this;
+  detail::access::writable(changed).inside_.any_order = false;
+  return changed;
+}
+
 namespace detail {
+
+template <class T>
+inline constexpr bool is_order_free = std::is_same_v<T, order_free_options>;
+
+template <class T>
+inline constexpr bool is_options = std::is_same_v<T, options> || is_order_free<T>;
+
+/// For the last parameter of a verb that serves order_free().
+template <class Options>
+using if_options = std::enable_if_t<std::is_convertible_v<const Options&, options>, int>;
 
 /// The last parameter of a call whose options stand in the reducer's place.
 struct no_more_options : options {
@@ -95,7 +145,7 @@ struct no_more_options : options {
 
 /// The type of the parameter that follows a reducer.
 template <class Reducer>
-using options_after = std::conditional_t<std::is_same_v<Reducer, options>, no_more_options, options>;
+using options_after = std::conditional_t<is_options<Reducer>, no_more_options, options>;
 
 }  // namespace detail
 

@@ -22,6 +22,7 @@ namespace strew::detail {
 ///     using accumulator = T;                   // With across(): the type that sizes the vectors
 ///     auto across(Lanes) const;                // The same reducer on several columns at once
 ///     state append(state, state later) const;  // combine, for when the order is known
+///     state with_value(state, value) const;    // A quicker way to append an item
 ///     auto outranks(state, state) const;       // In each lane: true only if append would return the first
 ///     bool uses_count() const;                 // Where needs_count is known only at run time
 ///     state resume(old) const;                 // In place of lift(old, -1)
@@ -45,6 +46,8 @@ struct reducer_traits {
   static constexpr bool is_costly = false;
   static constexpr bool uses_values = true;
   static constexpr bool uses_positions = false;
+  /// The most items that a call may have.
+  static constexpr int64_t most_items = INT64_MAX;
   /// Bit k is set if output k is a position, which reads n where it is not that of an item.
   static constexpr unsigned position_outputs = 0;
   /// Bit k is set if output k is the same in all columns, and so need not have them.
@@ -99,6 +102,8 @@ using append_t = decltype(&traits_of<Reducer>::append);
 template <class Reducer>
 using outranks_t = decltype(&traits_of<Reducer>::outranks);
 
+template <class Reducer>
+using with_value_t = decltype(&traits_of<Reducer>::template with_value<float>);
 template <class Reducer>
 using share_with_t = decltype(&traits_of<Reducer>::share_with);
 template <class Reducer, class Old>
@@ -166,6 +171,17 @@ STREW_DETAIL_INLINE state_t<Reducer> lift(const Reducer& reducer, const Value& v
   return reducer.lift(value, position);
 }
 STREW_DETAIL_ALLOW_CONVERSIONS_END
+
+/// Appends one item to a state.
+template <class Reducer, class State, class Value, class Position>
+STREW_DETAIL_INLINE State with_value(const Reducer& reducer, const State& so_far, const Value& value,
+                                     [[maybe_unused]] const Position& position) {
+  if constexpr (detected<with_value_t, Reducer>) {
+    return reducer.with_value(so_far, value);
+  } else {
+    return detail::append<Reducer, State>(reducer, so_far, detail::lift(reducer, value, position));
+  }
+}
 
 /// The state of out's old value.
 template <class Reducer, class Old>

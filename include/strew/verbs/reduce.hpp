@@ -9,6 +9,7 @@
 #include "../items/weighted.hpp"
 #include "../reducers/arithmetic.hpp"
 #include "../reducers/conformance.hpp"
+#include "../reducers/order_free.hpp"
 #include "../reducers/writer.hpp"
 #include "checked_write.hpp"
 
@@ -28,6 +29,10 @@ problem check_reduce(const Items& items, const group_spec& spec, const footprint
   const problem call =
       check_reduction(spec, asked, items.shape, arguments, sizeof...(I), !traits::uses_values, traits::count_outputs);
   const int64_t n = call.grouped.items;
+  if constexpr (traits::most_items < INT64_MAX) {
+    if (n > traits::most_items)
+      fail<shape_error>({"there are ", n, " items, but the reducer takes at most ", traits::most_items});
+  }
   (check_holds_positions<typename Outs::value_type, (traits::position_outputs >> I & 1U) != 0>(n), ...);
   return call;
 }
@@ -81,16 +86,45 @@ void reduce_arrays(const Policy& policy, const Items& items, const Groups& group
 
 // The reducer may be left out even where options follow, which then stand in its place.
 
-template <class Reducer>
+template <class Reducer, std::enable_if_t<!is_options<Reducer>, int> = 0>
 const Reducer& reducer_or_sum(const Reducer& reducer) {
   return reducer;
 }
-inline sum<> reducer_or_sum(const options& /*opts*/) { return {}; }
+template <class Options, std::enable_if_t<is_options<Options>, int> = 0>
+sum<> reducer_or_sum(const Options& opts) {
+  [[maybe_unused]] const options& plain = opts;  // Refuses order_free()
+  return {};
+}
 
 template <class Reducer>
 const options& options_of(const Reducer& /*reducer*/, const options& opts) {
   return opts;
 }
 inline const options& options_of(const options& opts, const options& /*defaults*/) { return opts; }
+
+// A verb that serves order_free() uses the next two instead, which move it from the options into the reducer.
+
+template <class Reducer, class Options>
+decltype(auto) chosen_reducer(const Reducer& reducer, const Options& /*opts*/) {
+  if constexpr (is_order_free<Reducer>) {
+    return detail::without_order(sum<>{});
+  } else if constexpr (is_order_free<Options> && !is_options<Reducer>) {
+    return detail::without_order(reducer);
+  } else {
+    return detail::reducer_or_sum(reducer);
+  }
+}
+
+template <class Reducer, class Options>
+options other_options([[maybe_unused]] const Reducer& reducer, const Options& opts) {
+  if constexpr (is_options<Reducer>) {
+    [[maybe_unused]] const no_more_options& none = opts;  // Refuses a second set
+    return detail::other_options(sum<>{}, reducer);
+  } else if constexpr (is_order_free<Options>) {
+    return access::inside(opts);
+  } else {
+    return opts;
+  }
+}
 
 }  // namespace strew::detail

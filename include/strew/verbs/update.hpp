@@ -13,7 +13,9 @@ struct replace {};
 /// then write a row item by item, or by atomics.
 template <class Rule, class Reducer>
 inline constexpr bool reducer_applies = std::is_same_v<Rule, replace> ||
-                                        (std::is_same_v<Rule, std::plus<>> && std::is_same_v<Reducer, sum<>>);
+                                        (std::is_same_v<Rule, std::plus<>> &&
+                                         (std::is_same_v<Reducer, sum<>> ||
+                                          std::is_same_v<Reducer, order_free_sum<divisor::one, void>>));
 
 template <class Policy, class Items, class Index, class Out, class Rule, class Reducer>
 void update_by_rule(const Policy& policy, Items items, const Index& index, const Out& out, const Rule& rule,

@@ -144,7 +144,11 @@ class fold_column {
     state total = so_far;
     for (; rest.size() > lanes && rest.first <= from.last_load; rest.first += lanes) {
       if (collector::is_stored) prefetch_stream(from.at(rest.first));
-      total = with_lanes(f.reducer, total, lift(f, from, rest, count));
+      if constexpr (detected<with_value_t, typename frame::reducer_type> && !may_drop) {
+        total = f.reducer.with_value(total, Lanes::load(from.at(rest.first), 0, 1));
+      } else {
+        total = with_lanes(f.reducer, total, lift(f, from, rest, count));
+      }
     }
     return total;
   }

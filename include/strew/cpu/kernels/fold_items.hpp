@@ -62,9 +62,13 @@ class fold_items {
                                               const state_table& table, int64_t slot, bool is_long) {
     state* states = table.row<state>(slot);
     f.for_each_state([&](int64_t j, int64_t column) STREW_DETAIL_INLINE_LAMBDA {
-      const state item = f.lift(row, column, position);
-      if (is_long && f.outranks(states[j], item)) return;
-      store_apart(states[j], detail::append(f.reducer, states[j], item));
+      if constexpr (detected<with_value_t, typename frame::reducer_type>) {
+        states[j] = f.with_item(states[j], row, column, position);
+      } else {
+        const state item = f.lift(row, column, position);
+        if (is_long && f.outranks(states[j], item)) return;
+        store_apart(states[j], detail::append(f.reducer, states[j], item));
+      }
     });
     if (table.counts != nullptr) ++table.count(slot);
   }

@@ -134,7 +134,11 @@ struct kernel_frame {
 
   template <class Row>
   STREW_DETAIL_ALWAYS_INLINE state with_item(const state& so_far, const Row& row, int64_t at, int64_t position) const {
-    return detail::append(reducer, so_far, lift(row, at, position));
+    if constexpr (detected<with_value_t, reducer_type>) {
+      return reducer.with_value(so_far, row.template load<Lanes>(at));
+    } else {
+      return detail::append(reducer, so_far, lift(row, at, position));
+    }
   }
 
   /// Whether an item is known to leave a state as it is. In a long group, that is a branch which is seldom wrong.

@@ -41,6 +41,14 @@ struct vector_lanes;
 
 #if STREW_DETAIL_SIMD
 
+template <int N>
+STREW_DETAIL_INLINE bool all_less(const pack<int32_t, N>& a, const pack<int32_t, N>& b) {
+#if STREW_DETAIL_AVX2
+  if constexpr (N >= 4) return x86::all_less(a, b);
+#endif
+  return (a < b).total() == -N;
+}
+
 #if STREW_DETAIL_SPECULATES
 STREW_DETAIL_ALLOW_CONVERSIONS_BEGIN
 /// Holds all of a user's function. GCC would clone that, and a clone is not inlined into a kernel that has other flags.

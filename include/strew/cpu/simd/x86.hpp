@@ -54,6 +54,17 @@ struct x86 {
 #endif
   }
 
+  STREW_DETAIL_TARGET_AVX512 static bool all_less(const pack<int32_t, 16>& a, const pack<int32_t, 16>& b) {
+    constexpr int not_less = 5;
+    return __builtin_ia32_cmpd512_mask(a.lanes, b.lanes, not_less, all_lanes) == 0;
+  }
+  STREW_DETAIL_TARGET_AVX2 static bool all_less(const pack<int32_t, 8>& a, const pack<int32_t, 8>& b) {
+    return __builtin_ia32_movmskps256((a < b).reinterpreted<float>().lanes) == 0xff;
+  }
+  STREW_DETAIL_INLINE static bool all_less(const pack<int32_t, 4>& a, const pack<int32_t, 4>& b) {
+    return __builtin_ia32_movmskps((a < b).reinterpreted<float>().lanes) == 0xf;
+  }
+
   // std::sqrt may set errno, so compilers do not vectorise it.
   STREW_DETAIL_TARGET_AVX2 static void take_root(pack<float, 8>& x) { x.lanes = __builtin_ia32_sqrtps256(x.lanes); }
   STREW_DETAIL_TARGET_AVX2 static void take_root(pack<float, 4>& x) { x.lanes = __builtin_ia32_sqrtps(x.lanes); }
