@@ -7,7 +7,7 @@ add_subdirectory(support)
 if(NOT STREW_TEST_TOOLCHAIN)
   set(on_request EXCLUDE_FROM_ALL)
 endif()
-foreach(folder IN ITEMS attention c_interface graphs layers memory small_calls sweep tables work)
+foreach(folder IN ITEMS attention c_interface graphs layers memory order_free small_calls sweep tables work)
   add_subdirectory(${folder} ${on_request})
 endforeach()
 

@@ -12,32 +12,37 @@
 
 namespace strew::detail {
 
-/// The total of one bin's digits: high * 2^30 + low. Words of 32 bits fill as many lanes as floats do.
+/// The total of one bin's digits: high * 2^29 + low - bias. Words of 32 bits fill as many lanes as floats do.
+///
+/// Digits go into `low` alone. The bias makes its sign tell when it is too far from 0 and must carry, which is seldom.
 template <class Words>
 struct digit_total {
   static constexpr size_t parts = 2;
-  static constexpr int low_bits = 30;
+  static constexpr int low_bits = 29;
+  static constexpr int32_t bias = 1 << 30;
 
   Words high;
-  Words low;  // In [0, 2^30), so that a total has only one form
+  Words low;
 
-  STREW_DETAIL_INLINE digit_total plus(const Words& digits) const {
-    const Words sum = add(low, digits);
-    return {add(high, sum >> low_bits), sum & cast<Words>((1 << low_bits) - 1)};
-  }
+  STREW_DETAIL_INLINE static digit_total zero() { return {cast<Words>(0), cast<Words>(bias)}; }
 
   STREW_DETAIL_INLINE digit_total plus(const digit_total& other) const {
-    return digit_total{add(high, other.high), low}.plus(other.low);
+    const Words sum = add(add(low, other.low), cast<Words>(INT32_MIN));  // Less both biases
+    return {add(add(high, other.high), sum >> low_bits), (sum & cast<Words>((1 << low_bits) - 1)) | cast<Words>(bias)};
   }
+
+  STREW_DETAIL_INLINE digit_total carried() const { return plus(zero()); }
 
   template <class Mask>
   STREW_DETAIL_INLINE digit_total where(const Mask& condition, const digit_total& otherwise) const {
     return {choose(condition, high, otherwise.high), choose(condition, low, otherwise.low)};
   }
 
+  /// It is rounded once, and so is the same for all forms of a total.
   template <class Doubles>
   STREW_DETAIL_INLINE Doubles value() const {
-    return add(multiply(cast<Doubles>(high), cast<Doubles>(1 << low_bits)), cast<Doubles>(low));
+    const auto rest = cast<Doubles>(subtract(low, cast<Words>(bias)));
+    return detail::settled(add(multiply(cast<Doubles>(high), cast<Doubles>(1 << low_bits)), rest));
   }
 };
 
@@ -51,7 +56,7 @@ struct binned_sum {
   static constexpr size_t parts = 4;
   static constexpr int bin_bits = 25;
 
-  /// No bin overflows with so many terms, and together they lose less than 2^-14 of the largest.
+  /// No bin overflows with so many terms, and together they lose less than 2^-15 of the largest.
   static constexpr int64_t most_terms = int64_t{1} << (31 + bin::low_bits - bin_bits);
 
   /// The bits of the power of two at the top of the window, which is above all terms. Once a term is not finite, it is
@@ -64,30 +69,28 @@ struct binned_sum {
   STREW_DETAIL_INLINE static binned_sum zero() { return empty(word(least_limit)); }
 
   STREW_DETAIL_INLINE static binned_sum of(const floats& term) {
-    const Words limit = limit_of(term);
-    return empty(limit).with_digits(if_finite(limit, term));
+    binned_sum sum = empty(limit_of(term));
+    sum.add_digits(if_finite(sum.limit, term));
+    return sum;
   }
 
-  /// The same as plus(of(term)). The window seldom moves, so this is several times as fast.
-  STREW_DETAIL_INLINE binned_sum plus(const floats& term) const {
-    binned_sum sum = *this;
+  /// Comes to the same as plus(of(term)). The window seldom moves, so this is several times as fast.
+  STREW_DETAIL_INLINE void absorb(const floats& term) {
     floats held = term;
     if (!STREW_DETAIL_LIKELY(all_less(magnitude_of(term), limit))) {
-      sum = raised(common_limit(limit, limit_of(term)));
-      held = if_finite(sum.limit, term);
+      *this = raised(common_limit(limit, limit_of(term)));
+      held = if_finite(limit, term);
     }
-    return sum.with_digits(held);
+    add_digits(held);
+    if (!STREW_DETAIL_LIKELY(all_less(word(-1), upper.low | middle.low | lower.low)))
+      *this = {limit, upper.carried(), middle.carried(), lower.carried()};
   }
 
   STREW_DETAIL_INLINE binned_sum plus(const binned_sum& other) const {
-    binned_sum a = *this;
-    binned_sum b = other;
-    if (!all_less(limit ^ other.limit, word(1)) || !all_less(word(-1), limit | other.limit)) {
-      const Words common = common_limit(limit, other.limit);
-      a = raised(common);
-      b = other.raised(common);
-    }
-    return {a.limit, a.upper.plus(b.upper), a.middle.plus(b.middle), a.lower.plus(b.lower)};
+    const Words common = common_limit(limit, other.limit);
+    const binned_sum a = raised(common);
+    const binned_sum b = other.raised(common);
+    return {common, a.upper.plus(b.upper), a.middle.plus(b.middle), a.lower.plus(b.lower)};
   }
 
   /// The sum times a factor. All NaNs that it returns have the same bits, which are those of a GPU.
@@ -120,8 +123,7 @@ struct binned_sum {
   static constexpr int32_t has_plus_infinity = sign_bit | 2;
 
   STREW_DETAIL_INLINE static Words word(int32_t value) { return cast<Words>(value); }
-  STREW_DETAIL_INLINE static bin nothing() { return {word(0), word(0)}; }
-  STREW_DETAIL_INLINE static binned_sum empty(const Words& limit) { return {limit, nothing(), nothing(), nothing()}; }
+  STREW_DETAIL_INLINE static binned_sum empty(const Words& limit) { return {limit, bin::zero(), bin::zero(), bin::zero()}; }
 
   STREW_DETAIL_INLINE static Words magnitude_of(const floats& term) {
     return reinterpret<Words>(term) & word(~sign_bit);
@@ -155,17 +157,17 @@ struct binned_sum {
     const auto stays = rise == word(0);
     const auto by_one = rise == word(bin_step);
     const auto by_two = rise == word(2 * bin_step);
-    return {to, upper.where(stays, nothing()), middle.where(stays, upper.where(by_one, nothing())),
-            lower.where(stays, middle.where(by_one, upper.where(by_two, nothing())))};
+    return {to, upper.where(stays, bin::zero()), middle.where(stays, upper.where(by_one, bin::zero())),
+            lower.where(stays, middle.where(by_one, upper.where(by_two, bin::zero())))};
   }
 
   /// Adds a term that is below the limit. Each step is exact, but for the bits below the window.
-  STREW_DETAIL_INLINE binned_sum with_digits(const floats& term) const {
+  STREW_DETAIL_INLINE void add_digits(const floats& term) {
     const Words per_unit = add(subtract(word(2 * bias << fraction_bits), limit), word(bin_step));
     floats rest = multiply(detail::settled(term), reinterpret<floats>(per_unit));
-    const Words first = take_digits(rest);
-    const Words second = take_digits(rest);
-    return {limit, upper.plus(first), middle.plus(second), lower.plus(truncated(rest))};
+    upper.low = add(upper.low, take_digits(rest));
+    middle.low = add(middle.low, take_digits(rest));
+    lower.low = add(lower.low, truncated(rest));
   }
 
   /// Returns the whole part of `rest`, and leaves its fraction in the units of the next bin.

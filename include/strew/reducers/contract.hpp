@@ -22,7 +22,7 @@ namespace strew::detail {
 ///     using accumulator = T;                   // With across(): the type that sizes the vectors
 ///     auto across(Lanes) const;                // The same reducer on several columns at once
 ///     state append(state, state later) const;  // combine, for when the order is known
-///     state with_value(state, value) const;    // A quicker way to append an item
+///     void absorb(state&, value) const;        // Quicker than lift and append. A value of 0 adds nothing
 ///     auto outranks(state, state) const;       // In each lane: true only if append would return the first
 ///     bool uses_count() const;                 // Where needs_count is known only at run time
 ///     state resume(old) const;                 // In place of lift(old, -1)
@@ -103,7 +103,10 @@ template <class Reducer>
 using outranks_t = decltype(&traits_of<Reducer>::outranks);
 
 template <class Reducer>
-using with_value_t = decltype(&traits_of<Reducer>::template with_value<float>);
+using absorb_t = decltype(&traits_of<Reducer>::template absorb<float>);
+template <class Reducer>
+inline constexpr bool absorbs = detected<absorb_t, Reducer>;
+
 template <class Reducer>
 using share_with_t = decltype(&traits_of<Reducer>::share_with);
 template <class Reducer, class Old>
@@ -174,10 +177,12 @@ STREW_DETAIL_ALLOW_CONVERSIONS_END
 
 /// Appends one item to a state.
 template <class Reducer, class State, class Value, class Position>
-STREW_DETAIL_INLINE State with_value(const Reducer& reducer, const State& so_far, const Value& value,
-                                     [[maybe_unused]] const Position& position) {
-  if constexpr (detected<with_value_t, Reducer>) {
-    return reducer.with_value(so_far, value);
+STREW_DETAIL_INLINE State with_item(const Reducer& reducer, const State& so_far, const Value& value,
+                                    [[maybe_unused]] const Position& position) {
+  if constexpr (absorbs<Reducer>) {
+    State total = so_far;
+    reducer.absorb(total, value);
+    return total;
   } else {
     return detail::append<Reducer, State>(reducer, so_far, detail::lift(reducer, value, position));
   }

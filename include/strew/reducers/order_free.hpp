@@ -25,8 +25,8 @@ struct order_free_sum_of : reducer_traits {
     return state::of(cast<values>(value));
   }
   template <class Value>
-  STREW_DETAIL_INLINE state with_value(const state& so_far, const Value& value) const {
-    return so_far.plus(cast<values>(value));
+  STREW_DETAIL_INLINE void absorb(state& so_far, const Value& value) const {
+    so_far.absorb(cast<values>(value));
   }
   STREW_DETAIL_INLINE state combine(const state& a, const state& b) const { return a.plus(b); }
 

@@ -30,6 +30,7 @@ class fold_column {
   // Sums and the like do so little else that they gain from taking a vector of runs at once.
   static constexpr bool is_light = traits::state_is_result && !traits::needs_count && Call::writer_type::count == 1;
   static constexpr bool may_drop = Call::items_type::is_indirect;
+  static constexpr bool absorbs_values = absorbs<typename frame::reducer_type> && !may_drop;
   static constexpr int64_t lanes = Lanes::count;
   static constexpr uint64_t values_ahead =
       tuning::prefetch_bytes / greatest<int64_t>(Call::items_type::column_bytes, 1);
@@ -121,7 +122,13 @@ class fold_column {
 
   STREW_DETAIL_ALWAYS_INLINE static state with_last(const frame& f, const state& total, const window& from,
                                                     interval rest, int64_t& count) {
-    return detail::append(f.reducer, total, first_lanes(f.reducer, lift(f, from, rest, count), rest.size()));
+    if constexpr (absorbs_values) {
+      const auto values = Lanes::load(from.at(rest.first), 0, 1);
+      const auto wanted = position_lanes::iota() < cast<position_lanes>(rest.size());
+      return detail::with_item(f.reducer, total, choose(wanted, values, cast<plain_t<decltype(values)>>(0)), 0);
+    } else {
+      return detail::append(f.reducer, total, first_lanes(f.reducer, lift(f, from, rest, count), rest.size()));
+    }
   }
 
   /// Takes whole vectors off `rest`, up to its last one or the end of the window.
@@ -144,8 +151,8 @@ class fold_column {
     state total = so_far;
     for (; rest.size() > lanes && rest.first <= from.last_load; rest.first += lanes) {
       if (collector::is_stored) prefetch_stream(from.at(rest.first));
-      if constexpr (detected<with_value_t, typename frame::reducer_type> && !may_drop) {
-        total = f.reducer.with_value(total, Lanes::load(from.at(rest.first), 0, 1));
+      if constexpr (absorbs_values) {
+        f.reducer.absorb(total, Lanes::load(from.at(rest.first), 0, 1));
       } else {
         total = with_lanes(f.reducer, total, lift(f, from, rest, count));
       }

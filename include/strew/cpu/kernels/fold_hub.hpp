@@ -25,8 +25,13 @@ struct fold_hub {
       items.locate(first_position + places[k] + tuning::block, first_column);
       STREW_DETAIL_UNROLL
       for (int64_t j = k; j < k + step; ++j) {
-        const auto item = f.lift(items[first_position + places[j]], f.column(0), first_position + places[j]);
-        if (!f.outranks(total, item)) total = detail::append(f.reducer, total, item);
+        const int64_t position = first_position + places[j];
+        if constexpr (absorbs<typename frame::reducer_type>) {
+          total = f.with_item(total, items[position], f.column(0), position);
+        } else {
+          const auto item = f.lift(items[position], f.column(0), position);
+          if (!f.outranks(total, item)) total = detail::append(f.reducer, total, item);
+        }
       }
     }
     *slot.row<typename frame::state>(0) = total;
@@ -60,8 +65,7 @@ class fold_hub_in_lanes {
       const int64_t positions[] = {first_position + places[K * stretch + k]...};
       const auto values = lanes_of<compute_t<typename Call::items_type::value_type>>(
           items[positions[K]].template load<one_lane<>>(0)...);
-      totals = detail::append(
-          f.reducer, totals, detail::lift(f.reducer, values, lanes_of<typename Lanes::position_type>(positions[K]...)));
+      totals = detail::with_item(f.reducer, totals, values, lanes_of<typename Lanes::position_type>(positions[K]...));
     }
     return totals;
   }

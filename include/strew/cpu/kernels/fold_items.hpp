@@ -62,8 +62,8 @@ class fold_items {
                                               const state_table& table, int64_t slot, bool is_long) {
     state* states = table.row<state>(slot);
     f.for_each_state([&](int64_t j, int64_t column) STREW_DETAIL_INLINE_LAMBDA {
-      if constexpr (detected<with_value_t, typename frame::reducer_type>) {
-        states[j] = f.with_item(states[j], row, column, position);
+      if constexpr (absorbs<typename frame::reducer_type>) {
+        f.reducer.absorb(states[j], row.template load<Lanes>(column));
       } else {
         const state item = f.lift(row, column, position);
         if (is_long && f.outranks(states[j], item)) return;

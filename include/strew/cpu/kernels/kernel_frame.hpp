@@ -134,8 +134,8 @@ struct kernel_frame {
 
   template <class Row>
   STREW_DETAIL_ALWAYS_INLINE state with_item(const state& so_far, const Row& row, int64_t at, int64_t position) const {
-    if constexpr (detected<with_value_t, reducer_type>) {
-      return reducer.with_value(so_far, row.template load<Lanes>(at));
+    if constexpr (absorbs<reducer_type>) {
+      return detail::with_item(reducer, so_far, row.template load<Lanes>(at), position);
     } else {
       return detail::append(reducer, so_far, lift(row, at, position));
     }

@@ -104,8 +104,8 @@ STREW_DETAIL_DEVICE void fold_wide_chunk(const Items& all_items, const chunked_j
 #pragma unroll
           for (int k = 0; k < n; ++k) {
             if (!has_column) break;
-            state[p].at[k] = detail::append(reducer, detail::share_with(reducer, state[p].at[k], first),
-                                            detail::lift(reducer, values.at[k], staged.positions[0]));
+            state[p].at[k] = detail::with_item(reducer, detail::share_with(reducer, state[p].at[k], first),
+                                               values.at[k], staged.positions[0]);
           }
         }
         ++count;
