@@ -24,8 +24,8 @@ join_as_cuda(plain_operations.cu ${plain_operations})
 join_as_cuda(direct_tests.cu
   ${STREW_DIRECT_TEST_SOURCES} cuda/lazy_items_test.cu cuda/memory_test.cu cuda/streams_test.cu cuda/thrust_test.cu
   cuda/kept_faults_test.cu cuda/long_sums_test.cu cuda/partial_test.cu cuda/runtime_test.cu cuda/states_test.cu
-  cuda/graphs_test.cu cuda/opening_test.cu cuda/order_test.cu cuda/tables_test.cu cuda/unsorted_test.cu
-  cuda/updates_test.cu)
+  cuda/graphs_test.cu cuda/opening_test.cu cuda/order_free_test.cu cuda/order_test.cu cuda/tables_test.cu
+  cuda/unsorted_test.cu cuda/updates_test.cu)
 set(joined ${CMAKE_CURRENT_BINARY_DIR})
 set_source_files_properties(${joined}/direct_tests.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
 

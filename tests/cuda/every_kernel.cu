@@ -21,6 +21,7 @@ void scatter_with(view<T> items, view<int> ids, view<T> out, Reducers... reducer
 
 void every_kernel(view<float> floats, view<int> ints) {
   scatter_with(floats, ints, floats, strew::sum{});
+  strew::scatter(par, floats, ints, floats, strew::options().order_free());
   strew::gather(par, floats, strew::make_plan(par, strew::by_lengths(ints)), floats);
   strew::lengths_from_sorted_index(par, ints, ints);
   strew::group_count(par, ints);
@@ -66,6 +67,7 @@ void every_reducer(view<float> floats, view<strew::half> halves, view<double> do
   scatter_with(floats, ints, floats, strew::prod{}, strew::sqrt_n{}, strew::max{}, strew::count{}, strew::first{},
                strew::any{});
   scatter_with(halves, ints, halves, strew::mean{});
+  strew::scatter(par, halves, ints, halves, strew::mean{}, strew::options().order_free());
   strew::index_put(par, halves, ints, halves);
   scatter_with(doubles, ints, doubles, strew::if_empty(strew::min{}, 1));
   scatter_with(ints, ints, ints, strew::mean{}, strew::all{});

@@ -109,10 +109,6 @@ template <class T>
 STREW_DETAIL_INLINE T at_most(const T& a, const T& ceiling) {
   return choose(ceiling < a, ceiling, a);
 }
-/// Rounds towards zero. Unlike cast, it does not saturate, so the result must fit.
-STREW_DETAIL_INLINE int32_t truncated(float a) { return static_cast<int32_t>(a); }
-/// Whether a < b, in every lane.
-STREW_DETAIL_INLINE bool all_less(int32_t a, int32_t b) { return a < b; }
 STREW_DETAIL_INLINE bool both(bool a, bool b) { return (static_cast<int>(a) & static_cast<int>(b)) != 0; }
 STREW_DETAIL_INLINE bool either(bool a, bool b) { return (static_cast<int>(a) | static_cast<int>(b)) != 0; }
 

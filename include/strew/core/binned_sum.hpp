@@ -9,26 +9,28 @@
 #pragma once
 
 #include "arithmetic.hpp"
+#include "rows.hpp"
 
 namespace strew::detail {
 
 /// The total of one bin's digits: high * 2^29 + low - bias. Words of 32 bits fill as many lanes as floats do.
 ///
-/// Digits go into `low` alone. The bias makes its sign tell when it is too far from 0 and must carry, which is seldom.
+/// Digits go into `low` alone. The bias keeps that negative until it has drifted so far that it must carry.
 template <class Words>
 struct digit_total {
   static constexpr size_t parts = 2;
   static constexpr int low_bits = 29;
-  static constexpr int32_t bias = 1 << 30;
+  static constexpr int32_t bias = -(1 << 30);
 
   Words high;
   Words low;
 
-  STREW_DETAIL_INLINE static digit_total zero() { return {cast<Words>(0), cast<Words>(bias)}; }
+  STREW_DETAIL_INLINE static Words word(int32_t value) { return cast<Words>(value); }
+  STREW_DETAIL_INLINE static digit_total zero() { return {word(0), word(bias)}; }
 
   STREW_DETAIL_INLINE digit_total plus(const digit_total& other) const {
-    const Words sum = add(add(low, other.low), cast<Words>(INT32_MIN));  // Less both biases
-    return {add(add(high, other.high), sum >> low_bits), (sum & cast<Words>((1 << low_bits) - 1)) | cast<Words>(bias)};
+    const Words sum = add(add(low, other.low), word(INT32_MIN));  // Less both biases
+    return {add(add(high, other.high), sum >> low_bits), (sum & word((1 << low_bits) - 1)) | word(bias)};
   }
 
   STREW_DETAIL_INLINE digit_total carried() const { return plus(zero()); }
@@ -41,17 +43,18 @@ struct digit_total {
   /// It is rounded once, and so is the same for all forms of a total.
   template <class Doubles>
   STREW_DETAIL_INLINE Doubles value() const {
-    const auto rest = cast<Doubles>(subtract(low, cast<Words>(bias)));
+    const auto rest = cast<Doubles>(subtract(low, word(bias)));
     return detail::settled(add(multiply(cast<Doubles>(high), cast<Doubles>(1 << low_bits)), rest));
   }
 };
 
-/// `Words` is int32_t, or a vector of it. Every product is by a power of two, so fusing it with a sum changes nothing.
-template <class Words>
+/// A sum in each of some lanes. Wherever a product meets a sum, it is exact, so fusing the two changes nothing.
+template <class Lanes>
 struct binned_sum {
-  using floats = with_lane_t<Words, float>;
-  using doubles = with_lane_t<Words, double>;
-  using bin = digit_total<Words>;
+  using words = typename Lanes::template of<int32_t>;
+  using floats = typename Lanes::template of<float>;
+  using doubles = typename Lanes::template of<double>;
+  using bin = digit_total<words>;
 
   static constexpr size_t parts = 4;
   static constexpr int bin_bits = 25;
@@ -61,7 +64,7 @@ struct binned_sum {
 
   /// The bits of the power of two at the top of the window, which is above all terms. Once a term is not finite, it is
   /// one of the negative codes below, and the bins mean nothing.
-  Words limit;
+  words limit;
   bin upper;
   bin middle;
   bin lower;
@@ -77,17 +80,17 @@ struct binned_sum {
   /// Comes to the same as plus(of(term)). The window seldom moves, so this is several times as fast.
   STREW_DETAIL_INLINE void absorb(const floats& term) {
     floats held = term;
-    if (!STREW_DETAIL_LIKELY(all_less(magnitude_of(term), limit))) {
+    if (!STREW_DETAIL_LIKELY(Lanes::all(magnitude_of(term) < limit))) {
       *this = raised(common_limit(limit, limit_of(term)));
       held = if_finite(limit, term);
     }
     add_digits(held);
-    if (!STREW_DETAIL_LIKELY(all_less(word(-1), upper.low | middle.low | lower.low)))
+    if (!STREW_DETAIL_LIKELY(Lanes::all((upper.low & middle.low & lower.low) < word(0))))
       *this = {limit, upper.carried(), middle.carried(), lower.carried()};
   }
 
   STREW_DETAIL_INLINE binned_sum plus(const binned_sum& other) const {
-    const Words common = common_limit(limit, other.limit);
+    const words common = common_limit(limit, other.limit);
     const binned_sum a = raised(common);
     const binned_sum b = other.raised(common);
     return {common, a.upper.plus(b.upper), a.middle.plus(b.middle), a.lower.plus(b.lower)};
@@ -98,12 +101,12 @@ struct binned_sum {
     const doubles base = cast<doubles>(1 << bin_bits);
     doubles units = add(multiply(upper.template value<doubles>(), base), middle.template value<doubles>());
     units = detail::settled(add(multiply(detail::settled(units), base), lower.template value<doubles>()));
-    const Words top = at_least(limit, word(least_limit));
+    const words top = at_least(limit, word(least_limit));
     const auto upper_unit = cast<doubles>(reinterpret<floats>(subtract(top, word(bin_step))));
     const doubles scale = multiply(upper_unit, cast<doubles>(factor / double{int64_t{1} << 2 * bin_bits}));
-    const auto finite = reinterpret<Words>(cast<floats>(multiply(units, scale)));
-    const Words infinite = (limit << 31) | word(infinity_bits);
-    const Words other = choose(limit == word(has_plus_infinity | has_minus_infinity), word(nan_bits), infinite);
+    const auto finite = reinterpret<words>(cast<floats>(multiply(units, scale)));
+    const words infinite = (limit << 31) | word(infinity_bits);
+    const words other = choose(limit == word(has_plus_infinity | has_minus_infinity), word(nan_bits), infinite);
     return reinterpret<floats>(choose(limit < word(0), other, finite));
   }
 
@@ -122,38 +125,40 @@ struct binned_sum {
   static constexpr int32_t has_minus_infinity = sign_bit | 1;
   static constexpr int32_t has_plus_infinity = sign_bit | 2;
 
-  STREW_DETAIL_INLINE static Words word(int32_t value) { return cast<Words>(value); }
-  STREW_DETAIL_INLINE static binned_sum empty(const Words& limit) { return {limit, bin::zero(), bin::zero(), bin::zero()}; }
-
-  STREW_DETAIL_INLINE static Words magnitude_of(const floats& term) {
-    return reinterpret<Words>(term) & word(~sign_bit);
+  STREW_DETAIL_INLINE static words word(int32_t value) { return bin::word(value); }
+  STREW_DETAIL_INLINE static binned_sum empty(const words& limit) {
+    return {limit, bin::zero(), bin::zero(), bin::zero()};
   }
 
-  STREW_DETAIL_INLINE static floats if_finite(const Words& limit, const floats& term) {
-    return reinterpret<floats>(choose(limit < word(0), word(0), reinterpret<Words>(term)));
+  STREW_DETAIL_INLINE static words magnitude_of(const floats& term) {
+    return reinterpret<words>(term) & word(~sign_bit);
+  }
+
+  STREW_DETAIL_INLINE static floats if_finite(const words& limit, const floats& term) {
+    return reinterpret<floats>(choose(limit < word(0), word(0), reinterpret<words>(term)));
   }
 
   /// The least limit that holds a term.
-  STREW_DETAIL_INLINE static Words limit_of(const floats& term) {
+  STREW_DETAIL_INLINE static words limit_of(const floats& term) {
     constexpr int32_t inverse = (1 << 10) / bin_bits + 1;  // Divides any exponent by bin_bits
-    const Words magnitude = magnitude_of(term);
-    const Words exponents_above = subtract(word(infinity_bits - 1), magnitude) >> fraction_bits;
-    const Words bins_above = multiply(exponents_above, word(inverse)) >> 10;
-    const Words finite =
+    const words magnitude = magnitude_of(term);
+    const words exponents_above = subtract(word(infinity_bits - 1), magnitude) >> fraction_bits;
+    const words bins_above = multiply(exponents_above, word(inverse)) >> 10;
+    const words finite =
         at_least(subtract(word(infinity_bits), multiply(bins_above, word(bin_step))), word(least_limit));
-    const Words infinite = add(word(has_plus_infinity), reinterpret<Words>(term) >> 31);
-    const Words other = choose(word(infinity_bits) < magnitude, word(has_plus_infinity | has_minus_infinity), infinite);
+    const words infinite = add(word(has_plus_infinity), reinterpret<words>(term) >> 31);
+    const words other = choose(word(infinity_bits) < magnitude, word(has_plus_infinity | has_minus_infinity), infinite);
     return choose(magnitude < word(infinity_bits), finite, other);
   }
 
-  STREW_DETAIL_INLINE static Words common_limit(const Words& a, const Words& b) {
-    const Words codes = (a & (a >> 31)) | (b & (b >> 31));
+  STREW_DETAIL_INLINE static words common_limit(const words& a, const words& b) {
+    const words codes = (a & (a >> 31)) | (b & (b >> 31));
     return choose(codes < word(0), codes, at_least(a, b));
   }
 
   /// The same sum, in a window that is no lower.
-  STREW_DETAIL_INLINE binned_sum raised(const Words& to) const {
-    const Words rise = subtract(to, limit);
+  STREW_DETAIL_INLINE binned_sum raised(const words& to) const {
+    const words rise = subtract(to, limit);
     const auto stays = rise == word(0);
     const auto by_one = rise == word(bin_step);
     const auto by_two = rise == word(2 * bin_step);
@@ -161,20 +166,35 @@ struct binned_sum {
             lower.where(stays, middle.where(by_one, upper.where(by_two, bin::zero())))};
   }
 
-  /// Adds a term that is below the limit. Each step is exact, but for the bits below the window.
+  /// Adds a term that is below the limit, less its bits below the window. All steps are exact.
   STREW_DETAIL_INLINE void add_digits(const floats& term) {
-    const Words per_unit = add(subtract(word(2 * bias << fraction_bits), limit), word(bin_step));
-    floats rest = multiply(detail::settled(term), reinterpret<floats>(per_unit));
-    upper.low = add(upper.low, take_digits(rest));
-    middle.low = add(middle.low, take_digits(rest));
-    lower.low = add(lower.low, truncated(rest));
+    const words per_unit = add(subtract(word(2 * bias << fraction_bits), limit), word(bin_step));
+    const floats units = detail::settled(multiply(detail::settled(term), reinterpret<floats>(per_unit)));
+    if constexpr (Lanes::count == 1) {
+      const floats rest = add_whole_part(middle, add_whole_part(upper, units));
+      add_whole_part(lower, rest);
+    } else {  // Vectors can round without converting, so no digit need wait for another.
+      upper.low = add(upper.low, units.template converted<int32_t>());
+      middle.low = add(middle.low, digit(shifted(units, 1), units));
+      lower.low = add(lower.low, digit(shifted(units, 2), shifted(units, 1)));
+    }
   }
 
-  /// Returns the whole part of `rest`, and leaves its fraction in the units of the next bin.
-  STREW_DETAIL_INLINE static Words take_digits(floats& rest) {
-    const Words digits = truncated(rest);
-    rest = multiply(detail::settled(subtract(rest, cast<floats>(digits))), cast<floats>(1 << bin_bits));
-    return digits;
+  /// Returns the fraction, in the units of the next bin.
+  STREW_DETAIL_INLINE static float add_whole_part(bin& total, float units) {
+    const auto whole = static_cast<int32_t>(units);
+    total.low = add(total.low, whole);
+    return shifted(detail::settled(subtract(units, static_cast<float>(whole))), 1);
+  }
+
+  /// What the whole part of `units` has beyond that of the same number in the units of the bin above.
+  STREW_DETAIL_INLINE static words digit(const floats& units, const floats& above) {
+    return subtract(units, shifted(Lanes::whole_part(above), 1)).template converted<int32_t>();
+  }
+
+  /// A number in the units of a bin that is so many lower.
+  STREW_DETAIL_INLINE static floats shifted(const floats& units, int bins) {
+    return multiply(units, cast<floats>(static_cast<float>(int64_t{1} << bins * bin_bits)));
   }
 };
 

@@ -66,6 +66,8 @@ struct one_lane {
   STREW_DETAIL_INLINE static T square_root(T value) {
     return math::sqrt(value);
   }
+
+  STREW_DETAIL_INLINE static bool all(bool holds) { return holds; }
 };
 
 /// Whether one access by the Lanes takes a whole row. Its column is then not that of the first lane.

@@ -6,18 +6,19 @@
 
 namespace strew::detail {
 
-enum class divisor { one, count, root_of_count };
-
-template <divisor By, class Lanes = one_lane<>>
+/// One that `Scales` is a mean or sqrt_n. Those two share their kernels.
+template <bool Scales, class Lanes = one_lane<>>
 struct order_free_sum_of : reducer_traits {
-  static constexpr bool needs_count = By != divisor::one;
+  static constexpr bool needs_count = Scales;
   static constexpr bool is_exact = true;
   static constexpr bool keeps_single_item = true;
   static constexpr bool is_costly = true;
   using accumulator = float;
   using values = typename Lanes::template of<float>;
-  using state = binned_sum<typename Lanes::template of<int32_t>>;
+  using state = binned_sum<Lanes>;
   static constexpr int64_t most_items = state::most_terms - 1;  // The old value may be one more.
+
+  bool by_root;
 
   STREW_DETAIL_INLINE state identity() const { return state::zero(); }
   template <class Value, class Position>
@@ -32,17 +33,19 @@ struct order_free_sum_of : reducer_traits {
 
   STREW_DETAIL_INLINE values finish(const state& total, int64_t count) const {
     const auto terms = static_cast<double>(greatest<int64_t>(count, 1));
-    return total.times(By == divisor::one ? 1 : 1 / (By == divisor::count ? terms : math::sqrt(terms)));
+    return total.times(Scales ? 1 / (by_root ? math::sqrt(terms) : terms) : 1);
   }
 
   template <class Other>
-  STREW_DETAIL_INLINE order_free_sum_of<By, Other> across(Other /*lanes*/) const {
-    return {};
+  STREW_DETAIL_INLINE order_free_sum_of<Scales, Other> across(Other /*lanes*/) const {
+    return {{}, by_root};
   }
 };
 
-template <divisor By, class Named>
+template <bool Scales, class Named>
 struct order_free_sum {
+  bool by_root;
+
   template <class Item, class Out>
   auto bind() const {
     constexpr bool fits = std::is_same_v<compute_t<Item>, float> && std::is_same_v<compute_t<Out>, float> &&
@@ -50,7 +53,11 @@ struct order_free_sum {
     static_assert(fits,
                   "strew: order_free() needs items and an out of float, half or bfloat16, and no other accumulator. "
                   "Sums of integers depend on no order without it.");
-    return std::conditional_t<fits, order_free_sum_of<By>, refused>{};
+    if constexpr (fits) {
+      return order_free_sum_of<Scales>{{}, by_root};
+    } else {
+      return refused{};
+    }
   }
 };
 
@@ -64,16 +71,16 @@ refused without_order(const Reducer& /*reducer*/) {
   return {};
 }
 template <class T>
-order_free_sum<divisor::one, T> without_order(const sum<T>& /*reducer*/) {
-  return {};
+order_free_sum<false, T> without_order(const sum<T>& /*reducer*/) {
+  return {false};
 }
 template <class T>
-order_free_sum<divisor::count, T> without_order(const mean<T>& /*reducer*/) {
-  return {};
+order_free_sum<true, T> without_order(const mean<T>& /*reducer*/) {
+  return {false};
 }
 template <class T>
-order_free_sum<divisor::root_of_count, T> without_order(const sqrt_n<T>& /*reducer*/) {
-  return {};
+order_free_sum<true, T> without_order(const sqrt_n<T>& /*reducer*/) {
+  return {true};
 }
 template <class Reducer, class Value>
 auto without_order(const unbound_if_empty<Reducer, Value>& given) {

@@ -9,13 +9,15 @@ namespace strew::detail {
 /// The rule of index_put.
 struct replace {};
 
+template <class Reducer>
+inline constexpr bool is_default_sum =
+    std::is_same_v<Reducer, sum<>> || std::is_same_v<Reducer, order_free_sum<false, void>>;
+
 /// Whether the reducer can apply the rule itself, with the old value as one more item or by overwriting it. Kernels may
 /// then write a row item by item, or by atomics.
 template <class Rule, class Reducer>
 inline constexpr bool reducer_applies = std::is_same_v<Rule, replace> ||
-                                        (std::is_same_v<Rule, std::plus<>> &&
-                                         (std::is_same_v<Reducer, sum<>> ||
-                                          std::is_same_v<Reducer, order_free_sum<divisor::one, void>>));
+                                        (std::is_same_v<Rule, std::plus<>> && is_default_sum<Reducer>);
 
 template <class Policy, class Items, class Index, class Out, class Rule, class Reducer>
 void update_by_rule(const Policy& policy, Items items, const Index& index, const Out& out, const Rule& rule,

@@ -29,6 +29,10 @@ void csr_mean(in<strew::half> items, integers offsets, out<strew::bfloat16> mean
   strew::segment_csr(par(), items, offsets, means, strew::mean{});
 }
 
+void csr_order_free_mean(in<float> items, integers offsets, out<float> means) {
+  strew::segment_csr(par(), items, offsets, means, strew::mean{}, strew::options().order_free());
+}
+
 void scatter_logsumexp(in<double> items, integers index, out<double> results) {
   strew::scatter(par(), items, index, results, strew::logsumexp{});
 }

@@ -23,6 +23,7 @@ const char* instruction_set();
 void scatter_sum(in<float> items, integers index, out<float> sums, int threads = 3);
 void coo_sum(in<float> items, integers index, out<float> sums, int threads = 3);
 void csr_mean(in<strew::half> items, integers offsets, out<strew::bfloat16> means);
+void csr_order_free_mean(in<float> items, integers offsets, out<float> means);
 void scatter_logsumexp(in<double> items, integers index, out<double> results);
 void csr_max_and_stddev(in<float> items, integers offsets, out<float> maxima, out<float> deviations);
 

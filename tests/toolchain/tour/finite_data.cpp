@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "../../support/order_free_model.hpp"
 #include "calls.hpp"
 #include "checks.hpp"
 
@@ -40,6 +41,25 @@ void check_sums(report& checks, const shape& sizes) {
     call(matrix<float>(p.values, p.width).view(), p.index, sums.view(), 3);
     checks.expect(kind == order::any ? "scatter" : "segment_coo", sums.read(), p.per_group(sum));
   }
+}
+
+/// The model gives the very bits, so all builds and processors must agree.
+void check_order_free(report& checks, const shape& sizes) {
+  problem p(sizes, order::sorted);
+  const auto between = [&](int64_t low, int64_t high) {
+    return static_cast<int64_t>(p.draw(1, static_cast<int>(low), static_cast<int>(high))[0]);
+  };
+  for (size_t k = 0; k < p.groups * p.width; ++k) {
+    const std::vector<size_t>& members = p.members(k / p.width);
+    const numbers terms = strew_test::draw_terms(static_cast<int64_t>(members.size()), -80, 127, between);
+    for (size_t j = 0; j < members.size(); ++j) p.values[members[j] * p.width + k % p.width] = terms[j];
+  }
+  matrix<float> means(p.groups, p.width);
+  calls::csr_order_free_mean(matrix<float>(p.values, p.width).view(), p.offsets, means.view());
+  checks.expect("order-free mean", means.read(), p.per_group([](const numbers& x) {
+    const double share = 1 / std::max(static_cast<double>(x.size()), 1.0);
+    return static_cast<float>(strew_test::order_free_total(x) * share);
+  }));
 }
 
 void check_gather(report& checks, const shape& sizes) {
@@ -207,9 +227,9 @@ void check_finite_data(report& checks) {
                      std::to_string(sizes.groups) + (sizes.has_hub ? " with a hub" : "");
     for (const check each : all) each(checks, sizes);
   };
-  const std::initializer_list<check> all = {check_sums,    check_gather,  check_updates, check_narrow_types,
-                                            check_lookups, check_tables,  check_keys,    check_statistics,
-                                            check_softmax, check_gradient};
+  const std::initializer_list<check> all = {check_sums,    check_gather,   check_updates,   check_narrow_types,
+                                            check_lookups, check_tables,   check_keys,      check_statistics,
+                                            check_softmax, check_gradient, check_order_free};
   for (const size_t width : {1U, 2U, 3U, 4U, 7U, 8U, 16U, 18U, 32U, 64U, 100U, 128U, 246U}) run({300, 70, width}, all);
   run({600, 2000, 1}, all);                                      // Few items a group, which are folded in place
   run({40'000, 40, 1, true}, all);                               // A long group, which threads share

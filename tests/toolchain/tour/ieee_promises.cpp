@@ -32,6 +32,8 @@ void check_special_values(report& checks, size_t width) {
   calls::csr_max_and_stddev(items.view(), offsets, values.view(), deviations.view());
   checks.expect("max of NaN", values.read(), rows({nan, nan, nan, inf, -inf}));
   checks.expect("stddev of NaN", deviations.read(), rows({nan, nan, nan, nan, 0}));
+  calls::csr_order_free_mean(items.view(), offsets, values.view());
+  checks.expect("order-free mean of NaN", values.read(), rows({nan, nan, nan, inf, -inf}));
 
   matrix<float> per_item(12, width);
   calls::max_backward(items.view(), offsets, floats({1, 2, 3, 4, 5}).view(), per_item.view());
@@ -62,6 +64,8 @@ void check_special_values(report& checks, size_t width) {
   matrix<float> total(1, width);
   calls::coo_sum(floats({0x1p-140, 0x1p-140}).view(), integers{0, 0}, total.view());
   checks.expect("subnormal sum", total.read(), rows({0x1p-139}));
+  calls::csr_order_free_mean(floats({0x1p-149, 0x3p-149}).view(), integers{0, 2}, total.view());
+  checks.expect("subnormal order-free mean", total.read(), rows({0x1p-148}));
 }
 
 void check_same_bits(report& checks, size_t width) {

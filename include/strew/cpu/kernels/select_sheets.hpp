@@ -30,7 +30,7 @@ void compile_costly_sheet_loop(Function& entry) {
 template <class Items, class Reducer>
 inline constexpr bool folds_in_lanes =
     traits_of<Reducer>::is_costly&& has_vector_form<Reducer> && !traits_of<Reducer>::uses_positions &&
-    is_lane<compute_t<typename Items::value_type>> && STREW_DETAIL_SIMD != 0;
+    !absorbs<Reducer> && is_lane<compute_t<typename Items::value_type>> && STREW_DETAIL_SIMD != 0;
 
 /// Whether runs are folded in registers. All other groups reach the kernels as ids.
 template <item_order Order, class Reducer>

@@ -123,7 +123,6 @@ struct alignas(sizeof(T) * N) pack {
     STREW_DETAIL_AS_WRITTEN
     return {a.lanes * b.lanes + c.lanes};
   }
-  friend STREW_DETAIL_INLINE mask truncated(const pack& a) { return a.template converted<signed_of_size<sizeof(T)>>(); }
   friend STREW_DETAIL_INLINE pack operator<<(const pack& a, int bits) { return {a.lanes << bits}; }
   friend STREW_DETAIL_INLINE pack operator>>(const pack& a, int bits) { return {a.lanes >> bits}; }
   friend STREW_DETAIL_INLINE pack operator/(const pack& a, const pack& b) { return {a.lanes / b.lanes}; }

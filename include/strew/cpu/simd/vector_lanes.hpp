@@ -41,14 +41,6 @@ struct vector_lanes;
 
 #if STREW_DETAIL_SIMD
 
-template <int N>
-STREW_DETAIL_INLINE bool all_less(const pack<int32_t, N>& a, const pack<int32_t, N>& b) {
-#if STREW_DETAIL_AVX2
-  if constexpr (N >= 4) return x86::all_less(a, b);
-#endif
-  return (a < b).total() == -N;
-}
-
 #if STREW_DETAIL_SPECULATES
 STREW_DETAIL_ALLOW_CONVERSIONS_BEGIN
 /// Holds all of a user's function. GCC would clone that, and a clone is not inlined into a kernel that has other flags.
@@ -167,6 +159,29 @@ struct vector_lanes {
 #endif
     for (int k = 0; k < N; ++k) values.lanes[k] = math::sqrt(values[k]);
     return values;
+  }
+
+  /// Rounds finite numbers towards zero. The sign of a zero may be lost.
+  STREW_DETAIL_INLINE static of<float> whole_part(of<float> values) {
+#if STREW_DETAIL_AVX2
+    if constexpr (Isa::vector_bytes > 16 && N >= 4) {
+      x86::truncate(values);
+      return values;
+    }
+#endif
+    const auto bits = values.template reinterpreted<int32_t>();
+    const auto may_have_fraction =
+        (bits & cast<of<int32_t>>(INT32_MAX)) < cast<of<int32_t>>(bit_cast<int32_t>(0x1p23F));
+    const auto whole = (bits & may_have_fraction).template reinterpreted<float>().template converted<int32_t>();
+    return choose(may_have_fraction, whole.template converted<float>(), values);
+  }
+
+  /// Whether a comparison holds in all lanes.
+  STREW_DETAIL_INLINE static bool all(const of<int32_t>& holds) {
+#if STREW_DETAIL_AVX2
+    if constexpr (N >= 4) return x86::all(holds);
+#endif
+    return holds.total() == -N;
   }
 
   /// Compares two vectors or scalars of integers for equality, by their 32-bit halves. Compilers would compare vectors

@@ -11,6 +11,7 @@ namespace strew::detail::STREW_DETAIL_CPU {
 struct x86 {
   using halves = pack<short, 8>;
   static constexpr int to_nearest = 0;
+  static constexpr int to_zero = 3;
   static constexpr uint16_t all_lanes = 0xffff;
 
   template <class T, int N>
@@ -54,15 +55,24 @@ struct x86 {
 #endif
   }
 
-  STREW_DETAIL_TARGET_AVX512 static bool all_less(const pack<int32_t, 16>& a, const pack<int32_t, 16>& b) {
-    constexpr int not_less = 5;
-    return __builtin_ia32_cmpd512_mask(a.lanes, b.lanes, not_less, all_lanes) == 0;
+  STREW_DETAIL_TARGET_AVX512 static bool all(const pack<int32_t, 16>& holds) {
+    return __builtin_ia32_cvtd2mask512(holds.lanes) == all_lanes;
   }
-  STREW_DETAIL_TARGET_AVX2 static bool all_less(const pack<int32_t, 8>& a, const pack<int32_t, 8>& b) {
-    return __builtin_ia32_movmskps256((a < b).reinterpreted<float>().lanes) == 0xff;
+  STREW_DETAIL_TARGET_AVX2 static bool all(const pack<int32_t, 8>& holds) {
+    return __builtin_ia32_movmskps256(holds.reinterpreted<float>().lanes) == 0xff;
   }
-  STREW_DETAIL_INLINE static bool all_less(const pack<int32_t, 4>& a, const pack<int32_t, 4>& b) {
-    return __builtin_ia32_movmskps((a < b).reinterpreted<float>().lanes) == 0xf;
+  static bool all(const pack<int32_t, 4>& holds) {
+    return __builtin_ia32_movmskps(holds.reinterpreted<float>().lanes) == 0xf;
+  }
+
+  STREW_DETAIL_TARGET_AVX512 static void truncate(pack<float, 16>& x) {
+    __asm__("vrndscaleps %2, %1, %0" : "=v"(x.lanes) : "v"(x.lanes), "n"(to_zero));
+  }
+  STREW_DETAIL_TARGET_AVX2 static void truncate(pack<float, 8>& x) {
+    x.lanes = __builtin_ia32_roundps256(x.lanes, to_zero);
+  }
+  STREW_DETAIL_TARGET_AVX2 static void truncate(pack<float, 4>& x) {
+    x.lanes = __builtin_ia32_roundps(x.lanes, to_zero);
   }
 
   // std::sqrt may set errno, so compilers do not vectorise it.
