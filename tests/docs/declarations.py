@@ -49,7 +49,7 @@ def statements(code: str) -> Iterator[tuple[str, str | None]]:
 def declared(head: str) -> tuple[str, tuple[str, ...] | None]:
     """The name that a statement declares, which is empty if it has none of its own, and a function's parameters."""
     head = without_nested(re.sub(r"\[\[.*?\]\]|\b(alignas|decltype)\(.*?\)", "", head), "<", ">").strip()
-    if re.search(r"\b(friend|operator|static_assert)\b|->|\busing \w+::", head):
+    if re.search(r"\b(friend|operator|static_assert)\b|->|\busing \w+::|^[^=(]*::\w+\(", head):
         return "", None
     if found := re.search(r"\b(?:class|struct|enum|union|using) +(?!class)(\w+)", head):
         return found[1], None

@@ -81,13 +81,37 @@ struct binned_sum {
   STREW_DETAIL_INLINE void absorb(const floats& term) {
     floats held = term;
     if (!STREW_DETAIL_LIKELY(Lanes::all(magnitude_of(term) < limit))) {
-      *this = raised(common_limit(limit, limit_of(term)));
+      make_room(term);
       held = if_finite(limit, term);
     }
     add_digits(held);
-    if (!STREW_DETAIL_LIKELY(Lanes::all((upper.low & middle.low & lower.low) < word(0))))
-      *this = {limit, upper.carried(), middle.carried(), lower.carried()};
+    if (!STREW_DETAIL_LIKELY(Lanes::all((upper.low & middle.low & lower.low) < word(0)))) carry();
   }
+
+  // Up to `batch_terms` terms can join with no branch: make room for their extent, add each, and carry.
+
+  static constexpr int batch_terms = -bin::bias >> bin_bits;
+
+  /// The bits of the largest magnitudes among some terms of either sign.
+  struct extent {
+    words positive;
+    words negative;
+
+    STREW_DETAIL_INLINE void include(const floats& term) {
+      positive = Lanes::larger(positive, reinterpret<words>(term));
+      negative = Lanes::larger(negative, reinterpret<words>(term) ^ word(sign_bit));
+    }
+
+    /// One term that needs the same window as they all do.
+    STREW_DETAIL_INLINE floats widest() const {
+      const words larger = choose(positive < negative, negative | word(sign_bit), positive);
+      return reinterpret<floats>(choose(at_most(positive, negative) < word(infinity_bits), larger, word(nan_bits)));
+    }
+  };
+
+  STREW_DETAIL_INLINE void make_room(const floats& term) { *this = raised(common_limit(limit, limit_of(term))); }
+  STREW_DETAIL_INLINE void add_within(const floats& term) { add_digits(if_finite(limit, term)); }
+  STREW_DETAIL_INLINE void carry() { *this = {limit, upper.carried(), middle.carried(), lower.carried()}; }
 
   STREW_DETAIL_INLINE binned_sum plus(const binned_sum& other) const {
     const words common = common_limit(limit, other.limit);
@@ -101,7 +125,7 @@ struct binned_sum {
     const doubles base = cast<doubles>(1 << bin_bits);
     doubles units = add(multiply(upper.template value<doubles>(), base), middle.template value<doubles>());
     units = detail::settled(add(multiply(detail::settled(units), base), lower.template value<doubles>()));
-    const words top = at_least(limit, word(least_limit));
+    const words top = Lanes::larger(limit, word(least_limit));
     const auto upper_unit = cast<doubles>(reinterpret<floats>(subtract(top, word(bin_step))));
     const doubles scale = multiply(upper_unit, cast<doubles>(factor / double{int64_t{1} << 2 * bin_bits}));
     const auto finite = reinterpret<words>(cast<floats>(multiply(units, scale)));
@@ -112,7 +136,7 @@ struct binned_sum {
 
  private:
   static constexpr int fraction_bits = 23;
-  static constexpr int32_t bias = 127;
+  static constexpr int32_t exponent_bias = 127;
   static constexpr int32_t sign_bit = INT32_MIN;
   static constexpr int32_t infinity_bits = 255 << fraction_bits;
   static constexpr int32_t nan_bits = INT32_MAX;
@@ -145,7 +169,7 @@ struct binned_sum {
     const words exponents_above = subtract(word(infinity_bits - 1), magnitude) >> fraction_bits;
     const words bins_above = multiply(exponents_above, word(inverse)) >> 10;
     const words finite =
-        at_least(subtract(word(infinity_bits), multiply(bins_above, word(bin_step))), word(least_limit));
+        Lanes::larger(subtract(word(infinity_bits), multiply(bins_above, word(bin_step))), word(least_limit));
     const words infinite = add(word(has_plus_infinity), reinterpret<words>(term) >> 31);
     const words other = choose(word(infinity_bits) < magnitude, word(has_plus_infinity | has_minus_infinity), infinite);
     return choose(magnitude < word(infinity_bits), finite, other);
@@ -153,7 +177,7 @@ struct binned_sum {
 
   STREW_DETAIL_INLINE static words common_limit(const words& a, const words& b) {
     const words codes = (a & (a >> 31)) | (b & (b >> 31));
-    return choose(codes < word(0), codes, at_least(a, b));
+    return choose(codes < word(0), codes, Lanes::larger(a, b));
   }
 
   /// The same sum, in a window that is no lower.
@@ -168,7 +192,7 @@ struct binned_sum {
 
   /// Adds a term that is below the limit, less its bits below the window. All steps are exact.
   STREW_DETAIL_INLINE void add_digits(const floats& term) {
-    const words per_unit = add(subtract(word(2 * bias << fraction_bits), limit), word(bin_step));
+    const words per_unit = add(subtract(word(2 * exponent_bias << fraction_bits), limit), word(bin_step));
     const floats units = detail::settled(multiply(detail::settled(term), reinterpret<floats>(per_unit)));
     if constexpr (Lanes::count == 1) {
       const floats rest = add_whole_part(middle, add_whole_part(upper, units));

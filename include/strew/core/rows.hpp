@@ -67,6 +67,7 @@ struct one_lane {
     return math::sqrt(value);
   }
 
+  STREW_DETAIL_INLINE static int32_t larger(int32_t a, int32_t b) { return a < b ? b : a; }
   STREW_DETAIL_INLINE static bool all(bool holds) { return holds; }
 };
 

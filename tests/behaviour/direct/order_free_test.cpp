@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <vector>
 
@@ -54,6 +55,14 @@ TEST_P(order_free_sums, keep_the_digits_of_each_group) {
         are_same_bits(sums_of({{3e38F, 1e38F, -2e38F}, {0x1p-149F, 0x3p-149F}, {1e8F, 1, -1e8F}, crumbs}, width),
                       floats{static_cast<float>(double{3e38F} + 1e38F - 2e38F), 0x1p-147F, 1,
                              static_cast<float>(1 + 4999 * 0x1p-30)}));
+  }
+}
+
+TEST_P(order_free_sums, carry_the_largest_digits) {
+  const float largest = 0x1.fffffeP2F;  // Just under the end of a bin
+  for (const std::int64_t width : {1, 4, 16}) {
+    EXPECT_TRUE(are_same_bits(sums_of({floats(32, largest), floats(512, largest), floats(64, -largest)}, width),
+                              floats{32 * largest, 512 * largest, -64 * largest}));
   }
 }
 
@@ -127,6 +136,31 @@ TEST_P(order_free_sums, match_the_model_for_means_of_bags_of_halves_through_a_pl
         << task;
     EXPECT_TRUE(are_same_bits(pooled(strew::sqrt_n{}, order_free), task.results<half, bfloat16>(0.5))) << task;
   }
+}
+
+// From left to right, these three items would come to 0.
+TEST_P(order_free_sums, serve_the_verbs_that_are_more_than_a_name_of_reduce) {
+  const auto items = place(floats{1e8F, 1, -1e8F});
+  const auto ids = place(longs{0, 0, 0});
+  const auto weights = place(floats{2, 3, 2});
+  const auto scatter = [&](const auto& p, const auto& out) {
+    strew::weighted_scatter(p, items.view(), weights.view(), ids.view(), out.view(), strew::if_empty(strew::sum{}, 9),
+                            order_free);
+  };
+  EXPECT_EQ(result({5, 5}, scatter), (floats{3, 9}));
+
+  const auto update = [&](const auto& p, const auto& out) {
+    strew::index_update(p, items.view(), ids.view(), out.view(), std::minus<>{}, order_free);
+  };
+  EXPECT_EQ(result({5, 5}, update), (floats{4, 5}));
+
+  const auto rows = place(longs{0, 1, 2});
+  const auto offsets = place(longs{0, 3, 3});
+  const auto pool = [&](const auto& p, const auto& out) {
+    strew::embedding_bags(p, strew::make_tables(p, std::vector{items.view({3, 1})}), rows.view(),
+                          strew::by_offsets(offsets.view()), out.view({2, 1}), order_free);
+  };
+  EXPECT_EQ(result({5, 5}, pool), (floats{1, 0}));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kernel_frame.hpp"
+#include "term_batch.hpp"
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
@@ -16,6 +17,7 @@ class fold_rows {
   using state = typename frame::state;
   using items_type = typename Call::items_type;
   using traits = typename frame::traits;
+  using batch = term_batch<state, Block>;
   static constexpr int64_t columns = Block * Lanes::count;
   static constexpr int64_t known_columns = columns - Lanes::count + 1;
   static constexpr int64_t streamed_rows_ahead = rows_ahead<items_type>(columns, 2, tuning::block);
@@ -43,11 +45,13 @@ class fold_rows {
 
     int64_t i = runs.bounds[0];
     pass_prefetcher<known_columns, Block >= 8> upcoming(block, {i, runs.bounds[runs.size]}, ahead, runs.sweep_lead);
+    [[maybe_unused]] typename batch::storage terms;
     for (int64_t r = 0; r < runs.size; ++r) {
       const int64_t end = runs.bounds[r + 1];
       int64_t dropped = 0;
       state totals[] = {(static_cast<void>(K), f.reducer.identity())...};
       if (!IsRow && !STREW_DETAIL_LIKELY(!runs.resumes)) ((totals[K] = table.row<state>(r)[first_state + K]), ...);
+      [[maybe_unused]] batch waiting(terms);
 
       for (; i < end; i = items_type::has_weights ? unhoisted(i + 1) : i + 1) {
         const int64_t first = IsRow ? 0 : unhoisted(start);
@@ -61,7 +65,9 @@ class fold_rows {
         const int64_t position = order == nullptr ? i : order[i];
         if (STREW_DETAIL_LIKELY(items.has(position))) {
           const auto row = items[position];
-          if (frame::skips_identity && i == runs.bounds[r] && !runs.resumes) {
+          if constexpr (batch::is_used) {
+            waiting.take(totals, row.template load<Lanes>(column(first, K))...);
+          } else if (frame::skips_identity && i == runs.bounds[r] && !runs.resumes) {
             ((totals[K] = detail::lift(f.reducer, row.template load<Lanes>(column(first, K)), position)), ...);
           } else {
             if constexpr (traits::is_costly) ((totals[K] = detail::share_with(f.reducer, totals[K], totals[0])), ...);
@@ -72,6 +78,7 @@ class fold_rows {
         }
       }
 
+      if constexpr (batch::is_used) waiting.flush(totals);
       const int64_t count = end - runs.bounds[r] - dropped;
       if (STREW_DETAIL_LIKELY(runs.finishes())) {
         const int64_t first = IsRow ? 0 : unhoisted(start);

@@ -20,6 +20,12 @@ enum class relation { equal, less, at_most };
   attributes static void choose(const Mask& condition, const Vector& if_true, const Vector& if_false,               \
                                 Vector& chosen) {                                                                   \
     chosen = condition < 0 ? if_true : if_false;                                                                    \
+  }                                                                                                                 \
+  template <class Vector>                                                                                           \
+  attributes static void keep_larger(Vector& so_far, const Vector& other) {                                         \
+    const Vector a = so_far;                                                                                        \
+    const Vector b = other;                                                                                         \
+    so_far = a < b ? b : a;                                                                                         \
   }
 
 // NOLINTEND(bugprone-macro-parentheses)

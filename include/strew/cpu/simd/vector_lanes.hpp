@@ -176,6 +176,12 @@ struct vector_lanes {
     return choose(may_have_fraction, whole.template converted<float>(), values);
   }
 
+  /// at_least in one instruction, for a loop that would otherwise wait for a comparison and a choice.
+  STREW_DETAIL_INLINE static of<int32_t> larger(of<int32_t> a, const of<int32_t>& b) {
+    comparer<N>::keep_larger(a.lanes, b.lanes);
+    return a;
+  }
+
   /// Whether a comparison holds in all lanes.
   STREW_DETAIL_INLINE static bool all(const of<int32_t>& holds) {
 #if STREW_DETAIL_AVX2
