@@ -36,6 +36,7 @@
 #include "quantize.hpp"
 #include "reduce.hpp"
 #include "reducers.hpp"
+#include "scan.hpp"
 #include "scatter.hpp"
 #include "softmax.hpp"
 #include "tables.hpp"

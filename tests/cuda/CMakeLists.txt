@@ -54,8 +54,8 @@ endif()
 
 strew_add_test(cuda_large_test PREFIX cuda. LABEL large LIBRARIES behaviour_large cuda_backend cuda_operations)
 
-# Prints hashes of many sums, of table gradients and of trained tables, for comparison between runs and devices.
-add_executable(cuda_bits bits.cpp gradient_bits.cu)
+# Prints hashes of many results, for comparison between runs and devices.
+add_executable(cuda_bits bits.cpp verb_bits.cu)
 target_link_libraries(cuda_bits PRIVATE cuda_backend cuda_operations)
 strew_enable_warnings(cuda_bits)
 

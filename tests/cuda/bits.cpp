@@ -1,4 +1,4 @@
-// Prints hashes of sums, of table gradients and of trained tables. Their bits change with nearly any change of order,
+// Prints hashes of sums, table gradients, trained tables and scans. Their bits change with nearly any change of order,
 // and one group spans many blocks. They must be the same in every run and on every device, unless the argument is
 // --any-order.
 
@@ -36,7 +36,8 @@ int print_hash(bool any_order) {
     }
   }
   std::printf("%016" PRIx64 " %016" PRIx64, hash, hash_of_table_gradients(where, any_order));
-  if (!any_order) std::printf(" %016" PRIx64, hash_of_trained_tables(where));  // Training has no such option.
+  // These ignore the option.
+  if (!any_order) std::printf(" %016" PRIx64 " %016" PRIx64, hash_of_trained_tables(where), hash_of_scans(where));
   std::printf("\n");
   return 0;
 }

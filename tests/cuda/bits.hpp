@@ -21,4 +21,7 @@ std::uint64_t hash_of_table_gradients(const backend& where, bool any_order);
 // Of two tables after two steps of training, with half of the look-ups on one row of each.
 std::uint64_t hash_of_trained_tables(const backend& where);
 
+// Of running sums along two groups.
+std::uint64_t hash_of_scans(const backend& where);
+
 }  // namespace strew_test

@@ -117,6 +117,8 @@ void order_within_groups(view<float> floats, view<strew::half> halves, view<doub
   strew::median_backward(par, floats, runs, floats, floats);
   strew::top_k(par, doubles, runs, strew::outputs(doubles, ints));
   strew::argsort(par, halves, runs, ints);
+  strew::inclusive_scan(par, floats, runs, floats);
+  strew::exclusive_scan(par, strew::gathered(halves, ints) * floats, runs, doubles, strew::stddev{});
 }
 #endif
 

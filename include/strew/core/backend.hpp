@@ -30,6 +30,8 @@ struct gather_step {
   typename Out::value_type fallback;
 };
 
+enum class scan_kind { inclusive, exclusive };
+
 /// The same problem, for a step after the one that has checked the ids.
 inline problem checked_before(problem call) {
   call.asked.unchecked = true;
@@ -76,6 +78,7 @@ inline settings for_overflow(bool is_narrow, settings asked) {
 ///     void gather(problem, table, groups, out, fallback);   // out[i] = table[lookup{group of i, i}], or the fallback
 ///     void sum_rows(problem, items, out);                   // out[i] = the sum of item i's columns
 ///     void order(problem, items, groups, rule);             // Ranks each group's items. See ordering.hpp.
+///     void scan(problem, items, groups, reducer, writer, scan_kind);  // Dropped items get 0. It may be in place.
 ///     void attend(attention_problem, scores, values, groups, out, stats);  // Takes arrays. stats.first may be null.
 ///     void put_at_positions<T>(put_problem, values, positions, out);  // Takes iterators. See put_problem.hpp.
 ///

@@ -13,6 +13,7 @@
 #include "kernels/put_at_positions.hpp"
 #include "kernels/sum_rows.hpp"
 #include "ordering/order_kernels.hpp"
+#include "scanning/typed_scan_kernels.hpp"
 #include "schedule/gather.hpp"
 #include "schedule/row_sums.hpp"
 #include "schedule/sorted/repeat_rows.hpp"
@@ -161,6 +162,15 @@ class host_steps {
     scratch_pile lookups(context_);
     const id_lines ids = read_groups(context_.threads, call.grouped, call.asked, groups, offsets);
     order_rows(context_, call, ids, read_items(context_, call, items, lookups), rule);
+  }
+
+  template <class Items, class Groups, class Reducer, class Writer>
+  void scan(const problem& call, Items items, const Groups& groups, const Reducer& reducer, const Writer& out,
+            scan_kind kind) const {
+    scratch offsets(context_);
+    scratch_pile lookups(context_);
+    const id_lines ids = read_groups(context_.threads, call.grouped, call.asked, groups, offsets);
+    scan_rows(context_, call, ids, read_items(context_, call, items, lookups), reducer, out, kind);
   }
 
   template <class Scores, class Values, class Groups, class Out, class Stats>

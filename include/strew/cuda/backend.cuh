@@ -16,6 +16,7 @@
 #include "kernels/position_counter.cuh"
 #include "kernels/put_at_positions.cuh"
 #include "kernels/reduce.cuh"
+#include "kernels/scan.cuh"
 #include "kernels/sum_rows.cuh"
 #include "kernels/update.cuh"
 #include "kernels/updating_output.cuh"
@@ -115,6 +116,13 @@ class device_steps {
   void order(const problem& call, const Items& items, const Groups& groups, const Rule& rule) const {
     const Items ready = prepare(call, items);
     gpu::order_groups<has_ids<Groups>>(ctx_, call, ready, open(call, groups), rule);
+  }
+
+  template <class Items, class Groups, class Reducer, class Out>
+  void scan(const problem& call, const Items& items, const Groups& groups, const Reducer& reducer, const Out& out,
+            scan_kind kind) const {
+    const Items ready = prepare(call, items);
+    gpu::scan_groups<is_unsorted_index<Groups>>(ctx_, call, ready, open(call, groups), reducer, out, kind);
   }
 
   template <class Scores, class Values, class Groups, class Out, class Stats>

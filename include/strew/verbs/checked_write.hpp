@@ -1,4 +1,4 @@
-// The step of a reduction, and its check for results that overflow an integer output.
+// The check for results of a reducer that overflow an integer output.
 #pragma once
 
 #include "../core/backend.hpp"
@@ -35,23 +35,9 @@ auto with_logs(const writer<Outputs...>& out, overflow_log* logs, bool is_trial,
       out.rules};
 }
 
-template <bool Updates, class Steps, class Items, class Groups, class Reducer, class Writer>
-void reduce_step(Steps& steps, const problem& call, Items& items, const Groups& groups, const Reducer& reducer,
-                 const Writer& out) {
-  if constexpr (Updates) {
-    steps.update(call, items, groups, reducer, out);
-  } else {
-    steps.reduce(call, items, groups, reducer, out);
-  }
-}
-
-/// reduce_step, where bit k of `Narrow` is set if output k may overflow. If out's old values must outlast an error, a
-/// trial comes first.
-template <bool Updates, unsigned Narrow, class Steps, class Items, class Groups, class Reducer, class... Outputs,
-          size_t... I>
-void checked_reduce_step(Steps& steps, const problem& call, const Items& items, const Groups& groups,
-                         const Reducer& reducer, const writer<Outputs...>& out, bool items_are_states,
-                         std::index_sequence<I...> outputs) {
+template <class Reducer, unsigned Narrow, class Steps, class... Outputs, class Step, size_t... I>
+void step_with_logs(Steps& steps, const problem& call, const writer<Outputs...>& out, bool items_are_states,
+                    const Step& step, std::index_sequence<I...> outputs) {
   constexpr size_t count = sizeof...(I);
   const output_range ranges[] = {
       range_if<(Narrow >> I & 1U) != 0, typename Outputs::value_type>(count > 1 ? int{I} : -1)...};
@@ -66,13 +52,23 @@ void checked_reduce_step(Steps& steps, const problem& call, const Items& items, 
   if (!all_fit) {
     const bool is_trial = call.asked.accumulates();
     overflow_log* const logs = steps.open_overflow_logs(count);
-    detail::reduce_step<Updates>(steps, call, items, groups, reducer,
-                                 detail::with_logs<Narrow>(out, logs, is_trial, outputs));
+    step(call, detail::with_logs<Narrow>(out, logs, is_trial, outputs));
     steps.close_overflow_logs(logs, ranges);
     if (!is_trial) return;
   }
-  detail::reduce_step<Updates>(steps, all_fit ? call : checked_before(call), items, groups, reducer,
-                               detail::with_logs<Narrow>(out, nullptr, false, outputs));
+  step(all_fit ? call : checked_before(call), detail::with_logs<Narrow>(out, nullptr, false, outputs));
+}
+
+/// Calls step(problem, writer), where bit k of `Narrow` is set if output k may overflow. If out's old values must
+/// outlast an error, a trial comes first.
+template <class Reducer, unsigned Narrow, class Steps, class Writer, class Step>
+void checked_step([[maybe_unused]] Steps& steps, const problem& call, const Writer& out,
+                  [[maybe_unused]] bool items_are_states, const Step& step) {
+  if constexpr (Narrow == 0) {
+    step(call, out);
+  } else {
+    detail::step_with_logs<Reducer, Narrow>(steps, call, out, items_are_states, step, typename Writer::each_output{});
+  }
 }
 
 }  // namespace strew::detail

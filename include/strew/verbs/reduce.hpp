@@ -40,21 +40,23 @@ problem check_reduce(const Items& items, const group_spec& spec, const footprint
 /// Reduces with a reducer that has been bound to the types of the items and outputs. `Updates` picks the step `update`.
 template <bool Updates = false, class Policy, class Items, class Groups, class Reducer, class... Outs>
 void reduce_bound(const Policy& policy, Items items, const Groups& groups, const tuple<Outs...>& outs,
-                  const Reducer& reducer, const settings& asked, [[maybe_unused]] bool items_are_states = false) {
+                  const Reducer& reducer, const settings& asked, bool items_are_states = false) {
   const group_spec spec = groups.spec();
   detail::place_items(policy, items, spec, at<0>(outs).shape, asked);
   const problem call = detail::check_reduce<Reducer>(items, spec, detail::footprint_of(groups), outs, asked);
   const auto out = detail::make_writer<Reducer>(outs, call.merged, asked, call.grouped.items);
 
-  using each_output = std::index_sequence_for<Outs...>;
-  constexpr unsigned narrow = narrow_outputs<Reducer, typename Outs::value_type...>(each_output{});
+  constexpr unsigned narrow = narrow_outputs<Reducer, typename Outs::value_type...>(std::index_sequence_for<Outs...>{});
   backend<Policy>::run(policy, for_overflow(narrow != 0, asked), [&](auto& steps) {
-    if constexpr (narrow == 0) {
-      detail::reduce_step<Updates>(steps, call, items, groups, reducer, out);
-    } else {
-      detail::checked_reduce_step<Updates, narrow>(steps, call, items, groups, reducer, out, items_are_states,
-                                                   each_output{});
-    }
+    detail::checked_step<Reducer, narrow>(steps, call, out, items_are_states, [&](const problem& pass, const auto& to) {
+      // A step may change the items, unless it runs twice.
+      std::conditional_t<narrow == 0, Items, const Items>& given = items;
+      if constexpr (Updates) {
+        steps.update(pass, given, groups, reducer, to);
+      } else {
+        steps.reduce(pass, given, groups, reducer, to);
+      }
+    });
   });
 }
 

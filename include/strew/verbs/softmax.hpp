@@ -10,7 +10,7 @@
 #include "../items/per_item.hpp"
 #include "../reducers/arithmetic.hpp"
 #include "../reducers/normaliser.hpp"
-#include "group_count.hpp"
+#include "item_results.hpp"
 #include "stats_tables.hpp"
 
 namespace strew::detail {
@@ -71,49 +71,6 @@ struct softmax_gradient_formula {
   }
 };
 
-/// The number of groups that offsets, starts, lengths or by_size make of `items` items along `axis`.
-int64_t count_runs(const group_spec& spec, settings asked, int axis, int64_t items);
-
-/// The number of groups, for a call that has no array with a row for each. Finding the largest id would make a GPU's
-/// host wait, so there every id below size_limit is a group.
-template <class Policy, class Groups>
-int64_t implied_group_count(const Policy& policy, const Groups& groups, const settings& asked, int axis,
-                            int64_t items) {
-  const group_spec spec = groups.spec();
-  if (spec.count) return *spec.count;
-  if constexpr (has_ids<Groups>) {
-    return backend<Policy>::reaches_device ? size_limit : least(detail::largest_id(policy, groups), size_limit - 1) + 1;
-  } else {
-    return count_runs(spec, asked, axis, items);
-  }
-}
-
-template <class Groups>
-using fixed_kind_t = decltype(Groups::kind);
-
-/// Whether groups may have an id for each item. The type of a plan does not tell.
-template <class Groups>
-inline constexpr bool may_have_ids = has_ids<Groups> || !detected<fixed_kind_t, Groups>;
-
-/// Whether statistics with so many rows would take more scratch than ranking the ids, which leaves out empty groups.
-bool has_too_many_rows(int64_t rows, const grouping& grouped, const geometry& items);
-
-/// Places the items, and checks them against `out` and the groups, of which `ids` is the memory. Returns the settings
-/// of the steps.
-template <class Items, class Out>
-settings check_softmax(Items& items, int axis, const footprint& ids, const char* name, const Out& out, settings asked) {
-  asked.include_self = asked.keep_empty = false;
-  detail::place_like(out.shape, items, axis, asked);
-  argument_list arguments;
-  arguments.add_rows(detail::footprint_of(name, out));
-  detail::list_inputs(items, arguments);
-  arguments.add(ids);
-  check_same_extents(name, out.shape, "the items", items.shape);
-  asked.out_name = name;
-  asked.overwrites_input = check_overlap_in_step(arguments, 1);
-  return asked;
-}
-
 /// The steps: reduces the items to statistics, and gathers the formula's table of those into `out`.
 template <class Steps, class Items, class Groups, class Formula, class Out>
 void softmax_steps(Steps& steps, const grouping& grouped, const settings& asked, const Items& items,
@@ -145,7 +102,7 @@ void run_softmax(const Policy& policy, Items items, const Groups& groups, const 
                  const Out& out, typename Out::value_type fallback, const settings& given) {
   const group_spec spec = groups.spec();
   const int axis = reduced_axis(spec, given, items.rank());
-  const settings asked = detail::check_softmax(items, axis, detail::footprint_of(groups), name, out, given);
+  const settings asked = detail::check_item_results(items, axis, detail::footprint_of(groups), name, out, given);
   const int64_t count = detail::implied_group_count(policy, groups, asked, axis, items.shape.extent[axis]);
   const grouping grouped = make_grouping(spec, asked, items.shape, axis, count);
   backend<Policy>::run(policy, asked, [&](auto& steps) {
@@ -180,7 +137,3 @@ void softmax_gradient(const Policy& policy, const Out& out, const Groups& groups
 }
 
 }  // namespace strew::detail
-
-#if STREW_DETAIL_INCLUDES_BODIES
-#include "softmax.inl"
-#endif

@@ -341,6 +341,21 @@ inline constexpr int64_t least_hub_items = 1 << 15;
 inline constexpr int64_t most_hub_buckets = 256;
 inline constexpr int64_t samples_per_bucket = 16;
 
+/// A scan cuts a group into pieces of this many items (scanning/scan_kernels.hpp).
+inline constexpr int64_t scan_piece_items = 512;
+
+/// Threads split the columns of a scan at multiples of this. It is whole vectors, so the split changes no bit.
+inline constexpr int64_t scan_panel_columns = 64;
+
+/// Up to this width, a scan takes unsorted ids through a table, since sorting them would cost more than the rows. So do
+/// sorted ids whose groups are shorter on average than `least_scanned_run`.
+inline constexpr int64_t most_scan_table_columns = 32;
+inline constexpr int64_t least_scanned_run = 8;
+
+/// The slots of a table that is larger than this are fetched so many items ahead.
+inline constexpr int64_t cached_scan_table_bytes = 512 << 10;
+inline constexpr int64_t scan_slots_ahead = 16;
+
 /// How long an idle helper polls before it sleeps, which bridges the steps of one call, and sleeps before it ends. A
 /// process lives until its last thread ends, so it outlives a pthread_exit in main by that long.
 inline constexpr int64_t spin_nanoseconds = 50'000;

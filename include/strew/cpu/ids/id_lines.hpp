@@ -83,6 +83,7 @@ class id_line {
       : source_(&source), offset_(offset), stride_(stride), size_(size), end_(end) {}
 
   int64_t offset() const { return offset_; }
+  int64_t size() const { return size_; }
 
   /// Whether read() needs no buffer for the stored entries.
   bool is_direct() const { return source_->direct != nullptr && stride_ == 1; }
@@ -138,9 +139,9 @@ class id_blocks {
 
   id_blocks(const id_line& line, interval part) : id_blocks(line, part, tuning::block) {}
 
-  /// Likewise, but in one piece if the entries need no decoding.
+  /// Likewise, but in one piece if all those entries are stored, and need no decoding.
   static id_blocks of_any_size(const id_line& line, interval part) {
-    return {line, part, line.is_direct() ? size_limit : tuning::block};
+    return {line, part, line.is_direct() && part.last <= line.size() ? size_limit : tuning::block};
   }
 
   iterator begin() { return {*this, part_.first}; }

@@ -171,6 +171,13 @@ inline constexpr size_t most_tile_bytes = 160;
 /// The single elements that a lane of the narrow kernel loads at once.
 inline constexpr int staged_elements = (longest_run + 1) / 2;
 
+/// The rounds in which a warp scans a chunk. They grow as long as `fewest_elements_in_flight` are worked on at once.
+inline constexpr int shortest_scan_chunk = 16;
+inline constexpr int longest_scan_chunk = 128;
+
+/// The tails of chunks that one warp scans.
+inline constexpr int scan_fan = 32 * warp_size;
+
 /// An update goes by the distinct ids if out has more rows than this for each item. Finding them costs about as much as
 /// passing that many empty groups.
 inline constexpr int most_rows_per_item = 4;

@@ -70,4 +70,20 @@ std::uint64_t hash_of_trained_tables(const backend& where) {
   return hash;
 }
 
+std::uint64_t hash_of_scans(const backend& where) {
+  constexpr std::int64_t size = 36'000;
+  random_source random("scan bits");
+  std::vector<float> values(size);
+  for (float& value : values) value = static_cast<float>(random.fraction() - 0.5);
+  const buffer<float> items(where, values);
+  for (const std::int64_t width : {1, 36}) {
+    const auto rows = items.view({size / width, width});
+    strew::inclusive_scan(strew::cuda::par, rows, strew::by_size(size / width / 2), rows, strew::options().dim(0));
+  }
+
+  std::uint64_t hash = 0;
+  for (const float value : items.read()) hash = hash_with(hash, value);
+  return hash;
+}
+
 }  // namespace strew_test

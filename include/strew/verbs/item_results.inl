@@ -1,7 +1,7 @@
-// How many rows the table of a softmax has.
+// How many groups a call has, where no array tells.
 #pragma once
 
-#include "softmax.hpp"
+#include "item_results.hpp"
 
 namespace strew::detail {
 
