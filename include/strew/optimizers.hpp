@@ -25,6 +25,7 @@ class optimizer {
 
   /// Adds x * w to g, in the rows that are updated.
   [[nodiscard]] optimizer weight_decay(double x) const {
+    if (!detail::is_finite_number(x)) detail::fail<error>({"the weight decay must be finite"});
     optimizer changed = *this;
     changed.inside_.settings.decay = x;
     return changed;
@@ -43,7 +44,7 @@ class optimizer {
   [[nodiscard]] optimizer step(Step&& number) const {
     optimizer changed = *this;
     detail::keeper kept;
-    changed.inside_.settings.step = {"step", std::forward<Step>(number), kept};
+    changed.inside_.settings.step = {std::true_type{}, std::forward<Step>(number), kept};
     changed.inside_.settings.states_step = true;
     detail::add_owner(changed.inside_.temporaries, kept.release());
     return changed;
@@ -64,14 +65,15 @@ namespace detail {
 template <class Rule, class Rate, class... States>
 optimizer<Rule, States...> with_rate(Rule rule, Rate&& rate, const States&... states) {
   keeper kept;
-  rule.rate = {"rate", std::forward<Rate>(rate), kept};
+  rule.rate = {std::false_type{}, std::forward<Rate>(rate), kept};
   optimizer<Rule, States...> made(rule, states...);
   access::writable(made).temporaries = kept.release();
   return made;
 }
 
+/// With an epsilon of 0, a first gradient of 0 would turn its weight into NaN.
 inline double checked_epsilon(double epsilon) {
-  if (!(epsilon >= 0)) fail<error>({"epsilon must be 0 or more"});
+  if (!(epsilon > 0)) fail<error>({"epsilon must be more than 0"});
   return epsilon;
 }
 
@@ -82,7 +84,7 @@ inline double checked_beta(const char* name, double beta) {
 
 }  // namespace detail
 
-// A rate is a number, or an array of one in the policy's memory, which is read when the update runs.
+// A rate is a finite number, or an array of one in the policy's memory, which is read when the update runs.
 
 /// w -= rate * g
 template <class Rate>

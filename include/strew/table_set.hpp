@@ -52,6 +52,9 @@ auto make_tables(const Policy& policy, Views&& views) {
 
 template <class Policy, class View>
 auto make_tables(const Policy& policy, std::initializer_list<View> views) {
+  static_assert(detail::is_view<View> || detail::is_owning<View>,
+                "strew: braces would copy these tables, and an update would train the copies. Wrap each in "
+                "strew::view.");
   return strew::make_tables(policy, std::vector<View>(views));
 }
 

@@ -51,28 +51,30 @@ void embedding_bags(const Policy& policy, const table_set<T, OnDevice>& tables, 
 /// Trains the tables on the gradient of embedding_bags' `out`. It adds up each row's gradient over all its look-ups,
 /// and then changes that row and its state once. Other rows are not touched, and no gradient is stored.
 ///
-/// - The optimiser is one of optimizers.hpp, or a rule that needs no state.
+/// - `method` is one of optimizers.hpp, or a rule that needs no state.
 /// - The reducer is that of the forward call: sum, mean or sqrt_n.
 /// - Of the options, skip_out_of_range() and unchecked() apply.
 /// - If it throws for bad input or for lack of memory, every table and every state is as it was.
 template <class Policy, class T, bool OnDevice, class Ids, class Groups, class GradOut, class Optimizer,
           class Reducer = sum<>, std::enable_if_t<!detail::is_array_like<Optimizer>, int> = 0>
 void embedding_bags_update(const Policy& policy, const table_set<T, OnDevice>& tables, const Ids& ids,
-                           const Groups& groups, const GradOut& grad_out, const Optimizer& step,
+                           const Groups& groups, const GradOut& grad_out, const Optimizer& method,
                            const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
   detail::update_tables(policy, tables, detail::make_table_lookups(ids), groups, detail::as_input(grad_out),
-                        detail::as_optimizer(step), detail::reducer_or_sum(reducer), detail::options_of(reducer, opts));
+                        detail::as_optimizer(method), detail::reducer_or_sum(reducer),
+                        detail::options_of(reducer, opts));
 }
 
 /// Likewise with a weight for each id.
 template <class Policy, class T, bool OnDevice, class Ids, class Weights, class Groups, class GradOut, class Optimizer,
           class Reducer = sum<>, std::enable_if_t<detail::is_array_like<GradOut>, int> = 0>
 void embedding_bags_update(const Policy& policy, const table_set<T, OnDevice>& tables, const Ids& ids,
-                           const Weights& weights, const Groups& groups, const GradOut& grad_out, const Optimizer& step,
-                           const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {
+                           const Weights& weights, const Groups& groups, const GradOut& grad_out,
+                           const Optimizer& method, const Reducer& reducer = {},
+                           const detail::options_after<Reducer>& opts = {}) {
   if constexpr (detail::check_place_of_weights<Weights>()) {
     detail::update_tables(policy, tables, detail::make_table_lookups(ids, weights), groups, detail::as_input(grad_out),
-                          detail::as_optimizer(step), detail::reducer_or_sum(reducer),
+                          detail::as_optimizer(method), detail::reducer_or_sum(reducer),
                           detail::options_of(reducer, opts));
   }
 }

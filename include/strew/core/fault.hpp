@@ -16,6 +16,7 @@ enum class fault_kind : int32_t {
   items_left_out,  // The first or last offset is not `bound`, where every item needs a group
   spans_overlap,   // Two partial results that are to be merged both span the positions [value, bound)
   bad_step,        // An optimiser's step is `value`, which is less than 1
+  bad_rate,        // An optimiser's rate is infinite or NaN
 };
 
 /// A bad entry, as a back end finds it.

@@ -25,6 +25,7 @@ STREW_DETAIL_COMPILED void report(const fault& found, const char* name, bool is_
       fail<error>({"both partial results span the positions [", value, ", ", bound,
                    "): give each its own first_position, and merge neighbours"});
     case fault_kind::bad_step: fail<error>({name, " is ", value, ", but steps count from 1"});
+    case fault_kind::bad_rate: fail<error>({"the optimiser's rate is not finite"});
     default: break;
   }
   fail<index_error>({name, " add up to ", value, " at ", name, "[", at, "], but there are ", bound, " items"}, at);

@@ -76,8 +76,8 @@ struct bags_problem {
   settings asked;
 };
 
-/// `samples` is out or grad_out, and `lookups` the number of ids.
-bags_problem check_bags(const table_list& tables, group_spec bags, int64_t lookups, const footprint& samples,
+/// `samples` is out or grad_out.
+bags_problem check_bags(const table_list& tables, group_spec bags, const geometry& ids, const footprint& samples,
                         const settings& asked);
 
 }  // namespace strew::detail

@@ -153,7 +153,19 @@ STREW_DETAIL_COMPILED void check_state(const table_list& state, const table_list
   check_apart(state, tables, "table");
 }
 
-STREW_DETAIL_COMPILED bags_problem check_bags(const table_list& tables, group_spec bags, int64_t lookups,
+/// Throws if an array whose order alone tells the bags has several axes, and does not start with the features.
+inline void check_feature_major(const char* name, const geometry& shape, int64_t features, int64_t batch) {
+  int axis = 0;
+  while (axis + 1 < shape.rank && shape.extent[axis] == 1) ++axis;
+  const int64_t first = shape.extent[axis];
+  if (features < 2 || batch < 2 || first == shape.size() || first == features ||
+      first == capped_product(features, batch))
+    return;
+  fail<shape_error>({name, " has shape ", to_text(shape), ", but must go feature by feature, as in [", features, ", ",
+                     batch, "]: transpose it"});
+}
+
+STREW_DETAIL_COMPILED bags_problem check_bags(const table_list& tables, group_spec bags, const geometry& ids,
                                               const footprint& samples, const settings& asked) {
   const geometry& shape = *samples.shape;
   if (shape.rank != 2 || shape.extent[1] != tables.columns) {
@@ -162,7 +174,10 @@ STREW_DETAIL_COMPILED bags_problem check_bags(const table_list& tables, group_sp
   }
   if (asked.dim.value_or(0) != 0)
     fail<shape_error>({"dim is ", *asked.dim, ", but bags take the rows of their tables"});
+  const int64_t batch = shape.extent[0];
+  if (bags.kind == group_kind::size) check_feature_major("ids", ids, tables.size(), batch);
   if (bags.shape.rank > 1) {
+    if (!is_per_item(bags.kind)) check_feature_major(argument_name(bags.kind), bags.shape, tables.size(), batch);
     if (bags.dim || !bags.shape.is_row_major()) {
       fail<shape_error>({argument_name(bags.kind), " has shape ", to_text(bags.shape),
                          ", but must list the bags of all features in one line"});
@@ -170,7 +185,6 @@ STREW_DETAIL_COMPILED bags_problem check_bags(const table_list& tables, group_sp
     bags.shape = vector_geometry(bags.shape.size(), 1);
   }
 
-  const int64_t batch = shape.extent[0];
   const int64_t count = capped_product(tables.size(), batch);
   const int64_t entries = count + (bags.kind == group_kind::offsets ? 1 : 0);
   if (!is_per_item(bags.kind) && bags.kind != group_kind::size && bags.shape.extent[0] != entries) {
@@ -178,7 +192,7 @@ STREW_DETAIL_COMPILED bags_problem check_bags(const table_list& tables, group_sp
                        " features and a batch of ", batch, " need ", entries});
   }
   geometry items;
-  items.extent[0] = lookups;
+  items.extent[0] = ids.size();
   bags_problem call{tables, make_grouping(bags, asked, items, 0, count), asked};
   call.bags.batch = count == 0 ? 0 : batch;
   return call;

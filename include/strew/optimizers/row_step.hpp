@@ -36,9 +36,13 @@ struct step_settings {
   bool states_step = false;
   parameter step = {};
 
-  STREW_DETAIL_INLINE fault check_step() const {
-    if (!states_step || step.read() >= 1) return {};
-    return {fault_kind::bad_step, 0, cast<int64_t>(step.read())};
+  STREW_DETAIL_INLINE fault find_fault(bool reads_arrays = true) const {
+    const auto is_known = [&](const parameter& one) { return reads_arrays || one.address() == nullptr; };
+    if (states_step && is_known(step) && step.read() < 1) return {fault_kind::bad_step, 0, cast<int64_t>(step.read())};
+    if constexpr (is_built_in<Rule>) {
+      if (is_known(rule.rate) && !is_finite_number(rule.rate.read())) return {fault_kind::bad_rate};
+    }
+    return {};
   }
 
   /// `updates` is the number of those before, which gives the step where none is stated.

@@ -48,7 +48,7 @@ void reduce_bags(const Policy& policy, const Tables& tables, const Lookups& look
       const footprint arrays[] = {detail::footprint_of("out", out), lookups.ids.memory(), lookups.weights.memory(),
                                   detail::footprint_of(bags)};
       const table_list& list = *access::inside(tables);
-      const bags_problem call = check_bags(list, bags.spec(), lookups.ids.size(), arrays[0], access::inside(opts));
+      const bags_problem call = check_bags(list, bags.spec(), lookups.ids.given.shape, arrays[0], access::inside(opts));
       check_overlap(arrays, 1, 4);
       check_apart(arrays[0], list, "table");
 
@@ -113,7 +113,7 @@ void update_tables(const Policy& policy, const Tables& tables, const Lookups& lo
       const footprint inputs[] = {detail::footprint_of("grad_out", grad_out), lookups.ids.memory(),
                                   lookups.weights.memory(), detail::footprint_of(bags)};
       const bags_problem call =
-          check_bags(*access::inside(tables), bags.spec(), lookups.ids.size(), inputs[0], access::inside(opts));
+          check_bags(*access::inside(tables), bags.spec(), lookups.ids.given.shape, inputs[0], access::inside(opts));
 
       const auto& inside = access::inside(optimizer);
       const auto bound = std::apply(

@@ -255,6 +255,29 @@ TEST_P(many_bags, refuse_shapes_that_do_not_fit) {
                                  {"out overlaps", "feature 1"}));
 }
 
+TEST_P(many_bags, refuse_input_that_goes_sample_by_sample) {
+  const auto table = place(floats{1, 2, 3, 4, 5, 6});
+  const auto ids = place(longs{0, 1, 1, 2, 2, 0});  // Of three samples, for two features
+  const auto ones = place(longs(6, 1));
+  const auto pool = [&](const strew::view<std::int64_t>& looked_up, const auto& groups) {
+    return result(floats(6), [&](const auto& p, const buffer<float>& out) {
+      const auto tables = strew::make_tables(p, {table.view({3}), strew::view(table.data() + 3, {3})});
+      strew::embedding_bags(p, tables, looked_up, groups, out.view({3, 2}));
+    });
+  };
+  EXPECT_TRUE(throws_shape_error(
+      [&] {
+        pool(ids.view({3, 2}), strew::by_size(1));
+      },
+      {"ids has shape [3, 2]", "[2, 3]"}));
+  EXPECT_TRUE(throws_shape_error(
+      [&] {
+        pool(ids.view(), strew::by_lengths(ones.view({3, 2})));
+      },
+      {"lengths has shape"}));
+  EXPECT_EQ(pool(strew::view(ids.data(), {2, 3}, {1, 2}), strew::by_size(1)), (floats{1, 5, 2, 6, 3, 4}));
+}
+
 TEST_P(many_bags, refuse_tables_that_overlap_unless_they_are_one_view) {
   const auto memory = place(floats(60));
   const auto make = [](const std::vector<strew::view<float>>& views) {

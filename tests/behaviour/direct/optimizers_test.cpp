@@ -287,6 +287,10 @@ TEST_P(optimizers, read_the_rate_and_the_step_from_arrays) {
   EXPECT_TRUE(throws_error([&] { step_with(steps.data() + 1); }, {"step is 0", "from 1"}));
   EXPECT_TRUE(throws_error([&] { run([&](const auto& p) { own.step(p, adam_of(p, own, 0), strew::mean{}); }); },
                            {"step is 0"}));
+  const auto descend = [&](const auto& by) { run([&](const auto& p) { own.step(p, strew::sgd(by), strew::mean{}); }); };
+  EXPECT_TRUE(throws_error([&] { descend(NAN); }, {"rate is not finite"}));
+  EXPECT_TRUE(throws_error([&] { descend(place(floats{INFINITY}).view()); }, {"rate is not finite"}));
+  EXPECT_TRUE(throws_error([&] { static_cast<void>(strew::sgd(1).weight_decay(NAN)); }, {"decay must be finite"}));
   EXPECT_TRUE(own.agrees(1e-12));
   EXPECT_TRUE(throws_shape_error([&] { strew::sgd(steps.view()); }, {"rate has 2 elements"}));
 }
@@ -366,7 +370,7 @@ TEST_P(optimizers, refuse_states_that_do_not_suit_the_tables) {
     EXPECT_TRUE(throws_shape_error([&] { wide.step(p, strew::adam(state, state, 1, rate), strew::mean{}); },
                                    {"overlaps the other state"}));
     EXPECT_TRUE(throws_error([&] { strew::adam(state, state, 1, rate, 1.0); }, {"beta1"}));
-    EXPECT_TRUE(throws_error([&] { strew::adagrad(state, rate, -1.0); }, {"epsilon"}));
+    EXPECT_TRUE(throws_error([&] { strew::adagrad(state, rate, 0.0); }, {"epsilon"}));
   });
 }
 

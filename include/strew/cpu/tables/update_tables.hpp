@@ -151,7 +151,7 @@ void update_tables(const host_context& context, const bags_problem& call, const 
   optimizer.settings.for_each_parameter([](const char* name, const parameter& given) {
     if (given.is_typed_for_device()) fail<error>({name, " is in device memory, which a CPU policy cannot reach"});
   });
-  if (const fault found = optimizer.settings.check_step(); found.kind != fault_kind::none) report(found, "step", false);
+  if (const fault found = optimizer.settings.find_fault(); found.kind != fault_kind::none) report(found, "step", false);
   const table_list& tables = call.tables;
   feature_bags bags(context, call, groups);
   if (call.bags.groups == 0) return;

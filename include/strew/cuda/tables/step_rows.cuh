@@ -194,7 +194,7 @@ template <class T, class Rule>
 STREW_DETAIL_KERNEL void start_step(step_settings<Rule> settings, error_record* record, error_slot* slot,
                                     short_name name, abort_flag abort, uint64_t* updates, row_step_t<T, Rule>* step) {
   if (threadIdx.x != 0) return;
-  const fault found = settings.check_step();
+  const fault found = settings.find_fault();
   if (found.kind != fault_kind::none && record != nullptr) record->abort_with({found, name}, slot);
   if (!abort.is_set()) new (step) row_step_t<T, Rule>(settings.template start<T>((*updates)++));
 }
@@ -219,15 +219,18 @@ void update_tables(context& ctx, error_reporter& errors, const bags_problem& cal
   using started = row_step_t<T, Rule>;
   const table_list& tables = call.tables;
   const step_settings<Rule>& settings = optimizer.settings;
-  settings.for_each_parameter([&](const char* name, const parameter& one) { ctx.check_argument(name, one.address()); });
-  const bool reads_step = settings.step.address() != nullptr;
-  if (!reads_step && settings.check_step().kind != fault_kind::none) report(settings.check_step(), "step", false);
+  bool reads_arrays = false;
+  settings.for_each_parameter([&](const char* name, const parameter& one) {
+    ctx.check_argument(name, one.address());
+    reads_arrays = reads_arrays || one.address() != nullptr;
+  });
+  if (const fault found = settings.find_fault(false); found.kind != fault_kind::none) report(found, "step", false);
 
   const any_groups groups = open_groups(ctx, errors, call.bags, given, call.asked.unchecked);
   const table_ids ids = gpu::open_table_ids<Groups>(ctx, call, lookups, groups);
   groups.check_later();
   if (call.bags.groups == 0) return;
-  error_record* const record = reads_step ? errors.open_record() : nullptr;
+  error_record* const record = reads_arrays ? errors.open_record() : nullptr;
   auto* const step = ctx.scratch.take<started>(1);
   const abort_flag abort = errors.abort();
   ctx.launch(start_step<T, Rule>, 1, settings, record, ctx.config.slot, short_name("step"), abort,
