@@ -110,6 +110,7 @@ struct order_case {
 template <class To, class From>
 std::vector<To> each_as(const std::vector<From>& values) {
   std::vector<To> converted;
+  converted.reserve(values.size());
   for (const From& value : values) converted.push_back(static_cast<To>(value));
   return converted;
 }
@@ -211,7 +212,8 @@ class ordering : public direct_test {
   static void expect_order_of(const std::vector<T>& ascending) {
     const std::int64_t n = 3 * length(ascending);
     std::vector<T> items;
-    order_case c{1, n, 1, 1, {}, longs(to_size(n))};
+    order_case c{1, n, 1, 1};
+    c.ids.resize(to_size(n));
     for (std::int64_t i = 0; i < n; ++i) {
       items.push_back(ascending[to_size((n - i) * 11) % ascending.size()]);
       c.values.push_back(static_cast<double>(to_size((n - i) * 11) % ascending.size()));
