@@ -15,6 +15,7 @@
 
 #include "counters/calls.cuh"
 #include "counters/graph_calls.cuh"
+#include "counters/order_calls.cuh"
 #include "counters/table_calls.cuh"
 
 namespace strew::bench {
@@ -195,6 +196,37 @@ void print_table_calls(double bag_size) {
   print_table_rows(200, {32}, bag_size);
 }
 
+/// Prints a row for each call that orders, from its counts with even groups, a hub, and as many groups as items.
+void print_order_calls(int64_t n, double group_size) {
+  const int64_t m = groups_for(n, group_size);
+  const order_workload workloads[] = {
+      {problem(uniform(n, m, 0))}, {problem(uniform(n, m, 0.9))}, {problem(uniform(n, n, 0))}};
+  std::puts(
+      "\n| items | call | operations | busiest warp, hub | busiest warp, tiny groups | local bytes | waits, "
+      "`par_nosync` |\n|--:|---|--:|--:|--:|--:|--:|");
+  for (const order_path& path : order_paths) {
+    double operations = 0;
+    double local_bytes = 0;
+    double waits = 0;
+    std::vector<double> busiest_warps;
+    for (const order_workload& w : workloads) {
+      reset_counters();
+      path.run(cuda::par_nosync, w);
+      operations = std::max(operations, counter("launches") + counter("memsets"));
+      local_bytes += counter("local_bytes");
+      waits += counter("host_synchronizations");
+      busiest_warps.push_back(counter("busiest_warp_instructions"));
+    }
+    std::printf("| %d | `%s` |", static_cast<int>(n), path.name);
+    print_cell(operations, 0, false, 0);
+    print_cell(busiest_warps[1] / busiest_warps[0], 2, true, 2);
+    print_cell(busiest_warps[2] / busiest_warps[0], 2, true, 2);
+    print_cell(local_bytes, 0, true, 0);
+    print_cell(waits, 0, true, 0);
+    std::printf("\n");
+  }
+}
+
 /// Counts a CSR sum, and returns the bytes of its arguments.
 double count_csr(int64_t n, int64_t width, double group_size) {
   const problem host(uniform(n, groups_for(n, group_size), 0));
@@ -243,6 +275,7 @@ int main(int argc, char** argv) {
   bench::print_operations(group_size);
   bench::print_graph_calls(group_size);
   bench::print_table_calls(group_size);
+  bench::print_order_calls(50'000, group_size);
   bench::print_instructions(group_size);
   return bench::meets_all_bars ? 0 : 1;
 }
