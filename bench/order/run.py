@@ -1,18 +1,20 @@
 #!/usr/bin/env python3
 """Checks quantile, top_k and argsort against NumPy, or times median and top_k beside PyTorch Geometric's.
 
-It builds library.cpp with `$CXX -O2`. A time is the least of several, which the two sides take in turns. Both start
-from the same ids, and allocate their results.
+It builds library.cpp with `$CXX -O2`. A time, in ms, is the least of several, which the two sides take in turns. Both
+start from the same ids, and allocate their results from a heap that keeps freed memory.
 """
 
 import argparse
+import copy
 import ctypes
 import os
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -20,7 +22,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 TYPES = [np.dtype(name) for name in ["float32", "float64", "float16", "int64", "uint8", "bool", "longdouble"]]
 QUANTILE, TOP_K, ARGSORT = range(3)
-Array = np.ndarray[Any, np.dtype[Any]]
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 
 # The verb, the items, the columns, the groups, and how the ids are drawn
 CASES = [
@@ -31,6 +33,7 @@ CASES = [
     ("median", 2_000_000, 1, 1_000_000, "sorted"),
     ("median", 2_000_000, 1, 20_000, "sorted"),
     ("median", 2_000_000, 1, 20_000, "unsorted"),
+    ("median", 2_000_000, 1, 1_000_000, "unsorted"),
     ("median", 2_000_000, 1, 1, "sorted"),
     ("top 2", 2_000_000, 1, 1_000_000, "sorted"),
     ("top 10", 2_000_000, 1, 50_000, "sorted"),
@@ -127,8 +130,8 @@ def seconds(call: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def time_case(strew: Strew, rounds: int, verb: str, n: int, width: int, m: int, kind: str) -> tuple[float, float]:
-    """Returns strew's time and PyG's, after comparing their results."""
+def time_case(strew: Strew, rounds: int, verb: str, n: int, width: int, m: int, kind: str) -> list[float]:
+    """Returns strew's time on one thread, that on all, and PyG's on all, after comparing their results."""
     import torch
     from torch_geometric.nn.aggr import MedianAggregation
     from torch_geometric.nn.pool.select.topk import topk
@@ -144,9 +147,11 @@ def time_case(strew: Strew, rounds: int, verb: str, n: int, width: int, m: int, 
     x, index = torch.from_numpy(items[0]), torch.from_numpy(ids)
     k = 0 if verb == "median" else int(verb.split()[1])
     median = MedianAggregation()
+    alone = copy.copy(strew)
+    alone.threads = 1
 
-    def ours() -> tuple[Array, Array]:
-        return strew.call(TOP_K if k else QUANTILE, items, ids, m, is_sorted, k=k)
+    def ours(library: Strew = strew) -> tuple[Array, Array]:
+        return library.call(TOP_K if k else QUANTILE, items, ids, m, is_sorted, k=k)
 
     def theirs() -> torch.Tensor:
         return topk(x[:, 0], k, index) if k else median(x, index, dim_size=m)
@@ -157,8 +162,23 @@ def time_case(strew: Strew, rounds: int, verb: str, n: int, width: int, m: int, 
     else:  # PyG's median is the lower of the two middle items.
         odd = np.bincount(ids, minlength=m) % 2 == 1
         np.testing.assert_array_equal(ours()[0][0, odd], theirs().numpy()[odd])
-    times = [(min(seconds(ours) for _ in range(3)), seconds(theirs)) for _ in range(rounds)]
-    return min(pair[0] for pair in times), min(pair[1] for pair in times)
+    turns = [(lambda: ours(alone), 3), (ours, 3), (theirs, 1)]
+    times = [[min(seconds(call) for _ in range(repeats)) for call, repeats in turns] for _ in range(rounds)]
+    return [min(each) for each in zip(*times, strict=True)]
+
+
+def time_all(strew: Strew, rounds: int) -> None:
+    os.environ.setdefault("KMP_BLOCKTIME", "1")  # Or torch's idle threads would spin during strew's turn.
+    sys.path.append(str(HERE.parent))
+    from comparison.runner import keep_freed_memory
+
+    keep_freed_memory()
+    print(f"| Call | Items | Groups | Ids | 1 thread | {strew.threads} threads | PyG | Gain |")
+    print("|---|--:|--:|---|--:|--:|--:|--:|")
+    for verb, n, width, m, kind in CASES:
+        alone, ours, theirs = time_case(strew, rounds, verb, n, width, m, kind)
+        figures = f"{alone * 1e3:.1f} | {ours * 1e3:.1f} | {theirs * 1e3:.0f} | {theirs / ours:.0f}×"
+        print(f"| {verb} | {n:,} × {width} | {m:,} | {kind} | {figures} |", flush=True)
 
 
 def main() -> None:
@@ -172,12 +192,8 @@ def main() -> None:
     strew = Strew(asked.build, asked.job == "check", asked.threads)
     if asked.job == "check":
         check(strew, asked.cases)
-        return
-    print("| Call | Items | Groups | Ids | strew, ms | PyG, ms | Gain |\n|---|--:|--:|---|--:|--:|--:|")
-    for verb, n, width, m, kind in CASES:
-        ours, theirs = time_case(strew, asked.rounds, verb, n, width, m, kind)
-        figures = f"{ours * 1e3:.1f} | {theirs * 1e3:.0f} | {theirs / ours:.1f}×"
-        print(f"| {verb} | {n:,} × {width} | {m:,} | {kind} | {figures} |", flush=True)
+    else:
+        time_all(strew, asked.rounds)
 
 
 if __name__ == "__main__":
