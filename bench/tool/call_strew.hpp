@@ -37,7 +37,9 @@ class typed_call {
 
   void call() const {
     const auto& policy = context_.policy;
-    if constexpr (does == verb::reduce) {
+    if constexpr (is_order_free(kernel_key::op(Key))) {
+      strew::reduce(policy, values(n_), groups(), out(m_), reducer(), options().order_free());
+    } else if constexpr (does == verb::reduce) {
       const options asked = given_.is_any_order ? options().any_order() : options();
       strew::reduce(policy, values(n_), groups(), reduced(), reducer(), asked);
     } else if constexpr (does == verb::gather) {
@@ -87,6 +89,8 @@ class typed_call {
             outputs(view(first_out(), {m_, top_count, d_}), view(given_.positions, {m_, top_count, d_})));
     } else if constexpr (does == verb::argsort) {
       argsort(policy, values(n_), groups(), view(given_.positions, {n_, d_}));
+    } else if constexpr (does == verb::scan) {
+      inclusive_scan(policy, values(n_), groups(), out(n_), reducer());
     } else if constexpr (does == verb::index_add) {
       index_add(policy, values(n_), targets(), out(m_));
     } else {

@@ -62,6 +62,7 @@ signature signature_of(verb does) {
     case verb::weighted_scatter: return {r::items, r::nothing, r::groups, true};
     case verb::dot: return {r::table, r::groups, r::items};
     case verb::argsort:
+    case verb::scan:
     case verb::softmax:
     case verb::log_softmax: return {r::items, r::nothing, r::items};
     case verb::reduce_backward: return {r::items, r::groups, r::items};
@@ -152,7 +153,7 @@ double peak_bytes(const timed_case& which, const problem_size& size) {
   const double ids = id_bytes * (6 * row_count(rows_for::items, size) + 2 * row_count(rows_for::groups, size) +
                                  2 * row_count(rows_for::table, size));
   const bool derives_ids =
-      facts_of(which.op).groups == form::graph || has_features(which.does()) || ranks_items(which.does());
+      facts_of(which.op).groups == form::graph || has_features(which.does()) || family_of(which) == family::order;
   const double derived_ids = derives_ids ? ids : 0;
   const double optimizer =
       2 * sizeof(double) * row_count(rows_for::table, size) * static_cast<double>(state_width(which));
@@ -160,7 +161,8 @@ double peak_bytes(const timed_case& which, const problem_size& size) {
                         weight_count(which, size);
   const double results =
       result_count(which, size) * (number + sizeof(double)) + position_count(which, size) * 2 * id_bytes;
-  const double states = family_of(which) >= family::statistics ? 3 * sizeof(double) : number;
+  const double statistics = family_of(which) >= family::statistics ? 3 * sizeof(double) : number;
+  const double states = is_order_free(which.op) ? 28 : statistics;
   return ids + derived_ids + optimizer + inputs * number + results +
          element_count(rows_for::groups, which, size) * states;
 }

@@ -38,7 +38,8 @@ class error_model {
   allowance of_row(std::int64_t row) const {
     if (ranks_items(does_)) return {};
     const double terms = std::max(static_cast<double>(terms_of(row)), 1.0);
-    if (is_exact_ && (terms <= exact_terms || rows_ == rows_for::items)) return {};
+    const bool adds_up = rows_ != rows_for::items || does_ == verb::scan;
+    if (is_exact_ && (terms <= exact_terms || !adds_up)) return {};
     const double fixed = epsilon_ * fixed_error;
     const double growing = fixed + epsilon_ * error_per_term * terms;
     const double bounded = work_.which.op == operation::any_order ? growing : std::min(growing, promised_error);

@@ -35,7 +35,8 @@ elseif(STREW_TEST_TOOLCHAIN) # These pass each kind of argument on a GPU, and ca
   set(other_verbs ${unusual} csr/fuse/double weighted_scatter/sum/double dot/-/bfloat16 softmax_csr/-/double
     log_softmax/-/double log_softmax_backward/-/double bag_backward/mean/float weighted_scatter_backward/sum/float
     index_add/-/float index_put/-/float message_graph_backward/mean/float attention/-/float attention_backward/-/float
-    tables/sum/quantized8 tables_adagrad/sum/float median/-/float top_k/-/float argsort/-/float)
+    tables/sum/quantized8 tables_adagrad/sum/float median/-/float top_k/-/float argsort/-/float
+    scan_csr/sum/float order_free_csr/sum/float)
 endif()
 
 # The chosen patterns, with each named set spelled out.

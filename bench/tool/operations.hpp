@@ -53,7 +53,8 @@ enum class verb {
   rowwise_step,
   median,
   top_k,
-  argsort
+  argsort,
+  scan
 };
 enum class form { index, sorted_index, offsets, plan, graph };
 
@@ -91,7 +92,11 @@ enum class operation {
   median,
   median_csr,
   top_k,
-  argsort
+  argsort,
+  scan,
+  scan_csr,
+  order_free,
+  order_free_csr
 };
 
 struct operation_facts {
@@ -115,7 +120,7 @@ inline constexpr unsigned pooling = set_of(reduction::sum, reduction::mean, redu
 inline constexpr unsigned with_gradients = pooling | set_of(reduction::argmax, reduction::logsumexp, reduction::stddev);
 
 // In the order of `operation`.
-inline constexpr std::array<operation_facts, 34> all_operations{{
+inline constexpr std::array<operation_facts, 38> all_operations{{
     {"scatter", family::core, verb::reduce, form::index, every_reducer, "reduces by unsorted ids"},
     {"coo", family::core, verb::reduce, form::sorted_index, every_reducer, "by sorted ids"},
     {"csr", family::core, verb::reduce, form::offsets, every_reducer, "by offsets"},
@@ -155,6 +160,13 @@ inline constexpr std::array<operation_facts, 34> all_operations{{
     {"median_csr", family::order, verb::median, form::offsets, 0, "by offsets"},
     {"top_k", family::order, verb::top_k, form::offsets, 0, "the 4 largest and their positions, by offsets"},
     {"argsort", family::order, verb::argsort, form::offsets, 0, "by offsets"},
+    {"scan", family::order, verb::scan, form::index, set_of(reduction::sum, reduction::max),
+     "inclusive, by unsorted ids"},
+    {"scan_csr", family::order, verb::scan, form::offsets, set_of(reduction::sum, reduction::max), "by offsets"},
+    {"order_free", family::order, verb::reduce, form::index, set_of(reduction::sum, reduction::mean),
+     "scatter under options().order_free()"},
+    {"order_free_csr", family::order, verb::reduce, form::offsets, set_of(reduction::sum, reduction::mean),
+     "the same by offsets"},
 }};
 
 constexpr const operation_facts& facts_of(operation op) { return all_operations[static_cast<std::size_t>(op)]; }
@@ -174,7 +186,10 @@ constexpr bool takes(operation op, std::optional<reduction> reducer) {
   return reducer ? (facts_of(op).reducers & set_of(*reducer)) != 0 : facts_of(op).reducers == 0;
 }
 
+constexpr bool is_order_free(operation op) { return op == operation::order_free || op == operation::order_free_csr; }
+
 constexpr bool takes(operation op, element type) {
+  if (type == element::float64) return !is_order_free(op);
   return !is_quantized(type) || op == operation::bag || op == operation::weighted_bag || op == operation::tables;
 }
 

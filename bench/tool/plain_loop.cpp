@@ -44,6 +44,7 @@ class plain_loop {
       case verb::median: return median();
       case verb::top_k: return top_k();
       case verb::argsort: return argsort();
+      case verb::scan: return scan();
       default: return reduce(reducer_, out_);
     }
   }
@@ -383,6 +384,14 @@ class plain_loop {
       for (const auto& sorted : column) positions_[row++ * d_ + j] = sorted.second;
     };
     each_column([](T x, int64_t i) { return std::pair(x, i); }, write);
+  }
+
+  void scan() const {
+    group_rows running = zeros();
+    if (reducer_ == reduction::sum)
+      return each([&](int64_t, int64_t k, int64_t g) { out_[k] = running[g] += values_[k]; });
+    std::fill(running.all.begin(), running.all.end(), -infinity);
+    each([&](int64_t, int64_t k, int64_t g) { out_[k] = running[g] = std::max(running[g], Real{values_[k]}); });
   }
 
   const workload& work_;

@@ -76,6 +76,10 @@ TEST(plain_loop, gives_what_was_worked_out_by_hand) {
       {o::weighted_scatter_backward, r::sum, {12, 15, 6, -6, 6, -10, 24, 24}},
       {o::index_add, {}, {-1.5, 0.5, 9.5}},
       {o::index_put, {}, {-2, 0.5, 4}},
+      {o::scan, r::sum, {1, -2, 5, 9}},
+      {o::scan_csr, r::max, {1, -2, 4, 4}},
+      {o::order_free, r::sum, {-2, 0, 9}},
+      {o::order_free_csr, r::mean, {1, 0, 2}},
       {o::median, {}, {-2, 0, 4}},
       {o::median_csr, {}, {1, 0, 4}},
   };

@@ -25,6 +25,7 @@ TEST(command_line, checks_every_kernel_of_this_build) {
   std::set<verb> untimed{verb::reduce, verb::gather, verb::bag};
 #ifdef STREW_BENCH_HAS_EVERY_VERB
   for (const operation_facts& op : all_operations) untimed.insert(op.does);
+  EXPECT_TRUE(contains(run.out, "\norder_free_csr ")) << run.out;
 #endif
   for (const operation_facts& op : all_operations) {
     if (contains(run.out, "\n" + std::string(op.name) + " ")) untimed.erase(op.does);
