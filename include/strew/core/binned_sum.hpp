@@ -129,7 +129,7 @@ struct binned_sum {
     const auto upper_unit = cast<doubles>(reinterpret<floats>(subtract(top, word(bin_step))));
     const doubles scale = multiply(upper_unit, cast<doubles>(factor / double{int64_t{1} << 2 * bin_bits}));
     const auto finite = reinterpret<words>(cast<floats>(multiply(units, scale)));
-    const words infinite = (limit << 31) | word(infinity_bits);
+    const words infinite = choose(limit == word(has_minus_infinity), word(sign_bit), word(0)) | word(infinity_bits);
     const words other = choose(limit == word(has_plus_infinity | has_minus_infinity), word(nan_bits), infinite);
     return reinterpret<floats>(choose(limit < word(0), other, finite));
   }

@@ -52,8 +52,8 @@ class term_batch<binned_sum<Lanes>, Sums, std::integer_sequence<int, K...>> {
     (totals[K].carry(), ...);
   }
 
-  storage& terms_;
   typename sum::extent extents_[Sums] = {};
+  storage& terms_;
   int64_t size_ = 0;
 };
 
