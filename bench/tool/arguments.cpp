@@ -74,8 +74,10 @@ double parse_bandwidth(value given) {
 }
 
 std::vector<family> parse_families(value given) {
-  return (given.text == "all" ? value{given.flag, "core,fused,statistics,backward"} : given)
-      .choices<family>(family_names);
+  if (given.text != "all") return given.choices<family>(family_names);
+  std::vector<family> all(family_names.size());
+  for (std::size_t k = 0; k < all.size(); ++k) all[k] = static_cast<family>(k);
+  return all;
 }
 
 constexpr std::array<std::string_view, 2> end_names{"source", "target"};
