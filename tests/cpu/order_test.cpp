@@ -1,5 +1,6 @@
 // What only the CPU's ordering has: a bound on unlucky pivots, hubs and tiles.
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -31,6 +32,21 @@ TEST(ordering_on_the_cpu, shares_a_hub_of_which_most_is_wanted) {
   for (std::size_t rank = 0; rank < k; ++rank) {
     ASSERT_EQ(largest[rank], static_cast<float>(n - 1 - rank));
     ASSERT_EQ(items[to_size(positions[rank])], largest[rank]);
+  }
+}
+
+TEST(ordering_on_the_cpu, is_not_misled_by_the_samples_of_a_hub) {
+  namespace cpu = strew::detail::cpu;
+  constexpr int n = 70'001;
+  constexpr std::int64_t samples = cpu::tuning::bracket_samples;
+  for (const float outlier : {-1.0F, 1e6F}) {
+    floats items;
+    for (int i = 0; i < n; ++i) items.push_back(static_cast<float>(i * 1000 % n));
+    for (std::int64_t k = 0; k < samples; ++k) items[to_size(cpu::sampled_index(n, samples, k))] = outlier;
+    floats median(1);
+    strew::median(strew::par.threads(3), items, strew::by_size(n), median);
+    std::nth_element(items.begin(), items.begin() + n / 2, items.end());
+    EXPECT_EQ(median[0], items[n / 2]);
   }
 }
 

@@ -11,8 +11,8 @@
 //     void write(const ranked_column&, int64_t slot, const Ranked& ranked) const;
 //     void for_each_array(f) const;       // Calls f(name, array) on its arrays
 //
-// ranked.position(rank) and ranked.value(rank) give the item of a wanted rank. The other ranks hold the other items, in
-// any order. To a rule that is per item, the dropped items are one more group, in the order of their positions.
+// ranked.position(rank) and ranked.value(rank) give the item of a wanted rank. For a rule that is per item, the other
+// ranks hold the other items, in any order, and the dropped items are one more group, in the order of their positions.
 #pragma once
 
 #include "cast.hpp"

@@ -341,6 +341,12 @@ inline constexpr int64_t least_hub_items = 1 << 15;
 inline constexpr int64_t most_hub_buckets = 256;
 inline constexpr int64_t samples_per_bucket = 16;
 
+/// A hub with this many items for each wanted rank is bracketed instead. The margin is four standard deviations of a
+/// rank among the samples, and keeps a sixteenth of the items.
+inline constexpr int64_t least_items_per_rank = 64;
+inline constexpr int64_t bracket_samples = 4096;
+inline constexpr int64_t bracket_margin = 128;
+
 /// A scan cuts a group into pieces of this many items (scanning/scan_kernels.hpp).
 inline constexpr int64_t scan_piece_items = 512;
 

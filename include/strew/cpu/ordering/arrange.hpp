@@ -17,6 +17,9 @@ class order_entry {
   order_entry() = default;
   STREW_DETAIL_ALWAYS_INLINE order_entry(Key key, int64_t index) : key_(key), index_(index) {}
 
+  /// Follows every item's entry, as Entry(0, 0) follows none.
+  static order_entry highest() { return {~Key{0}, INT64_MAX}; }
+
   STREW_DETAIL_ALWAYS_INLINE Key key() const { return key_; }
   STREW_DETAIL_ALWAYS_INLINE int64_t index() const { return index_; }
 
@@ -36,6 +39,8 @@ class order_entry<uint32_t> {
   order_entry() = default;
   STREW_DETAIL_ALWAYS_INLINE order_entry(uint32_t key, int64_t index)
       : word_(uint64_t{key} << 32 | static_cast<uint64_t>(index)) {}
+
+  static order_entry highest() { return {UINT32_MAX, UINT32_MAX}; }
 
   STREW_DETAIL_ALWAYS_INLINE uint32_t key() const { return static_cast<uint32_t>(word_ >> 32); }
   STREW_DETAIL_ALWAYS_INLINE int64_t index() const { return static_cast<uint32_t>(word_); }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <atomic>
-#include <cstring>
 
 #include "../simd/prefetch.hpp"
 #include "arrange_hub.hpp"
@@ -45,8 +44,9 @@ class typed_order_kernels final : public order_kernels {
         for (at.column = columns.first; at.column < columns.last;) {
           const interval loaded{at.column, least(at.column + step, columns.last)};
           auto* entries = reinterpret_cast<entry*>(tile.entries);
-          const bool sifts = loaded.size() == 1 && can_sift(rule, at.count);
-          const int64_t size = sifts ? sift(items, members, {0, at.count}, at.column, entries) : at.count;
+          const bool sifts =
+              Rule::wants_the_first && loaded.size() == 1 && at.count / tuning::sifting_growth > rule.slots;
+          const int64_t size = sifts ? sift(items, members, at.count, at.column, entries) : at.count;
           const bool may_have_nan = !sifts && load(items, members, {0, at.count}, loaded, entries);
           for (; at.column < loaded.last; ++at.column, entries += at.count) {
             at.has_nan = may_have_nan && has_nan(entries, at.count);
@@ -64,23 +64,17 @@ class typed_order_kernels final : public order_kernels {
     ranked_column at{runs.batch, 0, group, members.start - runs.first_place, runs.offsets[group + 1] - members.start,
                      false};
     auto* const loaded = reinterpret_cast<entry*>(memory.loaded);
-    auto* const arranged = reinterpret_cast<entry*>(memory.arranged);
+    const auto* const arranged = reinterpret_cast<const entry*>(memory.arranged);
     for (; at.column < width_; ++at.column) {
-      if (can_sift(rule_, at.count / threads.task_count())) {
-        std::atomic<int64_t> total{0};
-        threads.for_parts(at.count, [&](interval part, int /*worker*/) {
-          const int64_t size = sift(items, members, part, at.column, loaded + part.first);
-          std::memcpy(arranged + total.fetch_add(size), loaded + part.first, static_cast<size_t>(size) * sizeof(entry));
-        });
-        cpu::arrange(arranged, total, rule_.wanted(at));
-      } else {
-        std::atomic<bool> found_nan{false};
-        threads.for_parts(at.count, [&](interval part, int /*worker*/) {
-          if (load(items, members, part, {at.column, at.column + 1}, loaded)) found_nan = true;
-        });
-        at.has_nan = found_nan;
-        cpu::arrange_hub<entry>(threads, memory, at.count, rule_.wanted(at));
-      }
+      std::atomic<bool> found_nan{false};
+      threads.for_parts(at.count, [&](interval part, int /*worker*/) {
+        if (load(items, members, part, {at.column, at.column + 1}, loaded)) found_nan = true;
+      });
+      at.has_nan = found_nan;
+      const rank_range wanted = rule_.wanted(at);
+      const bool wants_few = !Rule::is_per_item && wanted.last - wanted.first < at.count / tuning::least_items_per_rank;
+      if (!wants_few || !cpu::select_in_hub<entry>(threads, memory, at.count, wanted))
+        cpu::arrange_hub<entry>(threads, memory, at.count, wanted);
       threads.for_parts(slots(at), [&](interval part, int /*worker*/) {
         write(rule_, at, part, {items, members, arranged, at.column});
       });
@@ -137,32 +131,22 @@ class typed_order_kernels final : public order_kernels {
     return Rule::heeds_nan && keys::has_nan && largest == keys::largest;
   }
 
-  STREW_DETAIL_ALWAYS_INLINE static bool can_sift(const Rule& rule, int64_t count) {
-    return Rule::wants_the_first && count / tuning::sifting_growth > rule.slots;
-  }
-
   /// Like load, for one column, but keeps only entries that may be among the first, and returns their number. The
   /// items come in ever longer stretches, and an entry must beat the last that is wanted of all earlier stretches.
-  int64_t sift([[maybe_unused]] const batch_items& items, [[maybe_unused]] run members, [[maybe_unused]] interval some,
-               [[maybe_unused]] int64_t column, [[maybe_unused]] entry* entries) const {
-    int64_t size = 0;
-    if constexpr (Rule::wants_the_first) {
-      const int64_t wanted = rule_.slots;
-      entry bound(keys::largest, UINT32_MAX);
-      for (int64_t i = some.first, stretch = wanted;; size = wanted) {
-        stretch *= tuning::sifting_growth;
-        for (const int64_t last = least(some.first + stretch, some.last); i < last; ++i) {
-          const auto row = read_ahead(items, members, i, {column, column + 1});
-          const entry next(keys::template of<Rule::descends>(row.template load<one_lane<>>(column)), i);
-          entries[size] = next;
-          size += next < bound ? 1 : 0;
-        }
-        if (i == some.last) break;
-        cpu::arrange(entries, size, {wanted - 1, wanted});
-        bound = entries[wanted - 1];
+  int64_t sift(const batch_items& items, run members, int64_t count, int64_t column, entry* entries) const {
+    const int64_t wanted = rule_.slots;
+    entry bound = entry::highest();
+    for (int64_t i = 0, size = 0, last = wanted;; size = wanted) {
+      for (last = least(last * tuning::sifting_growth, count); i < last; ++i) {
+        const auto row = read_ahead(items, members, i, {column, column + 1});
+        const entry next(keys::template of<Rule::descends>(row.template load<one_lane<>>(column)), i);
+        entries[size] = next;
+        size += next < bound ? 1 : 0;
       }
+      if (i == count) return size;
+      cpu::arrange(entries, size, {wanted - 1, wanted});
+      bound = entries[wanted - 1];
     }
-    return size;
   }
 
   /// A member's row. Where rows lie apart, it prefetches some columns of a later one.
