@@ -1,6 +1,7 @@
 // Kernels that fetch the first rows of a section before they fold it.
 #pragma once
 
+#include "../base/function_ref.hpp"
 #include "../schedule/forwarding_kernels.hpp"
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
