@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../core/put_problem.hpp"
+#include "../reducers/contract.hpp"
 #include "../verbs/gather.hpp"
 #include "../verbs/order.hpp"
 #include "tracked_gradients.hpp"

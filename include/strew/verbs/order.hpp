@@ -2,8 +2,9 @@
 #pragma once
 
 #include "../core/checked_output.hpp"
+#include "../core/outputs.hpp"
+#include "item_results.hpp"
 #include "order_rules.hpp"
-#include "softmax.hpp"
 
 namespace strew::detail {
 
@@ -157,18 +158,11 @@ void argsort_of(const Policy& policy, Items items, const Groups& groups, const o
         make_grouping(spec, asked, items.shape, axis, detail::implied_group_count(policy, groups, asked, axis, n));
 
     backend<Policy>::run(policy, asked, [&](auto& steps) {
-      const auto sort = [&](const grouping& lined_up, const auto& by) {
-        const problem call = merge_axes(items.shape, lined_up, asked, arguments);
+      detail::with_dense_ids(steps, grouped, asked, groups, items.shape, [&](const grouping& dense, const auto& by) {
+        const problem call = merge_axes(items.shape, dense, asked, arguments);
         const auto rows = detail::batches_of(positions, call.merged);
         steps.order(call, items, by, argsort_rule<plain_t<decltype(rows)>>{rows});
-      };
-      if constexpr (may_have_ids<Groups>) {  // Ids that are few among many are replaced by their ranks.
-        if (is_per_item(grouped.kind) && has_too_many_rows(grouped.groups, grouped, items.shape)) {
-          const auto ranks = steps.distinct({grouped, {}, asked}, groups);
-          return sort(ranks.grouped, ranks.groups);
-        }
-      }
-      sort(grouped, groups);
+      });
     });
   }
 }

@@ -353,10 +353,8 @@ inline constexpr int64_t scan_piece_items = 512;
 /// Threads split the columns of a scan at multiples of this. It is whole vectors, so the split changes no bit.
 inline constexpr int64_t scan_panel_columns = 64;
 
-/// Up to this width, a scan takes unsorted ids through a table, since sorting them would cost more than the rows. So do
-/// sorted ids whose groups are shorter on average than `least_scanned_run`.
+/// Up to this width, a scan takes unsorted ids through a table, since sorting them would cost more than the rows.
 inline constexpr int64_t most_scan_table_columns = 32;
-inline constexpr int64_t least_scanned_run = 8;
 
 /// The slots of a table that is larger than this are fetched so many items ahead.
 inline constexpr int64_t cached_scan_table_bytes = 512 << 10;

@@ -3,29 +3,13 @@
 
 #include <atomic>
 
+#include "../ids/as_offsets.hpp"
 #include "../ids/check.hpp"
-#include "../ids/counting_sort.hpp"
-#include "../ids/offsets.hpp"
-#include "../ids/plan.hpp"
 #include "../schedule/batch_cursor.hpp"
+#include "../schedule/group_shares.hpp"
 #include "order_pass.hpp"
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
-
-/// Checked groups of any kind as offsets, with an order if their items are not in it already.
-inline id_lines as_offsets(const host_context& context, id_lines groups, const settings& asked, scratch& order_memory,
-                           scratch& offset_memory) {
-  if (!is_per_item(groups.grouped.kind)) return groups;
-  if (groups.grouped.kind == group_kind::index) {
-    if (suits_counting_sort(context.threads, groups)) return counting_sort(context, groups, order_memory);
-    groups.is_trusted = true;
-    groups = sort_in_scratch(context, groups, asked, order_memory);
-  }
-  offset_memory.allocate(capped_product(offset_count(groups.grouped), sizeof(int64_t)));
-  id_lines offsets = offsets_of_sorted(context.threads, groups, offset_memory.data<int64_t>());
-  offsets.order = groups.order;
-  return offsets;
-}
 
 /// The most items in any group.
 inline int64_t longest_group(const team& threads, const id_lines& offsets) {
@@ -78,11 +62,10 @@ class order_pass {
   void run(batch_runs runs) const {
     if (facts_.may_drop && !find_present(runs.batch)) runs = without_dropped(runs);
     const int64_t end = runs.offsets[groups_];
-    if (groups_ > 0) order_short_groups(runs, end);
-    for (int64_t group = 0; has_hubs_ && group < groups_;) {
-      const int64_t next = first_hub(runs, group);
-      if (next < groups_) kernels_.order_hub(runs, next, threads_, hub_);
-      group = next + 1;
+    if (groups_ > 0) order_short_groups(runs);
+    if (has_hubs_) {
+      for_each_hub(runs.offsets, groups_, longest_alone_,
+                   [&](int64_t g) { kernels_.order_hub(runs, g, threads_, hub_); });
     }
     if (!facts_.is_per_item) return;
     write_dropped(runs, {0, runs.first_place}, end - runs.first_place);
@@ -121,31 +104,16 @@ class order_pass {
   }
 
   /// Where a group has more than a task's share of the items, tasks also split the columns.
-  void order_short_groups(const batch_runs& runs, int64_t end) const {
+  void order_short_groups(const batch_runs& runs) const {
     const int64_t tasks = threads_.task_count();
     if (tasks == 1) return kernels_.order_groups(runs, {0, groups_}, {0, width_}, longest_alone_, tile(0));
     const int64_t panels = clamp<int64_t>(longest_alone_ * tasks / greatest<int64_t>(items_, 1), 1,
                                           divide_up(width_, tuning::least_panel_columns));
     const int64_t group_cost = greatest<int64_t>(facts_.slots, 1);
-    const int64_t total = end - runs.first_place + groups_ * group_cost;
-    const auto group_at = [&](int64_t cost) {
-      return first_where(0, groups_,
-                         [&](int64_t g) { return runs.offsets[g] - runs.first_place + g * group_cost >= cost; });
-    };
     threads_.for_each(tasks * panels, [&](int64_t task, int worker) {
-      const interval part = share(total, tasks, task / panels);
-      kernels_.order_groups(runs, {group_at(part.first), group_at(part.last)}, share(width_, panels, task % panels),
-                            longest_alone_, tile(worker));
+      kernels_.order_groups(runs, share_groups(runs.offsets, groups_, group_cost, tasks, task / panels),
+                            share(width_, panels, task % panels), longest_alone_, tile(worker));
     });
-  }
-
-  /// The first hub from `group` on, or the number of groups. It leaps over groups that together are shorter than one.
-  int64_t first_hub(const batch_runs& runs, int64_t group) const {
-    while (group < groups_ && runs.offsets[group + 1] - runs.offsets[group] <= longest_alone_) {
-      const int64_t reach = runs.offsets[group] + longest_alone_;
-      group = first_where(group + 1, groups_, [&](int64_t g) { return runs.offsets[g + 1] > reach; });
-    }
-    return group;
   }
 
   void write_dropped(const batch_runs& runs, interval places, int64_t before) const {

@@ -1,9 +1,8 @@
-// The two passes of a scan: along runs of items, and through a table for narrow rows with ids.
+// The two passes of a scan: along runs of items, and through a table for narrow rows with unsorted ids.
 #pragma once
 
+#include "../ids/as_offsets.hpp"
 #include "../ids/check.hpp"
-#include "../ids/offsets.hpp"
-#include "../ids/plan.hpp"
 #include "../schedule/batch_cursor.hpp"
 #include "../schedule/group_shares.hpp"
 #include "carry_tree.hpp"
@@ -109,7 +108,7 @@ class run_scanner {
   std::byte* rows_;  // For each thread
 };
 
-/// Scans one strip by its ids, on one thread.
+/// Scans one strip by its unsorted ids, on one thread.
 class table_scanner {
  public:
   table_scanner(const scan_kernels& kernels, const scan_strip& strip, const grouping& grouped, const team& /*threads*/,
@@ -197,34 +196,22 @@ void scan_strips(const host_context& context, const problem& call, const id_line
   });
 }
 
-/// The shapes alone decide, since the passes round differently. Runs of tiny groups would end in a wrong branch each.
+/// The shapes alone decide, since the passes may round differently.
 inline bool suits_table(const problem& call, const id_lines& ids) {
-  const grouping& grouped = ids.grouped;
-  if (!is_per_item(grouped.kind) || ids.order != nullptr || call.merged.full_width > tuning::most_scan_table_columns)
-    return false;
-  if (grouped.items / tuning::scan_piece_items > int64_t{UINT32_MAX}) return false;
-  return grouped.kind == group_kind::index || grouped.items / tuning::least_scanned_run < grouped.groups;
+  const bool fits_tally = ids.grouped.items / tuning::scan_piece_items <= int64_t{UINT32_MAX};
+  return ids.grouped.kind == group_kind::index && call.merged.full_width <= tuning::most_scan_table_columns &&
+         fits_tally;
 }
 
 STREW_DETAIL_COMPILED void run_scan(const host_context& context, const problem& call, const id_lines& groups,
                                     const scan_kernels& kernels) {
   check_unless_trusted(context.threads, groups, call.asked);
-  const grouping& grouped = call.grouped;
-  if (call.merged.is_empty() || grouped.items == 0) return;
-
+  if (call.merged.is_empty() || call.grouped.items == 0) return;
   if (suits_table(call, groups)) return scan_strips<table_scanner, false>(context, call, groups, kernels);
 
-  scratch sorted(context);
-  const bool is_sorted = groups.grouped.kind != group_kind::index;
-  id_lines runs = is_sorted ? groups : sort_in_scratch(context, groups, checked_before(call).asked, sorted);
+  scratch order(context);
   scratch offsets(context);
-  if (is_per_item(runs.grouped.kind)) {
-    offsets.allocate(capped_product(offset_count(runs.grouped), sizeof(int64_t)));
-    const int64_t* const order = runs.order;
-    runs = offsets_of_sorted(context.threads, runs, offsets.data<int64_t>());
-    runs.order = order;
-  }
-  scan_strips<run_scanner, true>(context, call, runs, kernels);
+  scan_strips<run_scanner, true>(context, call, as_offsets(context, groups, call.asked, order, offsets), kernels);
 }
 
 }  // namespace strew::detail::STREW_DETAIL_UNTYPED
