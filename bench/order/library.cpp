@@ -1,6 +1,7 @@
 // The calls that run.py makes through ctypes. Arrays are dense, and items are [outer, n, inner].
 
 #include <cstdint>
+#include <type_traits>
 
 #include <strew/strew.hpp>
 
@@ -9,7 +10,7 @@ namespace {
 using std::int64_t;
 
 struct arguments {
-  int64_t verb;  // quantile, top_k or argsort
+  int64_t verb;  // As in run.py
   int64_t type;  // As in run.py
   int64_t outer, n, inner, m, k;
   int64_t is_sorted;
@@ -33,8 +34,13 @@ void call_with(const arguments& a, const Groups& groups) {
     const auto values = strew::view(static_cast<T*>(a.out), {a.outer, a.m, a.k, a.inner});
     const auto positions = strew::view(a.positions, {a.outer, a.m, a.k, a.inner});
     strew::top_k(policy, items, groups, strew::outputs(values, positions), asked);
-  } else {
+  } else if (a.verb == 2) {
     strew::argsort(policy, items, groups, strew::view(a.positions, {a.outer, a.n, a.inner}), asked);
+  } else if constexpr (EVERY_TYPE && std::is_same_v<T, float>) {
+    const auto out = strew::view(static_cast<float*>(a.out), {a.outer, a.verb == 5 ? a.m : a.n, a.inner});
+    if (a.verb == 3) strew::exclusive_scan(policy, items, groups, out, asked);
+    if (a.verb == 4) strew::inclusive_scan(policy, items, groups, out, strew::max{}, asked);
+    if (a.verb == 5) strew::reduce(policy, items, groups, out, asked.order_free());
   }
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks quantile, top_k and argsort against NumPy, or times median and top_k beside PyTorch Geometric's.
+"""Checks ordering, scans and order-free sums against NumPy, or times median and top_k beside PyG's.
 
 It builds library.cpp with `$CXX -O2`. A time, in ms, is the least of several, which the two sides take in turns. Both
 start from the same ids, and allocate their results from a heap that keeps freed memory.
@@ -21,7 +21,7 @@ import numpy as np
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 TYPES = [np.dtype(name) for name in ["float32", "float64", "float16", "int64", "uint8", "bool", "longdouble"]]
-QUANTILE, TOP_K, ARGSORT = range(3)
+QUANTILE, TOP_K, ARGSORT, EXCLUSIVE_SUM, RUNNING_MAX, ORDER_FREE_SUM = range(6)
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 
 # The verb, the items, the columns, the groups, and how the ids are drawn
@@ -68,9 +68,9 @@ class Strew:
     def call(
         self, verb: int, items: Array, ids: Array, m: int, is_sorted: bool, q: float = 0.5, k: int = 0
     ) -> tuple[Array, Array]:
-        """Returns the values and the positions, of which quantile and argsort write only one."""
+        """Returns the values and the positions, of which only top_k writes both."""
         outer, n, inner = items.shape
-        shape = [(outer, m, inner), (outer, m, k, inner), (outer, n, inner)][verb]
+        shape = (outer, *{QUANTILE: [m], TOP_K: [m, k], ORDER_FREE_SUM: [m]}.get(verb, [n]), inner)
         out = np.empty(shape, items.dtype if verb == TOP_K or items.dtype == np.float32 else np.float64)
         positions = np.empty(shape, np.int64)
         sizes = (verb, TYPES.index(items.dtype), outer, n, inner, m, k, is_sorted, self.threads)
@@ -96,8 +96,24 @@ def check_column(strew_results: tuple[Array, ...], column: Array, ids: Array, m:
         np.testing.assert_array_equal(quantiles[g], np.array(expected, quantiles.dtype))
 
 
+def check_sums(strew: Strew, items: Array, ids: Array, m: int, is_sorted: bool) -> None:
+    """A running sum must be within strew's promise of accuracy, and the others exact."""
+    before, largest, totals = (
+        strew.call(verb, items, ids, m, is_sorted)[0] for verb in (EXCLUSIVE_SUM, RUNNING_MAX, ORDER_FREE_SUM)
+    )
+    is_dropped = (ids < 0) | (ids >= m)
+    np.testing.assert_array_equal(np.stack([before, largest])[:, :, is_dropped], 0)
+    for g in range(m):
+        own = items[:, ids == g].astype(np.float64)
+        shifted = np.pad(own, [(0, 0), (1, 0), (0, 0)])[:, :-1]
+        scale = np.maximum(np.abs(shifted).cumsum(1), np.finfo(np.float32).tiny)
+        np.testing.assert_allclose(before[:, ids == g] / scale, shifted.cumsum(1) / scale, rtol=0, atol=1e-4)
+        np.testing.assert_array_equal(largest[:, ids == g], np.maximum.accumulate(own, 1))
+        np.testing.assert_array_equal(totals[:, g], own.sum(1).astype(np.float32))
+
+
 def check(strew: Strew, cases: int) -> None:
-    """Every result must equal NumPy's exactly. Its quantiles are taken in at least double, and rounded once."""
+    """Every result of ordering must equal NumPy's. Its quantiles are taken in at least double, and rounded once."""
     for seed in range(cases):
         random = np.random.default_rng(seed)
         dtype = TYPES[seed % len(TYPES)]
@@ -121,6 +137,8 @@ def check(strew: Strew, cases: int) -> None:
         )
         for a, b in np.ndindex(shape[0], shape[2]):
             check_column(tuple(result[a, ..., b] for result in results), items[a, :, b], ids, m, q)
+        if dtype == np.float32:
+            check_sums(strew, items, ids, m, is_sorted)
     print(f"{cases} cases agree with NumPy {np.__version__}")
 
 

@@ -10,7 +10,8 @@ namespace strew {
 /// - Shapes: `out` has that of the items, and may be the same array. Groups need not state their number.
 /// - The reducer is any that has one output. It may be left out even where options follow.
 /// - An item that is dropped or in no group gets 0.
-/// - Throws and returns as reduce does. include_self() is an error. A call in place that throws has changed nothing.
+/// - Throws and returns as reduce does. include_self() and keep_empty() are errors. A call in place that throws has
+/// changed nothing.
 template <class Policy, class Items, class Groups, class Out, class Reducer = sum<>>
 void inclusive_scan(const Policy& policy, const Items& items, const Groups& groups, Out&& out,
                     const Reducer& reducer = {}, const detail::options_after<Reducer>& opts = {}) {

@@ -9,7 +9,8 @@ namespace strew::detail {
 template <class Policy, class Items, class Groups, class Out, class Reducer>
 void scan_bound(const Policy& policy, Items items, const Groups& groups, const tuple<Out>& outs, const Reducer& reducer,
                 const settings& given, scan_kind kind) {
-  if (given.include_self) fail<error>({"a scan cannot take include_self(): add the old values to the items"});
+  if (given.include_self || given.keep_empty)
+    fail<error>({"a scan has no row for each group, so it takes neither include_self() nor keep_empty()"});
   const Out& out = at<0>(outs);
   const group_spec spec = groups.spec();
   const int axis = reduced_axis(spec, given, items.rank());

@@ -18,7 +18,7 @@ namespace {
 using reals = std::vector<double>;
 
 constexpr double unordered = std::numeric_limits<double>::quiet_NaN();
-constexpr double endless = std::numeric_limits<double>::infinity();
+constexpr double unbounded = std::numeric_limits<double>::infinity();
 
 // Items of the shape [outer, n, inner], in m groups along axis 1, and what the verbs must make of them.
 struct order_case {
@@ -33,7 +33,7 @@ struct order_case {
   void draw_values(random_source& random, std::int64_t spread, double special) {
     values.resize(size(n));
     for (double& value : values) {
-      value = random.chance(special) ? random.one_of({unordered, -unordered, endless, -endless, -0.0, 0.0})
+      value = random.chance(special) ? random.one_of({unordered, -unordered, unbounded, -unbounded, -0.0, 0.0})
                                      : static_cast<double>(random.between(-spread, spread)) / 2;
     }
   }
@@ -387,7 +387,7 @@ TEST_P(ordering, takes_any_strides) {
 TEST_P(ordering, knows_the_whole_range_of_each_type) {
   expect_order_of(floating_landmarks<float>());
   expect_order_of(floating_landmarks<double>());
-  const reals landmarks{-endless, -60000, -1, -0x1p-24, 0, 0x1p-24, 1, 60000, endless, unordered};
+  const reals landmarks{-unbounded, -60000, -1, -0x1p-24, 0, 0x1p-24, 1, 60000, unbounded, unordered};
   expect_order_of(each_as<strew::half>(landmarks));
   expect_order_of<std::int8_t>({-128, -1, 0, 1, 127});
   expect_order_of<std::int64_t>({INT64_MIN, INT64_MIN + 1, -1, 0, std::int64_t{1} << 32, INT64_MAX - 1, INT64_MAX});
@@ -400,7 +400,8 @@ TEST_P(ordering, knows_the_whole_range_of_each_type) {
 
 TEST_P(ordering, interpolates_without_overflow_and_keeps_exact_ranks) {
   constexpr double huge = (std::numeric_limits<double>::max)();
-  const buffer<double> items = place(reals{-huge, huge, endless, endless, 1, endless, -endless, endless, -0.0});
+  const buffer<double> items =
+      place(reals{-huge, huge, unbounded, unbounded, 1, unbounded, -unbounded, unbounded, -0.0});
   const buffer<std::int64_t> integers =
       place(longs{INT64_MIN, INT64_MIN + 2, -1, -2, 1, 2, -9, INT64_MAX, INT64_MAX - 1});
   const buffer<std::int64_t> starts = place(longs{0, 2, 4, 6, 8});
@@ -410,7 +411,7 @@ TEST_P(ordering, interpolates_without_overflow_and_keeps_exact_ranks) {
     strew::median(policy, items.view(), strew::by_starts(starts.view()), medians.view());
     strew::median(policy, integers.view(), strew::by_starts(starts.view()), rounded.view());
   });
-  EXPECT_TRUE(are_same_reals(medians.read(), {0, endless, endless, unordered, -0.0}));
+  EXPECT_TRUE(are_same_reals(medians.read(), {0, unbounded, unbounded, unordered, -0.0}));
   EXPECT_EQ(rounded.read(), (longs{INT64_MIN + 1, -2, 1, INT64_MAX / 2 - 4, INT64_MAX - 1}));
 }
 

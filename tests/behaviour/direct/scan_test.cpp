@@ -245,6 +245,7 @@ TEST_P(scans, change_nothing_in_place_if_they_fail) {
   }
   EXPECT_TRUE(throws_index_error(attempt(strew::by_offsets(place(longs{0, 2, 4}).view()), items.view()), 2, {"4"}));
   EXPECT_TRUE(throws_error(attempt(strew::by_size(3), items.view(), strew::options().include_self()), {"a scan"}));
+  EXPECT_TRUE(throws_error(attempt(strew::by_size(3), items.view(), strew::options().keep_empty()), {"a scan"}));
   EXPECT_TRUE(throws_shape_error(attempt(strew::by_size(3), items.view({2})), {"out has shape [2]"}));
   EXPECT_TRUE(throws_shape_error(attempt(strew::by_size(3), strew::view(items.data() + 2, {3}, {-1})), {"overlap"}));
   EXPECT_EQ(items.read(), values);

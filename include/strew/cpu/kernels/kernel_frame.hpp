@@ -47,6 +47,8 @@ struct computing<short_lanes<Isa, N, Position>> : type_tag<vector_lanes<Isa, N, 
 /// The reducer in the form that works on so many lanes.
 template <class Lanes, class Reducer>
 STREW_DETAIL_ALWAYS_INLINE auto reducer_across(const Reducer& reducer) {
+  static_assert(alignof(state_t<Reducer>) <= cache_line,
+                "strew: on the CPU, a reducer's state must be aligned to at most 64 bytes.");
   if constexpr (std::is_same_v<Lanes, one_lane<>>) {
     return reducer;
   } else {

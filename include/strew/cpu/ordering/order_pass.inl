@@ -159,19 +159,15 @@ STREW_DETAIL_COMPILED void run_order(const host_context& context, const problem&
   const int64_t rows = capped_sum(grouped.items, capped_product(grouped.groups, facts.slots));
   const int64_t batch_bytes = capped_product(capped_product(rows, call.merged.width), tuning::ordered_value_bytes);
   const team all = context.threads.for_bytes(capped_product(batches, batch_bytes));
-  const team for_one = all.for_bytes(batch_bytes);
-  const bool whole_batches =
-      batches > 1 && (batches >= all.task_count() || for_one.size() < least<int64_t>(all.size(), batches));
-  const team outer = all.limited_to(whole_batches ? batches : 1);
-  const team inner = whole_batches ? all.limited_to(1) : for_one;
+  const batch_teams teams = batch_teams::of(all, batches, batch_bytes);
 
   arena measure;
-  static_cast<void>(order_pass(call, kernels, facts, longest, inner, measure));
-  const scratch memory(context, capped_product(outer.size(), measure.used()));
+  static_cast<void>(order_pass(call, kernels, facts, longest, teams.inner, measure));
+  const scratch memory(context, capped_product(teams.outer.size(), measure.used()));
   const addressing id_strides = call.merged.address(offsets.grouped.ids);
-  outer.for_parts(batches, [&](interval part, int worker) {
+  teams.outer.for_parts(batches, [&](interval part, int worker) {
     arena mine(memory.data() + worker * measure.used());
-    const order_pass pass(call, kernels, facts, longest, inner, mine);
+    const order_pass pass(call, kernels, facts, longest, teams.inner, mine);
     batch_cursor at(call.merged, id_strides, part.first);
     for (int64_t left = part.size(); left > 0; --left, at.advance()) {
       const id_line line = offsets.line_at(at.offset());

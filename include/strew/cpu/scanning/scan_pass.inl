@@ -150,7 +150,7 @@ class table_scanner {
   scan_table table_;
 };
 
-/// Threads take whole strips if there are enough, or if a Scanner is not `Shared`. Else all take each strip in turn.
+/// Unless a Scanner can be `Shared`, each thread takes whole strips.
 template <class Scanner, bool Shared>
 void scan_strips(const host_context& context, const problem& call, const id_lines& ids, const scan_kernels& kernels) {
   const layout& merged = call.merged;
@@ -169,28 +169,24 @@ void scan_strips(const host_context& context, const problem& call, const id_line
   };
 
   const int64_t strips = merged.batches * per_batch;
-  const team for_one = all.for_bytes(batch_bytes / per_batch);
-  const bool whole_strips =
-      !Shared || per_batch > 1 || strips >= all.task_count() || for_one.size() < least<int64_t>(all.size(), strips);
-  const team outer = all.limited_to(whole_strips ? strips : 1);
-  const team inner = whole_strips ? all.limited_to(1) : for_one;
+  const batch_teams teams = batch_teams::of(all, strips, Shared && per_batch == 1 ? batch_bytes : 0);
 
   int64_t bytes = 0;
   for (const int64_t k : {int64_t{0}, per_batch - 1}) {  // One of these is the widest.
     arena measure;
-    static_cast<void>(Scanner(kernels, {{}, columns_of(k), nullptr}, ids.grouped, inner, measure));
+    static_cast<void>(Scanner(kernels, {{}, columns_of(k), nullptr}, ids.grouped, teams.inner, measure));
     bytes = greatest(bytes, measure.used());
   }
-  const scratch memory(context, capped_product(outer.size(), bytes));
+  const scratch memory(context, capped_product(teams.outer.size(), bytes));
   const addressing id_strides = merged.address(ids.grouped.ids);
-  outer.for_parts(strips, [&](interval part, int worker) {
+  teams.outer.for_parts(strips, [&](interval part, int worker) {
     for_batch_parts(merged, id_strides, per_batch, part, [&](const batch_cursor& at, interval some) {
       const id_line line = ids.line_at(at.offset());
       for (int64_t k = some.first; k < some.last; ++k) {
         const scan_strip strip{at.batch(), per_batch == 1 ? interval{0, merged.width} : columns_of(k),
                                ids.order_of(line)};
         arena mine(memory.data() + worker * bytes);
-        Scanner(kernels, strip, ids.grouped, inner, mine).run(line);
+        Scanner(kernels, strip, ids.grouped, teams.inner, mine).run(line);
       }
     });
   });

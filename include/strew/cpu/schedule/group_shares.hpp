@@ -1,9 +1,24 @@
-// Shares out whole groups by their offsets, and finds the hubs, which are too long for one task.
+// Shares out whole batches and whole groups, and finds the hubs, which are too long for one task.
 #pragma once
 
 #include "../ids/id_lines.hpp"
+#include "../runtime/team.hpp"
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
+
+/// The threads that take different batches, and those that share one. One of the two is a single thread.
+struct batch_teams {
+  team outer;
+  team inner;
+
+  /// Threads take whole batches if there are many, or if one is too small to share. 0 bytes are never shared.
+  static batch_teams of(const team& all, int64_t batches, int64_t batch_bytes) {
+    const team for_one = all.for_bytes(batch_bytes);
+    if (batches >= all.task_count() || for_one.size() < least<int64_t>(all.size(), batches))
+      return {all.limited_to(batches), all.limited_to(1)};
+    return {all.limited_to(1), for_one};
+  }
+};
 
 /// The groups of one of so many tasks with about equal work. A group costs as much as `group_cost` more items.
 inline interval share_groups(const id_line& offsets, int64_t groups, int64_t group_cost, int64_t tasks, int64_t task) {
