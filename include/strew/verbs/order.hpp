@@ -135,6 +135,16 @@ void top_k_of(const Policy& /*policy*/, Items /*items*/, const Groups& /*groups*
   static_assert(sizeof...(Outs) == 2, "strew: top_k writes strew::outputs(values, positions).");
 }
 
+template <class Steps, class Items, class Groups, class Positions>
+void argsort_steps(Steps& steps, const grouping& grouped, const settings& asked, const argument_list& arguments,
+                   const Items& items, const Groups& groups, const Positions& positions) {
+  detail::with_dense_ids(steps, grouped, asked, groups, items.shape, [&](const grouping& dense, const auto& by) {
+    const problem call = merge_axes(items.shape, dense, asked, arguments);
+    const auto rows = detail::batches_of(positions, call.merged);
+    steps.order(call, items, by, argsort_rule<plain_t<decltype(rows)>>{rows});
+  });
+}
+
 template <class Policy, class Items, class Groups, class Positions>
 void argsort_of(const Policy& policy, Items items, const Groups& groups, const output_list<Positions>& outs,
                 const settings& asked) {
@@ -158,11 +168,7 @@ void argsort_of(const Policy& policy, Items items, const Groups& groups, const o
         make_grouping(spec, asked, items.shape, axis, detail::implied_group_count(policy, groups, asked, axis, n));
 
     backend<Policy>::run(policy, asked, [&](auto& steps) {
-      detail::with_dense_ids(steps, grouped, asked, groups, items.shape, [&](const grouping& dense, const auto& by) {
-        const problem call = merge_axes(items.shape, dense, asked, arguments);
-        const auto rows = detail::batches_of(positions, call.merged);
-        steps.order(call, items, by, argsort_rule<plain_t<decltype(rows)>>{rows});
-      });
+      detail::argsort_steps(steps, grouped, asked, arguments, items, groups, positions);
     });
   }
 }

@@ -37,6 +37,19 @@ problem check_reduce(const Items& items, const group_spec& spec, const footprint
   return call;
 }
 
+template <bool Updates, unsigned Narrow, class Steps, class Items, class Groups, class Reducer, class Writer>
+void reduce_steps(Steps& steps, const problem& call, Items& items, const Groups& groups, const Reducer& reducer,
+                  const Writer& out, bool items_are_states) {
+  std::conditional_t<Narrow == 0, Items, const Items>& given = items;  // A step may change them, unless it runs twice.
+  detail::checked_step<Reducer, Narrow>(steps, call, out, items_are_states, [&](const problem& pass, const auto& to) {
+    if constexpr (Updates) {
+      steps.update(pass, given, groups, reducer, to);
+    } else {
+      steps.reduce(pass, given, groups, reducer, to);
+    }
+  });
+}
+
 /// Reduces with a reducer that has been bound to the types of the items and outputs. `Updates` picks the step `update`.
 template <bool Updates = false, class Policy, class Items, class Groups, class Reducer, class... Outs>
 void reduce_bound(const Policy& policy, Items items, const Groups& groups, const tuple<Outs...>& outs,
@@ -48,15 +61,7 @@ void reduce_bound(const Policy& policy, Items items, const Groups& groups, const
 
   constexpr unsigned narrow = narrow_outputs<Reducer, typename Outs::value_type...>(std::index_sequence_for<Outs...>{});
   backend<Policy>::run(policy, for_overflow(narrow != 0, asked), [&](auto& steps) {
-    detail::checked_step<Reducer, narrow>(steps, call, out, items_are_states, [&](const problem& pass, const auto& to) {
-      // A step may change the items, unless it runs twice.
-      std::conditional_t<narrow == 0, Items, const Items>& given = items;
-      if constexpr (Updates) {
-        steps.update(pass, given, groups, reducer, to);
-      } else {
-        steps.reduce(pass, given, groups, reducer, to);
-      }
-    });
+    detail::reduce_steps<Updates, narrow>(steps, call, items, groups, reducer, out, items_are_states);
   });
 }
 

@@ -6,6 +6,20 @@
 
 namespace strew::detail {
 
+template <unsigned Narrow, class Steps, class Items, class Groups, class Out, class Reducer>
+void scan_steps(Steps& steps, const grouping& grouped, const settings& asked, const Items& items, const Groups& groups,
+                const tuple<Out>& outs, const Reducer& reducer, scan_kind kind) {
+  argument_list arguments;
+  arguments.add_rows(detail::footprint_of("out", at<0>(outs)));
+  detail::list_inputs(items, arguments);
+  detail::with_dense_ids(steps, grouped, asked, groups, items.shape, [&](const grouping& dense, const auto& by) {
+    const problem call = merge_axes(items.shape, dense, asked, arguments);
+    detail::checked_step<Reducer, Narrow>(
+        steps, call, detail::make_writer<Reducer>(outs, call.merged, asked, dense.items), false,
+        [&](const problem& pass, const auto& writer) { steps.scan(pass, items, by, reducer, writer, kind); });
+  });
+}
+
 template <class Policy, class Items, class Groups, class Out, class Reducer>
 void scan_bound(const Policy& policy, Items items, const Groups& groups, const tuple<Out>& outs, const Reducer& reducer,
                 const settings& given, scan_kind kind) {
@@ -17,18 +31,10 @@ void scan_bound(const Policy& policy, Items items, const Groups& groups, const t
   const settings asked = detail::check_item_results(items, axis, detail::footprint_of(groups), "out", out, given);
   const int64_t count = detail::implied_group_count(policy, groups, asked, axis, items.shape.extent[axis]);
   const grouping grouped = make_grouping(spec, asked, items.shape, axis, count);
-  argument_list arguments;
-  arguments.add_rows(detail::footprint_of("out", out));
-  detail::list_inputs(items, arguments);
 
   constexpr unsigned narrow = narrow_outputs<Reducer, typename Out::value_type>(std::index_sequence<0>{});
   backend<Policy>::run(policy, for_overflow(narrow != 0, asked), [&](auto& steps) {
-    detail::with_dense_ids(steps, grouped, asked, groups, items.shape, [&](const grouping& dense, const auto& by) {
-      const problem call = merge_axes(items.shape, dense, asked, arguments);
-      detail::checked_step<Reducer, narrow>(
-          steps, call, detail::make_writer<Reducer>(outs, call.merged, asked, dense.items), false,
-          [&](const problem& pass, const auto& writer) { steps.scan(pass, items, by, reducer, writer, kind); });
-    });
+    detail::scan_steps<narrow>(steps, grouped, asked, items, groups, outs, reducer, kind);
   });
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "../runtime/scratch.hpp"
+#include "check.hpp"
 #include "offsets.hpp"
 
 namespace strew::detail::STREW_DETAIL_UNTYPED {
