@@ -67,8 +67,7 @@ inline settings for_overflow(bool is_narrow, settings asked) {
 ///     static void list_in_order(policy, grouping, settings, index, plan, out);  // Checks index. out = index[order]
 ///
 /// A verb is one or more steps, which run in order as one call. `work` may first have a dry run, with null scratch.
-/// It must hold no generic lambda of its own, which GCC may export from a shared library with a back end's hidden
-/// code.
+/// It must hold no generic lambda of its own: GCC may export that from a shared library, with the CUDA code in it.
 ///
 ///     static constexpr bool on_device;
 ///     T* take<T>(count);                                    // Scratch, until the end of the call

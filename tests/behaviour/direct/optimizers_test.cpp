@@ -65,7 +65,7 @@ class optimizers : public tables_fixture {
     buffer<std::int64_t> ids = place(model.ids);
     buffer<float> factors = place(model.weights);
     buffer<std::int64_t> offsets = place(model.offsets);
-    floats gradients = floats(to_size(model.batch * model.columns()));
+    floats gradients = floats(to_size(model.batch * model.columns()), 0);
     buffer<float> grad_out = place(gradients);
 
     trainee(random_source& random, const table_model& given, table_layout layout = table_layout::dense)
