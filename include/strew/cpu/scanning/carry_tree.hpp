@@ -15,8 +15,14 @@ class carry_tree {
       : kernels_(kernels),
         columns_(columns),
         row_bytes_(kernels.format(columns).bytes),
-        nodes_(memory.take<node>(items / tuning::scan_piece_items)),
-        rows_(memory.take<std::byte>(capped_product(items / tuning::scan_piece_items, 2 * row_bytes_))) {}
+        nodes_(memory.take<node>(items / tuning::scan_piece_items + 1)),
+        rows_(memory.take<std::byte>(capped_product(items / tuning::scan_piece_items + 1, 2 * row_bytes_))) {}
+
+  /// Gives node 0 the carry of no items.
+  void clear_start() const {
+    kernels_.clear(columns_, prefix(0));
+    at(0).items = 0;
+  }
 
   /// Records a piece. Threads may do so for different nodes at once.
   void store(int64_t k, const std::byte* states, int64_t items) const {
@@ -27,7 +33,7 @@ class carry_tree {
   /// Makes a recorded piece the successor of `previous`, which has been linked.
   STREW_DETAIL_NOINLINE void link(int64_t k, int64_t previous) const {
     node& own = at(k);
-    own.items += carry_after(previous).items;
+    if (previous != 0) own.items += at(previous).items;
     own.number = previous == 0 ? 1 : at(previous).number + 1;
     own.below = previous;
     for (int64_t number = own.number; number % 2 == 0; number /= 2) {
@@ -49,9 +55,8 @@ class carry_tree {
     return {closed_, 0};
   }
 
-  STREW_DETAIL_ALWAYS_INLINE scan_carry carry_after(int64_t k) const {
-    return k == 0 ? scan_carry{} : scan_carry{prefix(k), at(k).items};
-  }
+  /// Node 0 must have been cleared. A test for it would be a wrong branch for many unsorted ids.
+  STREW_DETAIL_ALWAYS_INLINE scan_carry carry_after(int64_t k) const { return {prefix(k), at(k).items}; }
 
  private:
   struct node {
@@ -60,10 +65,10 @@ class carry_tree {
     int64_t below;   // The last node that its total leaves out
   };
 
-  STREW_DETAIL_ALWAYS_INLINE node& at(int64_t k) const { return nodes_[k - 1]; }
+  STREW_DETAIL_ALWAYS_INLINE node& at(int64_t k) const { return nodes_[k]; }
 
   /// Of the last pieces up to this one: as many as the lowest set bit of its number says.
-  STREW_DETAIL_ALWAYS_INLINE std::byte* total(int64_t k) const { return rows_ + 2 * (k - 1) * row_bytes_; }
+  STREW_DETAIL_ALWAYS_INLINE std::byte* total(int64_t k) const { return rows_ + 2 * k * row_bytes_; }
 
   /// Of all pieces up to this one.
   STREW_DETAIL_ALWAYS_INLINE std::byte* prefix(int64_t k) const { return total(k) + row_bytes_; }

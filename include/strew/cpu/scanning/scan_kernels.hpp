@@ -22,7 +22,7 @@ struct row_format {
 };
 
 struct scan_carry {
-  std::byte* states = nullptr;  // Null for a group's first piece
+  std::byte* states = nullptr;  // May be null for a group's first piece
   int64_t items = 0;
 };
 

@@ -83,7 +83,7 @@ class run_scanner {
   int64_t scan_piece(interval group, int64_t k, bool is_written, int worker) const {
     const int64_t start = group.first + k * piece;
     const int64_t end = least(start + piece, group.last);
-    const scan_carry carry = is_written ? carries_.carry_after(node_before(group, k)) : scan_carry{};
+    const scan_carry carry = is_written && k > 0 ? carries_.carry_after(node_before(group, k)) : scan_carry{};
     return kernels_.scan_pieces(strip_, {start, &end, 1, carry, is_written, row(worker)}).last_items;
   }
 
@@ -120,6 +120,7 @@ class table_scanner {
         table_(take_table(kernels.format(strip.columns), grouped.groups, memory)) {}
 
   void run(const id_line& ids) {
+    carries_.clear_start();
     if (table_.groups > 0) clear_table();
     for (const id_block block : id_blocks::of_any_size(ids, {0, items_}))
       kernels_.scan_by_ids(strip_, block, table_, carries_);
