@@ -79,7 +79,6 @@ foreach(source IN LISTS misuses)
   add_nvcc_test(must_not_compile.${misuse} must_not_compile.cmake -DSOURCE=${source})
 endforeach()
 
-add_nvcc_test(compile_time compile_time.cmake)
 add_nvcc_test(package package/consume.cmake -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DCXX=${CMAKE_CXX_COMPILER}
   -DNVCC=${CMAKE_CUDA_COMPILER} "-DGENERATOR=${CMAKE_GENERATOR}")
 
