@@ -114,29 +114,42 @@ void print_operations(double group_size) {
   }
 }
 
-/// Prints a row for each call through a graph, from its counts with even groups and with a hub.
-void print_graph_rows(const graph_workload& even, const graph_workload& skewed) {
-  for (const graph_path& path : graph_paths) {
-    double operations = 0;
-    double local_bytes = 0;
-    double waits = 0;
-    const auto busiest_warp = [&](const graph_workload& w) {
-      reset_counters();
-      path.run(cuda::par_nosync, w);
-      operations = std::max(operations, counter("launches") + counter("memsets"));
-      local_bytes += counter("local_bytes");
-      waits += counter("host_synchronizations");
-      return counter("busiest_warp_instructions");
-    };
-    const double flat = busiest_warp(even);
-    const double hub = busiest_warp(skewed);
-    std::printf("| %d | %d × %d | %s |", static_cast<int>(even.edges.edge_count()), static_cast<int>(even.heads),
-                static_cast<int>(even.width), path.name);
-    print_cell(operations, 0, true, 2);
-    print_cell(hub / flat, 2, true, 2);
+/// The counts of one call over several workloads, of which the first is even.
+struct skew_counts {
+  double operations = 0;  // The most
+  double local_bytes = 0;
+  double waits = 0;
+  std::vector<double> busiest_warps;
+
+  template <class Path, class Workload>
+  void add(const Path& path, const Workload& w) {
+    reset_counters();
+    path.run(cuda::par_nosync, w);
+    operations = std::max(operations, counter("launches") + counter("memsets"));
+    local_bytes += counter("local_bytes");
+    waits += counter("host_synchronizations");
+    busiest_warps.push_back(counter("busiest_warp_instructions"));
+  }
+
+  /// Prints each later workload's busiest warp over the first's, the local bytes and the waits.
+  void end_row() const {
+    for (std::size_t k = 1; k < busiest_warps.size(); ++k) print_cell(busiest_warps[k] / busiest_warps[0], 2, true, 2);
     print_cell(local_bytes, 0, true, 0);
     print_cell(waits, 0, true, 0);
     std::printf("\n");
+  }
+};
+
+/// Prints a row for each call through a graph, from its counts with even groups and with a hub.
+void print_graph_rows(const graph_workload& even, const graph_workload& skewed) {
+  for (const graph_path& path : graph_paths) {
+    skew_counts all;
+    all.add(path, even);
+    all.add(path, skewed);
+    std::printf("| %d | %d × %d | %s |", static_cast<int>(even.edges.edge_count()), static_cast<int>(even.heads),
+                static_cast<int>(even.width), path.name);
+    print_cell(all.operations, 0, true, 2);
+    all.end_row();
   }
 }
 
@@ -160,28 +173,16 @@ void print_table_rows(int64_t features, const std::vector<int64_t>& widths, doub
   const std::string span =
       std::to_string(widths.front()) + (widths.size() > 1 ? " to " + std::to_string(widths.back()) : "");
   for (const table_path& path : table_paths) {
-    double operations = 0;
+    skew_counts all;
     double sectors = 0;
-    double local_bytes = 0;
-    double waits = 0;
-    std::vector<double> busiest_warps;
     for (const table_workload& w : workloads) {
-      reset_counters();
-      path.run(cuda::par_nosync, w);
-      operations = std::max(operations, counter("launches") + counter("memsets"));
+      all.add(path, w);
       sectors = std::max(sectors, requested_bytes() / path.argument_bytes(w));
-      local_bytes += counter("local_bytes");
-      waits += counter("host_synchronizations");
-      busiest_warps.push_back(counter("busiest_warp_instructions"));
     }
     std::printf("| %d | %s | %s |", static_cast<int>(features), span.c_str(), path.name);
-    print_cell(operations, 0, true, path.operations);
+    print_cell(all.operations, 0, true, path.operations);
     print_cell(sectors, 2, false, 0);
-    print_cell(busiest_warps[1] / busiest_warps[0], 2, true, 2);
-    print_cell(busiest_warps[2] / busiest_warps[0], 2, true, 2);
-    print_cell(local_bytes, 0, true, 0);
-    print_cell(waits, 0, true, 0);
-    std::printf("\n");
+    all.end_row();
   }
 }
 
@@ -205,25 +206,11 @@ void print_order_calls(int64_t n, double group_size) {
       "\n| items | call | operations | busiest warp, hub | busiest warp, tiny groups | local bytes | waits, "
       "`par_nosync` |\n|--:|---|--:|--:|--:|--:|--:|");
   for (const order_path& path : order_paths) {
-    double operations = 0;
-    double local_bytes = 0;
-    double waits = 0;
-    std::vector<double> busiest_warps;
-    for (const order_workload& w : workloads) {
-      reset_counters();
-      path.run(cuda::par_nosync, w);
-      operations = std::max(operations, counter("launches") + counter("memsets"));
-      local_bytes += counter("local_bytes");
-      waits += counter("host_synchronizations");
-      busiest_warps.push_back(counter("busiest_warp_instructions"));
-    }
+    skew_counts all;
+    for (const order_workload& w : workloads) all.add(path, w);
     std::printf("| %d | `%s` |", static_cast<int>(n), path.name);
-    print_cell(operations, 0, false, 0);
-    print_cell(busiest_warps[1] / busiest_warps[0], 2, true, 2);
-    print_cell(busiest_warps[2] / busiest_warps[0], 2, true, 2);
-    print_cell(local_bytes, 0, true, 0);
-    print_cell(waits, 0, true, 0);
-    std::printf("\n");
+    print_cell(all.operations, 0, false, 0);
+    all.end_row();
   }
 }
 
