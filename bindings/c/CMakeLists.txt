@@ -13,8 +13,8 @@ include(library.cmake)
 strew_add_c_library(strew_c ${STREW_C_KERNELS})
 add_library(strew::c ALIAS strew_c)
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/strew_c.h)
-file(STRINGS include/strew_c.h version REGEX "^#define STREW_C_VERSION ")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/strew_c/common.h)
+file(STRINGS include/strew_c/common.h version REGEX "^#define STREW_C_VERSION ")
 string(REGEX MATCH "[0-9]+" version "${version}")
 set_target_properties(strew_c PROPERTIES SOVERSION ${version} EXPORT_NAME c)
 
@@ -26,4 +26,4 @@ write_basic_package_version_file(strew_c-config-version.cmake VERSION ${version}
 install(TARGETS strew_c EXPORT strew_c-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT strew_c-targets NAMESPACE strew:: DESTINATION ${package_dir})
 install(FILES strew_c-config.cmake ${PROJECT_BINARY_DIR}/strew_c-config-version.cmake DESTINATION ${package_dir})
-install(FILES include/strew_c.h TYPE INCLUDE)
+install(DIRECTORY include/ TYPE INCLUDE)

@@ -3,23 +3,15 @@
 from __future__ import annotations
 
 import ctypes
-from functools import cache
 
 import torch
 from torch import Tensor
 
 from ._arguments import MAX_RANK, REDUCERS, Array, How, packed
-from ._build import build
+from ._library import load
 
 # The exception for each strew_status.
 ERRORS: dict[int, type[Exception]] = {1: RuntimeError, 2: ValueError, 3: IndexError, 4: MemoryError}
-
-
-@cache
-def load(kernel: str) -> ctypes.CDLL:
-    library = ctypes.CDLL(str(build([kernel]) / f"{kernel}.so"))
-    library.strew_last_error.restype = ctypes.c_char_p
-    return library
 
 
 def name_of(dtype: torch.dtype) -> str:
