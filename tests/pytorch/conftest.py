@@ -5,7 +5,7 @@ import pytest
 import torch
 from peers.variants import FULL, QUICK
 from strew_torch._build import build
-from strew_torch.precompile import kernels_of
+from strew_torch._catalog import kernels_of
 
 CASES_PER_TEST = 500
 # Those of min and max that search for the winner again, which serve vmap.

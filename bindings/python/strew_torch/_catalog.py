@@ -1,0 +1,81 @@
+"""The kernels that each operation needs, and those that the wheel holds.
+
+The wheel's build runs this file to list them, so it imports nothing of torch or of the package.
+"""
+
+from __future__ import annotations
+
+FLOATS = ("float32", "float64", "float16", "bfloat16")
+INTEGERS = ("int64", "int32", "int16", "int8", "uint8")
+
+
+def reduction(reducer: str) -> tuple[list[str], list[str]]:
+    return [f"reduce-stored-{{}}-{reducer}"], [f"reduce_backward-{{}}-{reducer}-fresh"]
+
+
+def extremum(reducer: str) -> tuple[list[str], list[str]]:
+    return [*reduction(reducer)[0], *reduction(f"arg{reducer}")[0]], reduction("argmax")[1]
+
+
+def softmax(scale: str) -> tuple[list[str], list[str]]:
+    return [], [f"softmax-{{}}-{scale}", f"softmax_backward-{{}}-{scale}"]
+
+
+def weighted_scatter(reducer: str) -> tuple[list[str], list[str]]:
+    gradients = [f"weighted_scatter_backward-{{}}-{reducer}-par-{wanted}_only" for wanted in ("src", "weights")]
+    return [], [f"weighted_scatter-{{}}-{reducer}", *gradients]
+
+
+def bag(form: str, reducer: str, *gradients: str) -> tuple[list[str], list[str]]:
+    return [], [f"reduce-{form}-{{}}-{reducer}", *(f"bag_backward-{form}-{{}}-{reducer}-{its}" for its in gradients)]
+
+
+# The kernels for any values, and those only for floats. The types go between the braces.
+OPERATIONS: dict[str, tuple[list[str], list[str]]] = {
+    "sum": (["reduce-stored-{}-sum", "gather-{}"], []),
+    "mul": reduction("prod"),
+    "mean": reduction("mean"),
+    "min": extremum("min"),
+    "max": extremum("max"),
+    "std": ([], [*reduction("stddev")[0], *reduction("stddev")[1]]),
+    "logsumexp": ([], [*reduction("logsumexp")[0], *reduction("logsumexp")[1]]),
+    "softmax": softmax("linear"),
+    "log_softmax": softmax("log"),
+    **{f"weighted_{name}": weighted_scatter(name) for name in ("sum", "mean", "min", "max")},
+    **{f"bag_{name}": bag("gathered", name, "dense") for name in ("sum", "mean", "min", "max")},
+    **{
+        f"weighted_bag_{name}": bag("weighted_gathered", name, "dense", "absent")
+        for name in ("sum", "mean", "min", "max")
+    },
+}
+USUAL = [*list(OPERATIONS)[:9], "weighted_sum", "bag_sum", "bag_mean", "bag_max", "weighted_bag_sum"]
+
+
+def borrowed(operation: str, values: str, ids: str) -> list[str]:
+    """The kernels of other types that the operation needs for some of its arguments."""
+    if values in ("float16", "bfloat16") and (operation in ("sum", "mean", "std") or "bag" in operation):
+        return kernels_of(operation, "float32", ids)  # with `out` or scale_grad_by_freq
+    if operation == "mean" and values in INTEGERS:  # with `out`
+        return [f"reduce-stored-int64-{ids}-sum"]
+    if operation == "std" and values in INTEGERS:
+        return [f"reduce-stored-int64-{ids}-mean", f"gather-int64-{ids}", f"reduce-stored-float64-{ids}-stddev"]
+    if "bag" in operation and values in FLOATS:  # with scale_grad_by_freq or max_norm
+        return ["reduce-stored-int64-int64-sum", "gather-int64-int64"]
+    return []
+
+
+def kernels_of(operation: str, values: str, ids: str) -> list[str]:
+    """The kernels of the operation and of its first derivative."""
+    for_all, for_floats = OPERATIONS[operation]
+    own = [kernel.format(f"{values}-{ids}") for kernel in for_all + (for_floats if values in FLOATS else [])]
+    return own + borrowed(operation, values, ids)
+
+
+def prebuilt() -> list[str]:
+    """The wheel's kernels: all that any function needs for float32, bfloat16 and float16, with int64 ids."""
+    variants = [(operation, values) for values in ("float32", "bfloat16", "float16") for operation in OPERATIONS]
+    return sorted({kernel for variant in variants for kernel in kernels_of(*variant, "int64")})
+
+
+if __name__ == "__main__":
+    print(*prebuilt(), sep=";", end="")
