@@ -3,15 +3,14 @@
 
 #include <cstdint>
 #include <stdexcept>
-#include <strew/strew.hpp>
 #include <string>
 #include <tuple>
 
+#include "backend.hpp"
+#include "handle.hpp"
 #include "strew_c.h"
 
-struct strew_plan {
-  strew::plan inside;
-};
+struct strew_plan : strew::c::handle {};
 
 namespace strew::c {
 
@@ -61,15 +60,6 @@ auto output_if(const char* name, const strew_array& array) {
     return output<Type>(name, array);
   } else {
     return none;
-  }
-}
-
-template <strew_policy Policy>
-auto policy_of(const strew_how& how) {
-  if constexpr (Policy == strew_seq) {
-    return seq;
-  } else {
-    return how.threads == 0 ? par : par.threads(how.threads);
   }
 }
 
@@ -127,7 +117,7 @@ void visit_groups(const strew_groups& groups, const F& f) {
     case strew_by_starts: return f(by_starts(ids()));
     case strew_by_lengths: return f(by_lengths(ids()));
     case strew_by_size: return f(by_size(groups.size));
-    case strew_by_plan: require(groups.plan != nullptr, "plan", "be given"); return f(groups.plan->inside);
+    case strew_by_plan: return f(held<plan_type>("plan", groups.plan));
     default: throw std::invalid_argument("grouping is not a strew_grouping");
   }
 }

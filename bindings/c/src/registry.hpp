@@ -10,8 +10,8 @@
 namespace strew::c {
 
 // The template arguments of a kernel. A verb's signature_of() gives those that a call needs. A kernel's name may leave
-// out the last ones where they are 0, as strew_par is.
-using signature = std::array<int, 6>;
+// out the last ones where they are 0, as strew_par is. The policy comes last, so that adding -cuda names a CUDA kernel.
+using signature = std::array<int, 8>;
 
 template <class Call>
 struct kernel {

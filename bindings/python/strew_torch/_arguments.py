@@ -23,10 +23,10 @@ REDUCERS = (
 )
 SOFTMAXES = ("softmax", "log_softmax")
 UPDATES = ("add", "put")
-POLICIES = ("par", "seq")
+POLICIES = ("par", "seq", "cuda")
 OPTIONS = (
     *("include_self", "keep_empty", "skip_out_of_range", "unchecked", "split_ties", "scale_by_frequency"),
-    *("along_dim", "population"),
+    *("along_dim", "population", "no_wait"),
 )
 FORMS = ("stored", "gathered", "weighted_gathered", "expanded")
 MAX_RANK = 8
@@ -124,7 +124,10 @@ class Groups(ctypes.Structure):
 
 
 class How(ctypes.Structure):
-    _fields_ = (("policy", c_int), ("threads", c_int), ("options", c_int), ("dim", c_int))
+    _fields_ = (
+        *(("policy", c_int), ("threads", c_int), ("options", c_int), ("dim", c_int), ("device", c_int)),
+        *(("stream", ctypes.c_void_p), ("scratch", ctypes.c_void_p), ("handles", ctypes.c_void_p)),
+    )
 
     @classmethod
     def of(cls, policy: str = "par", options: Sequence[str] = (), dim: int = 0) -> How:

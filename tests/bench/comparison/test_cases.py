@@ -18,7 +18,8 @@ BENCH_HEADER = (PROJECT / "strew_bench.h").read_text()
 class Cases(unittest.TestCase):
     def test_each_kernel_names_a_verb_and_enumerators(self) -> None:
         verbs = {path.stem for folder in (BINDINGS / "src", PROJECT) for path in folder.glob("verbs/*.hpp")}
-        names = set(re.findall(r"\bstrew_(\w+)", (BINDINGS / "include/strew_c.h").read_text() + BENCH_HEADER))
+        headers = "".join(path.read_text() for path in BINDINGS.glob("include/strew_c/*.h"))
+        names = set(re.findall(r"\bstrew_(\w+)", headers + BENCH_HEADER))
         for family in FAMILIES.values():
             for kernel in {kernel for case in family.cases(SOURCES) for kernel in family.kernels(case)}:
                 verb, *arguments = kernel.split("-")

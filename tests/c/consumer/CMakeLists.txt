@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(consumer LANGUAGES C)
 
-find_package(strew_c 1 REQUIRED)
+find_package(strew_c 2 REQUIRED)
 link_libraries(strew::c)
 add_compile_options(-std=c99 -Wall -Wextra -Wpedantic -Werror)
 

@@ -2,10 +2,11 @@
 #ifndef STREW_C_COMMON_H
 #define STREW_C_COMMON_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* Rises with every change to this header that breaks a compiled caller. It is also the shared library's version. */
-#define STREW_C_VERSION 1
+#define STREW_C_VERSION 2
 
 #define STREW_C_API __attribute__((visibility("default")))
 
@@ -62,7 +63,7 @@ enum strew_form {
   strew_expanded           /* values[group of i], where ids holds the groups' offsets */
 };
 
-enum strew_policy { strew_par, strew_seq };
+enum strew_policy { strew_par, strew_seq, strew_cuda };
 
 enum strew_option {
   strew_include_self = 1,
@@ -71,17 +72,32 @@ enum strew_option {
   strew_unchecked = 8,
   strew_split_ties = 16,
   strew_scale_by_frequency = 32,
-  strew_along_dim = 64,  /* dim counts even if it is 0 */
-  strew_population = 128 /* a variance divides by the count, not by one less */
+  strew_along_dim = 64,   /* dim counts even if it is 0 */
+  strew_population = 128, /* a variance divides by the count, not by one less */
+  strew_no_wait = 256     /* strew_cuda returns once the work is on the stream: see strew_synchronize */
 };
 
 enum { strew_max_rank = 8, strew_max_outputs = 2 };
+
+/* A source of device memory, in the order of a stream: a block may come back while work on that stream is still to use
+ * it. `allocate` returns null if it fails. The functions and their context must outlive every block. */
+struct strew_allocator {
+  void* context;
+  void* (*allocate)(void* context, size_t bytes, int device, void* stream);
+  void (*deallocate)(void* context, void* block, size_t bytes, int device, void* stream);
+};
 
 struct strew_how {
   int policy;  /* a strew_policy */
   int threads; /* optional: the most that strew_par may use */
   int options; /* a sum of strew_option */
   int dim;     /* the reduced axis, if not 0 or under strew_along_dim */
+
+  /* For strew_cuda. The device is current during the call, and only then. */
+  int device;
+  void* stream;                          /* optional: a cudaStream_t of that device */
+  const struct strew_allocator* scratch; /* optional: for what a call gives back before it returns */
+  const struct strew_allocator* handles; /* optional: for what a handle, such as a plan, holds until it is freed */
 };
 
 /* Strides count elements. A quantised table has the extents of its floats, and no strides: its rows follow one another
