@@ -17,12 +17,20 @@ namespace strew::c {
 // The element type of an array. The list follows the enumeration, with void for the quantised formats.
 template <strew_type Type>
 using type_of = std::tuple_element_t<Type, std::tuple<float, double, half, bfloat16, std::int32_t, std::int64_t, void,
-                                                      void, std::int8_t, std::int16_t, std::uint8_t>>;
+                                                      void, std::int8_t, std::int16_t, std::uint8_t, void, void>>;
+
+// Those of a quantised format, and 0 for any other type.
+constexpr int code_bits(strew_type type) {
+  if (type == strew_quantized8 || type == strew_quantized8_first) return 8;
+  return type == strew_quantized4 || type == strew_quantized4_first ? 4 : 0;
+}
+
+template <strew_type Format>
+using row_layout = std::conditional_t<Format == strew_quantized8_first || Format == strew_quantized4_first,
+                                      scale_bias_first, scale_bias_last>;
 
 // The type of the numbers that an array stands for.
-constexpr strew_type unpacked(strew_type type) {
-  return type == strew_quantized8 || type == strew_quantized4 ? strew_float32 : type;
-}
+constexpr strew_type unpacked(strew_type type) { return code_bits(type) > 0 ? strew_float32 : type; }
 
 // The type of a call's ids, from the first array that is given. A call without ids takes the kernel for 64-bit ones.
 inline int id_type(const strew_array& first, const strew_array& second = {}) {
@@ -80,10 +88,10 @@ auto values_of(const strew_array& array) {
   } else {
     require(array.rank == 2 && array.type == Type, "a quantised table", "have rank 2, and the format of the others");
     const auto* bytes = static_cast<const std::uint8_t*>(array.data);
-    if constexpr (Type == strew_quantized8) {
-      return quantized8(bytes, array.extents[0], array.extents[1]);
+    if constexpr (code_bits(Type) == 8) {
+      return quantized8(bytes, array.extents[0], array.extents[1], row_layout<Type>{});
     } else {
-      return quantized4(bytes, array.extents[0], array.extents[1]);
+      return quantized4(bytes, array.extents[0], array.extents[1], row_layout<Type>{});
     }
   }
 }

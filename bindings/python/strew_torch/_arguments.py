@@ -14,7 +14,7 @@ import torch
 # In the order of the header's enumerations.
 TYPES = (
     *("float32", "float64", "float16", "bfloat16", "int32", "int64"),
-    *("quantized8", "quantized4", "int8", "int16", "uint8"),
+    *("quantized8", "quantized4", "int8", "int16", "uint8", "quantized8_first", "quantized4_first"),
 )
 GROUPINGS = ("index", "sorted_index", "offsets", "starts", "size", "plan", "lengths")
 REDUCERS = (

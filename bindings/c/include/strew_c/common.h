@@ -27,7 +27,9 @@ enum strew_type {
   strew_quantized4,
   strew_int8,
   strew_int16,
-  strew_uint8
+  strew_uint8,
+  strew_quantized8_first,
+  strew_quantized4_first
 };
 
 enum strew_grouping {
@@ -101,7 +103,8 @@ struct strew_how {
 };
 
 /* Strides count elements. A quantised table has the extents of its floats, and no strides: its rows follow one another
- * in torch's layout, with the scale and bias last. */
+ * in torch's layout, with the scale and bias last. The _first formats have them first, as FBGEMM's tables on a CPU do.
+ */
 struct strew_array {
   void* data;
   int type; /* a strew_type */

@@ -14,10 +14,10 @@ void run_quantize(const strew_quantize_call& call) {
               call.out.extents[1] == call.table.extents[1],
           "out", "have the table's extents");
   auto* bytes = static_cast<std::uint8_t*>(call.out.data);
-  if constexpr (Format == strew_quantized8) {
-    quantize8(table, bytes);
+  if constexpr (code_bits(Format) == 8) {
+    quantize8(table, bytes, row_layout<Format>{});
   } else {
-    quantize4(table, bytes);
+    quantize4(table, bytes, row_layout<Format>{});
   }
 }
 
