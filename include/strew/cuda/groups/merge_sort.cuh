@@ -212,7 +212,7 @@ sorted_ids<Key> merge_sort(context& ctx, const entries& source) {
   // Two merges share the work evenly.
   run_merge runs{static_cast<uint32_t>(count), static_cast<uint32_t>(source.length), sort_tile, merge_fan};
   while (tiles > merge_fan && (runs.fan - 1) * (runs.fan - 1) >= tiles) --runs.fan;
-  for (sorted_ids<Key> spare = take(); runs.run_length < count; runs.run_length *= runs.fan) {
+  for (sorted_ids<Key> spare = take(); count > runs.run_length; runs.run_length *= runs.fan) {
     ctx.launch(merge_runs<Key>, count, runs, sorted, spare);
     std::swap(sorted, spare);
   }
