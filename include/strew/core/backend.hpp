@@ -17,8 +17,16 @@ struct problem {
   settings asked;
 };
 
-/// Memory that outlives a call, with the function that frees it.
-using owned_memory = std::unique_ptr<void, void (*)(void*)>;
+/// Frees memory by a function, or by letting go of the block of an allocator.
+struct memory_release {
+  void (*function)(void*);
+  std::shared_ptr<void> block;
+
+  void operator()(void* memory) { function != nullptr ? function(memory) : block.reset(); }
+};
+
+/// Memory that outlives a call.
+using owned_memory = std::unique_ptr<void, memory_release>;
 
 /// The arguments of the gather in reduce_and_gather.
 template <class Table, class Out>

@@ -59,7 +59,7 @@ struct edge_ids {
 
 template <bool OnDevice>
 struct owned_ids : edge_ids<OnDevice> {
-  owned_memory memory{nullptr, nullptr};
+  owned_memory memory = nullptr;
 
   int64_t bytes() const { return capped_product(this->size, this->is_wide ? sizeof(int64_t) : sizeof(uint32_t)); }
 

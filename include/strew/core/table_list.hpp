@@ -48,7 +48,7 @@ struct table_list {
   /// The updates so far, from which stochastic rounding draws new noise for each. A device keeps its own count.
   mutable std::atomic<uint64_t> updates{0};
 
-  owned_memory on_device{nullptr, nullptr};  // A copy of `refs`, and then that count
+  owned_memory on_device = nullptr;  // A copy of `refs`, and then that count
 
   int64_t size() const { return static_cast<int64_t>(refs.size()); }
   const table_ref& operator[](int64_t feature) const { return refs.data()[feature]; }

@@ -40,7 +40,7 @@ struct host_backend {
   static owned_memory allocate(const Policy& /*policy*/, int64_t count) {
     static constexpr std::align_val_t alignment{greatest<size_t>(alignof(T), cache_line)};
     return {::operator new(aligned_size(capped_product(count, sizeof(T))), alignment),
-            [](void* memory) { ::operator delete(memory, alignment); }};
+            {[](void* memory) { ::operator delete(memory, alignment); }, nullptr}};
   }
 
   template <class Policy, class Groups>

@@ -201,7 +201,7 @@ struct device_backend {
   static owned_memory allocate(const any_policy& where, int64_t count) {
     if (only_measures(where)) fail<error>({"make the partial result before calling scratch_bytes"});
     refuse_capture(where.config.stream, "make the partial result beforehand");
-    return allocate_owned(static_cast<size_t>(capped_product(count, sizeof(T))), where.config.stream);
+    return allocate_owned(static_cast<size_t>(capped_product(count, sizeof(T))), where.config);
   }
 
   template <group_kind Target, class Groups, class Out>

@@ -114,7 +114,7 @@ class device_workspace {
   T* take_on_host(int64_t count) {
     constexpr std::align_val_t alignment{alignof(T)};
     owned_memory block(::operator new(static_cast<size_t>(count) * sizeof(T), alignment),
-                       [](void* memory) { ::operator delete (memory, std::align_val_t{alignof(T)}); });
+                       {[](void* memory) { ::operator delete (memory, std::align_val_t{alignof(T)}); }, nullptr});
     return static_cast<T*>(on_host_.emplace_back(std::move(block)).get());
   }
 

@@ -11,7 +11,7 @@ namespace detail {
 
 /// The device's own count of the positions. On the CPU, both members are null.
 struct device_span {
-  owned_memory memory{nullptr, nullptr};
+  owned_memory memory = nullptr;
   position_span (*fetch)(const position_span*) = nullptr;
 
   position_span* get() const { return static_cast<position_span*>(memory.get()); }

@@ -9,7 +9,7 @@ inline namespace STREW_DETAIL_ARCHITECTURES {
 
 STREW_DETAIL_CUDA_COMPILED arena allocate_plan(const context& ctx, plan_contents& plan, size_t bytes) {
   refuse_capture(ctx.config.stream, "make the plan beforehand");
-  plan.memory = allocate_owned(bytes, ctx.config.stream);
+  plan.memory = allocate_owned(bytes, ctx.config);
   plan.device = current_device();
   return {plan.memory.get(), bytes};
 }

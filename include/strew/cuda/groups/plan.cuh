@@ -14,8 +14,8 @@ struct plan_contents {
 
   group_spec description;
   int device = 0;
-  owned_memory memory{nullptr, nullptr};  // Null in a plan that scratch_bytes only measured
-  bool is_scratch = false;                // Made by a step, for the rest of its call. It then owns nothing.
+  owned_memory memory = nullptr;  // Null in a plan that scratch_bytes only measured
+  bool is_scratch = false;        // Made by a step, for the rest of its call. It then owns nothing.
 
   // The path of offsets, starts or lengths depends on the number of items, which only a call knows. Their plan keeps a
   // copy of them in its place. A plan in scratch has sorted ranks there, and of its path only the order and the abort

@@ -24,7 +24,7 @@ class context {
   context(const launch_config& given, bool is_checked) : config(given), checks(is_checked) {}
 
   /// Ends the dry run, and allocates the scratch that it took. Returns false under scratch_bytes, which ends the call.
-  STREW_DETAIL_CUDA_COMPILED bool start(const any_policy& where);
+  STREW_DETAIL_CUDA_COMPILED bool start();
 
   /// Throws in the dry run if the device cannot reach `address`. Arrays in scratch are null then, and so pass.
   STREW_DETAIL_CUDA_COMPILED void check_argument(const char* name, const void* address) const;
@@ -50,7 +50,7 @@ class context {
   STREW_DETAIL_CUDA_COMPILED void wait() const;
 
  private:
-  STREW_DETAIL_CUDA_COMPILED void* allocate_scratch(const any_policy& where, size_t bytes);
+  STREW_DETAIL_CUDA_COMPILED void* allocate_scratch(size_t bytes);
   STREW_DETAIL_CUDA_COMPILED void launch_erased(const void* kernel, int64_t threads, const void** arguments) const;
   STREW_DETAIL_CUDA_COMPILED void fetch_bytes(void* to, const void* on_device, size_t bytes);
 
@@ -64,7 +64,7 @@ template <class Work>
 void run(const any_policy& where, bool checks, const Work& work) {
   context ctx(where.config, checks);
   work(ctx);
-  if (!ctx.start(where)) return;
+  if (!ctx.start()) return;
   work(ctx);
   if (where.config.waits && !ctx.has_waited) ctx.wait();
 }

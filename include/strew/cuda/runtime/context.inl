@@ -15,9 +15,9 @@ inline void wait_if_busy(cudaStream_t stream) {
 }
 
 /// Takes the block from the policy's allocator, its buffer or strew's pool, whichever it has first.
-STREW_DETAIL_CUDA_COMPILED void* context::allocate_scratch(const any_policy& where, size_t bytes) {
-  if (where.allocator != nullptr) {
-    from_allocator_ = where.allocate(where.allocator, bytes);
+STREW_DETAIL_CUDA_COMPILED void* context::allocate_scratch(size_t bytes) {
+  if (config.scratch) {
+    from_allocator_ = config.scratch.take(bytes);
     return from_allocator_.get();
   }
   if (!config.has_buffer) return from_pool_.emplace(bytes, config.stream).memory();
@@ -29,7 +29,7 @@ STREW_DETAIL_CUDA_COMPILED void* context::allocate_scratch(const any_policy& whe
   return config.buffer;
 }
 
-STREW_DETAIL_CUDA_COMPILED bool context::start(const any_policy& where) {
+STREW_DETAIL_CUDA_COMPILED bool context::start() {
   const size_t bytes = scratch.bytes();
   if (config.measured != nullptr) {
     *config.measured = greatest(*config.measured, bytes);
@@ -46,9 +46,9 @@ STREW_DETAIL_CUDA_COMPILED bool context::start(const any_policy& where) {
 
   void* block = nullptr;
   if (bytes > 0) {
-    block = allocate_scratch(where, bytes);
+    block = allocate_scratch(bytes);
     if (block == nullptr) check_allocation(cudaErrorMemoryAllocation, bytes);
-    if (where.allocator != nullptr || config.has_buffer) check_argument("scratch", block);
+    if (config.scratch || config.has_buffer) check_argument("scratch", block);
   }
   scratch = arena(block, bytes, config.allocate_array);
   is_dry_run = false;

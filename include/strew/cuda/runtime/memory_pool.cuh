@@ -9,6 +9,7 @@
 
 #include "../../core/backend.hpp"
 #include "device_state.cuh"
+#include "policy.cuh"
 
 namespace strew {
 namespace detail::gpu {
@@ -91,12 +92,17 @@ class pool_block {
   void* block_ = nullptr;
 };
 
-/// Allocates what outlives a call, such as a plan. It is not stream-ordered, since its last use may be on any stream.
-inline owned_memory allocate_owned(size_t needed, cudaStream_t stream) {
+/// Allocates what outlives a call, such as a plan. By default it is not stream-ordered, since its last use may be on
+/// any stream.
+inline owned_memory allocate_owned(size_t needed, const launch_config& config) {
   const size_t bytes = greatest<size_t>(needed, 1);
+  if (config.owned) {
+    const std::shared_ptr<void> block = config.owned.take(bytes);
+    return {block.get(), {nullptr, block}};
+  }
   void* memory = nullptr;
-  check_allocation(gpu::retry_after_trimming(stream, [&] { return cudaMalloc(&memory, bytes); }), bytes);
-  return {memory, [](void* block) { cudaFree(block); }};
+  check_allocation(gpu::retry_after_trimming(config.stream, [&] { return cudaMalloc(&memory, bytes); }), bytes);
+  return {memory, {[](void* block) { cudaFree(block); }, nullptr}};
 }
 
 }  // namespace STREW_DETAIL_ARCHITECTURES

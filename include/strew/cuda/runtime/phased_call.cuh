@@ -43,7 +43,7 @@ class phased_call {
   /// Ends the dry run, as context::start does.
   bool start() {
     ctx_.checks = true;  // Any of the verbs may have faults to keep.
-    return ctx_.start(where_);
+    return ctx_.start();
   }
 
   bool is_dry_run() const { return ctx_.is_dry_run; }
@@ -64,9 +64,9 @@ class phased_call {
   template <class T>
   T* take_exportable(int64_t count) {
     const launch_config& config = ctx_.config;
-    if (where_.allocator != nullptr || config.has_buffer || config.measured != nullptr) return take<T>(count);
+    if (config.scratch || config.has_buffer || config.measured != nullptr) return take<T>(count);
     if (ctx_.is_dry_run) return nullptr;
-    exportable_.push_back(allocate_owned(static_cast<size_t>(capped_product(count, sizeof(T))), config.stream));
+    exportable_.push_back(allocate_owned(static_cast<size_t>(capped_product(count, sizeof(T))), config));
     return static_cast<T*>(exportable_.back().get());
   }
 

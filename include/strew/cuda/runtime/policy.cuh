@@ -14,7 +14,16 @@ inline namespace STREW_DETAIL_POLICIES {
 /// Stands in a policy that takes its scratch from strew's memory pool or from a buffer.
 struct no_allocator {};
 
-/// All that a policy says about a call, but for its allocator.
+/// An allocator with its type erased. It refers to the allocator, but a block that it gives does not.
+struct memory_source {
+  const void* allocator = nullptr;
+  std::shared_ptr<void> (*allocate)(const void* allocator, size_t bytes) = nullptr;
+
+  explicit operator bool() const { return allocator != nullptr; }
+  std::shared_ptr<void> take(size_t bytes) const { return allocate(allocator, bytes); }
+};
+
+/// All that a policy says about a call.
 struct launch_config {
   bool waits;
   bool has_buffer = false;  // Whether the user gives the scratch
@@ -24,6 +33,8 @@ struct launch_config {
   error_slot* slot = nullptr;                 // Where kernels report bad input
   size_t* measured = nullptr;                 // If set, a call only raises this to the scratch that it needs.
   void* (*allocate_array)(size_t) = nullptr;  // If set, it gives each array of scratch, so that tests see overruns.
+  memory_source scratch = {};                 // If set, it takes the place of the buffer and of the pool.
+  memory_source owned = {};                   // If set, it takes the place of cudaMalloc, for what outlives the call.
 };
 
 template <class Allocator>
@@ -106,15 +117,12 @@ class allocator_block {
 /// A policy with the type of its allocator erased. It refers to the policy, and so serves for one call.
 struct any_policy {
   launch_config config;
-  const void* allocator = nullptr;  // If set, it takes the place of config.buffer and of the pool.
-  std::shared_ptr<void> (*allocate)(const void* allocator, size_t bytes) = nullptr;
 
   template <class Allocator>
   any_policy(const policy<Allocator>& where)  // NOLINT(google-explicit-constructor)
       : config(access::inside(where).config) {
     if constexpr (!std::is_same_v<Allocator, no_allocator>) {
-      allocator = std::addressof(access::inside(where).allocator);
-      allocate = allocator_block<Allocator>::make;
+      config.scratch = {std::addressof(access::inside(where).allocator), allocator_block<Allocator>::make};
     }
   }
 };

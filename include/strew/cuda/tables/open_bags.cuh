@@ -17,7 +17,7 @@ inline void upload_tables(const any_policy& where, table_list& tables) {
     check_reachable(("the table of feature " + std::to_string(span.feature)).c_str(), tables[span.feature].first,
                     stream);
   const size_t bytes = tables.refs.size() * sizeof(table_ref);
-  tables.on_device = allocate_owned(bytes + sizeof(uint64_t), stream);
+  tables.on_device = allocate_owned(bytes + sizeof(uint64_t), where.config);
   auto* const copy = static_cast<char*>(tables.on_device.get());
   const char* const doing = "copying the list of the tables";
   check(cudaMemsetAsync(copy + bytes, 0, sizeof(uint64_t), stream), doing);
