@@ -106,7 +106,7 @@ def kernels(case: Case) -> list[str]:
         gradient = "compact" if case.operation.endswith("-compact") else "dense"
         return [f"bag_backward-{form}-{types}-{reducer}-{gradient}"]
     if case.operation not in OF_ITEMS:
-        return [f"weighted_scatter_backward-{types}-sum"]
+        return [f"weighted_scatter_backward-{types}-sum-both"]
     if case.reducer in SCALES:
         return [f"softmax_backward-{types}-{SCALES[case.reducer]}"]
     return [f"reduce_backward-{types}-{case.reducer}-fresh"]

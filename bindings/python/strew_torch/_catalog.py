@@ -22,7 +22,7 @@ def softmax(scale: str) -> tuple[list[str], list[str]]:
 
 
 def weighted_scatter(reducer: str) -> tuple[list[str], list[str]]:
-    gradients = [f"weighted_scatter_backward-{{}}-{reducer}-par-{wanted}_only" for wanted in ("src", "weights")]
+    gradients = [f"weighted_scatter_backward-{{}}-{reducer}-{wanted}_only" for wanted in ("src", "weights")]
     return [], [f"weighted_scatter-{{}}-{reducer}", *gradients]
 
 

@@ -116,7 +116,7 @@ def weighted_scatter_backward(
 ) -> Tensor:
     result = src.new_empty((weights if of_weights else src).shape)
     wanted, gradients = ("weights_only", (None, result)) if of_weights else ("src_only", (result, None))
-    kernel = f"weighted_scatter_backward-{types(src, index)}-{reducer}-par-{wanted}"
+    kernel = f"weighted_scatter_backward-{types(src, index)}-{reducer}-{wanted}"
     run(kernel, dim, src, weights, index, Outputs(), Outputs.of([grad]), *gradients, reducer_code(reducer))
     return result
 
