@@ -9,6 +9,10 @@ set(STREW_C_KERNELS
   weighted_scatter-float32-int64-sum softmax-float32-int64-linear gather-float32-int64 make_plan-int64
   CACHE STRING "The kernels of the C interface")
 
+if("${STREW_C_KERNELS};" MATCHES "-cuda;")
+  enable_language(CUDA)
+endif()
+
 include(library.cmake)
 strew_add_c_library(strew_c ${STREW_C_KERNELS})
 add_library(strew::c ALIAS strew_c)

@@ -59,8 +59,9 @@ add_executable(cuda_bits bits.cpp verb_bits.cu)
 target_link_libraries(cuda_bits PRIVATE cuda_backend cuda_operations)
 strew_enable_warnings(cuda_bits)
 
+add_subdirectory(../c/cuda c)
 add_subdirectory(mixed_builds)
-add_dependencies(cuda_tests cuda_large_test cuda_bits cuda_mixed_files cuda_mixed_libraries cuda_mixed_runtimes)
+add_dependencies(cuda_tests c_cuda_test cuda_large_test cuda_bits cuda_mixed_files cuda_mixed_libraries cuda_mixed_runtimes)
 
 set(nvcc ${CMAKE_CUDA_COMPILER} -std=c++17 -I${PROJECT_SOURCE_DIR}/include)
 if(CMAKE_CUDA_HOST_COMPILER)

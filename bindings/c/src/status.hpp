@@ -3,6 +3,7 @@
 
 #include <exception>
 #include <new>
+#include <stdexcept>
 #include <strew/strew.hpp>
 #include <string>
 
@@ -11,6 +12,11 @@
 namespace strew::c {
 
 inline thread_local std::string last_error;
+
+// A lack of memory, with a message that tells which and how much.
+class out_of_memory : public std::runtime_error {
+  using runtime_error::runtime_error;
+};
 
 template <class Body>
 int status_of(Body body) {
@@ -25,6 +31,8 @@ int status_of(Body body) {
     return failed(strew_bad_shape, failure);
   } catch (const index_error& failure) {
     return failed(strew_bad_index, failure);
+  } catch (const out_of_memory& failure) {
+    return failed(strew_out_of_memory, failure);
   } catch (const std::bad_alloc& failure) {
     return failed(strew_out_of_memory, failure);
   } catch (const std::exception& failure) {

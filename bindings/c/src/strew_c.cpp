@@ -1,9 +1,11 @@
 // The entry points, and the half of strew that does not depend on types. With any set of kernels, which registry.hpp
-// describes, this file is a whole library. All of its files define STREW_SEPARATE_COMPILATION.
+// describes, this file is a whole library, or with strew_cuda.cu if some are for CUDA. All of its files define
+// STREW_SEPARATE_COMPILATION.
 #include "strew_c.h"
 
 #include <strew/src.hpp>
 
+#include "device.hpp"
 #include "registry.hpp"
 #include "status.hpp"
 #include "verbs/bag_backward.hpp"
@@ -23,7 +25,8 @@ namespace {
 
 template <class Call>
 int run(const Call* call) {
-  return strew::c::status_of([&] { strew::c::run_kernel(strew::c::signature_of(*call), *call); });
+  return strew::c::status_of(
+      [&] { strew::c::on_device_of(*call, [&] { strew::c::run_kernel(strew::c::signature_of(*call), *call); }); });
 }
 
 }  // namespace
@@ -46,3 +49,13 @@ void strew_free_plan(strew_plan* plan) { delete plan; }
 const char* strew_last_error() { return strew::c::last_error.c_str(); }
 
 int strew_c_version() { return STREW_C_VERSION; }
+
+int strew_version() { return STREW_VERSION_MAJOR * 10000 + STREW_VERSION_MINOR * 100 + STREW_VERSION_PATCH; }
+
+int strew_has_cuda() { return strew::c::linked_cuda != nullptr; }
+
+int strew_synchronize(const strew_how* how) {
+  return strew::c::status_of([&] {
+    if (how->policy == strew_cuda) strew::c::runtime_of_cuda().synchronize(*how);
+  });
+}

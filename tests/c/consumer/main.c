@@ -26,7 +26,9 @@ int main(void) {
   call.out.at[0] = (struct strew_array){sums, strew_float32, 2, {3, 2}, {2, 1}};
 
   EXPECT(strew_c_version() == STREW_C_VERSION);
+  EXPECT(strew_version() >= 100);
   EXPECT(strew_reduce(&call) == strew_ok);
+  EXPECT(strew_synchronize(&call.how) == strew_ok);
   EXPECT(memcmp(sums, expected, sizeof sums) == 0);
 
   struct strew_reduce_call wrong = call;
@@ -42,5 +44,11 @@ int main(void) {
   wrong.reducer = strew_mean;
   EXPECT(strew_reduce(&wrong) == strew_failed);
   EXPECT(strstr(strew_last_error(), "STREW_C_KERNELS") != NULL);
+
+  wrong = call;
+  wrong.how.policy = strew_cuda;
+  EXPECT(!strew_has_cuda());
+  EXPECT(strew_reduce(&wrong) == strew_failed);
+  EXPECT(strstr(strew_last_error(), "no CUDA") != NULL);
   return failures != 0;
 }

@@ -82,7 +82,8 @@ enum strew_option {
 enum { strew_max_rank = 8, strew_max_outputs = 2 };
 
 /* A source of device memory, in the order of a stream: a block may come back while work on that stream is still to use
- * it. `allocate` returns null if it fails. The functions and their context must outlive every block. */
+ * it. `allocate` aligns to 256 bytes, as cudaMalloc does, and returns null if it fails. The functions and their context
+ * must outlive every block. */
 struct strew_allocator {
   void* context;
   void* (*allocate)(void* context, size_t bytes, int device, void* stream);
@@ -141,6 +142,16 @@ STREW_C_API const char* strew_last_error(void);
 
 /* Returns the STREW_C_VERSION of the library, for callers that load it without this header. */
 STREW_C_API int strew_c_version(void);
+
+/* Returns the version of strew, as 10000 * major + 100 * minor + patch. */
+STREW_C_API int strew_version(void);
+
+/* Returns 1 if the library has any kernel for strew_cuda, and else 0. It does not look for a device. */
+STREW_C_API int strew_has_cuda(void);
+
+/* Under strew_cuda, waits for the stream. Then fails if the device has kept a fault, such as a bad id, from a call
+ * under strew_no_wait. Any later call on that device may report the fault first, and then does nothing else. */
+STREW_C_API int strew_synchronize(const struct strew_how* how);
 
 #ifdef __cplusplus
 }
