@@ -70,7 +70,7 @@ def mismatches(random, case, tally):
 def test_random_calls_agree(seeds, variants, tally, monkeypatch, request):
     failures, kernels, counts = [], set(), Counter()
     flags = "--cases 1 --all-types" if request.config.getoption("all_types") else "--cases 1"
-    monkeypatch.setattr(_native, "load", lambda kernel, load=_native.load: kernels.add(kernel) or load(kernel))
+    monkeypatch.setattr(_native, "verb_of", lambda kernel, find=_native.verb_of: kernels.add(kernel) or find(kernel))
     for seed in seeds:
         torch.manual_seed(seed)
         random = Random(seed)

@@ -58,8 +58,17 @@ def test_a_sparse_gradient_has_only_the_rows_in_use(by_frequency):
     assert gradient.values().tolist() == [[1, 1] if by_frequency else [3, 3], [1, 1]]
 
 
-@pytest.mark.filterwarnings("ignore:.*torch.jit")
-def test_forward_mode_is_refused_rather_than_wrong():
-    x = torch.randn(6, dtype=torch.float64)
-    with pytest.raises(NotImplementedError, match="jvp"):
-        torch.func.jvp(lambda x: st.scatter_sum(x, INDEX), (x,), (x,))
+@every_call
+def test_forward_derivatives(call):
+    assert gradcheck(call, call.values(), check_forward_ad=True, check_backward_ad=False, fast_mode=True)
+
+
+@every_call
+def test_hessians_by_forward_mode(call):
+    def loss(x):
+        return call(x, *others).sin().sum()
+
+    x, *others = (each.detach() for each in call.values())
+    expected = torch.autograd.functional.hessian(loss, x)
+    assert_close(torch.func.hessian(loss)(x), expected)
+    assert_close(torch.func.jacfwd(torch.func.jacfwd(loss))(x), expected)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import struct
 from collections.abc import Sequence
 from ctypes import POINTER, c_int, c_int64
 from dataclasses import dataclass
@@ -32,6 +33,14 @@ FORMS = ("stored", "gathered", "weighted_gathered", "expanded")
 MAX_RANK = 8
 Axes = c_int64 * MAX_RANK
 
+TYPE_CODES = {getattr(torch, name): code for code, name in enumerate(TYPES) if not name.startswith("quantized")}
+# A strew_array of each rank. Its unused axes are padding.
+LAYOUTS = [struct.Struct("Pii" + f"{rank}q{8 * (MAX_RANK - rank)}x" * 2) for rank in range(MAX_RANK + 1)]
+NO_ARRAY = bytes(LAYOUTS[0].size)
+WORD = struct.Struct("i4x")  # an int, before a member that is aligned as a pointer
+INT64 = struct.Struct("q")
+NULL = struct.pack("P", 0)
+
 
 @dataclass(frozen=True)
 class Quantized:
@@ -54,8 +63,20 @@ class Quantized:
 Table: TypeAlias = torch.Tensor | Quantized
 
 
+def array_bytes(source: Table | None) -> bytes:
+    """A strew_array. Packing bytes takes a tenth of the time of filling a ctypes structure."""
+    if source is None:
+        return NO_ARRAY
+    if isinstance(source, Quantized):
+        rows, code = source.packed, TYPES.index(f"quantized{source.bits}")
+        return LAYOUTS[2].pack(rows.data_ptr(), code, 2, len(rows), source.width, *rows.stride())
+    shape = source.shape
+    if (rank := len(shape)) > MAX_RANK:
+        raise ValueError(f"strew takes at most {MAX_RANK} dimensions, those of vmap included, but got {rank}")
+    return LAYOUTS[rank].pack(source.data_ptr(), TYPE_CODES[source.dtype], rank, *shape, *source.stride())
+
+
 class Array(ctypes.Structure):
-    # ctypes keeps what is assigned to a pointer alive, in every structure that this one is copied into.
     _fields_ = (
         ("data", POINTER(ctypes.c_char)),
         ("type", c_int),
@@ -66,15 +87,11 @@ class Array(ctypes.Structure):
 
     @classmethod
     def of(cls, source: Table | None) -> Array:
-        if source is None:
-            return cls()
-        if isinstance(source, Quantized):
-            tensor, name, shape = source.packed, f"quantized{source.bits}", (len(source.packed), source.width)
-        else:
-            tensor, name, shape = source, str(source.dtype).removeprefix("torch."), source.shape
-        return cls(
-            pointer_to(tensor.data_ptr(), tensor), TYPES.index(name), len(shape), Axes(*shape), Axes(*tensor.stride())
-        )
+        array = cls.from_buffer_copy(array_bytes(source))
+        if source is not None:
+            # ctypes keeps what is assigned to a pointer alive, in every structure that this one is copied into.
+            array.data = pointer_to(ctypes.cast(array.data, ctypes.c_void_p).value or 0, source)
+        return array
 
 
 def pointer_to(address: int, owner: object) -> object:
@@ -84,15 +101,23 @@ def pointer_to(address: int, owner: object) -> object:
     return ctypes.pointer(target)
 
 
-class Outputs(ctypes.Structure):
+class Description(ctypes.Structure):
+    """A structure that points into `sources`, and so keeps them alive. The first of them tells the device."""
+
+    sources: Sequence[object] = ()
+
+
+class Outputs(Description):
     _fields_ = (("at", Array * 2),)
 
     @classmethod
     def of(cls, tensors: Sequence[torch.Tensor]) -> Outputs:
-        return cls((Array * 2)(*map(Array.of, tensors)))
+        outputs = cls.from_buffer_copy(b"".join(map(array_bytes, tensors)) + NO_ARRAY * (2 - len(tensors)))
+        outputs.sources = tensors
+        return outputs
 
 
-class Items(ctypes.Structure):
+class Items(Description):
     _fields_ = (
         ("form", c_int),
         ("values", Array),
@@ -111,16 +136,22 @@ class Items(ctypes.Structure):
         weights: torch.Tensor | None = None,
         padding: int | None = None,
     ) -> Items:
-        arrays = map(Array.of, (values, ids, weights))
-        return cls(FORMS.index(form), *arrays, None if padding is None else ctypes.pointer(c_int64(padding)))
+        arrays = array_bytes(values) + array_bytes(ids) + array_bytes(weights)
+        items = cls.from_buffer_copy(WORD.pack(FORMS.index(form)) + arrays + NULL)
+        items.sources = values, ids, weights
+        if padding is not None:
+            items.padding = ctypes.pointer(c_int64(padding))
+        return items
 
 
-class Groups(ctypes.Structure):
+class Groups(Description):
     _fields_ = (("grouping", c_int), ("ids", Array), ("size", c_int64), ("plan", POINTER(ctypes.c_char)))
 
     @classmethod
     def of(cls, grouping: str, ids: torch.Tensor | None = None, *, size: int = 0) -> Groups:
-        return cls(GROUPINGS.index(grouping), Array.of(ids), size)
+        groups = cls.from_buffer_copy(WORD.pack(GROUPINGS.index(grouping)) + array_bytes(ids) + INT64.pack(size) + NULL)
+        groups.sources = (ids,)
+        return groups
 
 
 class How(ctypes.Structure):
@@ -141,5 +172,7 @@ def structure_of(types: tuple[type, ...]) -> type[ctypes.Structure]:
 
 
 def packed(*fields: object) -> ctypes.Structure:
-    """A verb's structure, from its fields in the header's order."""
-    return structure_of(tuple(map(type, fields)))(*fields)
+    """A verb's structure, from its fields in the header's order. It keeps them alive."""
+    call = structure_of(tuple(map(type, fields)))(*fields)
+    vars(call)["fields"] = fields
+    return call

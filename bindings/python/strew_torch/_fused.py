@@ -9,8 +9,9 @@ import torch
 from torch import Tensor
 
 from . import _kernels
+from ._derivatives import pull_back
 from ._kernels import resized, weighted_result
-from ._operator import define, pull_back
+from ._operator import define
 from ._reductions import gather, reduce, widened
 
 

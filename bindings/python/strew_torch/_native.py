@@ -3,36 +3,63 @@
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Callable
+from functools import cache
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from ._arguments import MAX_RANK, REDUCERS, Array, How, packed
+from ._arguments import REDUCERS, TYPE_CODES, How, array_bytes
 from ._library import load
 
 # The exception for each strew_status.
 ERRORS: dict[int, type[Exception]] = {1: RuntimeError, 2: ValueError, 3: IndexError, 4: MemoryError}
+# What a Python number is in C.
+NUMBERS: dict[type, type] = {bool: ctypes.c_int, int: ctypes.c_int64, float: ctypes.c_double}
 
 
 def name_of(dtype: torch.dtype) -> str:
     return str(dtype).removeprefix("torch.")
 
 
+TYPE_PAIRS = {(values, ids): f"{name_of(values)}-{name_of(ids)}" for values in TYPE_CODES for ids in TYPE_CODES}
+
+
 def types(values: Tensor, ids: Tensor) -> str:
     """The types of the values and the ids, as a kernel's name has them."""
-    if values.dim() > MAX_RANK:
-        raise ValueError(f"strew takes at most {MAX_RANK} dimensions, those of vmap included, but got {values.dim()}")
-    return f"{name_of(values.dtype)}-{name_of(ids.dtype)}"
+    return TYPE_PAIRS[values.dtype, ids.dtype]
 
 
+@cache
 def reducer_code(reducer: str) -> ctypes.c_int:
     return ctypes.c_int(REDUCERS.index(reducer))
 
 
-def run(kernel: str, dim: int, *fields: object, options: tuple[str, ...] = ()) -> None:
-    """Calls a kernel with the members of its structure after `how`. A tensor, or None, stands for a strew_array."""
-    library = load(kernel)
-    arguments = (Array.of(field) if field is None or isinstance(field, Tensor) else field for field in fields)
-    call = packed(How.of("par", ("along_dim", *options), dim), *arguments)
-    if status := getattr(library, f"strew_{kernel.partition('-')[0]}")(ctypes.byref(call)):
-        raise ERRORS[status](library.strew_last_error().decode(errors="replace"))
+@cache
+def verb_of(kernel: str) -> Callable[[bytes], int]:
+    verb: Callable[[bytes], int] = getattr(load(kernel), f"strew_{kernel.partition('-')[0]}")
+    return verb
+
+
+@cache
+def how_on_cpu(dim: int, options: tuple[str, ...], threads: int) -> bytes:
+    how = How.of("par", ("along_dim", *options), dim)
+    how.threads = threads
+    return bytes(how)
+
+
+def run(kernel: str, dim: int, *fields: Any, options: tuple[str, ...] = ()) -> None:
+    """Calls a kernel with the members of its structure after `how`.
+
+    A field is a tensor or None for a strew_array, any object of ctypes, or one of NUMBERS.
+    """
+    call = how_on_cpu(dim, options, torch.get_num_threads())
+    for field in fields:
+        if field is None or isinstance(field, Tensor):
+            call += bytes(-len(call) % 8) + array_bytes(field)
+        else:
+            member = NUMBERS[type(field)](field) if type(field) in NUMBERS else field
+            call += bytes(-len(call) % ctypes.alignment(member)) + member
+    if status := verb_of(kernel)(call + bytes(-len(call) % 8)):
+        raise ERRORS[status](load(kernel).strew_last_error().decode(errors="replace"))

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Collection, Sequence
+from functools import partial, wraps
 from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import torch
 from torch import Tensor
+from torch.autograd import forward_ad
+
+from ._derivatives import as_tuple, pull_back, push_forward
+from ._eager import is_plain, needs_gradient
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -19,6 +23,11 @@ Save = Callable[[SimpleNamespace], dict[str, Any]]
 # The gradient of the named argument, from what was kept and the gradient of the first result.
 Gradient = Callable[[str, SimpleNamespace, Tensor], Tensor]
 
+# Those of all the named arguments at once, from what was kept and then the gradient of each result, or None for zeros.
+Gradients = Callable[..., dict[str, Tensor]]
+
+HALVES = (torch.float16, torch.bfloat16)
+
 
 def define(
     kernel: Function,
@@ -26,33 +35,70 @@ def define(
     *,
     unfused: Callable[..., Any] | None = None,
     gradient: Gradient | None = None,
+    gradients: Gradients | None = None,
     save: Save | None = None,
     is_aligned: bool = True,
+    widens: bool | Callable[..., bool] = False,
+    stays_wide: Collection[int] = (),
 ) -> Function:
     """Registers strew::NAME, and returns the function that calls it.
 
     `unfused` computes the same from simpler operators, and supplies the rules that the operator has none of: the
-    gradient, and vmap unless it `is_aligned`, that is, unless all its tensors have the same dimensions around `dim`.
+    gradient, forward derivatives, and vmap unless it `is_aligned`, that is, unless all its tensors have the same
+    dimensions around `dim`. Without it, forward derivatives come from differentiating the gradient.
+
+    If it `widens`, which may be a function of the arguments, the kernel gets 16-bit floats as float32. Its float32
+    results are then rounded to the type of the first floating argument, but for those whose place `stays_wide`.
     """
     names = list(inspect.signature(kernel).parameters)
-    operator = torch.library.custom_op(f"strew::{kernel.__name__}", kernel, mutates_args=(), device_types="cpu")
+    body = on_float32(kernel, widens, stays_wide) if widens else kernel
+    schema = torch.library.infer_schema(kernel, mutates_args=())
+    operator = torch.library.custom_op(
+        f"strew::{kernel.__name__}", body, mutates_args=(), device_types="cpu", schema=schema
+    )
+    kinds = [str(each.type) for each in getattr(torch.ops.strew, kernel.__name__).default._schema.arguments]
+    tensor_places = [k for k, kind in enumerate(kinds) if "Tensor" in kind]
+    has_lists = any("List" in kinds[k] for k in tensor_places)
 
     def setup_context(ctx: Any, inputs: Sequence[Any], output: Any) -> None:
         kept = dict(zip(names, inputs, strict=True))
         if save:
             kept = save(SimpleNamespace(**kept, out=output))
         tensors = {name: value for name, value in kept.items() if isinstance(value, Tensor)}
-        ctx.tensor_names, ctx.others = list(tensors), {name: kept[name] for name in kept if name not in tensors}
+        ctx.tensor_names, ctx.others = list(tensors), {**kept, **dict.fromkeys(tensors)}
         ctx.save_for_backward(*tensors.values())
+        ctx.set_materialize_grads(False)
 
-    def backward(ctx: Any, grad: Tensor, *_: Tensor) -> tuple[Tensor | None, ...]:
-        kept = {**ctx.others, **dict(zip(ctx.tensor_names, ctx.saved_tensors, strict=True))}
+    def backward(ctx: Any, *grads: Tensor | None) -> tuple[Tensor | None, ...]:
+        if grads[0] is None and (gradient or all(grad is None for grad in grads)):
+            return (None,) * len(names)
+        kept = ctx.others | dict(zip(ctx.tensor_names, ctx.saved_tensors, strict=True))
         wanted = [name for name, is_wanted in zip(names, ctx.needs_input_grad, strict=True) if is_wanted]
         if gradient:
-            found = {name: gradient(name, SimpleNamespace(**kept), grad) for name in wanted}
+            found = {name: gradient(name, SimpleNamespace(**kept), grads[0]) for name in wanted}
+        elif gradients:
+            found = gradients(wanted, SimpleNamespace(**kept), *grads)
         else:
-            found = pull_back(cast(Callable[..., Tensor], unfused), kept, wanted, grad)
+            found = pull_back(cast(Function, unfused), {name: kept[name] for name in names}, wanted, *grads)
         return tuple(map(found.get, names))
+
+    def setup_both_modes(ctx: Any, inputs: Sequence[Any], output: Any) -> None:
+        setup_context(ctx, inputs, output)
+        ctx.constants = [None if isinstance(each, Tensor) else each for each in inputs]
+        ctx.are_floating = [result.is_floating_point() for result in as_tuple(output)]
+        ctx.save_for_forward(*(each if isinstance(each, Tensor) else None for each in inputs))
+
+    def jvp(ctx: Any, *tangents: Tensor | None) -> Any:
+        # torch turns forward mode off here, which would silently drop the tangents of an outer jvp.
+        with forward_ad._set_fwd_grad_enabled(True):
+            arguments = {
+                name: constant if tensor is None else forward_ad.unpack_dual(tensor, level=0).primal
+                for name, constant, tensor in zip(names, ctx.constants, ctx.saved_tensors, strict=True)
+            }
+            given = {name: tangent for name, tangent in zip(names, tangents, strict=True) if tangent is not None}
+            places = [k for k, is_floating in enumerate(ctx.are_floating) if is_floating]
+            found = push_forward(unfused or call, arguments, given, places)
+        return tuple(map(found.get, range(len(ctx.are_floating))))
 
     def vmap(run: Callable[..., Any], info: Any, in_dims: tuple[int | None, ...], *arguments: Any) -> tuple[Any, int]:
         if not is_aligned:
@@ -67,29 +113,62 @@ def define(
         operator.register_vmap(partial(vmap, operator))
 
     def call(*arguments: Any) -> Any:
-        # With dynamic shapes, torch.export fails on an autograd.Function that saves its result.
-        return operator(*arguments) if torch.compiler.is_exporting() else apply(*arguments)
+        if not has_lists and is_plain([arguments[k] for k in tensor_places]):
+            return record(*arguments) if needs_gradient(*arguments) else body(*arguments)
+        # With dynamic shapes, torch.export fails on an autograd.Function that saves its result. A trace with one
+        # cannot be saved.
+        is_recorded = torch.compiler.is_exporting() or torch.jit.is_tracing()
+        return operator(*arguments) if is_recorded and not torch.compiler.is_dynamo_compiling() else apply(*arguments)
+
+    def forward(ctx: Any, *arguments: Any) -> Any:
+        output = body(*arguments)
+        setup_context(ctx, arguments, output)
+        return output
+
+    # For a plain call, the base class's `apply` is enough. What autograd.Function adds serves torch.func.
+    plain = function_of(kernel.__name__, forward=forward, backward=backward)
+    record = super(torch.autograd.Function, plain).apply  # type: ignore[attr-defined, unused-ignore]
 
     # The same rules once more. By the registered ones alone, torch.func.grad fails, and forward mode silently gives 0.
-    rules: dict[str, Callable[..., Any]] = {
-        "forward": lambda *arguments: operator(*arguments),
-        "setup_context": setup_context,
-        "backward": backward,
-        "vmap": partial(vmap, call),
-    }
-    function: Any = type(kernel.__name__, (torch.autograd.Function,), {k: staticmethod(f) for k, f in rules.items()})
+    rules = {"setup_context": setup_both_modes, "backward": backward, "jvp": jvp, "vmap": partial(vmap, call)}
+    function = function_of(kernel.__name__, forward=lambda *arguments: operator(*arguments), **rules)
     # Dynamo neither traces the rules nor, after a graph break, compiles them. The stage after it finds the operator.
     apply = torch.compiler.disable(function.apply)
     return cast(Function, torch.compiler.allow_in_graph(call))
 
 
-def pull_back(
-    f: Callable[..., Tensor], arguments: dict[str, Any], wanted: list[str], grad: Tensor
-) -> dict[str, Tensor]:
-    """The gradients of the wanted arguments of f, in a form that can be differentiated again."""
-    _, pull = torch.func.vjp(lambda varied: f(**{**arguments, **varied}), {name: arguments[name] for name in wanted})
-    gradients: dict[str, Tensor] = pull(grad)[0]
-    return gradients
+def function_of(name: str, **rules: Any) -> Any:
+    return type(name, (torch.autograd.Function,), {key: staticmethod(rule) for key, rule in rules.items()})
+
+
+def as_float32(argument: Any) -> Any:
+    """Widens a tensor of 16-bit floats, and leaves what it repeats by a stride of 0 stored once."""
+    if not isinstance(argument, Tensor) or argument.dtype not in HALVES:
+        return argument
+    if all(strides := argument.stride()):
+        return argument.float()
+    return argument[tuple(slice(None if stride else 1) for stride in strides)].float().expand(argument.shape)
+
+
+def on_float32(kernel: Function, widens: bool | Callable[..., bool], stays_wide: Collection[int]) -> Function:
+    @wraps(kernel)
+    def body(*arguments: Any) -> Any:
+        for argument in arguments:
+            if getattr(argument, "dtype", None) in HALVES:
+                break
+        else:
+            return kernel(*arguments)
+        if callable(widens) and not widens(*arguments):
+            return kernel(*arguments)
+        dtype = next(each.dtype for each in arguments if isinstance(each, Tensor) and each.is_floating_point())
+        results = kernel(*map(as_float32, arguments))
+        rounded = [
+            result.to(dtype) if result.dtype == torch.float32 and k not in stays_wide else result
+            for k, result in enumerate(as_tuple(results))
+        ]
+        return rounded[0] if isinstance(results, Tensor) else type(results)(rounded)
+
+    return cast(Function, body)
 
 
 def batch_first(argument: Any, in_dim: int | None, batch_size: int) -> Any:
