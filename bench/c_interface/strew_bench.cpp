@@ -13,12 +13,9 @@
 #include "support/bandwidth.hpp"
 #include "support/read_bags.hpp"
 #include "support/read_graph.hpp"
-#include "verbs/embedding_bags.hpp"
-#include "verbs/embedding_bags_update.hpp"
 #include "verbs/fused_statistics.hpp"
 #include "verbs/layer.hpp"
 #include "verbs/make_graph.hpp"
-#include "verbs/make_tables.hpp"
 #include "verbs/relu_message.hpp"
 
 namespace strew::c {
@@ -56,20 +53,6 @@ int strew_make_graph(const strew_make_graph_call* call) {
 void strew_free_graph(strew_sorted_graph* graph) { delete graph; }
 
 int strew_layer(const strew_layer_call* call) {
-  return status_of([&] { run_kernel(signature_of(*call), *call); });
-}
-
-int strew_make_tables(const strew_make_tables_call* call) {
-  return status_of([&] { run_kernel(signature_of(*call), *call); });
-}
-
-void strew_free_tables(strew_table_set* tables) { delete tables; }
-
-int strew_embedding_bags(const strew_embedding_bags_call* call) {
-  return status_of([&] { run_kernel(signature_of(*call), *call); });
-}
-
-int strew_embedding_bags_update(const strew_embedding_bags_update_call* call) {
   return status_of([&] { run_kernel(signature_of(*call), *call); });
 }
 

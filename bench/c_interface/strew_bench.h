@@ -74,46 +74,6 @@ struct strew_layer_call {
 
 STREW_C_API int strew_layer(const struct strew_layer_call* call);
 
-struct strew_table_set;
-
-struct strew_make_tables_call {
-  struct strew_how how;
-  const struct strew_array* views; /* Quantised ones have FBGEMM's layout, with the scale and the bias first. */
-  int64_t count;
-  struct strew_table_set** tables; /* receives the tables, which strew_free_tables frees */
-};
-
-STREW_C_API int strew_make_tables(const struct strew_make_tables_call* call);
-STREW_C_API void strew_free_tables(struct strew_table_set* tables);
-
-/* Sums the bags of many tables. */
-struct strew_embedding_bags_call {
-  struct strew_how how;
-  const struct strew_table_set* tables;
-  struct strew_array ids;
-  struct strew_array offsets;
-  struct strew_array out;
-};
-
-STREW_C_API int strew_embedding_bags(const struct strew_embedding_bags_call* call);
-
-enum strew_optimizer { strew_adagrad, strew_rowwise_adagrad };
-
-/* Trains the tables on the gradient of those sums. */
-struct strew_embedding_bags_update_call {
-  struct strew_how how;
-  const struct strew_table_set* tables;
-  struct strew_array ids;
-  struct strew_array offsets;
-  struct strew_array grad_out;
-  const struct strew_table_set* sums;
-  int optimizer;
-  double rate;
-  double epsilon;
-};
-
-STREW_C_API int strew_embedding_bags_update(const struct strew_embedding_bags_update_call* call);
-
 /* What the library runs on, and what built it. */
 STREW_C_API const char* strew_instruction_set(void);
 STREW_C_API const char* strew_compiler(void);

@@ -62,6 +62,10 @@ def choice(names: Sequence[str], name: str) -> c_int:
     return c_int(names.index(name))
 
 
+def summed_bags(tables: object, ids: Tensor, offsets: Tensor) -> object:
+    return packed(tables, *arrays(ids, None), c_void_p(), Array.of(offsets), choice(REDUCERS, "sum"))
+
+
 class Library:
     """Loaded after torch, so that its OpenMP calls bind to the runtime that torch brought.
 
@@ -247,7 +251,7 @@ class Library:
         return pointer_to(tables.value, (tables, tensors))
 
     def embedding_bags(self, tables: object, ids: Tensor, offsets: Tensor, out: Tensor) -> Prepared:
-        return self._verb("embedding_bags", tables, *arrays(ids, offsets, out))
+        return self._verb("embedding_bags", summed_bags(tables, ids, offsets), Array.of(out))
 
     def embedding_bags_update(
         self,
@@ -256,9 +260,10 @@ class Library:
         offsets: Tensor,
         grad_out: Tensor,
         sums: object,
-        optimizer: int,
+        rule: int,
         rate: float,
         epsilon: float,
     ) -> Prepared:
-        settings = c_int(optimizer), c_double(rate), c_double(epsilon)
-        return self._verb("embedding_bags_update", tables, *arrays(ids, offsets, grad_out), sums, *settings)
+        numbers = map(c_double, (rate, epsilon, 0, 0, 0))
+        optimizer = packed(c_int(rule), sums, c_void_p(), c_int64(0), *numbers, c_int64(0))
+        return self._verb("embedding_bags_update", summed_bags(tables, ids, offsets), Array.of(grad_out), optimizer)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import torch
 from training.jobs import BATCH, OPTIMIZERS, Settings, real_job, seeded_job
-from training.trainers import ByStrew, ByTorch, compile_step
+from training.trainers import ByStrew, ByTorch
 
 BAGS = Path(os.environ.get("STREW_DATA_DIR") or Path(__file__).parents[3] / "shared" / "data") / "bags"
 SOURCES, DECAYS = ("seeded_bags", "real_bags"), (0, 0.05)
@@ -26,11 +26,6 @@ def pytest_generate_tests(metafunc):
     metafunc.parametrize(("optimizer", "bags", "decay", "dtype"), list(cases), ids=str)
 
 
-@pytest.fixture(scope="module")
-def library_for(tmp_path_factory):
-    return cache(lambda dtype: compile_step(dtype, tmp_path_factory.mktemp("step")))
-
-
 @cache
 def job_on(bags):
     if bags == "seeded_bags":
@@ -46,33 +41,29 @@ def largest_difference(actual, expected):
     return torch.tensor([0, *(((a - b).abs().max() / b.abs().max()).item() for a, b in pairs)]).max().item()
 
 
-@pytest.fixture
-def compare(library_for):
-    def with_peer(peer, job, settings, dtype):
-        tables = [torch.rand(shape, dtype=dtype) * 0.2 - 0.1 for shape in job.shapes]
-        ours, theirs = ByStrew(job, settings, tables, library_for(dtype)), peer(job, settings, tables)
-        for ids, offsets in job.batches():
-            targets = torch.randn(BATCH, sum(job.shapes[k][1] for k in job.table_of_feature), dtype=dtype)
-            ours.step(ids, offsets, targets)
-            theirs.step(ids, offsets, targets)
+def compare(peer, job, settings, dtype):
+    tables = [torch.rand(shape, dtype=dtype) * 0.2 - 0.1 for shape in job.shapes]
+    ours, theirs = ByStrew(job, settings, tables), peer(job, settings, tables)
+    for ids, offsets in job.batches():
+        targets = torch.randn(BATCH, sum(job.shapes[k][1] for k in job.table_of_feature), dtype=dtype)
+        ours.step(ids, offsets, targets)
+        theirs.step(ids, offsets, targets)
 
-        for table, start in zip(ours.tables, tables, strict=True):
-            assert largest_difference([table], [start]) > 0.1, "the steps hardly changed a table"
-        states = ([state for states in trainer.states for state in states] for trainer in (ours, theirs))
-        differences = {"tables": largest_difference(ours.tables, theirs.tables), "states": largest_difference(*states)}
-        print(differences)  # pytest -rP shows them.
-        assert all(difference <= TOLERANCES[dtype] for difference in differences.values()), differences
-
-    return with_peer
+    for table, start in zip(ours.tables, tables, strict=True):
+        assert largest_difference([table], [start]) > 0.1, "the steps hardly changed a table"
+    states = ([state for states in trainer.states for state in states] for trainer in (ours, theirs))
+    differences = {"tables": largest_difference(ours.tables, theirs.tables), "states": largest_difference(*states)}
+    print(differences)  # pytest -rP shows them.
+    assert all(difference <= TOLERANCES[dtype] for difference in differences.values()), differences
 
 
-def test_steps_are_those_of_torch(optimizer, bags, decay, dtype, compare):
+def test_steps_are_those_of_torch(optimizer, bags, decay, dtype):
     compare(ByTorch, job_on(bags), Settings(optimizer, decay), dtype)
 
 
 @pytest.mark.parametrize("bags", SOURCES)
 @pytest.mark.parametrize("optimizer", ["sgd", "adagrad", "rowwise_adagrad"])
-def test_steps_are_those_of_fbgemm(optimizer, bags, compare):
+def test_steps_are_those_of_fbgemm(optimizer, bags):
     """On a CPU it has no Adam, and it ignores weight decay in a table that is not shared."""
     pytest.importorskip("fbgemm_gpu")
     from training.by_fbgemm import ByFbgemm

@@ -14,7 +14,8 @@ BATCHES = (64, 2048)
 BAG_LENGTHS = (1, 20)  # on average
 
 FORWARD = "tables"
-STEPS = {"tables-adagrad": "adagrad", "tables-rowwise": "rowwise_adagrad"}  # in the order of strew_optimizer
+STEPS = {"tables-adagrad": "adagrad", "tables-rowwise": "rowwise_adagrad"}
+RULES = ("sgd", "adagrad", "rowwise_adagrad", "adam")  # in the order of strew_rule
 
 
 def cases_of(sources: Sources, operation: str, types: str) -> Iterator[Case]:
@@ -33,13 +34,13 @@ def cases(sources: Sources) -> Iterator[Case]:
 def types_of(case: Case) -> tuple[str, str]:
     """Of values and ids. FBGEMM's default for ids is 64 bits in training, and 32 in inference."""
     values, ids = TYPES[case.input.types]
-    return values, "int32" if values.startswith("quantized") else ids
+    return (f"{values}_first", "int32") if values.startswith("quantized") else (values, ids)
 
 
 def kernels(case: Case) -> list[str]:
     values, ids = types_of(case)
-    update = [f"embedding_bags_update-{STEPS[case.operation]}-{values}-{ids}"] if case.operation in STEPS else []
-    return [f"make_tables-{values}", f"embedding_bags-{values}-{ids}", *update]
+    update = [f"embedding_bags_update-{values}-{ids}"] if case.operation in STEPS else []
+    return [f"make_tables-{values}", f"embedding_bags-gathered-{values}-{ids}-sum", *update]
 
 
 NEEDS = ("fbgemm_gpu",)

@@ -19,7 +19,7 @@ from ..errors import ComparisonError
 from ..library import Library
 from ..screen import Screen
 from ..trial import Trial
-from .cases import FEATURES, SHAPES, STEPS, types_of
+from .cases import FEATURES, RULES, SHAPES, STEPS, types_of
 from .peers import EPSILON, RATE, Model, for_inference, for_training
 from .workload import Batch, draw_batches
 
@@ -29,7 +29,7 @@ Step = Callable[[], Tensor]
 
 
 def model_for(values: str, optimizer: str | None) -> Model:
-    return for_training(optimizer) if values == "float32" else for_inference(int(values.removeprefix("quantized")))
+    return for_training(optimizer) if values == "float32" else for_inference(8 if values == "quantized8_first" else 4)
 
 
 def peer_step(model: Model, batch: Batch, grad_out: Tensor | None) -> Tensor:
@@ -77,7 +77,7 @@ class Trials:
         def strew_step(batch: Batch) -> Step:
             calls = [library.embedding_bags(tables, batch.ids, batch.offsets, out)]
             if grad_out is not None:
-                kind = list(STEPS).index(case.operation)
+                kind = RULES.index(STEPS[case.operation])
                 arrays = batch.ids, batch.offsets, grad_out
                 calls.append(library.embedding_bags_update(tables, *arrays, sums, kind, RATE, EPSILON))
 

@@ -8,16 +8,25 @@
 #include "device.hpp"
 #include "registry.hpp"
 #include "status.hpp"
+#include "verbs/argsort.hpp"
 #include "verbs/bag_backward.hpp"
 #include "verbs/dot.hpp"
+#include "verbs/embedding_bags.hpp"
+#include "verbs/embedding_bags_update.hpp"
 #include "verbs/gather.hpp"
 #include "verbs/index_update.hpp"
 #include "verbs/make_plan.hpp"
+#include "verbs/make_tables.hpp"
+#include "verbs/order_free_reduce.hpp"
+#include "verbs/quantile.hpp"
+#include "verbs/quantile_backward.hpp"
 #include "verbs/quantize.hpp"
 #include "verbs/reduce.hpp"
 #include "verbs/reduce_backward.hpp"
+#include "verbs/scan.hpp"
 #include "verbs/softmax.hpp"
 #include "verbs/softmax_backward.hpp"
+#include "verbs/top_k.hpp"
 #include "verbs/weighted_scatter.hpp"
 #include "verbs/weighted_scatter_backward.hpp"
 
@@ -43,8 +52,18 @@ int strew_weighted_scatter_backward(const strew_weighted_scatter_backward_call* 
 int strew_index_update(const strew_index_update_call* call) { return run(call); }
 int strew_make_plan(const strew_make_plan_call* call) { return run(call); }
 int strew_quantize(const strew_quantize_call* call) { return run(call); }
+int strew_make_tables(const strew_make_tables_call* call) { return run(call); }
+int strew_embedding_bags(const strew_embedding_bags_call* call) { return run(call); }
+int strew_embedding_bags_update(const strew_embedding_bags_update_call* call) { return run(call); }
+int strew_quantile(const strew_quantile_call* call) { return run(call); }
+int strew_quantile_backward(const strew_quantile_backward_call* call) { return run(call); }
+int strew_top_k(const strew_top_k_call* call) { return run(call); }
+int strew_argsort(const strew_argsort_call* call) { return run(call); }
+int strew_scan(const strew_scan_call* call) { return run(call); }
+int strew_order_free_reduce(const strew_order_free_reduce_call* call) { return run(call); }
 
 void strew_free_plan(strew_plan* plan) { delete plan; }
+void strew_free_tables(strew_table_set* tables) { delete tables; }
 
 const char* strew_last_error() { return strew::c::last_error.c_str(); }
 

@@ -1,6 +1,16 @@
 """torch_scatter's functions, weighted scatter and embedding bags, on strew. See docs/pytorch.md in its repository."""
 
 from ._bags import embedding_bag, weighted_scatter
+from ._order import (
+    scatter_median,
+    scatter_quantile,
+    scatter_topk,
+    segment_median_csr,
+    segment_quantile_csr,
+    segment_topk_csr,
+)
+from ._quantized import dequantize, quantize, quantized_embedding_bag
+from ._scans import scatter_scan, segment_scan_csr
 from ._scatter import scatter, scatter_add, scatter_max, scatter_mean, scatter_min, scatter_mul, scatter_sum
 from ._segment import (
     gather_coo,
@@ -19,24 +29,34 @@ from ._segment import (
     segment_sum_csr,
 )
 from ._statistics import scatter_log_softmax, scatter_logsumexp, scatter_softmax, scatter_std
+from ._tables import EmbeddingBags, QuantizedEmbeddingBags
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "EmbeddingBags",
+    "QuantizedEmbeddingBags",
+    "dequantize",
     "embedding_bag",
     "gather_coo",
     "gather_csr",
+    "quantize",
+    "quantized_embedding_bag",
     "scatter",
     "scatter_add",
     "scatter_log_softmax",
     "scatter_logsumexp",
     "scatter_max",
     "scatter_mean",
+    "scatter_median",
     "scatter_min",
     "scatter_mul",
+    "scatter_quantile",
+    "scatter_scan",
     "scatter_softmax",
     "scatter_std",
     "scatter_sum",
+    "scatter_topk",
     "segment_add_coo",
     "segment_add_csr",
     "segment_coo",
@@ -45,9 +65,13 @@ __all__ = [
     "segment_max_csr",
     "segment_mean_coo",
     "segment_mean_csr",
+    "segment_median_csr",
     "segment_min_coo",
     "segment_min_csr",
+    "segment_quantile_csr",
+    "segment_scan_csr",
     "segment_sum_coo",
     "segment_sum_csr",
+    "segment_topk_csr",
     "weighted_scatter",
 ]

@@ -47,14 +47,36 @@ OPERATIONS: dict[str, tuple[list[str], list[str]]] = {
         f"weighted_bag_{name}": bag("weighted_gathered", name, "dense", "absent")
         for name in ("sum", "mean", "min", "max")
     },
+    "quantile": (["quantile-{}", "argsort-{}"], ["quantile_backward-{}"]),
+    "topk": (["top_k-{}"], ["argsort-{}"]),
+    "scan": ([f"scan-{{}}-{reducer}" for reducer in ("sum", "prod", "min", "max")], []),
+    "order_free": ([], [f"order_free_reduce-stored-{{}}-{reducer}" for reducer in ("sum", "mean")]),
+    "tables": ([], []),  # table_kernels has these two.
+    "quantized": ([], []),
 }
 USUAL = [*list(OPERATIONS)[:9], "weighted_sum", "bag_sum", "bag_mean", "bag_max", "weighted_bag_sum"]
+
+
+def table_kernels(operation: str, values: str) -> list[str]:
+    """Those of EmbeddingBags, or of quantising such values and looking them up. Their ids are always int64."""
+    kinds = [values] if operation == "tables" else ["quantized8", "quantized4"]
+    kernels = [f"make_tables-{kind}" for kind in kinds]
+    for mode in ("sum", "mean"):
+        forms = ("gathered", "weighted_gathered")
+        kernels += [f"embedding_bags-{form}-{kind}-int64-{mode}" for kind in kinds for form in forms]
+        computed = "float64" if kinds == ["float64"] else "float32"
+        kernels.append(f"bag_backward-weighted_gathered-{computed}-int64-{mode}-absent")
+    if operation == "tables":
+        return [*kernels, f"embedding_bags_update-{values}-int64"]
+    return [*kernels, *(f"quantize-{values}-{kind}" for kind in kinds)]
 
 
 def borrowed(operation: str, values: str, ids: str) -> list[str]:
     """The kernels of other types that the operation needs for some of its arguments."""
     if values in ("float16", "bfloat16") and (operation in ("sum", "mean", "std") or "bag" in operation):
         return kernels_of(operation, "float32", ids)  # with `out` or scale_grad_by_freq
+    if operation == "scan" and values in FLOATS:  # for the gradient of min and max
+        return [f"scan-int64-{ids}-max", f"reduce-stored-{values}-int64-sum"]
     if operation == "mean" and values in INTEGERS:  # with `out`
         return [f"reduce-stored-int64-{ids}-sum"]
     if operation == "std" and values in INTEGERS:
@@ -66,6 +88,13 @@ def borrowed(operation: str, values: str, ids: str) -> list[str]:
 
 def kernels_of(operation: str, values: str, ids: str) -> list[str]:
     """The kernels of the operation and of its first derivative."""
+    if operation in ("tables", "quantized"):
+        return table_kernels(operation, values) if values in FLOATS else []
+    if operation == "order_free":
+        sums = [kernel.format(f"float32-{ids}") for kernel in OPERATIONS[operation][1]]
+        return [*sums, f"gather-{values}-{ids}"]
+    if operation in ("quantile", "topk", "scan") and values in ("float16", "bfloat16"):
+        values = "float32"
     for_all, for_floats = OPERATIONS[operation]
     own = [kernel.format(f"{values}-{ids}") for kernel in for_all + (for_floats if values in FLOATS else [])]
     return own + borrowed(operation, values, ids)

@@ -8,7 +8,7 @@ from comparison.build import PROJECT, REPOSITORY
 from comparison.cases import DISTRIBUTIONS, File, Sources
 from comparison.families import FAMILIES
 from comparison.layers.cases import HEADS_BY_WIDTH, LAYERS
-from comparison.tables.cases import STEPS
+from comparison.tables.cases import RULES
 
 SOURCES = Sources(DISTRIBUTIONS, [File(Path("graph.txt"))], [File(Path("bags.txt"), holds_bags=True)])
 BINDINGS = REPOSITORY / "bindings/c"
@@ -35,8 +35,10 @@ class Cases(unittest.TestCase):
         self.assertEqual([name.replace("_", "-") for name in re.findall(r"strew_(\w+)", members)], list(LAYERS))
 
     def test_optimizers_follow_their_enumeration(self) -> None:
-        members = BENCH_HEADER.partition("enum strew_optimizer {")[2].partition("}")[0]
-        self.assertEqual(re.findall(r"strew_(\w+)", members), list(STEPS.values()))
+        members = (
+            (BINDINGS / "include/strew_c/tables.h").read_text().partition("enum strew_rule {")[2].partition("}")[0]
+        )
+        self.assertEqual(re.findall(r"strew_(\w+)", members), list(RULES))
 
     def test_heads_divide_their_width(self) -> None:
         for case in FAMILIES["layers"].cases(SOURCES):

@@ -8,7 +8,7 @@ import torch
 from peers.tensors import draw_ids
 
 STEPS, BATCH = 200, 64
-OPTIMIZERS = ("sgd", "adagrad", "rowwise_adagrad", "adam")  # in the order of step.cpp
+OPTIMIZERS = ("sgd", "adagrad", "rowwise_adagrad", "adam")
 
 
 @dataclass(frozen=True)

@@ -3,49 +3,30 @@
 A step lowers half the squared error of the bags' sums, so that any difference feeds back into later gradients.
 """
 
-import ctypes
-from ctypes import byref, c_double, c_int, c_int64
-from pathlib import Path
-
+import strew_torch as st
 import torch
-from strew_torch._arguments import Array, packed
-from strew_torch._build import INCLUDES, run_compiler
 
 from .jobs import BATCH, OPTIMIZERS
 
 
-def compile_step(dtype, directory):
-    real, library = {torch.float32: "float", torch.float64: "double"}[dtype], directory / "step.so"
-    source = Path(__file__).with_name("step.cpp")
-    result = run_compiler(f"-DSTREW_TEST_REAL={real}", *INCLUDES, "-shared", source, "-o", library)
-    assert result.returncode == 0, result.stderr
-    return ctypes.CDLL(str(library))
-
-
-def blank_states(table, optimizer):
-    if optimizer == "rowwise_adagrad":
-        return [table.new_zeros(len(table), 1)]
-    return [torch.zeros_like(table) for _ in range({"sgd": 0, "adagrad": 1, "adam": 2}[optimizer])]
-
-
 class ByStrew:
-    def __init__(self, job, settings, tables, library):
-        self.tables = [table.clone() for table in tables]
-        self.states = [blank_states(table, settings.optimizer) for table in tables]
-        sets = [self.tables, *zip(*self.states, strict=True)]
-        arrays = [Array.of(tensors[k]) for tensors in sets for k in job.table_of_feature]
-        self._model = c_int64(len(job.table_of_feature)), ctypes.pointer((Array * len(arrays))(*arrays))
-        self._settings, self._library, self._steps = settings, library, 0
+    def __init__(self, job, settings, tables):
+        numbers = {"lr": settings.rate, "eps": settings.epsilon, "weight_decay": settings.decay}
+        self._module = st.EmbeddingBags(
+            job.shapes,
+            "sum",
+            settings.optimizer,
+            **numbers,
+            feature_table_map=job.table_of_feature,
+            dtype=tables[0].dtype,
+        )
+        self._module.tables = tables
+        self.tables = self._module.tables
+        self.states = [[states[k] for states in self._module.states.values()] for k in range(len(tables))]
 
     def step(self, ids, offsets, targets):
-        self._steps += 1
-        out, settings = torch.full_like(targets, torch.nan), self._settings
-        rule = c_int(OPTIMIZERS.index(settings.optimizer)), c_int64(self._steps)
-        numbers = map(c_double, (settings.rate, settings.epsilon, settings.decay))
-        call = packed(*self._model, *map(Array.of, (ids, offsets, out)), *rule, *numbers)
-        self._library.pool(byref(call))
-        out -= targets
-        self._library.update(byref(call))
+        out = self._module(ids, offsets)
+        out.backward(out.detach() - targets)
 
 
 class RowwiseAdagrad(torch.optim.Optimizer):
