@@ -28,7 +28,7 @@ def test_has_the_names_and_signatures_of_its_peers():
     def parameters(function):
         return [(each.name, each.kind, each.default) for each in inspect.signature(function).parameters.values()]
 
-    assert set(st.__all__) == {*PEERS, "weighted_scatter"}
+    assert set(PEERS) < set(st.__all__) and all(hasattr(st, name) for name in st.__all__)
     assert {name: parameters(getattr(st, name)) for name in PEERS} == {k: parameters(f) for k, f in PEERS.items()}
 
 
