@@ -15,13 +15,12 @@
 #include "support/read_graph.hpp"
 #include "verbs/fused_statistics.hpp"
 #include "verbs/layer.hpp"
-#include "verbs/make_graph.hpp"
 #include "verbs/relu_message.hpp"
 
 namespace strew::c {
 namespace {
 
-strew_graph kept(bench::graph read) {
+strew_edge_list kept(bench::graph read) {
   thread_local bench::graph graph;
   thread_local std::string notices;
   graph = std::move(read);
@@ -45,12 +44,6 @@ int strew_relu_message(const strew_relu_message_call* call) {
 int strew_fused_statistics(const strew_fused_statistics_call* call) {
   return status_of([&] { run_kernel(signature_of(*call), *call); });
 }
-
-int strew_make_graph(const strew_make_graph_call* call) {
-  return status_of([&] { run_kernel(signature_of(*call), *call); });
-}
-
-void strew_free_graph(strew_sorted_graph* graph) { delete graph; }
 
 int strew_layer(const strew_layer_call* call) {
   return status_of([&] { run_kernel(signature_of(*call), *call); });
@@ -78,10 +71,10 @@ int strew_read_bandwidth(int threads, double* bandwidth) {
   });
 }
 
-int strew_read_graph(const char* path, strew_graph* graph) {
+int strew_read_graph(const char* path, strew_edge_list* graph) {
   return status_of([&] { *graph = strew::c::kept(strew::bench::read_graph(path)); });
 }
 
-int strew_read_bags(const char* path, strew_graph* graph) {
+int strew_read_bags(const char* path, strew_edge_list* graph) {
   return status_of([&] { *graph = strew::c::kept(strew::bench::read_bags(path)); });
 }

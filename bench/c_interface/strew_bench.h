@@ -35,20 +35,6 @@ struct strew_fused_statistics_call {
 
 STREW_C_API int strew_fused_statistics(const struct strew_fused_statistics_call* call);
 
-struct strew_sorted_graph;
-
-struct strew_make_graph_call {
-  struct strew_how how;
-  struct strew_array source;
-  struct strew_array target;
-  int64_t source_count;
-  int64_t target_count;
-  struct strew_sorted_graph** graph; /* receives the graph, which strew_free_graph frees */
-};
-
-STREW_C_API int strew_make_graph(const struct strew_make_graph_call* call);
-STREW_C_API void strew_free_graph(struct strew_sorted_graph* graph);
-
 /* GNN layers without their dense parts. x, y and z are the operands, and edge e runs from s to t. */
 enum strew_layer_kind {
   strew_graph_sum,  /* the sum of x[s] */
@@ -63,7 +49,7 @@ enum strew_layer_kind {
 struct strew_layer_call {
   struct strew_how how;
   int layer;
-  const struct strew_sorted_graph* graph;
+  const struct strew_graph* graph;
   struct strew_array operands[3];
   struct strew_array gradients[3]; /* one for each operand, even without grad_out */
   double factor;                   /* the slope of leaky_relu, or the scale of a transformer's scores */
@@ -85,7 +71,7 @@ STREW_C_API int strew_openmp_threads(void);
 STREW_C_API int strew_read_bandwidth(int threads, double* bandwidth);
 
 /* The arrays are valid until this thread reads another file. */
-struct strew_graph {
+struct strew_edge_list {
   const int64_t* sources;
   const int64_t* targets;
   int64_t edges;
@@ -95,10 +81,10 @@ struct strew_graph {
 };
 
 /* Reads a file as strew-bench --graph does. */
-STREW_C_API int strew_read_graph(const char* path, struct strew_graph* graph);
+STREW_C_API int strew_read_graph(const char* path, struct strew_edge_list* graph);
 
 /* Reads a file with a bag of ids on each line, as an edge from each id to its bag. */
-STREW_C_API int strew_read_bags(const char* path, struct strew_graph* graph);
+STREW_C_API int strew_read_bags(const char* path, struct strew_edge_list* graph);
 
 #ifdef __cplusplus
 }

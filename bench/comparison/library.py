@@ -218,7 +218,7 @@ class Library:
     def make_graph(self, edges: Edges) -> object:
         """A handle for `layer`."""
         graph, counts = c_void_p(), map(c_int64, (edges.source_count, edges.target_count))
-        self._verb("make_graph", *arrays(edges.sources, edges.targets), *counts, ctypes.pointer(graph))()
+        self._verb("make_graph", *arrays(edges.sources, edges.targets), *counts, Array(), ctypes.pointer(graph))()
         assert graph.value
         weakref.finalize(graph, self._c.strew_free_graph, c_void_p(graph.value))
         return pointer_to(graph.value, graph)

@@ -1,9 +1,8 @@
 #pragma once
 
-#include "arguments.hpp"
+#include "graph_arguments.hpp"
 #include "registry.hpp"
 #include "strew_bench.h"
-#include "verbs/make_graph.hpp"
 
 namespace strew::c {
 
@@ -16,8 +15,9 @@ class layer_step {
   explicit layer_step(const strew_layer_call& call) : call_(call) {}
 
   void run() const {
-    const auto s = call_.graph->inside.sources();
-    const auto t = call_.graph->inside.targets();
+    const auto& graph = held<graph_type>("graph", call_.graph);
+    const auto s = graph.sources();
+    const auto t = graph.targets();
     const auto x = gathered(operand(0), s);
     if constexpr (Layer == strew_graph_sum) {
       add_up(x, t);
@@ -64,7 +64,6 @@ class layer_step {
 
 template <strew_layer_kind Layer, strew_type Value, strew_policy Policy = strew_par>
 void run_layer(const strew_layer_call& call) {
-  require(call.graph != nullptr, "graph", "be given");
   layer_step<Layer, Value, Policy>(call).run();
 }
 

@@ -7,6 +7,7 @@
 #define STREW_C_H
 
 #include "strew_c/common.h"
+#include "strew_c/graphs.h"
 #include "strew_c/order.h"
 #include "strew_c/reductions.h"
 #include "strew_c/tables.h"

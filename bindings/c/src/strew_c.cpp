@@ -9,21 +9,29 @@
 #include "registry.hpp"
 #include "status.hpp"
 #include "verbs/argsort.hpp"
+#include "verbs/attention.hpp"
+#include "verbs/attention_backward.hpp"
 #include "verbs/bag_backward.hpp"
 #include "verbs/dot.hpp"
 #include "verbs/embedding_bags.hpp"
 #include "verbs/embedding_bags_update.hpp"
 #include "verbs/gather.hpp"
 #include "verbs/index_update.hpp"
+#include "verbs/make_graph.hpp"
 #include "verbs/make_plan.hpp"
 #include "verbs/make_tables.hpp"
 #include "verbs/order_free_reduce.hpp"
+#include "verbs/propagate.hpp"
+#include "verbs/propagate_backward.hpp"
+#include "verbs/propagate_statistics.hpp"
 #include "verbs/quantile.hpp"
 #include "verbs/quantile_backward.hpp"
 #include "verbs/quantize.hpp"
 #include "verbs/reduce.hpp"
 #include "verbs/reduce_backward.hpp"
 #include "verbs/scan.hpp"
+#include "verbs/score_edges.hpp"
+#include "verbs/score_edges_backward.hpp"
 #include "verbs/softmax.hpp"
 #include "verbs/softmax_backward.hpp"
 #include "verbs/top_k.hpp"
@@ -64,6 +72,17 @@ int strew_order_free_reduce(const strew_order_free_reduce_call* call) { return r
 
 void strew_free_plan(strew_plan* plan) { delete plan; }
 void strew_free_tables(strew_table_set* tables) { delete tables; }
+
+int strew_make_graph(const strew_make_graph_call* call) { return run(call); }
+int strew_propagate(const strew_propagate_call* call) { return run(call); }
+int strew_propagate_backward(const strew_propagate_backward_call* call) { return run(call); }
+int strew_propagate_statistics(const strew_propagate_statistics_call* call) { return run(call); }
+int strew_score_edges(const strew_score_edges_call* call) { return run(call); }
+int strew_score_edges_backward(const strew_score_edges_backward_call* call) { return run(call); }
+int strew_attention(const strew_attention_call* call) { return run(call); }
+int strew_attention_backward(const strew_attention_backward_call* call) { return run(call); }
+
+void strew_free_graph(strew_graph* graph) { delete graph; }
 
 const char* strew_last_error() { return strew::c::last_error.c_str(); }
 

@@ -1,6 +1,8 @@
 """torch_scatter's functions, weighted scatter and embedding bags, on strew. See docs/pytorch.md in its repository."""
 
+from ._attention import attention, edge_softmax, gat_attention, gatv2_attention, gatv2_scores
 from ._bags import embedding_bag, weighted_scatter
+from ._graph import Graph
 from ._order import (
     scatter_median,
     scatter_quantile,
@@ -9,6 +11,7 @@ from ._order import (
     segment_quantile_csr,
     segment_topk_csr,
 )
+from ._propagate import edge_dot, propagate, propagate_relu
 from ._quantized import dequantize, quantize, quantized_embedding_bag
 from ._scans import scatter_scan, segment_scan_csr
 from ._scatter import scatter, scatter_add, scatter_max, scatter_mean, scatter_min, scatter_mul, scatter_sum
@@ -35,11 +38,20 @@ __version__ = "0.1.0"
 
 __all__ = [
     "EmbeddingBags",
+    "Graph",
     "QuantizedEmbeddingBags",
+    "attention",
     "dequantize",
+    "edge_dot",
+    "edge_softmax",
     "embedding_bag",
+    "gat_attention",
     "gather_coo",
     "gather_csr",
+    "gatv2_attention",
+    "gatv2_scores",
+    "propagate",
+    "propagate_relu",
     "quantize",
     "quantized_embedding_bag",
     "scatter",

@@ -100,6 +100,22 @@ def kernels_of(operation: str, values: str, ids: str) -> list[str]:
     return own + borrowed(operation, values, ids)
 
 
+def graph_kernels(values: str) -> list[str]:
+    """Those of all functions on graphs, and of their first derivatives. A graph has ids of its own."""
+    wide = "float64" if values == "float64" else "float32"
+    names = ["make_graph-int64", "gather-{}-int64", "softmax-{}-int64-linear", "softmax_backward-{}-int64-linear"]
+    for message, wanted in (("source", "of_x"), ("weighted_source", "of_x_and_y")):
+        names += [f"propagate_statistics-{message}-{{}}", f"propagate_backward-{message}-{{}}-sum-of_x"]
+        names += [f"propagate-{message}-{{}}-{reducer}" for reducer in ("sum", "min", "max", "variance")]
+        names += [f"propagate_backward-{message}-{{}}-{reducer}-{wanted}" for reducer in ("min", "max", "variance")]
+    for message in ("product", "relu_of_sum"):
+        names += [f"propagate-{message}-{{}}-sum", f"propagate_backward-{message}-{{}}-sum-of_x_and_y"]
+        names += [f"propagate_backward-{message}-{{}}-sum-of_x"]
+    names += ["score_edges-dot_score-{}", "score_edges-gatv2_score-{}", "score_edges_backward-gatv2_score-{}"]
+    names += [f"attention{way}-{score}_score-{{}}" for way in ("", "_backward") for score in ("dot", "gat", "gatv2")]
+    return [name.format(wide) for name in names]
+
+
 def prebuilt() -> list[str]:
     """The wheel's kernels: all that any function needs for float32, bfloat16 and float16, with int64 ids."""
     variants = [(operation, values) for values in ("float32", "bfloat16", "float16") for operation in OPERATIONS]
