@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch._C._functorch import unwrap_if_dead
 
 
 def as_tuple(results: Tensor | Sequence[Tensor]) -> tuple[Tensor, ...]:
@@ -25,7 +26,8 @@ def transposed(
         results = as_tuple(f(*{**arguments, **varied}.values()))
         return [results[k] for k in places]
 
-    results, pull = torch.func.vjp(chosen, {name: arguments[name] for name in names})
+    # A backward pass may run after its transform has ended. torch cannot wrap the tensors that it saved once more.
+    results, pull = torch.func.vjp(chosen, {name: unwrap_if_dead(arguments[name]) for name in names})
     return results, lambda grads: pull(grads)[0]
 
 
