@@ -1,4 +1,4 @@
-"""Compiles kernels of the C interface into a cache. Nothing here knows of torch, so an upgrade of it rebuilds nothing.
+"""Compiles kernels that the wheel lacks into a cache. Nothing here knows of torch, so its upgrades rebuild nothing.
 
 A kernel's name is a header of c/src/verbs/, then the template arguments of its function: gather-float32-int64. All
 that does not depend on those is compiled once, into a common object that every library of kernels is linked with.
@@ -6,6 +6,7 @@ that does not depend on those is compiled once, into a common object that every 
 
 from __future__ import annotations
 
+import fcntl
 import hashlib
 import logging
 import os
@@ -13,8 +14,9 @@ import platform
 import shlex
 import subprocess
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -24,6 +26,13 @@ INCLUDES = [f"-I{PACKAGE / folder}" for folder in ("c/include", "c/src", "includ
 KERNELS_PER_LIBRARY = 12  # They share the time of parsing the headers. More take gigabytes.
 
 log = logging.getLogger("strew_torch")
+
+
+@cache
+def in_wheel() -> frozenset[str]:
+    """The kernels of the package's own library. A checkout has none."""
+    listing = PACKAGE / "kernels.txt"
+    return frozenset(listing.read_text().split() if listing.exists() else ())
 
 
 def command() -> list[str]:
@@ -69,7 +78,10 @@ def run_compiler(*arguments: str | Path, source: str = "") -> subprocess.Complet
     try:
         return subprocess.run(words, input=source, capture_output=True, text=True, errors="replace")
     except OSError as error:
-        raise RuntimeError(f"strew_torch needs a C++17 compiler, but cannot run {words[0]!r}; set CXX") from error
+        raise RuntimeError(
+            "strew_torch needs a C++17 compiler for types other than float32, bfloat16 and float16 with int64 ids, "
+            f"but cannot run {words[0]!r}; set CXX"
+        ) from error
 
 
 def openmp_flags(scratch: Path) -> list[str]:
@@ -80,7 +92,7 @@ def openmp_flags(scratch: Path) -> list[str]:
 
 
 def compile_into(into: Path, scratch: Path, batches: Sequence[Sequence[str]], jobs: int) -> None:
-    """Makes a library of each batch, and a link to it for each kernel. Files appear whole, so processes may race."""
+    """Makes a library of each batch, and a link to it for each kernel. Files appear whole, so readers need no lock."""
     openmp = openmp_flags(scratch)
     # Objects of different compilers may not link, and the cache's name does not tell an upgrade.
     common = into / f"common-{digest_of([run_compiler('--version').stdout, *openmp])}.o"
@@ -100,7 +112,7 @@ def compile_into(into: Path, scratch: Path, batches: Sequence[Sequence[str]], jo
             object_of(common.name, batches[0], "#include <strew_c.cpp>\n").replace(common)
 
     def make_library(kernels: Sequence[str]) -> None:
-        name = f"library-{digest_of(kernels)}"  # Another process can then only replace it with its equal.
+        name = f"library-{digest_of(kernels)}"
         own = object_of(f"{name}.o", kernels, source_of(kernels))
         common_is_made.result()
         make(scratch / f"{name}.so", kernels, "-shared", own, common).replace(into / f"{name}.so")
@@ -113,20 +125,43 @@ def compile_into(into: Path, scratch: Path, batches: Sequence[Sequence[str]], jo
         list(pool.map(make_library, batches))
 
 
+@contextmanager
+def locked(into: Path) -> Iterator[None]:
+    """One process or thread compiles at a time, so that the workers of a job do not all compile the same kernel."""
+    try:
+        into.mkdir(parents=True, exist_ok=True)
+        lock = (into / ".lock").open("a")
+    except OSError as error:
+        raise RuntimeError(f"strew_torch cannot write to its cache {into}; set STREW_TORCH_CACHE") from error
+    with lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            log.warning("strew_torch: waiting for another process that compiles into %s", into)
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        try:
+            yield
+        finally:  # Closing alone would leave it held by a process that was forked meanwhile.
+            fcntl.flock(lock, fcntl.LOCK_UN)
+
+
 def build(kernels: Iterable[str], jobs: int = 2) -> Path:
-    """Compiles those that the cache lacks, and returns the directory that has KERNEL.so for each.
+    """Compiles those that neither the wheel nor the cache has, and returns the directory with KERNEL.so for each.
 
     With two jobs, the very first kernel compiles beside the common object.
     """
-    into = directory()
-    if missing := [kernel for kernel in dict.fromkeys(kernels) if not (into / f"{kernel}.so").exists()]:
-        what = missing[0] if len(missing) == 1 else f"{len(missing)} kernels"
-        log.warning("strew_torch: compiling %s, once, into %s", what, into)
-        try:
-            into.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise RuntimeError(f"strew_torch cannot make its cache {into}; set STREW_TORCH_CACHE") from error
-        size = min(KERNELS_PER_LIBRARY, -(-len(missing) // jobs))
-        with tempfile.TemporaryDirectory(dir=into) as scratch:
-            compile_into(into, Path(scratch), [missing[k : k + size] for k in range(0, len(missing), size)], jobs)
+    into, wanted = directory(), [kernel for kernel in dict.fromkeys(kernels) if kernel not in in_wheel()]
+
+    def lacking() -> list[str]:
+        return [kernel for kernel in wanted if not (into / f"{kernel}.so").exists()]
+
+    if not lacking():  # A full cache may be read-only.
+        return into
+    with locked(into):
+        if missing := lacking():
+            what = missing[0] if len(missing) == 1 else f"{len(missing)} kernels"
+            log.warning("strew_torch: compiling %s, once, into %s", what, into)
+            size = min(KERNELS_PER_LIBRARY, -(-len(missing) // jobs))
+            with tempfile.TemporaryDirectory(dir=into) as scratch:
+                compile_into(into, Path(scratch), [missing[k : k + size] for k in range(0, len(missing), size)], jobs)
     return into

@@ -1,4 +1,4 @@
-"""Compiles kernels ahead of their first use: python -m strew_torch.precompile float32"""
+"""Compiles kernels ahead of their first use: python -m strew_torch.precompile float64"""
 
 from __future__ import annotations
 
