@@ -8,8 +8,6 @@ from strew_torch._build import build
 from strew_torch._catalog import kernels_of
 
 CASES_PER_TEST = 500
-# Those of min and max that search for the winner again, which serve vmap.
-OTHER_KERNELS = [f"reduce_backward-float64-int64-{reducer}-fresh" for reducer in ("min", "max")]
 TALLY = Counter()
 
 
@@ -35,10 +33,7 @@ def pytest_terminal_summary(terminalreporter):
 def variants(request):
     """Compiled together, which is quicker than one by one on first use."""
     chosen = FULL if request.config.getoption("all_types") else QUICK
-    build(
-        [*(kernel for variant in chosen for kernel in kernels_of(*variant)), *OTHER_KERNELS],
-        len(os.sched_getaffinity(0)),
-    )
+    build([kernel for variant in chosen for kernel in kernels_of(*variant)], len(os.sched_getaffinity(0)))
     return chosen
 
 

@@ -12,7 +12,6 @@ import strew_torch as st
 import torch
 import torch_scatter
 from calls import CALLS, INDEX
-from torch._subclasses import FakeTensorMode
 from torch.testing import assert_close
 
 X = torch.arange(12.0, dtype=torch.float64).reshape(6, 2)
@@ -49,6 +48,14 @@ def test_answers_where_torch_scatter_has_others():
     assert st.scatter_mean(torch.tensor([100, 100, -1, -2], dtype=torch.int8), ids(0, 0, 1, 1)).tolist() == [100, -2]
     assert st.scatter_mean(torch.full([2], 60000, dtype=torch.float16), ids(0, 0).int()).tolist() == [60000]
     assert st.segment_csr(X, ids(0)).shape == (0, 2)
+
+
+@pytest.mark.parametrize("reduce", ["sum", "mean", "max"])
+def test_an_empty_indptr_gives_an_empty_result(reduce):
+    x = X.clone().requires_grad_()
+    out = st.segment_csr(x, ids(), reduce=reduce)
+    assert out.shape == st.gather_csr(out, ids()).shape == (0, 2)
+    assert torch.autograd.grad(st.gather_csr(out, ids()).sum(), x)[0].eq(0).all()
 
 
 def test_out_is_the_tensor_returned():
@@ -168,7 +175,6 @@ ERRORS = [
     (ValueError, "6 entries", lambda: st.scatter(X, INDEX)),
     (ValueError, r"index has shape \[6, 3\]", lambda: st.scatter(X, INDEX[:, None].expand(6, 3), 0)),
     (ValueError, "3 dimensions", lambda: st.segment_coo(X, INDEX[:, None, None])),
-    (ValueError, "indptr is empty", lambda: st.segment_csr(X, ids())),
     (ValueError, "offsets has 2 entries", lambda: st.gather_csr(X, ids(0, 1))),
     (ValueError, "out has shape", lambda: st.scatter(X, INDEX, 0, X.new_zeros(4, 3))),
     (ValueError, "out has size 4", lambda: st.segment_csr(X, ids(0, 6), X.new_zeros(4, 2))),
@@ -205,8 +211,3 @@ def test_a_bad_id_leaves_out_as_it_was(reduce):
     with pytest.raises(IndexError):
         st.scatter(X, ids(0, 1, 2, 3, 3, 4), 0, out, reduce=reduce)
     assert torch.equal(out, X[:4])
-
-
-def test_cuda_tensors_are_refused():
-    with FakeTensorMode(), pytest.raises(NotImplementedError, match="only CPU tensors, but src is on cuda"):
-        st.scatter(torch.empty(6, device="cuda"), torch.zeros(6, dtype=torch.int64))

@@ -8,23 +8,27 @@ import torch
 from torch import Tensor
 
 from . import _fused as operators
-from ._checks import FLOATS, as_ids, as_int, as_size, check_choice, check_tensors, check_type, dimension
-from ._reductions import reduce as reduce_rows
-from ._reductions import widened
+from ._bag_kernels import rows_in_use
+from ._checks import FLOATS, as_ids, as_int, as_size, check_choice, check_dense, check_type, dimension
+from ._reductions import gather
+from ._script import scriptable
+from ._tensors import divisors
 
 REDUCERS = ("sum", "mean", "min", "max")
 
 
+@scriptable
 def weighted_scatter(
     src: Tensor, weights: Tensor, index: Tensor, dim: int = 0, dim_size: int | None = None, reduce: str = "sum"
 ) -> Tensor:
     """As scatter, of each slice of `src` times its weight. A mean divides by the count.
 
-    `index` has shape [n]. `weights` has shape [n], or [t, n] for t results along a new first dimension.
+    `index` has shape [n]. `weights` has shape [n], or [t, n] for t results along a new first dimension. The
+    result has the type of the product.
     """
-    check_tensors(src=src, weights=weights, index=index)
+    check_dense(src=src, weights=weights, index=index)
     check_type("src", src, FLOATS)
-    check_type("weights", weights, [src.dtype])
+    check_type("weights", weights, FLOATS)
     check_choice("reduce", reduce, REDUCERS)
     dim = dimension(dim, src)
     n = src.shape[dim]
@@ -33,7 +37,11 @@ def weighted_scatter(
             f"index has shape {list(index.shape)} and weights {list(weights.shape)}, "
             f"but they must be [{n}], and [{n}] or [t, {n}]"
         )
-    return operators.weighted_scatter(src, weights, as_ids("index", index), dim, as_size(dim_size), reduce)
+    if src.dtype != weights.dtype:
+        dtype = torch.promote_types(src.dtype, weights.dtype)
+        src, weights = src.to(dtype), weights.to(dtype)
+    run = operators.weighted_scatter if reduce in ("sum", "mean") else operators.unfused_weighted_scatter
+    return run(src, weights, as_ids("index", index), dim, as_size(dim_size), reduce)
 
 
 def bag_offsets(ids: Tensor, offsets: Tensor | None, include_last_offset: bool) -> Tensor:
@@ -60,12 +68,23 @@ class DividedGradient(torch.autograd.Function):  # type: ignore[misc, unused-ign
     @staticmethod
     def setup_context(ctx: Any, inputs: tuple[Tensor, Tensor], output: Tensor) -> None:
         ctx.save_for_backward(inputs[1])
+        if not torch.compiler.is_compiling():
+            ctx.save_for_forward(inputs[1])
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None]:
         return grad / ctx.saved_tensors[0][:, None], None
 
 
+class DividedWithTangent(DividedGradient):
+    """The same for forward mode too, whose rule torch.compile refuses."""
+
+    @staticmethod
+    def jvp(ctx: Any, tangent: Tensor, _: None) -> Tensor:
+        return tangent.view_as(tangent)
+
+
+@scriptable
 def embedding_bag(
     input: Tensor,
     weight: Tensor,
@@ -80,7 +99,7 @@ def embedding_bag(
     padding_idx: int | None = None,
 ) -> Tensor:
     """As torch.nn.functional.embedding_bag, but every option goes with every mode, and the mode may be "min"."""
-    check_tensors(input=input, weight=weight, offsets=offsets, per_sample_weights=per_sample_weights)
+    check_dense(input=input, weight=weight, offsets=offsets, per_sample_weights=per_sample_weights)
     check_type("weight", weight, FLOATS)
     check_choice("mode", mode, REDUCERS)
     if weight.dim() != 2:
@@ -92,7 +111,7 @@ def embedding_bag(
             raise IndexError(f"padding_idx is {padding_idx}, but weight has {rows} rows")
         padding_idx %= rows
     if per_sample_weights is not None:
-        check_type("per_sample_weights", per_sample_weights, [weight.dtype])
+        check_type("per_sample_weights", per_sample_weights, FLOATS)
         if per_sample_weights.shape != input.shape:
             shapes = f"{list(per_sample_weights.shape)} and input {list(input.shape)}"
             raise ValueError(f"per_sample_weights has shape {shapes}: they must agree")
@@ -106,7 +125,7 @@ def embedding_bag(
         ids = ids.long()
 
     if max_norm is not None:
-        torch.embedding_renorm_(weight.detach(), operators.checked_ids(ids, rows), max_norm, norm_type)
+        torch.embedding_renorm_(weight.detach(), operators.checked_ids(ids, weight), max_norm, norm_type)
     if sparse and weight.requires_grad and torch.is_grad_enabled():
         # The bags are of the distinct rows, whose look-up has a sparse gradient.
         distinct, places = ids.unique(return_inverse=True)
@@ -115,10 +134,17 @@ def embedding_bag(
             match = (distinct == padding_idx).nonzero()
             padding_idx = int(match) if len(match) else None
         ids = places.to(ids.dtype)
-    dtype = weight.dtype
-    if scale_grad_by_freq and torch.is_grad_enabled():
-        uses = reduce_rows(torch.ones_like(ids, dtype=torch.int64), ids.long(), "index", 0, weight.shape[0], "sum")
-        # In 16 bits, a row's gradient could overflow before it is divided.
-        weight = DividedGradient.apply(widened(weight), uses.clamp(min=1))
-        per_sample_weights = None if per_sample_weights is None else widened(per_sample_weights)
-    return operators.bag(weight, per_sample_weights, ids, offsets, padding_idx, mode).to(dtype)
+    dtype = weight.dtype if per_sample_weights is None else torch.promote_types(weight.dtype, per_sample_weights.dtype)
+    is_divided = scale_grad_by_freq and torch.is_grad_enabled()
+    is_unfused = per_sample_weights is not None and mode in ("min", "max")
+    # In 16 bits, a row's gradient could overflow before it is divided, and each unfused item's would be rounded.
+    working = torch.promote_types(dtype, torch.float32) if is_divided or is_unfused else dtype
+    if weight.dtype != working:
+        weight, ids, padding_idx, _ = rows_in_use(weight, ids, padding_idx, gather)
+        weight = weight.to(working)
+    if is_divided:
+        uses = divisors(operators.checked_ids(ids, weight), "index", 0, weight.shape[0])
+        weight = (DividedGradient if torch.compiler.is_compiling() else DividedWithTangent).apply(weight, uses)
+    weights = None if per_sample_weights is None else per_sample_weights.to(working)
+    run = operators.unfused_bag if is_unfused else operators.bag
+    return run(weight, weights, ids, offsets, padding_idx, mode).to(dtype)

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 FLOATS = ("float32", "float64", "float16", "bfloat16")
 INTEGERS = ("int64", "int32", "int16", "int8", "uint8")
+HALVES = ("float16", "bfloat16")
+SUM = ["reduce-stored-{}-sum", "gather-{}"]
 
 
 def reduction(reducer: str) -> tuple[list[str], list[str]]:
@@ -22,17 +24,22 @@ def softmax(scale: str) -> tuple[list[str], list[str]]:
 
 
 def weighted_scatter(reducer: str) -> tuple[list[str], list[str]]:
-    gradients = [f"weighted_scatter_backward-{{}}-{reducer}-{wanted}_only" for wanted in ("src", "weights")]
+    gradients = [f"weighted_scatter_backward-{{}}-sum-{wanted}_only" for wanted in ("src", "weights")]
     return [], [f"weighted_scatter-{{}}-{reducer}", *gradients]
 
 
 def bag(form: str, reducer: str, *gradients: str) -> tuple[list[str], list[str]]:
-    return [], [f"reduce-{form}-{{}}-{reducer}", *(f"bag_backward-{form}-{{}}-{reducer}-{its}" for its in gradients)]
+    own = [f"reduce-{form}-{{}}-{reducer}", *(f"bag_backward-{form}-{{}}-{reducer}-{its}" for its in gradients)]
+    return [], [*own, *SUM]
+
+
+def unfused(reducer: str) -> tuple[list[str], list[str]]:
+    return [], [*extremum(reducer)[0], *extremum(reducer)[1], *SUM]
 
 
 # The kernels for any values, and those only for floats. The types go between the braces.
 OPERATIONS: dict[str, tuple[list[str], list[str]]] = {
-    "sum": (["reduce-stored-{}-sum", "gather-{}"], []),
+    "sum": (SUM, []),
     "mul": reduction("prod"),
     "mean": reduction("mean"),
     "min": extremum("min"),
@@ -41,12 +48,11 @@ OPERATIONS: dict[str, tuple[list[str], list[str]]] = {
     "logsumexp": ([], [*reduction("logsumexp")[0], *reduction("logsumexp")[1]]),
     "softmax": softmax("linear"),
     "log_softmax": softmax("log"),
-    **{f"weighted_{name}": weighted_scatter(name) for name in ("sum", "mean", "min", "max")},
-    **{f"bag_{name}": bag("gathered", name, "dense") for name in ("sum", "mean", "min", "max")},
-    **{
-        f"weighted_bag_{name}": bag("weighted_gathered", name, "dense", "absent")
-        for name in ("sum", "mean", "min", "max")
-    },
+    **{f"weighted_{name}": weighted_scatter(name) for name in ("sum", "mean")},
+    **{f"bag_{name}": bag("gathered", name, "dense") for name in ("sum", "mean", "max")},
+    "bag_min": bag("gathered", "max", "dense"),
+    **{f"weighted_bag_{name}": bag("weighted_gathered", "sum", "dense", "absent") for name in ("sum", "mean")},
+    **{f"{form}_{name}": unfused(name) for form in ("weighted", "weighted_bag") for name in ("min", "max")},
     "quantile": (["quantile-{}", "argsort-{}"], ["quantile_backward-{}"]),
     "topk": (["top_k-{}"], ["argsort-{}"]),
     "scan": ([f"scan-{{}}-{reducer}" for reducer in ("sum", "prod", "min", "max")], []),
@@ -55,6 +61,10 @@ OPERATIONS: dict[str, tuple[list[str], list[str]]] = {
     "quantized": ([], []),
 }
 USUAL = [*list(OPERATIONS)[:9], "weighted_sum", "bag_sum", "bag_mean", "bag_max", "weighted_bag_sum"]
+
+
+# The kernels that 16-bit floats have. For all else they are widened to float32.
+FOR_HALVES = [*SUM, "reduce-gathered-{}-sum", "reduce-gathered-{}-mean", "reduce-weighted_gathered-{}-sum"]
 
 
 def table_kernels(operation: str, values: str) -> list[str]:
@@ -73,16 +83,14 @@ def table_kernels(operation: str, values: str) -> list[str]:
 
 def borrowed(operation: str, values: str, ids: str) -> list[str]:
     """The kernels of other types that the operation needs for some of its arguments."""
-    if values in ("float16", "bfloat16") and (operation in ("sum", "mean", "std") or "bag" in operation):
-        return kernels_of(operation, "float32", ids)  # with `out` or scale_grad_by_freq
+    if values in HALVES:
+        return kernels_of(operation, "float32", ids)
     if operation == "scan" and values in FLOATS:  # for the gradient of min and max
         return [f"scan-int64-{ids}-max", f"reduce-stored-{values}-int64-sum"]
     if operation == "mean" and values in INTEGERS:  # with `out`
         return [f"reduce-stored-int64-{ids}-sum"]
     if operation == "std" and values in INTEGERS:
         return [f"reduce-stored-int64-{ids}-mean", f"gather-int64-{ids}", f"reduce-stored-float64-{ids}-stddev"]
-    if "bag" in operation and values in FLOATS:  # with scale_grad_by_freq or max_norm
-        return ["reduce-stored-int64-int64-sum", "gather-int64-int64"]
     return []
 
 
@@ -96,7 +104,10 @@ def kernels_of(operation: str, values: str, ids: str) -> list[str]:
     if operation in ("quantile", "topk", "scan") and values in ("float16", "bfloat16"):
         values = "float32"
     for_all, for_floats = OPERATIONS[operation]
-    own = [kernel.format(f"{values}-{ids}") for kernel in for_all + (for_floats if values in FLOATS else [])]
+    own = for_all + (for_floats if values in FLOATS else [])
+    if operation in ("mul", "mean", "min", "max", "logsumexp"):  # They pick the rows of a large `out`.
+        own += SUM
+    own = [kernel.format(f"{values}-{ids}") for kernel in own if values not in HALVES or kernel in FOR_HALVES]
     return own + borrowed(operation, values, ids)
 
 

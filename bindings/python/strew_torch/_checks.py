@@ -8,25 +8,40 @@ from collections.abc import Collection
 import torch
 from torch import Tensor
 
+from . import _cuda
+
 FLOATS = (torch.float32, torch.float64, torch.float16, torch.bfloat16)
 INTEGERS = (torch.int64, torch.int32, torch.int16, torch.int8, torch.uint8)
+NUMBERS = FLOATS + INTEGERS
 OPTIONAL = ("out", "offsets", "per_sample_weights")
 
 
-def check_tensors(**tensors: Tensor | None) -> None:
-    devices = set()
+def has_kernels(device: torch.device) -> bool:
+    return device.type in ("cpu", "meta") or (device.type == "cuda" and _cuda.is_built())
+
+
+def check_dense(**tensors: Tensor | None) -> torch.device | None:
+    """Returns the device that they share."""
+    device = None
     for name, tensor in tensors.items():
         if tensor is None and name in OPTIONAL:
             continue
         if tensor is None or not isinstance(tensor, Tensor):
             raise TypeError(f"{name} must be a tensor, not {type(tensor).__name__}")
-        if tensor.device.type not in ("cpu", "meta"):
-            raise NotImplementedError(f"strew_torch takes only CPU tensors, but {name} is on {tensor.device}")
         if tensor.layout != torch.strided:
             raise NotImplementedError(f"strew_torch takes only dense tensors, but {name} is {tensor.layout}")
-        devices.add(tensor.device.type)
-    if len(devices) > 1:
-        raise ValueError(f"{', '.join(tensors)} must be on one device, but some are on cpu and some on meta")
+        if device is None:
+            device = tensor.device
+        elif tensor.device != device:
+            raise ValueError(f"{', '.join(tensors)} must be on one device, but are on {device} and {tensor.device}")
+    return device
+
+
+def check_tensors(**tensors: Tensor | None) -> None:
+    """The same, for a function that cannot fall back to torch's own operations."""
+    device = check_dense(**tensors)
+    if device is not None and not has_kernels(device):
+        raise NotImplementedError(f"{next(iter(tensors))} is on {device}, for which this strew_torch has no kernels")
 
 
 def check_type(name: str, tensor: Tensor, allowed: Collection[torch.dtype]) -> None:
@@ -66,12 +81,15 @@ def check_out(out: Tensor, src: Tensor, dim: int, size: int | None = None) -> No
 
 def dimension(dim: int, src: Tensor) -> int:
     dim = as_int("dim", dim)
-    if not -src.dim() <= dim < src.dim():
-        raise IndexError(f"dim is {dim}, but src has {src.dim()} dimensions")
-    return dim % len(src.shape)
+    rank: int = src.dim()
+    if not -rank <= dim < rank:
+        raise IndexError(f"dim is {dim}, but src has {rank} dimensions")
+    return dim % rank
 
 
 def as_ids(name: str, ids: Tensor) -> Tensor:
     """The ids as int32 or int64, the two types that kernels are compiled for."""
+    if ids.dtype in (torch.int64, torch.int32):
+        return ids
     check_type(name, ids, INTEGERS)
-    return ids if ids.dtype == torch.int32 else ids.long()
+    return ids.long()

@@ -48,5 +48,9 @@ def is_plain(tensors: Sequence[Tensor | None]) -> bool:
     return True
 
 
+def is_transformed() -> bool:
+    return bool(forward_ad._current_level >= 0 or torch._C._are_functorch_transforms_active())
+
+
 def needs_gradient(*arguments: object) -> bool:
     return bool(torch.is_grad_enabled() and torch._C._any_requires_grad(*arguments))

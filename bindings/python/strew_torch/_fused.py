@@ -8,11 +8,12 @@ from __future__ import annotations
 import torch
 from torch import Tensor
 
-from . import _kernels
+from . import _bag_kernels, _kernels
 from ._derivatives import pull_back
 from ._kernels import resized, weighted_result
 from ._operator import define
-from ._reductions import gather, reduce, widened
+from ._reductions import gather, reduce
+from ._tensors import groups_by_offsets, widened
 
 
 def unfused_weighted_scatter(
@@ -32,10 +33,13 @@ def unfused_weighted_scatter_backward(
     return pull_back(unfused_weighted_scatter, arguments, [name], grad)[name]
 
 
-def checked_ids(ids: Tensor, rows: int) -> Tensor:
-    """Checks the ids, by adding to each a 0 that it looks up in a table. A compiler cannot drop such a check."""
-    zeros = ids.new_zeros([1], dtype=torch.int64).expand(rows)
-    return ids + gather(zeros, ids.long(), "index", 0, ids.shape[0]).to(ids.dtype)
+def zeros_for(table: Tensor, count: int) -> Tensor:
+    """To check ids or offsets, zeros are gathered by them and added to them. A compiler cannot drop such a check."""
+    return torch.zeros([1], dtype=table.dtype, device=table.device).expand(count)
+
+
+def checked_ids(ids: Tensor, table: Tensor) -> Tensor:
+    return ids + gather(zeros_for(table, table.shape[0]), ids, "index", 0, ids.shape[0]).to(ids.dtype)
 
 
 def unfused_bag(
@@ -43,13 +47,14 @@ def unfused_bag(
 ) -> Tensor:
     """The bags in separate steps. Padding, and ids that are in no bag, go to an extra bag in front, as zeros."""
     n, m = ids.shape[0], offsets.shape[0] - 1
-    bags = gather(torch.arange(1, m + 1, device=ids.device), offsets.long(), "offsets", 0, n)
+    checked = offsets + gather(zeros_for(table, m), offsets, "offsets", 0, n).sum().to(offsets.dtype)
+    bags = (groups_by_offsets(checked, 0, n) + 1) % (m + 1)
     if padding is not None:
         bags = bags.masked_fill(ids == padding, 0)
     rows = gather(table, ids[:, None], "index", 0, n)
     rows = widened(rows).masked_fill(bags[:, None] == 0, 0)
     items = rows if weights is None else rows * weights[:, None]
-    return reduce(items, bags[:, None], "index", 0, m + 1, reducer)[1:].to(table.dtype)
+    return reduce(items, bags[:, None].to(ids.dtype), "index", 0, m + 1, reducer)[1:].to(table.dtype)
 
 
 def unfused_bag_backward(
@@ -71,6 +76,7 @@ weighted_scatter_backward = define(
     _kernels.weighted_scatter_backward,
     lambda grad, src, weights, index, dim, reducer, of_weights: src.new_empty((weights if of_weights else src).shape),
     unfused=unfused_weighted_scatter_backward,
+    widens=True,
     is_aligned=False,
 )
 weighted_scatter = define(
@@ -80,10 +86,11 @@ weighted_scatter = define(
         grad, call.src, call.weights, call.index, call.dim, call.reducer, name == "weights"
     ),
     unfused=unfused_weighted_scatter,
+    widens=True,
     is_aligned=False,
 )
 bag_backward = define(
-    _kernels.bag_backward,
+    _bag_kernels.bag_backward,
     lambda grad, table, weights, ids, offsets, padding, reducer, of_weights: table.new_empty(
         (ids if of_weights else table).shape
     ),
@@ -91,7 +98,7 @@ bag_backward = define(
     is_aligned=False,
 )
 bag = define(
-    _kernels.bag,
+    _bag_kernels.bag,
     lambda table, weights, ids, offsets, padding, reducer: resized(table, 0, offsets.shape[0] - 1),
     gradient=lambda name, call, grad: bag_backward(
         grad, call.table, call.weights, call.ids, call.offsets, call.padding, call.reducer, name == "weights"

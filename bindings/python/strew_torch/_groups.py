@@ -1,4 +1,4 @@
-"""torch_scatter's conventions for an index, for `out` and for `dim_size`, in terms of the operators."""
+"""torch_scatter's conventions for an index and for `dim_size`, in terms of the operators."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ import torch
 from torch import Tensor
 
 from . import _reductions as operators
-from ._checks import FLOATS, INTEGERS, as_ids, as_size, check_out, check_tensors, check_type, dimension
+from ._checks import FLOATS, NUMBERS, as_ids, as_size, check_dense, check_out, check_type, dimension
+from ._tensors import shaped, widened
 
 
 class Groups(NamedTuple):
@@ -22,12 +23,15 @@ class Groups(NamedTuple):
 
 def lined_up(name: str, ids: Tensor, src: Tensor, dim: int) -> Tensor:
     """The ids with src's rank. A vector runs along `dim`, and any other tensor lines up with src's first axes."""
-    before = dim if ids.dim() == 1 else 0
-    after = src.dim() - before - ids.dim()
-    shape = [*[1] * before, *ids.shape, *[1] * after]
-    if after < 0 or any(k != dim and extent != 1 and extent != src.shape[k] for k, extent in enumerate(shape)):
+    rank, ids = src.dim(), as_ids(name, ids)
+    if ids.dim() == 1:
+        if rank <= 2:  # The usual cases, at half the cost
+            return ids if rank == 1 else ids.unsqueeze(1 - dim)
+        return ids.reshape([ids.shape[0] if k == dim else 1 for k in range(rank)])
+    shape = [*ids.shape, *[1] * (rank - ids.dim())]
+    if len(shape) > rank or any(k != dim and extent != 1 and extent != src.shape[k] for k, extent in enumerate(shape)):
         raise ValueError(f"{name} has shape {list(ids.shape)}, which does not broadcast to src's {list(src.shape)}")
-    return as_ids(name, ids).reshape(shape)
+    return ids.reshape(shape)
 
 
 def last_dimension(name: str, ids: Tensor, src: Tensor) -> int:
@@ -38,7 +42,7 @@ def last_dimension(name: str, ids: Tensor, src: Tensor) -> int:
 
 def by_index(src: Tensor, index: Tensor, dim: int, out: Tensor | None, dim_size: int | None) -> Groups:
     """`out` overrides `dim_size`."""
-    check_tensors(src=src, index=index, out=out)
+    check_dense(src=src, index=index, out=out)
     dim = dimension(dim, src)
     if out is not None:
         check_out(out, src, dim)
@@ -49,19 +53,24 @@ def by_index(src: Tensor, index: Tensor, dim: int, out: Tensor | None, dim_size:
 
 
 def by_sorted_index(src: Tensor, index: Tensor, out: Tensor | None, dim_size: int | None) -> Groups:
-    check_tensors(src=src, index=index)
+    check_dense(src=src, index=index)
     ids, _, dim, size = by_index(src, index, last_dimension("index", index, src), out, dim_size)
     return Groups(ids, "sorted_index", dim, size)
 
 
+def as_offsets(indptr: Tensor, dim: int) -> Tensor:
+    """No offsets stand for no segments, as a single one does."""
+    return indptr if indptr.shape[dim] else indptr.new_zeros(shaped(indptr, dim, 1))
+
+
 def by_offsets(src: Tensor, indptr: Tensor, out: Tensor | None) -> Groups:
-    check_tensors(src=src, indptr=indptr, out=out)
+    check_dense(src=src, indptr=indptr, out=out)
     dim = last_dimension("indptr", indptr, src)
-    if indptr.shape[dim] == 0:
-        raise ValueError("indptr is empty, but needs one entry more than there are segments")
+    offsets = as_offsets(indptr, dim)
+    size = offsets.shape[dim] - 1
     if out is not None:
-        check_out(out, src, dim, indptr.shape[dim] - 1)
-    return Groups(lined_up("indptr", indptr, src, dim), "offsets", dim, indptr.shape[dim] - 1)
+        check_out(out, src, dim, size)
+    return Groups(lined_up("indptr", offsets, src, dim), "offsets", dim, size)
 
 
 def stored(result: Tensor, out: Tensor | None) -> Tensor:
@@ -74,65 +83,27 @@ def reduced(src: Tensor, groups: Groups, reducer: str) -> Tensor:
     if reducer in ("sum", "mean") and src.is_complex():
         parts = reduced(torch.view_as_real(src.resolve_conj()), groups._replace(ids=groups.ids[..., None]), reducer)
         return torch.complex(parts[..., 0], parts[..., 1])
-    check_type("src", src, FLOATS + INTEGERS)
+    check_type("src", src, NUMBERS)
     if reducer in ("min", "max") and src.requires_grad and torch.is_grad_enabled():
         return extrema(src, groups, reducer)[0]  # With positions, the backward pass need not search again.
     return operators.reduce(src, *groups, reducer)
 
 
 def extrema(src: Tensor, groups: Groups, reducer: str) -> tuple[Tensor, Tensor]:
-    check_type("src", src, FLOATS + INTEGERS)
+    check_type("src", src, NUMBERS)
     return operators.arg_reduce(src, *groups, f"arg{reducer}")
 
 
 def unrounded(src: Tensor) -> Tensor:
     """Widens 16-bit floats for a result that is not final, which would else be rounded twice, and could overflow."""
-    return operators.widened(src) if src.dtype in FLOATS else src
-
-
-def reduced_with_old(src: Tensor, groups: Groups, reducer: str, old: Tensor) -> Tensor:
-    """Reduces with each old value as one more item of its group. The groups are by an index in any order."""
-    ids, kind, dim, size = groups
-    own = torch.arange(old.shape[dim], dtype=ids.dtype if old.shape[dim] < 2**31 else torch.int64, device=ids.device)
-    own = own.reshape([old.shape[dim] if k == dim else 1 for k in range(ids.dim())])
-    own = own.expand([-1 if k == dim else extent for k, extent in enumerate(ids.shape)])
-    return reduced(torch.cat([src, old], dim), Groups(torch.cat([ids, own], dim), kind, dim, size), reducer)
-
-
-def accumulated(src: Tensor, groups: Groups, reducer: str, out: Tensor | None) -> Tensor:
-    """Reduces into the old values of `out`. They add to the sum of a mean, not its count, so zeros change nothing."""
-    if out is None:
-        return reduced(src, groups, reducer)
-    if reducer in ("min", "max"):
-        return accumulated_extrema(src, groups, reducer, out)[0]
-    if reducer == "sum":
-        return out.add_(reduced(unrounded(src), groups, reducer))
-    if reducer in ("prod", "logsumexp"):  # The items' own result could be out of range, or too coarse for a gradient.
-        return out.copy_(reduced_with_old(src, groups, reducer, out))
-    mean = reduced(unrounded(src), groups, "mean")
-    counts = operators.divisors(groups.ids, groups.kind, groups.dim, out.shape[groups.dim])
-    if src.dtype not in INTEGERS:
-        return out.copy_(mean + operators.widened(out) / counts)
-    remainder = reduced(src.long(), groups, "sum") - mean * counts  # Exact even if both terms wrap
-    share = out // counts + (out % counts + remainder) // counts
-    return out.copy_(operators.checked_add(mean, share.to(out.dtype), groups.dim))
-
-
-def accumulated_extrema(src: Tensor, groups: Groups, reducer: str, out: Tensor | None) -> tuple[Tensor, Tensor]:
-    """Extrema and positions. An old value wins ties, and then has the position of an empty group."""
-    values, positions = extrema(src, groups, reducer)
-    if out is None:
-        return values, positions
-    nowhere = src.shape[groups.dim]
-    stays = (positions == nowhere) | (out != out) | (out <= values if reducer == "min" else out >= values)
-    return out.copy_(torch.where(stays, out, values)), positions.masked_fill(stays, nowhere)
+    return widened(src) if src.dtype in FLOATS else src
 
 
 def gathered(src: Tensor, name: str, ids: Tensor, kind: str, out: Tensor | None) -> Tensor:
-    check_tensors(**{"src": src, name: ids, "out": out})
-    check_type("src", src, FLOATS + INTEGERS)
+    check_dense(**{"src": src, name: ids, "out": out})
+    check_type("src", src, NUMBERS)
     dim = last_dimension(name, ids, src)
-    size = None if kind == "offsets" else ids.shape[dim]
+    ids, size = (as_offsets(ids, dim), None) if kind == "offsets" else (ids, ids.shape[dim])
     if out is not None:
         check_out(out, src, dim, size)
         size = out.shape[dim]

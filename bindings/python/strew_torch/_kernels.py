@@ -1,6 +1,6 @@
 """The operators' bodies: each makes a result, and has strew fill it.
 
-But for bags and weighted scatter, a call's tensors have the same rank. `dim` is not negative. `kind` is "index",
+But for weighted scatter, a call's tensors have the same rank. `dim` is not negative. `kind` is "index",
 "sorted_index" or "offsets", and says what `ids` holds. `size` is the result's extent along `dim`, or None for the least
 that the ids allow.
 """
@@ -14,6 +14,7 @@ from torch import Tensor
 
 from ._arguments import Groups, Items, Outputs
 from ._native import reducer_code, run, types
+from ._tensors import divisors
 
 BIASED_STDDEV = "biased_stddev"  # a reducer here, and an option of stddev in C
 
@@ -114,42 +115,13 @@ def weighted_scatter(src: Tensor, weights: Tensor, index: Tensor, dim: int, size
 def weighted_scatter_backward(
     grad: Tensor, src: Tensor, weights: Tensor, index: Tensor, dim: int, reducer: str, of_weights: bool
 ) -> Tensor:
+    """The reducer is "sum" or "mean"."""
+    if reducer == "mean":
+        along = dim + weights.dim() - 1
+        counts = divisors(index, "index", 0, grad.shape[along])
+        grad = grad / counts.reshape(counts.shape[0], *[1] * (grad.dim() - along - 1))
     result = src.new_empty((weights if of_weights else src).shape)
     wanted, gradients = ("weights_only", (None, result)) if of_weights else ("src_only", (result, None))
-    kernel = f"weighted_scatter_backward-{types(src, index)}-{reducer}-{wanted}"
-    run(kernel, dim, src, weights, index, Outputs(), Outputs.of([grad]), *gradients, reducer_code(reducer))
-    return result
-
-
-def look_ups(table: Tensor, weights: Tensor | None, ids: Tensor, padding: int | None) -> tuple[str, Items]:
-    """The part of a kernel's name that describes the look-ups, and the look-ups as its argument."""
-    form = "gathered" if weights is None else "weighted_gathered"
-    return f"{form}-{types(table, ids)}", Items.of(form, table, ids, weights=weights, padding=padding)
-
-
-def bag(
-    table: Tensor, weights: Tensor | None, ids: Tensor, offsets: Tensor, padding: int | None, reducer: str
-) -> Tensor:
-    (name, items), out = look_ups(table, weights, ids, padding), resized(table, 0, len(offsets) - 1)
-    run(f"reduce-{name}-{reducer}", 0, items, Groups.of("offsets", offsets), Outputs.of([out]), reducer_code(reducer))
-    return out
-
-
-def bag_backward(
-    grad: Tensor,
-    table: Tensor,
-    weights: Tensor | None,
-    ids: Tensor,
-    offsets: Tensor,
-    padding: int | None,
-    reducer: str,
-    of_weights: bool,
-) -> Tensor:
-    (name, items), result = (
-        look_ups(table, weights, ids, padding),
-        table.new_empty((ids if of_weights else table).shape),
-    )
-    wanted, gradients = ("absent", (None, None, None, result)) if of_weights else ("dense", (result, None, None, None))
-    fields = (items, Groups.of("offsets", offsets), Outputs(), Outputs.of([grad]), *gradients, reducer_code(reducer))
-    run(f"bag_backward-{name}-{reducer}-{wanted}", 0, *fields)
+    kernel = f"weighted_scatter_backward-{types(src, index)}-sum-{wanted}"
+    run(kernel, dim, src, weights, index, Outputs(), Outputs.of([grad]), *gradients, reducer_code("sum"))
     return result

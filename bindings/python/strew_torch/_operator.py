@@ -11,9 +11,12 @@ from typing import Any, TypeVar, cast
 import torch
 from torch import Tensor
 from torch.autograd import forward_ad
+from torch.utils._pytree import tree_leaves
 
+from ._checks import has_kernels
 from ._derivatives import as_tuple, pull_back, push_forward
 from ._eager import is_plain, needs_gradient
+from ._tensors import HALVES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,14 +29,13 @@ Gradient = Callable[[str, SimpleNamespace, Tensor], Tensor]
 # Those of all the named arguments at once, from what was kept and then the gradient of each result, or None for zeros.
 Gradients = Callable[..., dict[str, Tensor]]
 
-HALVES = (torch.float16, torch.bfloat16)
-
 
 def define(
     kernel: Function,
     fake: Callable[..., Any],
     *,
     unfused: Callable[..., Any] | None = None,
+    portable: Callable[..., Any] | None = None,
     gradient: Gradient | None = None,
     gradients: Gradients | None = None,
     save: Save | None = None,
@@ -46,6 +48,8 @@ def define(
     `unfused` computes the same from simpler operators, and supplies the rules that the operator has none of: the
     gradient, forward derivatives, and vmap unless it `is_aligned`, that is, unless all its tensors have the same
     dimensions around `dim`. Without it, forward derivatives come from differentiating the gradient.
+
+    `portable` computes the same by torch's own operations. It, or else `unfused`, serves a device with no kernels.
 
     If it `widens`, which may be a function of the arguments, the kernel gets 16-bit floats as float32. Its float32
     results are then rounded to the type of the first floating argument, but for those whose place `stays_wide`.
@@ -115,6 +119,8 @@ def define(
     def call(*arguments: Any) -> Any:
         if not has_lists and is_plain([arguments[k] for k in tensor_places]):
             return record(*arguments) if needs_gradient(*arguments) else body(*arguments)
+        if (fallback := portable or unfused) and not has_kernels(first_tensor(arguments).device):
+            return fallback(*arguments)
         # With dynamic shapes, torch.export fails on an autograd.Function that saves its result. A trace with one
         # cannot be saved.
         is_recorded = torch.compiler.is_exporting() or torch.jit.is_tracing()
@@ -135,6 +141,10 @@ def define(
     # Dynamo neither traces the rules nor, after a graph break, compiles them. The stage after it finds the operator.
     apply = torch.compiler.disable(function.apply)
     return cast(Function, torch.compiler.allow_in_graph(call))
+
+
+def first_tensor(arguments: Sequence[Any]) -> Tensor:
+    return next(leaf for leaf in tree_leaves(list(arguments)) if isinstance(leaf, Tensor))
 
 
 def function_of(name: str, **rules: Any) -> Any:

@@ -11,34 +11,18 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from . import _kernels
+from . import _kernels, _portable
 from ._kernels import BIASED_STDDEV, resized, with_positions
 from ._operator import define
-
-
-def widened(values: Tensor) -> Tensor:
-    """The values in the type in which strew accumulates them."""
-    return values.to(torch.promote_types(values.dtype, torch.float32))
-
-
-def divisors(ids: Tensor, kind: str, dim: int, size: int, less: int = 0) -> Tensor:
-    """Each group's count minus `less`, but at least 1. A kernel has checked the ids."""
-    if kind == "offsets":
-        counts = ids.diff(dim=dim)
-    else:
-        shape = [size if k == dim else extent for k, extent in enumerate(ids.shape)]
-        places = ids.long()  # A count may not fit the type of the ids.
-        counts = places.new_zeros(shape).scatter_add(dim, places, torch.ones_like(places))
-    return (counts - less).clamp(min=1)
+from ._tensors import divisors, widened
 
 
 def unfused_reduce_backward(
     grad: Tensor, src: Tensor, saved: Tensor | None, ids: Tensor, kind: str, dim: int, reducer: str
 ) -> Tensor:
     n, m = src.shape[dim], grad.shape[dim]
-    if reducer in ("argmax", "min", "max"):
-        positions = saved if reducer == "argmax" else arg_reduce(src.detach(), ids, kind, dim, m, f"arg{reducer}")[1]
-        return resized(grad, dim, n + 1).zero_().scatter(dim, positions, grad).narrow(dim, 0, n)
+    if reducer == "argmax":
+        return resized(grad, dim, n + 1).zero_().scatter(dim, saved, grad).narrow(dim, 0, n)
 
     def spread(per_group: Tensor) -> Tensor:
         return gather(per_group, ids, kind, dim, n)
@@ -52,12 +36,15 @@ def unfused_reduce_backward(
     elif reducer == "logsumexp":
         result = spread(upstream) * softmax(x, ids, dim, m, False)
     elif reducer == "prod":  # The product of the others. One zero among those makes it 0, but not its derivative.
-        x, upstream = x.double(), upstream.double()  # The whole product may be out of range where the others' is not.
         is_zero = (x == 0).to(x.dtype)
         nonzero, zeros = x + is_zero, x * is_zero
         other_zeros = spread(total(is_zero)) - is_zero
         of_zeros = torch.where(other_zeros == 1, spread(total(zeros)) - zeros, other_zeros == 0)
-        result = spread(upstream * total(nonzero, "prod")) / nonzero * of_zeros
+        # The whole product may be out of range where the others' is not. So the kernel gives the value, and
+        # factors that are all 1 give the derivatives.
+        others = reduce_backward(torch.ones_like(upstream), nonzero.detach(), None, ids, kind, dim, "prod")
+        ones = nonzero / nonzero.detach()
+        result = spread(upstream * total(ones, "prod")) / ones * others * of_zeros
     else:
         stddev = total(x, reducer)
         freedom = divisors(ids, kind, dim, m, less=int(reducer != BIASED_STDDEV))
@@ -91,38 +78,55 @@ def save_reduction(call: SimpleNamespace) -> dict[str, Any]:
 def reduction_gradient(_: str, call: SimpleNamespace, grad: Tensor) -> Tensor:
     if call.reducer == "sum":
         return gather(grad, call.ids, call.kind, call.dim, call.shape[call.dim])
+    if call.reducer in ("min", "max"):  # Under torch.func, a call cannot tell that it should keep the positions.
+        groups = (call.ids, call.kind, call.dim)
+        positions = arg_reduce(call.src.detach(), *groups, grad.shape[call.dim], f"arg{call.reducer}")[1]
+        return reduce_backward(grad, call.src.detach(), positions, *groups, "argmax")
     src = grad.new_zeros(()).expand(call.shape) if call.src is None else call.src
     return reduce_backward(grad, src, call.saved, call.ids, call.kind, call.dim, call.reducer)
 
 
 reduce_backward = define(
-    _kernels.reduce_backward, lambda grad, src, *_: src.new_empty(src.shape), unfused=unfused_reduce_backward
+    _kernels.reduce_backward,
+    lambda grad, src, *_: src.new_empty(src.shape),
+    unfused=unfused_reduce_backward,
+    widens=True,
 )
 softmax_backward = define(
-    _kernels.softmax_backward, lambda grad, out, *_: out.new_empty(out.shape), unfused=unfused_softmax_backward
+    _kernels.softmax_backward,
+    lambda grad, out, *_: out.new_empty(out.shape),
+    unfused=unfused_softmax_backward,
+    widens=True,
 )
 reduce = define(
     _kernels.reduce,
     lambda src, ids, kind, dim, size, reducer: resized(src, dim, size),
+    portable=_portable.reduce,
     save=save_reduction,
     gradient=reduction_gradient,
+    widens=lambda src, ids, kind, dim, size, reducer: reducer != "sum",
 )
 arg_reduce = define(
     _kernels.arg_reduce,
     lambda src, ids, kind, dim, size, reducer: with_positions(resized(src, dim, size)),
+    portable=_portable.arg_reduce,
     save=save_reduction,
     gradient=reduction_gradient,
+    widens=True,
 )
 gather = define(
     _kernels.gather,
     lambda src, ids, kind, dim, size: resized(src, dim, size),
+    portable=_portable.gather,
     save=lambda call: {"ids": call.ids, "kind": call.kind, "dim": call.dim, "groups": call.src.shape[call.dim]},
     gradient=lambda _, call, grad: reduce(grad, call.ids, call.kind, call.dim, call.groups, "sum"),
 )
 softmax = define(
     _kernels.softmax,
     lambda src, *_: src.new_empty(src.shape),
+    portable=_portable.softmax,
     save=lambda call: {name: value for name, value in vars(call).items() if name != "src"},
     gradient=lambda _, call, grad: softmax_backward(grad, call.out, call.ids, call.dim, call.size, call.is_log),
+    widens=True,
 )
-checked_add = define(_kernels.checked_add, lambda a, b, dim: a.new_empty(a.shape))
+checked_add = define(_kernels.checked_add, lambda a, b, dim: a.new_empty(a.shape), portable=_kernels.checked_add)

@@ -5,11 +5,14 @@ from __future__ import annotations
 from torch import Tensor
 
 from ._checks import check_choice
-from ._groups import accumulated, accumulated_extrema, by_index
+from ._groups import by_index
+from ._out import accumulated, accumulated_extrema
+from ._script import scriptable
 
 REDUCERS = {"sum": "sum", "add": "sum", "mul": "prod", "mean": "mean", "min": "min", "max": "max"}
 
 
+@scriptable
 def scatter(
     src: Tensor,
     index: Tensor,
@@ -29,27 +32,31 @@ def scatter(
     return accumulated(src, by_index(src, index, dim, out, dim_size), REDUCERS[reduce], out)
 
 
+@scriptable
 def scatter_sum(
     src: Tensor, index: Tensor, dim: int = -1, out: Tensor | None = None, dim_size: int | None = None
 ) -> Tensor:
     """Each group's sum, as in scatter."""
-    return scatter(src, index, dim, out, dim_size, "sum")
+    return accumulated(src, by_index(src, index, dim, out, dim_size), "sum", out)
 
 
+@scriptable
 def scatter_mul(
     src: Tensor, index: Tensor, dim: int = -1, out: Tensor | None = None, dim_size: int | None = None
 ) -> Tensor:
     """Each group's product, as in scatter."""
-    return scatter(src, index, dim, out, dim_size, "mul")
+    return accumulated(src, by_index(src, index, dim, out, dim_size), "prod", out)
 
 
+@scriptable
 def scatter_mean(
     src: Tensor, index: Tensor, dim: int = -1, out: Tensor | None = None, dim_size: int | None = None
 ) -> Tensor:
     """Each group's mean, as in scatter. That of integers rounds down."""
-    return scatter(src, index, dim, out, dim_size, "mean")
+    return accumulated(src, by_index(src, index, dim, out, dim_size), "mean", out)
 
 
+@scriptable
 def scatter_min(
     src: Tensor, index: Tensor, dim: int = -1, out: Tensor | None = None, dim_size: int | None = None
 ) -> tuple[Tensor, Tensor]:
@@ -57,6 +64,7 @@ def scatter_min(
     return accumulated_extrema(src, by_index(src, index, dim, out, dim_size), "min", out)
 
 
+@scriptable
 def scatter_max(
     src: Tensor, index: Tensor, dim: int = -1, out: Tensor | None = None, dim_size: int | None = None
 ) -> tuple[Tensor, Tensor]:

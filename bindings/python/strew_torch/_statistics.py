@@ -10,8 +10,11 @@ from torch import Tensor
 
 from . import _reductions as operators
 from ._checks import FLOATS, INTEGERS, check_type
-from ._groups import Groups, accumulated, by_index, reduced, unrounded
+from ._groups import Groups, by_index, reduced, unrounded
 from ._kernels import BIASED_STDDEV
+from ._out import accumulated
+from ._script import scriptable
+from ._tensors import divisors
 
 
 def floats_by_index(src: Tensor, index: Tensor, dim: int, out: Tensor | None, dim_size: int | None) -> Groups:
@@ -28,6 +31,7 @@ def deviations(src: Tensor, groups: Groups) -> Tensor:
     return (items // 2 - means // 2).double() * 2 + (items % 2 - means % 2)
 
 
+@scriptable
 def scatter_std(
     src: Tensor,
     index: Tensor,
@@ -46,7 +50,7 @@ def scatter_std(
     if out is None:
         return reduced(src, groups, reducer)
     stddev = reduced(unrounded(src), groups, reducer)
-    freedom = operators.divisors(groups.ids, groups.kind, groups.dim, out.shape[groups.dim], less=int(unbiased))
+    freedom = divisors(groups.ids, groups.kind, groups.dim, out.shape[groups.dim], less=int(unbiased))
     old = unrounded(out) / freedom
     # In these units, no square overflows or underflows.
     unit = torch.maximum(stddev, old.abs().sqrt()).detach().nan_to_num(nan=1, posinf=1)
@@ -56,6 +60,7 @@ def scatter_std(
     return out.copy_(result * unit)
 
 
+@scriptable
 def scatter_logsumexp(
     src: Tensor,
     index: Tensor,
@@ -68,12 +73,14 @@ def scatter_logsumexp(
     return accumulated(src, floats_by_index(src, index, dim, out, dim_size), "logsumexp", out)
 
 
+@scriptable
 def scatter_softmax(src: Tensor, index: Tensor, dim: int = -1, dim_size: int | None = None) -> Tensor:
     """Softmax within each group. A group of only -inf gives 0."""
     groups = floats_by_index(src, index, dim, None, dim_size)
     return operators.softmax(src, groups.ids, groups.dim, groups.size, False)
 
 
+@scriptable
 def scatter_log_softmax(
     src: Tensor, index: Tensor, dim: int = -1, eps: float = 1e-12, dim_size: int | None = None
 ) -> Tensor:

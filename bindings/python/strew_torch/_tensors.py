@@ -1,0 +1,54 @@
+"""Small steps on tensors, by torch's own operations."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor
+
+HALVES = (torch.float16, torch.bfloat16)
+
+
+def widened(values: Tensor) -> Tensor:
+    """The values in the type in which strew accumulates them."""
+    return values.to(torch.promote_types(values.dtype, torch.float32))
+
+
+def shaped(like: Tensor, dim: int, extent: int) -> list[int]:
+    return [extent if k == dim else its for k, its in enumerate(like.shape)]
+
+
+def line_along(like: Tensor, dim: int, count: int) -> Tensor:
+    """0, 1, ... along `dim`, to broadcast with `like`."""
+    return torch.arange(count, device=like.device).reshape([count if k == dim else 1 for k in range(like.dim())])
+
+
+def divisors(ids: Tensor, kind: str, dim: int, size: int, less: int = 0) -> Tensor:
+    """Each group's count minus `less`, but at least 1. A kernel has checked the ids."""
+    if kind == "offsets":
+        counts = ids.diff(dim=dim)
+    else:
+        places = ids.long()  # A count may not fit the type of the ids.
+        counts = places.new_zeros(shaped(ids, dim, size)).scatter_add(dim, places, torch.ones_like(places))
+    return (counts - less).clamp(min=1)
+
+
+def groups_by_offsets(offsets: Tensor, dim: int, n: int) -> Tensor:
+    """The group of each of n items. Those in none get the number of groups."""
+    marks = offsets.new_zeros(shaped(offsets, dim, n + 1), dtype=torch.int64)
+    passed = marks.scatter_add(dim, offsets.long(), torch.ones_like(offsets, dtype=torch.int64)).cumsum(dim)
+    return (passed.narrow(dim, 0, n) - 1) % offsets.shape[dim]
+
+
+def joined(first: Tensor, second: Tensor, dim: int) -> Tensor:
+    """As torch.cat, which under autocast on the CPU refuses the other type of 16-bit floats."""
+    if not first.is_cpu:
+        return torch.cat([first, second], dim)
+    with torch.autocast("cpu", enabled=False):
+        return torch.cat([first, second], dim)
+
+
+def first_positions(ids: Tensor, dim: int) -> Tensor:
+    """For each id, the first position along `dim` of an equal one. Unlike torch.unique, this has a static shape."""
+    ordered, order = ids.sort(dim=dim, stable=True)
+    starts = (line_along(ids, dim, ids.shape[dim]) * (ordered != ordered.roll(1, dim))).cummax(dim).values
+    return order.scatter(dim, order, order.gather(dim, starts)).to(ids.dtype)
