@@ -75,7 +75,7 @@ def table_kernels(operation: str, values: str) -> list[str]:
         forms = ("gathered", "weighted_gathered")
         kernels += [f"embedding_bags-{form}-{kind}-int64-{mode}" for kind in kinds for form in forms]
         computed = "float64" if kinds == ["float64"] else "float32"
-        kernels.append(f"bag_backward-weighted_gathered-{computed}-int64-{mode}-absent")
+        kernels.append(f"bag_backward-weighted_gathered-{computed}-int64-sum-absent")
     if operation == "tables":
         return [*kernels, f"embedding_bags_update-{values}-int64"]
     return [*kernels, *(f"quantize-{values}-{kind}" for kind in kinds)]

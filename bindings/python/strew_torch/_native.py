@@ -10,11 +10,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ._arguments import REDUCERS, TYPE_CODES, How, array_bytes
+from ._arguments import REDUCERS, TYPE_CODES, Groups, How, Items, Outputs, array_bytes
 from ._library import load
 
 # The exception for each strew_status.
 ERRORS: dict[int, type[Exception]] = {1: RuntimeError, 2: ValueError, 3: IndexError, 4: MemoryError}
+DESCRIPTIONS = frozenset([Items, Groups, Outputs])
 # What a Python number is in C.
 NUMBERS: dict[type, type] = {bool: ctypes.c_int, int: ctypes.c_int64, float: ctypes.c_double}
 
@@ -56,7 +57,9 @@ def run(kernel: str, dim: int, *fields: Any, options: tuple[str, ...] = ()) -> N
     """
     call = how_on_cpu(dim, options, torch.get_num_threads())
     for field in fields:
-        if field is None or isinstance(field, Tensor):
+        if type(field) in DESCRIPTIONS and not len(call) % 8:  # The usual case, at half the cost
+            call += field
+        elif field is None or isinstance(field, Tensor):
             call += bytes(-len(call) % 8) + array_bytes(field)
         else:
             member = NUMBERS[type(field)](field) if type(field) in NUMBERS else field

@@ -15,7 +15,7 @@ from ._arguments import Groups, Items, Outputs
 from ._kernels import resized, stated_or_least
 from ._native import reducer_code, run, types
 from ._operator import define
-from ._reductions import divisors, widened
+from ._tensors import divisors, widened
 
 
 def check_order_free(src: Tensor, reducer: str) -> None:

@@ -12,7 +12,8 @@ from ._arguments import Groups
 from ._kernels import resized, stated_or_least, with_positions
 from ._native import run, types
 from ._operator import define
-from ._reductions import gather, widened
+from ._reductions import gather
+from ._tensors import widened
 
 # How a quantile that is one of the items finds its rank.
 ROUNDINGS = {"lower": torch.floor, "higher": torch.ceil, "nearest": torch.round}

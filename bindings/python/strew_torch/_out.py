@@ -17,11 +17,11 @@ SPARSE_ROWS_PER_ITEM = 8
 
 
 def reduced_with_old(src: Tensor, groups: Groups, reducer: str, old: Tensor) -> Tensor:
-    """Reduces with each old value as one more item of its group. The groups are by an index in any order."""
-    ids, kind, dim, size = groups
+    """Reduces with each old value as the first item of its group. Nothing checks the order of the ids."""
+    ids, _, dim, size = groups
     rows = old.shape[dim]
     own = line_along(ids, dim, rows).to(ids.dtype if rows < 2**31 else torch.int64).expand(shaped(ids, dim, rows))
-    return reduced(joined(src, old, dim), Groups(torch.cat([ids, own], dim), kind, dim, size), reducer)
+    return reduced(joined(old, src, dim), Groups(torch.cat([own, ids], dim), "index", dim, size), reducer)
 
 
 def mean_with_old(src: Tensor, groups: Groups, old: Tensor) -> Tensor:
@@ -48,9 +48,8 @@ def combined(src: Tensor, groups: Groups, reducer: str, old: Tensor) -> Tensor:
         return old + reduced(unrounded(src), groups, reducer)
     if reducer == "mean":
         return mean_with_old(src, groups, old)
-    if reducer in ("min", "max"):
-        return extrema_with_old(src, groups, reducer, old)[0]
-    return reduced_with_old(src, groups, reducer, old)  # The items' own result could be out of range, or too coarse.
+    # The items' own product or logsumexp could be out of range, or too coarse for a gradient.
+    return reduced_with_old(src, groups, reducer, old)
 
 
 def touches_few_rows(src: Tensor, out: Tensor, dim: int) -> bool:
@@ -86,6 +85,8 @@ def accumulated(src: Tensor, groups: Groups, reducer: str, out: Tensor | None) -
         return rows.store(combined(src, rows.groups, reducer, rows.old), out)
     if reducer == "sum":
         return out.add_(reduced(unrounded(src), groups, reducer))
+    if reducer in ("min", "max"):  # This copies no items.
+        return out.copy_(extrema_with_old(src, groups, reducer, out)[0])
     return out.copy_(combined(src, groups, reducer, out))
 
 

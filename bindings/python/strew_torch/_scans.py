@@ -13,7 +13,8 @@ from ._checks import FLOATS, INTEGERS, check_choice, check_type
 from ._groups import Groups, by_index, by_offsets
 from ._native import reducer_code, run, types
 from ._operator import define
-from ._reductions import reduce, widened
+from ._reductions import reduce
+from ._tensors import widened
 
 REDUCERS = {"sum": "sum", "add": "sum", "mul": "prod", "min": "min", "max": "max"}
 

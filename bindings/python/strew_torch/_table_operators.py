@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 import torch
 from torch import Tensor
 
-from . import _kernels
+from ._bag_kernels import bag_backward
 from ._checks import FLOATS, INTEGERS, check_tensors, check_type
 from ._native import reducer_code, run
 from ._operator import define
@@ -95,7 +95,7 @@ def embedding_bags_backward(
         if table.dtype != grad.dtype:  # Only the rows that were looked up are widened, as bags of one.
             singles = torch.arange(len(its_ids) + 1, device=ids.device)
             table, its_ids = embedding_bags(flat, its_ids, singles, None, "sum", rows, widths, [k], bits), singles[:-1]
-        result[own] = _kernels.bag_backward(grads[feature], table, weights[own], its_ids, bags, None, mode, True)
+        result[own] = bag_backward(grads[feature], table, weights[own], its_ids, bags, None, mode, True)
     return result
 
 
