@@ -11,7 +11,7 @@ from torch import Tensor
 from . import _graph_operators as operators
 from ._graph import Graph, check_edge_index
 from ._propagate import check_rank, check_shape, paired, promoted
-from ._reductions import widened
+from ._tensors import widened
 
 
 def attend(

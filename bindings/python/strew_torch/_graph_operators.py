@@ -18,7 +18,8 @@ from ._derivatives import pull_back
 from ._graph_kernels import STATISTICS, attention_like, scores_like, shaped_as, statistics_like
 from ._kernels import resized
 from ._operator import define
-from ._reductions import gather, reduce, softmax, widened
+from ._reductions import gather, reduce, softmax
+from ._tensors import widened
 
 
 def padded_to(tensor: Tensor, rank: int) -> Tensor:

@@ -18,7 +18,7 @@ from ._checks import FLOATS, check_choice, check_tensors, check_type
 from ._graph import Graph, degree, edges_of
 from ._graph_kernels import STATISTICS
 from ._graph_operators import padded_to
-from ._reductions import widened
+from ._tensors import widened
 
 # The statistic that each reducer follows from.
 REDUCERS = {"sum": "sum", "add": "sum", "mean": "sum", "min": "min", "max": "max", "var": "variance", "std": "variance"}
