@@ -17,7 +17,7 @@ INTERPOLATIONS = ("linear", *operators.ROUNDINGS)
 def quantiles(src: Tensor, groups: Groups, q: float | Sequence[float] | Tensor, interpolation: str) -> Tensor:
     check_type("src", src, FLOATS + INTEGERS)
     check_choice("interpolation", interpolation, INTERPOLATIONS)
-    given = q.tolist() if hasattr(q, "tolist") else q
+    given = q if isinstance(q, (int, float, Sequence)) else q.tolist()
     if isinstance(given, Sequence):
         if len(given) == 0 or isinstance(given, str):
             raise ValueError(f"q is {given!r}, but must be one or more numbers")
