@@ -1,5 +1,6 @@
 """torch_scatter's functions, weighted scatter and embedding bags, on strew. See docs/pytorch.md in its repository."""
 
+from . import order_free
 from ._attention import attention, edge_softmax, gat_attention, gatv2_attention, gatv2_scores
 from ._bags import embedding_bag, weighted_scatter
 from ._graph import Graph
@@ -50,6 +51,7 @@ __all__ = [
     "gather_csr",
     "gatv2_attention",
     "gatv2_scores",
+    "order_free",
     "propagate",
     "propagate_relu",
     "quantize",

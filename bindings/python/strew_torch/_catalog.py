@@ -53,10 +53,10 @@ OPERATIONS: dict[str, tuple[list[str], list[str]]] = {
     "bag_min": bag("gathered", "max", "dense"),
     **{f"weighted_bag_{name}": bag("weighted_gathered", "sum", "dense", "absent") for name in ("sum", "mean")},
     **{f"{form}_{name}": unfused(name) for form in ("weighted", "weighted_bag") for name in ("min", "max")},
-    "quantile": (["quantile-{}", "argsort-{}"], ["quantile_backward-{}"]),
+    "quantile": (["quantile-{}", "argsort-{}"], ["quantile_backward-{}", *SUM]),
     "topk": (["top_k-{}"], ["argsort-{}"]),
     "scan": ([f"scan-{{}}-{reducer}" for reducer in ("sum", "prod", "min", "max")], []),
-    "order_free": ([], [f"order_free_reduce-stored-{{}}-{reducer}" for reducer in ("sum", "mean")]),
+    "order_free": ([], ["order_free_reduce-stored-{}-sum", "order_free_reduce-stored-{}-mean", "gather-{}"]),
     "tables": ([], []),  # table_kernels has these two.
     "quantized": ([], []),
 }
@@ -74,8 +74,8 @@ def table_kernels(operation: str, values: str) -> list[str]:
     for mode in ("sum", "mean"):
         forms = ("gathered", "weighted_gathered")
         kernels += [f"embedding_bags-{form}-{kind}-int64-{mode}" for kind in kinds for form in forms]
-        computed = "float64" if kinds == ["float64"] else "float32"
-        kernels.append(f"bag_backward-weighted_gathered-{computed}-int64-sum-absent")
+    computed = "float64" if kinds == ["float64"] else "float32"
+    kernels.append(f"bag_backward-weighted_gathered-{computed}-int64-sum-absent")
     if operation == "tables":
         return [*kernels, f"embedding_bags_update-{values}-int64"]
     return [*kernels, *(f"quantize-{values}-{kind}" for kind in kinds)]
@@ -98,11 +98,8 @@ def kernels_of(operation: str, values: str, ids: str) -> list[str]:
     """The kernels of the operation and of its first derivative."""
     if operation in ("tables", "quantized"):
         return table_kernels(operation, values) if values in FLOATS else []
-    if operation == "order_free":
-        sums = [kernel.format(f"float32-{ids}") for kernel in OPERATIONS[operation][1]]
-        return [*sums, f"gather-{values}-{ids}"]
-    if operation in ("quantile", "topk", "scan") and values in ("float16", "bfloat16"):
-        values = "float32"
+    if operation == "order_free" and values == "float64":
+        return []
     for_all, for_floats = OPERATIONS[operation]
     own = for_all + (for_floats if values in FLOATS else [])
     if operation in ("mul", "mean", "min", "max", "logsumexp"):  # They pick the rows of a large `out`.

@@ -8,14 +8,15 @@ import torch
 from torch import Tensor
 
 from . import _order_operators as operators
-from ._checks import FLOATS, INTEGERS, as_int, check_choice, check_type
+from ._checks import NUMBERS, as_int, check_choice, check_tensors, check_type
 from ._groups import Groups, by_index, by_offsets
 
 INTERPOLATIONS = ("linear", *operators.ROUNDINGS)
 
 
 def quantiles(src: Tensor, groups: Groups, q: float | Sequence[float] | Tensor, interpolation: str) -> Tensor:
-    check_type("src", src, FLOATS + INTEGERS)
+    check_tensors(src=src)
+    check_type("src", src, NUMBERS)
     check_choice("interpolation", interpolation, INTERPOLATIONS)
     given = q if isinstance(q, (int, float, Sequence)) else q.tolist()
     if isinstance(given, Sequence):
@@ -30,7 +31,8 @@ def quantiles(src: Tensor, groups: Groups, q: float | Sequence[float] | Tensor, 
 
 
 def extremes(src: Tensor, groups: Groups, k: int, largest: bool) -> tuple[Tensor, Tensor]:
-    check_type("src", src, FLOATS + INTEGERS)
+    check_tensors(src=src)
+    check_type("src", src, NUMBERS)
     if (k := as_int("k", k)) < 0:
         raise ValueError(f"k is {k}, but must not be negative")
     return operators.extremes(src, *groups, k, bool(largest))

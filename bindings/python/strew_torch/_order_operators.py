@@ -13,7 +13,7 @@ from ._kernels import resized, stated_or_least, with_positions
 from ._native import run, types
 from ._operator import define
 from ._reductions import gather
-from ._tensors import widened
+from ._tensors import line_along, widened
 
 # How a quantile that is one of the items finds its rank.
 ROUNDINGS = {"lower": torch.floor, "higher": torch.ceil, "nearest": torch.round}
@@ -91,8 +91,7 @@ def top_k(
     if largest:
         return values, positions
     if values.isnan().any():
-        ranks = torch.arange(k, device=src.device).view([k if axis == dim + 1 else 1 for axis in range(values.dim())])
-        return Ranking(src, ids, kind, dim, size).at(ranks)
+        return Ranking(src, ids, kind, dim, size).at(line_along(values, dim + 1, k))
     return reverse(values).masked_fill_(positions == src.shape[dim], 0), positions
 
 

@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 
 from ._arguments import Groups as NativeGroups
-from ._checks import FLOATS, INTEGERS, check_choice, check_type
+from ._checks import NUMBERS, check_choice, check_tensors, check_type
 from ._groups import Groups, by_index, by_offsets
 from ._native import reducer_code, run, types
 from ._operator import define
 from ._reductions import reduce
-from ._tensors import widened
+from ._tensors import line_along, widened
 
 REDUCERS = {"sum": "sum", "add": "sum", "mul": "prod", "min": "min", "max": "max"}
 
@@ -50,7 +50,7 @@ def extremum_gradient(x: Tensor, call: SimpleNamespace, grad: Tensor) -> Tensor:
     """Each result passes all to the last item that equalled or beat those before it. Places count from 1."""
     dim, n = call.dim, x.shape[call.dim]
     is_record = (x == running(x, call.ids, call.kind, dim, call.reducer, False)) | x.isnan()
-    places = torch.arange(1, n + 1, device=x.device).view([n if k == dim else 1 for k in range(x.dim())])
+    places = line_along(x, dim, n) + 1
     return reduce(grad, forwards(places * is_record, call, "max"), "index", dim, n + 1, "sum").narrow(dim, 1, n)
 
 
@@ -70,7 +70,8 @@ running = define(scan, lambda src, *_: src.new_empty(src.shape), save=save, grad
 
 
 def scanned(src: Tensor, groups: Groups, reducer: str, exclusive: bool) -> Tensor:
-    check_type("src", src, FLOATS + INTEGERS)
+    check_tensors(src=src)
+    check_type("src", src, NUMBERS)
     check_choice("reduce", reducer, REDUCERS)
     return running(src, groups.ids, groups.kind, groups.dim, REDUCERS[reducer], bool(exclusive))
 

@@ -6,8 +6,8 @@ Each is the other's gradient, so their derivatives of every order depend on no o
 from __future__ import annotations
 
 from types import SimpleNamespace
+from typing import Any
 
-import torch
 from torch import Tensor
 
 from . import _kernels
@@ -15,14 +15,7 @@ from ._arguments import Groups, Items, Outputs
 from ._kernels import resized, stated_or_least
 from ._native import reducer_code, run, types
 from ._operator import define
-from ._tensors import divisors, widened
-
-
-def check_order_free(src: Tensor, reducer: str) -> None:
-    if reducer not in ("sum", "mean"):
-        raise ValueError("order_free serves only sums and means")
-    if src.dtype in (torch.float64, torch.complex128):
-        raise TypeError(f"order_free adds floats of at most 32 bits, but got {src.dtype}")
+from ._tensors import divisors
 
 
 def order_free_reduce(src: Tensor, ids: Tensor, kind: str, dim: int, size: int | None, reducer: str) -> Tensor:
@@ -35,22 +28,26 @@ def order_free_gather(src: Tensor, ids: Tensor, kind: str, dim: int, size: int |
     return _kernels.gather(src, ids, kind, dim, size)
 
 
+def save(call: SimpleNamespace) -> dict[str, Any]:
+    return {**vars(call), "src": None, "out": None, "count": call.src.shape[call.dim]}
+
+
 def reduction_gradient(_: str, call: SimpleNamespace, grad: Tensor) -> Tensor:
     if call.reducer == "mean":
-        grad = (widened(grad) / divisors(call.ids, call.kind, call.dim, grad.shape[call.dim])).to(grad.dtype)
+        grad = (grad.float() / divisors(call.ids, call.kind, call.dim, grad.shape[call.dim])).to(grad.dtype)
     return gather(grad, call.ids, call.kind, call.dim, call.count)
 
 
 reduce = define(
     order_free_reduce,
     lambda src, ids, kind, dim, size, reducer: resized(src, dim, size),
-    save=lambda call: {**vars(call), "src": None, "out": None, "count": call.src.shape[call.dim]},
+    save=save,
     gradient=reduction_gradient,
     widens=True,
 )
 gather = define(
     order_free_gather,
     lambda src, ids, kind, dim, size: resized(src, dim, size),
-    save=lambda call: {**vars(call), "src": None, "out": None, "count": call.src.shape[call.dim]},
+    save=save,
     gradient=lambda _, call, grad: reduce(grad, call.ids, call.kind, call.dim, call.count, "sum"),
 )
