@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from strew_torch._build import build
 from training.jobs import BATCH, OPTIMIZERS, Settings, real_job, seeded_job
 from training.trainers import ByStrew, ByTorch
 
@@ -24,6 +25,11 @@ def pytest_generate_tests(metafunc):
         pairs = product(enumerate(OPTIMIZERS), enumerate(SOURCES))
         cases = ((optimizer, bags, DECAYS[(j + k) % 2], torch.float64) for (j, optimizer), (k, bags) in pairs)
     metafunc.parametrize(("optimizer", "bags", "decay", "dtype"), list(cases), ids=str)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def kernels():
+    build(["make_tables-float64", "embedding_bags-gathered-float64-int64-sum", "embedding_bags_update-float64-int64"])
 
 
 @cache
