@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
-"""Draws the JSON of strew-bench or of compare.py as a chart. Needs matplotlib.
+"""Draws the JSON of strew-bench, compare.py or compare_pyg.py as a chart. Needs matplotlib.
 
     strew-bench --graph edges.txt --json times.json && bench/chart.py times.json times.png
     bench/compare.py --json all.json && bench/chart.py all.json ratios.svg --by operation
+    bench/compare_pyg.py --json pyg.json && bench/chart.py pyg.json pyg.png
 
 strew-bench's has a bar for the time of each case, with a mark at its floor, and a panel for each width. compare.py's
-has a dot for each case at the best peer's time over strew's, and a mark at the geometric mean.
+has a dot for each case at the best peer's time over strew's, and a mark at the geometric mean. compare_pyg.py's has a
+bar for the step time and the peak memory of each model and contender, on the large graph.
 """
 
 from __future__ import annotations
@@ -24,6 +26,7 @@ from typing import Any
 try:
     from matplotlib import rcParams
     from matplotlib.figure import Figure
+    from matplotlib.patches import Patch
     from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 except ImportError:
     sys.exit("chart.py: this Python lacks matplotlib; pip install matplotlib")
@@ -149,9 +152,53 @@ def draw_ratios(reports: list[dict[str, Any]], by: str) -> Figure:
     return figure
 
 
+def draw_steps(report: dict[str, Any]) -> Figure:
+    steps = [step for step in report["steps"] if step["workload"] == "large"]
+    measures = [
+        ("default_seconds", 1e-3, "A training step, in ms"),
+        ("seconds", 1e-3, "The same, if malloc keeps memory"),
+        ("peak_bytes", 1 << 20, "Peak memory, in MiB"),
+    ]
+    measures = [measure for measure in measures if any(step[measure[0]] for step in steps)]
+    if not measures:
+        raise ValueError("it holds no step on the large graph")
+    models = list(dict.fromkeys(step["model"] for step in steps))
+    contenders = list(dict.fromkeys(step["contender"] for step in steps))
+    colours = {"pyg": "#6e7781", "compiled": GREY, "sparse": "#d9dce0", "strew": BLUE}
+    height = 0.84 / len(contenders)
+
+    figure = Figure(figsize=(9, 1.3 + len(models) * (0.1 + 0.14 * len(contenders))), layout="constrained")
+    panels = figure.subplots(1, len(measures), sharey=True, squeeze=False)[0]
+    for panel, (measure, unit, title) in zip(panels, measures, strict=True):
+        values = {(step["model"], step["contender"]): step[measure] / unit for step in steps if step[measure]}
+        for (model, contender), value in values.items():
+            y = models.index(model) - 0.42 + (contenders.index(contender) + 0.5) * height
+            panel.barh(y, value, height=height, color=colours[contender])
+            is_ours = contender == "strew" and (model, "pyg") in values
+            label = f" {value:,.0f}" + (f"   {values[model, 'pyg'] / value:.1f}×" if is_ours else "")
+            panel.text(value, y, label, va="center_baseline", fontsize=8, weight="bold" if is_ours else "normal")
+        panel.set(title=title, xlim=(0, 1.2 * max(values.values())))
+        panel.tick_params(axis="y", length=0)
+    panels[0].set_yticks(range(len(models)), models)
+    panels[0].set_ylim(len(models) - 0.5, -0.5)
+    keys = [Patch(color=colours[name], label=report["contenders"][name]) for name in contenders]
+    figure.legend(handles=keys, loc="outside upper center", ncols=len(keys), frameon=False)
+    figure.supxlabel(f"{report['workloads']['large']}. In bold, PyG's over strew's.\n{report['setup']}", fontsize=8)
+    return figure
+
+
+def draw(reports: list[dict[str, Any]], by: str) -> Figure:
+    for key, draw_one in ("benchmarks", draw_times), ("steps", draw_steps):
+        if any(key in report for report in reports):
+            if len(reports) > 1:
+                raise ValueError("a chart takes one file of strew-bench or compare_pyg.py, and no other beside it")
+            return draw_one(reports[0])
+    return draw_ratios(reports, by)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("json", type=Path, nargs="+", help="one file of strew-bench, or any number of compare.py")
+    parser.add_argument("json", type=Path, nargs="+", help="one file, or any number of compare.py")
     parser.add_argument("picture", type=Path, help="a .png, .svg or .pdf file")
     parser.add_argument(
         "--by",
@@ -165,17 +212,14 @@ def main() -> None:
 
     try:
         reports = [json.loads(path.read_bytes()) for path in arguments.json]
-        is_bench = any("benchmarks" in report for report in reports)
-        if is_bench and len(reports) > 1:
-            parser.error("a chart takes one file of strew-bench, and no other beside it")
-        figure = draw_times(reports[0]) if is_bench else draw_ratios(reports, arguments.by)
+        figure = draw(reports, arguments.by)
         figure.savefig(arguments.picture, dpi=130)
     except OSError as error:
         sys.exit(f"chart.py: {error}")
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         names = ", ".join(map(str, arguments.json))
-        sys.exit(f"chart.py: cannot draw {names} as the JSON of strew-bench or compare.py: {cause}")
+        sys.exit(f"chart.py: cannot draw {names} as the JSON of a benchmark: {cause}")
 
 
 if __name__ == "__main__":

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import ctypes
 import gc
 import importlib
-import platform
 import statistics
-import sys
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -22,6 +19,7 @@ from .cases import Case
 from .errors import ComparisonError
 from .families import FAMILIES
 from .library import Library
+from .machine import keep_freed_memory, processor_name
 from .report import HEADING, Report, Result, Setup
 from .screen import Screen, contenders
 from .trial import Call, Output, Trial, trials_of
@@ -39,20 +37,6 @@ class Settings:
     verbose: bool
     optional_peers: Sequence[str]
     own_calls: bool
-
-
-def keep_freed_memory() -> None:
-    """Stops malloc from returning memory to the system, so that peers that allocate pay for no page faults."""
-    trim_threshold, mmap_max = -1, -4  # glibc's M_TRIM_THRESHOLD and M_MMAP_MAX
-    mallopt = getattr(ctypes.CDLL(None), "mallopt", None)
-    if not (mallopt and mallopt(trim_threshold, -1) and mallopt(mmap_max, 0)):
-        print("warning: without glibc's mallopt, page faults may count against the peers", file=sys.stderr)
-
-
-def processor_name() -> str:
-    cpuinfo = Path("/proc/cpuinfo")
-    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
-    return next((line.split(":")[1].strip() for line in lines if line.startswith("model name")), platform.machine())
 
 
 def written_bytes(output: Output, trial: Trial) -> int:

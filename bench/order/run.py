@@ -188,7 +188,7 @@ def time_case(strew: Strew, rounds: int, verb: str, n: int, width: int, m: int, 
 def time_all(strew: Strew, rounds: int) -> None:
     os.environ.setdefault("KMP_BLOCKTIME", "1")  # Or torch's idle threads would spin during strew's turn.
     sys.path.append(str(HERE.parent))
-    from comparison.runner import keep_freed_memory
+    from comparison.machine import keep_freed_memory
 
     keep_freed_memory()
     print(f"| Call | Items | Groups | Ids | 1 thread | {strew.threads} threads | PyG | Gain |")

@@ -1,6 +1,6 @@
 """torch_scatter's functions, weighted scatter and embedding bags, on strew. See docs/pytorch.md in its repository."""
 
-from . import order_free
+from . import order_free, pyg
 from ._attention import attention, edge_softmax, gat_attention, gatv2_attention, gatv2_scores
 from ._bags import embedding_bag, weighted_scatter
 from ._graph import Graph
@@ -54,6 +54,7 @@ __all__ = [
     "order_free",
     "propagate",
     "propagate_relu",
+    "pyg",
     "quantize",
     "quantized_embedding_bag",
     "scatter",

@@ -1,0 +1,36 @@
+"""Which tensors and modes strew takes over from PyG. Each function gives the reason against, or None."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor
+from torch.autograd import forward_ad
+from torch.nn import Parameter
+
+from .. import _cuda
+
+# The types that need no compiler.
+VALUES = (torch.float32, torch.bfloat16, torch.float16)
+IDS = (torch.int64, torch.int32)
+
+
+def against_tensor(name: str, tensor: object, dtypes: tuple[torch.dtype, ...] = VALUES) -> str | None:
+    if not isinstance(tensor, Tensor) or type(tensor) not in (Tensor, Parameter):
+        return f"{name} is a {type(tensor).__name__}"
+    if tensor.layout != torch.strided or tensor.is_nested:
+        return f"{name} is {'nested' if tensor.is_nested else 'sparse'}"
+    if tensor.dtype not in dtypes:
+        return f"{name} is {tensor.dtype}"
+    if not (tensor.is_cpu or (tensor.is_cuda and _cuda.is_built())):
+        return f"{name} is on {tensor.device.type}"
+    return None
+
+
+def against_mode() -> str | None:
+    if torch.jit.is_tracing():
+        return "torch.jit.trace"
+    if torch._C._are_functorch_transforms_active():
+        return "a transform of torch.func"
+    if forward_ad._current_level >= 0:
+        return "forward-mode derivatives"
+    return None
