@@ -45,7 +45,7 @@ def sources_digest() -> str:
     digest = hashlib.sha256()
     for folder in ("c", "include"):
         for file in sorted((PACKAGE / folder).rglob("*")):
-            if file.suffix in (".h", ".hpp", ".inl", ".cpp"):
+            if file.suffix in (".h", ".hpp", ".inl", ".cpp", ".cuh", ".cu"):
                 digest.update(file.read_bytes())
     return digest.hexdigest()
 

@@ -1,15 +1,25 @@
-"""Finds the shared library that has a kernel: the wheel's own, or else one that is compiled on demand."""
+"""Finds the shared library that has a kernel: one of the wheel's own, or else one that is compiled on demand."""
 
 from __future__ import annotations
 
 import ctypes
 from functools import cache
+from pathlib import Path
 
+from . import _nvcc
 from ._build import PACKAGE, build, in_wheel
+
+CUDA_LIBRARY = PACKAGE / "libstrew_c_cuda.so"
+
+
+def path_of(kernel: str) -> Path:
+    if kernel.endswith("-cuda"):
+        return CUDA_LIBRARY if kernel in in_wheel() else _nvcc.build(kernel)
+    return PACKAGE / "libstrew_c.so" if kernel in in_wheel() else build([kernel]) / f"{kernel}.so"
 
 
 @cache
 def load(kernel: str) -> ctypes.CDLL:
-    library = ctypes.CDLL(str(PACKAGE / "libstrew_c.so" if kernel in in_wheel() else build([kernel]) / f"{kernel}.so"))
+    library = ctypes.CDLL(str(path_of(kernel)))
     library.strew_last_error.restype = ctypes.c_char_p
     return library
