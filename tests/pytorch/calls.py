@@ -37,7 +37,8 @@ def weighted(reduce, weights):
 
 def bag(*weights, **options):
     def function(ids, table, w=None):
-        return st.embedding_bag(ids, table, INDPTR, per_sample_weights=w, include_last_offset=True, **options)
+        offsets = INDPTR.to(ids.device)
+        return st.embedding_bag(ids, table, offsets, per_sample_weights=w, include_last_offset=True, **options)
 
     return Call(function, INDEX, [GROUPS, *weights])
 

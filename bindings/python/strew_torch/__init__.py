@@ -4,6 +4,7 @@ from . import order_free, pyg
 from ._attention import attention, edge_softmax, gat_attention, gatv2_attention, gatv2_scores
 from ._bags import embedding_bag, weighted_scatter
 from ._graph import Graph
+from ._native import synchronize
 from ._order import (
     scatter_median,
     scatter_quantile,
@@ -88,5 +89,6 @@ __all__ = [
     "segment_sum_coo",
     "segment_sum_csr",
     "segment_topk_csr",
+    "synchronize",
     "weighted_scatter",
 ]

@@ -41,6 +41,8 @@ def check_tensors(**tensors: Tensor | None) -> None:
     """The same, for a function that cannot fall back to torch's own operations."""
     device = check_dense(**tensors)
     if device is not None and not has_kernels(device):
+        if device.type == "cuda":
+            _cuda.check_built(next(iter(tensors)), device)
         raise NotImplementedError(f"{next(iter(tensors))} is on {device}, for which this strew_torch has no kernels")
 
 

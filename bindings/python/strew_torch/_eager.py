@@ -26,13 +26,15 @@ def mask_of(*names: str) -> int:
 
 
 # Among them are subclasses, sparse and meta tensors, negative and conjugate views, and the wrappers of torch.func.
-SPECIAL_TENSORS = mask_of("CPU", "AutogradCPU", "AutocastCPU", "ADInplaceOrView")
+SPECIAL_TENSORS = mask_of(
+    "CPU", "AutogradCPU", "AutocastCPU", "CUDA", "AutogradCUDA", "AutocastCUDA", "ADInplaceOrView"
+)
 # Among them are dispatch modes, torch.func's transforms, functionalisation and torch.jit.trace.
 SPECIAL_MODES = mask_of("BackendSelect", "ADInplaceOrView")
 
 
 def is_plain(tensors: Sequence[Tensor | None]) -> bool:
-    """Whether these are ordinary tensors on the CPU, with no compiler, transform, tangent or profiler at work."""
+    """Whether these are ordinary CPU or CUDA tensors, with no compiler, transform, tangent or profiler at work."""
     if (
         is_dynamo_compiling()
         or get_eval_frame_callback()

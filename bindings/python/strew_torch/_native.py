@@ -9,7 +9,9 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.cuda import is_initialized
 
+from . import _cuda
 from ._arguments import REDUCERS, TYPE_CODES, Groups, How, Items, Outputs, array_bytes
 from ._library import load
 
@@ -55,7 +57,16 @@ def run(kernel: str, dim: int, *fields: Any, options: tuple[str, ...] = ()) -> N
 
     A field is a tensor or None for a strew_array, any object of ctypes, or one of NUMBERS.
     """
-    call = how_on_cpu(dim, options, torch.get_num_threads())
+    # Until torch has started CUDA, there is no tensor to look for.
+    if is_initialized() and (device := _cuda.device_of(fields)) >= 0:
+        with _cuda.calling(kernel, device, dim, ("along_dim", *options)) as how:
+            call_with(f"{kernel}-cuda", bytes(how), fields)
+    else:
+        call_with(kernel, how_on_cpu(dim, options, torch.get_num_threads()), fields)
+
+
+def call_with(kernel: str, how: bytes, fields: tuple[Any, ...]) -> None:
+    call = how
     for field in fields:
         if type(field) in DESCRIPTIONS and not len(call) % 8:  # The usual case, at half the cost
             call += field
@@ -66,3 +77,14 @@ def run(kernel: str, dim: int, *fields: Any, options: tuple[str, ...] = ()) -> N
             call += bytes(-len(call) % ctypes.alignment(member)) + member
     if status := verb_of(kernel)(call + bytes(-len(call) % 8)):
         raise ERRORS[status](load(kernel).strew_last_error().decode(errors="replace"))
+
+
+def synchronize(device: torch.device | str | int | None = None) -> None:
+    """Waits for a CUDA device, by default the current one, and raises what a call found in its input meanwhile."""
+    torch.cuda.synchronize(device)
+    with torch.cuda.device(device):
+        index = torch.cuda.current_device()
+        if kernel := _cuda.last_kernels.get(index):
+            library = load(f"{kernel}-cuda")
+            if status := library.strew_synchronize(bytes(_cuda.how_on(index))):
+                raise ERRORS[status](library.strew_last_error().decode(errors="replace"))

@@ -29,6 +29,9 @@ Gradient = Callable[[str, SimpleNamespace, Tensor], Tensor]
 # Those of all the named arguments at once, from what was kept and then the gradient of each result, or None for zeros.
 Gradients = Callable[..., dict[str, Tensor]]
 
+# A body may wait for the device, or use a handle that is found by Python. A replay would skip both.
+TAGS = (torch.Tag.cudagraph_unsafe,)
+
 
 def define(
     kernel: Function,
@@ -58,7 +61,7 @@ def define(
     body = on_float32(kernel, widens, stays_wide) if widens else kernel
     schema = torch.library.infer_schema(kernel, mutates_args=())
     operator = torch.library.custom_op(
-        f"strew::{kernel.__name__}", body, mutates_args=(), device_types="cpu", schema=schema
+        f"strew::{kernel.__name__}", body, mutates_args=(), device_types=("cpu", "cuda"), schema=schema, tags=TAGS
     )
     kinds = [str(each.type) for each in getattr(torch.ops.strew, kernel.__name__).default._schema.arguments]
     tensor_places = [k for k, kind in enumerate(kinds) if "Tensor" in kind]
