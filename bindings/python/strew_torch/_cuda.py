@@ -12,7 +12,6 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from ctypes import CFUNCTYPE, c_int, c_size_t, c_void_p
-from functools import cache
 
 import torch
 from torch import Tensor
@@ -20,6 +19,8 @@ from torch import Tensor
 from ._arguments import How, Quantized
 from ._library import CUDA_LIBRARY
 
+# A constant, since torch.compile traces is_built() and cannot look for a file.
+IS_BUILT = CUDA_LIBRARY.exists() or os.environ.get("STREW_TORCH_CUDA", "").upper() in ("ON", "1", "TRUE", "YES")
 IS_BLOCKING = os.environ.get("CUDA_LAUNCH_BLOCKING") == "1"
 
 clock = itertools.count()
@@ -31,10 +32,9 @@ last_kernels: dict[int, str] = {}
 pending = threading.local()
 
 
-@cache
 def is_built() -> bool:
     """Whether the package takes CUDA tensors: it has their kernels, or is asked to compile them on demand."""
-    return CUDA_LIBRARY.exists() or os.environ.get("STREW_TORCH_CUDA", "").upper() in ("ON", "1", "TRUE", "YES")
+    return IS_BUILT
 
 
 def check_built(name: str, device: torch.device | str) -> None:

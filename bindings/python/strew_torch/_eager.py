@@ -16,6 +16,8 @@ from torch.autograd import forward_ad, profiler
 from torch.compiler import is_dynamo_compiling
 from torch.overrides import has_torch_function
 
+from ._cuda import is_built
+
 
 def mask_of(*names: str) -> int:
     """The bits of all dispatch keys but these."""
@@ -26,8 +28,10 @@ def mask_of(*names: str) -> int:
 
 
 # Among them are subclasses, sparse and meta tensors, negative and conjugate views, and the wrappers of torch.func.
+# So are CUDA tensors in a build without CUDA, which torch's own operations must serve.
 SPECIAL_TENSORS = mask_of(
-    "CPU", "AutogradCPU", "AutocastCPU", "CUDA", "AutogradCUDA", "AutocastCUDA", "ADInplaceOrView"
+    *("CPU", "AutogradCPU", "AutocastCPU", "ADInplaceOrView"),
+    *(("CUDA", "AutogradCUDA", "AutocastCUDA") if is_built() else ()),
 )
 # Among them are dispatch modes, torch.func's transforms, functionalisation and torch.jit.trace.
 SPECIAL_MODES = mask_of("BackendSelect", "ADInplaceOrView")

@@ -96,7 +96,7 @@ class SimulatedGpu:
                 _cuda,
                 calling=calling_and_waiting,
                 device_of=lambda fields: 0 if any(True for _ in _cuda.tensors_in(fields)) else -1,
-                is_built=lambda: True,
+                IS_BUILT=True,
                 new_block=lambda size, device: Block(self, size),
             ),
             mock.patch.multiple(

@@ -10,7 +10,7 @@ import simulated
 import strew_torch as st
 import torch
 from calls import CALLS, INDEX, ITEMS, Call
-from strew_torch import _cuda, _native, _order_free, _table_sets
+from strew_torch import _cuda, _eager, _native, _table_sets, order_free
 from torch._subclasses import FakeTensorMode
 from torch.testing import assert_close
 
@@ -86,7 +86,7 @@ OTHERS = {
     **{f"scan {r}": lambda ids, x, r=r: st.scatter_scan(x, ids, 0, r) for r in ("sum", "max")},
     **{name: with_tables(name) for name in ("sgd", "adagrad", "rowwise_adagrad", "adam")},
     **{f"{bits} bits": with_tables("sgd", bits=bits) for bits in (8, 4)},
-    "order_free": lambda ids, x: _order_free.reduce(x, ids[:, None], "index", 0, 4, "sum"),
+    "order_free": lambda ids, x: order_free.scatter(x, ids, 0, dim_size=4),
     **{f"propagate {r}": propagate(r, False) for r in ("sum", "max", "std")},
     **{f"weighted propagate {r}": propagate(r, True) for r in ("mean", "min")},
     "statistics": propagate(["mean", "min", "max", "std"], False),
@@ -244,7 +244,7 @@ def test_the_device_of_a_call_is_that_of_all_its_tensors():
 
 
 def test_a_build_without_cuda_names_the_switch():
-    with mock.patch.object(_cuda, "is_built", lambda: False), FakeTensorMode():
+    with mock.patch.object(_cuda, "IS_BUILT", False), FakeTensorMode():
         table = torch.empty(3, 2, device="cuda")
         with pytest.raises(NotImplementedError, match=r"table is on cuda:0.*STREW_TORCH_CUDA=ON"):
             st.quantize(table)
@@ -253,3 +253,21 @@ def test_a_build_without_cuda_names_the_switch():
             pytest.raises(NotImplementedError, match="STREW_TORCH_CUDA=ON"),
         ):
             _native.run("gather-float32-int64", 0, table)
+
+
+def test_cuda_tensors_go_straight_to_a_kernel_only_in_a_build_with_cuda():
+    keys = torch._C.DispatchKeySet(torch._C.DispatchKey.CUDA).add(torch._C.DispatchKey.AutogradCUDA)
+    assert bool(keys.raw_repr() & _eager.SPECIAL_TENSORS) != _cuda.is_built()
+
+
+@pytest.mark.parametrize("is_built", [True, False])
+def test_a_strict_export_has_strews_operator_or_else_torchs_own(is_built):
+    class Sums(torch.nn.Module):
+        def forward(self, src, index):
+            return sums(src, index)
+
+    with FakeTensorMode():
+        arguments = torch.empty(9, 12, device="cuda"), torch.empty(9, dtype=torch.int64, device="cuda")
+    with mock.patch.object(_cuda, "IS_BUILT", is_built):
+        program = torch.export.export(Sums(), arguments, strict=True)
+    assert ("ops.strew." in program.graph_module.code) == is_built
