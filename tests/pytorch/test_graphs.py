@@ -4,6 +4,7 @@ import graph_references as plain
 import pytest
 import strew_torch as strew
 import torch
+from examples import run_examples
 from torch.testing import assert_close
 
 S, T, E, H, D = 7, 5, 23, 2, 3
@@ -208,3 +209,7 @@ X, EDGES = torch.ones(3, 2), torch.tensor([[0, 1], [1, 2]])
 def test_bad_input(error, message, call):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_the_manual():
+    run_examples("pytorch-graphs.md")
