@@ -59,6 +59,7 @@ OPERATIONS: dict[str, tuple[list[str], list[str]]] = {
     "order_free": ([], ["order_free_reduce-stored-{}-sum", "order_free_reduce-stored-{}-mean", "gather-{}"]),
     "tables": ([], []),  # table_kernels has these two.
     "quantized": ([], []),
+    "graphs": ([], []),  # graph_kernels has these.
 }
 USUAL = [*list(OPERATIONS)[:9], "weighted_sum", "bag_sum", "bag_mean", "bag_max", "weighted_bag_sum"]
 
@@ -98,6 +99,8 @@ def kernels_of(operation: str, values: str, ids: str) -> list[str]:
     """The kernels of the operation and of its first derivative."""
     if operation in ("tables", "quantized"):
         return table_kernels(operation, values) if values in FLOATS else []
+    if operation == "graphs":
+        return graph_kernels(values) if values in FLOATS else []
     if operation == "order_free" and values == "float64":
         return []
     for_all, for_floats = OPERATIONS[operation]
