@@ -3,12 +3,15 @@
 import copy
 import io
 import pickle
+from ctypes import c_int, c_int64, c_void_p, pointer
 
 import pytest
 import strew_torch as st
 import torch
 from strew_torch._build import build
 from strew_torch._catalog import kernels_of
+from strew_torch._native import reducer_code, run
+from strew_torch._table_sets import Layout, TableSet
 from torch._dynamo.testing import CompileCounterWithBackend
 from torch.nn.functional import embedding_bag, pad
 from torch.testing import assert_close
@@ -140,8 +143,8 @@ def test_each_call_is_one_step(backend):
         return (bags(ids, offsets) + bags(ids, offsets)).sum()
 
     torch.compiler.reset()
-    run = torch.compile(twice, backend=backend, fullgraph=True) if backend else twice
-    (run(*batch) + run(*batch)).backward()
+    loss = torch.compile(twice, backend=backend, fullgraph=True) if backend else twice
+    (loss(*batch) + loss(*batch)).backward()
     for _ in range(4):
         expected(*batch).sum().backward()
     assert bags.steps == 4
@@ -158,8 +161,8 @@ def test_one_compilation_serves_any_rate_and_batch(backend):
         ids, offsets = draw(9 + step)
         weights, grad = torch.randn(len(ids), requires_grad=True), torch.randn(9 + step, COLUMNS)
         results = []
-        for module, run in ((bags, compiled), (eager, eager)):
-            out = run(ids, offsets, weights)
+        for module, pool in ((bags, compiled), (eager, eager)):
+            out = pool(ids, offsets, weights)
             module.lr = 0.5**step
             out.backward(grad)
             results.append((out, weights.grad))
@@ -299,6 +302,25 @@ def test_a_quantised_module_pools_its_dequantised_tables():
     weights = torch.randn(len(ids), requires_grad=True)
     outs = served(ids, offsets, weights), by_torch(tables, ids, offsets, weights, "sum")
     assert_close(*((out, torch.autograd.grad(out.sin().sum(), weights)) for out in outs))
+
+
+def test_the_c_interface_pads_and_refuses_what_does_not_fit():
+    flat, layout = torch.tensor([1.0, 10, 100]), Layout([3], [1], [0])
+    tables, halves = TableSet(flat, layout), TableSet(flat.bfloat16(), layout)
+    padding, out = pointer(c_int64(1)), torch.empty(1, 1)
+    bags = tables.pointer, torch.arange(3), None, padding, torch.tensor([0, 3]), reducer_code("mean")
+
+    def update(rule, state):
+        optimizer = c_int(rule), state, c_void_p(), 0, 2.0, 1e-8, 0.0, 0.0, 0.0, 0
+        run("embedding_bags_update-float32-int64", 0, *bags, torch.ones(1, 1), *optimizer)
+
+    run("embedding_bags-gathered-float32-int64-mean", 0, *bags, out)
+    assert out.item() == 50.5
+    for rule, state, words in ((4, c_void_p(), "strew_rule"), (1, c_void_p(), "given"), (1, halves.pointer, "types")):
+        with pytest.raises(RuntimeError, match=words):
+            update(rule, state)
+    update(0, c_void_p())
+    assert flat.tolist() == [0, 10, 99]
 
 
 IDS, OFFSETS = torch.zeros(3, dtype=torch.int64), torch.arange(4)
