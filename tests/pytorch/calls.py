@@ -31,6 +31,13 @@ def scatter_into(function, **options):
     return Call(lambda index, x, old: function(x, index, 0, old.square(), **options), INDEX, [ITEMS, GROUPS])
 
 
+def scatter_into_large(**options):
+    def function(index, x, old):
+        return st.scatter(x, index, 0, torch.constant_pad_nd(old.square(), [0, 0, 0, 60]), **options)[:4]
+
+    return Call(function, INDEX, [ITEMS, GROUPS])
+
+
 def weighted(reduce, weights):
     return Call(lambda index, x, w: st.weighted_scatter(x, w, index, 0, 4, reduce), INDEX, [ITEMS, weights])
 
@@ -46,6 +53,7 @@ def bag(*weights, **options):
 CALLS = {
     **{name: scatter(st.scatter, reduce=name) for name in ("sum", "mul", "mean", "min", "max")},
     **{f"{name} into out": scatter_into(st.scatter, reduce=name) for name in ("sum", "mul", "mean", "max")},
+    **{f"{name} into a large out": scatter_into_large(reduce=name) for name in ("sum", "max")},
     "std": scatter(st.scatter_std),
     "biased std": scatter(st.scatter_std, unbiased=False),
     "std into out": scatter_into(st.scatter_std),
@@ -57,10 +65,14 @@ CALLS = {
     "csr": Call(lambda indptr, x: st.segment_mean_csr(x, indptr), INDPTR, [ITEMS]),
     "csr max": Call(lambda indptr, x: st.segment_max_csr(x, indptr)[0], INDPTR, [ITEMS]),
     "gather_coo": Call(lambda index, x: st.gather_coo(x, index), SORTED, [GROUPS]),
-    "gather_csr": Call(lambda indptr, x: st.gather_csr(x, indptr, torch.cat([x, x])), INDPTR, [(3, 2)]),
+    "gather_csr": Call(lambda indptr, x: st.gather_csr(x, indptr, x.repeat(2, 1)), INDPTR, [(3, 2)]),
     "weighted": weighted("sum", (6,)),
-    "weight sets": weighted("max", (3, 6)),
+    "weighted max": weighted("max", (3, 6)),
+    "weight sets": weighted("mean", (3, 6)),
     "bag": bag(mode="mean", padding_idx=0),
     "bag max": bag(mode="max"),
+    "bag min": bag(mode="min"),
     "weighted bag": bag((6,), mode="sum", padding_idx=3),
+    "weighted bag mean": bag((6,), mode="mean", padding_idx=3),
+    "weighted bag max": bag((6,), mode="max"),
 }

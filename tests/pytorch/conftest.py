@@ -1,5 +1,7 @@
 import os
+import sys
 from collections import Counter
+from importlib.util import find_spec
 
 import pytest
 import torch
@@ -9,6 +11,11 @@ from strew_torch._catalog import kernels_of
 
 CASES_PER_TEST = 500
 TALLY = Counter()
+
+# With bindings/python on the path, the stand-in's folder would pass for an empty torch_scatter.
+if getattr(find_spec("torch_scatter"), "origin", None) is None:
+    sys.modules["torch_scatter"] = None
+    collect_ignore = ["test_against_peers.py"]
 
 
 def pytest_addoption(parser):

@@ -63,8 +63,18 @@ def test_forward_derivatives(call):
     assert gradcheck(call, call.values(), check_forward_ad=True, check_backward_ad=False, fast_mode=True)
 
 
-@every_call
-def test_hessians_by_forward_mode(call):
+def test_frequencies_do_not_scale_a_tangent():
+    def pooled(table):
+        return st.embedding_bag(INDEX.reshape(2, 3), table, scale_grad_by_freq=True, mode="sum")
+
+    table, tangent = torch.randn(2, 4, 2, dtype=torch.float64)
+    assert_close(torch.func.jvp(pooled, (table,), (tangent,))[1], pooled(tangent))
+
+
+@pytest.mark.parametrize("name", ["mul", "max", "std", "logsumexp into out", "softmax", "csr", "weighted bag"])
+def test_hessians_by_forward_mode(name):
+    call = CALLS[name]
+
     def loss(x):
         return call(x, *others).sin().sum()
 

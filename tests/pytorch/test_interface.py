@@ -10,13 +10,10 @@ from pathlib import Path
 import pytest
 import strew_torch as st
 import torch
-import torch_scatter
 from calls import CALLS, INDEX
 from torch.testing import assert_close
 
 X = torch.arange(12.0, dtype=torch.float64).reshape(6, 2)
-PEERS = {name: getattr(torch_scatter, name) for name in torch_scatter.__all__ if name.startswith(("sc", "se", "ga"))}
-PEERS["embedding_bag"] = torch.nn.functional.embedding_bag
 
 
 def ids(*values):
@@ -24,11 +21,17 @@ def ids(*values):
 
 
 def test_has_the_names_and_signatures_of_its_peers():
+    torch_scatter = pytest.importorskip("torch_scatter")
+    peers = {
+        name: getattr(torch_scatter, name) for name in torch_scatter.__all__ if name.startswith(("sc", "se", "ga"))
+    }
+    peers["embedding_bag"] = torch.nn.functional.embedding_bag
+
     def parameters(function):
         return [(each.name, each.kind, each.default) for each in inspect.signature(function).parameters.values()]
 
-    assert set(PEERS) < set(st.__all__) and all(hasattr(st, name) for name in st.__all__)
-    assert {name: parameters(getattr(st, name)) for name in PEERS} == {k: parameters(f) for k, f in PEERS.items()}
+    assert set(peers) < set(st.__all__) and all(hasattr(st, name) for name in st.__all__)
+    assert {name: parameters(getattr(st, name)) for name in peers} == {k: parameters(f) for k, f in peers.items()}
 
 
 def test_the_example_in_the_manual():
@@ -92,6 +95,7 @@ def test_integers_may_be_tensors():
 
 
 def test_types_that_torch_scatter_only_sums():
+    torch_scatter = pytest.importorskip("torch_scatter")
     for src in (X > 6, torch.complex(X, X.flip(0)).conj()):
         assert_close(st.scatter_sum(src, INDEX, 0), torch_scatter.scatter_sum(src, INDEX, 0))
     assert torch.autograd.gradcheck(lambda z: st.scatter_sum(z, INDEX, 0), torch.complex(X, -X).requires_grad_())
@@ -111,7 +115,7 @@ def test_the_deviation_of_integers_is_floating():
 
 def test_max_norm_scales_the_rows_in_use():
     ours, theirs, bags = X.clone(), X.clone(), INDEX.reshape(2, 3)
-    assert_close(st.embedding_bag(bags, ours, max_norm=2), PEERS["embedding_bag"](bags, theirs, max_norm=2))
+    assert_close(st.embedding_bag(bags, ours, max_norm=2), torch.nn.functional.embedding_bag(bags, theirs, max_norm=2))
     assert torch.equal(ours, theirs) and not torch.equal(ours, X)
 
 

@@ -1,7 +1,7 @@
-"""Lets torch.jit script and trace a function, by making all of it one operator.
+"""Lets torch.jit script and trace a function, and torch.fx trace it, by making all of it one operator.
 
 TorchScript compiles only a small subset of Python, and a trace would fix what the function reads from shapes and ids.
-Both can save a call of an operator, which runs wherever the package has been imported.
+All can save a call of an operator, which runs wherever the package has been imported.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ from typing import Any, TypeVar, cast
 
 import torch
 from torch import Tensor
+from torch.fx import Proxy
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,7 +22,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 FRONT = """\
 def {name}{signature}:
     if not torch.jit.is_scripting():
-        return (traced if torch.jit.is_tracing() else function)({arguments})
+        return (traced if torch.jit.is_tracing() or isinstance({first}, Proxy) else function)({arguments})
     return torch.ops.{namespace}.{name}({arguments})
 """
 
@@ -60,10 +61,11 @@ def scriptable(function: Function) -> Function:
         for each in signature.parameters.values()
     ]
     spelled = f"({', '.join(parameters)}) -> {signature.return_annotation}"
-    source = FRONT.format(namespace=namespace, name=name, signature=spelled, arguments=", ".join(signature.parameters))
+    names = list(signature.parameters)
+    source = FRONT.format(namespace=namespace, name=name, signature=spelled, first=names[0], arguments=", ".join(names))
     file = f"<{namespace}.{name}>"
     linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
-    scope: dict[str, Any] = {"torch": torch, "Tensor": Tensor, "function": function, "traced": traced}
+    scope: dict[str, Any] = {"torch": torch, "Tensor": Tensor, "Proxy": Proxy, "function": function, "traced": traced}
     exec(compile(source, file, "exec", dont_inherit=True), scope)
     front = scope[name]
     front.__module__, front.__doc__ = function.__module__, function.__doc__

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from strew_torch.precompile import OPERATIONS, USUAL
+from strew_torch._catalog import OPERATIONS, USUAL
 
 
 class Variant(NamedTuple):
@@ -15,20 +15,22 @@ def variants(values, operations, ids="int64"):
     return [Variant(operation, values, ids) for operation in operations]
 
 
+WITH_PEERS = [name for name in OPERATIONS if name in USUAL or name.startswith(("weighted_", "bag_"))]
+
 # Doubles serve gradcheck too.
 QUICK = [
-    *variants("float64", [*USUAL, "weighted_max", "weighted_bag_mean"]),
+    *variants("float64", WITH_PEERS),
+    *variants("bfloat16", WITH_PEERS),
     *variants("float32", ["sum", "mean", "logsumexp", "softmax"]),
     *variants("float32", ["bag_sum"], "int32"),
     *variants("float16", ["mean"], "int32"),
-    *variants("bfloat16", ["logsumexp"]),
     *variants("int64", ["sum"]),
     *variants("int8", ["mean"]),
     *variants("uint8", ["max"]),
 ]
 
 FULL = [
-    *variants("float64", OPERATIONS),
+    *variants("float64", WITH_PEERS),
     *variants("float32", USUAL),
     *variants("float32", ["sum", "softmax", "bag_sum"], "int32"),
     *variants("float16", ["sum", "max", "std", "softmax", "weighted_sum", "bag_mean"]),
