@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import argparse
-import sys
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
+from timeit import timeit
 
 import strew_torch
 import torch
 import torch_scatter
 from torch import Tensor
 
-sys.path.append(str(Path(__file__).parents[1]))
-from comparison.timing import interleave, seconds
-
+ROUNDS, BATCH_SECONDS = 5, 5e-3
 WIDTH = 16
 TABLE_ROWS = 2_000_000
 IN_TORCH = {"mul": "prod", "min": "amin", "max": "amax"}
@@ -78,6 +76,12 @@ def cases() -> Iterator[tuple[str, int, Calls]]:
     yield "sum into `out`, with its gradient", len(src), with_gradient(scatters(src, TABLE_ROWS, "sum", table), src)
 
 
+def seconds(call: Callable[[], Tensor]) -> float:
+    """The mean of a batch. The call that sizes the batch also refills the caches, which a peer may have emptied."""
+    count = math.ceil(BATCH_SECONDS / timeit(call, number=1))
+    return timeit(call, number=count) / count
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, default=1, help="default: 1")
@@ -85,10 +89,12 @@ def main() -> None:
     torch.manual_seed(0)
     print("| Call | Rows | `strew_torch`, µs | torch, µs | torch_scatter, µs |\n|---|--:|--:|--:|--:|")
     for name, rows, calls in cases():
-        results = [call() for call in calls.values()]
-        torch.testing.assert_close(results[0], results[1], rtol=1e-4, atol=1e-4)
-        times = interleave(calls, {who: seconds(call) for who, call in calls.items()}, rounds=3)
-        print(f"| {name} | {rows:,} |", *(f"{each * 1e6:,.1f} |" for each in times.values()), flush=True)
+        if "`out`" not in name:  # There, each call changes the table that the next starts from.
+            torch.testing.assert_close(calls["strew"](), calls["torch"](), rtol=1e-4, atol=1e-4)
+        rounds = [[seconds(call) for call in calls.values()] for _ in range(ROUNDS)]
+        print(
+            f"| {name} | {rows:,} |", *(f"{min(times) * 1e6:,.1f} |" for times in zip(*rounds, strict=True)), flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -1,14 +1,28 @@
 """One small call of each kind, as a function of tensors of doubles."""
 
+from contextlib import contextmanager
 from typing import NamedTuple
+from unittest.mock import patch
 
 import strew_torch as st
 import torch
+from strew_torch import _native, _operator
 
 INDEX = torch.tensor([3, 0, 3, 1, 0, 3])  # Group 2 is empty, and group 1 has one item.
 SORTED = INDEX.sort().values
 INDPTR = torch.tensor([1, 3, 3, 5])  # The first and the last item are in no group.
 ITEMS, GROUPS = (6, 2), (4, 2)
+
+
+@contextmanager
+def without_kernels():
+    """Runs CPU tensors as those of a device that the build has no kernels for."""
+    with (
+        patch.object(_operator, "is_plain", return_value=False),
+        patch.object(_operator, "has_kernels", return_value=False),
+        patch.object(_native, "verb_of", side_effect=AssertionError),
+    ):
+        yield
 
 
 class Call(NamedTuple):

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import torch
 import torch_scatter
+from calls import without_kernels
 from torch_scatter.composite.logsumexp import scatter_logsumexp
 from torch_scatter.segment_csr import segment_csr
 from torch_scatter.testing import devices, dtypes, grad_dtypes, reductions, tensor
@@ -111,4 +112,7 @@ def results(folder, other=None):
 
 if __name__ == "__main__":
     folders = [Path(word) for word in sys.argv[1:]]
-    torch.save((torch_scatter.__file__, results(*folders)), folders[0] / "results.pt")
+    by_kernels = results(*folders)
+    with without_kernels():
+        by_torch = results(*folders)
+    torch.save((torch_scatter.__file__, by_kernels + by_torch), folders[0] / "results.pt")

@@ -1,25 +1,14 @@
 """What a device without kernels runs, tried on the CPU."""
 
-from contextlib import contextmanager
 from unittest.mock import patch
 
 import pytest
 import strew_torch as st
 import torch
-from calls import CALLS
-from strew_torch import _cuda, _eager, _native, _operator
+from calls import CALLS, without_kernels
+from strew_torch import _cuda, _eager, _operator
 from torch._subclasses import FakeTensorMode
 from torch.testing import assert_close
-
-
-@contextmanager
-def without_kernels():
-    with (
-        patch.object(_operator, "is_plain", return_value=False),
-        patch.object(_operator, "has_kernels", return_value=False),
-        patch.object(_native, "verb_of", side_effect=AssertionError),
-    ):
-        yield
 
 
 def assert_same(function):

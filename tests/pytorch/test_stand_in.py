@@ -32,7 +32,7 @@ def test_a_program_gives_the_results_of_the_original(tmp_path_factory):
         pytest.skip("The program ran, but there is no original to compare with.")
     from stand_in import results
 
-    expected = results(theirs)
+    expected = results(theirs) * 2  # With the kernels, and with the fallback
     for (name, *actual), (_, *wanted) in zip(by_stand_in(ours, theirs), expected, strict=True):
         for one, other in zip(tree_leaves(actual), tree_leaves(wanted), strict=True):
             if torch.is_tensor(other):  # The original's deviation has an epsilon.

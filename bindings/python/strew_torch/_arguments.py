@@ -104,7 +104,8 @@ def pointer_to(address: int, owner: object) -> object:
 class Description(ctypes.Structure):
     """A structure that points into `sources`, and so keeps them alive. The first of them tells the device."""
 
-    sources: Sequence[object] = ()
+    __slots__ = ("sources",)  # A slot is quicker to fill than a new dictionary.
+    sources: Sequence[object]
 
 
 class Outputs(Description):

@@ -78,12 +78,13 @@ def stored(result: Tensor, out: Tensor | None) -> Tensor:
 
 
 def reduced(src: Tensor, groups: Groups, reducer: str) -> Tensor:
-    if reducer == "sum" and src.dtype == torch.bool:
-        return operators.reduce(src.to(torch.uint8), *groups, "max").bool()
-    if reducer in ("sum", "mean") and src.is_complex():
-        parts = reduced(torch.view_as_real(src.resolve_conj()), groups._replace(ids=groups.ids[..., None]), reducer)
-        return torch.complex(parts[..., 0], parts[..., 1])
-    check_type("src", src, NUMBERS)
+    if src.dtype not in NUMBERS:
+        if reducer == "sum" and src.dtype == torch.bool:
+            return operators.reduce(src.to(torch.uint8), *groups, "max").bool()
+        if reducer in ("sum", "mean") and src.is_complex():
+            parts = reduced(torch.view_as_real(src.resolve_conj()), groups._replace(ids=groups.ids[..., None]), reducer)
+            return torch.complex(parts[..., 0], parts[..., 1])
+        check_type("src", src, NUMBERS)
     if reducer in ("min", "max") and src.requires_grad and torch.is_grad_enabled():
         return extrema(src, groups, reducer)[0]  # With positions, the backward pass need not search again.
     return operators.reduce(src, *groups, reducer)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial, wraps
 from types import SimpleNamespace
 from typing import Any, TypeVar, cast
@@ -44,7 +44,6 @@ def define(
     save: Save | None = None,
     is_aligned: bool = True,
     widens: bool | Callable[..., bool] = False,
-    stays_wide: Collection[int] = (),
 ) -> Function:
     """Registers strew::NAME, and returns the function that calls it.
 
@@ -55,10 +54,10 @@ def define(
     `portable` computes the same by torch's own operations. It, or else `unfused`, serves a device with no kernels.
 
     If it `widens`, which may be a function of the arguments, the kernel gets 16-bit floats as float32. Its float32
-    results are then rounded to the type of the first floating argument, but for those whose place `stays_wide`.
+    results are then rounded to the type of the first floating argument.
     """
     names = list(inspect.signature(kernel).parameters)
-    body = on_float32(kernel, widens, stays_wide) if widens else kernel
+    body = on_float32(kernel, widens) if widens else kernel
     schema = torch.library.infer_schema(kernel, mutates_args=())
     operator = torch.library.custom_op(
         f"strew::{kernel.__name__}", body, mutates_args=(), device_types=("cpu", "cuda"), schema=schema, tags=TAGS
@@ -163,11 +162,14 @@ def as_float32(argument: Any) -> Any:
     return argument[tuple(slice(None if stride else 1) for stride in strides)].float().expand(argument.shape)
 
 
-def on_float32(kernel: Function, widens: bool | Callable[..., bool], stays_wide: Collection[int]) -> Function:
+def on_float32(kernel: Function, widens: bool | Callable[..., bool]) -> Function:
+    parameters = inspect.signature(kernel).parameters.values()
+    places = [k for k, parameter in enumerate(parameters) if "Tensor" in str(parameter.annotation)]
+
     @wraps(kernel)
     def body(*arguments: Any) -> Any:
-        for argument in arguments:
-            if getattr(argument, "dtype", None) in HALVES:
+        for k in places:
+            if getattr(arguments[k], "dtype", None) in HALVES:
                 break
         else:
             return kernel(*arguments)
@@ -175,10 +177,7 @@ def on_float32(kernel: Function, widens: bool | Callable[..., bool], stays_wide:
             return kernel(*arguments)
         dtype = next(each.dtype for each in arguments if isinstance(each, Tensor) and each.is_floating_point())
         results = kernel(*map(as_float32, arguments))
-        rounded = [
-            result.to(dtype) if result.dtype == torch.float32 and k not in stays_wide else result
-            for k, result in enumerate(as_tuple(results))
-        ]
+        rounded = [result.to(dtype) if result.dtype == torch.float32 else result for result in as_tuple(results)]
         return rounded[0] if isinstance(results, Tensor) else type(results)(rounded)
 
     return cast(Function, body)
