@@ -35,11 +35,18 @@ def test_ties_extremes_and_ids_for_each_line(dtype, n):
     if dtype.is_floating_point:
         src[src == -3], src[:, :2, 0], src[:, 2:3, 1] = -torch.inf, torch.nan, torch.inf
         assert_same(lambda: st.scatter_logsumexp(src, index, 1))
-        assert_same(lambda: st.scatter_log_softmax(src.nan_to_num(0, 0, -torch.inf), index, 1))
+        assert_same(lambda: st.scatter_log_softmax(src, index, 1))
     assert_same(lambda: st.scatter_max(src, index, 1, dim_size=10))
     assert_same(lambda: st.segment_max_csr(src, indptr))
     assert_same(lambda: st.segment_mean_coo(src, index.sort().values))
     assert_same(lambda: st.gather_csr(st.segment_sum_csr(src, indptr), indptr))
+
+
+def test_the_gradient_of_a_gather_is_rounded_once():
+    src = torch.ones(1, dtype=torch.bfloat16, requires_grad=True)
+    with without_kernels():
+        st.gather_csr(src, torch.tensor([0, 512])).sum().backward()
+    assert src.grad == 512
 
 
 @pytest.mark.parametrize("bad", [-1, 6])

@@ -8,12 +8,13 @@ from __future__ import annotations
 import torch
 from torch import Tensor
 
+from ._eager import needs_gradient
 from ._kernels import BIASED_STDDEV, stated_or_least
-from ._tensors import groups_by_offsets, line_along, shaped, widened
+from ._tensors import groups_by_offsets, joined, line_along, shaped, widened
 
 
 def with_zeros_after(values: Tensor, dim: int) -> Tensor:
-    return torch.constant_pad_nd(values, [0, 0] * (values.dim() - 1 - dim) + [0, 1])
+    return joined(values, values.new_zeros(shaped(values, dim, 1)), dim)
 
 
 class Grouped:
@@ -71,7 +72,9 @@ def reduce(src: Tensor, ids: Tensor, kind: str, dim: int, size: int | None, redu
         sums = groups.sums(shifted.exp())
         result = sums.masked_fill(sums == 0, 1).log().masked_fill(sums == 0, -torch.inf) + shifts
     else:
-        deviations = items - groups.spread(groups.sums(items) / groups.counts())
+        deviations = items
+        for _ in range(2):  # The mean is rounded, so it is removed twice.
+            deviations = deviations - groups.spread(groups.sums(deviations) / groups.counts())
         variance = groups.sums(deviations.square()) / groups.counts(less=int(reducer != BIASED_STDDEV))
         result = variance.masked_fill(variance == 0, 1).sqrt().masked_fill(variance == 0, 0)
     return groups.result(result).to(src.dtype)
@@ -83,7 +86,8 @@ def gather(src: Tensor, ids: Tensor, kind: str, dim: int, size: int | None) -> T
         src, ids = with_zeros_after(src, dim), groups_by_offsets(ids, dim, n)
     # Unlike torch.gather, indexing keeps no `src` for the backward pass. It would take a negative id from the end.
     checked = ids.long().masked_fill(ids < 0, src.shape[dim])
-    return src[tuple(checked if k == dim else line_along(src, k, extent) for k, extent in enumerate(src.shape))]
+    places = tuple(checked if k == dim else line_along(src, k, extent) for k, extent in enumerate(src.shape))
+    return (widened(src) if needs_gradient(src) else src)[places].to(src.dtype)  # The gradient is a sum.
 
 
 def softmax(src: Tensor, ids: Tensor, dim: int, size: int | None, is_log: bool) -> Tensor:
@@ -91,6 +95,8 @@ def softmax(src: Tensor, ids: Tensor, dim: int, size: int | None, is_log: bool) 
     shifted = groups.shifted(widened(src))[0]
     terms = shifted.exp()
     sums = groups.sums(terms)
-    sums = sums.masked_fill(sums == 0, 1)
-    result = shifted - groups.spread(sums.log()) if is_log else terms / groups.spread(sums)
-    return result.to(src.dtype)
+    sums = sums.masked_fill(sums == 0, 1).masked_fill(sums == torch.inf, torch.nan)
+    if not is_log:
+        return (terms / groups.spread(sums)).to(src.dtype)
+    result = shifted - groups.spread(sums.log())
+    return result.masked_fill(result == -torch.inf, -torch.inf).to(src.dtype)  # A masked item has no gradient.
