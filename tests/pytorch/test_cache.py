@@ -8,7 +8,7 @@ import pytest
 from strew_torch import _build, precompile
 
 FIRST_USE = """
-import os, torch, strew_torch
+import os, sys, torch, strew_torch
 
 def threads_after(count):
     torch.set_num_threads(count)
@@ -16,7 +16,7 @@ def threads_after(count):
     return len(os.listdir("/proc/self/task"))
 
 torch.set_num_threads(1)
-src, indptr = torch.ones(1_000_000, 8), torch.arange(1001) * 1000
+src, indptr = torch.ones(1_000_000, 8, dtype=getattr(torch, sys.argv[1])), torch.arange(1001) * 1000
 threads_after(1)
 torch.set_num_threads(3)
 before = len(os.listdir("/proc/self/task"))
@@ -32,14 +32,29 @@ def empty_cache(tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_first_use_compiles_a_kernel_that_runs_on_the_threads_of_torch(empty_cache, monkeypatch):
-    """With the flags that users get. torch caps its threads at the cores unless MKL is told not to."""
-    monkeypatch.delenv("STREW_TORCH_CXXFLAGS", raising=False)
+def started(dtype):
+    """torch caps its threads at the cores unless MKL is told not to."""
     environment = {**os.environ, "MKL_DYNAMIC": "FALSE"}
-    result = subprocess.run([sys.executable, "-c", FIRST_USE], env=environment, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
-    assert result.stdout.split() == ["2", "2"]  # strew's call starts two more, and torch's own then needs none.
-    assert result.stderr.count("compiling reduce-stored-float32-int64-sum") == 1
+    words = [sys.executable, "-c", FIRST_USE, dtype]
+    return subprocess.Popen(words, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def notices_of(process):
+    counts, notices = process.communicate()
+    assert process.returncode == 0, notices
+    assert counts.split() == ["2", "2"]  # strew's call starts two more threads, and torch's own then needs none.
+    return notices
+
+
+def test_the_usual_kernels_run_on_the_threads_of_torch():
+    notices_of(started("float32"))
+
+
+def test_one_of_two_processes_compiles_a_kernel_that_runs_on_those_threads(empty_cache, monkeypatch):
+    """With the flags that users get."""
+    monkeypatch.delenv("STREW_TORCH_CXXFLAGS", raising=False)
+    notices = "".join(map(notices_of, [started("float64"), started("float64")]))
+    assert notices.count("compiling reduce-stored-float64-int64-sum") == 1
 
 
 def test_later_kernels_reuse_the_common_object():
@@ -77,4 +92,4 @@ def test_a_failed_build_says_why_and_leaves_nothing(empty_cache, monkeypatch, na
     monkeypatch.setenv(name, value)
     with pytest.raises(RuntimeError, match=message):
         _build.build(["gather-int8-int64"])
-    assert not list(empty_cache.glob("*/*"))
+    assert {file.name for file in empty_cache.glob("*/*")} <= {".lock"}
