@@ -11,7 +11,7 @@ from itertools import product
 import strew_torch
 import torch
 from comparison.cases import Generated
-from comparison.runner import keep_freed_memory
+from comparison.machine import keep_freed_memory
 from comparison.tables.cases import BAG_LENGTHS, BATCHES, SHAPES
 from comparison.tables.peers import EPSILON, RATE, Model, for_training
 from comparison.tables.trials import TOLERANCE, peer_step

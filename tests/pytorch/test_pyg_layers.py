@@ -55,6 +55,14 @@ OPTIONS = [
 ]
 
 
+@pytest.fixture(autouse=True, params=["small", "large"])
+def is_large(request, monkeypatch):
+    """Sums over a small graph need no sorted edges."""
+    if request.param == "large":
+        monkeypatch.setattr("strew_torch.pyg._unsorted.MOST_EDGES", 0)
+    return request.param == "large"
+
+
 def edge_features(name, layer, count=EDGES):
     if getattr(layer, "lin_edge", None) is not None or (name == "gine" and layer.lin is not None):
         return [features(count, 3)]
@@ -173,11 +181,12 @@ def test_a_result_may_be_changed_in_place(name, options):
 
 
 @pytest.mark.parametrize("name", ["gcn", "sage", "gat"])
-def test_a_graph_is_made_once_and_again_after_a_change(name):
+def test_a_graph_is_made_once_and_again_after_a_change(name, is_large):
     plain, x, edge_index = LAYERS[name](), features(), edges()
     first, second = (pyg.accelerate(copy.deepcopy(plain)) for _ in range(2))
-    with torch.inference_mode():
+    with torch.inference_mode(), kernels_run() as verbs:
         assert_close(first(x, edge_index), plain(x, edge_index))
+    assert verbs.count("make_graph") == (is_large or name == "gat")
     outcome(first, x, edge_index)
     with kernels_run() as verbs:
         outcome(second, x, edge_index)

@@ -250,6 +250,13 @@ def test_torchs_own_hooks(plain, model, inputs):
     assert [pyg.report(model)[name].reason for name in ("gat", "gcn")] == [None, "a hook on the aggregation"]
 
 
+def test_a_class_that_changes_later(plain, model, inputs):
+    for net in (plain, model):
+        torch.nn.utils.parametrize.register_parametrization(net.gat, "att_src", torch.nn.Tanh())
+    assert_close(outcome(copy.deepcopy(model), *inputs), outcome(plain, *inputs))
+    assert pyg.report(model)["gat"].reason == "a subclass of GATConv"
+
+
 def test_explanations():
     plain, inputs = nn.GCN(WIDTH, 4, 2), (features(), edges())
     model, task = pyg.accelerate(copy.deepcopy(plain)), {"mode": "regression", "task_level": "node"}

@@ -24,6 +24,7 @@ needs_torchscript = pytest.mark.skipif(not hasattr(torch.jit, "script"), reason=
 def build_kernels():
     """Compiled together, which is quicker than one by one on first use."""
     plain = [kernels_of(name, "float32", "int64") for name in ("sum", "mul", "mean", "min", "max", "softmax")]
+    plain.append([f"reduce-{form}-float32-int64-sum" for form in ("gathered", "weighted_gathered")])
     build(sorted(set(graph_kernels("float32")).union(*plain)), len(os.sched_getaffinity(0)))
 
 
@@ -64,11 +65,11 @@ class Net(torch.nn.Module):
 
 @contextmanager
 def kernels_run():
-    """The verbs of the C interface that are called meanwhile."""
+    """The verbs of the C interface that are called meanwhile. A sum over unsorted edges counts as propagate."""
     verbs, verb_of = [], _native.verb_of
 
     def recorded(kernel):
-        verbs.append(kernel.partition("-")[0])
+        verbs.append("propagate" if "gathered" in kernel else kernel.partition("-")[0])
         return verb_of(kernel)
 
     with mock.patch.object(_native, "verb_of", recorded):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import ClassVar
 
 import torch
@@ -11,9 +13,10 @@ from torch_geometric import EdgeIndex
 from torch_geometric.nn import MessagePassing
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
 
-from .._graph import Graph
+from .._graph import Graph, graph_of
 from .._propagate import propagate, propagate_relu
-from ._stand_in import Declined, Nodes, Size, StandIn
+from . import _unsorted
+from ._stand_in import Declined, Nodes, Size, StandIn, as_tensor
 
 WEIGHT_SHAPES = ((), (1,))
 
@@ -24,15 +27,27 @@ class Neighbours(StandIn):
     step_arguments: ClassVar[tuple[str, ...]] = ("x_j",)
 
     def prepare(self, x: Nodes, edge_index: Tensor, size: Size = None) -> None:
-        self.take_graph(x, edge_index, size)
+        self.take_inputs(x, edge_index, size)
 
-    def propagate(self, _: Tensor, x: Nodes, edge_weight: Tensor | None = None, size: Size = None) -> Tensor:
-        return self.reduced(x[0], self.flowing(), edge_weight)
+    def propagate(self, edge_index: Tensor, x: Nodes, size: Size = None, **weights: Tensor | None) -> Tensor:
+        try:
+            return self.reduced(x[0], self.edges, weights.get("edge_weight"), self.find_graph)
+        except IndexError:  # PyG raises its own.
+            return self.layer.propagate(edge_index, x=x, size=size, **weights)
 
-    def reduced(self, x: Tensor, graph: Graph, weight: Tensor | None) -> Tensor:
+    def find_graph(self) -> Graph:
+        self.given = graph_of(self.edges, self.sizes)
+        return self.flowing()
+
+    def reduced(self, x: Tensor, edges: Tensor, weight: Tensor | None, graph: Callable[[], Graph]) -> Tensor:
+        """`graph` gives that of the edges, if it is worth making."""
+        if self.reducers in (["sum"], ["mean"]) and _unsorted.takes(x, weight, edges.shape[1]):
+            ends = as_tensor(edges).long().unbind()
+            sources, targets = reversed(ends) if self.is_reversed else ends
+            return _unsorted.REDUCERS[self.reducers[0]](x, weight, sources, targets, self.sizes[1])
         ties = "first" if x.is_cuda and torch_geometric.typing.WITH_TORCH_SCATTER else "split_with_zero"
         rows = x if x.dim() == 2 else x.movedim(-2, 0)
-        results = propagate(rows, graph, weight, self.reducers, ties=ties)
+        results = propagate(rows, graph(), weight, self.reducers, ties=ties)
         if x.dim() != 2:
             results = [result.movedim(0, -2).contiguous() for result in results]
         return results[0] if len(results) == 1 else self.layer.aggr_module.combine(results)
@@ -50,7 +65,7 @@ class WeightedNeighbours(Neighbours):
         is_matrix = isinstance(edge_index, EdgeIndex) and edge_index.is_sorted_by_col
         if is_matrix and (self.is_reversed or self.reducers in (["min"], ["max"])):
             raise Declined("a sorted EdgeIndex with min, max or target_to_source")
-        self.take_graph(x, edge_index, size)
+        self.take_inputs(x, edge_index, size)
         self.check_edges("edge_weight", edge_weight, *WEIGHT_SHAPES)
 
 
@@ -88,9 +103,9 @@ class GCN(Neighbours):
             edge_index, edge_weight = self.derived(
                 ("gcn_norm", *options), lambda: gcn_norm(self.given.edge_index, None, x.shape[-2], *options)
             )
-        if layer.normalize and layer.add_self_loops and not self.uses_cache:
-            return self.reduced(x, self.derived("remaining loops", lambda: self.graph_with(edge_index)), edge_weight)
-        return self.reduced(x, self.flowing(), edge_weight)
+        has_new_loops = layer.normalize and layer.add_self_loops and not self.uses_cache
+        graph = partial(self.derived, "remaining loops", lambda: self.graph_with(edge_index))
+        return self.reduced(x, edge_index, edge_weight, graph if has_new_loops else self.flowing)
 
 
 class GINE(StandIn):

@@ -72,9 +72,16 @@ def against_state(layer: nn.MessagePassing) -> str | None:
     return None
 
 
+def stand_in_of(layer: nn.MessagePassing) -> StandIn:
+    if type(layer) not in STAND_INS:  # As after torch.nn.utils.parametrize.
+        decline(against_class(type(layer)))
+    decline(against_state(layer))
+    return STAND_INS[type(layer)](layer)
+
+
 def stand_in_for(layer: nn.MessagePassing, args: Arguments, kwargs: Keywords) -> StandIn:
-    decline(against_mode() or against_state(layer))
-    stand_in = STAND_INS[type(layer)](layer)
+    decline(against_mode())
+    stand_in = stand_in_of(layer)
     try:
         stand_in.prepare(*args, **kwargs)
     except TypeError as error:
@@ -96,10 +103,10 @@ run_outside_graph = torch.compiler.disable(run)
 
 def against_fused_layer(layer: nn.MessagePassing) -> str | None:
     try:
-        STAND_INS[type(layer)](layer)
+        stand_in_of(layer)
     except Declined as declined:
         return str(declined)
-    return against_state(layer) or AGAINST_LAST_CALL.get(layer)
+    return AGAINST_LAST_CALL.get(layer)
 
 
 @torch.compiler.assume_constant_result  # type: ignore[misc, untyped-decorator, unused-ignore]

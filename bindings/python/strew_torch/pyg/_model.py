@@ -63,7 +63,7 @@ def attach(module: Module, is_fused: bool) -> None:
     for cls in type(module).__mro__:
         _routers.install(cls.__module__)
     vars(module).update({name: partial(method, module) for name, method in METHODS.items()})
-    if is_fused:
+    if is_fused and type(module) in FORWARDS:
         vars(module)["forward"] = MethodType(FORWARDS[type(module)], module)
 
 

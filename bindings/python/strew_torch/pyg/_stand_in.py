@@ -33,6 +33,10 @@ def decline(reason: str | None) -> None:
         raise Declined(reason)
 
 
+def as_tensor(edge_index: Tensor) -> Tensor:
+    return edge_index.as_tensor() if isinstance(edge_index, EdgeIndex) else edge_index
+
+
 def reducers_of(aggregation: aggr.Aggregation) -> list[str]:
     parts = list(aggregation.aggrs) if type(aggregation) is aggr.MultiAggregation else [aggregation]
     for part in parts:
@@ -63,8 +67,8 @@ class StandIn:
     def __getattr__(self, name: str) -> Any:
         return getattr(self.layer, name)
 
-    def take_graph(self, x: Nodes, edge_index: Tensor, size: Size, rank: int | None = None) -> None:
-        """Checks the nodes' features, which may have to have a rank, and finds the graph of the edges as given."""
+    def take_inputs(self, x: Nodes, edge_index: Tensor, size: Size, rank: int | None = None) -> None:
+        """Checks all but the ids themselves, and counts the nodes. Their features may have to have a rank."""
         if isinstance(edge_index, EdgeIndex):
             edge_index, size = edge_index.as_tensor(), edge_index.sparse_size()
         decline(against_tensor("edge_index", edge_index, IDS))
@@ -88,8 +92,13 @@ class StandIn:
         is_generated = type(self.layer).propagate is not MessagePassing.propagate
         if self.is_reversed and (sources != targets or not is_generated):
             raise Declined("target_to_source between two sets of nodes")
+        self.edges, self.sizes = edge_index, (sources, targets)
+
+    def take_graph(self, x: Nodes, edge_index: Tensor, size: Size, rank: int | None = None) -> None:
+        """As take_inputs, and finds the graph of the edges as given."""
+        self.take_inputs(x, edge_index, size, rank)
         try:
-            self.given = graph_of(edge_index, (sources, targets))
+            self.given = graph_of(self.edges, self.sizes)
         except IndexError as error:
             raise Declined("edge_index is out of range") from error
 
@@ -97,8 +106,8 @@ class StandIn:
         """Checks a tensor with a row for each edge. With `shapes`, a row must have one of them."""
         if values is not None:
             decline(against_tensor(name, values))
-            is_known = values.shape[:1] == (self.given.num_edges,) and (not shapes or values.shape[1:] in shapes)
-            if not is_known or values.device != self.given.edge_index.device:
+            is_known = values.shape[:1] == (self.edges.shape[1],) and (not shapes or values.shape[1:] in shapes)
+            if not is_known or values.device != self.edges.device:
                 raise Declined(f"{name} is {list(values.shape)} on {values.device}")
 
     def derived(self, key: Hashable, make: Callable[[], Derived]) -> Derived:
@@ -107,9 +116,8 @@ class StandIn:
 
     def graph_with(self, edge_index: Tensor) -> Graph:
         """The graph of other edges between the same nodes, in the direction of the layer's flow."""
-        edge_index = edge_index.as_tensor() if isinstance(edge_index, EdgeIndex) else edge_index
-        sizes = self.given.num_sources, self.given.num_targets
-        return Graph(edge_index.flip(0) if self.is_reversed else edge_index, sizes)
+        edge_index = as_tensor(edge_index)
+        return Graph(edge_index.flip(0) if self.is_reversed else edge_index, self.sizes)
 
     def flowing(self) -> Graph:
         """The given edges in the direction of the layer's flow."""
