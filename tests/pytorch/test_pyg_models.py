@@ -136,6 +136,8 @@ def test_script_and_trace(plain, inputs):
 def test_compile_keeps_the_fused_calls_unless_it_needs_one_graph(fullgraph):
     torch.compiler.reset()
     plain, x = nn.GraphSAGE(WIDTH, WIDTH, 2), features()
+    layer = torch.compile(pyg.accelerate(copy.deepcopy(plain.convs[0])), backend="eager", fullgraph=fullgraph)
+    assert_close(layer(x, edge_index := edges()), plain.convs[0](x, edge_index))
     compiled = torch.compile(pyg.accelerate(copy.deepcopy(plain)), backend="aot_eager", fullgraph=fullgraph)
     for edge_index in (edges(), edges()):
         with kernels_run() as verbs:
@@ -143,9 +145,19 @@ def test_compile_keeps_the_fused_calls_unless_it_needs_one_graph(fullgraph):
         assert ("propagate" in verbs) != fullgraph
 
 
-def test_export():
+def test_many_compiled_models_share_no_limit_on_recompilations():
+    torch.compiler.reset()
+    x, edge_index = features(), edges()
+    with torch._dynamo.config.patch(recompile_limit=1, fail_on_recompile_limit_hit=True):
+        for plain in (nn.GraphSAGE(WIDTH, 4, 1), nn.LEConv(WIDTH, 4), nn.GATConv(WIDTH, 4), nn.GCNConv(WIDTH, 4)):
+            compiled = torch.compile(pyg.accelerate(copy.deepcopy(plain)), backend="eager")
+            assert_close(compiled(x, edge_index), plain(x, edge_index))
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_export(strict):
     plain, inputs = nn.GraphSAGE(WIDTH, WIDTH, 1), (features(), edges())
-    exported = torch.export.export(pyg.accelerate(copy.deepcopy(plain)), inputs)
+    exported = torch.export.export(pyg.accelerate(copy.deepcopy(plain)), inputs, strict=strict)
     assert "strew" not in exported.graph_module.code
     assert_close(exported.module()(*inputs), plain(*inputs))
 

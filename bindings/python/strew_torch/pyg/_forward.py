@@ -16,7 +16,7 @@ from torch_geometric import nn
 from ._attention import GAT, GATv2, Transformer
 from ._convolutions import GCN, GINE, Neighbours, WeightedNeighbours
 from ._stand_in import Declined, StandIn, decline
-from ._support import against_mode
+from ._support import against_mode, never_compiled_alone
 
 Arguments = tuple[Any, ...]
 Keywords = dict[str, Any]
@@ -89,6 +89,7 @@ def stand_in_for(layer: nn.MessagePassing, args: Arguments, kwargs: Keywords) ->
     return stand_in
 
 
+@torch.compiler.disable  # type: ignore[misc, untyped-decorator, unused-ignore]
 def run(layer: nn.MessagePassing, args: Arguments, kwargs: Keywords) -> Any:
     try:
         runner = stand_in_for(layer, args, kwargs)
@@ -96,9 +97,6 @@ def run(layer: nn.MessagePassing, args: Arguments, kwargs: Keywords) -> Any:
     except Declined as declined:
         runner, AGAINST_LAST_CALL[layer] = layer, str(declined)
     return type(layer).forward(runner, *args, **kwargs)
-
-
-run_outside_graph = torch.compiler.disable(run)
 
 
 def against_fused_layer(layer: nn.MessagePassing) -> str | None:
@@ -119,12 +117,11 @@ def may_break_graph() -> bool:
     return tracer is not None and not (tracer.one_graph or getattr(tracer, "error_on_graph_break", False))
 
 
+@never_compiled_alone
 def dispatch(layer: nn.MessagePassing, args: Arguments, kwargs: Keywords) -> Any:
     """A compiled graph would add the self loops and sort the edges at every step, so a fused layer stays out of it."""
-    if not torch.compiler.is_compiling():
+    if not torch.compiler.is_compiling() or may_break_graph():
         return run(layer, args, kwargs)
-    if may_break_graph():
-        return run_outside_graph(layer, args, kwargs)
     return type(layer).forward(layer, *args, **kwargs)
 
 
@@ -134,7 +131,8 @@ def in_place_of(original: Callable[..., Any], call: Callable[..., Any]) -> Calla
     def forward(self: nn.MessagePassing, *args: Any, **kwargs: Any) -> Any:
         return call(self, args, kwargs)
 
-    return wraps(original)(FunctionType(forward.__code__, original.__globals__, closure=forward.__closure__))
+    code = forward.__code__.replace()  # Each class's own, with its own limit on recompilations.
+    return wraps(original)(FunctionType(code, original.__globals__, closure=forward.__closure__))
 
 
 FORWARDS = {cls: in_place_of(cls.forward, dispatch) for cls in STAND_INS}

@@ -5,7 +5,6 @@ Classes stay as they are. A module gets attributes of its own, which hide the me
 
 from __future__ import annotations
 
-from functools import partial
 from types import MethodType
 from typing import Any
 
@@ -16,8 +15,10 @@ from torch_geometric.nn import Linear, MessagePassing
 from . import _routers
 from ._forward import FORWARDS, against_class, against_fused_layer
 from ._report import Report, Route
+from ._support import never_compiled_alone
 
 
+@never_compiled_alone
 def call_in_scope(module: Module, /, *args: Any, **kwargs: Any) -> Any:
     if torch.compiler.is_compiling():
         return type(module)._call_impl(module, *args, **kwargs)
@@ -47,12 +48,12 @@ def replicate(module: Module) -> Module:
 
 
 METHODS = {"_call_impl": call_in_scope, "__reduce_ex__": reduce_for_copy, "_replicate_for_data_parallel": replicate}
+for attribute, function in METHODS.items():
+    function.__name__ = attribute  # pickle finds a bound method by it.
 
 
 def is_ours(value: object) -> bool:
-    if isinstance(value, MethodType):
-        return value.__func__ in FORWARDS.values()
-    return isinstance(value, partial) and value.func in METHODS.values()
+    return isinstance(value, MethodType) and (value.__func__ in METHODS.values() or value.__func__ in FORWARDS.values())
 
 
 def has_fused_forward(module: Module) -> bool:
@@ -62,7 +63,7 @@ def has_fused_forward(module: Module) -> bool:
 def attach(module: Module, is_fused: bool) -> None:
     for cls in type(module).__mro__:
         _routers.install(cls.__module__)
-    vars(module).update({name: partial(method, module) for name, method in METHODS.items()})
+    vars(module).update({name: MethodType(method, module) for name, method in METHODS.items()})
     if is_fused and type(module) in FORWARDS:
         vars(module)["forward"] = MethodType(FORWARDS[type(module)], module)
 

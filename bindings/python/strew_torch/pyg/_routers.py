@@ -11,6 +11,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import torch
@@ -18,7 +19,7 @@ import torch_geometric.utils
 from torch import Tensor
 
 from . import _plain
-from ._support import against_mode
+from ._support import against_mode, never_compiled_alone
 
 
 class Scope(threading.local):
@@ -31,10 +32,10 @@ class Scope(threading.local):
 SCOPE = Scope()
 
 
-def saved_tensor_hooks() -> object:
-    return torch._C._autograd._top_saved_tensors_default_hooks(False)
+saved_tensor_hooks = partial(torch._C._autograd._top_saved_tensors_default_hooks, False)
 
 
+@never_compiled_alone
 def in_scope(call: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     outer = SCOPE.is_open, SCOPE.hooks
     try:

@@ -1,13 +1,19 @@
-"""Which tensors and modes strew takes over from PyG. Each function gives the reason against, or None."""
+"""Which tensors and modes strew takes over from PyG. A function `against_` gives the reason against, or None."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any, TypeVar
+
 import torch
 from torch import Tensor
+from torch._dynamo.eval_frame import skip_code
 from torch.autograd import forward_ad
 from torch.nn import Parameter
 
 from .. import _cuda
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 # The types that need no compiler.
 VALUES = (torch.float32, torch.bfloat16, torch.float16)
@@ -34,3 +40,9 @@ def against_mode() -> str | None:
     if forward_ad._current_level >= 0:
         return "forward-mode derivatives"
     return None
+
+
+def never_compiled_alone(function: Function) -> Function:
+    """torch.compile may only inline it. All models share its code, and would use up the limit on recompilations."""
+    skip_code(function.__code__)
+    return function
