@@ -42,7 +42,7 @@ def parse_arguments() -> argparse.Namespace:
         ("--molecules", 32, "in a batch"),
         ("--width", 64, "of the features, a multiple of 4"),
         ("--threads", len(os.sched_getaffinity(0)), "of torch and strew"),
-        ("--rounds", 3, "of timing"),
+        ("--rounds", 2, "of timing, of which molecules get five times as many"),
     ):
         parser.add_argument(flag, type=positive, default=default, help=f"{meaning} (default: {default:,})")
     parser.add_argument("--dropout", type=float, default=0.0, help="of the attention weights (default: 0)")
