@@ -22,7 +22,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        stages: [lint tidy, test large, pytorch numpy, sanitize]
+        stages: [lint tidy, test large, pytorch pytorch_newest numpy, sanitize]
     steps:
       - name: Install git, without which the checkout is no repository
         run: |

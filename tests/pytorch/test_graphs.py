@@ -4,8 +4,9 @@ import graph_references as plain
 import pytest
 import strew_torch as strew
 import torch
-from examples import run_examples
 from torch.testing import assert_close
+
+from examples import run_examples
 
 S, T, E, H, D = 7, 5, 23, 2, 3
 EVERY = ["sum", "mean", "min", "max", "var", "std"]

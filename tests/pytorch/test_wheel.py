@@ -13,7 +13,7 @@ from strew_torch import _build, _catalog
 pytestmark = pytest.mark.skipif((_build.PACKAGE / "c").is_symlink(), reason="this is a checkout, and not a wheel")
 
 PYG_STEP = """
-import strew_torch, torch
+import pyg_models, strew_torch, torch
 from torch_geometric.nn import GAT, GCN
 
 for network in (GCN, GAT):
@@ -24,10 +24,13 @@ for network in (GCN, GAT):
 """
 
 
-@pytest.mark.parametrize("program", [[Path(__file__).with_name("every_function.py")], ["-c", PYG_STEP]])
+@pytest.mark.parametrize(
+    "program", [[Path(__file__).with_name("every_function.py")], ["-c", PYG_STEP]], ids=["functions", "pyg"]
+)
 def test_the_usual_types_need_no_compiler(program, tmp_path):
     environment = {**os.environ, "PATH": "", "CXX": "no-such-compiler", "STREW_TORCH_CACHE": str(tmp_path / "cache")}
-    result = subprocess.run([sys.executable, *program], env=environment, capture_output=True, text=True)
+    words, here = [sys.executable, *program], Path(__file__).parent
+    result = subprocess.run(words, env=environment, cwd=here, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     assert not (tmp_path / "cache").exists()
 
