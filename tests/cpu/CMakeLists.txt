@@ -18,8 +18,9 @@ strew_add_test_objects(cpu_operations ${other_operations})
 strew_add_test_objects(cpu_basic_operations ${basic_operations} instruction_set_test.cpp)
 strew_add_test_objects(cpu_interface
   ${STREW_DIRECT_TEST_SOURCES} host_arguments_test.cpp lazy_types_test.cpp threads_test.cpp
-  columns_test.cpp element_weights_test.cpp many_weights_test.cpp order_test.cpp partial_test.cpp ranks_test.cpp
-  scan_test.cpp sheets_test.cpp short_rows_test.cpp spellings_test.cpp updates_test.cpp wide_rows_test.cpp)
+  columns_test.cpp element_weights_test.cpp graph_attention_test.cpp many_weights_test.cpp order_test.cpp
+  partial_test.cpp ranks_test.cpp scan_test.cpp sheets_test.cpp short_rows_test.cpp spellings_test.cpp updates_test.cpp
+  wide_rows_test.cpp)
 
 strew_compile_kernels_quickly(cpu_interface cpu_operations)
 if(STREW_SANITIZE)

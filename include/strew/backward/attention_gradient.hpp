@@ -7,20 +7,13 @@
 #pragma once
 
 #include "../items/per_item.hpp"
-#include "../reducers/normaliser.hpp"
+#include "../reducers/running_softmax.hpp"
 #include "../verbs/attention.hpp"
 #include "arguments.hpp"
 #include "backpropagation.hpp"
+#include "graph_attention_gradient.hpp"
 
 namespace strew::detail {
-
-struct share_rule {
-  template <class V>
-  STREW_DETAIL_INLINE V operator()(const V& score, const V& largest, const V& total) const {
-    const V share = detail::exponential(subtract(detail::at_most(score, largest), largest)) / total;
-    return choose(detail::is_masked(score), cast<V>(0), share);
-  }
-};
 
 struct score_term_rule {
   template <class V>
@@ -46,6 +39,9 @@ struct attention_gradient_pass {
 
   template <class Steps>
   void run(Steps& steps) const {
+    if constexpr (is_graph_attention<Scores, Values, Groups, Out, Stats, GradOut>) {
+      if (detail::run_graph_attention_gradient(steps, call, scores, values, groups, out, stats, grad_out)) return;
+    }
     const array<type*> shares = find_shares(steps);
     backpropagation<Steps, tracking_of<Scores, Values>, type> pass(steps, call.asked, 0, gradients);
     const auto share = detail::as_row_factors(shares);

@@ -89,6 +89,7 @@ inline settings for_overflow(bool is_narrow, settings asked) {
 ///     void order(problem, items, groups, rule);             // Ranks each group's items. See ordering.hpp.
 ///     void scan(problem, items, groups, reducer, writer, scan_kind);  // Dropped items get 0. It may be in place.
 ///     void attend(attention_problem, scores, values, groups, out, stats);  // Takes arrays. stats.first may be null.
+///     void attend_backward<score_form>(attention_problem, graph_attention, graph_targets);  // Only on the host
 ///     void put_at_positions<T>(put_problem, values, positions, out);  // Takes iterators. See put_problem.hpp.
 ///
 /// Two more take many tables of `Stored`. See core/table_list.hpp, items/table_lookups.hpp and optimizers/row_step.hpp.

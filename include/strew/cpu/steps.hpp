@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "../core/backend.hpp"
+#include "attention_gradient_pass.hpp"
 #include "attention_pass.hpp"
 #include "ids/distinct.hpp"
 #include "items/graph_bag.hpp"
@@ -184,6 +185,11 @@ class host_steps {
     } else {
       run_attention<item_order_of<Groups>()>(context_, call, ids, scores, values, out, stats);
     }
+  }
+
+  template <score_form Form, class Targets>
+  void attend_backward(const attention_problem& call, const graph_attention& arrays, const Targets& targets) const {
+    run_attention_gradient<Form>(context_, call, arrays, targets);
   }
 
   template <class T, class Values, class Positions, class Out>

@@ -3,6 +3,7 @@
 
 #include "../core/weighted_value.hpp"
 #include "logsumexp.hpp"
+#include "normaliser.hpp"
 
 namespace strew::detail {
 
@@ -18,6 +19,15 @@ STREW_DETAIL_INLINE V share_of(const V& total) {
   const auto is_empty = total == cast<V>(0);
   return choose(is_empty, cast<V>(0), cast<V>(1) / choose(is_empty, cast<V>(1), total));
 }
+
+/// An item's softmax, from the stats of its group.
+struct share_rule {
+  template <class V>
+  STREW_DETAIL_INLINE V operator()(const V& score, const V& largest, const V& total) const {
+    const V share = detail::exponential(subtract(detail::at_most(score, largest), largest)) / total;
+    return choose(detail::is_masked(score), cast<V>(0), share);
+  }
+};
 
 /// Takes values whose weights are their scores. Gives the result, the largest score, and the sum of exponentials.
 template <class T>

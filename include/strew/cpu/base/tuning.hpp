@@ -178,6 +178,9 @@ inline constexpr int64_t attention_cached_bytes = 2 << 20;
 /// Otherwise it also fetches the rows of out, so many groups ahead.
 inline constexpr int64_t attention_groups_ahead = 4;
 
+/// The gradient of attention through a graph reads the rows of so many edges twice, while they are in cache.
+inline constexpr int64_t attention_gradient_tile = 16;
+
 /// A row_sum takes AVX-512 from this many vectors to a sum. Below that, adding up the lanes costs more than they save.
 inline constexpr int row_sum_avx512_vectors = 2;
 
