@@ -1,4 +1,4 @@
-"""Stand-ins for the attention layers.
+"""Proxies for the attention layers.
 
 One fused call stores nothing for each edge. Dropout, edge features and a caller who asks for them need the weights,
 so they take three: scores, their softmax, and a weighted sum. Weights are in PyG's order, and get its dropout mask.
@@ -18,12 +18,12 @@ from .._attention import attention, edge_softmax, gat_attention, gatv2_attention
 from .._graph import Graph
 from .._graph_operators import at_edges
 from .._propagate import edge_dot, propagate
-from ._stand_in import Declined, Nodes, Size, StandIn
+from ._proxy import Declined, Nodes, Proxy, Size
 
 SOFTMAX_ARGUMENTS = ("edge_attr", "index", "ptr", "dim_size", "size_i")
 
 
-class Attention(StandIn):
+class Attention(Proxy):
     def __init__(self, layer: MessagePassing) -> None:
         super().__init__(layer)
         if self.reducers != ["sum"]:

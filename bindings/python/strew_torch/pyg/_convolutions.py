@@ -1,4 +1,4 @@
-"""Stand-ins for the layers that reduce their neighbours' features."""
+"""Proxies for the layers that reduce their neighbours' features."""
 
 from __future__ import annotations
 
@@ -16,12 +16,12 @@ from torch_geometric.nn.conv.gcn_conv import gcn_norm
 from .._graph import Graph, graph_of
 from .._propagate import propagate, propagate_relu
 from . import _unsorted
-from ._stand_in import Declined, Nodes, Size, StandIn, as_tensor
+from ._proxy import Declined, Nodes, Proxy, Size, as_tensor
 
 WEIGHT_SHAPES = ((), (1,))
 
 
-class Neighbours(StandIn):
+class Neighbours(Proxy):
     """SAGEConv and GINConv."""
 
     step_arguments: ClassVar[tuple[str, ...]] = ("x_j",)
@@ -108,7 +108,7 @@ class GCN(Neighbours):
         return self.reduced(x, edge_index, edge_weight, graph if has_new_loops else self.flowing)
 
 
-class GINE(StandIn):
+class GINE(Proxy):
     """GINEConv."""
 
     step_arguments = ("x_j", "edge_attr")

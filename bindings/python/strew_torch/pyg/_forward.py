@@ -15,13 +15,13 @@ from torch_geometric import nn
 
 from ._attention import GAT, GATv2, Transformer
 from ._convolutions import GCN, GINE, Neighbours, WeightedNeighbours
-from ._stand_in import Declined, StandIn, decline
+from ._proxy import Declined, Proxy, decline
 from ._support import against_mode, never_compiled_alone
 
 Arguments = tuple[Any, ...]
 Keywords = dict[str, Any]
 
-STAND_INS: dict[Any, type[StandIn]] = {
+PROXIES: dict[Any, type[Proxy]] = {
     nn.GCNConv: GCN,
     nn.SAGEConv: Neighbours,
     nn.GraphConv: WeightedNeighbours,
@@ -45,12 +45,12 @@ def parameters_of(method: Any) -> list[str]:
 
 
 def against_class(cls: Any) -> str | None:
-    if cls not in STAND_INS:
-        known = [base.__name__ for base in cls.__mro__ if base in STAND_INS]
+    if cls not in PROXIES:
+        known = [base.__name__ for base in cls.__mro__ if base in PROXIES]
         return f"a subclass of {known[0]}" if known else "no fused call for this layer"
-    stand_in = STAND_INS[cls]
+    proxy = PROXIES[cls]
     steps = {*parameters_of(cls.message), *parameters_of(cls.edge_update)}
-    if parameters_of(cls.forward) != parameters_of(stand_in.prepare) or not steps <= set(stand_in.step_arguments):
+    if parameters_of(cls.forward) != parameters_of(proxy.prepare) or not steps <= set(proxy.step_arguments):
         return "it has other arguments in this version of PyG"
     return None
 
@@ -72,27 +72,27 @@ def against_state(layer: nn.MessagePassing) -> str | None:
     return None
 
 
-def stand_in_of(layer: nn.MessagePassing) -> StandIn:
-    if type(layer) not in STAND_INS:  # As after torch.nn.utils.parametrize.
+def proxy_of(layer: nn.MessagePassing) -> Proxy:
+    if type(layer) not in PROXIES:  # As after torch.nn.utils.parametrize.
         decline(against_class(type(layer)))
     decline(against_state(layer))
-    return STAND_INS[type(layer)](layer)
+    return PROXIES[type(layer)](layer)
 
 
-def stand_in_for(layer: nn.MessagePassing, args: Arguments, kwargs: Keywords) -> StandIn:
+def proxy_for(layer: nn.MessagePassing, args: Arguments, kwargs: Keywords) -> Proxy:
     decline(against_mode())
-    stand_in = stand_in_of(layer)
+    proxy = proxy_of(layer)
     try:
-        stand_in.prepare(*args, **kwargs)
+        proxy.prepare(*args, **kwargs)
     except TypeError as error:
         raise Declined(f"bad arguments: {error}") from error
-    return stand_in
+    return proxy
 
 
 @torch.compiler.disable  # type: ignore[misc, untyped-decorator, unused-ignore]
 def run(layer: nn.MessagePassing, args: Arguments, kwargs: Keywords) -> Any:
     try:
-        runner = stand_in_for(layer, args, kwargs)
+        runner = proxy_for(layer, args, kwargs)
         AGAINST_LAST_CALL.pop(layer, None)
     except Declined as declined:
         runner, AGAINST_LAST_CALL[layer] = layer, str(declined)
@@ -101,7 +101,7 @@ def run(layer: nn.MessagePassing, args: Arguments, kwargs: Keywords) -> Any:
 
 def against_fused_layer(layer: nn.MessagePassing) -> str | None:
     try:
-        stand_in_of(layer)
+        proxy_of(layer)
     except Declined as declined:
         return str(declined)
     return AGAINST_LAST_CALL.get(layer)
@@ -135,4 +135,4 @@ def in_place_of(original: Callable[..., Any], call: Callable[..., Any]) -> Calla
     return wraps(original)(FunctionType(code, original.__globals__, closure=forward.__closure__))
 
 
-FORWARDS = {cls: in_place_of(cls.forward, dispatch) for cls in STAND_INS}
+FORWARDS = {cls: in_place_of(cls.forward, dispatch) for cls in PROXIES}

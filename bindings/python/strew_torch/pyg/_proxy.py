@@ -48,7 +48,7 @@ def reducers_of(aggregation: aggr.Aggregation) -> list[str]:
     return [REDUCERS[type(part)] for part in parts]
 
 
-class StandIn:
+class Proxy:
     """Has the layer's attributes, but a `propagate` and an `edge_updater` of its own.
 
     The constructor checks the layer's options, and `prepare` the arguments of forward. Both may raise Declined, and
