@@ -88,6 +88,27 @@ def test_edge_weights(name, options):
     assert_fused(LAYERS[name](**options), features(), edges(), edge_weight=torch.rand(EDGES) + 0.5)
 
 
+@pytest.mark.parametrize("aggr", ["add", "mean"])
+def test_constant_edge_weights_with_a_stride(aggr):
+    weight = torch.rand(2 * EDGES)[::2]
+    weighted = (lambda edge_index: (edge_index, weight), "e -> e, w")
+    layer = nn.Sequential("x, e", [weighted, (LAYERS["graph"](aggr=aggr, **REVERSED), "x, e, w -> x")])
+    assert_fused(layer, features(), edges())
+
+
+@pytest.mark.parametrize("name", ["gcn", "sage", "gine"])
+def test_a_batch_of_gradients(name):
+    plain, x, edge_index = LAYERS[name](), features().requires_grad_(), edges()
+    rest, grads = edge_features(name, plain), features(3, NODES, 5)
+
+    def gradients(layer):
+        out = layer(x, edge_index, *rest)
+        by_vmap = torch.vmap(lambda grad: torch.autograd.grad(out, x, grad, retain_graph=True))(grads)
+        return by_vmap, torch.autograd.grad(out, x, grads, is_grads_batched=True)
+
+    assert_close(gradients(pyg.accelerate(copy.deepcopy(plain))), gradients(plain))
+
+
 @pytest.mark.parametrize("aggr", ["max", "min", ["sum", "min", "mean", "max"], ["max"]], ids=str)
 def test_ties_share_the_gradient_as_in_pyg(aggr):
     assert_fused(LAYERS["sage"](aggr=aggr), tied(), edges())

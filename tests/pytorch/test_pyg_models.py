@@ -26,9 +26,11 @@ from pyg_models import (
     kernels_run,
     needs_torchscript,
     outcome,
+    tied,
 )
-from strew_torch import pyg
-from torch_geometric import nn
+from strew_torch import _native, pyg
+from strew_torch.pyg._support import against_tensor
+from torch_geometric import EdgeIndex, nn
 from torch_geometric.explain import Explainer, GNNExplainer
 from torch_geometric.utils import coalesce, to_torch_csr_tensor
 
@@ -217,11 +219,25 @@ def with_own_message():
     return layer
 
 
+def with_a_method_of_another_module():
+    layer = nn.SAGEConv(WIDTH, 4)
+    layer.update = nn.PairNorm().forward
+    return layer
+
+
+def with_own_aggregation():
+    layer = nn.SAGEConv(WIDTH, 4)
+    layer.aggr_module.forward = lambda x, **groups: nn.SumAggregation()(x, **groups)
+    return layer
+
+
 @pytest.mark.parametrize(
     ("make", "reason"),
     [
         (lambda: Doubled(WIDTH, 4), "a subclass of SAGEConv"),
         (with_own_message, "message was replaced"),
+        (with_a_method_of_another_module, "update was replaced"),
+        (with_own_aggregation, "a method of the aggregation was replaced"),
         (lambda: nn.LEConv(WIDTH, 4), "no fused call for this layer"),
         (lambda: nn.SAGEConv(WIDTH, 4, aggr=["mean", "softmax"]), "no fused call for SoftmaxAggregation"),
         (lambda: nn.GATConv(WIDTH, 4, aggr="max"), "no fused call for this layer with aggr=max"),
@@ -262,6 +278,58 @@ def test_torchs_own_hooks(plain, model, inputs):
     assert [pyg.report(model)[name].reason for name in ("gat", "gcn")] == [None, "a hook on the aggregation"]
 
 
+def test_a_hook_on_all_modules():
+    def doubled(module, _, out):
+        return 2 * out if isinstance(module, nn.Aggregation) else None
+
+    with torch.nn.modules.module.register_module_forward_hook(doubled):
+        assert compared(nn.SAGEConv(WIDTH, 4), features(), edges())[0][""].reason == "a hook on all modules"
+
+
+def test_a_forward_that_is_replaced_in_the_class(monkeypatch):
+    def forward(self, x, edge_index, size=None):
+        return self.propagate(edge_index.flip(0), x=(x, x), size=size)
+
+    monkeypatch.setattr(nn.SAGEConv, "forward", forward)
+    assert compared(nn.SAGEConv(WIDTH, 4), features(), edges())[0][""].reason == "forward was replaced"
+
+
+def test_ties_in_sorted_edges_under_deterministic_algorithms():
+    edge_index = EdgeIndex(edges(), sparse_size=(NODES, NODES)).sort_by("col")[0]
+    torch.use_deterministic_algorithms(True)
+    try:
+        assert not compared(nn.SAGEConv(WIDTH, 4, aggr="max"), tied(), edge_index)[0][""].is_fused
+    finally:
+        torch.use_deterministic_algorithms(False)
+
+
+@pytest.mark.parametrize("is_capturing", [False, True])
+def test_the_capture_of_a_cuda_graph_keeps_pygs_path(monkeypatch, is_capturing):
+    monkeypatch.setattr("strew_torch._cuda.IS_BUILT", True)
+    monkeypatch.setattr(torch.cuda, "is_current_stream_capturing", lambda: is_capturing)
+    monkeypatch.setattr(torch.Tensor, "is_cpu", False)
+    monkeypatch.setattr(torch.Tensor, "is_cuda", True)
+    assert against_tensor("x", features()) == ("the capture of a CUDA graph" if is_capturing else None)
+
+
+@pytest.mark.parametrize("make", [nn.SAGEConv, nn.LEConv, lambda *sizes: nn.GINEConv(torch.nn.Linear(*sizes))])
+def test_an_earlier_calls_error_on_a_gpu_is_not_lost(monkeypatch, make):
+    layer = pyg.accelerate(make(WIDTH, 4))
+    rest = [features(EDGES, WIDTH)] * isinstance(layer, nn.GINEConv)
+    errors = [IndexError("an earlier call's id")]
+
+    def verb_of(kernel, working=_native.verb_of):
+        if errors:
+            raise errors.pop()
+        return working(kernel)
+
+    monkeypatch.setattr(_native, "verb_of", verb_of)
+    for module in ("_convolutions", "_routers"):
+        monkeypatch.setattr(f"strew_torch.pyg.{module}.is_checked_at_once", lambda tensor: False)
+    with pytest.raises(IndexError, match="an earlier call's"):
+        layer(features(), edges(), *rest)
+
+
 def test_a_class_that_changes_later(plain, model, inputs):
     for net in (plain, model):
         torch.nn.utils.parametrize.register_parametrization(net.gat, "att_src", torch.nn.Tanh())
@@ -279,6 +347,18 @@ def test_explanations():
 
     assert_close(mask(model), mask(plain), 1e-4)
     assert "propagate" in verbs_of(model, inputs)
+
+
+@pytest.mark.parametrize("row", [0, 1])
+@pytest.mark.parametrize("bad", [-1, NODES])
+def test_a_bad_id_in_a_gine_layer_gets_pygs_error(row, bad):
+    plain, inputs = nn.GINEConv(torch.nn.Linear(WIDTH, 4)), (features(), edges(), features(EDGES, WIDTH))
+    inputs[1][row, 3] = bad
+    with pytest.raises((IndexError, ValueError, RuntimeError)) as expected:
+        plain(*inputs)
+    with pytest.raises(expected.type) as found:
+        pyg.accelerate(plain)(*inputs)
+    assert str(found.value) == str(expected.value)
 
 
 @pytest.mark.parametrize("make", [nn.GCNConv, nn.GraphConv, nn.GATConv])

@@ -1,7 +1,10 @@
 """What the tests of strew_torch.pyg share: a graph, a model, and the comparison with plain PyG."""
 
 import copy
+import inspect
 import os
+import sys
+import traceback
 from contextlib import contextmanager
 from unittest import mock
 
@@ -18,13 +21,18 @@ with mock.patch.object(torch.jit, "script", torch.jit._script.script, create=Tru
 
 NODES, TARGETS, EDGES, WIDTH = 23, 17, 90, 6
 
+# Where torch_scatter is the stand-in, plain PyG's segments reach these verbs in the backward pass.
+HAS_STAND_IN = "torch_scatter._conventions" in sys.modules
+STAND_IN_GRADIENTS = {"gather", "reduce_backward"} if HAS_STAND_IN else set()
+UNSORTED = ("gathered-float32-int64-sum", "gathered-float32-int64-mean", "weighted_gathered-float32-int64-sum")
+
 needs_torchscript = pytest.mark.skipif(not hasattr(torch.jit, "script"), reason="this torch has no TorchScript")
 
 
 def build_kernels():
     """Compiled together, which is quicker than one by one on first use."""
     plain = [kernels_of(name, "float32", "int64") for name in ("sum", "mul", "mean", "min", "max", "softmax")]
-    plain.append([f"reduce-{form}-float32-int64-sum" for form in ("gathered", "weighted_gathered")])
+    plain.append([f"reduce-{kind}" for kind in UNSORTED])
     build(sorted(set(graph_kernels("float32")).union(*plain)), len(os.sched_getaffinity(0)))
 
 
@@ -65,11 +73,17 @@ class Net(torch.nn.Module):
 
 @contextmanager
 def kernels_run():
-    """The verbs of the C interface that are called meanwhile. A sum over unsorted edges counts as propagate."""
+    """The verbs of the C interface that are called meanwhile, but for those inside the stand-in for torch_scatter.
+
+    A fused layer's sum over unsorted edges counts as propagate.
+    """
     verbs, verb_of = [], _native.verb_of
 
     def recorded(kernel):
-        verbs.append("propagate" if "gathered" in kernel else kernel.partition("-")[0])
+        callers = {frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(inspect.currentframe())}
+        if "torch_scatter" not in {name.partition(".")[0] for name in callers}:
+            is_unsorted = {"strew_torch.pyg._convolutions", "strew_torch.pyg._unsorted"} <= callers
+            verbs.append("propagate" if is_unsorted else kernel.partition("-")[0])
         return verb_of(kernel)
 
     with mock.patch.object(_native, "verb_of", recorded):
@@ -100,7 +114,8 @@ def compared(model, *args, tolerance=2e-5, **kwargs):
     accelerated = pyg.accelerate(copy.deepcopy(model))
     with kernels_run() as verbs:
         expected = outcome(model, *args, **kwargs)
-        assert not verbs
+        assert set(verbs) <= STAND_IN_GRADIENTS
+        verbs.clear()
         found = outcome(accelerated, *args, **kwargs)
     assert_close(found, expected, tolerance)
     return pyg.report(accelerated), verbs

@@ -13,12 +13,14 @@ from torch_geometric import EdgeIndex
 from torch_geometric.nn import MessagePassing
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
 
-from .._graph import Graph, graph_of
+from .._graph import Graph
 from .._propagate import propagate, propagate_relu
 from . import _unsorted
 from ._proxy import Declined, Nodes, Proxy, Size, as_tensor
+from ._support import is_checked_at_once
 
 WEIGHT_SHAPES = ((), (1,))
+LINEAR = (["sum"], ["mean"])
 
 
 class Neighbours(Proxy):
@@ -32,19 +34,16 @@ class Neighbours(Proxy):
     def propagate(self, edge_index: Tensor, x: Nodes, size: Size = None, **weights: Tensor | None) -> Tensor:
         try:
             return self.reduced(x[0], self.edges, weights.get("edge_weight"), self.find_graph)
-        except IndexError:  # PyG raises its own.
+        except IndexError:
+            if not is_checked_at_once(x[0]):
+                raise
             return self.layer.propagate(edge_index, x=x, size=size, **weights)
-
-    def find_graph(self) -> Graph:
-        self.given = graph_of(self.edges, self.sizes)
-        return self.flowing()
 
     def reduced(self, x: Tensor, edges: Tensor, weight: Tensor | None, graph: Callable[[], Graph]) -> Tensor:
         """`graph` gives that of the edges, if it is worth making."""
-        if self.reducers in (["sum"], ["mean"]) and _unsorted.takes(x, weight, edges.shape[1]):
-            ends = as_tensor(edges).long().unbind()
-            sources, targets = reversed(ends) if self.is_reversed else ends
-            return _unsorted.REDUCERS[self.reducers[0]](x, weight, sources, targets, self.sizes[1])
+        is_constant = weight is None or (weight.dim() == 1 and not weight.requires_grad)
+        if self.reducers in LINEAR and is_constant and _unsorted.takes(x, edges := as_tensor(edges), weight):
+            return _unsorted.reduce(x, weight, edges.long(), self.target_row, self.sizes[1], self.reducers[0])
         ties = "first" if x.is_cuda and torch_geometric.typing.WITH_TORCH_SCATTER else "split_with_zero"
         rows = x if x.dim() == 2 else x.movedim(-2, 0)
         results = propagate(rows, graph(), weight, self.reducers, ties=ties)
@@ -115,11 +114,11 @@ class GINE(Proxy):
 
     def __init__(self, layer: MessagePassing) -> None:
         super().__init__(layer)
-        if self.reducers not in (["sum"], ["mean"]):
+        if self.reducers not in LINEAR:
             raise Declined(f"no fused call for this layer with aggr={layer.aggr}")
 
     def prepare(self, x: Nodes, edge_index: Tensor, edge_attr: Tensor | None = None, size: Size = None) -> None:
-        self.take_graph(x, edge_index, size, rank=2)
+        self.take_inputs(x, edge_index, size, rank=2)
         self.check_edges("edge_attr", edge_attr)
         width = (x if isinstance(x, Tensor) else x[0]).shape[1]
         if edge_attr is None or edge_attr.dim() != 2:
@@ -127,7 +126,19 @@ class GINE(Proxy):
         if width != (edge_attr.shape[1] if self.layer.lin is None else self.layer.lin.out_channels):
             raise Declined("edge_attr does not match x")
 
-    def propagate(self, _: Tensor, x: Nodes, edge_attr: Tensor, size: Size = None) -> Tensor:
-        graph, lin = self.flowing(), self.layer.lin
-        sums = propagate_relu(x[0], edge_attr if lin is None else lin(edge_attr), graph)
+    def propagate(self, edge_index: Tensor, x: Nodes, edge_attr: Tensor, size: Size = None) -> Tensor:
+        lin = self.layer.lin
+        try:
+            return self.reduced(x[0], edge_attr if lin is None else lin(edge_attr))
+        except IndexError:
+            if not is_checked_at_once(x[0]):
+                raise
+            return self.layer.propagate(edge_index, x=x, edge_attr=edge_attr, size=size)
+
+    def reduced(self, x: Tensor, features: Tensor) -> Tensor:
+        if _unsorted.takes(x, self.edges, features):
+            edges = self.edges.long()
+            return _unsorted.reduce_relu(x, features, edges, self.target_row, self.sizes[1], self.reducers[0])
+        graph = self.find_graph()
+        sums = propagate_relu(x, features, graph)
         return sums if self.reducers == ["sum"] else sums / torch.clamp(graph.degree, min=1)[:, None]

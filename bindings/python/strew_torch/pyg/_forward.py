@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
-from functools import wraps
-from types import FunctionType
+from functools import lru_cache, wraps
+from types import FunctionType, MethodType
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import torch
+from torch._C._dynamo.eval_frame import get_eval_frame_callback
 from torch._dynamo.symbolic_convert import InstructionTranslator
 from torch_geometric import nn
 
@@ -55,6 +56,11 @@ def against_class(cls: Any) -> str | None:
     return None
 
 
+@lru_cache(maxsize=256)
+def is_pygs(function: object) -> bool:
+    return bool(getattr(function, "__globals__", {}).get("__name__", "").startswith("torch_geometric."))
+
+
 def against_state(layer: nn.MessagePassing) -> str | None:
     """Anything that expects to see or change the steps that a fused call skips."""
     if layer.explain:
@@ -62,14 +68,14 @@ def against_state(layer: nn.MessagePassing) -> str | None:
     if layer.decomposed_layers != 1:
         return "decomposed_layers"
     attributes = vars(layer)
-    for hooks, step in SKIPPED_HOOKS.items():
-        if attributes.get(hooks):
-            return f"a hook on {step}"
-    for name in SKIPPED_METHODS:
-        method = getattr(getattr(layer, name), "__func__", None)
-        if not getattr(method, "__globals__", {}).get("__name__", "").startswith("torch_geometric."):
+    if hooks := next(filter(attributes.get, SKIPPED_HOOKS), None):
+        return f"a hook on {SKIPPED_HOOKS[hooks]}"
+    cls = type(layer)
+    for name in SKIPPED_METHODS:  # PyG itself binds a class's method to a layer, when explain mode ends.
+        method = getattr(cls, name)
+        if not is_pygs(method) or (name in attributes and attributes[name] != MethodType(method, layer)):
             return f"{name} was replaced"
-    return None
+    return None if is_pygs(cls.forward) else "forward was replaced"
 
 
 def proxy_of(layer: nn.MessagePassing) -> Proxy:
@@ -89,7 +95,6 @@ def proxy_for(layer: nn.MessagePassing, args: Arguments, kwargs: Keywords) -> Pr
     return proxy
 
 
-@torch.compiler.disable  # type: ignore[misc, untyped-decorator, unused-ignore]
 def run(layer: nn.MessagePassing, args: Arguments, kwargs: Keywords) -> Any:
     try:
         runner = proxy_for(layer, args, kwargs)
@@ -97,6 +102,9 @@ def run(layer: nn.MessagePassing, args: Arguments, kwargs: Keywords) -> Any:
     except Declined as declined:
         runner, AGAINST_LAST_CALL[layer] = layer, str(declined)
     return type(layer).forward(runner, *args, **kwargs)
+
+
+run_uncompiled = torch.compiler.disable(run)
 
 
 def against_fused_layer(layer: nn.MessagePassing) -> str | None:
@@ -120,8 +128,10 @@ def may_break_graph() -> bool:
 @never_compiled_alone
 def dispatch(layer: nn.MessagePassing, args: Arguments, kwargs: Keywords) -> Any:
     """A compiled graph would add the self loops and sort the edges at every step, so a fused layer stays out of it."""
-    if not torch.compiler.is_compiling() or may_break_graph():
-        return run(layer, args, kwargs)
+    if not torch.compiler.is_compiling():
+        return (run_uncompiled if get_eval_frame_callback() else run)(layer, args, kwargs)
+    if may_break_graph():
+        return run_uncompiled(layer, args, kwargs)
     return type(layer).forward(layer, *args, **kwargs)
 
 

@@ -11,6 +11,8 @@ from torch_geometric import Index
 
 from .. import _scatter, _segment, _statistics
 from .._eager import needs_gradient
+from .._kernels import stated_or_least
+from . import _unsorted
 from ._support import IDS, against_tensor
 
 EXTREMES = {"min": "min", "amin": "min", "max": "max", "amax": "max"}
@@ -53,6 +55,8 @@ def scatter(
     if ids is None or not runs_along(ids, src, dim):
         return None
     size = None if dim_size is None else int(dim_size)
+    if reduce in _unsorted.LINEAR and dim in (0, -2) and _unsorted.takes(src, ids):
+        return _unsorted.reduce(src, None, ids, 0, stated_or_least(size, ids), reduce)
     if reduce in EXTREMES:
         if src.is_cuda and torch_geometric.typing.WITH_TORCH_SCATTER:  # There PyG gives it all to the first winner.
             return _scatter.scatter(src, ids, dim, None, size, EXTREMES[reduce])

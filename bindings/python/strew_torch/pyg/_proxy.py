@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
+import torch
 from torch import Tensor
 from torch_geometric import EdgeIndex
 from torch_geometric.nn import MessagePassing, aggr
@@ -22,6 +23,11 @@ REDUCERS = {
     aggr.MinAggregation: "min",
     aggr.MaxAggregation: "max",
 }
+GLOBAL_HOOKS = [
+    getattr(torch.nn.modules.module, f"_global_{way}_{kind}")
+    for way in ("forward", "backward")
+    for kind in ("pre_hooks", "hooks")
+]
 
 
 class Declined(Exception):
@@ -38,14 +44,27 @@ def as_tensor(edge_index: Tensor) -> Tensor:
 
 
 def reducers_of(aggregation: aggr.Aggregation) -> list[str]:
-    parts = list(aggregation.aggrs) if type(aggregation) is aggr.MultiAggregation else [aggregation]
-    for part in parts:
-        if type(part) not in REDUCERS:
-            raise Declined(f"no fused call for {type(part).__name__}")
-    for part in {aggregation, *parts}:
-        if part._forward_hooks or part._forward_pre_hooks or part._backward_hooks or part._backward_pre_hooks:
-            raise Declined("a hook on the aggregation")
-    return [REDUCERS[type(part)] for part in parts]
+    if type(aggregation) is not aggr.MultiAggregation:
+        return [reducer_of(aggregation)]
+    check_untouched(aggregation)
+    return [reducer_of(part) for part in aggregation.aggrs]
+
+
+def reducer_of(aggregation: aggr.Aggregation) -> str:
+    if type(aggregation) not in REDUCERS:
+        raise Declined(f"no fused call for {type(aggregation).__name__}")
+    check_untouched(aggregation)
+    return REDUCERS[type(aggregation)]
+
+
+def check_untouched(module: aggr.Aggregation) -> None:
+    """A fused call skips the aggregation, and so its hooks and its own methods."""
+    if module._forward_hooks or module._forward_pre_hooks or module._backward_hooks or module._backward_pre_hooks:
+        raise Declined("a hook on the aggregation")
+    if any(GLOBAL_HOOKS):
+        raise Declined("a hook on all modules")
+    if "forward" in module.__dict__ or "reduce" in module.__dict__:
+        raise Declined("a method of the aggregation was replaced")
 
 
 class Proxy:
@@ -63,6 +82,7 @@ class Proxy:
         self.layer = layer
         self.reducers = reducers_of(layer.aggr_module)
         self.is_reversed = layer.flow == "target_to_source"
+        self.target_row = 0 if self.is_reversed else 1
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.layer, name)
@@ -70,12 +90,15 @@ class Proxy:
     def take_inputs(self, x: Nodes, edge_index: Tensor, size: Size, rank: int | None = None) -> None:
         """Checks all but the ids themselves, and counts the nodes. Their features may have to have a rank."""
         if isinstance(edge_index, EdgeIndex):
+            # PyG then reduces segments, which have other rules for ties.
+            if {"min", "max"} & set(self.reducers) and torch.are_deterministic_algorithms_enabled():
+                raise Declined("an EdgeIndex with min or max, under deterministic algorithms")
             edge_index, size = edge_index.as_tensor(), edge_index.sparse_size()
         decline(against_tensor("edge_index", edge_index, IDS))
         if edge_index.dim() != 2 or edge_index.shape[0] != 2:
             raise Declined("edge_index is not [2, edges]")
 
-        source, target = x if isinstance(x, (tuple, list)) and len(x) == 2 else (x, x)
+        source, target = x if isinstance(x, (tuple, list)) and len(x) == 2 else (x, None)
         sizes: list[Any] = [None, None] if size is None else list(size)
         for side, features in enumerate([source] if target is None else [source, target]):
             decline(against_tensor("x", features))
@@ -87,10 +110,11 @@ class Proxy:
                 raise Declined("size does not match x")
             sizes[side] = features.shape[-2]
         sources, targets = int(sizes[0]), int(sizes[0] if sizes[1] is None else sizes[1])
+        if source is x and sources != targets:
+            raise Declined("size does not match x")
 
         # PyG's generated propagate, and the one that it falls back to, take a pair in opposite orders for this flow.
-        is_generated = type(self.layer).propagate is not MessagePassing.propagate
-        if self.is_reversed and (sources != targets or not is_generated):
+        if self.is_reversed and (sources != targets or type(self.layer).propagate is MessagePassing.propagate):
             raise Declined("target_to_source between two sets of nodes")
         self.edges, self.sizes = edge_index, (sources, targets)
 
@@ -101,6 +125,11 @@ class Proxy:
             self.given = graph_of(self.edges, self.sizes)
         except IndexError as error:
             raise Declined("edge_index is out of range") from error
+
+    def find_graph(self) -> Graph:
+        """After take_inputs, the graph in the direction of the layer's flow. Raises IndexError for a bad id."""
+        self.given = graph_of(self.edges, self.sizes)
+        return self.flowing()
 
     def check_edges(self, name: str, values: Tensor | None, *shapes: tuple[int, ...]) -> None:
         """Checks a tensor with a row for each edge. With `shapes`, a row must have one of them."""

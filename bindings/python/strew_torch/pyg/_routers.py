@@ -10,7 +10,6 @@ import inspect
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -19,7 +18,7 @@ import torch_geometric.utils
 from torch import Tensor
 
 from . import _plain
-from ._support import against_mode, never_compiled_alone
+from ._support import against_mode, is_checked_at_once, never_compiled_alone
 
 
 class Scope(threading.local):
@@ -57,9 +56,12 @@ def router_of(by_strew: Callable[..., Tensor | None]) -> Callable[..., Tensor]:
 
     def router(*args: Any, **kwargs: Any) -> Tensor:
         if not torch.compiler.is_compiling() and is_routed():
-            with suppress(IndexError, ValueError):  # Bad input gets PyG's own error.
+            try:
                 if (result := by_strew(*args, **kwargs)) is not None:
                     return result
+            except (IndexError, ValueError):
+                if not is_checked_at_once(args[0] if args else kwargs["src"]):
+                    raise
         return by_pyg(*args, **kwargs)
 
     router.__name__ = router.__qualname__ = by_strew.__name__

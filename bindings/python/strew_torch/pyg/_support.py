@@ -27,9 +27,20 @@ def against_tensor(name: str, tensor: object, dtypes: tuple[torch.dtype, ...] = 
         return f"{name} is {'nested' if tensor.is_nested else 'sparse'}"
     if tensor.dtype not in dtypes:
         return f"{name} is {tensor.dtype}"
-    if not (tensor.is_cpu or (tensor.is_cuda and _cuda.is_built())):
+    if tensor.is_cpu:
+        return None
+    if not (tensor.is_cuda and _cuda.is_built()):
         return f"{name} is on {tensor.device.type}"
-    return None
+    # A replay would keep the edges that were sorted before, whatever edge_index holds by then.
+    return "the capture of a CUDA graph" if torch.cuda.is_current_stream_capturing() else None
+
+
+def is_checked_at_once(tensor: Tensor) -> bool:
+    """Whether an error is the call's own, so that PyG may repeat the call to raise its error.
+
+    On a GPU it may be an earlier call's, which would be lost.
+    """
+    return bool(tensor.is_cpu)
 
 
 def against_mode() -> str | None:

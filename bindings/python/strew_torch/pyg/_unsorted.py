@@ -1,53 +1,125 @@
-"""Sums over the neighbours in a small graph, by its edges as they come.
+"""Sums and means over the edges of a small graph, as they come.
 
-Each batch of small graphs has new edges, and sorting them costs more than the few calls on them would save.
+Each batch of small graphs has new edges, and sorting them costs more than the few calls on them would save. A kernel
+then takes less time than an operator's Python, so these are bare autograd functions, for plain calls only.
 """
 
 from __future__ import annotations
 
-from types import SimpleNamespace
+import struct
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from .._arguments import Groups, Items, Outputs
-from .._native import reducer_code, run
-from .._operator import define
+from .._arguments import FORMS, LAYOUTS, NO_ARRAY, REDUCERS, TYPE_CODES
+from .._eager import is_plain
+from .._native import call_with, how_on_cpu
 
 MOST_EDGES = 1 << 15
+LINEAR = ("sum", "mean")
+
+FLOAT, ID = TYPE_CODES[torch.float32], TYPE_CODES[torch.int64]
+VECTOR, MATRIX = LAYOUTS[1].format, LAYOUTS[2].format
+# A strew_reduce_call after its `how`: items, groups, outputs and reducer. Packing it at once is quickest.
+CALL = struct.Struct(f"i4x{MATRIX}{VECTOR}{VECTOR}8x  8x{VECTOR}16x  {MATRIX}{len(NO_ARRAY)}x  i4x")
+KERNELS = {
+    (form, how): (f"reduce-{form}-float32-int64-{how}", FORMS.index(form), REDUCERS.index(how))
+    for form in FORMS
+    for how in LINEAR
+}
 
 
-def takes(x: Tensor, weight: Tensor | None, edges: int) -> bool:
-    if weight is not None and (weight.dim() != 1 or weight.dtype != torch.float32 or weight.requires_grad):
+def takes(x: Tensor, ids: Tensor, per_edge: Tensor | None = None) -> bool:
+    """Whether the functions below serve the rows of x, with ids whose last dimension runs along the edges."""
+    if per_edge is not None and per_edge.dtype != torch.float32:
         return False
-    return bool(edges <= MOST_EDGES and x.is_cpu and x.dim() == 2 and x.dtype == torch.float32)
+    is_small = ids.shape[-1] <= MOST_EDGES
+    return bool(is_small and x.is_cpu and x.dim() == 2 and x.dtype == torch.float32 and is_plain((x, ids, per_edge)))
 
 
-def sum_unsorted(x: Tensor, weight: Tensor | None, sources: Tensor, targets: Tensor, size: int) -> Tensor:
-    out, form = x.new_empty((size, x.shape[1])), "gathered" if weight is None else "weighted_gathered"
-    fields = Items.of(form, x, sources, weights=weight), Groups.of("index", targets), Outputs.of([out])
-    run(f"reduce-{form}-float32-int64-sum", 0, *fields, reducer_code("sum"))
+def by_kernel(x: Tensor, weight: Tensor | None, ids: Tensor, to: int, size: int, how: str) -> Tensor:
+    """Reduces the rows of x by a vector of ids. Or reduces weight * x[ids[1 - to]] by ids[to]."""
+    rows, width = x.shape
+    out, address, count, strides = x.new_empty((size, width)), ids.data_ptr(), ids.shape[-1], ids.stride()
+    if len(strides) == 1:
+        form, sources, targets = "stored", 0, address
+    else:
+        form, second = "gathered" if weight is None else "weighted_gathered", address + ids.itemsize * strides[0]
+        sources, targets = (address, second) if to else (second, address)
+    weights = (0, FLOAT, 0, 0, 0) if weight is None else (weight.data_ptr(), FLOAT, 1, *weight.shape, *weight.stride())
+    kernel, form_code, how_code = KERNELS[form, how]
+    # fmt: off
+    call = CALL.pack(
+        form_code,
+        x.data_ptr(), FLOAT, 2, rows, width, *x.stride(),
+        sources, ID, 1, count, strides[-1],
+        *weights,
+        targets, ID, 1, count, strides[-1],
+        out.data_ptr(), FLOAT, 2, size, width, width, 1,
+        how_code,
+    )
+    # fmt: on
+    call_with(kernel, how_on_cpu(0, (), torch.get_num_threads()) + call, ())
     return out
 
 
-def against_the_edges(_: str, call: SimpleNamespace, grad: Tensor) -> Tensor:
-    return total(grad, call.weight, call.targets, call.sources, call.rows)
+def over_counts(sums: Tensor, targets: Tensor) -> Tensor:
+    return sums / targets.bincount(minlength=sums.shape[0]).clamp_min_(1).unsqueeze_(1)
 
 
-total = define(
-    sum_unsorted,
-    lambda x, weight, sources, targets, size: x.new_empty((size, x.shape[1])),
-    save=lambda call: {"weight": call.weight, "sources": call.sources, "targets": call.targets, "rows": len(call.x)},
-    gradient=against_the_edges,
-    unfused=lambda x, weight, sources, targets, size: x.new_zeros((size, x.shape[1])).index_add(
-        0, targets, x[sources] if weight is None else x[sources] * weight[:, None]
-    ),
-    is_aligned=False,
-)
+def summed(grad: Tensor, weight: Tensor | None, ids: Tensor, to: int, size: int) -> Tensor:
+    """As by_kernel, for a gradient, which may be differentiated, or batched by a transform."""
+    if is_plain((grad,)):
+        return (reduce if torch.is_grad_enabled() else by_kernel)(grad, weight, ids, to, size, "sum")
+    rows, targets = (grad, ids) if ids.dim() == 1 else (grad[ids[1 - to]], ids[to])
+    return grad.new_zeros(size, grad.shape[1]).index_add(0, targets, rows if weight is None else rows * weight[:, None])
 
 
-def mean(x: Tensor, weight: Tensor | None, sources: Tensor, targets: Tensor, size: int) -> Tensor:
-    return total(x, weight, sources, targets, size) / targets.bincount(minlength=size).clamp_(min=1).unsqueeze(1)
+class Reduce(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
+    """by_kernel, with a gradient for x."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor | None, ids: Tensor, to: int, size: int, how: str) -> Tensor:
+        ctx.save_for_backward(weight, ids)
+        ctx.rest = to, x.shape[0], how
+        if weight is not None and how == "mean":  # The wheel has no kernel for it.
+            return over_counts(by_kernel(x, weight, ids, to, size, "sum"), ids[to])
+        return by_kernel(x, weight, ids, to, size, how)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        (weight, ids), (to, rows, how) = ctx.saved_tensors, ctx.rest
+        is_stored = ids.dim() == 1
+        if how == "mean":
+            grad = over_counts(grad, ids if is_stored else ids[to])
+        of_x = grad.index_select(0, ids) if is_stored else summed(grad, weight, ids, 1 - to, rows)
+        return of_x, None, None, None, None, None
 
 
-REDUCERS = {"sum": total, "mean": mean}
+class ReduceRelu(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
+    """Reduces relu(x[ids[1 - to]] + y) by ids[to]."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, y: Tensor, ids: Tensor, to: int, size: int, how: str) -> Tensor:
+        sources, targets = ids.unbind()[:: 1 if to else -1]
+        messages = x.index_select(0, sources).add_(y).relu_()
+        ctx.save_for_backward(messages, sources, targets)
+        ctx.rest = x.shape[0], how
+        return by_kernel(messages, None, targets, 0, size, how)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        (messages, sources, targets), (rows, how) = ctx.saved_tensors, ctx.rest
+        spread = (over_counts(grad, targets) if how == "mean" else grad).index_select(0, targets)
+        if torch.is_grad_enabled() or not is_plain((grad,)):
+            of_y = torch.ops.aten.threshold_backward.default(spread, messages, 0)
+        else:
+            of_y = torch.ops.aten.threshold_backward.grad_input(spread, messages, 0, grad_input=spread)
+        of_x = summed(of_y, None, sources, 0, rows) if ctx.needs_input_grad[0] else None
+        return of_x, of_y, None, None, None, None
+
+
+# The base class's `apply` is enough. What autograd.Function adds serves torch.func.
+reduce = super(torch.autograd.Function, Reduce).apply  # type: ignore[attr-defined, unused-ignore]
+reduce_relu = super(torch.autograd.Function, ReduceRelu).apply  # type: ignore[attr-defined, unused-ignore]
