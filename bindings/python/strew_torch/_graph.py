@@ -44,10 +44,19 @@ class SortedEdges:
         return torch.empty_like(numbers).scatter_(0, self.order, numbers)
 
     def in_graph_order(self, per_edge: Tensor) -> Tensor:
-        return rows_at(per_edge, self.order)
+        copies: dict[SortedEdges, Tensor] = getattr(per_edge, "strew_in_order", {})
+        if self not in copies:
+            copies[self] = rows_at(per_edge, self.order)
+        return copies[self]
 
     def in_caller_order(self, per_edge: Tensor) -> Tensor:
         return rows_at(per_edge, self.inverse)
+
+
+def constant(per_edge: Tensor) -> Tensor:
+    """Marks a tensor that nobody can change, so that it is put in a graph's order only once."""
+    per_edge.strew_in_order = {}
+    return per_edge
 
 
 def rows_at(values: Tensor, ids: Tensor) -> Tensor:
