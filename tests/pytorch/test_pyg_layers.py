@@ -211,7 +211,7 @@ def test_a_graph_is_made_once_and_again_after_a_change(name, is_large):
     outcome(first, x, edge_index)
     with kernels_run() as verbs:
         outcome(second, x, edge_index)
-    assert verbs and "make_graph" not in verbs
+    assert verbs and not {"make_graph", "gather"} & set(verbs)
     for change in (lambda: edge_index[1].copy_(edges()[0]), lambda: edge_index.numpy().__setitem__((0, 0), NODES - 1)):
         change()
         assert_close(outcome(first, x, edge_index), outcome(plain, x, edge_index))

@@ -67,11 +67,19 @@ def test_softmax():
     assert "softmax" in verbs_of(lambda x: softmax(x, ptr=OFFSETS), features())
 
 
-def test_second_derivatives_of_a_max():
+@pytest.mark.parametrize("pool", [nn.global_add_pool, nn.global_mean_pool, nn.global_max_pool])
+def test_second_derivatives(pool):
     def force(x):
-        return torch.autograd.grad(nn.global_max_pool(x, graph_of_node()).square().sum(), x, create_graph=True)
+        return torch.autograd.grad(pool(x, 2 * graph_of_node()).square().sum(), x, create_graph=True)
 
     assert "reduce" in verbs_of(force, tied() + 0.5)
+
+
+@pytest.mark.parametrize("reduce", ["sum", "mean"])
+def test_strided_rows_ids_and_gradients(reduce):
+    index = edges().t().contiguous()[:, 1]
+    assert "reduce" in verbs_of(lambda x: scatter(x.t(), index, reduce=reduce).sum(0), features(WIDTH, EDGES))
+    assert "reduce" in verbs_of(lambda x: scatter(x, index[:0], 0, 3, reduce), features(0, WIDTH))
 
 
 def test_what_strew_leaves_to_pyg():

@@ -13,7 +13,7 @@ from torch_geometric import EdgeIndex
 from torch_geometric.nn import MessagePassing
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
 
-from .._graph import Graph
+from .._graph import Graph, constant
 from .._propagate import propagate, propagate_relu
 from . import _unsorted
 from ._proxy import Declined, Nodes, Proxy, Size, as_tensor
@@ -99,9 +99,12 @@ class GCN(Neighbours):
         layer = self.layer
         if layer.normalize and not self.normalize:
             options = layer.improved, layer.add_self_loops, layer.flow, self.dtype
-            edge_index, edge_weight = self.derived(
-                ("gcn_norm", *options), lambda: gcn_norm(self.given.edge_index, None, x.shape[-2], *options)
-            )
+
+            def normalized() -> tuple[Tensor, Tensor]:
+                edges, weights = gcn_norm(self.given.edge_index, None, x.shape[-2], *options)
+                return edges, constant(weights)
+
+            edge_index, edge_weight = self.derived(("gcn_norm", *options), normalized)
         has_new_loops = layer.normalize and layer.add_self_loops and not self.uses_cache
         graph = partial(self.derived, "remaining loops", lambda: self.graph_with(edge_index))
         return self.reduced(x, edge_index, edge_weight, graph if has_new_loops else self.flowing)

@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .._arguments import FORMS, LAYOUTS, NO_ARRAY, REDUCERS, TYPE_CODES
+from .._arguments import FORMS, LAYOUTS, NO_ARRAY, REDUCERS, TYPE_CODES, array_bytes
 from .._eager import is_plain
 from .._native import call_with, how_on_cpu
 
@@ -23,6 +23,9 @@ FLOAT, ID = TYPE_CODES[torch.float32], TYPE_CODES[torch.int64]
 VECTOR, MATRIX = LAYOUTS[1].format, LAYOUTS[2].format
 # A strew_reduce_call after its `how`: items, groups, outputs and reducer. Packing it at once is quickest.
 CALL = struct.Struct(f"i4x{MATRIX}{VECTOR}{VECTOR}8x  8x{VECTOR}16x  {MATRIX}{len(NO_ARRAY)}x  i4x")
+# The same of a strew_reduce_backward_call: items, groups, out, grad_out, grad_items, old, grad_old and reducer.
+MEAN_BACKWARD = struct.Struct("{0}s  8x{0}s16x  {0}s{0}x  {0}s{0}x  {0}s {0}x {0}x i4x".format(len(NO_ARRAY)))
+MEAN = REDUCERS.index("mean")
 KERNELS = {
     (form, how): (f"reduce-{form}-float32-int64-{how}", FORMS.index(form), REDUCERS.index(how))
     for form in FORMS
@@ -41,7 +44,7 @@ def takes(x: Tensor, ids: Tensor, per_edge: Tensor | None = None) -> bool:
 def by_kernel(x: Tensor, weight: Tensor | None, ids: Tensor, to: int, size: int, how: str) -> Tensor:
     """Reduces the rows of x by a vector of ids. Or reduces weight * x[ids[1 - to]] by ids[to]."""
     rows, width = x.shape
-    out, address, count, strides = x.new_empty((size, width)), ids.data_ptr(), ids.shape[-1], ids.stride()
+    out, address, count, strides = x.new_empty(size, width), ids.data_ptr(), ids.shape[-1], ids.stride()
     if len(strides) == 1:
         form, sources, targets = "stored", 0, address
     else:
@@ -68,10 +71,20 @@ def over_counts(sums: Tensor, targets: Tensor) -> Tensor:
     return sums / targets.bincount(minlength=sums.shape[0]).clamp_min_(1).unsqueeze_(1)
 
 
+def spread(grad: Tensor, ids: Tensor, how: str) -> Tensor:
+    """The gradient of the rows that a vector of ids has reduced."""
+    if how == "sum" or torch.is_grad_enabled() or not is_plain((grad,)):
+        return (grad if how == "sum" else over_counts(grad, ids)).index_select(0, ids)
+    out = grad.new_empty(ids.shape[0], grad.shape[1])
+    call = MEAN_BACKWARD.pack(rows := array_bytes(out), array_bytes(ids), sums := array_bytes(grad), sums, rows, MEAN)
+    call_with("reduce_backward-float32-int64-mean-fresh", how_on_cpu(0, (), torch.get_num_threads()) + call, ())
+    return out
+
+
 def summed(grad: Tensor, weight: Tensor | None, ids: Tensor, to: int, size: int) -> Tensor:
     """As by_kernel, for a gradient, which may be differentiated, or batched by a transform."""
     if is_plain((grad,)):
-        return (reduce if torch.is_grad_enabled() else by_kernel)(grad, weight, ids, to, size, "sum")
+        return reduce(grad, weight, ids, to, size, "sum")
     rows, targets = (grad, ids) if ids.dim() == 1 else (grad[ids[1 - to]], ids[to])
     return grad.new_zeros(size, grad.shape[1]).index_add(0, targets, rows if weight is None else rows * weight[:, None])
 
@@ -83,17 +96,15 @@ class Reduce(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
     def forward(ctx: Any, x: Tensor, weight: Tensor | None, ids: Tensor, to: int, size: int, how: str) -> Tensor:
         ctx.save_for_backward(weight, ids)
         ctx.rest = to, x.shape[0], how
-        if weight is not None and how == "mean":  # The wheel has no kernel for it.
-            return over_counts(by_kernel(x, weight, ids, to, size, "sum"), ids[to])
         return by_kernel(x, weight, ids, to, size, how)
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         (weight, ids), (to, rows, how) = ctx.saved_tensors, ctx.rest
-        is_stored = ids.dim() == 1
-        if how == "mean":
-            grad = over_counts(grad, ids if is_stored else ids[to])
-        of_x = grad.index_select(0, ids) if is_stored else summed(grad, weight, ids, 1 - to, rows)
+        if ids.dim() == 1:
+            of_x = spread(grad, ids, how)
+        else:
+            of_x = summed(over_counts(grad, ids[to]) if how == "mean" else grad, weight, ids, 1 - to, rows)
         return of_x, None, None, None, None, None
 
 
@@ -111,15 +122,21 @@ class ReduceRelu(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         (messages, sources, targets), (rows, how) = ctx.saved_tensors, ctx.rest
-        spread = (over_counts(grad, targets) if how == "mean" else grad).index_select(0, targets)
+        of_y = spread(grad, targets, how)
         if torch.is_grad_enabled() or not is_plain((grad,)):
-            of_y = torch.ops.aten.threshold_backward.default(spread, messages, 0)
+            of_y = torch.ops.aten.threshold_backward.default(of_y, messages, 0)
         else:
-            of_y = torch.ops.aten.threshold_backward.grad_input(spread, messages, 0, grad_input=spread)
+            torch.ops.aten.threshold_backward.grad_input(of_y, messages, 0, grad_input=of_y)
         of_x = summed(of_y, None, sources, 0, rows) if ctx.needs_input_grad[0] else None
         return of_x, of_y, None, None, None, None
 
 
+def reduce(x: Tensor, weight: Tensor | None, ids: Tensor, to: int, size: int, how: str) -> Tensor:
+    if weight is not None and how == "mean":  # The wheel has no kernel for it.
+        return over_counts(reduce(x, weight, ids, to, size, "sum"), ids[to])
+    return (recorded if x.requires_grad and torch.is_grad_enabled() else by_kernel)(x, weight, ids, to, size, how)
+
+
 # The base class's `apply` is enough. What autograd.Function adds serves torch.func.
-reduce = super(torch.autograd.Function, Reduce).apply  # type: ignore[attr-defined, unused-ignore]
+recorded = super(torch.autograd.Function, Reduce).apply  # type: ignore[attr-defined, unused-ignore]
 reduce_relu = super(torch.autograd.Function, ReduceRelu).apply  # type: ignore[attr-defined, unused-ignore]
