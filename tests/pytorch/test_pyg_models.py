@@ -147,6 +147,15 @@ def test_compile_keeps_the_fused_calls_unless_it_needs_one_graph(fullgraph):
         assert ("propagate" in verbs) != fullgraph
 
 
+def test_a_compiled_backward_pass():
+    torch.compiler.reset()
+    plain, x, edge_index = nn.SAGEConv(WIDTH, 4), features().requires_grad_(), edges()
+    loss = pyg.accelerate(copy.deepcopy(plain))(x, edge_index).square().sum()
+    with torch._dynamo.compiled_autograd._enable(torch.compile(backend="eager")):
+        loss.backward()
+    assert_close(x.grad, *torch.autograd.grad(plain(x, edge_index).square().sum(), x))
+
+
 def test_many_compiled_models_share_no_limit_on_recompilations():
     torch.compiler.reset()
     x, edge_index = features(), edges()

@@ -68,7 +68,7 @@ def by_kernel(x: Tensor, weight: Tensor | None, ids: Tensor, to: int, size: int,
 
 
 def over_counts(sums: Tensor, targets: Tensor) -> Tensor:
-    return sums / targets.bincount(minlength=sums.shape[0]).clamp_min_(1).unsqueeze_(1)
+    return sums / targets.bincount(minlength=sums.shape[0]).clamp_min_(1).unsqueeze(1)
 
 
 def spread(grad: Tensor, ids: Tensor, how: str) -> Tensor:
