@@ -32,6 +32,9 @@ using row_layout = std::conditional_t<Format == strew_quantized8_first || Format
 // The type of the numbers that an array stands for.
 constexpr strew_type unpacked(strew_type type) { return code_bits(type) > 0 ? strew_float32 : type; }
 
+// The type in which rows of such floats are added up and updated.
+constexpr strew_type computed(strew_type type) { return type == strew_float64 ? strew_float64 : strew_float32; }
+
 // The type of a call's ids, from the first array that is given. A call without ids takes the kernel for 64-bit ones.
 inline int id_type(const strew_array& first, const strew_array& second = {}) {
   if (first.rank > 0) return first.type;

@@ -38,7 +38,7 @@ template <strew_score Score, strew_type Value, bool IsTracked = false>
 auto scores_of(const graph_type& graph, const strew_scores& scores) {
   const auto x = gathered(operand_of<IsTracked, Value>("x", scores.x), graph.sources());
   const auto y = expanded(operand_of<IsTracked, Value>("y", scores.y), graph.targets());
-  const auto factor = static_cast<std::conditional_t<Value == strew_float64, double, float>>(scores.factor);
+  const auto factor = static_cast<type_of<computed(Value)>>(scores.factor);
   if constexpr (Score == strew_dot_score) {
     return row_sum(x * y) * factor;
   } else if constexpr (Score == strew_gat_score) {

@@ -11,9 +11,6 @@ struct strew_table_set : strew::c::handle {
 
 namespace strew::c {
 
-// The type in which the rows of such tables are added up and updated.
-constexpr strew_type computed(strew_type table) { return table == strew_float64 ? strew_float64 : strew_float32; }
-
 template <strew_type Type>
 auto table_of(const strew_array& array) {
   if constexpr (code_bits(Type) > 0) {

@@ -12,8 +12,7 @@ inline signature signature_of(const strew_attention_call& call) {
 // The result, and the statistics that its gradient reads.
 template <strew_type Value, class Call>
 auto attention_outputs_of(const Call& call) {
-  constexpr strew_type stats = Value == strew_float64 ? strew_float64 : strew_float32;
-  return outputs(output<Value>("out", call.out), output<stats>("stats", call.stats));
+  return outputs(output<Value>("out", call.out), output<computed(Value)>("stats", call.stats));
 }
 
 template <strew_score Score, strew_type Value, strew_policy Policy = strew_par>
