@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from ctypes import POINTER, byref, c_char_p, c_double, c_int, c_int64, c_void_p
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import torch
@@ -17,22 +18,35 @@ from torch import Tensor
 from .arguments import (
     GROUPINGS,
     REDUCERS,
-    SOFTMAXES,
     TYPES,
-    UPDATES,
     Array,
     Groups,
     How,
     Items,
     Outputs,
     Table,
-    packed,
     pointer_to,
 )
 from .cases import File
 from .errors import ComparisonError
 
 Prepared = Callable[[], None]
+
+# In the order of the header's enumerations.
+SOFTMAXES = ("softmax", "log_softmax")
+UPDATES = ("add", "put")
+
+
+@cache
+def structure_of(types: tuple[type, ...]) -> type[ctypes.Structure]:
+    return type("Call", (ctypes.Structure,), {"_fields_": [(f"field{k}", its) for k, its in enumerate(types)]})
+
+
+def packed(*fields: object) -> ctypes.Structure:
+    """A verb's structure, from its fields in the header's order. It keeps them alive."""
+    call = structure_of(tuple(map(type, fields)))(*fields)
+    vars(call)["fields"] = fields
+    return call
 
 
 class Graph(ctypes.Structure):

@@ -32,9 +32,8 @@ def of_items():
         if name.startswith(("scatter", "segment")):
             more = [0.3] if "quantile" in name else [2] if "topk" in name else []
             options = {} if ids else {"dim": 0}
-            yield lambda x, name=name, rest=(ids.get("ids", INDEX), *more), options=options: getattr(strew, name)(
-                x, *rest, **options
-            )
+            rest = ids.get("ids", INDEX), *more
+            yield lambda x, name=name, rest=rest, options=options: getattr(strew, name)(x, *rest, **options)
     for reduce in ("mul", "min", "max"):
         yield partial(strew.scatter_scan, index=INDEX, dim=0, reduce=reduce, exclusive=True)
     yield partial(strew.scatter_median, index=INDEX, dim=0, interpolation="lower")
@@ -83,6 +82,15 @@ def use_tables(dtype):
                 served.sum().backward()
 
 
+def count_and_rank():
+    for reduce, rows in product(("sum", "mean", "min", "max"), (4, 100_000)):
+        strew.scatter(INDEX, INDEX, out=INDEX.new_ones(rows), reduce=reduce)
+        strew.scatter(INDEX > 0, INDEX, out=torch.zeros(rows, dtype=torch.bool))
+        strew.gather_csr(strew.segment_csr(INDEX, INDPTR, reduce=reduce), INDPTR)
+    strew.scatter_min(INDEX, INDEX)
+    strew.scatter_max(INDEX, INDEX)
+
+
 def main():
     called = set()
     record_calls(called)
@@ -95,6 +103,7 @@ def main():
             operands, function, _ = drawn(name)
             differentiate(function, operands, dtype)
         use_tables(dtype)
+    count_and_rank()
     assert called == public_functions(), public_functions() - called
 
 

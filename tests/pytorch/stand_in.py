@@ -43,6 +43,18 @@ def usual_calls():
     yield "gather_csr", torch.ops.torch_scatter.gather_csr(src[:4], INDPTR, None)
 
 
+def changes_in_place():
+    """Of the items and of the result, before the backward pass. The original's product allows neither."""
+    leaf = torch.randn(6, dtype=torch.float64, requires_grad=True)
+    for name in sorted(set(FUNCTIONS) - {"scatter_mul"}):
+        out = getattr(torch_scatter, name)(*arguments_of(name, src := leaf * 1))
+        src.add_(1)
+        values = out[0] if isinstance(out, tuple) else out
+        if name != "scatter_std":  # The original's gradient reads that result.
+            values.mul_(2)
+        yield f"{name} in place", torch.autograd.grad(values.sin().sum(), leaf)[0][:5]
+
+
 def edge_cases():
     lowest = torch.finfo(torch.float64).min
     masked = torch.tensor([-torch.inf, lowest, 1, -torch.inf, 2, -torch.inf], dtype=torch.float64)
@@ -67,6 +79,8 @@ def helpers():
         module = importlib.import_module(f"torch_scatter.{name}")
         own = {"composite.softmax": "softmax", "composite.std": "std"}.get(name, "")
         yield name, [each for each in FUNCTIONS if hasattr(module, each) and own in each]
+    placeholder = importlib.import_module("torch_scatter.placeholder")
+    yield "placeholder", [name for name in dir(placeholder) if name.endswith("_placeholder")]
     yield "version", torch_scatter.__version__, torch_scatter.cuda_version
 
 
@@ -99,7 +113,8 @@ def layers_of_pyg():
 def results(folder, other=None):
     torch.manual_seed(0)
     arguments = torch.randn(6, 2, dtype=torch.float64), INDEX, INDPTR
-    found = [*usual_calls(), *edge_cases(), *helpers(), ("fx", torch.fx.symbolic_trace(Model())(*arguments))]
+    found = [*usual_calls(), *changes_in_place(), *edge_cases(), *helpers()]
+    found.append(("fx", torch.fx.symbolic_trace(Model())(*arguments)))
     if HAS_SCRIPT and find_spec("torch_geometric"):
         found += layers_of_pyg()
     if HAS_SCRIPT:

@@ -1,13 +1,13 @@
 """The verbs of the C interface that strew_torch does not offer, against torch's operators on seeded random cases."""
 
 import ctypes
-from ctypes import byref, c_int, c_int64, c_void_p
+from ctypes import c_int, c_int64, c_void_p
 from random import Random
 
 import pytest
 import torch
 from peers.tensors import SKEWS, WIDTHS, draw_ids, draw_steps, laid_out
-from strew_torch._arguments import GROUPINGS, UPDATES, Array, Groups, Items, Outputs, Quantized, packed, pointer_to
+from strew_torch._arguments import GROUPINGS, Groups, Items, Outputs, Quantized, array_bytes, pointer_to
 from strew_torch._build import build
 from strew_torch._native import load, reducer_code, run
 from torch.testing import assert_close
@@ -94,7 +94,7 @@ def test_quantizers_give_the_bytes_of_torch(bits):
         if has_spare_nibble:
             expected[:, width // 2] &= 0x0F
         out = Quantized(torch.empty_like(expected), bits, width)
-        assert quantize(byref(packed(Array.of(table), Array.of(out)))) == 0
+        assert quantize(array_bytes(table) + array_bytes(out)) == 0
         assert torch.equal(out.packed, expected), table
 
 
@@ -168,8 +168,8 @@ def test_a_compact_gradient_is_the_coalesced_sparse_one():
         assert_close((distinct[: int(found)], values[: int(found)]), (expected.indices()[0], expected.values()))
 
 
-@pytest.mark.parametrize("update", UPDATES)
-def test_updates_along_any_axis(update):
+@pytest.mark.parametrize(("code", "update"), list(enumerate(["add", "put"])))
+def test_updates_along_any_axis(code, update):
     for random in randoms():
         (index, rows), shape = draw_index(random), [random.choice((1, 2, 9)) for _ in range(random.randint(0, 2))]
         axis = random.randint(0, len(shape))
@@ -186,7 +186,7 @@ def test_updates_along_any_axis(update):
             laid_out(random, src),
             index,
             out,
-            c_int(UPDATES.index(update)),
+            c_int(code),
         )
         assert torch.equal(out, expected)
 

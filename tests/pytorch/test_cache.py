@@ -5,7 +5,8 @@ import subprocess
 import sys
 
 import pytest
-from strew_torch import _build, precompile
+from peers.variants import USUAL
+from strew_torch import _build, _catalog, precompile
 
 FIRST_USE = """
 import os, sys, torch, strew_torch
@@ -70,8 +71,23 @@ def test_later_kernels_reuse_the_common_object():
 
 def test_a_full_cache_needs_no_compiler(monkeypatch, capsys):
     monkeypatch.setenv("PATH", "")
-    precompile.main(["float64"])
+    precompile.main(["float64", "--only", *USUAL])
     assert capsys.readouterr().out == f"{_build.directory()}\n"
+
+
+def test_precompile_leaves_no_operation_out(monkeypatch):
+    asked = set()
+    monkeypatch.setattr(precompile, "build", lambda kernels, jobs: asked.update(kernels))
+    precompile.main(["float32", "bfloat16", "float16", "int64"])
+    assert asked >= set(_catalog.prebuilt())
+
+
+def test_without_a_compiler_a_rarer_type_falls_back_and_says_so_once(empty_cache):
+    program = "import strew_torch, torch; i = torch.tensor([1, 1]).int(); print(*strew_torch.scatter(i, i).tolist())"
+    words, environment = [sys.executable, "-c", f"{program}; {program}"], {**os.environ, "CXX": "no-such-compiler"}
+    done = subprocess.run(words, env=environment, capture_output=True, text=True)
+    assert done.stdout == "0 2\n0 2\n", done.stderr
+    assert done.stderr.count("set CXX") == 1
 
 
 def test_other_flags_get_other_kernels(monkeypatch):

@@ -7,7 +7,7 @@ import strew_torch as st
 import torch
 from calls import INDEX
 from strew_torch import _native
-from strew_torch._arguments import Array, How, Items, packed
+from strew_torch._arguments import Array, How, Items
 from strew_torch._eager import is_plain
 from torch.overrides import TorchFunctionMode
 from torch.testing import assert_close
@@ -84,4 +84,23 @@ def test_fields_are_aligned_as_in_c(monkeypatch):
     _native.run("any", 1, True, X, byte, ctypes.c_float(2), 3, byte, items, byte, 0.5, byte, pointer, None, byte)
     numbers = ctypes.c_float(2), ctypes.c_int64(3)
     fields = ctypes.c_int(1), Array.of(X), byte, *numbers, byte, items, byte, ctypes.c_double(0.5), byte, pointer
-    assert calls == [bytes(packed(How.of("par", ["along_dim"], 1), *fields, Array.of(None), byte))]
+    fields = How.of("par", ["along_dim"], 1), *fields, Array.of(None), byte
+    in_c = type("Call", (ctypes.Structure,), {"_fields_": [(f"at{k}", type(its)) for k, its in enumerate(fields)]})
+    assert calls == [bytes(in_c(*fields))]
+
+
+def test_fx_keeps_a_call_that_only_changes_out():
+    def into(x):
+        out = x.new_zeros(4, 2)
+        st.scatter_sum(x, INDEX, 0, out)
+        return out
+
+    traced = torch.fx.symbolic_trace(into)
+    traced.graph.eliminate_dead_code()
+    traced.recompile()
+    assert_close(traced(X), SUMS)
+
+
+def test_fx_follows_any_argument():
+    assert_close(torch.fx.symbolic_trace(lambda index: st.scatter_sum(X, index, 0))(INDEX), SUMS)
+    assert_close(torch.fx.symbolic_trace(lambda y: st.scatter_sum(X, INDEX, 0, dim_size=y.size(0)))(SUMS), SUMS)

@@ -8,7 +8,7 @@ import weakref
 import pytest
 import strew_torch as strew
 import torch
-from strew_torch import _graph
+from strew_torch import _edge_cache
 
 X = torch.tensor([1.0, 10, 100])
 
@@ -21,13 +21,13 @@ def edges():
 @pytest.fixture
 def sorts(monkeypatch):
     """A weak reference to each strew_graph that is made."""
-    made, make = [], _graph.SortedEdges
+    made, make = [], _edge_cache.SortedEdges
 
     def counted(*arguments):
         made.append(weakref.ref(result := make(*arguments)))
         return result
 
-    monkeypatch.setattr(_graph, "SortedEdges", counted)
+    monkeypatch.setattr(_edge_cache, "SortedEdges", counted)
     return made
 
 
@@ -81,3 +81,29 @@ def test_an_exported_model_takes_other_edges(edges):
     sizes = ({0: torch.export.Dim("nodes")}, {1: torch.export.Dim("edges")})
     exported = torch.export.export(Layer(), (X, edges), dynamic_shapes=sizes).module()
     assert exported(torch.arange(4.0), torch.tensor([[1, 3, 2], [0, 0, 3]])).tolist() == [2, 0, 0, 2]
+
+
+def test_two_pairs_of_node_counts_are_each_sorted_once(edges, sorts):
+    x = torch.ones(5, 2)
+    for _ in range(3):
+        strew.propagate(x, edges, strew.edge_dot(x, x[:3], edges))
+    assert len(sorts) == 2
+    edges.numpy()[1, 0] = 0
+    strew.propagate(x, edges)
+    assert [alive() is not None for alive in sorts] == [False, False, True]
+
+
+def test_few_pairs_of_node_counts_are_kept(edges, sorts):
+    for nodes in range(3, 20):
+        strew.propagate(torch.ones(nodes), edges)
+        strew.propagate(X, edges)
+    assert len(sorts) == 17
+    assert sum(alive() is not None for alive in sorts) == _edge_cache.MOST_COPIES
+
+
+def test_views_of_a_graph_leave_nothing_behind(edges, sorts):
+    graph = strew.Graph(edges)
+    assert strew.propagate(X, graph).tolist() == [0, 101, 11]
+    assert [strew.propagate(X, graph.edge_index[:, k : k + 1]).sum() for k in range(4)] == [1, 100, 10, 1]
+    assert strew.propagate(X, graph.edge_index[:]).tolist() == [0, 101, 11]
+    assert [alive() is not None for alive in sorts] == [True] + [False] * 4

@@ -67,6 +67,8 @@ CASES = {
     **{name: propagation((S, D), None, name) for name in EVERY},
     **{f"weighted_{name}": propagation((S, H, D), (E, H), name) for name in EVERY},
     "list": propagation((S, D), None, EVERY),
+    "short_list": propagation((S, D), None, ["mean", "max"]),
+    "weighted_short_list": propagation((S, D), (E,), ["min", "sum"]),
     "weighted_list": propagation((S, D), (E, D), ["max", "mean", "std"]),
     "one_column": propagation((S,), (E,), "sum"),
     "edge_weights": propagation((S, H, D), (E, 1), "sum"),
@@ -80,7 +82,18 @@ CASES = {
     **with_rows(H, D),
     **{f"{name}_without_heads": case for name, case in with_rows(D).items()},
 }
-FEW = ["weighted_sum", "max", "weighted_list", "relu", "edge_dot", "gatv2_scores", "attention", "gat", "gatv2"]
+FEW = [
+    "weighted_sum",
+    "max",
+    "short_list",
+    "weighted_list",
+    "relu",
+    "edge_dot",
+    "gatv2_scores",
+    "attention",
+    "gat",
+    "gatv2",
+]
 
 
 def drawn(name, count=E):
@@ -185,6 +198,38 @@ def test_ties(reduce, ties, expected):
     assert_close(torch.func.jacfwd(loss)(x), expected)
 
 
+@pytest.mark.parametrize("name", CASES)
+def test_batched_gradients(name):
+    operands, ours, theirs = drawn(name)
+    assert_agree(*(torch.autograd.functional.jacobian(f, tuple(operands), vectorize=f is ours) for f in (ours, theirs)))
+
+
+def test_rows_of_width_0():
+    edges, x = plain.random_edges(S, S, E), torch.ones(S, H, 0, requires_grad=True)
+    score, att = torch.ones(S, H, requires_grad=True), torch.ones(H, 0, requires_grad=True)
+    outs = [strew.gat_attention(score, score, x, edges), strew.gatv2_attention(x, x, att, edges)]
+    outs += [strew.attention(x, x, x, edges), strew.propagate(x, edges), strew.propagate(x, edges, reduce="max")]
+    scores = [strew.gatv2_scores(x, x, att, edges), strew.edge_dot(x, x, edges)]
+    assert [out.shape for out in outs] == [x.shape] * 5
+    assert_close(scores, [torch.zeros(E, H)] * 2)
+    sum(out.sum() for out in outs + scores).backward()
+    assert_close(score.grad, torch.zeros(S, H))
+
+
+def test_a_scale_gets_its_gradient():
+    edges, x, scale = plain.random_edges(S, S, E), torch.randn(S, H, D), torch.tensor(0.7, requires_grad=True)
+    assert_agree(
+        with_gradients(lambda scale: strew.attention(x, x, x, edges, scale), [scale]),
+        with_gradients(lambda scale: plain.attend(plain.edge_dot(x, x, edges) * scale, x, edges, S), [scale]),
+    )
+
+
+def test_each_result_of_a_list_is_a_tensor_of_its_own():
+    first, second = strew.propagate(X, EDGES, reduce=["sum", "add"])
+    first.zero_()
+    assert second.tolist() == [[0, 0], [1, 1], [1, 1]]
+
+
 X, EDGES = torch.ones(3, 2), torch.tensor([[0, 1], [1, 2]])
 
 
@@ -201,6 +246,9 @@ X, EDGES = torch.ones(3, 2), torch.tensor([[0, 1], [1, 2]])
         (ValueError, r"weight has shape \[3\]", lambda: strew.propagate(X, EDGES, torch.ones(3))),
         (ValueError, r"weight has shape \[2, 3\]", lambda: strew.propagate(X, EDGES, torch.ones(2, 3))),
         (ValueError, "reduce is 'prod'", lambda: strew.propagate(X, EDGES, reduce=["sum", "prod"])),
+        (IndexError, r"use Graph\(edge_index, \(sources, targets", lambda: strew.propagate(X[:2], EDGES)),
+        (TypeError, "reduce must be a string", lambda: strew.propagate(X, EDGES, reduce=None)),
+        (TypeError, "negative_slope must be a number", lambda: strew.gatv2_scores(X, X, X[0], EDGES, None)),
         (ValueError, "reduce is empty", lambda: strew.propagate(X, EDGES, reduce=[])),
         (ValueError, "only their first dimensions", lambda: strew.edge_dot(X, torch.ones(3, 1), EDGES)),
         (ValueError, r"att has shape \[3\]", lambda: strew.gatv2_attention(X, X, torch.ones(3), EDGES)),

@@ -211,3 +211,27 @@ def test_mistakes(error, words, mistake):
 
 def test_the_examples_in_the_manual():
     run_examples("pytorch-order.md")
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, index: st.scatter_topk(x, index, 2, 0)[0],
+        lambda x, index: st.scatter_median(x, index, 0),
+        lambda x, index: st.scatter_median(x, index, 0, interpolation="lower"),
+        *(lambda x, index, by=by: st.scatter_scan(x, index, 0, by) for by in ("sum", "mul", "max")),
+    ],
+)
+def test_batched_gradients(function):
+    x, index = torch.randn(6, 2), torch.tensor([3, 0, 3, 1, 0, 3])
+    jacobian = torch.autograd.functional.jacobian
+    assert_close(*(jacobian(lambda x: function(x, index), x, vectorize=is_batched) for is_batched in (True, False)))
+
+
+@pytest.mark.parametrize(
+    ("error", "q"),
+    [(TypeError, None), (TypeError, [0.5, None]), (NotImplementedError, torch.tensor(0.5, requires_grad=True))],
+)
+def test_q_must_be_a_constant_number(error, q):
+    with pytest.raises(error, match=r"^q "):
+        st.scatter_quantile(torch.ones(2), torch.tensor([0, 0]), q)

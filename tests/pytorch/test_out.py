@@ -87,3 +87,16 @@ def test_no_items_and_items_that_are_in_out():
     st.scatter_sum(out[:0], torch.zeros(0, dtype=torch.int64), out=out)
     st.scatter_sum(out[1:4], torch.tensor([2, 3, 2]), out=out)
     assert out[:5].tolist() == [0, 1, 6, 5, 4]
+
+
+@pytest.mark.parametrize("dtype", [torch.complex128, torch.bool])
+def test_sums_of_other_types_touch_few_rows_too(dtype):
+    src, index = torch.randn(5, 2, dtype=torch.complex128), torch.tensor([7, 400, 7, 0, 499])
+    src, out = src.real > 0 if dtype == torch.bool else src, torch.randint(2, (ROWS, 2)).to(dtype)
+    expected = out.index_add(0, index, src)
+    with LargestNewTensor() as largest:
+        st.scatter_sum(src, index, 0, out)
+    assert 0 < largest.size <= 4 * src.numel()
+    with pytest.raises(IndexError, match=str(ROWS)):
+        st.scatter_sum(src, index + 1, 0, out)
+    assert_close(out, expected)

@@ -1,12 +1,13 @@
-"""What a device without kernels runs, tried on the CPU."""
+"""What a device without kernels runs, tried on the CPU, and a machine without a compiler."""
 
+from contextlib import contextmanager
 from unittest.mock import patch
 
 import pytest
 import strew_torch as st
 import torch
 from calls import CALLS, without_kernels
-from strew_torch import _cuda, _eager, _operator
+from strew_torch import _build, _cuda, _eager, _native, _operator
 from torch._subclasses import FakeTensorMode
 from torch.testing import assert_close
 
@@ -64,3 +65,39 @@ def test_cuda_tensors_fall_back_in_a_build_without_cuda():
             torch.empty(6, device="cuda"), torch.empty(6, dtype=torch.int64, device="cuda"), dim_size=4
         )
     assert (out.device.type, out.shape, asked.call_count) == ("cuda", (4,), 1)
+
+
+@contextmanager
+def without_a_compiler():
+    with patch.object(_native, "verb_of", side_effect=_build.no_compiler()):
+        yield
+
+
+@pytest.mark.parametrize("name", [name for name in CALLS if "bag" not in name and "weight" not in name])
+def test_without_a_compiler_results_and_gradients_stay(name):
+    def outcome():
+        out = CALLS[name](*values)
+        return out, torch.autograd.grad(out.sin().sum(), values, materialize_grads=True)
+
+    values = CALLS[name].values()
+    with torch.no_grad():
+        values[0][0] = 0
+    expected = outcome()
+    with without_a_compiler():
+        assert_close(outcome(), expected)
+
+
+def test_without_a_compiler_bad_ids_and_offsets_are_refused():
+    x = torch.ones(3, dtype=torch.float64)
+    mistakes = [(st.segment_csr, [0, 2, 1]), (st.segment_csr, [0, 4]), (st.segment_coo, [0, 2, 1])]
+    for function, ids in [*mistakes, (st.scatter, [0, -1, 1]), (st.gather_coo, [3]), (st.gather_csr, [0, 2, 1, 3])]:
+        with without_a_compiler(), pytest.raises(IndexError):
+            function(x, torch.tensor(ids))
+
+
+def test_without_a_compiler_a_compiled_call_falls_back_too():
+    x, index = torch.tensor([1.0, 2, 4], dtype=torch.float64, requires_grad=True), torch.tensor([1, 0, 1])
+    product = torch.compile(lambda x: st.scatter_mul(x, index, dim_size=2), backend="aot_eager", fullgraph=True)
+    with without_a_compiler():
+        product(x).sum().backward()
+    assert x.grad.tolist() == [4, 1, 1]

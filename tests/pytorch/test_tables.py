@@ -246,6 +246,36 @@ def test_calls_follow_tables_that_are_replaced_or_moved():
         assert_same(bags, expected)
 
 
+@pytest.mark.parametrize("compiles", [None, "bags", "all"])
+@pytest.mark.parametrize("name", ["tables", "means"])
+def test_a_gradient_never_reads_values_from_after_the_update(name, compiles):
+    def loss(z):
+        return (z * getattr(bags, name)[0]).sum() + pool(*batch).sum()
+
+    torch.compiler.reset()
+    bags, batch, z = make(), draw(), torch.ones(SHAPES[0], requires_grad=True)
+    pool = torch.compile(bags, backend="aot_eager") if compiles == "bags" else bags
+    if compiles == "all":
+        old = getattr(bags, name)[0].clone()
+        torch.compile(loss, backend="inductor" if name == "tables" else "aot_eager", fullgraph=True)(z).backward()
+        assert_close(z.grad, old)
+        assert bags.steps == 1
+    else:
+        with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+            loss(z).backward()
+
+
+def test_compiled_code_loses_no_change_to_a_table():
+    torch.compiler.reset()
+    bags = make()
+    clear = torch.compile(lambda: bags.tables[0].zero_(), backend="aot_eager", fullgraph=True)
+    with pytest.raises(RuntimeError, match=r"inplace|in-place"):
+        clear()
+    with torch.no_grad():
+        clear()
+    assert not bags.tables[0].any()
+
+
 def test_tables_may_swap_places():
     bags = st.EmbeddingBags([(2, 2), (2, 2)])
     expected = [table.clone() for table in bags.tables[::-1]]
@@ -331,6 +361,8 @@ MISTAKES = [
     (ValueError, "feature_table_map", lambda: st.EmbeddingBags(SHAPES, feature_table_map=[0, 2])),
     (ValueError, "optimizer is", lambda: make("lion")),
     (ValueError, "mode is", lambda: make(mode="max")),
+    (ValueError, "mode is 'max'", lambda: setattr(make(), "mode", "max")),
+    (TypeError, "output_dtype is", lambda: setattr(make(), "output_dtype", torch.int8)),
     (ValueError, "eps is 0", lambda: make(eps=0)),
     (ValueError, "lr is nan", lambda: setattr(make(), "lr", torch.nan)),
     (TypeError, "dtype is", lambda: make(dtype=torch.int8)),

@@ -32,6 +32,7 @@ def test_the_usual_types_need_no_compiler(program, tmp_path):
     words, here = [sys.executable, *program], Path(__file__).parent
     result = subprocess.run(words, env=environment, cwd=here, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
+    assert "torch's own operations stand in" not in result.stderr
     assert not (tmp_path / "cache").exists()
 
 

@@ -1,4 +1,7 @@
-"""torch_scatter's functions, weighted scatter and embedding bags, on strew. See docs/pytorch.md in its repository."""
+"""strew for PyTorch: reductions by group, message passing, attention and embedding tables.
+
+`pyg.accelerate` runs a PyG model on them. See docs/pytorch.md in strew's repository.
+"""
 
 from . import order_free, pyg
 from ._attention import attention, edge_softmax, gat_attention, gatv2_attention, gatv2_scores

@@ -7,7 +7,6 @@ import struct
 from collections.abc import Sequence
 from ctypes import POINTER, c_int, c_int64
 from dataclasses import dataclass
-from functools import cache
 from typing import TypeAlias
 
 import torch
@@ -22,8 +21,6 @@ REDUCERS = (
     *("sum", "mean", "max", "argmax", "min", "argmin", "prod", "sqrt_n", "first", "last"),
     *("logsumexp", "variance", "stddev"),
 )
-SOFTMAXES = ("softmax", "log_softmax")
-UPDATES = ("add", "put")
 POLICIES = ("par", "seq", "cuda")
 OPTIONS = (
     *("include_self", "keep_empty", "skip_out_of_range", "unchecked", "split_ties", "scale_by_frequency"),
@@ -165,15 +162,3 @@ class How(ctypes.Structure):
     def of(cls, policy: str = "par", options: Sequence[str] = (), dim: int = 0) -> How:
         flags = sum(1 << OPTIONS.index(option) for option in options)
         return cls(POLICIES.index(policy), torch.get_num_threads(), flags, dim)
-
-
-@cache
-def structure_of(types: tuple[type, ...]) -> type[ctypes.Structure]:
-    return type("Call", (ctypes.Structure,), {"_fields_": [(f"field{k}", its) for k, its in enumerate(types)]})
-
-
-def packed(*fields: object) -> ctypes.Structure:
-    """A verb's structure, from its fields in the header's order. It keeps them alive."""
-    call = structure_of(tuple(map(type, fields)))(*fields)
-    vars(call)["fields"] = fields
-    return call

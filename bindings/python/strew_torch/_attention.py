@@ -9,8 +9,9 @@ from __future__ import annotations
 from torch import Tensor
 
 from . import _graph_operators as operators
-from ._graph import Graph, check_edge_index
-from ._propagate import check_rank, check_shape, paired, promoted
+from ._checks import as_float, check_edge_index, check_shape
+from ._graph import Graph
+from ._graph_arguments import check_rank, paired, promoted
 from ._tensors import widened
 
 
@@ -18,17 +19,22 @@ def attend(
     x: Tensor, y: Tensor, a: Tensor | None, value: Tensor | None, edge_index: Tensor, score: str, factor: float
 ) -> Tensor:
     a, value = (None if each is None else widened(each) for each in (a, value))
-    return operators.attention(widened(x), widened(y), a, value, edge_index, score, float(factor))[0].to(x.dtype)
+    return operators.attention(widened(x), widened(y), a, value, edge_index, score, factor)[0].to(x.dtype)
 
 
-def attention(query: Tensor, key: Tensor, value: Tensor, graph: Graph | Tensor, scale: float | None = None) -> Tensor:
+def attention(
+    query: Tensor, key: Tensor, value: Tensor, graph: Graph | Tensor, scale: float | Tensor | None = None
+) -> Tensor:
     """For each target t, the sum of value[s] by the softmax of scale * <query[t], key[s]>, by default with 1 / √d."""
     query, key, value = promoted(query=query, key=key, value=value)
     check_rank("key", key)
     check_rank("value", value)
     edge_index = paired(graph, ("key", "query"), key, query)
     check_shape("value", value, (*key.shape[:-1], value.shape[-1]))
-    return attend(key, query, None, value, edge_index, "dot", max(key.shape[-1], 1) ** -0.5 if scale is None else scale)
+    scale = max(key.shape[-1], 1) ** -0.5 if scale is None else scale
+    if isinstance(scale, Tensor):  # It may need a gradient, or follow from a size in a trace.
+        query, scale = widened(query) * scale.reshape(()), 1.0
+    return attend(key, query, None, value, edge_index, "dot", as_float("scale", scale))
 
 
 def gat_attention(
@@ -39,7 +45,9 @@ def gat_attention(
     check_rank("value", value)
     check_shape("score_source", score_source, value.shape[:-1])
     edge_index = paired(graph, ("score_source", "score_target"), score_source, score_target)
-    return attend(score_source, score_target, None, value, edge_index, "gat", negative_slope)
+    return attend(
+        score_source, score_target, None, value, edge_index, "gat", as_float("negative_slope", negative_slope)
+    )
 
 
 def gatv2_operands(
@@ -57,14 +65,15 @@ def gatv2_attention(
 ) -> Tensor:
     """As attention to x_source[s], by <att, leaky_relu(x_source[s] + x_target[t])>. `att` has the shape of a row."""
     x_source, x_target, att, edge_index = gatv2_operands(x_source, x_target, att, graph)
-    return attend(x_source, x_target, att, None, edge_index, "gatv2", negative_slope)
+    return attend(x_source, x_target, att, None, edge_index, "gatv2", as_float("negative_slope", negative_slope))
 
 
 def gatv2_scores(
     x_source: Tensor, x_target: Tensor, att: Tensor, graph: Graph | Tensor, negative_slope: float = 0.2
 ) -> Tensor:
     """The scores of gatv2_attention: [E, heads], or [E] without heads."""
-    return operators.score_edges(*gatv2_operands(x_source, x_target, att, graph), "gatv2", float(negative_slope))
+    slope = as_float("negative_slope", negative_slope)
+    return operators.score_edges(*gatv2_operands(x_source, x_target, att, graph), "gatv2", slope)
 
 
 def edge_softmax(scores: Tensor, graph: Graph | Tensor) -> Tensor:

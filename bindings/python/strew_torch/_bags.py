@@ -9,7 +9,17 @@ from torch import Tensor
 
 from . import _fused as operators
 from ._bag_kernels import rows_in_use
-from ._checks import FLOATS, as_ids, as_int, as_size, check_choice, check_dense, check_type, dimension
+from ._checks import (
+    FLOATS,
+    as_ids,
+    as_int,
+    as_size,
+    check_choice,
+    check_dense,
+    check_sample_weights,
+    check_type,
+    dimension,
+)
 from ._reductions import gather
 from ._script import scriptable
 from ._tensors import divisors
@@ -111,10 +121,7 @@ def embedding_bag(
             raise IndexError(f"padding_idx is {padding_idx}, but weight has {rows} rows")
         padding_idx %= rows
     if per_sample_weights is not None:
-        check_type("per_sample_weights", per_sample_weights, FLOATS)
-        if per_sample_weights.shape != input.shape:
-            shapes = f"{list(per_sample_weights.shape)} and input {list(input.shape)}"
-            raise ValueError(f"per_sample_weights has shape {shapes}: they must agree")
+        check_sample_weights(per_sample_weights, input)
         per_sample_weights = per_sample_weights.flatten()
 
     # Kernels take one type for both. Offsets are the fewer, and none that is valid changes in the narrower type.

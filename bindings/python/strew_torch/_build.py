@@ -12,6 +12,7 @@ import logging
 import os
 import platform
 import shlex
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -26,6 +27,10 @@ INCLUDES = [f"-I{PACKAGE / folder}" for folder in ("c/include", "c/src", "includ
 KERNELS_PER_LIBRARY = 12  # They share the time of parsing the headers. More take gigabytes.
 
 log = logging.getLogger("strew_torch")
+
+
+class CannotCompileError(RuntimeError):
+    """This machine has no compiler, or no place for its output."""
 
 
 @cache
@@ -72,16 +77,20 @@ def digest_of(words: Iterable[str]) -> str:
     return hashlib.sha256(" ".join(words).encode()).hexdigest()[:16]
 
 
+def no_compiler() -> CannotCompileError:
+    return CannotCompileError(
+        "With int64 ids, strew_torch's wheel has the kernels for float32, bfloat16 and float16, and for sums, means, "
+        f"minima and maxima of int64. Others need a C++17 compiler, but it cannot run {command()[0]!r}; set CXX"
+    )
+
+
 def run_compiler(*arguments: str | Path, source: str = "") -> subprocess.CompletedProcess[str]:
     """`source` is the file named "-"."""
     words = [*command(), *map(str, arguments)]
     try:
         return subprocess.run(words, input=source, capture_output=True, text=True, errors="replace")
     except OSError as error:
-        raise RuntimeError(
-            "strew_torch needs a C++17 compiler for types other than float32, bfloat16 and float16 with int64 ids, "
-            f"but cannot run {words[0]!r}; set CXX"
-        ) from error
+        raise no_compiler() from error
 
 
 def openmp_flags(scratch: Path) -> list[str]:
@@ -132,7 +141,7 @@ def locked(into: Path) -> Iterator[None]:
         into.mkdir(parents=True, exist_ok=True)
         lock = (into / ".lock").open("a")
     except OSError as error:
-        raise RuntimeError(f"strew_torch cannot write to its cache {into}; set STREW_TORCH_CACHE") from error
+        raise CannotCompileError(f"strew_torch cannot write to its cache {into}; set STREW_TORCH_CACHE") from error
     with lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -157,6 +166,8 @@ def build(kernels: Iterable[str], jobs: int = 2) -> Path:
 
     if not lacking():  # A full cache may be read-only.
         return into
+    if not shutil.which(command()[0]):
+        raise no_compiler()
     with locked(into):
         if missing := lacking():
             what = missing[0] if len(missing) == 1 else f"{len(missing)} kernels"

@@ -61,7 +61,6 @@ OPERATIONS: dict[str, tuple[list[str], list[str]]] = {
     "quantized": ([], []),
     "graphs": ([], []),  # graph_kernels has these.
 }
-USUAL = [*list(OPERATIONS)[:9], "weighted_sum", "bag_sum", "bag_mean", "bag_max", "weighted_bag_sum"]
 
 
 # The kernels that 16-bit floats have. For all else they are widened to float32.
@@ -116,7 +115,8 @@ def graph_kernels(values: str) -> list[str]:
     wide = "float64" if values == "float64" else "float32"
     names = ["make_graph-int64", "gather-{}-int64", "softmax-{}-int64-linear", "softmax_backward-{}-int64-linear"]
     for message, wanted in (("source", "of_x"), ("weighted_source", "of_x_and_y")):
-        names += [f"propagate_statistics-{message}-{{}}", f"propagate_backward-{message}-{{}}-sum-of_x"]
+        names += [f"propagate_statistics-{message}-{{}}-{its}_variance" for its in ("with", "without")]
+        names += [f"propagate_backward-{message}-{{}}-sum-of_x"]
         names += [f"propagate-{message}-{{}}-{reducer}" for reducer in ("sum", "min", "max", "variance")]
         names += [f"propagate_backward-{message}-{{}}-{reducer}-{wanted}" for reducer in ("min", "max", "variance")]
     for message in ("product", "relu_of_sum"):
@@ -128,8 +128,9 @@ def graph_kernels(values: str) -> list[str]:
 
 
 def prebuilt() -> list[str]:
-    """The wheel's kernels: all that any function needs for float32, bfloat16 and float16, with int64 ids."""
+    """The wheel's kernels: with int64 ids, all for float32, bfloat16 and float16, and the usual ones for int64."""
     variants = [(operation, values) for values in ("float32", "bfloat16", "float16") for operation in OPERATIONS]
+    variants += [(operation, "int64") for operation in ("sum", "mean", "min", "max")]
     return sorted({kernel for variant in variants for kernel in kernels_of(*variant, "int64")})
 
 

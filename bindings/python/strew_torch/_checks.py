@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import torch
 from torch import Tensor
@@ -56,6 +56,28 @@ def check_choice(name: str, choice: str, allowed: Collection[str]) -> None:
         raise ValueError(f"{name} is {choice!r}, but must be one of {', '.join(allowed)}")
 
 
+def check_constant(name: str, value: object) -> None:
+    if isinstance(value, Tensor) and value.requires_grad and torch.is_grad_enabled():
+        raise NotImplementedError(f"{name} requires a gradient, but would get none: detach it")
+
+
+def check_shape(name: str, tensor: Tensor, shape: Sequence[int]) -> None:
+    if tuple(tensor.shape) != tuple(shape):
+        raise ValueError(f"{name} has shape {list(tensor.shape)}, but must be {list(shape)}")
+
+
+def check_sample_weights(weights: Tensor, ids: Tensor) -> None:
+    check_type("per_sample_weights", weights, FLOATS)
+    check_shape("per_sample_weights", weights, ids.shape)
+
+
+def check_edge_index(edge_index: Tensor) -> None:
+    check_tensors(edge_index=edge_index)
+    check_type("edge_index", edge_index, INTEGERS)
+    if edge_index.dim() != 2 or edge_index.shape[0] != 2:
+        raise ValueError(f"edge_index has shape {list(edge_index.shape)}, but must be [2, E]")
+
+
 def as_int(name: str, value: int) -> int:
     """Converts an integer of numpy, or a tensor such as `index.max() + 1`. A size being traced stays symbolic."""
     if isinstance(value, (int, torch.SymInt)) or torch.jit.is_tracing():
@@ -64,6 +86,14 @@ def as_int(name: str, value: int) -> int:
         return operator.index(value)
     except TypeError:
         raise TypeError(f"{name} must be an integer, not {type(value).__name__}") from None
+
+
+def as_float(name: str, value: float | Tensor) -> float:
+    """Converts a number of numpy, or a tensor that needs no gradient."""
+    check_constant(name, value)
+    if not isinstance(value, (int, float, torch.SymFloat)) and not hasattr(value, "__float__"):
+        raise TypeError(f"{name} must be a number, not {type(value).__name__}")
+    return float(value)
 
 
 def as_size(dim_size: int | None) -> int | None:

@@ -7,10 +7,11 @@ from __future__ import annotations
 
 from ctypes import c_int
 
+import torch
 from torch import Tensor
 
 from ._arguments import Outputs
-from ._graph import SortedEdges, sorted_edges
+from ._edge_cache import SortedEdges, sorted_edges
 from ._kernels import resized
 from ._native import name_of, reducer_code, run
 
@@ -22,6 +23,13 @@ STATISTICS = ("sum", "min", "max", "variance")
 
 def shaped_as(like: Tensor | None, other: Tensor) -> Tensor:
     return other.new_empty(0 if like is None else like.shape)
+
+
+def count_edges(edge_index: Tensor, sources: int, targets: int) -> Tensor:
+    edges = sorted_edges(edge_index, sources, targets)
+    if edges.degree is None:
+        edges.degree = torch.bincount(edge_index[1], minlength=targets)
+    return edges.degree.clone()
 
 
 def message_of(edges: SortedEdges, y: Tensor | None, message: str) -> tuple[c_int, Tensor | None]:
@@ -43,17 +51,21 @@ def propagate(
 
 
 def propagate_statistics(
-    x: Tensor, y: Tensor | None, edge_index: Tensor, targets: int, message: str, ties: str
+    x: Tensor, y: Tensor | None, edge_index: Tensor, targets: int, message: str, ties: str, has_variance: bool
 ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     edges = sorted_edges(edge_index, x.shape[0], targets)
-    (code, y), (total, least, greatest, variance) = message_of(edges, y, message), statistics_like(x, targets)
-    fields = (edges.handle, code, x, None, y, None, total, least, greatest, variance)
-    run(f"propagate_statistics-{message}-{name_of(x.dtype)}", 0, *fields, options=("population",))
+    (code, y), (total, least, greatest, variance) = (
+        message_of(edges, y, message),
+        statistics_like(x, targets, has_variance),
+    )
+    fields = (edges.handle, code, x, None, y, None, total, least, greatest, variance if has_variance else None)
+    kernel = f"propagate_statistics-{message}-{name_of(x.dtype)}-{'with' if has_variance else 'without'}_variance"
+    run(kernel, 0, *fields, options=("population",))
     return total, least, greatest, variance
 
 
-def statistics_like(x: Tensor, targets: int) -> tuple[Tensor, ...]:
-    return tuple(resized(x, 0, targets) for _ in STATISTICS)
+def statistics_like(x: Tensor, targets: int, has_variance: bool) -> tuple[Tensor, ...]:
+    return tuple(resized(x, 0, targets if has_variance or name != "variance" else 0) for name in STATISTICS)
 
 
 def propagate_backward(
@@ -109,6 +121,8 @@ def attention(
 ) -> tuple[Tensor, Tensor]:
     """The result, and the statistics of its softmax."""
     edges, (out, stats) = sorted_edges(edge_index, x.shape[0], y.shape[0]), attention_like(x, y, values)
+    if out.numel() == 0:
+        return out, stats.zero_()
     fields = (edges.handle, c_int(SCORES.index(score)), x, None, y, None, a, None, float(factor), values, None)
     run(f"attention-{score}_score-{name_of(x.dtype)}", 0, *fields, out, stats)
     return out, stats
@@ -128,6 +142,8 @@ def attention_backward(
 ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     edges = sorted_edges(edge_index, x.shape[0], y.shape[0])
     grad_x, grad_y, grad_a, grad_values = (shaped_as(each, x) for each in (x, y, a, values))
+    if out.numel() == 0:
+        return grad_x.zero_(), grad_y.zero_(), grad_a.zero_(), grad_values.zero_()
     operands = (x, grad_x, y, grad_y, a, grad_a, float(factor), values, grad_values)
     fields = (edges.handle, c_int(SCORES.index(score)), *operands, out, stats, grad.contiguous())
     run(f"attention_backward-{score}_score-{name_of(x.dtype)}", 0, *fields)

@@ -19,12 +19,7 @@ from ._graph_kernels import STATISTICS, attention_like, scores_like, shaped_as, 
 from ._kernels import resized
 from ._operator import define
 from ._reductions import gather, reduce, softmax
-from ._tensors import widened
-
-
-def padded_to(tensor: Tensor, rank: int) -> Tensor:
-    """The tensor with more dimensions of size 1 at its end."""
-    return tensor.reshape(*tensor.shape, *[1] * (rank - tensor.dim()))
+from ._tensors import merged, padded_to, widened
 
 
 def at_edges(per_node: Tensor, ids: Tensor) -> Tensor:
@@ -33,6 +28,11 @@ def at_edges(per_node: Tensor, ids: Tensor) -> Tensor:
 
 def softmax_by_target(scores: Tensor, edge_index: Tensor, targets: int | None) -> Tensor:
     return softmax(scores, padded_to(edge_index[1].long(), scores.dim()), 0, targets, False)
+
+
+def unfused_degree(edge_index: Tensor, sources: int, targets: int) -> Tensor:
+    ids = edge_index[1].long()
+    return ids.new_zeros(targets).scatter_add(0, ids, torch.ones_like(ids))
 
 
 def unfused_propagate(
@@ -58,9 +58,14 @@ def unfused_propagate(
 
 
 def unfused_statistics(
-    x: Tensor, y: Tensor | None, edge_index: Tensor, targets: int, message: str, ties: str
+    x: Tensor, y: Tensor | None, edge_index: Tensor, targets: int, message: str, ties: str, has_variance: bool
 ) -> tuple[Tensor, ...]:
-    return tuple(unfused_propagate(x, y, edge_index, targets, message, reducer, ties) for reducer in STATISTICS)
+    return tuple(
+        unfused_propagate(x, y, edge_index, targets, message, name, ties)
+        if has_variance or name != "variance"
+        else x[:0] * 0
+        for name in STATISTICS
+    )
 
 
 def in_full(found: dict[str, Tensor], names: Sequence[str], like: Tensor) -> tuple[Tensor, ...]:
@@ -97,7 +102,7 @@ def spread_to_sources(grad: Tensor, y: Tensor | None, edge_index: Tensor, source
 
 
 def weight_gradient(x: Tensor, grad: Tensor, y: Tensor, edge_index: Tensor) -> Tensor:
-    x, grad = (padded_to(each, y.dim() + 1).flatten(y.dim()) for each in (x, grad))
+    x, grad = (merged(each, y.dim(), each.dim()) for each in (x, grad))
     return score_edges(x, grad, None, edge_index, "dot", 1.0)
 
 
@@ -138,7 +143,7 @@ def save_statistics(call: SimpleNamespace) -> dict[str, Any]:
 def statistics_gradients(wanted: Sequence[str], call: SimpleNamespace, *grads: Tensor | None) -> dict[str, Tensor]:
     found: dict[str, Tensor] = {}
     for reducer, grad in zip(STATISTICS, grads, strict=True):
-        if grad is not None:
+        if grad is not None and (call.has_variance or reducer != "variance"):
             part = SimpleNamespace(**vars(call), reducer=reducer, is_zero=getattr(call, f"{reducer}_is_zero", None))
             for name, term in propagation_gradients(wanted, part, grad).items():
                 found[name] = found[name] + term if name in found else term
@@ -214,6 +219,12 @@ def attention_gradients(
     return {name: gradient for name, gradient in zip(ATTENDED, found, strict=True) if name in wanted}
 
 
+degree = define(
+    kernels.count_edges,
+    lambda edge_index, sources, targets: edge_index.new_empty(targets, dtype=torch.int64),
+    unfused=unfused_degree,
+    is_aligned=False,
+)
 propagate_backward = define(
     kernels.propagate_backward,
     lambda grad, x, y, *rest: (shaped_as(x, x), shaped_as(y if rest[-1] else None, x)),
@@ -233,7 +244,7 @@ propagate = define(
 )
 propagate_statistics = define(
     kernels.propagate_statistics,
-    lambda x, y, edge_index, targets, *_: statistics_like(x, targets),
+    lambda x, y, edge_index, targets, message, ties, has_variance: statistics_like(x, targets, has_variance),
     save=save_statistics,
     gradients=statistics_gradients,
     unfused=unfused_statistics,

@@ -12,7 +12,7 @@ from ._checks import FLOATS, NUMBERS, as_ids, as_size, check_dense, check_out, c
 from ._tensors import shaped, widened
 
 
-class Groups(NamedTuple):
+class Partition(NamedTuple):
     """The groups of a call, as the operators take them."""
 
     ids: Tensor
@@ -40,7 +40,7 @@ def last_dimension(name: str, ids: Tensor, src: Tensor) -> int:
     return int(ids.dim() - 1)
 
 
-def by_index(src: Tensor, index: Tensor, dim: int, out: Tensor | None, dim_size: int | None) -> Groups:
+def by_index(src: Tensor, index: Tensor, dim: int, out: Tensor | None, dim_size: int | None) -> Partition:
     """`out` overrides `dim_size`."""
     check_dense(src=src, index=index, out=out)
     dim = dimension(dim, src)
@@ -49,13 +49,13 @@ def by_index(src: Tensor, index: Tensor, dim: int, out: Tensor | None, dim_size:
     ids = lined_up("index", index, src, dim)
     if ids.shape[dim] == 1:
         ids = ids.expand([src.shape[k] if k == dim else -1 for k in range(src.dim())])
-    return Groups(ids, "index", dim, as_size(dim_size) if out is None else out.shape[dim])
+    return Partition(ids, "index", dim, as_size(dim_size) if out is None else out.shape[dim])
 
 
-def by_sorted_index(src: Tensor, index: Tensor, out: Tensor | None, dim_size: int | None) -> Groups:
+def by_sorted_index(src: Tensor, index: Tensor, out: Tensor | None, dim_size: int | None) -> Partition:
     check_dense(src=src, index=index)
     ids, _, dim, size = by_index(src, index, last_dimension("index", index, src), out, dim_size)
-    return Groups(ids, "sorted_index", dim, size)
+    return Partition(ids, "sorted_index", dim, size)
 
 
 def as_offsets(indptr: Tensor, dim: int) -> Tensor:
@@ -63,24 +63,24 @@ def as_offsets(indptr: Tensor, dim: int) -> Tensor:
     return indptr if indptr.shape[dim] else indptr.new_zeros(shaped(indptr, dim, 1))
 
 
-def by_offsets(src: Tensor, indptr: Tensor, out: Tensor | None) -> Groups:
+def by_offsets(src: Tensor, indptr: Tensor, out: Tensor | None) -> Partition:
     check_dense(src=src, indptr=indptr, out=out)
     dim = last_dimension("indptr", indptr, src)
     offsets = as_offsets(indptr, dim)
     size = offsets.shape[dim] - 1
     if out is not None:
         check_out(out, src, dim, size)
-    return Groups(lined_up("indptr", offsets, src, dim), "offsets", dim, size)
+    return Partition(lined_up("indptr", offsets, src, dim), "offsets", dim, size)
 
 
 def stored(result: Tensor, out: Tensor | None) -> Tensor:
     return result if out is None else out.copy_(result)
 
 
-def reduced(src: Tensor, groups: Groups, reducer: str) -> Tensor:
+def reduced(src: Tensor, groups: Partition, reducer: str) -> Tensor:
     if src.dtype not in NUMBERS:
         if reducer == "sum" and src.dtype == torch.bool:
-            return operators.reduce(src.to(torch.uint8), *groups, "max").bool()
+            return operators.reduce(src.long(), *groups, "sum").bool()
         if reducer in ("sum", "mean") and src.is_complex():
             parts = reduced(torch.view_as_real(src.resolve_conj()), groups._replace(ids=groups.ids[..., None]), reducer)
             return torch.complex(parts[..., 0], parts[..., 1])
@@ -90,7 +90,7 @@ def reduced(src: Tensor, groups: Groups, reducer: str) -> Tensor:
     return operators.reduce(src, *groups, reducer)
 
 
-def extrema(src: Tensor, groups: Groups, reducer: str) -> tuple[Tensor, Tensor]:
+def extrema(src: Tensor, groups: Partition, reducer: str) -> tuple[Tensor, Tensor]:
     check_type("src", src, NUMBERS)
     return operators.arg_reduce(src, *groups, f"arg{reducer}")
 

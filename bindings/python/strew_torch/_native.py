@@ -13,10 +13,8 @@ from torch.cuda import is_initialized
 
 from . import _cuda
 from ._arguments import REDUCERS, TYPE_CODES, Groups, How, Items, Outputs, array_bytes
-from ._library import load
+from ._library import error_of, load
 
-# The exception for each strew_status.
-ERRORS: dict[int, type[Exception]] = {1: RuntimeError, 2: ValueError, 3: IndexError, 4: MemoryError}
 DESCRIPTIONS = frozenset([Items, Groups, Outputs])
 # What a Python number is in C.
 NUMBERS: dict[type, type] = {bool: ctypes.c_int, int: ctypes.c_int64, float: ctypes.c_double}
@@ -76,7 +74,7 @@ def call_with(kernel: str, how: bytes, fields: tuple[Any, ...]) -> None:
             member = NUMBERS[type(field)](field) if type(field) in NUMBERS else field
             call += bytes(-len(call) % ctypes.alignment(member)) + member
     if status := verb_of(kernel)(call + bytes(-len(call) % 8)):
-        raise ERRORS[status](load(kernel).strew_last_error().decode(errors="replace"))
+        raise error_of(load(kernel), status)
 
 
 def synchronize(device: torch.device | str | int | None = None) -> None:
@@ -87,4 +85,4 @@ def synchronize(device: torch.device | str | int | None = None) -> None:
         if kernel := _cuda.last_kernels.get(index):
             library = load(f"{kernel}-cuda")
             if status := library.strew_synchronize(bytes(_cuda.how_on(index))):
-                raise ERRORS[status](library.strew_last_error().decode(errors="replace"))
+                raise error_of(library, status)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Sequence
-from functools import partial, wraps
+from functools import cache, partial, wraps
 from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
@@ -13,6 +13,7 @@ from torch import Tensor
 from torch.autograd import forward_ad
 from torch.utils._pytree import tree_leaves
 
+from ._build import CannotCompileError, log
 from ._checks import has_kernels
 from ._derivatives import as_tuple, pull_back, push_forward
 from ._eager import is_plain, needs_gradient
@@ -52,12 +53,14 @@ def define(
     dimensions around `dim`. Without it, forward derivatives come from differentiating the gradient.
 
     `portable` computes the same by torch's own operations. It, or else `unfused`, serves a device with no kernels.
+    It also stands in for a kernel that cannot be compiled.
 
     If it `widens`, which may be a function of the arguments, the kernel gets 16-bit floats as float32. Its float32
     results are then rounded to the type of the first floating argument.
     """
     names = list(inspect.signature(kernel).parameters)
     body = on_float32(kernel, widens) if widens else kernel
+    body = or_portable(body, portable) if portable else body
     schema = torch.library.infer_schema(kernel, mutates_args=())
     operator = torch.library.custom_op(
         f"strew::{kernel.__name__}", body, mutates_args=(), device_types=("cpu", "cuda"), schema=schema, tags=TAGS
@@ -123,6 +126,8 @@ def define(
             return record(*arguments) if needs_gradient(*arguments) else body(*arguments)
         if (fallback := portable or unfused) and not has_kernels(first_tensor(arguments).device):
             return fallback(*arguments)
+        if torch.jit.is_tracing():
+            check_constants({names[k]: each for k, each in enumerate(arguments) if k not in tensor_places})
         # With dynamic shapes, torch.export fails on an autograd.Function that saves its result. A trace with one
         # cannot be saved.
         is_recorded = torch.compiler.is_exporting() or torch.jit.is_tracing()
@@ -143,6 +148,37 @@ def define(
     # Dynamo neither traces the rules nor, after a graph break, compiles them. The stage after it finds the operator.
     apply = torch.compiler.disable(function.apply)
     return cast(Function, torch.compiler.allow_in_graph(call))
+
+
+def check_constants(arguments: dict[str, Any]) -> None:
+    """In a trace, a size is a tensor. An operator that takes a number would keep that of the example."""
+    for name, argument in arguments.items():
+        if isinstance(argument, Tensor):
+            raise NotImplementedError(
+                f"torch.jit.trace would fix `{name}` of this call at {int(argument)}, though it follows from the "
+                "input. Use torch.export, or sizes that are constants, such as those of a Graph made beforehand"
+            )
+
+
+@cache
+def warn_of_fallback(cause: str) -> None:
+    log.warning("%s. Until then, torch's own operations stand in.", cause)
+
+
+def or_portable(kernel: Function, portable: Callable[..., Any]) -> Function:
+    @wraps(kernel)
+    def body(*arguments: Any) -> Any:
+        try:
+            return kernel(*arguments)
+        except CannotCompileError as error:
+            warn_of_fallback(str(error))
+        with torch.no_grad():
+            results = portable(*arguments)
+            # As a kernel's, they must be contiguous, and no views.
+            copies = tuple(result.clone(memory_format=torch.contiguous_format) for result in as_tuple(results))
+        return copies[0] if isinstance(results, Tensor) else copies
+
+    return cast(Function, body)
 
 
 def first_tensor(arguments: Sequence[Any]) -> Tensor:

@@ -8,29 +8,30 @@ import torch
 from torch import Tensor
 
 from . import _order_operators as operators
-from ._checks import NUMBERS, as_int, check_choice, check_tensors, check_type
-from ._groups import Groups, by_index, by_offsets
+from ._checks import NUMBERS, as_float, as_int, check_choice, check_constant, check_tensors, check_type
+from ._groups import Partition, by_index, by_offsets
 
 INTERPOLATIONS = ("linear", *operators.ROUNDINGS)
 
 
-def quantiles(src: Tensor, groups: Groups, q: float | Sequence[float] | Tensor, interpolation: str) -> Tensor:
+def quantiles(src: Tensor, groups: Partition, q: float | Sequence[float] | Tensor, interpolation: str) -> Tensor:
     check_tensors(src=src)
     check_type("src", src, NUMBERS)
     check_choice("interpolation", interpolation, INTERPOLATIONS)
-    given = q if isinstance(q, (int, float, Sequence)) else q.tolist()
+    check_constant("q", q)
+    given = q.tolist() if not isinstance(q, (int, float, Sequence)) and hasattr(q, "tolist") else q
     if isinstance(given, Sequence):
         if len(given) == 0 or isinstance(given, str):
             raise ValueError(f"q is {given!r}, but must be one or more numbers")
         return torch.stack([quantiles(src, groups, each, interpolation) for each in given])
-    if not 0 <= given <= 1:
+    if not 0 <= (level := as_float("q", given)) <= 1:
         raise ValueError(f"q is {given}, but must be in [0, 1]")
     if interpolation == "linear":
-        return operators.quantile(src, *groups, float(given))
-    return operators.pick(src, *groups, float(given), interpolation)[0].squeeze(groups.dim + 1)
+        return operators.quantile(src, *groups, level)
+    return operators.pick(src, *groups, level, interpolation)[0].squeeze(groups.dim + 1)
 
 
-def extremes(src: Tensor, groups: Groups, k: int, largest: bool) -> tuple[Tensor, Tensor]:
+def extremes(src: Tensor, groups: Partition, k: int, largest: bool) -> tuple[Tensor, Tensor]:
     check_tensors(src=src)
     check_type("src", src, NUMBERS)
     if (k := as_int("k", k)) < 0:

@@ -13,7 +13,7 @@ from ._kernels import resized, stated_or_least, with_positions
 from ._native import run, types
 from ._operator import define
 from ._reductions import gather
-from ._tensors import line_along, widened
+from ._tensors import line_along, merged, widened
 
 # How a quantile that is one of the items finds its rank.
 ROUNDINGS = {"lower": torch.floor, "higher": torch.ceil, "nearest": torch.round}
@@ -102,7 +102,7 @@ def save_positions(call: SimpleNamespace) -> dict[str, Any]:
 def gradient_by_positions(_: str, call: SimpleNamespace, grad: Tensor) -> Tensor:
     dim, n = call.dim, call.shape[call.dim]
     room = grad.new_zeros([*call.shape[:dim], n + 1, *call.shape[dim + 1 :]])
-    return room.scatter(dim, call.positions.flatten(dim, dim + 1), grad.flatten(dim, dim + 1)).narrow(dim, 0, n)
+    return room.scatter(dim, merged(call.positions, dim, dim + 2), merged(grad, dim, dim + 2)).narrow(dim, 0, n)
 
 
 quantile_backward = define(

@@ -1,6 +1,6 @@
-"""The basic operators by torch's own operations, for a device that this build has no kernels for.
+"""The basic operators by torch's own operations, for a device or a type that this build has no kernels for.
 
-They take the arguments that _kernels.py describes. torch checks the range of the ids; nothing checks their order.
+They take the arguments that _kernels.py describes. Off the CPU, only torch checks the ids, and only their range.
 """
 
 from __future__ import annotations
@@ -17,11 +17,24 @@ def with_zeros_after(values: Tensor, dim: int) -> Tensor:
     return joined(values, values.new_zeros(shaped(values, dim, 1)), dim)
 
 
+def check_ids(ids: Tensor, kind: str, dim: int, groups: int, items: int) -> None:
+    """Only on the CPU, where reading them waits for nothing."""
+    if not ids.is_cpu or ids.numel() == 0:
+        return
+    name, end = ("an offset", items + 1) if kind == "offsets" else ("an id", groups)
+    for bound in map(int, ids.aminmax()):
+        if not 0 <= bound < end:
+            raise IndexError(f"{name} is {bound}, which is out of the range [0, {end})")
+    if kind != "index" and (ids.diff(dim=dim) < 0).any():
+        raise IndexError(f"{name} is less than the one before it, but they must be sorted")
+
+
 class Grouped:
     """An id for each element of `src`. By offsets, there is an extra group at the end for the items in none."""
 
     def __init__(self, src: Tensor, ids: Tensor, kind: str, dim: int, size: int | None) -> None:
         self.dim, self.size = dim, stated_or_least(size, ids)
+        check_ids(ids, kind, dim, self.size, src.shape[dim])
         self.ids = groups_by_offsets(ids, dim, src.shape[dim]) if kind == "offsets" else ids.long()
         self.extent = self.size + (kind == "offsets")
         self.index = self.ids.expand(src.shape)
@@ -80,14 +93,27 @@ def reduce(src: Tensor, ids: Tensor, kind: str, dim: int, size: int | None, redu
     return groups.result(result).to(src.dtype)
 
 
+def product_gradient(grad: Tensor, src: Tensor, ids: Tensor, kind: str, dim: int) -> Tensor:
+    """Each item's is its group's times the product of the others."""
+    groups, is_zero = Grouped(src, ids, kind, dim, grad.shape[dim]), src == 0
+    nonzero = widened(src).masked_fill(is_zero, 1)
+    others = groups.spread(groups.reduced(nonzero, "prod", 1)) / nonzero
+    others = others.masked_fill(groups.spread(groups.sums(is_zero.long())) > is_zero, 0)
+    return (groups.spread(with_zeros_after(grad, dim)) * others).to(grad.dtype)
+
+
+def at_ids(src: Tensor, ids: Tensor, dim: int) -> Tensor:
+    """Unlike torch.gather, indexing keeps no `src` for the backward pass."""
+    checked = ids.long().masked_fill(ids < 0, src.shape[dim])  # It would take a negative id from the end.
+    return src[tuple(checked if k == dim else line_along(src, k, extent) for k, extent in enumerate(src.shape))]
+
+
 def gather(src: Tensor, ids: Tensor, kind: str, dim: int, size: int | None) -> Tensor:
     n = stated_or_least(size, ids, past_largest=0)
+    check_ids(ids, kind, dim, src.shape[dim], n)
     if kind == "offsets":
         src, ids = with_zeros_after(src, dim), groups_by_offsets(ids, dim, n)
-    # Unlike torch.gather, indexing keeps no `src` for the backward pass. It would take a negative id from the end.
-    checked = ids.long().masked_fill(ids < 0, src.shape[dim])
-    places = tuple(checked if k == dim else line_along(src, k, extent) for k, extent in enumerate(src.shape))
-    return (widened(src) if needs_gradient(src) else src)[places].to(src.dtype)  # The gradient is a sum.
+    return at_ids(widened(src) if needs_gradient(src) else src, ids, dim).to(src.dtype)  # The gradient is a sum.
 
 
 def softmax(src: Tensor, ids: Tensor, dim: int, size: int | None, is_log: bool) -> Tensor:

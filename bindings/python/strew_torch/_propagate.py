@@ -6,40 +6,24 @@ caller's order. Floats of different types promote, as in torch.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import reduce as fold
+from collections.abc import Iterable, Sequence
 from typing import overload
 
-import torch
 from torch import Tensor
 
 from . import _graph_operators as operators
-from ._checks import FLOATS, check_choice, check_tensors, check_type
-from ._graph import Graph, degree, edges_of
+from ._checks import check_choice, check_shape
+from ._graph import Graph
+from ._graph_arguments import check_rank, edges_of, paired, promoted
 from ._graph_kernels import STATISTICS
-from ._graph_operators import padded_to
-from ._tensors import widened
+from ._tensors import padded_to, widened
 
 # The statistic that each reducer follows from.
 REDUCERS = {"sum": "sum", "add": "sum", "mean": "sum", "min": "min", "max": "max", "var": "variance", "std": "variance"}
 TIES = ("first", "split", "split_with_zero")
 
 
-def promoted(**tensors: Tensor) -> list[Tensor]:
-    """Checks tensors of floats, and converts them to their common type."""
-    check_tensors(**tensors)
-    for name, tensor in tensors.items():
-        check_type(name, tensor, FLOATS)
-    dtype = fold(torch.promote_types, [tensor.dtype for tensor in tensors.values()])
-    return [tensor if tensor.dtype == dtype else tensor.to(dtype) for tensor in tensors.values()]
-
-
-def check_shape(name: str, tensor: Tensor, shape: Sequence[int]) -> None:
-    if tuple(tensor.shape) != tuple(shape):
-        raise ValueError(f"{name} has shape {list(tensor.shape)}, but must be {list(shape)}")
-
-
-def lined_up(weight: Tensor, x: Tensor, edges: int) -> Tensor:
+def fitted_weights(weight: Tensor, x: Tensor, edges: int) -> Tensor:
     """The weights with as few dimensions as they need, and each of those of x's size."""
     if not 1 <= weight.dim() <= x.dim() or weight.shape[0] != edges:
         fits = False
@@ -56,9 +40,9 @@ def lined_up(weight: Tensor, x: Tensor, edges: int) -> Tensor:
     return weight if weight.shape == shape else weight.expand(shape)
 
 
-def finished(statistic: Tensor, reducer: str, edge_index: Tensor, sources: int) -> Tensor:
+def finished(statistic: Tensor, reducer: str, edge_index: Tensor, sources: int, targets: int) -> Tensor:
     if reducer == "mean":
-        counts = degree(edge_index, sources, statistic.shape[0]).clamp(min=1)
+        counts = operators.degree(edge_index, sources, targets).clamp(min=1)
         return statistic / padded_to(counts.to(statistic.dtype), statistic.dim())
     if reducer == "std":  # The gradient at 0 is 0.
         is_constant = statistic == 0
@@ -95,6 +79,8 @@ def propagate(
     - The gradient of a min or max goes to the first edge that won. With `ties="split"` all share it, and with
       "split_with_zero" a result of 0 counts one more winner, as in PyG.
     """
+    if not isinstance(reduce, Iterable):
+        raise TypeError(f"reduce must be a string or a list of them, not {type(reduce).__name__}")
     reducers = [reduce] if isinstance(reduce, str) else list(reduce)
     if not reducers:
         raise ValueError("reduce is empty, but needs a reducer")
@@ -109,7 +95,7 @@ def propagate(
     dtype, needed = x.dtype, list(dict.fromkeys(REDUCERS[reducer] for reducer in reducers))
     message = "source"
     if weight is not None:
-        weight = lined_up(weight, x, edge_index.shape[1])
+        weight = fitted_weights(weight, x, edge_index.shape[1])
         message = "product" if weight.dim() == x.dim() > 1 and needed == ["sum"] else "weighted_source"
     if "mean" in reducers or "std" in reducers:  # They would else be rounded twice, and could overflow.
         x, weight = widened(x), None if weight is None else widened(weight)
@@ -117,9 +103,13 @@ def propagate(
     if len(needed) == 1:
         found = {needed[0]: operators.propagate(x, weight, edge_index, targets, message, needed[0], ties)}
     else:
-        every = operators.propagate_statistics(x, weight, edge_index, targets, message, ties)
+        every = operators.propagate_statistics(x, weight, edge_index, targets, message, ties, "variance" in needed)
         found = dict(zip(STATISTICS, every, strict=True))
-    results = [finished(found[REDUCERS[reducer]], reducer, edge_index, x.shape[0]).to(dtype) for reducer in reducers]
+    sources = graph.num_sources if isinstance(graph, Graph) else x.shape[0]
+    results: list[Tensor] = []
+    for reducer in reducers:
+        result = finished(found[REDUCERS[reducer]], reducer, edge_index, sources, targets).to(dtype)
+        results.append(result.clone() if any(result is other for other in results) else result)
     return results[0] if isinstance(reduce, str) else results
 
 
@@ -129,20 +119,6 @@ def propagate_relu(x: Tensor, edge_attr: Tensor, graph: Graph | Tensor) -> Tenso
     edge_index, targets = edges_of(graph, x)
     check_shape("edge_attr", edge_attr, (edge_index.shape[1], *x.shape[1:]))
     return operators.propagate(x, edge_attr, edge_index, targets, "relu_of_sum", "sum", "first")
-
-
-def paired(graph: Graph | Tensor, names: Sequence[str], x_source: Tensor, x_target: Tensor) -> Tensor:
-    """The edge_index, once the rows of both ends of an edge are known to have one shape."""
-    edge_index, _ = edges_of(graph, x_source, x_target)
-    if x_source.shape[1:] != x_target.shape[1:]:
-        shapes = f"{names[0]} has shape {list(x_source.shape)} and {names[1]} {list(x_target.shape)}"
-        raise ValueError(f"{shapes}: only their first dimensions may differ")
-    return edge_index
-
-
-def check_rank(name: str, x: Tensor) -> None:
-    if x.dim() not in (2, 3):
-        raise ValueError(f"{name} has shape {list(x.shape)}, but must be [N, d] or [N, heads, d]")
 
 
 def edge_dot(x_source: Tensor, x_target: Tensor, graph: Graph | Tensor) -> Tensor:

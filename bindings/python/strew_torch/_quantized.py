@@ -8,8 +8,8 @@ from torch import Tensor
 from ._arguments import Quantized, array_bytes
 from ._bags import bag_offsets
 from ._checks import FLOATS, check_choice, check_tensors, check_type
-from ._library import load
-from ._native import ERRORS, name_of
+from ._library import error_of, load
+from ._native import name_of
 from ._operator import define
 from ._table_operators import MODES, checked_bags, pooled, refuse
 
@@ -28,7 +28,7 @@ def quantize_table(table: Tensor, bits: int) -> Tensor:
     library, source = load(f"quantize-{name_of(table.dtype)}-quantized{bits}"), table.cpu()
     packed = packed_result(source, bits)
     if status := library.strew_quantize(array_bytes(source) + array_bytes(Quantized(packed, bits, table.shape[1]))):
-        raise ERRORS[status](library.strew_last_error().decode(errors="replace"))
+        raise error_of(library, status)
     return packed.to(table.device)
 
 
@@ -47,7 +47,7 @@ def quantize(table: Tensor, bits: int = 8) -> Tensor:
     return pack(table.detach(), bits)
 
 
-def layout_of(packed: Tensor, bits: int) -> tuple[list[int], list[int], list[int], int]:
+def packed_layout(packed: Tensor, bits: int) -> tuple[list[int], list[int], list[int], int]:
     check_tensors(packed=packed)
     check_type("packed", packed, [torch.uint8])
     check_bits(bits)
@@ -68,7 +68,7 @@ def quantized_embedding_bag(
     include_last_offset: bool = False,
 ) -> Tensor:
     """As embedding_bag, from what quantize gives, into float32. The bytes do not tell their `bits`."""
-    layout = layout_of(packed, bits)
+    layout = packed_layout(packed, bits)
     check_tensors(input=input, offsets=offsets)
     check_choice("mode", mode, MODES)
     bags = checked_bags(packed, input, bag_offsets(input, offsets, include_last_offset), per_sample_weights, 1)
@@ -78,5 +78,5 @@ def quantized_embedding_bag(
 
 def dequantize(packed: Tensor, bits: int = 8) -> Tensor:
     """The float32 table that the bytes stand for."""
-    rows = layout_of(packed, bits)[0][0]
+    rows = packed_layout(packed, bits)[0][0]
     return quantized_embedding_bag(torch.arange(rows, device=packed.device)[:, None], packed, bits=bits)

@@ -54,6 +54,14 @@ def unfused_reduce_backward(
     return result.to(grad.dtype)
 
 
+def portable_reduce_backward(
+    grad: Tensor, src: Tensor, saved: Tensor | None, ids: Tensor, kind: str, dim: int, reducer: str
+) -> Tensor:
+    if reducer == "prod":  # Its unfused form needs the kernel.
+        return _portable.product_gradient(grad, src, ids, kind, dim)
+    return unfused_reduce_backward(grad, src, saved, ids, kind, dim, reducer)
+
+
 def unfused_softmax_backward(
     grad: Tensor, out: Tensor, ids: Tensor, dim: int, size: int | None, is_log: bool
 ) -> Tensor:
@@ -90,12 +98,14 @@ reduce_backward = define(
     _kernels.reduce_backward,
     lambda grad, src, *_: src.new_empty(src.shape),
     unfused=unfused_reduce_backward,
+    portable=portable_reduce_backward,
     widens=True,
 )
 softmax_backward = define(
     _kernels.softmax_backward,
     lambda grad, out, *_: out.new_empty(out.shape),
     unfused=unfused_softmax_backward,
+    portable=unfused_softmax_backward,
     widens=True,
 )
 reduce = define(

@@ -8,9 +8,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ._arguments import Groups as NativeGroups
+from ._arguments import Groups
 from ._checks import NUMBERS, check_choice, check_tensors, check_type
-from ._groups import Groups, by_index, by_offsets
+from ._groups import Partition, by_index, by_offsets
 from ._native import reducer_code, run, types
 from ._operator import define
 from ._reductions import reduce
@@ -21,7 +21,7 @@ REDUCERS = {"sum": "sum", "add": "sum", "mul": "prod", "min": "min", "max": "max
 
 def scan(src: Tensor, ids: Tensor, kind: str, dim: int, reducer: str, is_exclusive: bool) -> Tensor:
     kernel, out = f"scan-{types(src, ids)}-{reducer}", src.new_empty(src.shape)
-    run(kernel, dim, src, NativeGroups.of(kind, ids), out, reducer_code(reducer), is_exclusive)
+    run(kernel, dim, src, Groups.of(kind, ids), out, reducer_code(reducer), is_exclusive)
     return out
 
 
@@ -69,7 +69,7 @@ def save(call: SimpleNamespace) -> dict[str, Any]:
 running = define(scan, lambda src, *_: src.new_empty(src.shape), save=save, gradient=gradient, widens=True)
 
 
-def scanned(src: Tensor, groups: Groups, reducer: str, exclusive: bool) -> Tensor:
+def scanned(src: Tensor, groups: Partition, reducer: str, exclusive: bool) -> Tensor:
     check_tensors(src=src)
     check_type("src", src, NUMBERS)
     check_choice("reduce", reducer, REDUCERS)

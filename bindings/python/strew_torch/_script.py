@@ -15,6 +15,7 @@ from typing import Any, TypeVar, cast
 import torch
 from torch import Tensor
 from torch.fx import Proxy
+from torch.fx.node import has_side_effect
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,7 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 FRONT = """\
 def {name}{signature}:
     if not torch.jit.is_scripting():
-        return (traced if torch.jit.is_tracing() or isinstance({first}, Proxy) else function)({arguments})
+        return (traced if torch.jit.is_tracing() or {has_proxy} else function)({arguments})
     return torch.ops.{namespace}.{name}({arguments})
 """
 
@@ -51,8 +52,11 @@ def scriptable(function: Function) -> Function:
     namespace, name = function.__module__.partition(".")[0], function.__name__
     register(namespace, name, function)
     signature, operator = inspect.signature(function), getattr(getattr(torch.ops, namespace), name)
+    has_side_effect(operator.default)  # It may change `out`, so torch.fx must keep a call whose result is not used.
 
     def traced(*arguments: Any) -> Any:
+        if proxies := [each for each in arguments if isinstance(each, Proxy)]:
+            return proxies[0].tracer.create_proxy("call_function", operator.default, arguments, {})
         size = dict(zip(signature.parameters, arguments, strict=True)).get("dim_size")
         return (operator.sized if isinstance(size, Tensor) else operator.default)(*arguments)
 
@@ -62,7 +66,13 @@ def scriptable(function: Function) -> Function:
     ]
     spelled = f"({', '.join(parameters)}) -> {signature.return_annotation}"
     names = list(signature.parameters)
-    source = FRONT.format(namespace=namespace, name=name, signature=spelled, first=names[0], arguments=", ".join(names))
+    variable = [
+        each.name for each in signature.parameters.values() if "| None" in each.annotation or each.default is each.empty
+    ]
+    has_proxy = " or ".join(f"isinstance({each}, Proxy)" for each in variable)
+    source = FRONT.format(
+        namespace=namespace, name=name, signature=spelled, has_proxy=has_proxy, arguments=", ".join(names)
+    )
     file = f"<{namespace}.{name}>"
     linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
     scope: dict[str, Any] = {"torch": torch, "Tensor": Tensor, "Proxy": Proxy, "function": function, "traced": traced}

@@ -10,21 +10,21 @@ from torch import Tensor
 
 from . import _reductions as operators
 from ._checks import FLOATS, INTEGERS, check_type
-from ._groups import Groups, by_index, reduced, unrounded
+from ._groups import Partition, by_index, reduced, unrounded
 from ._kernels import BIASED_STDDEV
 from ._out import accumulated
 from ._script import scriptable
 from ._tensors import divisors
 
 
-def floats_by_index(src: Tensor, index: Tensor, dim: int, out: Tensor | None, dim_size: int | None) -> Groups:
+def floats_by_index(src: Tensor, index: Tensor, dim: int, out: Tensor | None, dim_size: int | None) -> Partition:
     groups = by_index(src, index, dim, out, dim_size)
     if src.dtype not in FLOATS:
         raise ValueError(f"src is {src.dtype}, but must be float32, float64, float16 or bfloat16")
     return groups
 
 
-def deviations(src: Tensor, groups: Groups) -> Tensor:
+def deviations(src: Tensor, groups: Partition) -> Tensor:
     """Integers less their group's mean, as doubles. Halves are subtracted, since the difference may need 65 bits."""
     items, (ids, kind, dim, _) = src.long(), groups
     means = operators.gather(reduced(items, groups, "mean"), ids, kind, dim, src.shape[dim])

@@ -13,10 +13,10 @@ import torch
 from torch import Tensor
 
 from ._bag_kernels import bag_backward
-from ._checks import FLOATS, INTEGERS, check_tensors, check_type
+from ._checks import INTEGERS, check_sample_weights, check_tensors, check_type
 from ._native import reducer_code, run
 from ._operator import define
-from ._table_sets import Layout, table_set
+from ._table_sets import Layout, mark_changed, table_set
 
 # The names of each rule's states. The rules are in the order of strew_rule.
 RULES = {"sgd": (), "adagrad": ("sums",), "rowwise_adagrad": ("sums",), "adam": ("means", "squares")}
@@ -41,9 +41,7 @@ def checked_bags(
         shape = list(offsets.shape)
         raise ValueError(f"offsets has shape {shape}, but must have {features} entries for each sample, and one more")
     if weights is not None:
-        check_type("per_sample_weights", weights, FLOATS)
-        if weights.shape != ids.shape:
-            raise ValueError(f"per_sample_weights has shape {list(weights.shape)}, but the ids have {list(ids.shape)}")
+        check_sample_weights(weights, ids)
         weights = weights.flatten().to(computed(flat.dtype))
     return ids.flatten().long(), offsets.long(), weights
 
@@ -130,7 +128,14 @@ def embedding_bags_update(
     optimizer = c_int(list(RULES).index(rule)), *pointers, step, *settings.tolist(), 0
     run(f"embedding_bags_update-{layout.type_name(flat)}-int64", 0, *bags, grad.contiguous(), *optimizer)
     steps.data.fill_(step)
+    mark_changed(flat)
+    mark_changed(states)
     return ticket.new_zeros(())
+
+
+def snapshot(table: Tensor, anchor: Tensor) -> Tensor:
+    """A copy that a compiler cannot drop. Through `anchor`, autograd watches what is done to it."""
+    return table.clone(memory_format=torch.contiguous_format)
 
 
 def refuse(*_: object) -> NoReturn:
@@ -152,6 +157,14 @@ weights_gradient = define(
 update = define(
     embedding_bags_update,
     lambda grad, flat, ids, offsets, weights, states, steps, settings, ticket, *_: ticket.new_empty(()),
+    unfused=refuse,
+    is_aligned=False,
+)
+copied = define(
+    snapshot,
+    lambda table, _: table.new_empty(table.shape),
+    save=lambda _: {},
+    gradients=lambda *_: {},
     unfused=refuse,
     is_aligned=False,
 )

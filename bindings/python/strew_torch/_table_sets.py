@@ -9,6 +9,7 @@ import ctypes
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
 
 from ._arguments import Array, Description, Quantized, Table
@@ -91,3 +92,23 @@ def table_set(flat: Tensor, layout: Layout) -> TableSet:
             handles.clear()
         found = handles[key] = TableSet(flat, layout)
     return found
+
+
+def watched(memory: Tensor) -> Tensor:
+    """An alias for a caller, whose version `mark_changed` raises.
+
+    The version of `memory` itself must stay, or compiled code would refuse the second of two backward passes. So the
+    aliases share that of an empty tensor, which hangs on the storage.
+    """
+    if torch.compiler.is_compiling() or type(memory) is not Tensor or memory.is_inference():
+        return memory
+    with torch.inference_mode(False):
+        alias = vars(memory.untyped_storage()).setdefault("strew_version", memory.new_empty(0)).detach()
+        alias.data = memory
+    return alias
+
+
+def mark_changed(memory: Tensor) -> None:
+    """Makes autograd refuse a gradient that needs the old values of a `watched` alias."""
+    if (version := getattr(memory.untyped_storage(), "strew_version", None)) is not None:
+        torch.autograd.graph.increment_version(version)

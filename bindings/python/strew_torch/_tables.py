@@ -11,8 +11,8 @@ from torch import Tensor
 
 from ._checks import FLOATS, as_int, check_choice
 from ._quantized import check_bits, pack
-from ._table_operators import MODES, RULES, checked_bags, computed, pooled
-from ._table_sets import Layout
+from ._table_operators import MODES, RULES, checked_bags, computed, copied, pooled
+from ._table_sets import Layout, watched
 
 
 class Tables(tuple[Tensor, ...]):
@@ -21,6 +21,12 @@ class Tables(tuple[Tensor, ...]):
     def __setitem__(self, k: SupportsIndex, table: Tensor) -> None:
         check_fits(f"table {k}", table, self[k])
         self[k].copy_(table.detach())
+
+    def __getattr__(self, name: str) -> Tensor:
+        """torch.distributed.checkpoint follows a key such as "tables.0" as attributes."""
+        if name.isdecimal() and int(name) < len(self):
+            return self[int(name)]
+        raise AttributeError(f"'Tables' object has no attribute {name!r}")
 
 
 def check_fits(name: str, given: Tensor, own: Tensor) -> None:
@@ -50,16 +56,27 @@ def layout_of(shapes: Sequence[tuple[int, int]], feature_table_map: Sequence[int
 
 
 class TableModule(torch.nn.Module):  # type: ignore[misc, unused-ignore]
-    """What both modules share. The tables lie in one buffer, but a state_dict has an entry for each."""
+    """What both modules share. The tables lie in one tensor, but a state_dict has an entry for each.
+
+    That tensor is no buffer, since DistributedDataParallel would overwrite it with rank 0's in every step.
+    """
 
     _flat: Tensor
     _layout: tuple[Any, ...]  # The members of a Layout
 
     def __init__(self, layout: Layout, mode: str, dtype: torch.dtype, device: torch.device | str | None) -> None:
         super().__init__()
-        check_choice("mode", mode, MODES)
         self.mode, self._layout = mode, tuple(layout)
-        self.register_buffer("_flat", torch.zeros(layout.size(), dtype=dtype, device=device), persistent=False)
+        self._flat = torch.zeros(layout.size(), dtype=dtype, device=device)
+
+    @property
+    def mode(self) -> str:
+        return self._mode
+
+    @mode.setter
+    def mode(self, mode: str) -> None:
+        check_choice("mode", mode, MODES)
+        self._mode = mode
 
     @property
     def shapes(self) -> list[tuple[int, int]]:
@@ -72,7 +89,7 @@ class TableModule(torch.nn.Module):  # type: ignore[misc, unused-ignore]
     @property
     def tables(self) -> Tables:
         """Views of the tables, until the module is moved or converted."""
-        return Tables(Layout(*self._layout).split(self._flat))
+        return self._views(Layout(*self._layout), watched(self._flat))
 
     @tables.setter
     def tables(self, tables: Sequence[Tensor]) -> None:
@@ -85,9 +102,17 @@ class TableModule(torch.nn.Module):  # type: ignore[misc, unused-ignore]
         for k, table in enumerate([t.clone() if t.untyped_storage().data_ptr() == memory else t for t in tables]):
             own[k] = table
 
+    def _views(self, layout: Layout, memory: Tensor) -> Tables:
+        return Tables(layout.split(memory))
+
     def _bags(self, ids: Tensor, offsets: Tensor, weights: Tensor | None) -> tuple[Any, ...]:
         flat, layout = self._flat, self._layout
-        return flat, *checked_bags(flat, ids, offsets, weights, len(layout[2])), self.mode, layout
+        return flat, *checked_bags(flat, ids, offsets, weights, len(layout[2])), self._mode, layout
+
+    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> TableModule:
+        self._flat = fn(self._flat)
+        super()._apply(fn, recurse)
+        return self
 
     def _entries(self) -> dict[str, Tensor]:
         return {f"tables.{k}": table for k, table in enumerate(self.tables)}
@@ -122,7 +147,7 @@ class TableModule(torch.nn.Module):  # type: ignore[misc, unused-ignore]
             copies.append((own, given))
         super()._load_from_state_dict(rest, prefix, metadata, strict, missing, unexpected, errors)
         for own, given in [] if errors else copies:
-            own.data.copy_(given.detach())
+            (own.data if own.is_inference() else own).copy_(given.detach())
 
     def extra_repr(self) -> str:
         shares = self.feature_table_map != list(range(len(self.shapes)))
@@ -142,6 +167,17 @@ def setting(place: int, name: str, rule: str, is_valid: Callable[[float], bool])
     return property(lambda module: module._settings[place].item(), assign)
 
 
+def state(name: str) -> property:
+    """A property for one of the `states`, so that each key of a state_dict is a path of attributes."""
+
+    def views(module: EmbeddingBags) -> Tables:
+        if name not in RULES[module.optimizer]:
+            raise AttributeError(name)
+        return module.states[name]
+
+    return property(views)
+
+
 class EmbeddingBags(TableModule):
     """Tables of the given (rows, width), pooled in one call, and trained by its backward pass.
 
@@ -156,8 +192,7 @@ class EmbeddingBags(TableModule):
     beta1 = setting(2, "beta1", "in [0, 1)", lambda value: 0 <= value < 1)
     beta2 = setting(3, "beta2", "in [0, 1)", lambda value: 0 <= value < 1)
     weight_decay = setting(4, "weight_decay", "finite and not negative", lambda value: 0 <= value < math.inf)
-
-    _states: Tensor
+    sums, means, squares = state("sums"), state("means"), state("squares")
 
     def __init__(
         self,
@@ -178,25 +213,34 @@ class EmbeddingBags(TableModule):
         check_choice("optimizer", optimizer, RULES)
         layout, dtype = layout_of(shapes, feature_table_map, 0), dtype or torch.get_default_dtype()
         super().__init__(layout, mode, check_float("dtype", dtype), device)
-        self._rule, self.output_dtype = optimizer, output_dtype and check_float("output_dtype", output_dtype)
-        # These two are no buffers, so that they keep their type and stay on the CPU.
+        self._rule, self.output_dtype = optimizer, output_dtype
+        # These two keep their type, and stay on the CPU.
         self._steps = torch.zeros((), dtype=torch.int64, device="cpu")
         self._settings = torch.zeros(5, dtype=torch.float64, device="cpu")
         self.lr, self.eps, self.beta1, self.beta2, self.weight_decay = lr, eps, beta1, beta2, weight_decay
         shape = len(RULES[optimizer]), layout.of_states(optimizer).size()
-        self.register_buffer("_states", self._flat.new_empty(shape, dtype=computed(dtype)), persistent=False)
+        self._states = self._flat.new_empty(shape, dtype=computed(dtype))
         self.anchor = torch.nn.Parameter(self._flat.new_empty(()))
         self.reset_parameters()
 
     def reset_parameters(self) -> None:
         """Draws the tables from the standard normal distribution, and starts the optimiser anew."""
-        self._flat.normal_()
-        for tensor in (self._states, self._steps, self.anchor):
+        watched(self._flat).normal_()
+        watched(self._states).zero_()
+        for tensor in (self._steps, self.anchor):
             tensor.data.zero_()
 
     @property
     def optimizer(self) -> str:
         return self._rule
+
+    @property
+    def output_dtype(self) -> torch.dtype | None:
+        return self._output_dtype
+
+    @output_dtype.setter
+    def output_dtype(self, dtype: torch.dtype | None) -> None:
+        self._output_dtype = dtype and check_float("output_dtype", dtype)
 
     @property
     def steps(self) -> int:
@@ -207,13 +251,15 @@ class EmbeddingBags(TableModule):
     def states(self) -> dict[str, Tables]:
         """Views of the optimiser's states, by name and then by table."""
         layout = Layout(*self._layout).of_states(self._rule)
-        return {name: Tables(layout.split(self._states[k])) for k, name in enumerate(RULES[self._rule])}
+        return {name: self._views(layout, watched(self._states)[k]) for k, name in enumerate(RULES[self._rule])}
 
     def forward(self, ids: Tensor, offsets: Tensor, per_sample_weights: Tensor | None = None) -> Tensor:
         """Pools F * B bags, feature by feature, into [B, the sum of the features' widths]. There are F * B + 1 offsets.
 
         Raises IndexError for a bad id or offset.
         """
+        if torch.jit.is_tracing() and self.anchor.requires_grad:
+            raise NotImplementedError("a torch.jit.trace cannot train the tables: freeze them by requires_grad_(False)")
         optimizer = self._rule, self._states, self._steps, self._settings
         bags = self._bags(ids, offsets, per_sample_weights)
         result: Tensor = pooled(*bags, self.anchor, optimizer)
@@ -228,16 +274,24 @@ class EmbeddingBags(TableModule):
             packed.copy_(pack(table, bits))
         return copy
 
+    def _views(self, layout: Layout, memory: Tensor) -> Tables:
+        """A compiled backward pass checks no version after the update in it, so its graph reads copies.
+
+        They come out of `unbind`, so that a change in place is an error, and is not lost.
+        """
+        if torch.compiler.is_dynamo_compiling() and torch.is_grad_enabled() and self.anchor.requires_grad:
+            return Tables([copied(view[None], self.anchor).unbind()[0] for view in layout.split(memory)])
+        return super()._views(layout, memory)
+
     def _entries(self) -> dict[str, Tensor]:
         states = {f"{name}.{k}": state for name, its in self.states.items() for k, state in enumerate(its)}
         return {**super()._entries(), **states, "steps": self._steps}
 
     def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> EmbeddingBags:
         """The states never pass through 16 bits."""
-        states = self._states
         super()._apply(fn, recurse)
-        if self._states.dtype != (dtype := computed(self._flat.dtype)):
-            self._states = states.to(self._states.device, dtype)
+        states, dtype = fn(self._states), computed(self._flat.dtype)
+        self._states = states if states.dtype == dtype else self._states.to(states.device, dtype)
         return self
 
     def extra_repr(self) -> str:

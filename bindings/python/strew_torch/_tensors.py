@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import torch
 from torch import Tensor
 
@@ -15,6 +17,17 @@ def widened(values: Tensor) -> Tensor:
 
 def shaped(like: Tensor, dim: int, extent: int) -> list[int]:
     return [extent if k == dim else its for k, its in enumerate(like.shape)]
+
+
+def padded_to(tensor: Tensor, rank: int) -> Tensor:
+    """The tensor with more dimensions of size 1 at its end."""
+    return tensor.reshape(*tensor.shape, *[1] * (rank - tensor.dim()))
+
+
+def merged(tensor: Tensor, start: int, end: int) -> Tensor:
+    """The dimensions in [start, end) as one. Unlike flatten, this serves torch.autograd's batched gradients."""
+    shape = tensor.shape
+    return tensor.reshape(*shape[:start], math.prod(shape[start:end]), *shape[end:])
 
 
 def line_along(like: Tensor, dim: int, count: int) -> Tensor:

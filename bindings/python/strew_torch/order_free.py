@@ -10,8 +10,8 @@ from torch import Tensor
 
 from . import _order_free_operators as operators
 from ._bags import bag_offsets
-from ._checks import as_ids, check_choice, check_tensors, check_type, dimension
-from ._groups import Groups, by_index, by_offsets, lined_up
+from ._checks import as_ids, check_choice, check_sample_weights, check_tensors, check_type, dimension
+from ._groups import Partition, by_index, by_offsets, lined_up
 from ._tensors import HALVES, widened
 
 __all__ = ["embedding_bag", "index_select", "scatter", "segment_csr"]
@@ -20,7 +20,7 @@ FLOATS = (torch.float32, *HALVES)
 REDUCERS = {"sum": "sum", "add": "sum", "mean": "mean"}
 
 
-def reduced(src: Tensor, groups: Groups, reducer: str) -> Tensor:
+def reduced(src: Tensor, groups: Partition, reducer: str) -> Tensor:
     check_tensors(src=src)
     check_type("src", src, FLOATS)
     check_choice("reduce", reducer, REDUCERS)
@@ -65,10 +65,7 @@ def embedding_bag(
     indptr, dtype = bag_offsets(input, offsets, include_last_offset), weight.dtype
     rows = index_select(weight, 0, as_ids("input", input).flatten())
     if per_sample_weights is not None:
-        check_type("per_sample_weights", per_sample_weights, FLOATS)
-        if per_sample_weights.shape != input.shape:
-            shapes = f"{list(per_sample_weights.shape)} and input {list(input.shape)}"
-            raise ValueError(f"per_sample_weights has shape {shapes}: they must agree")
+        check_sample_weights(per_sample_weights, input)
         rows = widened(rows) * per_sample_weights.reshape(-1, 1)
         dtype = torch.promote_types(dtype, per_sample_weights.dtype)
     return segment_csr(rows, indptr, reduce=mode).to(dtype)

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from ._build import build
-from ._catalog import FLOATS, INTEGERS, OPERATIONS, USUAL, kernels_of
+from ._catalog import FLOATS, INTEGERS, OPERATIONS, kernels_of
 
 
 def main(words: Sequence[str] | None = None) -> None:
@@ -19,9 +19,9 @@ def main(words: Sequence[str] | None = None) -> None:
         "--only",
         nargs="+",
         choices=OPERATIONS,
-        default=USUAL,
+        default=OPERATIONS,
         metavar="OPERATION",
-        help=f"of {', '.join(OPERATIONS)}; sum includes gather (default: {' '.join(USUAL)})",
+        help=f"of {', '.join(OPERATIONS)}; sum includes gather (default: all)",
     )
     parser.add_argument("--jobs", type=int, default=os.cpu_count() or 1, help="default: one a core")
     asked = parser.parse_args(words)

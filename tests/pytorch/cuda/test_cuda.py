@@ -90,6 +90,7 @@ OTHERS = {
     **{f"propagate {r}": propagate(r, False) for r in ("sum", "max", "std")},
     **{f"weighted propagate {r}": propagate(r, True) for r in ("mean", "min")},
     "statistics": propagate(["mean", "min", "max", "std"], False),
+    "statistics without variance": propagate(["mean", "max"], False),
     "product": on_graph(lambda graph, x, y: st.propagate(x, graph, y)),
     "relu": on_graph(lambda graph, x, y: st.propagate_relu(x, y, graph)),
     "edge_dot": on_graph(lambda graph, x, y: st.edge_dot(x, y, graph)),

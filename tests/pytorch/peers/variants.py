@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from strew_torch._catalog import OPERATIONS, USUAL
+from strew_torch._catalog import OPERATIONS
 
 
 class Variant(NamedTuple):
@@ -15,6 +15,10 @@ def variants(values, operations, ids="int64"):
     return [Variant(operation, values, ids) for operation in operations]
 
 
+USUAL = [
+    *("sum", "mul", "mean", "min", "max", "std", "logsumexp", "softmax", "log_softmax"),
+    *("weighted_sum", "bag_sum", "bag_mean", "bag_max", "weighted_bag_sum"),
+]
 WITH_PEERS = [name for name in OPERATIONS if name in USUAL or name.startswith(("weighted_", "bag_"))]
 
 # Doubles serve gradcheck too.

@@ -53,7 +53,9 @@ struct strew_propagate_call {
 
 STREW_C_API int strew_propagate(const struct strew_propagate_call* call);
 
-/* Reduces them by four reducers in one pass. */
+enum strew_statistics { strew_with_variance, strew_without_variance };
+
+/* Reduces them by several reducers in one pass. */
 struct strew_propagate_statistics_call {
   struct strew_how how;
   const struct strew_graph* graph;
@@ -61,7 +63,7 @@ struct strew_propagate_statistics_call {
   struct strew_array sum;
   struct strew_array min;
   struct strew_array max;
-  struct strew_array variance;
+  struct strew_array variance; /* optional, since it takes most of the time */
 };
 
 STREW_C_API int strew_propagate_statistics(const struct strew_propagate_statistics_call* call);

@@ -49,3 +49,9 @@ def rounded_towards_zero(mean: Callable[[Tensor], Tensor], src: Tensor) -> Tenso
     """A mean of integers in segments, from one that rounds down. To round up, it rounds the complements down."""
     down = mean(src)
     return torch.where(down < 0, ~mean(~src), down)
+
+
+def apart(tensor: Tensor) -> Tensor:
+    """A copy if autograd records it. strew's gradient reads this tensor, which the original lets the caller change."""
+    is_recorded = isinstance(tensor, Tensor) and tensor.requires_grad and torch.is_grad_enabled()
+    return tensor.clone() if is_recorded else tensor
