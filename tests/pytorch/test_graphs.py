@@ -262,3 +262,13 @@ def test_bad_input(error, message, call):
 
 def test_the_manual():
     run_examples("pytorch-graphs.md")
+
+
+@pytest.mark.parametrize("width", [4, 16, 40])
+def test_the_gradient_sees_the_same_huge_scores_as_the_result(width):
+    """Each target's winner takes all, so the gradient of the values counts its wins."""
+    edges = torch.stack([torch.randperm(40), torch.arange(40) // 4])
+    query, key = torch.randn(10, 4, width) * 1e5, torch.randn(40, 4, width) * 1e5
+    value = torch.randn(40, 4, width, requires_grad=True)
+    strew.attention(query, key, value, edges).sum().backward()
+    assert_close(value.grad.sum(0), torch.full((4, width), 10.0))

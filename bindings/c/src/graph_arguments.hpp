@@ -1,6 +1,8 @@
 // From the C descriptions of graphs, messages and scores to strew's lazy items.
 #pragma once
 
+#include <tuple>
+
 #include "arguments.hpp"
 
 struct strew_graph : strew::c::handle {};
@@ -34,11 +36,17 @@ auto messages_of(const graph_type& graph, const strew_messages& messages) {
   }
 }
 
+// x[s], y[t] and the factor.
+template <strew_type Value, bool IsTracked = false>
+auto score_operands_of(const graph_type& graph, const strew_scores& scores) {
+  return std::make_tuple(gathered(operand_of<IsTracked, Value>("x", scores.x), graph.sources()),
+                         expanded(operand_of<IsTracked, Value>("y", scores.y), graph.targets()),
+                         static_cast<type_of<computed(Value)>>(scores.factor));
+}
+
 template <strew_score Score, strew_type Value, bool IsTracked = false>
 auto scores_of(const graph_type& graph, const strew_scores& scores) {
-  const auto x = gathered(operand_of<IsTracked, Value>("x", scores.x), graph.sources());
-  const auto y = expanded(operand_of<IsTracked, Value>("y", scores.y), graph.targets());
-  const auto factor = static_cast<type_of<computed(Value)>>(scores.factor);
+  const auto [x, y, factor] = score_operands_of<Value, IsTracked>(graph, scores);
   if constexpr (Score == strew_dot_score) {
     return row_sum(x * y) * factor;
   } else if constexpr (Score == strew_gat_score) {
