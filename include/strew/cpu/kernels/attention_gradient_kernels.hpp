@@ -9,13 +9,13 @@
 
 namespace strew::detail::STREW_DETAIL_CPU {
 
-template <template <score_form, class, class> class Loop, score_form Form>
+template <template <score_form, class> class Loop, score_form Form>
 struct edge_gradient_loops {
   using function = edge_gradient_function;
   static constexpr bool has_vectors = true;
   static constexpr bool has_avx512 = true;
   template <class Isa, class Lanes>
-  using loop = Loop<Form, Lanes, std::conditional_t<Lanes::count >= 4, vector_lanes<Isa, 4, int32_t>, one_lane<>>>;
+  using loop = Loop<Form, Lanes>;
 
   static function select(int64_t width) {
     return select_attention_loop<edge_gradient_loops, strided_batches<float*>, float>(width, true);

@@ -104,14 +104,22 @@ struct edge_row_loops {
   }
 };
 
+/// The lanes for four numbers, beside rows that have the given ones.
+template <class Lanes>
+struct four_lanes : type_tag<one_lane<>> {};
+template <class Isa, int N, class Position>
+struct four_lanes<vector_lanes<Isa, N, Position>>
+    : std::conditional<(N >= 4), vector_lanes<Isa, 4, Position>, one_lane<>> {};
+
 /// It takes four pairs of an edge and a head at a time, whose sums share their shuffles and their exponential. They are
-/// four heads of one edge, or else one head of four edges. `Four` are the lanes of their factors.
-template <score_form Form, class Lanes, class Four>
+/// four heads of one edge, or else one head of four edges.
+template <score_form Form, class Lanes>
 class gradients_by_target : edge_row_loops<Lanes> {
   using base = edge_row_loops<Lanes>;
   using base::load;
   using typename base::values;
-  using scalars = edge_row_loops<Four>;
+  using four = typename four_lanes<Lanes>::type;
+  using scalars = edge_row_loops<four>;
   using total = row_total<float, Lanes>;
 
   struct pair {
@@ -171,7 +179,7 @@ class gradients_by_target : edge_row_loops<Lanes> {
     using some = typename scalars::values;
     const some factor = cast<some>(number);
     const some zero = cast<some>(0);
-    for (int k = 0; k < 4; k += Four::count) {
+    for (int k = 0; k < 4; k += four::count) {
       const some sum = scalars::load(sums, k);
       const some score = Form == score_form::gat   ? leaky_relu_rule{}(sum, factor)
                          : Form == score_form::dot ? multiply(sum, factor)
@@ -281,7 +289,7 @@ class gradients_by_target : edge_row_loops<Lanes> {
 };
 
 /// Its edges are numbered by source.
-template <score_form Form, class Lanes, class /*Four*/>
+template <score_form Form, class Lanes>
 struct gradients_by_source : edge_row_loops<Lanes> {
   using base = edge_row_loops<Lanes>;
 
