@@ -39,11 +39,12 @@ std::shared_ptr<void> block_from(const void* erased_how, std::size_t bytes) {
 template <strew_policy Policy>
 auto policy_of(const strew_how& how) {
   static_assert(Policy == strew_cuda, "strew: nvcc compiles only the kernels whose names end in -cuda.");
-  detail::gpu::launch_config config{(how.options & strew_no_wait) == 0};
+  detail::gpu::policy_config config{(how.options & strew_no_wait) == 0};
   config.stream = static_cast<cudaStream_t>(how.stream);
-  if (how.scratch != nullptr) config.scratch = {&how, block_from<&strew_how::scratch>};
-  if (how.handles != nullptr) config.owned = {&how, block_from<&strew_how::handles>};
-  return detail::gpu::policy<>(config, {});
+  detail::gpu::memory_sources sources;
+  if (how.scratch != nullptr) sources.scratch = {&how, block_from<&strew_how::scratch>};
+  if (how.handles != nullptr) sources.owned = {&how, block_from<&strew_how::handles>};
+  return detail::gpu::policy<detail::gpu::memory_sources>(config, sources);
 }
 
 }  // namespace on_cuda

@@ -217,7 +217,7 @@ struct device_backend {
 
   template <class Allocator>
   static policy<Allocator> for_graph(policy<Allocator> where) {
-    launch_config& config = access::writable(where).config;
+    policy_config& config = access::writable(where).config;
     if (config.measured == nullptr) refuse_capture(config.stream, "make the graph beforehand");
     config.waits = true;
     return where;

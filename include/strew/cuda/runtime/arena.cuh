@@ -41,7 +41,7 @@ class arena {
 
   std::uintptr_t first_ = 0;
   size_t capacity_ = SIZE_MAX;
-  void* (*allocate_array_)(size_t) = nullptr;  // See launch_config
+  void* (*allocate_array_)(size_t) = nullptr;  // See policy_config
   int64_t used_ = 0;
 };
 

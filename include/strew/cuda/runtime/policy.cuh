@@ -23,8 +23,15 @@ struct memory_source {
   std::shared_ptr<void> take(size_t bytes) const { return allocate(allocator, bytes); }
 };
 
-/// All that a policy says about a call.
-struct launch_config {
+/// Stands in a policy in the place of an allocator, for a caller that picks its sources at run time.
+struct memory_sources {
+  memory_source scratch = {};  // If set, it takes the place of the buffer and of the pool.
+  memory_source owned = {};    // If set, it takes the place of cudaMalloc, for what outlives the call.
+};
+
+/// All that a policy says about a call, but for its allocator. Users copy policies freely, and GCC warns of copies
+/// of over 64 bytes in a loop.
+struct policy_config {
   bool waits;
   bool has_buffer = false;  // Whether the user gives the scratch
   void* buffer = nullptr;
@@ -33,8 +40,6 @@ struct launch_config {
   error_slot* slot = nullptr;                 // Where kernels report bad input
   size_t* measured = nullptr;                 // If set, a call only raises this to the scratch that it needs.
   void* (*allocate_array)(size_t) = nullptr;  // If set, it gives each array of scratch, so that tests see overruns.
-  memory_source scratch = {};                 // If set, it takes the place of the buffer and of the pool.
-  memory_source owned = {};                   // If set, it takes the place of cudaMalloc, for what outlives the call.
 };
 
 template <class Allocator>
@@ -45,7 +50,7 @@ using allocate_t = decltype(detail::raw_pointer(std::declval<Allocator&>().alloc
 template <class Allocator = no_allocator>
 class policy {
  public:
-  constexpr policy(const launch_config& config, const Allocator& allocator) : inside_{config, allocator} {}
+  constexpr policy(const policy_config& config, const Allocator& allocator) : inside_{config, allocator} {}
 
   /// Runs on `stream` instead of the default stream.
   [[nodiscard]] policy on(cudaStream_t stream) const {
@@ -67,7 +72,7 @@ class policy {
   /// Allocates nothing, and takes scratch from a buffer of any alignment; see scratch_bytes. A call that needs more
   /// throws cuda_error before it starts.
   [[nodiscard]] policy<> with(void* buffer, size_t bytes) const {
-    launch_config config = inside_.config;
+    policy_config config = inside_.config;
     config.has_buffer = true;
     config.buffer = buffer;
     config.buffer_bytes = bytes;
@@ -85,7 +90,7 @@ class policy {
   friend access;
 
   struct {
-    launch_config config;
+    policy_config config;
     Allocator allocator;
   } inside_;
 };
@@ -114,16 +119,23 @@ class allocator_block {
   decltype(std::declval<Allocator&>().allocate(size_t{})) block_;
 };
 
+struct launch_config : policy_config, memory_sources {};
+
 /// A policy with the type of its allocator erased. It refers to the policy, and so serves for one call.
 struct any_policy {
   launch_config config;
 
   template <class Allocator>
   any_policy(const policy<Allocator>& where)  // NOLINT(google-explicit-constructor)
-      : config(access::inside(where).config) {
-    if constexpr (!std::is_same_v<Allocator, no_allocator>) {
-      config.scratch = {std::addressof(access::inside(where).allocator), allocator_block<Allocator>::make};
-    }
+      : config{access::inside(where).config, sources_of(access::inside(where).allocator)} {}
+
+ private:
+  static memory_sources sources_of(const no_allocator& /*none*/) { return {}; }
+  static memory_sources sources_of(const memory_sources& given) { return given; }
+
+  template <class Allocator>
+  static memory_sources sources_of(const Allocator& allocator) {
+    return {{std::addressof(allocator), allocator_block<Allocator>::make}, {}};
   }
 };
 
@@ -147,7 +159,7 @@ inline constexpr detail::gpu::policy<> par_nosync{{false}, {}};
 template <class Calls>
 std::size_t scratch_bytes(Calls&& calls) {
   std::size_t bytes = 0;
-  detail::gpu::launch_config config{false};
+  detail::gpu::policy_config config{false};
   config.measured = &bytes;
   const detail::gpu::policy<> measuring{config, {}};
   std::forward<Calls>(calls)(measuring);
