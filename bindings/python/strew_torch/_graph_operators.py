@@ -19,7 +19,7 @@ from ._graph_kernels import STATISTICS, attention_like, scores_like, shaped_as, 
 from ._kernels import resized
 from ._operator import define
 from ._reductions import gather, reduce, softmax
-from ._tensors import merged, padded_to, widened
+from ._tensors import merged, occurrences, padded_to, widened
 
 
 def at_edges(per_node: Tensor, ids: Tensor) -> Tensor:
@@ -31,8 +31,7 @@ def softmax_by_target(scores: Tensor, edge_index: Tensor, targets: int | None) -
 
 
 def unfused_degree(edge_index: Tensor, sources: int, targets: int) -> Tensor:
-    ids = edge_index[1].long()
-    return ids.new_zeros(targets).scatter_add(0, ids, torch.ones_like(ids))
+    return occurrences(edge_index[1], 0, targets)
 
 
 def unfused_propagate(
@@ -71,6 +70,11 @@ def unfused_statistics(
 def in_full(found: dict[str, Tensor], names: Sequence[str], like: Tensor) -> tuple[Tensor, ...]:
     """Gradients as a backward operator returns them."""
     return tuple(found[name] if name in found else like.new_zeros(0) for name in names)
+
+
+def only_wanted(found: Sequence[Tensor], names: Sequence[str], wanted: Sequence[str]) -> dict[str, Tensor]:
+    """Those of a backward operator's gradients that autograd has asked for."""
+    return {name: gradient for name, gradient in zip(names, found, strict=True) if name in wanted}
 
 
 def unfused_propagate_backward(
@@ -130,7 +134,7 @@ def propagation_gradients(wanted: Sequence[str], call: SimpleNamespace, grad: Te
     found = propagate_backward(
         grad, call.x, call.y, old, call.edge_index, call.message, call.reducer, splits_ties, of_y
     )
-    return {name: gradient for name, gradient in zip(("x", "y"), found, strict=True) if name in wanted}
+    return only_wanted(found, ("x", "y"), wanted)
 
 
 def save_statistics(call: SimpleNamespace) -> dict[str, Any]:
@@ -181,7 +185,7 @@ def unfused_scores_backward(
 def score_gradients(wanted: Sequence[str], call: SimpleNamespace, grad: Tensor) -> dict[str, Tensor]:
     if call.score != "dot":
         found = score_edges_backward(grad, call.x, call.y, call.a, call.edge_index, call.score, call.factor)
-        return {name: gradient for name, gradient in zip(("x", "y", "a"), found, strict=True) if name in wanted}
+        return only_wanted(found, ("x", "y", "a"), wanted)
     weight = grad if call.factor == 1 else grad * call.factor
     rules = {
         "x": lambda: spread_to_sources(call.y, weight, call.edge_index, call.x.shape[0]),
@@ -216,7 +220,7 @@ def attention_gradients(
         return {}
     results, operands = (call.out.detach(), call.stats.detach()), (call.x, call.y, call.a, call.values)
     found = attention_backward(grad, *results, *operands, call.edge_index, call.score, call.factor)
-    return {name: gradient for name, gradient in zip(ATTENDED, found, strict=True) if name in wanted}
+    return only_wanted(found, ATTENDED, wanted)
 
 
 degree = define(

@@ -13,7 +13,7 @@ from ._kernels import resized, stated_or_least, with_positions
 from ._native import run, types
 from ._operator import define
 from ._reductions import gather
-from ._tensors import line_along, merged, widened
+from ._tensors import line_along, merged, occurrences, widened
 
 # How a quantile that is one of the items finds its rank.
 ROUNDINGS = {"lower": torch.floor, "higher": torch.ceil, "nearest": torch.round}
@@ -45,11 +45,7 @@ class Ranking:
             raise IndexError("dim_size is 0, but index is not empty")
         self.src, self.dim, self.order = src, dim, src.new_empty(src.shape, dtype=torch.int64)
         run(f"argsort-{types(src, ids)}", dim, src, Groups.of(kind, ids, size=size), self.order)
-        ids = ids.long()
-        if kind == "offsets":
-            self.counts = ids.diff(dim=dim)
-        else:
-            self.counts = resized(ids, dim, size).zero_().scatter_add_(dim, ids, torch.ones_like(ids))
+        self.counts = ids.long().diff(dim=dim) if kind == "offsets" else occurrences(ids, dim, size)
 
     def at(self, ranks: Tensor) -> tuple[Tensor, Tensor]:
         """Values and positions, with 0 at n for a rank that a group lacks. `ranks` has one more axis, after `dim`."""

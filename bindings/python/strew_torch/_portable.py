@@ -10,7 +10,7 @@ from torch import Tensor
 
 from ._eager import needs_gradient
 from ._kernels import BIASED_STDDEV, stated_or_least
-from ._tensors import groups_by_offsets, joined, line_along, shaped, widened
+from ._tensors import groups_by_offsets, joined, line_along, root_of, shaped, widened
 
 
 def with_zeros_after(values: Tensor, dim: int) -> Tensor:
@@ -80,7 +80,7 @@ def reduce(src: Tensor, ids: Tensor, kind: str, dim: int, size: int | None, redu
         result = groups.sums(items).div(groups.counts(), rounding_mode=None if src.is_floating_point() else "floor")
     elif reducer == "prod":
         result = groups.reduced(items, "prod", 1)
-    elif reducer == "logsumexp":  # Here and below, masks keep NaN out of the gradient at 0.
+    elif reducer == "logsumexp":  # The masks keep NaN out of the gradient at 0.
         shifted, shifts = groups.shifted(items)
         sums = groups.sums(shifted.exp())
         result = sums.masked_fill(sums == 0, 1).log().masked_fill(sums == 0, -torch.inf) + shifts
@@ -89,7 +89,7 @@ def reduce(src: Tensor, ids: Tensor, kind: str, dim: int, size: int | None, redu
         for _ in range(2):  # The mean is rounded, so it is removed twice.
             deviations = deviations - groups.spread(groups.sums(deviations) / groups.counts())
         variance = groups.sums(deviations.square()) / groups.counts(less=int(reducer != BIASED_STDDEV))
-        result = variance.masked_fill(variance == 0, 1).sqrt().masked_fill(variance == 0, 0)
+        result = root_of(variance)
     return groups.result(result).to(src.dtype)
 
 

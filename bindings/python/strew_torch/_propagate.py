@@ -16,7 +16,7 @@ from ._checks import check_choice, check_shape
 from ._graph import Graph
 from ._graph_arguments import check_rank, edges_of, paired, promoted
 from ._graph_kernels import STATISTICS
-from ._tensors import padded_to, widened
+from ._tensors import padded_to, root_of, widened
 
 # The statistic that each reducer follows from.
 REDUCERS = {"sum": "sum", "add": "sum", "mean": "sum", "min": "min", "max": "max", "var": "variance", "std": "variance"}
@@ -44,10 +44,7 @@ def finished(statistic: Tensor, reducer: str, edge_index: Tensor, sources: int, 
     if reducer == "mean":
         counts = operators.degree(edge_index, sources, targets).clamp(min=1)
         return statistic / padded_to(counts.to(statistic.dtype), statistic.dim())
-    if reducer == "std":  # The gradient at 0 is 0.
-        is_constant = statistic == 0
-        return statistic.masked_fill(is_constant, 1).sqrt().masked_fill(is_constant, 0)
-    return statistic
+    return root_of(statistic) if reducer == "std" else statistic
 
 
 @overload

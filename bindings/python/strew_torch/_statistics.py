@@ -14,7 +14,7 @@ from ._groups import Partition, by_index, reduced, unrounded
 from ._kernels import BIASED_STDDEV
 from ._out import accumulated
 from ._script import scriptable
-from ._tensors import divisors
+from ._tensors import divisors, root_of
 
 
 def floats_by_index(src: Tensor, index: Tensor, dim: int, out: Tensor | None, dim_size: int | None) -> Partition:
@@ -56,7 +56,7 @@ def scatter_std(
     unit = torch.maximum(stddev, old.abs().sqrt()).detach().nan_to_num(nan=1, posinf=1)
     unit = unit.masked_fill(unit == 0, 1)
     variance = (stddev / unit).square() + old / unit / unit
-    result = variance.masked_fill(variance == 0, 1).sqrt().masked_fill(variance == 0, 0)  # The gradient at 0 is 0.
+    result = root_of(variance)
     return out.copy_(result * unit)
 
 

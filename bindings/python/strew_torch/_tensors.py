@@ -35,20 +35,27 @@ def line_along(like: Tensor, dim: int, count: int) -> Tensor:
     return torch.arange(count, device=like.device).reshape([count if k == dim else 1 for k in range(like.dim())])
 
 
+def root_of(variance: Tensor) -> Tensor:
+    """The square root, with the gradient 0 at 0."""
+    is_zero = variance == 0
+    return variance.masked_fill(is_zero, 1).sqrt().masked_fill(is_zero, 0)
+
+
+def occurrences(ids: Tensor, dim: int, size: int) -> Tensor:
+    """How often each id in [0, size) stands along `dim`."""
+    places = ids.long()  # A count may not fit the type of the ids.
+    return places.new_zeros(shaped(ids, dim, size)).scatter_add(dim, places, torch.ones_like(places))
+
+
 def divisors(ids: Tensor, kind: str, dim: int, size: int, less: int = 0) -> Tensor:
     """Each group's count minus `less`, but at least 1. A kernel has checked the ids."""
-    if kind == "offsets":
-        counts = ids.diff(dim=dim)
-    else:
-        places = ids.long()  # A count may not fit the type of the ids.
-        counts = places.new_zeros(shaped(ids, dim, size)).scatter_add(dim, places, torch.ones_like(places))
+    counts = ids.diff(dim=dim) if kind == "offsets" else occurrences(ids, dim, size)
     return (counts - less).clamp(min=1)
 
 
 def groups_by_offsets(offsets: Tensor, dim: int, n: int) -> Tensor:
     """The group of each of n items. Those in none get the number of groups."""
-    marks = offsets.new_zeros(shaped(offsets, dim, n + 1), dtype=torch.int64)
-    passed = marks.scatter_add(dim, offsets.long(), torch.ones_like(offsets, dtype=torch.int64)).cumsum(dim)
+    passed = occurrences(offsets, dim, n + 1).cumsum(dim)
     return (passed.narrow(dim, 0, n) - 1) % offsets.shape[dim]
 
 
